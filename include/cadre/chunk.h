@@ -1,0 +1,123 @@
+/** @file
+ * What a running system can do: views, commands and events.
+ *
+ * Each function is called from the system's callback, with the chunk that it was given. A failure
+ * is also what the tick returns. `site` is NULL or the caller's "file:line". `key` is an isotope's
+ * key; other components ignore it. Values are moved in, and dropped if the call fails. */
+#ifndef CADRE_CHUNK_H
+#define CADRE_CHUNK_H
+
+#include "direct.h"
+#include "system.h"
+
+/** A system's access to one component, or to the entities of one archetype. */
+typedef struct cadre_view {
+    /** Never NULL. For ENTITIES its presence is the live set. For LOOKUP and UPDATE of an isotope,
+     * and for HOLDERS, nothing can be read through it directly. */
+    const cadre_impl_column *column;
+} cadre_view;
+
+/** The events that a system has not seen, in the order of a serial run. */
+typedef struct cadre_events {
+    const void *items;
+    uint32_t count;
+} cadre_events;
+
+/** How a tracked component differs from when the system last ran. Deleting counts as removing. */
+typedef struct cadre_changes {
+    cadre_slots added;
+    cadre_slots changed;            /**< Present then and now, with another value. */
+    cadre_slots removed;            /**< A slot is 0 where the entity has been freed. */
+    const cadre_weak *removed_weak; /**< For each removed: the weak reference that it had. */
+    const void *removed_values;     /**< For each removed: the value that the system last saw. */
+} cadre_changes;
+
+/** The matches of a CADRE_TERM_MATCH_ACROSS in one archetype. */
+typedef struct cadre_table {
+    cadre_archetype archetype;
+    cadre_slots matches;
+    const cadre_view *const *views; /**< One for each nested term; NULL for a filter. */
+} cadre_table;
+
+/** Every archetype that fits a CADRE_TERM_MATCH_ACROSS, in order of declaration. */
+typedef struct cadre_tables {
+    const cadre_table *tables;
+    uint32_t count;
+} cadre_tables;
+
+/** An entity's value, or NULL if it has none or the slot is null, free or provisional. For a
+ * tag, and for ENTITIES, a pointer that only tells presence. A MAYBE_WRITE term may write the
+ * visited entity's value through it. A key that the system did not claim is absent. */
+CADRE_API CADRE_IMPL_PURE const void *cadre_view_get(
+    const cadre_view *view, uint32_t key, uint32_t slot);
+
+/** Like cadre_view_get, for writing through an UPDATE view (or a WRITE under MATCH_ACROSS). */
+CADRE_API void *cadre_view_edit(const cadre_chunk *chunk, const cadre_view *view, uint32_t key,
+    uint32_t slot, const char *site);
+
+/** Sets a value through an UPDATE view, at once. NULL is cadre_add's "without a value". */
+CADRE_API cadre_status cadre_view_set(const cadre_chunk *chunk, const cadre_view *view,
+    uint32_t key, uint32_t slot, const void *value, const char *site);
+
+/** Removes a value through an UPDATE view, at once. An absent one is no error. */
+CADRE_API cadre_status cadre_view_remove(const cadre_chunk *chunk, const cadre_view *view,
+    uint32_t key, uint32_t slot, const char *site);
+
+/** The isotope's keys that the view reaches and that `slot` holds (with slot 0: that any entity
+ * holds), ascending. Stores at most `capacity`, and returns how many there are. */
+CADRE_API uint32_t cadre_view_keys(
+    const cadre_view *view, uint32_t slot, uint32_t *keys, uint32_t capacity);
+
+/** Whether `slot` is an entity of the view's archetype that has not been deleted. */
+CADRE_API CADRE_IMPL_PURE bool cadre_view_alive(const cadre_view *view, uint32_t slot);
+
+/** How many entities of the view's archetype have not been deleted. */
+CADRE_API CADRE_IMPL_PURE uint32_t cadre_view_count(const cadre_view *view);
+
+/** A weak reference to an entity of the view's archetype; null unless it is alive. */
+CADRE_API CADRE_IMPL_PURE cadre_weak cadre_view_weak(const cadre_view *view, uint32_t slot);
+
+/** The slot of a weak reference's entity, or 0 once it has been deleted. */
+CADRE_API CADRE_IMPL_PURE uint32_t cadre_view_upgrade(const cadre_view *view, cadre_weak weak);
+
+/** Through a HOLDERS view: the entities that referred to `target` when the system started,
+ * ascending, without deleting ones. */
+CADRE_API CADRE_IMPL_PURE cadre_slots cadre_view_holders(const cadre_view *view, uint32_t target);
+
+/** Reports that a null, free or provisional slot was looked up; the check behind CADRE_AT. */
+CADRE_API void cadre_view_report(
+    const cadre_chunk *chunk, const cadre_view *view, uint32_t slot, const char *site);
+
+/** Creates an entity when the system returns. Gives a provisional reference, or 0 on failure. */
+CADRE_API uint32_t cadre_defer_create(
+    const cadre_chunk *chunk, cadre_archetype archetype, const cadre_row *row);
+
+/** Deletes an entity when the system returns. Here and below `slot` may be provisional. */
+CADRE_API cadre_status cadre_defer_delete(
+    const cadre_chunk *chunk, cadre_archetype archetype, uint32_t slot);
+
+/** Does cadre_set when the system returns. */
+CADRE_API cadre_status cadre_defer_set(const cadre_chunk *chunk, cadre_component component,
+    uint32_t key, uint32_t slot, const void *value);
+
+/** Does cadre_add when the system returns. */
+CADRE_API cadre_status cadre_defer_add(
+    const cadre_chunk *chunk, cadre_component component, uint32_t key, uint32_t slot);
+
+/** Does cadre_remove when the system returns. */
+CADRE_API cadre_status cadre_defer_remove(
+    const cadre_chunk *chunk, cadre_component component, uint32_t key, uint32_t slot);
+
+/** Queues an event when the system returns. `term` is the position of a CADRE_TERM_EMITS. */
+CADRE_API cadre_status cadre_defer_emit(
+    const cadre_chunk *chunk, uint32_t term, const void *event, const char *site);
+
+/** cadre_resolve_archetype for use inside a system. */
+CADRE_API cadre_archetype cadre_chunk_resolve_archetype(
+    const cadre_chunk *chunk, const char *name, const char *site);
+
+/** cadre_resolve_component for use inside a system. */
+CADRE_API cadre_component cadre_chunk_resolve_component(const cadre_chunk *chunk,
+    const char *archetype, const cadre_component_desc *declared, const char *site);
+
+#endif

@@ -1,0 +1,107 @@
+/** @file
+ * Systems: what they declare, and the chunks that they are called with. */
+#ifndef CADRE_SYSTEM_H
+#define CADRE_SYSTEM_H
+
+#include "component.h"
+
+/** What a term asks for. Each comment ends with what the term's entry of cadre_chunk::args
+ * points to; for a filter it is NULL. The first nine are about the visited entity's own row. */
+typedef enum cadre_term_kind {
+    CADRE_TERM_READ = 1,          /**< Must have it. The value of row 0, const. */
+    CADRE_TERM_WRITE = 2,         /**< Must have it. The value of row 0. */
+    CADRE_TERM_MAYBE_READ = 3,    /**< May have it. A cadre_view. */
+    CADRE_TERM_MAYBE_WRITE = 4,   /**< May have it. A cadre_view. */
+    CADRE_TERM_WITH = 5,          /**< Filter: has it. */
+    CADRE_TERM_WITHOUT = 6,       /**< Filter: lacks it. */
+    CADRE_TERM_ANY = 7,           /**< Filter: has at least one of the ANY terms. */
+    CADRE_TERM_ADDED = 8,         /**< Filter: gained it since the system last ran. */
+    CADRE_TERM_CHANGED = 9,       /**< Filter: gained it, or its value differs, since then. */
+    CADRE_TERM_LOOKUP = 10,       /**< Reads any entity's component. A cadre_view. */
+    CADRE_TERM_UPDATE = 11,       /**< Writes, inserts and removes. A cadre_view. */
+    CADRE_TERM_MATCH = 12,        /**< A query of `terms`. cadre_slots. */
+    CADRE_TERM_MATCH_ACROSS = 13, /**< `terms` in every archetype that fits. cadre_tables. */
+    CADRE_TERM_ENTITIES = 14,     /**< Liveness and weak references. A cadre_view. */
+    CADRE_TERM_HOLDERS = 15,      /**< Who refers to whom through `field`. A cadre_view. */
+    CADRE_TERM_CHANGES = 16,      /**< What happened since the last run. cadre_changes. */
+    CADRE_TERM_COMMANDS = 17,     /**< May call cadre_defer_* on `archetype`. NULL. */
+    CADRE_TERM_READ_GLOBAL = 18,  /**< The global `type`, const. */
+    CADRE_TERM_WRITE_GLOBAL = 19, /**< The global `type`. */
+    CADRE_TERM_REDUCE = 20,       /**< This chunk's part of the global `type`. */
+    CADRE_TERM_LOCAL = 21,        /**< The system's own state, of `type`. */
+    CADRE_TERM_PARAMS = 22,       /**< cadre_system_options::params, of `type`, const. */
+    CADRE_TERM_EMITS = 23,        /**< May call cadre_defer_emit with this term. NULL. */
+    CADRE_TERM_RECEIVES = 24      /**< The events of `type` not yet seen. cadre_events. */
+} cadre_term_kind;
+
+/** One thing that a system declares. Members that its kind does not use stay zero. */
+typedef struct cadre_term {
+    cadre_term_kind kind CADRE_IMPL_ZERO;
+    const char *archetype CADRE_IMPL_ZERO; /**< Own-row and nested terms take their parent's. */
+    const char *component CADRE_IMPL_ZERO;
+    /** If given, the world's component must have this kind and type. */
+    const cadre_component_desc *declared CADRE_IMPL_ZERO;
+    /** Of a global, an event, local state or parameters; under MATCH_ACROSS, of the component. */
+    const cadre_type *type CADRE_IMPL_ZERO;
+    /** On an isotope: a position in cadre_system_options::keys. LOOKUP and UPDATE ignore it: they
+     * reach all of the system's keys or, if it has none, every key. */
+    uint32_t key CADRE_IMPL_ZERO;
+    /** For HOLDERS: the path of a reference in the component, as "a.b"; NULL if it has only one. */
+    const char *field CADRE_IMPL_ZERO;
+    /** WITH, WITHOUT and ANY; under MATCH_ACROSS also READ and WRITE, which give views. */
+    const struct cadre_term *terms CADRE_IMPL_ZERO;
+    uint32_t term_count CADRE_IMPL_ZERO;
+    /** For REDUCE: prepares a zeroed part. Optional. */
+    void (*start)(void *part) CADRE_IMPL_ZERO;
+    /** For REDUCE: folds a part into the global. Called in chunk order. */
+    void (*merge)(void *total, const void *part) CADRE_IMPL_ZERO;
+} cadre_term;
+
+struct cadre_impl_directory;
+
+/** One call's share of a system's work. It and all that it points to are good during the call.
+ *
+ * The call visits `count` rows: `rows[0]`, `rows[1]`, ... or, where `rows` is NULL, 0, 1, ...
+ * Row r is the entity in slot `first + r`, and its value for a READ or WRITE term is element r of
+ * that term's argument. Where `rows` is NULL, no view or other argument overlaps a written row. */
+typedef struct cadre_chunk {
+    uint32_t first;
+    uint32_t count; /**< 0 for a system without an archetype, which is called once. */
+    const uint32_t *rows;
+    void *const *args; /**< One for each term. */
+    void *context;     /**< cadre_system_desc::context. */
+    bool *verdict;     /**< Where a run condition stores its answer; NULL in a system. */
+    const struct cadre_impl_directory *directory; /**< For the typed layer. */
+} cadre_chunk;
+
+/** A system, or a run condition: one without an archetype that writes only its local state. */
+typedef struct cadre_system_desc {
+    const char *name CADRE_IMPL_ZERO;
+    const char *archetype CADRE_IMPL_ZERO; /**< Whose entities it visits; NULL to run once. */
+    const cadre_term *terms CADRE_IMPL_ZERO;
+    uint32_t term_count CADRE_IMPL_ZERO;
+    void (*run)(const cadre_chunk *chunk) CADRE_IMPL_ZERO;
+    void *context CADRE_IMPL_ZERO;
+} cadre_system_desc;
+
+/** How one schema uses a system. */
+typedef struct cadre_system_options {
+    /** Any text. By default the system's own name, then "name#2" and so on. */
+    const char *name CADRE_IMPL_ZERO;
+    const char *partition CADRE_IMPL_ZERO; /**< The partition that it belongs to. */
+    const char *before CADRE_IMPL_ZERO;    /**< Partitions that it precedes, comma-separated. */
+    const char *after CADRE_IMPL_ZERO;     /**< Partitions that it follows, comma-separated. */
+    /** Asked before each run. It shares the system's keys and parameters. */
+    const cadre_system_desc *condition CADRE_IMPL_ZERO;
+    cadre_value params CADRE_IMPL_ZERO;   /**< Copied. Holds no reference. */
+    cadre_value local CADRE_IMPL_ZERO;    /**< The first local state, if not zero. Likewise. */
+    const uint32_t *keys CADRE_IMPL_ZERO; /**< The isotope keys that it uses. */
+    uint32_t key_count CADRE_IMPL_ZERO;
+    /** Entities in a chunk. By default it follows from the number of matches. */
+    uint32_t grain CADRE_IMPL_ZERO;
+    bool pinned CADRE_IMPL_ZERO;    /**< Runs whole on the thread that ticks. */
+    bool disabled CADRE_IMPL_ZERO;  /**< Starts disabled. */
+    bool transient CADRE_IMPL_ZERO; /**< Local state is left out of hashes, snapshots and saves. */
+} cadre_system_options;
+
+#endif

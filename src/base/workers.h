@@ -1,0 +1,24 @@
+/* The threads of a world: its own persistent pool, or the host's job system. */
+#ifndef CDR_WORKERS_H
+#define CDR_WORKERS_H
+
+#include "base/compiler.h"
+
+#include <cadre/world.h>
+
+typedef struct cdr_workers cdr_workers;
+
+/* Uses `threads` and `jobs` of `desc`. `allocator` outlives the workers. */
+cadre_status cdr_workers_create(const cadre_allocator *allocator, const cadre_world_desc *desc,
+    cdr_workers **workers, cadre_error *error);
+void cdr_workers_destroy(cdr_workers *workers);
+
+/* At least 1: the calling thread counts. */
+uint32_t cdr_workers_count(const cdr_workers *workers);
+
+/* Calls `task` once for each index below `count`, on any of the threads, and returns when all
+ * have finished. It cannot fail. Not for use during a tick. */
+void cdr_workers_for(cdr_workers *workers, uint32_t count,
+    void (*task)(void *context, uint32_t index), void *context);
+
+#endif

@@ -1,0 +1,169 @@
+/* A model is a schema with every name resolved to an index. It is immutable (but for the function
+ * pointers that cadre_rebind replaces) and shared by a world, its clones and its snapshots.
+ *
+ * All of a world's state lies in the columns of the model's components and in its cells. What
+ * systems need beyond the user's declarations is added here as hidden ones, so that hashing,
+ * snapshots, saves and rearrangement need no knowledge of systems. */
+#ifndef CDR_MODEL_H
+#define CDR_MODEL_H
+
+#include "schema/link.h"
+
+#include <cadre/direct.h>
+#include <cadre/schema.h>
+
+typedef struct cdr_initializer {
+    cadre_initializer_desc *desc;
+    const uint32_t *components; /* one for each term; the first is the one that it computes */
+} cdr_initializer;
+
+/* The most terms of an initializer. */
+#define CDR_MAX_INITIALIZER_TERMS 64
+
+typedef enum cdr_role {
+    CDR_ROLE_USER,
+    CDR_ROLE_DELETING,
+    CDR_ROLE_SHADOW, /* hidden: a tracked component as one system last saw it */
+    CDR_ROLE_STALE   /* hidden tag: reaping cleared a reference in that shadow value */
+} cdr_role;
+
+typedef struct cdr_component_model {
+    cadre_component_desc desc; /* hidden names contain '@' and last across builds */
+    const cdr_type *type;      /* NULL for a tag */
+    uint32_t index;            /* in the model; its handle's id is one more */
+    uint32_t archetype;
+    uint32_t position; /* in the archetype */
+    cdr_role role;
+    uint32_t tracker; /* for the two hidden roles */
+    bool required;    /* present wherever the entity is: REQUIRED, COMPUTED, DEFAULT_ISOTOPE */
+    bool isotope;
+    bool never_null; /* a required reference whose rule is not CADRE_CLEAR */
+    cdr_links links;
+    const cdr_initializer *initializer;
+    uint64_t fingerprint;
+} cdr_component_model;
+
+/* One link of one component. */
+typedef struct cdr_link_place {
+    uint32_t component, link;
+} cdr_link_place;
+
+typedef struct cdr_archetype_model {
+    const char *name;
+    cadre_archetype_options options; /* max_slots is never 0 */
+    uint32_t index;                  /* its handle's id is one more */
+    /* Its components are adjacent in the model: the declared ones, extensions up to `user_count`,
+     * `deleting` at that position, then hidden ones. */
+    uint32_t first_component, declared_count, user_count, component_count;
+    const uint32_t *initialized; /* positions of components with initializers, dependencies first */
+    uint32_t initialized_count;
+    const cdr_link_place *inbound; /* the components' links that point here */
+    uint32_t inbound_count;
+    uint64_t fingerprint, row_fingerprint;
+} cdr_archetype_model;
+
+typedef enum cdr_cell_kind {
+    CDR_CELL_GLOBAL,
+    CDR_CELL_LOCAL,    /* named after its system */
+    CDR_CELL_DISABLED, /* a bool for each system */
+    CDR_CELL_CURSOR,   /* a uint32_t: how many events at the front of `queue` one reader has seen */
+    CDR_CELL_EVENTS,   /* a queue: any number of values */
+    CDR_CELL_REMOVED   /* a queue of a tracker's: what it last saw of entities since freed */
+} cdr_cell_kind;
+
+/* State outside columns. Kind and name together identify it, also across builds. */
+typedef struct cdr_cell_model {
+    cdr_cell_kind kind;
+    const char *name;
+    const cdr_type *type;
+    const void *initial; /* NULL for zero */
+    cdr_links links;
+    uint32_t queue; /* for a cursor */
+    bool pinned, transient;
+} cdr_cell_model;
+
+static inline bool cdr_cell_is_queue(const cdr_cell_model *cell)
+{
+    return cell->kind == CDR_CELL_EVENTS || cell->kind == CDR_CELL_REMOVED;
+}
+
+/* One system's knowledge of one tracked column. References in the shadow and in the removed
+ * values all have the rule CADRE_CLEAR, and clearing one removes nothing. */
+typedef struct cdr_tracker_model {
+    uint32_t system, component, key;
+    uint32_t shadow, stale;                /* components; the shadow of a tag is a tag */
+    uint32_t removed_weak, removed_values; /* cells of equal length; no values for a tag */
+} cdr_tracker_model;
+
+/* A term with its names resolved. Indexes that its kind does not use are CDR_NONE. */
+typedef struct cdr_term_model {
+    cadre_term_kind kind;
+    const cadre_term *desc;
+    uint32_t archetype, component;
+    uint32_t key;     /* the key itself, for a term on one key of an isotope; else 0 */
+    uint32_t link;    /* HOLDERS: among the component's links */
+    uint32_t cell;    /* a global, local state, or an event queue */
+    uint32_t cursor;  /* RECEIVES: a cell */
+    uint32_t tracker; /* ADDED, CHANGED, CHANGES */
+    /* MATCH: its filters. MATCH_ACROSS: a MATCH for each archetype that fits, whose terms are in
+     * the declared order; a WITHOUT or ANY that the archetype lacks has no component. */
+    const struct cdr_term_model *terms;
+    uint32_t term_count;
+} cdr_term_model;
+
+typedef struct cdr_system_model {
+    const char *name; /* unique in the model */
+    cadre_system_desc *desc;
+    const cadre_system_options *options; /* a condition shares its system's */
+    uint32_t archetype;                  /* CDR_NONE if it runs once */
+    const cdr_term_model *terms;         /* desc->term_count of them */
+    uint32_t condition;                  /* a system, or CDR_NONE */
+    uint32_t disabled;                   /* a cell; CDR_NONE for a condition */
+} cdr_system_model;
+
+typedef struct cdr_model {
+    cadre_allocator allocator;
+    uint32_t users;
+    cadre_schema *schema; /* a private copy, whose arena holds all that is below */
+    cdr_archetype_model *archetypes;
+    cdr_component_model *components;
+    cdr_cell_model *cells; /* globals first */
+    cdr_tracker_model *trackers;
+    cdr_system_model *systems; /* in order of registration; after `system_count` come conditions */
+    const cadre_partition_desc *partitions; /* as added: a name may repeat, or be only a system's */
+    uint32_t archetype_count, component_count, cell_count, global_count, tracker_count;
+    uint32_t system_count, condition_count, partition_count;
+} cdr_model;
+
+/* The new model has one user. */
+cadre_status cdr_model_create(const cadre_schema *schema, const cadre_allocator *allocator,
+    cdr_model **model, cadre_error *error);
+cdr_model *cdr_model_retain(cdr_model *model);
+void cdr_model_release(cdr_model *model);
+
+/* Replaces function pointers with those of `schema`, all or none. */
+cadre_status cdr_model_rebind(cdr_model *model, const cadre_schema *schema, cadre_error *error);
+
+/* These give an index in the model, or CDR_NONE and (unless `error` is NULL) CADRE_ERROR_UNKNOWN
+ * with the nearest name. Hidden components are not found. */
+uint32_t cdr_model_find_archetype(const cdr_model *model, const char *name, cadre_error *error);
+uint32_t cdr_model_find_component(
+    const cdr_model *model, uint32_t archetype, const char *name, cadre_error *error);
+uint32_t cdr_model_find_cell(
+    const cdr_model *model, cdr_cell_kind kind, const char *name, cadre_error *error);
+
+/* The link at `field` (NULL: the only one) among the component's; CDR_NONE with an error. */
+uint32_t cdr_model_find_link(
+    const cdr_model *model, uint32_t component, const char *field, cadre_error *error);
+
+/* Finds a component and checks it against a user's description. */
+cadre_status cdr_model_resolve_component(const cdr_model *model, const char *archetype,
+    const cadre_component_desc *declared, uint32_t *component, cadre_error *error);
+
+/* "required", "optional", "tag" and so on. */
+const char *cdr_component_kind_name(cadre_component_kind kind);
+
+/* "global", "local state of system", "event" and so on: what precedes a cell's name. */
+const char *cdr_cell_kind_name(cdr_cell_kind kind);
+
+#endif

@@ -1,0 +1,48 @@
+/* Types as a schema keeps them: validated, copied, and one for each name. */
+#ifndef CDR_TYPE_H
+#define CDR_TYPE_H
+
+#include "base/memory.h"
+
+#include <cadre/type.h>
+
+typedef struct cdr_type {
+    cadre_type desc; /* the types of its fields and element are the `desc` of other cdr_types */
+    uint64_t fingerprint;
+    uint32_t depth;  /* levels of nesting, itself included */
+    bool owned;      /* has something to drop, here or in a field */
+    bool references; /* holds strong references, here or in a field */
+    bool packed;     /* its bytes are its value: no padding, no heap, no save hook */
+    bool copyable;   /* false if a drop hook lacks a copy hook */
+    bool saveable;   /* false if an opaque type with hooks lacks save and load */
+} cdr_type;
+
+/* Only for a description that a schema owns. */
+static inline const cdr_type *cdr_type_of(const cadre_type *desc)
+{
+    return (const cdr_type *)desc;
+}
+
+/* How many values a field holds. */
+static inline uint32_t cdr_field_length(const cadre_field *field)
+{
+    return field->count ? field->count : 1;
+}
+
+typedef CDR_ARRAY(cdr_type *) cdr_type_set;
+
+/* Validates `desc` and gives the set's type of that name, adding it if it is new. */
+cadre_status cdr_type_intern(cdr_type_set *set, cdr_arena *arena, const cadre_type *desc,
+    const cdr_type **type, cadre_error *error);
+
+/* The set's type of that name, or NULL. */
+cdr_type *cdr_type_find(const cdr_type_set *set, const char *name);
+
+/* Whether a user's description has the layout of `type`; if not, the error says where it differs.
+ * Rules, aliases and the addresses of hooks are not layout. */
+cadre_status cdr_type_check(const cdr_type *type, const cadre_type *desc, cadre_error *error);
+
+/* cadre_impl_hash_name of any text. */
+uint64_t cdr_name_fingerprint(const char *name);
+
+#endif

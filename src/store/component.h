@@ -1,0 +1,73 @@
+/* Components of live entities: setting, editing and removing values, with hooks and checks.
+ *
+ * `key` matters only for an isotope. Values are moved in, and dropped if the call fails. */
+#ifndef CDR_COMPONENT_H
+#define CDR_COMPONENT_H
+
+#include "store/table.h"
+
+/* The shape of the component's columns. */
+cdr_column_shape cdr_component_shape(const cdr_component *component);
+
+/* The isotope's column for a key, or NULL. */
+cdr_column *cdr_isotope_find(const cdr_component *component, uint32_t key);
+
+/* The same, made if it is new. A default isotope's is filled for every live slot. */
+cadre_status cdr_isotope_ensure(
+    cdr_component *component, uint32_t key, cdr_column **column, cadre_error *error);
+
+/* Drops the values of a column that has no pins, and destroys it. */
+void cdr_isotope_forget(cdr_component *component, cdr_column *column);
+
+/* The keys that cadre_keys gives; only those in `allowed`, unless that is NULL. */
+uint32_t cdr_isotope_keys(const cdr_component *component, uint32_t slot, const uint32_t *allowed,
+    uint32_t allowed_count, uint32_t *keys, uint32_t capacity);
+
+/* The names of keys. Setting fails if the key or the name is otherwise taken. */
+const char *cdr_key_name_of(const cdr_component *component, uint32_t key);
+bool cdr_key_find(const cdr_component *component, const char *name, uint32_t *key);
+cadre_status cdr_key_set_name(
+    cdr_component *component, uint32_t key, const char *name, cadre_error *error);
+void cdr_key_forget_name(cdr_component *component, uint32_t key);
+
+/* The column that holds the component's values under `key`; NULL for an unused key. */
+static inline cdr_column *cdr_component_column(const cdr_component *component, uint32_t key)
+{
+    return CDR_LIKELY(component->column) ? component->column : cdr_isotope_find(component, key);
+}
+
+/* The value, or NULL. Any slot may be asked about. */
+const void *cdr_component_get(const cdr_component *component, uint32_t key, uint32_t slot);
+
+/* Stamps a live slot's value and opens its row for a write in place. `*value` is NULL if absent. */
+cadre_status cdr_component_edit(
+    cdr_component *component, uint32_t key, uint32_t slot, void **value, cadre_error *error);
+
+/* Opens the present rows from `first` up to `end` of a column whose type holds references: keeps
+ * their fixed references in `before`, unless they are open already. References in open rows are
+ * unchecked, and may be anything, until refs/check.h closes them. False without memory. */
+bool cdr_component_open(
+    const cdr_component *component, cdr_column *column, uint32_t first, uint32_t end);
+
+/* As the public functions do, with the slot and the value's references checked. */
+cadre_status cdr_component_set(
+    cdr_component *component, uint32_t key, uint32_t slot, const void *value, cadre_error *error);
+cadre_status cdr_component_add(
+    cdr_component *component, uint32_t key, uint32_t slot, cadre_error *error);
+cadre_status cdr_component_remove(
+    cdr_component *component, uint32_t key, uint32_t slot, cadre_error *error);
+
+/* Like cdr_component_set, but the row is opened in place of a check, so that the value may hold
+ * provisional references. A row that was absent held null references before. */
+cadre_status cdr_component_set_open(
+    cdr_component *component, uint32_t key, uint32_t slot, const void *value, cadre_error *error);
+
+/* Whether each reference in a value is null or live. `owner` and `member` name it in the error. */
+cadre_status cdr_check_references(const cdr_store *store, const cdr_links *links, const void *value,
+    const char *owner, const char *member, cadre_error *error);
+
+/* The same for a component's value, which also refuses null where it must. */
+cadre_status cdr_component_check(
+    const cdr_component *component, const void *value, cadre_error *error);
+
+#endif

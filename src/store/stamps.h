@@ -1,0 +1,71 @@
+/* Stamps: the one mechanism for change.
+ *
+ * A store has one clock. A write stamps its block with the clock's value. An observer remembers
+ * what cdr_clock_observe returned, and later visits the blocks whose stamp is greater. Stamps form
+ * a tree of maxima, so that the visit costs what changed. A block with stamp 0 was never written.
+ */
+#ifndef CDR_STAMPS_H
+#define CDR_STAMPS_H
+
+#include "base/atomic.h"
+
+#include <cadre/direct.h>
+
+#define CDR_BLOCK_SHIFT CADRE_IMPL_BLOCK_SHIFT
+#define CDR_BLOCK_SLOTS 512U /* one cache line of presence bits */
+#define CDR_BLOCK_WORDS 8U
+#define CDR_FAN_SHIFT 5
+#define CDR_FAN 32U
+
+/* The stamp for a write made now. Systems may read it while another thread observes. */
+static inline uint64_t cdr_clock_now(const uint64_t *clock)
+{
+    return cdr_atomic_load64(clock);
+}
+
+/* Every write so far has a stamp of at most the result, and every later one a greater stamp.
+ * Observers take turns: during a tick they hold the schedule's lock. */
+static inline uint64_t cdr_clock_observe(uint64_t *clock)
+{
+    const uint64_t now = cdr_atomic_load64(clock);
+    cdr_atomic_store64(clock, now + 1);
+    return now;
+}
+
+typedef struct cdr_stamps {
+    uint64_t latest;   /* the greatest stamp */
+    uint64_t *leaves;  /* each level is padded with zeroes to a multiple of CDR_FAN */
+    uint64_t *groups;  /* the maximum of CDR_FAN leaves */
+    uint64_t *regions; /* the maximum of CDR_FAN groups */
+    uint32_t blocks;   /* how many blocks are covered */
+    uint32_t shift;    /* log2 of the blocks in a leaf: 0, or CDR_FAN_SHIFT in a sparse column */
+} cdr_stamps;
+
+static inline void cdr_stamps_mark(cdr_stamps *stamps, uint32_t block, uint64_t now)
+{
+    const uint32_t leaf = block >> stamps->shift;
+    if (stamps->leaves[leaf] != now) {
+        stamps->leaves[leaf] = now;
+        stamps->groups[leaf >> CDR_FAN_SHIFT] = now;
+        stamps->regions[leaf >> (2 * CDR_FAN_SHIFT)] = now;
+        stamps->latest = now;
+    }
+}
+
+static inline uint64_t cdr_stamps_at(const cdr_stamps *stamps, uint32_t block)
+{
+    return stamps->leaves[block >> stamps->shift];
+}
+
+/* Marks the blocks from `first` up to `end`. */
+void cdr_stamps_mark_range(cdr_stamps *stamps, uint32_t first, uint32_t end, uint64_t now);
+
+/* The first block at or after `block` whose stamp is greater than `since`, or CDR_NONE. */
+uint32_t cdr_stamps_next(const cdr_stamps *stamps, uint64_t since, uint32_t block);
+
+/* Covers at least `blocks` blocks, keeping the stamps. On failure nothing changes. */
+bool cdr_stamps_grow(cdr_stamps *stamps, const cadre_allocator *allocator, uint32_t blocks);
+void cdr_stamps_free(cdr_stamps *stamps, const cadre_allocator *allocator);
+size_t cdr_stamps_bytes(const cdr_stamps *stamps);
+
+#endif

@@ -1,0 +1,102 @@
+/* A store holds the state that a model describes: a table for each archetype, and cells. */
+#ifndef CDR_STORE_H
+#define CDR_STORE_H
+
+#include "base/error.h"
+#include "schema/model.h"
+#include "store/column.h"
+#include "store/identity.h"
+
+/* Provisional references are the slots above CADRE_MAX_SLOTS. */
+static inline bool cdr_is_provisional(uint32_t slot)
+{
+    return slot > CADRE_MAX_SLOTS;
+}
+
+typedef struct cdr_table cdr_table;
+typedef struct cdr_store cdr_store;
+
+typedef struct cdr_key_name {
+    uint32_t key;
+    char *name;
+} cdr_key_name;
+
+typedef struct cdr_component {
+    const cdr_component_model *model;
+    cdr_table *table;
+    cdr_column *column; /* NULL for an isotope */
+    /* All its columns: the one above or, for an isotope, one for each key, ascending. The key of
+     * an empty optional column is not state; the keys of a default isotope are. */
+    CDR_ARRAY(cdr_column *) columns;
+    void *fallback;                /* the default of a default isotope */
+    CDR_ARRAY(cdr_key_name) names; /* ascending by key */
+    cdr_slot_array name_order;     /* the same keys, ascending by name */
+    bool watched;                  /* someone reads `writes`, so systems must stamp it */
+} cdr_component;
+
+struct cdr_table {
+    const cdr_archetype_model *model;
+    cdr_store *store;
+    cdr_component *components; /* by position */
+    cdr_column *live;          /* presence alone; deleting entities are included, slot 0 is not */
+    cdr_column *deleting;      /* the built-in tag's column */
+    uint32_t capacity;         /* of every column; at least one block */
+    uint32_t end;              /* one past the highest slot used since it was last packed; state */
+    uint32_t live_count, deleting_count;
+    /* Counts the times that its arrays moved. Pointers into them are good while it stands. */
+    uint32_t moves;
+    /* Counts the times that its contents were replaced (rearranged or loaded), which may shrink
+     * it, and that an isotope lost a column. What was derived from stamps must then start over. */
+    uint32_t replacements;
+    uint64_t *holes;     /* a bit for each word of `live` that may have a free slot below `end` */
+    uint32_t first_hole; /* no word of `holes` before this one has a bit */
+    bool simple;         /* creation only moves bytes: no hook, initializer, isotope or sparse */
+    cdr_identities identities;
+};
+
+/* A global, a system's state, or a queue. */
+typedef struct cdr_cell {
+    const cdr_cell_model *model;
+    void *values;             /* unless it is a queue, one value that never moves */
+    uint32_t count, capacity; /* in values */
+    uint32_t *before; /* its fixed references when last checked; NULL for a queue or if none */
+} cdr_cell;
+
+struct cdr_store {
+    uint64_t clock; /* starts at 1 */
+    cadre_allocator allocator;
+    cdr_model *model;
+    cdr_table *tables; /* by the model's indexes, as are the next two */
+    cdr_component *components;
+    cdr_cell *cells;
+    cadre_impl_directory directory;
+};
+
+/* An empty store, which retains the model. Cells have their initial values. */
+cadre_status cdr_store_create(
+    cdr_model *model, const cadre_allocator *allocator, cdr_store **store, cadre_error *error);
+
+/* Drops every value: components, then cells from last to first. NULL is accepted. */
+void cdr_store_destroy(cdr_store *store);
+
+/* Checks the store's invariants; references are not its concern. */
+cadre_status cdr_store_validate(const cdr_store *store, cadre_error *error);
+
+/* Makes room for `count` values in a queue. */
+bool cdr_cell_reserve(cdr_cell *cell, const cadre_allocator *allocator, uint64_t count);
+
+/* Drops `count` values of a queue from `first` and closes the gap. Cursors follow. */
+void cdr_cell_erase(cdr_store *store, cdr_cell *cell, uint32_t first, uint32_t count);
+
+/* Checks an event's references and moves it into its queue. On failure it is dropped. */
+cadre_status cdr_cell_emit(cdr_store *store, cdr_cell *cell, const void *event, cadre_error *error);
+
+/* Takes the cell's references as checked: call it after rewriting or replacing its value. */
+void cdr_cell_accept(cdr_cell *cell);
+
+static inline void *cdr_cell_at(const cdr_cell *cell, uint32_t index)
+{
+    return (unsigned char *)cell->values + (size_t)index * cell->model->type->desc.size;
+}
+
+#endif

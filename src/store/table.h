@@ -1,0 +1,72 @@
+/* Tables: slots, growth, deletion and freeing. */
+#ifndef CDR_TABLE_H
+#define CDR_TABLE_H
+
+#include "store/store.h"
+
+/* In use, perhaps deleting. Any slot may be asked about, here and below. */
+static inline bool cdr_table_live(const cdr_table *table, uint32_t slot)
+{
+    return slot < table->capacity && cdr_bits_test(table->live->head.present, slot);
+}
+
+/* In use and not deleting. */
+static inline bool cdr_table_alive(const cdr_table *table, uint32_t slot)
+{
+    return cdr_table_live(table, slot) && !cdr_bits_test(table->deleting->head.present, slot);
+}
+
+/* How many blocks can hold a live slot. */
+static inline uint32_t cdr_table_blocks(const cdr_table *table)
+{
+    return (table->end + CDR_BLOCK_SLOTS - 1) >> CDR_BLOCK_SHIFT;
+}
+
+/* Writes the CADRE_ERROR_REFERENCE for a slot that is not live. `action` is a verb, as "delete". */
+CDR_COLD void cdr_table_refuse(
+    const cdr_table *table, uint32_t slot, const char *action, cadre_error *error);
+
+/* Tags a live slot as deleting. Returns false if it was already. */
+static inline bool cdr_table_delete(cdr_table *table, uint32_t slot)
+{
+    if (cdr_bits_test(table->deleting->head.present, slot))
+        return false;
+    cdr_bits_set(table->deleting->head.present, slot);
+    cdr_column_stamp_presence(table->deleting, slot);
+    table->deleting_count++;
+    return true;
+}
+
+void cdr_table_delete_all(cdr_table *table);
+
+/* Null unless the slot is alive. */
+cadre_weak cdr_table_weak(const cdr_table *table, uint32_t slot);
+
+/* 0 unless the entity is alive. */
+uint32_t cdr_table_upgrade(const cdr_table *table, cadre_weak weak);
+
+/* Makes the capacity at least `slots`, slot 0 included. On failure the contents stand. */
+cadre_status cdr_table_grow(cdr_table *table, uint64_t slots, cadre_error *error);
+
+/* Makes the allocations that freeing up to `count` entities needs. Call it once for each round of
+ * frees, with no creation until the round ends. It changes nothing that can be observed. */
+cadre_status cdr_table_prepare_free(cdr_table *table, uint32_t count, cadre_error *error);
+
+/* Frees the deleting slots that `words` selects in a block: drops their values, hands trackers
+ * what they last saw, and retires their identities. It knows nothing of references. */
+void cdr_table_free_block(cdr_table *table, uint32_t block, const uint64_t words[CDR_BLOCK_WORDS]);
+
+/* Points each column's head at the table's present arrays, and counts a move. */
+void cdr_table_refresh(cdr_table *table);
+
+/* Recomputes the counts and `holes` after `live`, `deleting` or `end` were written directly. */
+void cdr_table_recount(cdr_table *table);
+
+/* Call after every column was swapped for one of the same new capacity, and `end` and
+ * `identities` were set. `holes` is a block from cdr_table_new_holes for that capacity, and is
+ * taken over. It stamps every block that has rows, recounts, and counts a replacement. */
+void cdr_table_replaced(cdr_table *table, uint64_t *holes);
+uint64_t *cdr_table_new_holes(const cadre_allocator *allocator, uint32_t capacity);
+void cdr_table_free_holes(const cadre_allocator *allocator, uint64_t *holes, uint32_t capacity);
+
+#endif

@@ -1,0 +1,115 @@
+/* The world owns every part, and its functions are the public face of each. */
+#ifndef CDR_WORLD_H
+#define CDR_WORLD_H
+
+#include "base/workers.h"
+#include "store/table.h"
+
+#include <cadre/world.h>
+
+typedef enum cdr_activity {
+    CDR_IDLE,
+    CDR_IN_CALL, /* hooks and callbacks may be running: they may read the world */
+    CDR_IN_TICK  /* systems are running: every call is refused */
+} cdr_activity;
+
+#define CDR_LOGGED_CAUSES 256
+
+struct cadre_world {
+    cadre_impl_directory directory; /* first, for inlined code */
+    cdr_activity activity;
+    cdr_store *store;
+    struct cdr_queries *queries;
+    struct cdr_refs *refs;
+    struct cdr_schedule *schedule;
+    struct cdr_upkeep *upkeep; /* NULL until asked for */
+    cdr_workers *workers;
+    cadre_world_desc desc;
+    uint32_t refusals;                       /* calls refused during this tick; atomic */
+    const char *refused_call, *refused_site; /* the first of them */
+    cadre_error scratch;                     /* what inner functions write to */
+    cadre_error error;
+    uint64_t logged[CDR_LOGGED_CAUSES];
+    uint32_t logged_count;
+};
+
+/* A world of an existing model, which no bundle populates. */
+cadre_status cdr_world_create(
+    cdr_model *model, const cadre_world_desc *desc, cadre_world **world, cadre_error *error);
+
+/* Makes `world->scratch`, with `site` appended, the last error; logs it; returns its status. */
+CDR_COLD cadre_status cdr_world_report(cadre_world *world, const char *site);
+
+/* Writes, reports and gives an error. */
+#define CDR_WORLD_FAIL(world, site, status, ...) \
+    (cdr_error_set(&(world)->scratch, status, __VA_ARGS__), cdr_world_report(world, site), (status))
+
+/* Reports, safely from any thread, that `call` came at a bad time. `world` may be NULL. */
+CDR_COLD void cdr_world_refuse(cadre_world *world, const char *call, const char *site);
+
+/* What a public function returns when one of the guards below gave false or NULL. */
+CDR_COLD cadre_status cdr_world_refusal(const cadre_world *world);
+
+/* The guard of a public function that only reads. `call` is its name. */
+static inline bool cdr_world_readable(cadre_world *world, const char *call, const char *site)
+{
+    if (CDR_LIKELY(world && world->activity != CDR_IN_TICK))
+        return true;
+    cdr_world_refuse(world, call, site);
+    return false;
+}
+
+/* The guard of one that changes anything but runs no hook or callback. */
+static inline bool cdr_world_writable(cadre_world *world, const char *call, const char *site)
+{
+    if (CDR_LIKELY(world && world->activity == CDR_IDLE))
+        return true;
+    cdr_world_refuse(world, call, site);
+    return false;
+}
+
+/* The guard of one that may run hooks or callbacks. If true, cdr_world_leave must follow. */
+static inline bool cdr_world_enter(cadre_world *world, const char *call, const char *site)
+{
+    if (!cdr_world_writable(world, call, site))
+        return false;
+    world->activity = CDR_IN_CALL;
+    world->directory.mask = 0;
+    return true;
+}
+
+/* Reports `world->scratch` unless `status` is CADRE_OK. Returns `status`. */
+static inline cadre_status cdr_world_leave(
+    cadre_world *world, cadre_status status, const char *site)
+{
+    if (CDR_UNLIKELY(status != CADRE_OK))
+        cdr_world_report(world, site);
+    world->activity = CDR_IDLE;
+    world->directory.mask = world->store->directory.mask;
+    return status;
+}
+
+/* Reports a bad handle. A null one with a site comes from a macro that has reported why. */
+CDR_COLD void cdr_world_refuse_handle(
+    cadre_world *world, const char *what, uint32_t id, const char *site);
+
+/* What a handle names, or NULL with an error reported. Use them after a guard. */
+static inline cdr_table *cdr_world_table(cadre_world *world, cadre_archetype archetype)
+{
+    if (CDR_LIKELY(archetype.id - 1 < world->store->model->archetype_count))
+        return &world->store->tables[archetype.id - 1];
+    cdr_world_refuse_handle(world, "archetype", archetype.id, archetype.site);
+    return NULL;
+}
+
+static inline cdr_component *cdr_world_component(cadre_world *world, cadre_component component)
+{
+    const cdr_model *const model = world->store->model;
+    if (CDR_LIKELY(component.id - 1 < model->component_count &&
+                   model->components[component.id - 1].role <= CDR_ROLE_DELETING))
+        return &world->store->components[component.id - 1];
+    cdr_world_refuse_handle(world, "component", component.id, component.site);
+    return NULL;
+}
+
+#endif
