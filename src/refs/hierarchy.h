@@ -1,0 +1,16 @@
+/* The parents-first order of an archetype that refers to itself. */
+#ifndef CDR_HIERARCHY_H
+#define CDR_HIERARCHY_H
+
+#include "store/store.h"
+
+/* Stores the table's entities depth first: each is followed by its descendants, and siblings are
+ * in slot order. An entity whose parent is null, absent or left out is a root. With `deleting`,
+ * `order` receives `live_count` slots; without, only those that are not deleting.
+ *
+ * CADRE_ERROR_ARGUMENT unless the link is one reference into the component's own archetype, and
+ * CADRE_ERROR_CYCLE, with the path, for an entity that is its own ancestor. */
+cadre_status cdr_hierarchy_order(const cdr_component *component, uint32_t link, bool deleting,
+    uint32_t *order, cadre_error *error);
+
+#endif
