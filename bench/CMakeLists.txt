@@ -1,0 +1,51 @@
+# Each TOPIC.cpp here, with any TOPIC_*.c, becomes bench_TOPIC; the target `benchmarks` builds all.
+# Whatever the build type, they and their own copy of the library are optimised and uninstrumented.
+
+if(NOT CADRE_HAS_CXX)
+    message(STATUS "Skipping the benchmarks: they need a C++20 compiler")
+    add_custom_target(benchmarks
+        COMMAND "${CMAKE_COMMAND}" -E echo "The benchmarks need a C++20 compiler."
+        COMMAND "${CMAKE_COMMAND}" -E false)
+    return()
+endif()
+
+set(flags "")
+if(NOT MSVC)
+    set(flags -O3)
+endif()
+if(NOT MSVC AND NOT CMAKE_CROSSCOMPILING AND CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+    include(CheckSourceRuns)
+    set(CMAKE_REQUIRED_FLAGS -march=x86-64-v3)
+    check_source_runs(C [[
+        int main(void)
+        {
+            return !(__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2") &&
+                     __builtin_cpu_supports("fma"));
+        }]] CADRE_RUNS_X86_64_V3)
+    if(CADRE_RUNS_X86_64_V3)
+        list(APPEND flags -march=x86-64-v3)
+    endif()
+endif()
+list(JOIN flags " " flags_text)
+
+cadre_add_library(cadre_tuned STATIC)
+target_compile_options(cadre_tuned PUBLIC ${flags})
+target_compile_definitions(cadre_tuned PUBLIC NDEBUG INTERFACE "BENCH_FLAGS=\"${flags_text}\"")
+target_include_directories(cadre_tuned INTERFACE "${PROJECT_SOURCE_DIR}/src")
+
+find_package(EnTT 3.16 QUIET CONFIG)
+if(EnTT_FOUND)
+    target_link_libraries(cadre_tuned INTERFACE EnTT::EnTT)
+    target_compile_definitions(cadre_tuned INTERFACE BENCH_ENTT=1)
+else()
+    message(STATUS "Skipping the benchmarks' EnTT rows: EnTT 3.16 is not in CMAKE_PREFIX_PATH")
+endif()
+
+add_custom_target(benchmarks)
+file(GLOB programs CONFIGURE_DEPENDS *.cpp)
+foreach(program IN LISTS programs)
+    cmake_path(GET program STEM topic)
+    file(GLOB parts CONFIGURE_DEPENDS ${topic}_*.c)
+    cadre_add_program(bench_${topic} "${program}" ${parts} LIBRARY cadre_tuned)
+    add_dependencies(benchmarks bench_${topic})
+endforeach()
