@@ -15,6 +15,7 @@ option(CADRE_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
 option(CADRE_TOOLS "Build the tools" ${PROJECT_IS_TOP_LEVEL})
 option(CADRE_BENCHMARKS "Add the target `benchmarks`" ${PROJECT_IS_TOP_LEVEL})
 option(CADRE_WERROR "Treat warnings as errors" OFF)
+option(CADRE_REQUIRE_TOOLS "Refuse to skip a test or an example for want of a tool" OFF)
 option(CADRE_FUZZ "Instrument the library and build the fuzzers (needs clang)" OFF)
 set(CADRE_SANITIZE "" CACHE STRING "Sanitizers, such as address,undefined or thread")
 

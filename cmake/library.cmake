@@ -20,6 +20,10 @@ function(cadre_add_library name kind)
         # The typed layer needs a conforming preprocessor.
         PUBLIC $<$<OR:$<COMPILE_LANG_AND_ID:C,MSVC>,$<COMPILE_LANG_AND_ID:CXX,MSVC>>:/Zc:preprocessor>)
     set_target_properties(${name} PROPERTIES C_VISIBILITY_PRESET hidden)
+    # With one entry for each source, clang-tidy reads it once.
+    if(NOT name STREQUAL "cadre")
+        set_target_properties(${name} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+    endif()
     if(NOT DEFINED CMAKE_POSITION_INDEPENDENT_CODE AND NOT EMSCRIPTEN)
         set_target_properties(${name} PROPERTIES POSITION_INDEPENDENT_CODE ON)
     endif()

@@ -1,0 +1,47 @@
+# Shortcuts over CMake. docs/building.md describes them.
+
+BUILD ?= build/release
+JOBS ?= $(shell getconf _NPROCESSORS_ONLN 2>/dev/null || echo 2)
+CMAKE_ARGS ?=
+ARGS ?=
+
+MAKEFLAGS += --no-print-directory
+compile = cmake --build $(BUILD) --parallel $(JOBS)
+benchmarks = $(sort $(patsubst bench/%.cpp,$(BUILD)/bench_%,$(wildcard bench/*.cpp)))
+
+.PHONY: all configure run test bench demo docs amalgamation exports clean
+
+all: configure
+	@$(compile)
+
+configure:
+	@cmake -S . -B $(BUILD) $(CMAKE_ARGS)
+
+run: configure
+	@$(compile) --target network
+	$(BUILD)/network $(ARGS)
+
+test: all
+	ctest --test-dir $(BUILD) --parallel $(JOBS) --output-on-failure --no-tests=error $(ARGS)
+
+bench: configure
+	@$(compile) --target benchmarks
+	@for program in $(benchmarks); do $$program $(ARGS) || exit; done
+
+demo: configure
+	@$(compile) --target colony || { echo "The demo needs SDL2 (libsdl2-dev)." >&2; exit 1; }
+	$(BUILD)/colony $(ARGS)
+
+docs:
+	@mkdir -p build/reference
+	doxygen cmake/Doxyfile
+	@echo "Wrote build/reference/index.html"
+
+amalgamation:
+	cmake -DOUTPUT=build/amalgamation -P cmake/amalgamate.cmake
+
+exports: configure
+	@$(compile) --target update_exports
+
+clean:
+	rm -rf build

@@ -1,0 +1,43 @@
+# Each C block of the README and the docs is a run of whole lines of a file under examples/,
+# indentation aside.
+cmake_minimum_required(VERSION 3.21)
+include("${CMAKE_CURRENT_LIST_DIR}/common.cmake")
+
+function(read_unindented result path)
+    file(READ "${path}" text)
+    string(REGEX REPLACE "\n[ \t]+" "\n" text "\n${text}\n")
+    set(${result} "${text}" PARENT_SCOPE)
+endfunction()
+
+set(programs "")
+file(GLOB_RECURSE paths "${ROOT}/examples/*.c" "${ROOT}/examples/*.h")
+foreach(path IN LISTS paths)
+    read_unindented(text "${path}")
+    string(APPEND programs "${text}(end of file)")
+endforeach()
+
+set(opening "\n```c\n")
+set(strays "")
+file(GLOB pages RELATIVE "${ROOT}" "${ROOT}/README.md" "${ROOT}/docs/*.md")
+foreach(page IN LISTS pages)
+    read_unindented(rest "${ROOT}/${page}")
+    set(line 0)
+    string(FIND "${rest}" "${opening}" start)
+    while(start GREATER_EQUAL 0)
+        math(EXPR start "${start} + 5") # the line break that ends the opening
+        string(SUBSTRING "${rest}" 0 ${start} before)
+        string(SUBSTRING "${rest}" ${start} -1 rest)
+        string(REGEX REPLACE "[^\n]+" "" breaks "${before}")
+        string(LENGTH "${breaks}" count)
+        math(EXPR line "${line} + ${count}")
+
+        string(FIND "${rest}" "\n```" length)
+        string(SUBSTRING "${rest}" 0 ${length} block)
+        string(FIND "${programs}" "${block}\n" found)
+        if(found LESS 0)
+            list(APPEND strays "${page}:${line}")
+        endif()
+        string(FIND "${rest}" "${opening}" start)
+    endwhile()
+endforeach()
+refuse_any("These blocks are in no file under examples/" ${strays})
