@@ -60,6 +60,13 @@ static inline size_t cdr_word_count(uint32_t bits)
     return ((size_t)bits + 63) / 64;
 }
 
+/* The bits of one word that lie from `first` up to `end`, a range that touches the word. */
+static inline uint64_t cdr_bits_range(uint32_t word, uint32_t first, uint32_t end)
+{
+    const uint64_t from = word == first >> 6 ? UINT64_MAX << (first & 63) : UINT64_MAX;
+    return word == end >> 6 ? from & (cdr_bit(end) - 1) : from;
+}
+
 /* Sets the bits from `first` up to `end`. */
 void cdr_bits_fill(uint64_t *words, uint32_t first, uint32_t end);
 

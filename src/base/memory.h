@@ -76,6 +76,12 @@ char *cdr_arena_text(cdr_arena *arena, const char *text);
 char *cdr_arena_format(cdr_arena *arena, const char *format, ...) CDR_PRINTF(2, 3);
 void cdr_arena_free(cdr_arena *arena);
 
+/* Replaces a text, unless it is NULL, by the arena's copy. False without memory. */
+static inline bool cdr_arena_keep(cdr_arena *arena, const char **text)
+{
+    return !*text || (*text = cdr_arena_text(arena, *text)) != NULL;
+}
+
 #define CDR_ARENA_NEW(arena, T, count) \
     ((T *)cdr_arena_allocate(arena, cdr_bytes(count, sizeof(T)), CDR_ALIGNMENT))
 

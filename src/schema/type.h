@@ -42,6 +42,13 @@ cdr_type *cdr_type_find(const cdr_type_set *set, const char *name);
  * Rules, aliases and the addresses of hooks are not layout. */
 cadre_status cdr_type_check(const cdr_type *type, const cadre_type *desc, cadre_error *error);
 
+/* The same, and also with the same rules and the same hooks present: the same declaration. */
+cadre_status cdr_type_check_declaration(
+    const cdr_type *type, const cadre_type *desc, cadre_error *error);
+
+/* Whether a user's description, and all that it contains, is well formed. */
+cadre_status cdr_type_validate(const cadre_type *desc, cadre_error *error);
+
 /* cadre_impl_hash_name of any text. */
 uint64_t cdr_name_fingerprint(const char *name);
 

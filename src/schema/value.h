@@ -6,6 +6,14 @@
 
 #include <cadre/owned.h>
 
+/* A typed list has its own struct, so its bytes are copied rather than cast. */
+static inline cadre_list cdr_list_head(const void *list)
+{
+    cadre_list head;
+    memcpy(&head, list, sizeof head);
+    return head;
+}
+
 /* Releases what `count` adjacent values own. Their bytes are then meaningless. */
 void cdr_value_drop(const cdr_type *type, void *values, size_t count);
 
@@ -22,6 +30,12 @@ bool cdr_value_flatten(const cdr_type *type, const void *value, const cadre_writ
 
 /* Equal bit for bit, apart from padding and the addresses of heap blocks. */
 bool cdr_value_equal(const cdr_type *type, const void *a, const void *b);
+
+/* Frees the block of a list or a string, whose items own nothing any more. NULL is accepted. */
+void cdr_owned_release(void *items);
+
+/* Like cdr_value_discard, for one value of a description that no schema has seen. */
+void cdr_value_discard_described(const cadre_type *type, const void *value);
 
 /* Reads an integer, an enum, a bool or a char, sign-extended where it is signed. */
 int64_t cdr_value_integer(const cadre_type *type, const void *value);
