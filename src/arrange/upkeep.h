@@ -1,21 +1,38 @@
-/* Opt-in re-sorting between ticks. */
+/* Rearranging, at the host's call or between ticks, and what the host has asked to go with it: a
+ * listener and a rule for each archetype. */
 #ifndef CDR_UPKEEP_H
 #define CDR_UPKEEP_H
 
+#include "arrange/order.h"
 #include "base/workers.h"
 #include "refs/refs.h"
 
 typedef struct cdr_upkeep cdr_upkeep;
 
-/* The last step of a tick. */
-cadre_status cdr_upkeep_run(
-    cdr_upkeep *upkeep, cdr_store *store, cdr_refs *refs, cdr_workers *workers, cadre_error *error);
+/* With no listener and no rule, or NULL. */
+cdr_upkeep *cdr_upkeep_create(const cadre_allocator *allocator, uint32_t archetype_count);
 
-/* The same rules for a clone of the world. */
+/* The same rules, and no listener, for a clone of the world. NULL gives NULL. */
 cadre_status cdr_upkeep_copy(const cdr_upkeep *upkeep, const cadre_allocator *allocator,
     cdr_upkeep **copy, cadre_error *error);
 
 /* NULL is accepted. */
 void cdr_upkeep_destroy(cdr_upkeep *upkeep);
+
+void cdr_upkeep_listen(
+    cdr_upkeep *upkeep, uint32_t archetype, cadre_move_listener *listener, void *context);
+
+/* Replaces the rule of the order's archetype, unless it is refused. */
+cadre_status cdr_upkeep_start(cdr_upkeep *upkeep, const cdr_model *model, const cdr_order *order,
+    double threshold, cadre_error *error);
+void cdr_upkeep_stop(cdr_upkeep *upkeep, uint32_t archetype);
+
+/* Rearranges now, and tells the listener. `upkeep` may be NULL. References have been checked. */
+cadre_status cdr_arrange(const cdr_upkeep *upkeep, const cdr_order *order, cdr_store *store,
+    cdr_refs *refs, cdr_workers *workers, cadre_error *error);
+
+/* The last step of a tick. A rule that fails does not stop the others. */
+cadre_status cdr_upkeep_run(
+    cdr_upkeep *upkeep, cdr_store *store, cdr_refs *refs, cdr_workers *workers, cadre_error *error);
 
 #endif

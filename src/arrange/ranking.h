@@ -1,0 +1,47 @@
+/* What an order sees in an entity: the keys that are sorted, and the comparison that they obey. */
+#ifndef CDR_RANKING_H
+#define CDR_RANKING_H
+
+#include "arrange/order.h"
+
+/* An order applied to one store. Good until the store changes. */
+typedef struct cdr_ranking {
+    const cdr_order *order;
+    const cdr_column *column; /* of the first source, or NULL */
+    const void *fallback;     /* what every entity has where there is no column, or NULL */
+    const cdr_link *link;     /* for REFERENCE and PARENTS */
+} cdr_ranking;
+
+cdr_ranking cdr_ranking_of(const cdr_order *order, const cdr_store *store);
+
+/* A live entity's value of the order's component, or NULL. */
+static inline const void *cdr_ranking_value(const cdr_ranking *ranking, uint32_t slot)
+{
+    if (CDR_UNLIKELY(!ranking->column))
+        return ranking->fallback;
+    return cdr_column_find(ranking->column, slot);
+}
+
+/* For VALUE and RANK: the entity's key. False for one that comes last. */
+bool cdr_ranking_key(const cdr_ranking *ranking, uint32_t slot, uint64_t *key);
+
+/* The first reference of the link in `value` that is not null, or 0. */
+uint32_t cdr_ranking_first_target(const cdr_link *link, const void *value);
+
+/* For REFERENCE and PARENTS: the slot that the entity refers to, or 0. */
+static inline uint32_t cdr_ranking_target(const cdr_ranking *ranking, uint32_t slot)
+{
+    const unsigned char *const value = cdr_ranking_value(ranking, slot);
+    uint32_t target;
+    if (!value)
+        return 0;
+    if (CDR_UNLIKELY(ranking->link->step_count != 0))
+        return cdr_ranking_first_target(ranking->link, value);
+    memcpy(&target, value + ranking->link->offset, sizeof target);
+    return target;
+}
+
+/* A cdr_precedes, whose context is a ranking, for VALUE, RANK, COMPARISON and REFERENCE. */
+bool cdr_ranking_precedes(const void *context, uint32_t a, uint32_t b);
+
+#endif
