@@ -1,0 +1,259 @@
+#include "schedule/access.h"
+
+#include <stdlib.h>
+
+typedef struct access_walk {
+    const cdr_model *model;
+    const cadre_system_options *options;
+    const cadre_allocator *allocator;
+    cdr_claim_array *claims;
+    bool pinned, failed;
+} access_walk;
+
+/* Some of an isotope's keys; with a count of 0, all of them. Other components ignore it. */
+typedef struct access_keys {
+    const uint32_t *items;
+    uint32_t count;
+} access_keys;
+
+static void access_add(access_walk *walk, cdr_claim claim)
+{
+    if (!CDR_PUSH(walk->allocator, walk->claims, claim))
+        walk->failed = true;
+}
+
+static void access_whole(
+    access_walk *walk, cdr_resource resource, uint32_t index, uint8_t mode, const char *use)
+{
+    access_add(walk, (cdr_claim){resource, index, 0, false, mode, use});
+}
+
+static void access_column(access_walk *walk, cdr_resource resource, uint32_t component,
+    access_keys keys, uint8_t mode, const char *use)
+{
+    if (!walk->model->components[component].isotope || keys.count == 0) {
+        access_whole(walk, resource, component, mode, use);
+        return;
+    }
+    access_whole(walk, resource, component,
+        mode == CDR_CLAIM_WRITE ? CDR_CLAIM_WRITE_SOME : CDR_CLAIM_READ_SOME, use);
+    for (uint32_t i = 0; i < keys.count; i++)
+        access_add(walk, (cdr_claim){resource, component, keys.items[i], true, mode, use});
+}
+
+/* A reference that was written is checked against its target's live set. */
+static void access_targets(access_walk *walk, const cdr_links *links)
+{
+    for (uint32_t i = 0; i < links->count; i++)
+        access_whole(
+            walk, CDR_RESOURCE_ENTITIES, links->items[i].target, CDR_CLAIM_READ, "reference check");
+}
+
+static void access_values(
+    access_walk *walk, uint32_t component, access_keys keys, uint8_t mode, const char *use)
+{
+    access_column(walk, CDR_RESOURCE_VALUES, component, keys, mode, use);
+    access_column(walk, CDR_RESOURCE_PRESENCE, component, keys, CDR_CLAIM_READ, use);
+    if (mode == CDR_CLAIM_WRITE)
+        access_targets(walk, &walk->model->components[component].links);
+}
+
+static void access_update(access_walk *walk, uint32_t index, access_keys keys)
+{
+    const cdr_component_model *const component = &walk->model->components[index];
+    access_values(walk, index, keys, CDR_CLAIM_WRITE, "update");
+    if (component->required && !component->isotope)
+        return;
+    access_column(walk, CDR_RESOURCE_PRESENCE, index, keys, CDR_CLAIM_WRITE, "update");
+    if (component->role == CDR_ROLE_DELETING)
+        access_whole(walk, CDR_RESOURCE_ENTITIES, component->archetype, CDR_CLAIM_WRITE, "update");
+    /* Adding it without a value runs its initializer. */
+    const cdr_initializer *const initializer = component->initializer;
+    for (uint32_t i = 1; initializer && i < initializer->desc->term_count; i++)
+        access_values(
+            walk, initializer->components[i], (access_keys){0}, CDR_CLAIM_READ, "initializer");
+}
+
+/* Commands may move every column of the archetype, and set any of its components. */
+static void access_commands(access_walk *walk, uint32_t index)
+{
+    const cdr_archetype_model *const archetype = &walk->model->archetypes[index];
+    access_whole(walk, CDR_RESOURCE_ENTITIES, index, CDR_CLAIM_WRITE, "commands");
+    for (uint32_t i = 0; i < archetype->user_count; i++)
+        access_targets(walk, &walk->model->components[archetype->first_component + i].links);
+}
+
+static void access_cell(access_walk *walk, uint32_t index, uint8_t mode, const char *use)
+{
+    const cdr_cell_model *const cell = &walk->model->cells[index];
+    access_whole(walk, CDR_RESOURCE_CELL, index, mode, use);
+    if (mode == CDR_CLAIM_WRITE)
+        access_targets(walk, &cell->links);
+    walk->pinned |= cell->pinned;
+}
+
+/* The reverse index is shared, covers every key, and is as long as the target's table. */
+static void access_holders(access_walk *walk, const cdr_term_model *term)
+{
+    const cdr_link *const link = &walk->model->components[term->component].links.items[term->link];
+    access_values(walk, term->component, (access_keys){0}, CDR_CLAIM_READ, "holders");
+    access_whole(walk, CDR_RESOURCE_ENTITIES, link->target, CDR_CLAIM_READ, "holders");
+}
+
+static void access_term(access_walk *walk, const cdr_term_model *term)
+{
+    const access_keys own = {&term->key, 1};
+    const access_keys given = {walk->options->keys, walk->options->key_count};
+    if (term->archetype != CDR_NONE)
+        access_whole(walk, CDR_RESOURCE_ENTITIES, term->archetype, CDR_CLAIM_READ, "use");
+    switch (term->kind) {
+    case CADRE_TERM_READ:
+    case CADRE_TERM_MAYBE_READ:
+        access_values(walk, term->component, own, CDR_CLAIM_READ, "read");
+        break;
+    case CADRE_TERM_WRITE:
+    case CADRE_TERM_MAYBE_WRITE:
+        access_values(walk, term->component, own, CDR_CLAIM_WRITE, "write");
+        break;
+    case CADRE_TERM_WITH:
+    case CADRE_TERM_WITHOUT:
+    case CADRE_TERM_ANY:
+        if (term->component != CDR_NONE)
+            access_column(
+                walk, CDR_RESOURCE_PRESENCE, term->component, own, CDR_CLAIM_READ, "filter");
+        break;
+    case CADRE_TERM_ADDED:
+    case CADRE_TERM_CHANGED:
+    case CADRE_TERM_CHANGES:
+        /* The tracker's hidden columns need no claim: no other system knows of them. */
+        access_values(walk, term->component, own, CDR_CLAIM_READ, "tracking");
+        break;
+    case CADRE_TERM_LOOKUP:
+        access_values(walk, term->component, given, CDR_CLAIM_READ, "lookup");
+        break;
+    case CADRE_TERM_UPDATE:
+        access_update(walk, term->component, given);
+        break;
+    case CADRE_TERM_MATCH:
+    case CADRE_TERM_MATCH_ACROSS:
+        for (uint32_t i = 0; i < term->term_count; i++)
+            access_term(walk, &term->terms[i]);
+        break;
+    case CADRE_TERM_HOLDERS:
+        access_holders(walk, term);
+        break;
+    case CADRE_TERM_COMMANDS:
+        access_commands(walk, term->archetype);
+        break;
+    case CADRE_TERM_READ_GLOBAL:
+        access_cell(walk, term->cell, CDR_CLAIM_READ, "read");
+        break;
+    case CADRE_TERM_WRITE_GLOBAL:
+    case CADRE_TERM_LOCAL:
+        access_cell(walk, term->cell, CDR_CLAIM_WRITE, "write");
+        break;
+    case CADRE_TERM_REDUCE:
+        access_cell(walk, term->cell, CDR_CLAIM_WRITE, "reduce");
+        break;
+    case CADRE_TERM_EMITS:
+        access_cell(walk, term->cell, CDR_CLAIM_WRITE, "emit");
+        break;
+    case CADRE_TERM_RECEIVES:
+        access_cell(walk, term->cell, CDR_CLAIM_READ, "receive");
+        break;
+    case CADRE_TERM_ENTITIES:
+    case CADRE_TERM_PARAMS:
+        break;
+    }
+}
+
+static void access_system(access_walk *walk, const cdr_system_model *system)
+{
+    if (system->archetype != CDR_NONE)
+        access_whole(walk, CDR_RESOURCE_ENTITIES, system->archetype, CDR_CLAIM_READ, "use");
+    for (uint32_t i = 0; i < system->desc->term_count; i++)
+        access_term(walk, &system->terms[i]);
+}
+
+static int access_compare_things(const cdr_claim *a, const cdr_claim *b)
+{
+    if (a->resource != b->resource)
+        return a->resource < b->resource ? -1 : 1;
+    if (a->index != b->index)
+        return a->index < b->index ? -1 : 1;
+    if (a->keyed != b->keyed)
+        return a->keyed ? 1 : -1;
+    return (a->key > b->key) - (a->key < b->key);
+}
+
+/* The strongest claim on a thing comes first, and ties do not depend on the C library's sort. */
+static int access_compare_claims(const void *left, const void *right)
+{
+    const cdr_claim *const a = left;
+    const cdr_claim *const b = right;
+    const int order = access_compare_things(a, b);
+    if (order != 0)
+        return order;
+    return a->modes != b->modes ? b->modes - a->modes : strcmp(a->use, b->use);
+}
+
+bool cdr_access_gather(cdr_access *access, cdr_claim_array *claims,
+    const cadre_allocator *allocator, const cdr_model *model, uint32_t system)
+{
+    const cdr_system_model *const own = &model->systems[system];
+    access_walk walk = {model, own->options, allocator, claims, own->options->pinned, false};
+    *access = (cdr_access){.first = claims->count};
+    access_system(&walk, own);
+    if (own->condition != CDR_NONE)
+        access_system(&walk, &model->systems[own->condition]);
+    /* Pinned systems have effects outside the world, so they keep their order. */
+    if (walk.pinned)
+        access_whole(&walk, CDR_RESOURCE_CALLER, 0, CDR_CLAIM_WRITE, "pinned");
+    access->pinned = walk.pinned;
+    const uint32_t gathered = claims->count - access->first;
+    if (walk.failed || gathered == 0)
+        return !walk.failed;
+
+    cdr_claim *const items = claims->items + access->first;
+    qsort(items, gathered, sizeof *items, access_compare_claims);
+    for (uint32_t i = 0; i < gathered; i++) {
+        const cdr_claim claim = items[i];
+        if (access->count > 0 && access_compare_things(&items[access->count - 1], &claim) == 0)
+            items[access->count - 1].modes |= claim.modes;
+        else
+            items[access->count++] = claim;
+        const uint64_t bit = UINT64_C(1) << ((claim.index * 5 + (uint32_t)claim.resource) & 63);
+        access->touched |= bit;
+        if (claim.modes & (CDR_CLAIM_WRITE | CDR_CLAIM_WRITE_SOME))
+            access->written |= bit;
+    }
+    claims->count = access->first + access->count;
+    return true;
+}
+
+static bool access_disturbs(uint8_t writer, uint8_t other)
+{
+    return (writer & CDR_CLAIM_WRITE) ||
+           ((writer & CDR_CLAIM_WRITE_SOME) && (other & CDR_CLAIM_READ));
+}
+
+bool cdr_access_conflict(
+    const cdr_claim *claims, const cdr_access *a, const cdr_access *b, cdr_claim reason[2])
+{
+    if (!(a->written & b->touched) && !(b->written & a->touched))
+        return false;
+    for (uint32_t i = 0, j = 0; i < a->count && j < b->count;) {
+        const cdr_claim *const left = &claims[a->first + i];
+        const cdr_claim *const right = &claims[b->first + j];
+        const int order = access_compare_things(left, right);
+        if (order == 0 && (access_disturbs(left->modes, right->modes) ||
+                              access_disturbs(right->modes, left->modes))) {
+            reason[0] = *left;
+            reason[1] = *right;
+            return true;
+        }
+        i += order <= 0;
+        j += order >= 0;
+    }
+    return false;
+}

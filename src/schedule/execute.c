@@ -1,0 +1,342 @@
+/* Running the plan. Each thread takes a system that waits for nothing or, failing that, chunks of
+ * one that another has started. Whoever finishes a system releases those that waited for it. Only
+ * the calling thread ever waits; a helper that finds nothing leaves. */
+#include "base/clock.h"
+#include "base/thread.h"
+#include "schedule/schedule_state.h"
+
+/* In nanoseconds: a system that is over before an invitation could be sent, and the work that is
+ * worth a thread for which there is no core. */
+#define EXECUTE_BRIEF 1000U
+#define EXECUTE_CROWDED_WORTH 2000000U
+
+/* One system in one tick. It has a cache line to itself, because threads race for `next`. */
+typedef struct execute_task {
+    _Alignas(CDR_CACHE_LINE) uint32_t next; /* atomic: the first chunk that nobody has taken */
+    uint32_t chunks;
+    uint32_t waits;
+    uint32_t crew;  /* threads that are running its chunks */
+    uint32_t seats; /* its share of `spare_seats` */
+    uint64_t work;  /* its share of `spare_work` */
+    bool skipped;
+} execute_task;
+
+struct cdr_executor {
+    cdr_schedule *schedule;
+    uint32_t count, lanes, cores;
+    /* The schedule's lock. It is not `lock`, so that a long repair keeps nobody from other work. */
+    cdr_mutex preparing;
+
+    cdr_mutex lock; /* guards all that follows, and the samples' times */
+    cdr_condition roused;
+    execute_task *tasks;
+    /* Sets of positions: may start anywhere; may start on the calling thread; has chunks left. */
+    uint64_t *ready, *pinned, *open;
+    uint32_t unfinished;
+    uint32_t busy;        /* threads that have a task */
+    uint64_t spare_seats; /* how many more threads the ready and open systems could use */
+    uint64_t spare_work;  /* and about how long they would take */
+    uint32_t rousings;    /* atomic, for the calling thread to spin on */
+    bool waiting;         /* the calling thread is, and has not been roused */
+};
+
+/* A span that has begun. */
+typedef struct execute_span {
+    cadre_span named;
+    uint64_t start;
+} execute_span;
+
+static execute_span execute_begin(const cdr_schedule *schedule, uint32_t position, uint32_t lane)
+{
+    execute_span span = {{schedule->plan.steps[position].system->name, position, lane}, 0};
+    if (schedule->profiler.begin)
+        schedule->profiler.begin(schedule->profiler.context, &span.named);
+    span.start = cdr_nanoseconds();
+    return span;
+}
+
+/* Ends the span, and takes the lock. */
+static void execute_end(cdr_executor *executor, const execute_span *span)
+{
+    const cdr_schedule *const schedule = executor->schedule;
+    const uint64_t end = cdr_nanoseconds();
+    if (schedule->timeline)
+        cdr_timeline_add(
+            schedule->timeline, span->named.position, span->named.thread, span->start, end);
+    if (schedule->profiler.end)
+        schedule->profiler.end(schedule->profiler.context, &span->named);
+    cdr_mutex_lock(&executor->lock);
+    schedule->samples[span->named.position].nanoseconds += end - span->start;
+}
+
+static uint64_t execute_cost(const cdr_executor *executor, uint32_t position)
+{
+    const cdr_schedule *const schedule = executor->schedule;
+    return schedule->parts.always_parallel ? CDR_COST_UNKNOWN : schedule->costs[position];
+}
+
+/* Replaces what a task offers to other threads. */
+static void execute_offer(cdr_executor *executor, execute_task *task, uint32_t seats, uint64_t work)
+{
+    executor->spare_seats = executor->spare_seats - task->seats + seats;
+    executor->spare_work = executor->spare_work - task->work + work;
+    task->seats = seats;
+    task->work = work;
+}
+
+static void execute_make_ready(cdr_executor *executor, uint32_t position)
+{
+    execute_task *const task = &executor->tasks[position];
+    if (!task->skipped && executor->lanes > 1 && executor->schedule->plan.steps[position].pinned) {
+        cdr_bits_set(executor->pinned, position);
+        return;
+    }
+    cdr_bits_set(executor->ready, position);
+    if (!task->skipped)
+        execute_offer(executor, task, 1, execute_cost(executor, position));
+}
+
+static void execute_release(cdr_executor *executor, uint32_t position)
+{
+    const cdr_plan *const plan = &executor->schedule->plan;
+    for (uint32_t i = plan->steps[position].first_edge; i != CDR_NONE;) {
+        const cdr_edge *const edge = &plan->edges.items[i];
+        if (--executor->tasks[edge->to].waits == 0)
+            execute_make_ready(executor, edge->to);
+        i = edge->next;
+    }
+    executor->unfinished--;
+}
+
+static uint32_t execute_first(const cdr_executor *executor, const uint64_t *set)
+{
+    for (uint32_t i = 0; i < cdr_word_count(executor->count); i++)
+        if (set[i] != 0)
+            return i * 64 + cdr_lowest_bit(set[i]);
+    return CDR_NONE;
+}
+
+/* Rouses the calling thread if it waits and there is a reason. Returns whether it will take a seat
+ * that a helper could have had. */
+static bool execute_rouse(cdr_executor *executor)
+{
+    if (!executor->waiting)
+        return false;
+    const bool pinned = execute_first(executor, executor->pinned) != CDR_NONE;
+    if (!pinned && executor->unfinished > 0 && executor->spare_seats == 0)
+        return false;
+    executor->waiting = false;
+    cdr_atomic_add32(&executor->rousings, 1);
+    cdr_condition_signal(&executor->roused);
+    return !pinned;
+}
+
+/* Drops the lock, and calls for the threads that the spare work is worth. */
+static void execute_call_helpers(cdr_executor *executor, uint32_t lane, uint64_t own_cost)
+{
+    uint64_t count = 0;
+    const bool roused = execute_rouse(executor);
+    if (own_cost >= EXECUTE_BRIEF && executor->spare_seats > 0) {
+        const uint32_t idle_cores = executor->cores - CDR_MIN(executor->busy, executor->cores);
+        count = CDR_MIN(executor->spare_work / CDR_HELPER_WORTH, idle_cores);
+        count = CDR_MAX(count, executor->spare_work / EXECUTE_CROWDED_WORTH);
+        count = CDR_MIN(count, CDR_MIN(executor->spare_seats, executor->lanes - executor->busy));
+        count -= roused && count > 0;
+    }
+    cdr_mutex_unlock(&executor->lock);
+    cdr_workers_invite(executor->schedule->parts.workers, lane, (uint32_t)count);
+}
+
+static uint32_t execute_prepare(cdr_executor *executor, cdr_runner *runner)
+{
+    cdr_mutex_lock(&executor->preparing);
+    const uint32_t chunks = cdr_runner_prepare(runner);
+    cdr_mutex_unlock(&executor->preparing);
+    return chunks;
+}
+
+static bool execute_finish(cdr_executor *executor, uint32_t position, cdr_runner *runner)
+{
+    if (cdr_runner_finish(runner) == CADRE_OK)
+        return true;
+    executor->schedule->failures[position] = cdr_runner_error(runner);
+    return false;
+}
+
+static bool execute_alone(
+    cdr_executor *executor, uint32_t position, cdr_runner *runner, uint32_t chunks)
+{
+    for (uint32_t i = 0; i < chunks; i++)
+        cdr_runner_chunk(runner, i, 0);
+    return execute_finish(executor, position, runner);
+}
+
+/* Runs chunks of an open system as one of its crew, and finishes it if the others have left. Like
+ * the next two, it returns with the lock held. */
+static void execute_share(cdr_executor *executor, const execute_span *span)
+{
+    const uint32_t position = span->named.position;
+    execute_task *const task = &executor->tasks[position];
+    cdr_runner *const runner = executor->schedule->turns[position].runner;
+    for (uint32_t i; (i = cdr_atomic_add32(&task->next, 1)) < task->chunks;)
+        cdr_runner_chunk(runner, i, span->named.thread);
+    execute_end(executor, span);
+    cdr_bits_clear(executor->open, position);
+    execute_offer(executor, task, 0, 0);
+    if (--task->crew > 0)
+        return;
+    cdr_mutex_unlock(&executor->lock);
+    const execute_span last = execute_begin(executor->schedule, position, span->named.thread);
+    execute_finish(executor, position, runner);
+    execute_end(executor, &last);
+    execute_release(executor, position);
+}
+
+static void execute_join(cdr_executor *executor, uint32_t position, uint32_t lane)
+{
+    execute_task *const task = &executor->tasks[position];
+    task->crew++;
+    execute_offer(executor, task, task->seats - (task->seats > 0),
+        task->work - CDR_MIN(task->work, CDR_HELPER_WORTH));
+    execute_call_helpers(executor, lane, execute_cost(executor, position));
+    const execute_span span = execute_begin(executor->schedule, position, lane);
+    execute_share(executor, &span);
+}
+
+static void execute_start(cdr_executor *executor, uint32_t position, uint32_t lane)
+{
+    cdr_schedule *const schedule = executor->schedule;
+    execute_task *const task = &executor->tasks[position];
+    cdr_runner *const runner = schedule->turns[position].runner;
+    cdr_runner *const condition = cdr_runner_condition(runner);
+    const uint64_t cost = execute_cost(executor, position);
+    execute_offer(executor, task, 0, 0);
+    execute_call_helpers(executor, lane, cost);
+
+    const execute_span span = execute_begin(schedule, position, lane);
+    if (!condition ||
+        (execute_alone(executor, position, condition, execute_prepare(executor, condition)) &&
+            cdr_runner_verdict(condition))) {
+        const uint32_t chunks = execute_prepare(executor, runner);
+        schedule->samples[position].ran = true;
+        schedule->samples[position].rows = chunks > 0 ? cdr_runner_rows(runner) : 0;
+        if (chunks > 1 && executor->lanes > 1 && cost >= CDR_HELPER_WORTH &&
+            cdr_runner_splits(runner) && !schedule->plan.steps[position].pinned) {
+            cdr_mutex_lock(&executor->lock);
+            task->chunks = chunks;
+            task->crew = 1;
+            cdr_bits_set(executor->open, position);
+            execute_offer(executor, task, chunks - 1, cost);
+            execute_call_helpers(executor, lane, cost);
+            execute_share(executor, &span);
+            return;
+        }
+        execute_alone(executor, position, runner, chunks);
+    }
+    execute_end(executor, &span);
+    execute_release(executor, position);
+}
+
+/* With the lock held: does one piece of work, or returns false. */
+static bool execute_take(cdr_executor *executor, uint32_t lane)
+{
+    uint64_t *set = executor->pinned;
+    uint32_t position = lane == 0 ? execute_first(executor, set) : CDR_NONE;
+    if (position == CDR_NONE)
+        position = execute_first(executor, set = executor->ready);
+    if (position == CDR_NONE)
+        position = execute_first(executor, set = executor->open);
+    if (position == CDR_NONE)
+        return false;
+    executor->busy++;
+    if (set == executor->open) {
+        execute_join(executor, position, lane);
+    } else {
+        cdr_bits_clear(set, position);
+        if (executor->tasks[position].skipped)
+            execute_release(executor, position);
+        else
+            execute_start(executor, position, lane);
+    }
+    executor->busy--;
+    return true;
+}
+
+static void execute_help(void *context, uint32_t lane)
+{
+    cdr_executor *const executor = context;
+    cdr_mutex_lock(&executor->lock);
+    while (execute_take(executor, lane)) {
+    }
+    execute_rouse(executor);
+    cdr_mutex_unlock(&executor->lock);
+}
+
+/* With the lock held. Spins first, unless a helper needs the core. */
+static void execute_wait(cdr_executor *executor)
+{
+    executor->waiting = true;
+    if (executor->busy < executor->cores) {
+        const uint32_t seen = cdr_atomic_load32(&executor->rousings);
+        cdr_mutex_unlock(&executor->lock);
+        cdr_spin_while(&executor->rousings, seen);
+        cdr_mutex_lock(&executor->lock);
+    }
+    while (executor->waiting)
+        cdr_condition_wait(&executor->roused, &executor->lock);
+}
+
+void cdr_executor_run(cdr_executor *executor, const bool *chosen)
+{
+    cdr_schedule *const schedule = executor->schedule;
+    cdr_workers_begin(schedule->parts.workers, execute_help, executor);
+    cdr_mutex_lock(&executor->lock);
+    executor->unfinished = executor->count;
+    for (uint32_t i = 0; i < executor->count; i++) {
+        schedule->samples[i] = (cdr_sample){0};
+        /* A skipped system still passes through, since edges that it implies were left out. */
+        executor->tasks[i] = (execute_task){.waits = schedule->plan.steps[i].waits,
+            .skipped = *schedule->turns[i].disabled || (chosen && !chosen[i])};
+        if (executor->tasks[i].waits == 0)
+            execute_make_ready(executor, i);
+    }
+    while (executor->unfinished > 0)
+        if (!execute_take(executor, 0))
+            execute_wait(executor);
+    cdr_mutex_unlock(&executor->lock);
+    cdr_workers_end(schedule->parts.workers);
+}
+
+cadre_status cdr_executor_create(cdr_schedule *schedule, cadre_error *error)
+{
+    cdr_arena *const arena = &schedule->plan.arena;
+    const uint32_t count = schedule->plan.count;
+    const size_t words = cdr_word_count(count);
+    cdr_executor *const executor = CDR_ARENA_NEW(arena, cdr_executor, 1);
+    uint64_t *const sets = CDR_ARENA_NEW(arena, uint64_t, 3 * words);
+    execute_task *const tasks =
+        cdr_arena_allocate(arena, cdr_bytes(count, sizeof *tasks), CDR_CACHE_LINE);
+    if (!executor || !sets || !tasks)
+        return CDR_NO_MEMORY(error, "planning the schedule");
+    *executor = (cdr_executor){.schedule = schedule,
+        .count = count,
+        .lanes = cdr_workers_count(schedule->parts.workers),
+        .cores = cdr_workers_cores(schedule->parts.workers),
+        .tasks = tasks,
+        .ready = sets,
+        .pinned = sets + words,
+        .open = sets + 2 * words};
+    schedule->executor = executor;
+    CDR_TRY(cdr_mutex_create(&executor->preparing, error));
+    CDR_TRY(cdr_mutex_create(&executor->lock, error));
+    return cdr_condition_create(&executor->roused, error);
+}
+
+void cdr_executor_destroy(cdr_executor *executor)
+{
+    if (!executor)
+        return;
+    cdr_condition_destroy(&executor->roused);
+    cdr_mutex_destroy(&executor->lock);
+    cdr_mutex_destroy(&executor->preparing);
+}

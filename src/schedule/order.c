@@ -1,0 +1,232 @@
+/* A topological sort. Its nodes are the systems, then a start and an end for each partition, so
+ * that a constraint is one arc and also holds through a partition that is empty. */
+#include "schedule/order.h"
+
+#include "base/bits.h"
+
+typedef struct order_arc {
+    uint32_t from, to;
+    uint32_t next; /* the next arc from the same node, or CDR_NONE */
+} order_arc;
+
+typedef struct order_node {
+    uint32_t first_arc;
+    uint32_t waits; /* arcs from nodes that have not been placed */
+    uint32_t cause; /* in the search for a cycle: one of those nodes */
+} order_node;
+
+typedef struct order_graph {
+    cdr_order *order;
+    const cdr_model *model;
+    cdr_arena scratch;
+    order_node *nodes;
+    uint32_t node_count;
+    CDR_ARRAY(order_arc) arcs;
+    cadre_error *error;
+} order_graph;
+
+uint32_t cdr_order_find_partition(const cdr_order *order, cdr_name name, cadre_error *error)
+{
+    for (uint32_t i = 0; i < order->partition_count; i++)
+        if (cdr_name_is(name, order->partition_names[i]))
+            return i;
+    if (error) {
+        cdr_nearest nearest = cdr_nearest_to(name.text, name.length);
+        for (uint32_t i = 0; i < order->partition_count; i++)
+            cdr_nearest_offer(&nearest, order->partition_names[i]);
+        cdr_error_set(error, CADRE_ERROR_UNKNOWN, "there is no partition '%.*s'",
+            (int)CDR_MIN(name.length, sizeof error->message), name.text);
+        cdr_nearest_suggest(&nearest, error);
+    }
+    return CDR_NONE;
+}
+
+static cadre_status order_declare(
+    cdr_order *order, const char *text, uint32_t *partition, cadre_error *error)
+{
+    const char *list = text;
+    cdr_name name;
+    if (!cdr_names_next(&list, &name) || name.length == 0 || name.length != strlen(text))
+        return CDR_FAIL(error, CADRE_ERROR_SCHEMA,
+            "'%s' cannot name a partition: it is empty, or has a comma or a space at an end", text);
+    *partition = cdr_order_find_partition(order, name, NULL);
+    if (*partition == CDR_NONE) {
+        *partition = order->partition_count++;
+        order->partition_names[*partition] = text;
+    }
+    return CADRE_OK;
+}
+
+/* The partition's end is the node after this. */
+static uint32_t order_start_of(const order_graph *graph, uint32_t partition)
+{
+    return graph->model->system_count + 2 * partition;
+}
+
+static cadre_status order_connect(order_graph *graph, uint32_t from, uint32_t to)
+{
+    const order_arc arc = {from, to, graph->nodes[from].first_arc};
+    if (!CDR_PUSH(graph->scratch.allocator, &graph->arcs, arc))
+        return CDR_NO_MEMORY(graph->error, "ordering systems");
+    graph->nodes[from].first_arc = graph->arcs.count - 1;
+    graph->nodes[to].waits++;
+    return CADRE_OK;
+}
+
+static const char *order_node_kind(const order_graph *graph, uint32_t node)
+{
+    return node < graph->model->system_count ? "system" : "partition";
+}
+
+static const char *order_node_name(const order_graph *graph, uint32_t node)
+{
+    const uint32_t systems = graph->model->system_count;
+    return node < systems ? graph->model->systems[node].name
+                          : graph->order->partition_names[(node - systems) / 2];
+}
+
+/* Puts `node` before, or else after, each partition of the list. */
+static cadre_status order_constrain(
+    order_graph *graph, uint32_t node, const char *list, bool before)
+{
+    for (cdr_name name; cdr_names_next(&list, &name);) {
+        const uint32_t partition = cdr_order_find_partition(graph->order, name, graph->error);
+        if (partition == CDR_NONE) {
+            cdr_error_prefix(graph->error, "in '%s' of %s '%s': ", before ? "before" : "after",
+                order_node_kind(graph, node), order_node_name(graph, node));
+            return CADRE_ERROR_UNKNOWN;
+        }
+        const uint32_t start = order_start_of(graph, partition);
+        CDR_TRY(before ? order_connect(graph, node, start) : order_connect(graph, start + 1, node));
+    }
+    return CADRE_OK;
+}
+
+static cadre_status order_connect_all(order_graph *graph)
+{
+    const cdr_model *const model = graph->model;
+    for (uint32_t i = 0; i < graph->node_count; i++)
+        graph->nodes[i].first_arc = CDR_NONE;
+    for (uint32_t i = 0; i < model->system_count; i++) {
+        const uint32_t partition = graph->order->partitions[i];
+        if (partition != CDR_NONE) {
+            CDR_TRY(order_connect(graph, order_start_of(graph, partition), i));
+            CDR_TRY(order_connect(graph, i, order_start_of(graph, partition) + 1));
+        }
+        CDR_TRY(order_constrain(graph, i, model->systems[i].options->before, true));
+        CDR_TRY(order_constrain(graph, i, model->systems[i].options->after, false));
+    }
+    for (uint32_t i = 0; i < model->partition_count; i++) {
+        const cadre_partition_desc *const desc = &model->partitions[i];
+        const cdr_name name = {desc->name, strlen(desc->name)};
+        const uint32_t start =
+            order_start_of(graph, cdr_order_find_partition(graph->order, name, NULL));
+        CDR_TRY(order_constrain(graph, start + 1, desc->before, true));
+        CDR_TRY(order_constrain(graph, start, desc->after, false));
+    }
+    for (uint32_t i = 0; i < graph->order->partition_count; i++)
+        CDR_TRY(order_connect(graph, order_start_of(graph, i), order_start_of(graph, i) + 1));
+    return CADRE_OK;
+}
+
+/* Every node left waits for another, so walking back from any of them ends in a cycle. `path` has
+ * room for every node. */
+static cadre_status order_refuse_cycle(order_graph *graph, uint32_t *path)
+{
+    uint32_t node = 0;
+    for (uint32_t i = 0; i < graph->arcs.count; i++) {
+        const order_arc *const arc = &graph->arcs.items[i];
+        if (graph->nodes[arc->from].waits > 0) {
+            graph->nodes[arc->to].cause = arc->from;
+            node = arc->to;
+        }
+    }
+    for (uint32_t i = 0; i < graph->node_count; i++)
+        node = graph->nodes[node].cause;
+
+    const uint32_t systems = graph->model->system_count;
+    const uint32_t entry = node;
+    uint32_t length = 0;
+    uint32_t least = 0;
+    do {
+        const uint32_t cause = graph->nodes[node].cause;
+        const bool end_after_start = node > systems && (node - systems) % 2 && cause == node - 1;
+        if (!end_after_start) {
+            path[length] = node;
+            least = node < path[least] ? length : least;
+            length++;
+        }
+        node = cause;
+    } while (node != entry);
+
+    cdr_error_set(graph->error, CADRE_ERROR_CYCLE, "the schedule has a cycle: ");
+    for (uint32_t i = 0, at = least; i <= length; i++, at = (at > 0 ? at : length) - 1)
+        cdr_error_append(graph->error, "%s%s '%s'", i > 0 ? " -> " : "",
+            order_node_kind(graph, path[at]), order_node_name(graph, path[at]));
+    return CADRE_ERROR_CYCLE;
+}
+
+static cadre_status order_sort(order_graph *graph)
+{
+    const uint32_t systems = graph->model->system_count;
+    const uint32_t count = graph->node_count;
+    uint64_t *const ready = CDR_ARENA_NEW(&graph->scratch, uint64_t, cdr_word_count(count) + 1);
+    uint32_t *const path = CDR_ARENA_NEW(&graph->scratch, uint32_t, count);
+    graph->nodes = CDR_ARENA_NEW(&graph->scratch, order_node, count);
+    if (!ready || !path || !graph->nodes)
+        return CDR_NO_MEMORY(graph->error, "ordering systems");
+    CDR_TRY(order_connect_all(graph));
+    for (uint32_t i = 0; i < count; i++)
+        if (graph->nodes[i].waits == 0)
+            cdr_bits_set(ready, i);
+
+    for (uint32_t placed = 0, position = 0; placed < count; placed++) {
+        /* The bounds of partitions go first, since they may free an earlier system. */
+        uint32_t node = cdr_bits_find(ready, systems, count, true);
+        if (node == count)
+            node = cdr_bits_find(ready, 0, count, true);
+        if (node == count)
+            return order_refuse_cycle(graph, path);
+        cdr_bits_clear(ready, node);
+        if (node < systems)
+            graph->order->systems[position++] = node;
+        for (uint32_t i = graph->nodes[node].first_arc; i < graph->arcs.count;) {
+            const order_arc *const arc = &graph->arcs.items[i];
+            if (--graph->nodes[arc->to].waits == 0)
+                cdr_bits_set(ready, arc->to);
+            i = arc->next;
+        }
+    }
+    return CADRE_OK;
+}
+
+cadre_status cdr_order_build(
+    cdr_order *order, const cdr_model *model, cdr_arena *arena, cadre_error *error)
+{
+    const uint32_t systems = model->system_count;
+    *order = (cdr_order){0};
+    order->systems = CDR_ARENA_NEW(arena, uint32_t, systems);
+    order->partitions = CDR_ARENA_NEW(arena, uint32_t, systems);
+    order->partition_names =
+        CDR_ARENA_NEW(arena, const char *, (size_t)systems + model->partition_count);
+    if (!order->systems || !order->partitions || !order->partition_names)
+        return CDR_NO_MEMORY(error, "ordering systems");
+    for (uint32_t i = 0, partition; i < model->partition_count; i++)
+        CDR_TRY(order_declare(order, model->partitions[i].name, &partition, error));
+    for (uint32_t i = 0; i < systems; i++) {
+        const char *const name = model->systems[i].options->partition;
+        order->partitions[i] = CDR_NONE;
+        if (name)
+            CDR_TRY(order_declare(order, name, &order->partitions[i], error));
+    }
+
+    order_graph graph = {.order = order,
+        .model = model,
+        .scratch = {.allocator = arena->allocator},
+        .node_count = systems + 2 * order->partition_count,
+        .error = error};
+    const cadre_status status = order_sort(&graph);
+    CDR_ARRAY_FREE(arena->allocator, &graph.arcs);
+    cdr_arena_free(&graph.scratch);
+    return status;
+}

@@ -1,0 +1,73 @@
+/* The inside of a schedule, for the files that run it and for its public face. */
+#ifndef CDR_SCHEDULE_STATE_H
+#define CDR_SCHEDULE_STATE_H
+
+#include "schedule/runner.h"
+#include "schedule/timeline.h"
+
+#include <cadre/schedule.h>
+
+/* About what it costs to wake a thread and move its data, in nanoseconds. Less work than this is
+ * not worth a helper. */
+#define CDR_HELPER_WORTH 20000U
+
+/* The cost of a system that has never been measured. */
+#define CDR_COST_UNKNOWN UINT64_C(1000000000)
+
+/* All that a tick on one thread reads of a system. */
+typedef struct cdr_turn {
+    cdr_runner *runner;
+    bool *disabled; /* its cell */
+} cdr_turn;
+
+/* What one tick through the plan measured of a system. */
+typedef struct cdr_sample {
+    uint64_t nanoseconds;
+    uint32_t rows;
+    bool ran;
+} cdr_sample;
+
+typedef struct cdr_timing {
+    uint64_t runs, last, longest, total;
+    uint32_t rows;
+} cdr_timing;
+
+typedef struct cdr_executor cdr_executor;
+
+/* Its arrays are by position, and lie in the plan's arena. */
+struct cdr_schedule {
+    cdr_turn *turns;
+    const cadre_error **failures; /* of the latest tick, until they are taken; else NULL */
+    /* Ticks that may run as a plain loop before one is timed. 0 if that is not the way. */
+    uint32_t plain_ticks;
+    uint32_t jitter;
+    bool small;   /* the latest measure found too little work for a helper */
+    bool watched; /* there is a profiler or a timeline */
+
+    cdr_parts parts;
+    cdr_plan plan;
+    cdr_executor *executor;
+    bool *chosen; /* room for cdr_plan_choose */
+    cdr_sample *samples;
+    uint64_t *costs; /* recent work in nanoseconds: rises at once, and decays */
+
+    cadre_profiler profiler;
+    cdr_timing *timings;
+    cdr_timeline *timeline;
+};
+
+/* Runs each enabled system; unless `chosen` is NULL, only those. Returns false if any failed. */
+bool cdr_schedule_run(cdr_schedule *schedule, const bool *chosen);
+
+/* Copies the profiler, and takes over the timeline, which may be the present one or NULL. */
+void cdr_schedule_watch(cdr_schedule *schedule, cadre_profiler profiler, cdr_timeline *timeline);
+
+/* Sets `schedule->executor`. cdr_executor_destroy follows, even after a failure. */
+cadre_status cdr_executor_create(cdr_schedule *schedule, cadre_error *error);
+void cdr_executor_destroy(cdr_executor *executor);
+
+/* Runs the systems as the plan allows, on as many threads as their costs are worth. It fills
+ * `samples` and `failures`. */
+void cdr_executor_run(cdr_executor *executor, const bool *chosen);
+
+#endif

@@ -1,0 +1,181 @@
+/* The public face of the schedule: enabling systems, and describing and watching them. */
+#include "base/file.h"
+#include "schedule/schedule_state.h"
+#include "world/world.h"
+
+#define TIMELINE_DEFAULT_SPANS 65536U
+#define TIMELINE_MOST_SPANS 0x80000000U
+
+cadre_status cadre_enable_system(cadre_world *world, const char *name, bool enabled)
+{
+    if (!cdr_world_writable(world, "cadre_enable_system", NULL))
+        return cdr_world_refusal(world);
+    if (!name)
+        return CDR_WORLD_FAIL(world, NULL, CADRE_ERROR_ARGUMENT, "no system was named");
+    const uint32_t position = cdr_plan_find(&world->schedule->plan, name, &world->scratch);
+    if (position == CDR_NONE)
+        return cdr_world_report(world, NULL);
+    *world->schedule->turns[position].disabled = !enabled;
+    return CADRE_OK;
+}
+
+cadre_status cadre_enable_partition(cadre_world *world, const char *partitions, bool enabled)
+{
+    if (!cdr_world_writable(world, "cadre_enable_partition", NULL))
+        return cdr_world_refusal(world);
+    cdr_schedule *const schedule = world->schedule;
+    if (cdr_plan_choose(&schedule->plan, partitions, schedule->chosen, &world->scratch) != CADRE_OK)
+        return cdr_world_report(world, NULL);
+    for (uint32_t i = 0; i < schedule->plan.count; i++)
+        if (schedule->chosen[i])
+            *schedule->turns[i].disabled = !enabled;
+    return CADRE_OK;
+}
+
+uint32_t cadre_system_count(const cadre_world *world)
+{
+    return world ? world->schedule->plan.count : 0;
+}
+
+bool cadre_system_find(const cadre_world *world, const char *name, uint32_t *position)
+{
+    const uint32_t found =
+        world && name ? cdr_plan_find(&world->schedule->plan, name, NULL) : CDR_NONE;
+    if (found != CDR_NONE && position)
+        *position = found;
+    return found != CDR_NONE;
+}
+
+cadre_system_info cadre_system_describe(cadre_world *world, uint32_t position)
+{
+    if (!cdr_world_readable(world, "cadre_system_describe", NULL))
+        return (cadre_system_info){0};
+    const cdr_schedule *const schedule = world->schedule;
+    if (position >= schedule->plan.count) {
+        (void)CDR_WORLD_FAIL(world, NULL, CADRE_ERROR_ARGUMENT,
+            "there is no system at position %u of %u", (unsigned)position,
+            (unsigned)schedule->plan.count);
+        return (cadre_system_info){0};
+    }
+    const cdr_step *const step = &schedule->plan.steps[position];
+    const cdr_timing *const timing = &schedule->timings[position];
+    return (cadre_system_info){.name = step->system->name,
+        .partition = step->system->options->partition,
+        .enabled = !*schedule->turns[position].disabled,
+        .pinned = step->pinned,
+        .splits = !step->pinned && cdr_runner_splits(schedule->turns[position].runner),
+        .rows = timing->rows,
+        .runs = timing->runs,
+        .last_nanoseconds = timing->last,
+        .longest_nanoseconds = timing->longest,
+        .total_nanoseconds = timing->total};
+}
+
+cadre_status cadre_set_profiler(cadre_world *world, const cadre_profiler *profiler)
+{
+    if (!cdr_world_writable(world, "cadre_set_profiler", NULL))
+        return cdr_world_refusal(world);
+    cdr_schedule_watch(
+        world->schedule, profiler ? *profiler : (cadre_profiler){0}, world->schedule->timeline);
+    return CADRE_OK;
+}
+
+cadre_status cadre_timeline_start(cadre_world *world, uint32_t max_spans)
+{
+    if (!cdr_world_writable(world, "cadre_timeline_start", NULL))
+        return cdr_world_refusal(world);
+    if (max_spans > TIMELINE_MOST_SPANS)
+        return CDR_WORLD_FAIL(world, NULL, CADRE_ERROR_LIMIT,
+            "a timeline holds at most %u spans, not %u", TIMELINE_MOST_SPANS, (unsigned)max_spans);
+    cdr_timeline *const timeline = cdr_timeline_create(
+        &world->store->allocator, max_spans ? max_spans : TIMELINE_DEFAULT_SPANS);
+    if (!timeline)
+        return CDR_WORLD_FAIL(
+            world, NULL, CADRE_ERROR_MEMORY, "out of memory while starting a timeline");
+    cdr_schedule_watch(world->schedule, world->schedule->profiler, timeline);
+    return CADRE_OK;
+}
+
+cadre_status cadre_timeline_stop(cadre_world *world)
+{
+    if (!cdr_world_writable(world, "cadre_timeline_stop", NULL))
+        return cdr_world_refusal(world);
+    cdr_schedule_watch(world->schedule, world->schedule->profiler, NULL);
+    return CADRE_OK;
+}
+
+/* Something that can be written out. It writes its failure to the world's scratch error. */
+typedef cadre_status export_function(cadre_world *world, const cadre_writer *writer);
+
+static cadre_status export_timeline(cadre_world *world, const cadre_writer *writer)
+{
+    const cdr_schedule *const schedule = world->schedule;
+    if (!schedule->timeline)
+        return CDR_FAIL(&world->scratch, CADRE_ERROR_ARGUMENT,
+            "there is no timeline; cadre_timeline_start begins one");
+    if (!cdr_timeline_export(
+            schedule->timeline, &schedule->plan, cdr_workers_count(world->workers), writer))
+        return CDR_FAIL(&world->scratch, CADRE_ERROR_IO, "the writer did not take the timeline");
+    return CADRE_OK;
+}
+
+static cadre_status export_plan(cadre_world *world, const cadre_writer *writer)
+{
+    if (!cdr_plan_draw(&world->schedule->plan, writer))
+        return CDR_FAIL(&world->scratch, CADRE_ERROR_IO, "the writer did not take the plan");
+    return CADRE_OK;
+}
+
+static cadre_status export_to_writer(
+    cadre_world *world, const char *call, export_function *function, const cadre_writer *writer)
+{
+    if (!cdr_world_enter(world, call, NULL))
+        return cdr_world_refusal(world);
+    if (!writer || !writer->write)
+        return cdr_world_leave(world,
+            CDR_FAIL(&world->scratch, CADRE_ERROR_ARGUMENT, "%s needs a writer", call), NULL);
+    return cdr_world_leave(world, function(world, writer), NULL);
+}
+
+static cadre_status export_replace(cadre_world *world, export_function *function, const char *path)
+{
+    if (!path)
+        return CDR_FAIL(&world->scratch, CADRE_ERROR_ARGUMENT, "the path is NULL");
+    cdr_file *file = NULL;
+    CDR_TRY(cdr_file_create(&world->store->allocator, path, &file, &world->scratch));
+    const cadre_writer writer = cdr_file_writer(file);
+    const cadre_status status = function(world, &writer);
+    /* After a failed write, committing gives the system's cause and keeps the old file. */
+    if (status == CADRE_OK || status == CADRE_ERROR_IO)
+        return cdr_file_commit(file, &world->scratch);
+    cdr_file_close(file);
+    return status;
+}
+
+static cadre_status export_to_file(
+    cadre_world *world, const char *call, export_function *function, const char *path)
+{
+    if (!cdr_world_enter(world, call, NULL))
+        return cdr_world_refusal(world);
+    return cdr_world_leave(world, export_replace(world, function, path), NULL);
+}
+
+cadre_status cadre_timeline_write(cadre_world *world, const cadre_writer *writer)
+{
+    return export_to_writer(world, "cadre_timeline_write", export_timeline, writer);
+}
+
+cadre_status cadre_timeline_save(cadre_world *world, const char *path)
+{
+    return export_to_file(world, "cadre_timeline_save", export_timeline, path);
+}
+
+cadre_status cadre_plan_write(cadre_world *world, const cadre_writer *writer)
+{
+    return export_to_writer(world, "cadre_plan_write", export_plan, writer);
+}
+
+cadre_status cadre_plan_save(cadre_world *world, const char *path)
+{
+    return export_to_file(world, "cadre_plan_save", export_plan, path);
+}

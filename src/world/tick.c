@@ -1,0 +1,183 @@
+/* Ticks, flushes and fixed steps. */
+#include "arrange/upkeep.h"
+#include "base/clock.h"
+#include "schedule/schedule_state.h"
+#include "world/world.h"
+
+#include <float.h>
+
+/* A tick that is this close to due runs, so that rounding in frame times loses none. */
+#define TICK_TOLERANCE 0.001
+
+/* A call that goes on after failures: each is logged, and the first is its result. */
+typedef struct tick_outcome {
+    cadre_world *world;
+    cadre_status status;
+    cadre_error first; /* unset while `status` is CADRE_OK */
+} tick_outcome;
+
+static bool tick_enter(tick_outcome *outcome, cadre_world *world, const char *call)
+{
+    outcome->world = world;
+    outcome->status = CADRE_OK;
+    return cdr_world_enter(world, call, NULL);
+}
+
+CDR_COLD static void tick_report(tick_outcome *outcome)
+{
+    const cadre_status status = cdr_world_report(outcome->world, NULL);
+    if (outcome->status == CADRE_OK) {
+        outcome->status = status;
+        outcome->first = outcome->world->error;
+    }
+}
+
+/* Takes the status of a step that writes to the world's scratch error. */
+CDR_INLINE void tick_note(tick_outcome *outcome, cadre_status status)
+{
+    if (CDR_UNLIKELY(status != CADRE_OK))
+        tick_report(outcome);
+}
+
+static cadre_status tick_leave(tick_outcome *outcome)
+{
+    if (CDR_UNLIKELY(outcome->status != CADRE_OK))
+        outcome->world->error = outcome->first;
+    cdr_world_leave(outcome->world, CADRE_OK, NULL);
+    return outcome->status;
+}
+
+CDR_COLD static void tick_report_systems(tick_outcome *outcome)
+{
+    cdr_schedule *const schedule = outcome->world->schedule;
+    for (uint32_t i = 0; i < schedule->plan.count; i++) {
+        if (!schedule->failures[i])
+            continue;
+        outcome->world->scratch = *schedule->failures[i];
+        schedule->failures[i] = NULL;
+        tick_report(outcome);
+    }
+}
+
+CDR_COLD static void tick_report_refusals(tick_outcome *outcome)
+{
+    cadre_world *const world = outcome->world;
+    cdr_error_set(&world->scratch, CADRE_ERROR_BUSY,
+        "%s was called on the world from inside a system, and refused", world->refused_call);
+    cdr_error_locate(&world->scratch, world->refused_site);
+    world->refusals = 0;
+    tick_report(outcome);
+}
+
+/* What blocks the first reaping may be put right by a system, so only the last one reports it. */
+static void tick_reap_first(tick_outcome *outcome)
+{
+    const cadre_status status = cdr_refs_reap(outcome->world->refs, &outcome->world->scratch);
+    tick_note(outcome, status == CADRE_ERROR_DANGLING ? CADRE_OK : status);
+}
+
+static void tick_run(tick_outcome *outcome, const bool *chosen)
+{
+    cadre_world *const world = outcome->world;
+    cdr_timeline *const timeline = world->schedule->timeline;
+    const uint64_t start = timeline ? cdr_nanoseconds() : 0;
+    tick_note(outcome, cdr_refs_check_host(world->refs, &world->scratch));
+    tick_reap_first(outcome);
+
+    world->activity = CDR_IN_TICK;
+    const bool sound = cdr_schedule_run(world->schedule, chosen);
+    world->activity = CDR_IN_CALL;
+    if (!sound)
+        tick_report_systems(outcome);
+    if (world->refusals > 0)
+        tick_report_refusals(outcome);
+
+    cdr_events_trim(world->store);
+    tick_note(outcome, cdr_refs_reap(world->refs, &world->scratch));
+    if (world->upkeep)
+        tick_note(outcome, cdr_upkeep_run(world->upkeep, world->store, world->refs, world->workers,
+                               &world->scratch));
+    if (timeline)
+        cdr_timeline_add_tick(timeline, start, cdr_nanoseconds());
+}
+
+cadre_status cadre_tick(cadre_world *world)
+{
+    tick_outcome outcome;
+    if (!tick_enter(&outcome, world, "cadre_tick"))
+        return cdr_world_refusal(world);
+    tick_run(&outcome, NULL);
+    return tick_leave(&outcome);
+}
+
+cadre_status cadre_flush(cadre_world *world)
+{
+    tick_outcome outcome;
+    if (!tick_enter(&outcome, world, "cadre_flush"))
+        return cdr_world_refusal(world);
+    tick_note(&outcome, cdr_refs_check_host(world->refs, &world->scratch));
+    tick_note(&outcome, cdr_refs_reap(world->refs, &world->scratch));
+    return tick_leave(&outcome);
+}
+
+static cadre_status tick_choose(cadre_world *world, const char *partitions)
+{
+    cdr_schedule *const schedule = world->schedule;
+    return cdr_plan_choose(&schedule->plan, partitions, schedule->chosen, &world->scratch);
+}
+
+cadre_status cadre_tick_partition(cadre_world *world, const char *partitions)
+{
+    tick_outcome outcome;
+    if (!tick_enter(&outcome, world, "cadre_tick_partition"))
+        return cdr_world_refusal(world);
+    tick_note(&outcome, tick_choose(world, partitions));
+    if (outcome.status == CADRE_OK)
+        tick_run(&outcome, world->schedule->chosen);
+    return tick_leave(&outcome);
+}
+
+/* The comparisons are written so that they refuse NaN. */
+static cadre_status tick_check_stepper(
+    cadre_world *world, const cadre_stepper *stepper, double seconds)
+{
+    cadre_error *const error = &world->scratch;
+    if (!stepper)
+        return CDR_FAIL(error, CADRE_ERROR_ARGUMENT, "cadre_advance needs a stepper");
+    if (!(stepper->rate > 0 && stepper->rate <= DBL_MAX))
+        return CDR_FAIL(error, CADRE_ERROR_ARGUMENT,
+            "a stepper's rate must be positive and finite, not %g", stepper->rate);
+    if (!(stepper->fraction >= -2 * TICK_TOLERANCE && stepper->fraction <= 1))
+        return CDR_FAIL(error, CADRE_ERROR_ARGUMENT,
+            "a stepper's fraction must be from 0 to 1, not %g", stepper->fraction);
+    if (!(seconds >= 0 && seconds <= DBL_MAX))
+        return CDR_FAIL(error, CADRE_ERROR_ARGUMENT, "cannot advance by %g seconds", seconds);
+    return stepper->partitions ? tick_choose(world, stepper->partitions) : CADRE_OK;
+}
+
+static void tick_accumulate(cadre_stepper *stepper, double seconds)
+{
+    uint32_t most = stepper->max_ticks;
+    if (most == 0)
+        most = (uint32_t)CDR_MIN(stepper->rate + 1 - TICK_TOLERANCE, (double)UINT32_MAX);
+    most = CDR_MAX(most, 1);
+    const double due = stepper->fraction + seconds * stepper->rate;
+    const bool behind = due + TICK_TOLERANCE >= (double)most + 1;
+    stepper->ticks = behind ? most : (uint32_t)(due + TICK_TOLERANCE);
+    stepper->fraction = behind ? 0 : due - stepper->ticks;
+}
+
+cadre_status cadre_advance(cadre_world *world, cadre_stepper *stepper, double seconds)
+{
+    tick_outcome outcome;
+    if (!tick_enter(&outcome, world, "cadre_advance"))
+        return cdr_world_refusal(world);
+    const cadre_status status = tick_check_stepper(world, stepper, seconds);
+    if (status != CADRE_OK)
+        return cdr_world_leave(world, status, NULL);
+    tick_accumulate(stepper, seconds);
+    const bool *const chosen = stepper->partitions ? world->schedule->chosen : NULL;
+    for (uint32_t left = stepper->ticks; left > 0; left--)
+        tick_run(&outcome, chosen);
+    return tick_leave(&outcome);
+}
