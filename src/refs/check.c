@@ -1,0 +1,250 @@
+#include "refs/check.h"
+
+#include "refs/cells.h"
+#include "refs/rows.h"
+
+/* A bad reference, and where it was. */
+typedef struct check_fault {
+    const cdr_link *link;
+    uint32_t row, written, restored;
+    bool stray; /* instead, a trace hook reported an archetype that its type does not declare */
+} check_fault;
+
+typedef struct check_pass {
+    const cdr_store *store;
+    const cdr_links *links;
+    const cdr_births *births;
+    bool never_null;
+    uint64_t faults;
+    check_fault first;
+
+    /* The value being checked. */
+    uint32_t row;
+    const cdr_link *link;
+    uint32_t *before; /* the next fixed reference's previous value */
+    bool rewritten;
+} check_pass;
+
+static void check_note(check_pass *pass, check_fault fault)
+{
+    if (pass->faults++ == 0)
+        pass->first = fault;
+}
+
+static CDR_NOINLINE void check_repair(check_pass *pass, uint32_t *slot, uint32_t previous)
+{
+    const uint32_t written = *slot;
+    const uint32_t target = pass->link->target;
+    pass->rewritten = true;
+    *slot = cdr_is_provisional(written) ? cdr_births_resolve(pass->births, target, written) : 0;
+    if (*slot != 0)
+        return;
+    if (cdr_table_live(&pass->store->tables[target], previous))
+        *slot = previous;
+    check_note(pass, (check_fault){pass->link, pass->row, written, *slot, false});
+}
+
+static void check_slot(void *context, uint32_t *slot)
+{
+    check_pass *const pass = context;
+    uint32_t *const before = pass->link->fixed != 0 ? pass->before++ : NULL;
+    const uint32_t previous = before ? *before : 0;
+    const bool good = *slot == 0 ? !pass->never_null || previous == 0
+                                 : cdr_table_live(&pass->store->tables[pass->link->target], *slot);
+    if (CDR_UNLIKELY(!good))
+        check_repair(pass, slot, previous);
+    if (before)
+        *before = *slot;
+}
+
+static void check_value(check_pass *pass, uint32_t row, void *value, uint32_t *before)
+{
+    pass->row = row;
+    pass->before = before;
+    for (uint32_t i = 0; i < pass->links->count; i++) {
+        pass->link = &pass->links->items[i];
+        if (pass->link->step_count == 0)
+            check_slot(pass, (void *)((unsigned char *)value + pass->link->offset));
+        else if (!cdr_link_visit(pass->link, value, check_slot, pass))
+            check_note(pass, (check_fault){.link = pass->link, .row = row, .stray = true});
+    }
+}
+
+/* Completes a message that so far names the place of the first fault. */
+static CDR_COLD cadre_status check_report(
+    const check_pass *pass, const char *system, cadre_error *error)
+{
+    const check_fault *const fault = &pass->first;
+    const char *const target = fault->link->target_name;
+    if (fault->link->path[0] != '\0')
+        cdr_error_append(error, ".%s", fault->link->path);
+    if (fault->stray) {
+        cdr_error_prefix(error, "the trace hook of ");
+        cdr_error_append(error, " reported an archetype that its type does not declare");
+        if (error)
+            error->status = CADRE_ERROR_HOOK;
+        return CADRE_ERROR_HOOK;
+    }
+    if (system)
+        cdr_error_prefix(error, "system %s wrote a bad reference to ", system);
+    else
+        cdr_error_prefix(error, "a bad reference was written to ");
+    if (fault->written == 0)
+        cdr_error_append(error, ": it may be null only under CADRE_CLEAR");
+    else if (cdr_is_provisional(fault->written))
+        cdr_error_append(error, ": it is provisional, and no %s was created for it", target);
+    else
+        cdr_error_append(error, ": %s %u does not exist", target, fault->written);
+    if (fault->restored != 0)
+        cdr_error_append(error, "; it is back at %s %u", target, fault->restored);
+    else
+        cdr_error_append(error, "; it is now null");
+    if (pass->faults > 1)
+        cdr_error_append(error, " (and %llu more)", (unsigned long long)(pass->faults - 1));
+    return CADRE_ERROR_REFERENCE;
+}
+
+/* Of 64 dense rows, those whose direct links are not plainly good. Most rows end here. */
+static uint64_t check_suspects(
+    const check_pass *pass, const cdr_column *column, uint32_t first, uint64_t rows)
+{
+    const cdr_links *const links = pass->links;
+    const size_t size = column->shape.size;
+    const unsigned char *const values = cdr_column_at(column, first);
+    if (rows == UINT64_MAX && size == sizeof(uint32_t) && links->fixed == 1 &&
+        memcmp(values, cdr_column_at(column->before, first), 64 * size) == 0)
+        return 0;
+    uint64_t suspects = 0;
+    for (const cdr_link *link = links->items; link < links->items + links->count; link++) {
+        if (link->step_count != 0)
+            return rows;
+        const cdr_table *const target = &pass->store->tables[link->target];
+        const uint64_t *const live = target->live->head.present;
+        const uint32_t capacity = target->capacity;
+        const uint32_t null_is_good = !pass->never_null;
+        for (uint64_t bits = rows; bits; bits &= bits - 1) {
+            const uint32_t row = cdr_lowest_bit(bits);
+            const uint32_t slot = cdr_link_read(link, values + row * size);
+            if (CDR_UNLIKELY(slot >= capacity ||
+                             !(cdr_bits_test(live, slot) | ((slot == 0) & null_is_good))))
+                suspects |= cdr_bit(row);
+        }
+    }
+    return suspects;
+}
+
+static void check_block(check_pass *pass, cdr_column *column, uint32_t block)
+{
+    cdr_column *const before = column->before;
+    uint64_t open_scratch[CDR_BLOCK_WORDS];
+    uint64_t present_scratch[CDR_BLOCK_WORDS];
+    const uint64_t *const open = cdr_column_block(before, block, open_scratch);
+    const uint64_t *const present = cdr_column_block(column, block, present_scratch);
+    pass->rewritten = false;
+    for (uint32_t word = 0; word < CDR_BLOCK_WORDS; word++) {
+        const uint32_t first = (block << CDR_BLOCK_SHIFT) + word * 64;
+        uint64_t rows = open[word] & present[word];
+        if (rows != 0 && !column->sparse)
+            rows = check_suspects(pass, column, first, rows);
+        for (; rows; rows &= rows - 1) {
+            const uint32_t row = first + cdr_lowest_bit(rows);
+            check_value(pass, row, cdr_column_at(column, row),
+                pass->links->fixed != 0 ? cdr_column_at(before, row) : NULL);
+        }
+        if (!before->sparse)
+            before->head.present[first / 64] = 0;
+        for (rows = before->sparse ? open[word] : 0; rows; rows &= rows - 1)
+            cdr_sparse_erase(before->sparse, first + cdr_lowest_bit(rows));
+    }
+    if (pass->rewritten)
+        cdr_column_stamp_write(column, block << CDR_BLOCK_SHIFT);
+}
+
+static bool check_has_open_rows(const cdr_column *column)
+{
+    return column->before && column->before->presence.latest > column->checked;
+}
+
+cadre_status cdr_check_column(const cdr_component *component, cdr_column *column,
+    const cdr_births *births, const char *system, cadre_error *error)
+{
+    if (!check_has_open_rows(column))
+        return CADRE_OK;
+    check_pass pass = {.store = component->table->store,
+        .links = &component->model->links,
+        .births = births,
+        .never_null = component->model->never_null};
+    const cdr_stamps *const opened = &column->before->presence;
+    const uint32_t blocks = column->capacity >> CDR_BLOCK_SHIFT;
+    for (uint32_t block = cdr_stamps_next(opened, column->checked, 0); block < blocks;
+         block = cdr_stamps_next(opened, column->checked, block + 1))
+        check_block(&pass, column, block);
+    /* Rows may yet be opened under the present stamp. */
+    column->checked = cdr_clock_now(column->shape.clock) - 1;
+    if (pass.faults == 0)
+        return CADRE_OK;
+
+    cdr_error_set(error, CADRE_ERROR_REFERENCE, "%s %u's %s", component->table->model->name,
+        pass.first.row, component->model->desc.name);
+    if (component->model->isotope)
+        cdr_error_append(error, "[%u]", column->key);
+    return check_report(&pass, system, error);
+}
+
+static cadre_status check_labelled_cell(const cdr_store *store, cdr_cell *cell, const char *label,
+    const cdr_births *births, const char *system, cadre_error *error)
+{
+    check_pass pass = {.store = store, .links = &cell->model->links, .births = births};
+    const uint32_t length = cdr_cell_length(cell);
+    for (uint32_t i = 0; i < length; i++)
+        check_value(&pass, i, cdr_cell_at(cell, i),
+            cell->before ? cell->before + (size_t)i * pass.links->fixed : NULL);
+    if (CDR_LIKELY(pass.faults == 0))
+        return CADRE_OK;
+    cdr_error_set(error, CADRE_ERROR_REFERENCE, "%s %s",
+        label ? label : cdr_cell_kind_name(cell->model->kind), cell->model->name);
+    if (length > 1)
+        cdr_error_append(error, "[%u]", pass.first.row);
+    return check_report(&pass, system, error);
+}
+
+cadre_status cdr_check_cell(const cdr_store *store, cdr_cell *cell, const cdr_births *births,
+    const char *system, cadre_error *error)
+{
+    return check_labelled_cell(store, cell, NULL, births, system, error);
+}
+
+/* Keeps the first failure, and stops later ones from overwriting its message. */
+static void check_keep_first(cadre_status status, cadre_status *first, cadre_error **error)
+{
+    if (status != CADRE_OK && *first == CADRE_OK) {
+        *first = status;
+        *error = NULL;
+    }
+}
+
+cadre_status cdr_refs_check_host(cdr_refs *refs, cadre_error *error)
+{
+    cdr_store *const store = refs->store;
+    cadre_status first = CADRE_OK;
+    for (uint32_t i = 0; i < refs->holding.count; i++) {
+        const cdr_component *const component = &store->components[refs->holding.items[i]];
+        for (uint32_t key = 0; key < component->columns.count; key++) {
+            cdr_column *const column = component->columns.items[key];
+            if (!check_has_open_rows(column))
+                continue;
+            /* With the clock moved on, this check is the last that these blocks need. */
+            (void)cdr_clock_observe(&store->clock);
+            check_keep_first(
+                cdr_check_column(component, column, NULL, NULL, error), &first, &error);
+        }
+    }
+    for (uint32_t i = 0; i < refs->cells.count; i++) {
+        cdr_cell *const cell = refs->cells.items[i];
+        if (cell->model->kind == CDR_CELL_GLOBAL)
+            check_keep_first(check_labelled_cell(store, cell, i < refs->store_cells ? NULL : "root",
+                                 NULL, NULL, error),
+                &first, &error);
+    }
+    return first;
+}

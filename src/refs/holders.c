@@ -1,0 +1,195 @@
+#include "refs/holders.h"
+
+#include "refs/cells.h"
+#include "refs/hierarchy.h"
+#include "refs/rows.h"
+
+#define HOLDERS_SHOWN 8
+
+cadre_status cdr_holders_through(
+    cdr_refs *refs, cdr_link_place place, uint32_t target, cadre_slots *list, cadre_error *error)
+{
+    cdr_index *const index = &cdr_refs_link(refs, place)->index;
+    CDR_TRY(cdr_index_update(index, error));
+    CDR_TRY(cdr_index_tidy(index, target, error));
+    index->lent = refs->lent = true;
+    *list = cdr_index_holders(index, target);
+    return CADRE_OK;
+}
+
+cadre_status cdr_holders_parents_first(
+    cdr_refs *refs, cdr_link_place place, cadre_slots *list, cadre_error *error)
+{
+    cdr_link_state *const link = cdr_refs_link(refs, place);
+    cdr_component *const component = link->index.component;
+    const cdr_table *const table = component->table;
+    if (link->order_since == 0 || link->order_replacements != table->replacements ||
+        cdr_rows_changed(component, link->order_since)) {
+        const uint32_t count = table->live_count - table->deleting_count;
+        link->order_since = 0;
+        if (!CDR_RESERVE(&refs->store->allocator, &link->order, CDR_MAX(count, 1)))
+            return CDR_NO_MEMORY(error, "ordering a hierarchy");
+        CDR_TRY(cdr_hierarchy_order(component, place.link, false, link->order.items, error));
+        component->watched = true;
+        link->order.count = count;
+        link->order_since = cdr_clock_observe(&refs->store->clock);
+        link->order_replacements = table->replacements;
+    }
+    *list = (cadre_slots){link->order.items, link->order.count};
+    return CADRE_OK;
+}
+
+typedef struct holders_listing {
+    cdr_refs *refs;
+    uint32_t archetype, slot;
+    bool culprits; /* only those that make a deleting entity dangle */
+    cadre_holder *holders;
+    uint32_t capacity, count;
+} holders_listing;
+
+static void holders_add(holders_listing *listing, const cdr_link *link, cadre_holder holder)
+{
+    holder.field = link->path;
+    holder.rule = link->rule;
+    if (listing->count < listing->capacity)
+        listing->holders[listing->count] = holder;
+    listing->count += listing->count != UINT32_MAX;
+}
+
+static void holders_add_entity(holders_listing *listing, const cdr_index *index, uint32_t slot)
+{
+    const cdr_component *const component = index->component;
+    for (uint32_t i = 0; i < component->columns.count; i++) {
+        const cdr_column *const column = component->columns.items[i];
+        void *const value = cdr_column_find(column, slot);
+        if (value && cdr_link_count(index->link, value, listing->slot) != 0)
+            holders_add(listing, index->link,
+                (cadre_holder){.kind = CADRE_HOLDER_ENTITY,
+                    .name = component->table->model->name,
+                    .component = {component->model->index + 1, NULL},
+                    .slot = slot,
+                    .key = column->key,
+                    .deleting = cdr_is_deleting(component->table, slot)});
+    }
+}
+
+static cadre_status holders_in_component(
+    holders_listing *listing, cdr_index *index, cadre_error *error)
+{
+    CDR_TRY(cdr_index_update(index, error));
+    CDR_TRY(cdr_index_tidy(index, listing->slot, error));
+    const cadre_slots alive = cdr_index_holders(index, listing->slot);
+    for (uint32_t i = 0; i < alive.count; i++)
+        holders_add_entity(listing, index, alive.slots[i]);
+    if (listing->culprits)
+        return CADRE_OK;
+
+    cdr_table_state *const state = &listing->refs->tables[index->component->model->archetype];
+    CDR_TRY(cdr_refs_find_deleting(state, error));
+    for (uint32_t i = 0; i < state->blocks.count; i++) {
+        const uint32_t block = state->blocks.items[i];
+        const uint64_t *const deleting = cdr_deleting_words(state->table, block);
+        for (uint32_t word = 0; word < CDR_BLOCK_WORDS; word++) {
+            for (uint64_t bits = deleting[word]; bits; bits &= bits - 1)
+                holders_add_entity(listing, index, cdr_rows_slot(block, word, bits));
+        }
+    }
+    return CADRE_OK;
+}
+
+static bool holders_wants(const holders_listing *listing, const cdr_link *link)
+{
+    return link->target == listing->archetype &&
+           (!listing->culprits || link->rule == CADRE_RESTRICT);
+}
+
+static void holders_in_cell(holders_listing *listing, const cdr_cell *cell, cadre_holder_kind kind)
+{
+    const cdr_links *const links = &cell->model->links;
+    for (const cdr_link *link = links->items; link < links->items + links->count; link++) {
+        for (uint32_t i = 0; holders_wants(listing, link) && i < cdr_cell_length(cell); i++) {
+            if (cdr_link_count(link, cdr_cell_at(cell, i), listing->slot) != 0)
+                holders_add(listing, link,
+                    (cadre_holder){.kind = kind, .name = cell->model->name, .index = i});
+        }
+    }
+}
+
+static cadre_status holders_collect(holders_listing *listing, cadre_error *error)
+{
+    cdr_refs *const refs = listing->refs;
+    const cdr_archetype_model *const model = &refs->store->model->archetypes[listing->archetype];
+    for (uint32_t i = 0; i < model->inbound_count; i++) {
+        cdr_index *const index = &cdr_refs_link(refs, model->inbound[i])->index;
+        if (index->component->model->role == CDR_ROLE_USER && holders_wants(listing, index->link))
+            CDR_TRY(holders_in_component(listing, index, error));
+    }
+    for (uint32_t i = 0; i < refs->cells.count; i++) {
+        const cdr_cell *const cell = refs->cells.items[i];
+        if (i >= refs->store_cells)
+            holders_in_cell(listing, cell, CADRE_HOLDER_ROOT);
+        else if (cell->model->kind == CDR_CELL_GLOBAL)
+            holders_in_cell(listing, cell, CADRE_HOLDER_GLOBAL);
+        else if (cell->model->kind == CDR_CELL_LOCAL)
+            holders_in_cell(listing, cell, CADRE_HOLDER_LOCAL);
+        else if (cell->model->kind == CDR_CELL_EVENTS && !listing->culprits)
+            holders_in_cell(listing, cell, CADRE_HOLDER_EVENT);
+    }
+    return CADRE_OK;
+}
+
+cadre_status cdr_holders_list(cdr_refs *refs, uint32_t archetype, uint32_t slot,
+    cadre_holder *holders, uint32_t capacity, uint32_t *count, cadre_error *error)
+{
+    holders_listing listing = {refs, archetype, slot, false, holders, capacity, 0};
+    CDR_TRY(holders_collect(&listing, error));
+    *count = listing.count;
+    return CADRE_OK;
+}
+
+static void holders_name(const cdr_model *model, const cadre_holder *holder, cadre_error *error)
+{
+    if (holder->kind == CADRE_HOLDER_ENTITY) {
+        const cdr_component_model *const component = &model->components[holder->component.id - 1];
+        cdr_error_append(error, "%s %u's %s", holder->name, holder->slot, component->desc.name);
+        if (component->isotope)
+            cdr_error_append(error, "[%u]", holder->key);
+    } else if (holder->kind == CADRE_HOLDER_ROOT) {
+        cdr_error_append(error, "root %s", holder->name);
+        if (holder->index != 0)
+            cdr_error_append(error, "[%u]", holder->index);
+    } else {
+        const bool local = holder->kind == CADRE_HOLDER_LOCAL;
+        cdr_error_append(error, "%s %s",
+            cdr_cell_kind_name(local ? CDR_CELL_LOCAL : CDR_CELL_GLOBAL), holder->name);
+    }
+    if (holder->field[0] != '\0')
+        cdr_error_append(error, ".%s", holder->field);
+}
+
+cadre_status cdr_holders_describe_dangling(
+    cdr_refs *refs, uint32_t archetype, uint32_t slot, uint64_t count, cadre_error *error)
+{
+    const cdr_model *const model = refs->store->model;
+    cadre_holder holders[HOLDERS_SHOWN];
+    holders_listing listing = {refs, archetype, slot, true, holders, HOLDERS_SHOWN, 0};
+    CDR_TRY(holders_collect(&listing, error));
+
+    cdr_error_set(error, CADRE_ERROR_DANGLING, "%s %u is deleted but still held by ",
+        model->archetypes[archetype].name, slot);
+    uint32_t shown = 0;
+    /* Long names must leave room for the counts. */
+    for (; shown < CDR_MIN(listing.count, HOLDERS_SHOWN) && error &&
+           strlen(error->message) < sizeof error->message / 2;
+         shown++) {
+        if (shown != 0)
+            cdr_error_append(error, ", ");
+        holders_name(model, &holders[shown], error);
+    }
+    if (shown < listing.count)
+        cdr_error_append(error, " and %u more", listing.count - shown);
+    if (count > 1)
+        cdr_error_append(error, "; %llu more deleted %s held too", (unsigned long long)(count - 1),
+            count == 2 ? "entity is" : "entities are");
+    return CADRE_OK;
+}

@@ -1,0 +1,173 @@
+#include "refs/cells.h"
+#include "refs/roots.h"
+
+static bool refs_describe_table(cdr_refs *refs, cdr_table_state *state, cdr_table *table)
+{
+    const cadre_allocator *const allocator = &refs->store->allocator;
+    state->table = table;
+    for (uint32_t position = 0; position < table->model->user_count; position++) {
+        const cdr_component_model *const model = table->components[position].model;
+        bool keeps = false;
+        for (uint32_t i = 0; i < model->links.count; i++) {
+            const cdr_link *const link = &model->links.items[i];
+            keeps |= link->rule != CADRE_CLEAR;
+            refs->tables[link->target].cascades |= link->rule == CADRE_CASCADE;
+        }
+        if (keeps && !CDR_PUSH(allocator, &state->keepers, position))
+            return false;
+        if (model->links.count != 0 && !CDR_PUSH(allocator, &refs->holding, model->index))
+            return false;
+        if (model->desc.kind == CADRE_COMPONENT_FINALIZER &&
+            !CDR_PUSH(allocator, &state->finalizers, position))
+            return false;
+    }
+    return true;
+}
+
+static bool refs_describe_links(cdr_refs *refs)
+{
+    cdr_store *const store = refs->store;
+    const cdr_model *const model = store->model;
+    refs->first_link = CDR_NEW(&store->allocator, uint32_t, model->component_count);
+    if (!refs->first_link)
+        return false;
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < model->component_count; i++) {
+        refs->first_link[i] = count;
+        count += model->components[i].links.count;
+    }
+    refs->links = CDR_NEW(&store->allocator, cdr_link_state, count);
+    if (!refs->links)
+        return false;
+    for (uint32_t i = 0; i < model->component_count; i++) {
+        const cdr_links *const links = &model->components[i].links;
+        for (uint32_t link = 0; link < links->count; link++)
+            cdr_index_init(
+                &refs->links[refs->link_count++].index, &store->components[i], &links->items[link]);
+    }
+    return true;
+}
+
+static bool refs_describe(cdr_refs *refs)
+{
+    cdr_store *const store = refs->store;
+    const cdr_model *const model = store->model;
+    refs->tables = CDR_NEW(&store->allocator, cdr_table_state, model->archetype_count);
+    if (!refs->tables || !refs_describe_links(refs))
+        return false;
+    for (uint32_t i = 0; i < model->archetype_count; i++) {
+        if (!refs_describe_table(refs, &refs->tables[i], &store->tables[i]))
+            return false;
+    }
+    for (uint32_t i = 0; i < model->cell_count; i++) {
+        if (model->cells[i].links.count == 0)
+            continue;
+        if (!CDR_PUSH(&store->allocator, &refs->cells, &store->cells[i]))
+            return false;
+        refs->store_cells++;
+    }
+    return true;
+}
+
+cadre_status cdr_refs_create(cdr_store *store, cdr_refs **refs, cadre_error *error)
+{
+    *refs = CDR_NEW(&store->allocator, cdr_refs, 1);
+    if (*refs) {
+        (*refs)->store = store;
+        (*refs)->root_arena.allocator = &store->allocator;
+        if (refs_describe(*refs))
+            return CADRE_OK;
+    }
+    cdr_refs_destroy(*refs);
+    *refs = NULL;
+    return CDR_NO_MEMORY(error, "creating a world");
+}
+
+static void refs_release_link(const cadre_allocator *allocator, cdr_link_state *link)
+{
+    cdr_index_release(&link->index);
+    CDR_ARRAY_FREE(allocator, &link->order);
+    link->order_since = 0;
+}
+
+static void refs_release_table(const cadre_allocator *allocator, cdr_table_state *state)
+{
+    CDR_ARRAY_FREE(allocator, &state->blocks);
+    CDR_ARRAY_FREE(allocator, &state->spare_blocks);
+    CDR_ARRAY_FREE(allocator, &state->fallen);
+    CDR_ARRAY_FREE(allocator, &state->kept);
+    state->since = 0;
+}
+
+void cdr_refs_destroy(cdr_refs *refs)
+{
+    if (!refs)
+        return;
+    const cadre_allocator *const allocator = &refs->store->allocator;
+    const cdr_model *const model = refs->store->model;
+    cdr_roots_destroy(refs);
+    for (uint32_t i = 0; i < refs->link_count; i++)
+        refs_release_link(allocator, &refs->links[i]);
+    for (uint32_t i = 0; refs->tables && i < model->archetype_count; i++) {
+        refs_release_table(allocator, &refs->tables[i]);
+        CDR_ARRAY_FREE(allocator, &refs->tables[i].finalizers);
+        CDR_ARRAY_FREE(allocator, &refs->tables[i].keepers);
+    }
+    CDR_DELETE(allocator, refs->tables, model->archetype_count);
+    CDR_DELETE(allocator, refs->links, refs->link_count);
+    CDR_DELETE(allocator, refs->first_link, model->component_count);
+    CDR_ARRAY_FREE(allocator, &refs->holding);
+    CDR_ARRAY_FREE(allocator, &refs->cells);
+    CDR_ARRAY_FREE(allocator, &refs->batch);
+    CDR_ARRAY_FREE(allocator, &refs->stack);
+    CDR_DELETE(allocator, refs, 1);
+}
+
+cadre_status cdr_refs_prepare_holders(
+    cdr_refs *refs, uint32_t component, uint32_t link, const cdr_index **index, cadre_error *error)
+{
+    cdr_index *const found = &cdr_refs_link(refs, (cdr_link_place){component, link})->index;
+    CDR_TRY(cdr_index_update(found, error));
+    CDR_TRY(cdr_index_tidy_all(found, error));
+    *index = found;
+    return CADRE_OK;
+}
+
+void cdr_refs_remap_outside(cdr_refs *refs, uint32_t archetype, const uint32_t *new_slots)
+{
+    const cadre_allocator *const allocator = &refs->store->allocator;
+    const cdr_table *const table = &refs->store->tables[archetype];
+    cdr_cells_remap(refs, archetype, new_slots);
+
+    /* All of this is out of date, and the table may have shrunk. */
+    for (uint32_t i = 0; i < refs->link_count; i++) {
+        cdr_link_state *const link = &refs->links[i];
+        if (link->index.target == table || link->index.component->table == table)
+            refs_release_link(allocator, link);
+    }
+    refs_release_table(allocator, &refs->tables[archetype]);
+    CDR_ARRAY_FREE(allocator, &refs->batch);
+    CDR_ARRAY_FREE(allocator, &refs->stack);
+}
+
+void cdr_refs_state_replaced(cdr_refs *refs)
+{
+    for (uint32_t i = 0; i < refs->cells.count; i++) {
+        cdr_cell *const cell = refs->cells.items[i];
+        if (i >= refs->store_cells || cell->model->transient)
+            cdr_cell_null_free(refs->store, cell);
+    }
+    for (uint32_t i = 0; i < refs->store->model->archetype_count; i++)
+        refs->tables[i].since = 0;
+}
+
+size_t cdr_refs_bytes(const cdr_refs *refs, uint32_t archetype)
+{
+    size_t bytes = 0;
+    for (uint32_t i = 0; i < refs->link_count; i++) {
+        const cdr_link_state *const link = &refs->links[i];
+        if (link->index.component->model->archetype == archetype)
+            bytes += cdr_index_bytes(&link->index) + link->order.capacity * sizeof(uint32_t);
+    }
+    return bytes;
+}

@@ -1,0 +1,173 @@
+#include "refs/sweep.h"
+
+#include "refs/rows.h"
+
+/* Rows that a scan reads in the time that an index needs for an entity newly deleted, which
+ * changes a block of its own; and for one that is still waiting, which is only looked up. */
+#define SWEEP_ROWS_PER_FRESH 256U
+#define SWEEP_ROWS_PER_WAITING 8U
+
+/* A cascade needs a scan for each level, so a deep one turns to the index. */
+#define SWEEP_MAX_SCANS 4U
+
+#define SWEEP_PREFETCH_DISTANCE 16U
+
+/* Whether most of the link's blocks were written since reaping last looked. An index would have
+ * to read them all, as a scan does, and follow each change besides. */
+static bool sweep_churns(const cdr_link_state *link)
+{
+    const cdr_component *const component = link->index.component;
+    if (!link->index.built)
+        return false;
+    const uint64_t enough = (uint64_t)cdr_table_blocks(component->table) * component->columns.count;
+    uint64_t written = 0;
+    for (uint32_t i = 0; i < component->columns.count; i++) {
+        const cdr_stamps *const writes = &component->columns.items[i]->writes;
+        for (uint32_t block = cdr_stamps_next(writes, link->looked, 0); block != CDR_NONE;
+             block = cdr_stamps_next(writes, link->looked, block + 1))
+            written++;
+    }
+    return 2 * written > enough;
+}
+
+cadre_status cdr_sweep_prepare(
+    cdr_refs *refs, cdr_link_state *link, uint32_t targets, uint32_t fresh, cadre_error *error)
+{
+    if (link->round != refs->round) {
+        link->round = refs->round;
+        link->scans = 0;
+        link->indexed = false;
+    }
+    if (link->indexed)
+        return CADRE_OK;
+    const cdr_table *const table = link->index.component->table;
+    const uint64_t rows = table->live_count - table->deleting_count + table->end / 64;
+    const uint64_t lookups =
+        (uint64_t)fresh * SWEEP_ROWS_PER_FRESH + (uint64_t)targets * SWEEP_ROWS_PER_WAITING;
+    const bool scan = link->scans < SWEEP_MAX_SCANS &&
+                      (rows <= CDR_MAX(lookups, SWEEP_ROWS_PER_FRESH) || sweep_churns(link));
+    if (scan)
+        link->scans++;
+    else
+        CDR_TRY(cdr_index_update(&link->index, error));
+    link->indexed = !scan;
+    return CADRE_OK;
+}
+
+cadre_status cdr_sweep_prepare_all(cdr_refs *refs, cdr_link_state *link, cadre_error *error)
+{
+    const cdr_table_state *const target = &refs->tables[link->index.link->target];
+    const uint32_t deleting = target->table->deleting_count;
+    return cdr_sweep_prepare(
+        refs, link, deleting, deleting - CDR_MIN(deleting, target->waiting), error);
+}
+
+/* Of 64 dense rows, those whose direct link names a deleting entity. */
+static uint64_t sweep_dense_word(
+    const unsigned char *references, size_t stride, uint64_t rows, const uint64_t *deleting)
+{
+    uint64_t hits = 0;
+    for (; rows; rows &= rows - 1) {
+        const uint32_t row = cdr_lowest_bit(rows);
+        uint32_t target;
+        memcpy(&target, references + row * stride, sizeof target);
+        hits |= (uint64_t)cdr_bits_test(deleting, target) << row;
+    }
+    return hits;
+}
+
+typedef struct sweep_row {
+    const cdr_sweep_visitor *visitor;
+    const cdr_table *target;
+    cdr_column *column;
+    uint32_t holder;
+} sweep_row;
+
+static void sweep_slot(void *context, uint32_t *slot) /* NOLINT(*non-const*) */
+{
+    const sweep_row *const row = context;
+    if (cdr_is_deleting(row->target, *slot))
+        row->visitor->visit(row->visitor->context, row->column, row->holder, *slot);
+}
+
+static void sweep_column_block(const cdr_index *index, cdr_column *column, uint32_t block,
+    const uint64_t *rows, const cdr_sweep_visitor *visitor)
+{
+    const cdr_link *const link = index->link;
+    uint64_t scratch[CDR_BLOCK_WORDS];
+    const uint64_t *const present = cdr_column_block(column, block, scratch);
+    sweep_row row = {visitor, index->target, column, 0};
+    for (uint32_t word = 0; word < CDR_BLOCK_WORDS; word++) {
+        const uint32_t first = (block << CDR_BLOCK_SHIFT) + word * 64;
+        uint64_t bits = rows[word] & present[word];
+        if (bits != 0 && link->step_count == 0 && !column->sparse)
+            bits = sweep_dense_word((unsigned char *)cdr_column_at(column, first) + link->offset,
+                column->shape.size, bits, index->target->deleting->head.present);
+        for (; bits; bits &= bits - 1) {
+            row.holder = first + cdr_lowest_bit(bits);
+            unsigned char *const value = cdr_column_at(column, row.holder);
+            if (link->step_count == 0)
+                sweep_slot(&row, (void *)(value + link->offset));
+            else
+                cdr_link_visit(link, value, sweep_slot, &row);
+        }
+    }
+}
+
+void cdr_sweep_block(const cdr_link_state *link, uint32_t block,
+    const uint64_t rows[CDR_BLOCK_WORDS], const cdr_sweep_visitor *visitor)
+{
+    const cdr_component *const component = link->index.component;
+    if (!cdr_rows_any(rows))
+        return;
+    for (uint32_t i = 0; i < component->columns.count; i++)
+        sweep_column_block(&link->index, component->columns.items[i], block, rows, visitor);
+}
+
+static void sweep_scan(const cdr_link_state *link, const cdr_sweep_visitor *visitor)
+{
+    const cdr_table *const table = link->index.component->table;
+    for (uint32_t block = 0; block < cdr_table_blocks(table); block++) {
+        uint64_t alive[CDR_BLOCK_WORDS];
+        cdr_rows_alive(table, block, alive);
+        cdr_sweep_block(link, block, alive, visitor);
+    }
+}
+
+static void sweep_look_up(cdr_link_state *link, uint32_t target, const cdr_sweep_visitor *visitor)
+{
+    const cadre_slots holders = cdr_index_unordered(&link->index, target);
+    for (uint32_t i = 0; i < holders.count; i++)
+        visitor->visit(visitor->context, link->index.component->column, holders.slots[i], target);
+}
+
+void cdr_sweep_all(const cdr_refs *refs, cdr_link_state *link, const cdr_sweep_visitor *visitor)
+{
+    if (!link->indexed) {
+        sweep_scan(link, visitor);
+        return;
+    }
+    const cdr_table_state *const target = &refs->tables[link->index.link->target];
+    for (uint32_t i = 0; i < target->blocks.count; i++) {
+        const uint32_t block = target->blocks.items[i];
+        const uint64_t *const deleting = cdr_deleting_words(target->table, block);
+        for (uint32_t word = 0; word < CDR_BLOCK_WORDS; word++) {
+            for (uint64_t bits = deleting[word]; bits; bits &= bits - 1)
+                sweep_look_up(link, cdr_rows_slot(block, word, bits), visitor);
+        }
+    }
+}
+
+void cdr_sweep_some(cdr_link_state *link, cadre_slots targets, const cdr_sweep_visitor *visitor)
+{
+    if (!link->indexed) {
+        sweep_scan(link, visitor);
+        return;
+    }
+    for (uint32_t i = 0; i < targets.count; i++) {
+        const uint32_t ahead = i + SWEEP_PREFETCH_DISTANCE;
+        if (ahead < targets.count && targets.slots[ahead] < link->index.lists.count)
+            CDR_PREFETCH(&link->index.lists.items[targets.slots[ahead]]);
+        sweep_look_up(link, targets.slots[i], visitor);
+    }
+}
