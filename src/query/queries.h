@@ -4,6 +4,8 @@
 
 #include "store/store.h"
 
+#include <cadre/query.h>
+
 typedef struct cdr_queries cdr_queries;
 typedef struct cdr_query cdr_query;
 
@@ -14,11 +16,7 @@ typedef struct cdr_filter {
     uint32_t key;
 } cdr_filter;
 
-/* Adjacent matches. */
-typedef struct cdr_run {
-    uint32_t first, count;
-    uint32_t before; /* matches in earlier runs */
-} cdr_run;
+typedef cadre_run cdr_run;
 
 /* A result in the form that loops like best: long runs, or else a list. The choice follows from
  * the matches alone. */

@@ -1,0 +1,248 @@
+#include "query/cache.h"
+
+#define CACHE_FIRST_BUCKETS 16U
+
+static cdr_query **cache_bucket(const cdr_queries *queries, uint64_t hash)
+{
+    return &queries->buckets[hash & (queries->bucket_count - 1)];
+}
+
+cdr_query *cdr_queries_next(const cdr_queries *queries, const cdr_query *query)
+{
+    if (query && query->next)
+        return query->next;
+    const size_t first =
+        query ? (size_t)(cache_bucket(queries, query->hash) - queries->buckets) + 1 : 0;
+    for (size_t i = first; i < queries->bucket_count; i++) {
+        if (queries->buckets[i])
+            return queries->buckets[i];
+    }
+    return NULL;
+}
+
+cadre_status cdr_queries_create(cdr_store *store, cdr_queries **queries, cadre_error *error)
+{
+    cdr_queries *const made = CDR_NEW(&store->allocator, cdr_queries, 1);
+    if (!made)
+        return CDR_NO_MEMORY(error, "making the query cache");
+    made->store = store;
+    made->kernels = cdr_kernels_best();
+    made->buckets = CDR_NEW(&store->allocator, cdr_query *, CACHE_FIRST_BUCKETS);
+    made->bucket_count = made->buckets ? CACHE_FIRST_BUCKETS : 0;
+    made->floors = CDR_NEW(&store->allocator, cdr_revision_floor, store->model->archetype_count);
+    if (!made->buckets || !made->floors) {
+        cdr_queries_destroy(made);
+        return CDR_NO_MEMORY(error, "making the query cache");
+    }
+    *queries = made;
+    return CADRE_OK;
+}
+
+void cdr_queries_destroy(cdr_queries *queries)
+{
+    if (!queries)
+        return;
+    const cadre_allocator *const allocator = &queries->store->allocator;
+    for (cdr_query *query = cdr_queries_next(queries, NULL); query;) {
+        cdr_query *const next = cdr_queries_next(queries, query);
+        cdr_query_destroy(query);
+        query = next;
+    }
+    CDR_ARRAY_FREE(allocator, &queries->handles);
+    CDR_DELETE(allocator, queries->buckets, queries->bucket_count);
+    CDR_DELETE(allocator, queries->floors, queries->store->model->archetype_count);
+    CDR_DELETE(allocator, queries, 1);
+}
+
+static void cache_link(const cdr_queries *queries, cdr_query *query)
+{
+    cdr_query **const bucket = cache_bucket(queries, query->hash);
+    query->next = *bucket;
+    *bucket = query;
+}
+
+static bool cache_grow(cdr_queries *queries)
+{
+    const cadre_allocator *const allocator = &queries->store->allocator;
+    cdr_query **const old = queries->buckets;
+    const uint32_t old_count = queries->bucket_count;
+    cdr_query **const buckets =
+        old_count > UINT32_MAX / 2 ? NULL : CDR_NEW(allocator, cdr_query *, (size_t)old_count * 2);
+    if (!buckets)
+        return false;
+    queries->buckets = buckets;
+    queries->bucket_count *= 2;
+    for (uint32_t i = 0; i < old_count; i++) {
+        while (old[i]) {
+            cdr_query *const query = old[i];
+            old[i] = query->next;
+            cache_link(queries, query);
+        }
+    }
+    CDR_DELETE(allocator, old, old_count);
+    return true;
+}
+
+static bool cache_is_query_of(const cdr_query *query, const cdr_terms *terms)
+{
+    if (query->filter_count != terms->count ||
+        query->matcher.table != &terms->store->tables[terms->archetype])
+        return false;
+    for (uint32_t i = 0; i < terms->count; i++) {
+        if (query->filters[i] != terms->items[i])
+            return false;
+    }
+    return true;
+}
+
+/* Finds or makes the query, and counts a holder. NULL without memory. */
+static cdr_query *cache_hold(cdr_queries *queries, cdr_terms *terms)
+{
+    const uint64_t hash = cdr_terms_finish(terms);
+    cdr_query *query = *cache_bucket(queries, hash);
+    while (query && (query->hash != hash || !cache_is_query_of(query, terms)))
+        query = query->next;
+    if (CDR_UNLIKELY(!query)) {
+        if (queries->count >= queries->bucket_count / 2 && !cache_grow(queries))
+            return NULL;
+        query = cdr_query_create(terms, &queries->kernels);
+        if (!query)
+            return NULL;
+        query->cache = queries;
+        query->hash = hash;
+        cache_link(queries, query);
+        queries->count++;
+    }
+    query->holders++;
+    return query;
+}
+
+static cadre_status cache_no_memory(const cdr_terms *terms, cadre_error *error)
+{
+    return CDR_FAIL(error, CADRE_ERROR_MEMORY, "out of memory while making a query on %s",
+        terms->store->model->archetypes[terms->archetype].name);
+}
+
+cadre_status cdr_query_acquire(cdr_queries *queries, uint32_t archetype, const cdr_filter *filters,
+    uint32_t count, cdr_query **query, cadre_error *error)
+{
+    cdr_terms terms;
+    cdr_terms_start(&terms, queries->store, archetype);
+    cadre_status status = CADRE_OK;
+    for (uint32_t i = 0; i < count && status == CADRE_OK; i++)
+        status = cdr_terms_add(&terms, filters[i], error);
+    *query = status == CADRE_OK ? cache_hold(queries, &terms) : NULL;
+    if (status == CADRE_OK && !*query)
+        status = cache_no_memory(&terms, error);
+    cdr_terms_free(&terms);
+    return status;
+}
+
+static void cache_add_counts(cadre_query_stats *total, const cadre_query_stats *part)
+{
+    total->hits += part->hits;
+    total->misses += part->misses;
+    total->repairs += part->repairs;
+    total->rebuilds += part->rebuilds;
+    total->blocks += part->blocks;
+}
+
+void cdr_query_release(cdr_query *query)
+{
+    if (!query || --query->holders > 0)
+        return;
+    cdr_queries *const queries = query->cache;
+    cdr_query **link = cache_bucket(queries, query->hash);
+    while (*link != query)
+        link = &(*link)->next;
+    *link = query->next;
+    queries->count--;
+    const cadre_query_stats stats = cdr_query_stats(query);
+    cache_add_counts(&queries->released, &stats);
+    cdr_query_destroy(query);
+}
+
+/* The id of a new handle that takes over one hold, or 0 without memory. */
+static uint32_t cache_add_handle(cdr_queries *queries, cdr_query *query)
+{
+    const uint32_t id = queries->free_handle;
+    if (!id) {
+        const cdr_query_handle entry = {query, 1, 0};
+        return CDR_PUSH(&queries->store->allocator, &queries->handles, entry)
+                   ? queries->handles.count
+                   : 0;
+    }
+    queries->free_handle = queries->handles.items[id - 1].next_free;
+    queries->handles.items[id - 1].query = query;
+    return id;
+}
+
+cadre_status cdr_queries_open(
+    cdr_queries *queries, cdr_terms *terms, bool shared, cadre_query *handle, cadre_error *error)
+{
+    cdr_query *const query = cache_hold(queries, terms);
+    if (!query)
+        return cache_no_memory(terms, error);
+    uint32_t id = shared ? query->shared_handle : 0;
+    if (id) {
+        query->holders--;
+    } else {
+        id = cache_add_handle(queries, query);
+        if (!id) {
+            cdr_query_release(query);
+            return cache_no_memory(terms, error);
+        }
+        if (shared)
+            query->shared_handle = id;
+    }
+    handle->id = id;
+    handle->generation = queries->handles.items[id - 1].generation;
+    return CADRE_OK;
+}
+
+void cdr_queries_close(cdr_queries *queries, cadre_query handle)
+{
+    cdr_query_handle *const entry = &queries->handles.items[handle.id - 1];
+    if (entry->query->shared_handle == handle.id)
+        entry->query->shared_handle = 0;
+    cdr_query_release(entry->query);
+    entry->query = NULL;
+    /* An entry that has run out of generations is not used again. */
+    if (++entry->generation != 0) {
+        entry->next_free = queries->free_handle;
+        queries->free_handle = handle.id;
+    }
+}
+
+cadre_query_stats cdr_queries_stats(const cdr_queries *queries)
+{
+    cadre_query_stats total = queries->released;
+    for (const cdr_query *query = NULL; (query = cdr_queries_next(queries, query)) != NULL;) {
+        const cadre_query_stats part = cdr_query_stats(query);
+        cache_add_counts(&total, &part);
+        total.bytes += part.bytes;
+    }
+    total.queries = queries->count;
+    return total;
+}
+
+size_t cdr_queries_bytes(const cdr_queries *queries, uint32_t archetype)
+{
+    size_t bytes = 0;
+    for (const cdr_query *query = NULL; (query = cdr_queries_next(queries, query)) != NULL;) {
+        if (query->matcher.table->model->index == archetype)
+            bytes += cdr_query_stats(query).bytes;
+    }
+    return bytes;
+}
+
+uint64_t cdr_queries_revision(cdr_queries *queries, const cdr_table *table, uint64_t latest)
+{
+    uint64_t *const clock = &queries->store->clock;
+    cdr_revision_floor *const held = &queries->floors[table->model->index];
+    if (held->floor == 0 || held->replacements != table->replacements)
+        *held = (cdr_revision_floor){cdr_clock_observe(clock), table->replacements};
+    else if (latest == cdr_clock_now(clock))
+        cdr_clock_observe(clock);
+    return CDR_MAX(latest, held->floor);
+}

@@ -1,0 +1,54 @@
+/* The cache: a world's queries by their sets of filters, and the handles that users hold. */
+#ifndef CDR_CACHE_H
+#define CDR_CACHE_H
+
+#include "query/query.h"
+
+typedef struct cdr_query_handle {
+    cdr_query *query; /* NULL if the handle is free */
+    uint32_t generation;
+    uint32_t next_free; /* an id, or 0 */
+} cdr_query_handle;
+
+/* A replaced table's stamps start over, so its revisions are held up from below. */
+typedef struct cdr_revision_floor {
+    uint64_t floor; /* 0 until a revision is asked for */
+    uint32_t replacements;
+} cdr_revision_floor;
+
+struct cdr_queries {
+    CDR_ARRAY(cdr_query_handle) handles; /* a handle's id is its index plus one */
+    uint32_t free_handle;
+    uint32_t count, bucket_count; /* the second is a power of two */
+    cdr_query **buckets;
+    cdr_store *store;
+    cdr_kernels kernels;
+    cadre_query_stats released; /* the counts of queries that were freed */
+    cdr_revision_floor *floors; /* by archetype */
+};
+
+/* A handle for these terms, which it finishes: the query's shared one, or else a new one. */
+cadre_status cdr_queries_open(
+    cdr_queries *queries, cdr_terms *terms, bool shared, cadre_query *handle, cadre_error *error);
+
+/* Ends a handle that names a query. */
+void cdr_queries_close(cdr_queries *queries, cadre_query handle);
+
+/* What a handle names, or NULL. */
+static inline cdr_query *cdr_queries_resolve(const cdr_queries *queries, cadre_query handle)
+{
+    if (CDR_UNLIKELY(handle.id - 1 >= queries->handles.count))
+        return NULL;
+    const cdr_query_handle *const entry = &queries->handles.items[handle.id - 1];
+    return entry->generation == handle.generation ? entry->query : NULL;
+}
+
+cadre_query_stats cdr_queries_stats(const cdr_queries *queries);
+
+/* A revision for something in a table whose latest stamp is `latest`. Later writes exceed it. */
+uint64_t cdr_queries_revision(cdr_queries *queries, const cdr_table *table, uint64_t latest);
+
+/* The first query for NULL, then each of the others, in no useful order; NULL at the end. */
+cdr_query *cdr_queries_next(const cdr_queries *queries, const cdr_query *query);
+
+#endif

@@ -1,0 +1,152 @@
+#include "query/list.h"
+
+/* One edit costs about as much as expanding this many matches. */
+#define LIST_MATCHES_PER_EDIT 32U
+#define LIST_MIN_EDITS 8U
+
+/* An edit that comes out of order is inserted among at most this many. */
+#define LIST_MAX_REORDERED 64U
+
+/* For an edit that follows those of an earlier run. It may undo one of them. */
+static bool list_insert_edit(cdr_match_list *list, cdr_list_edit edit)
+{
+    if (list->edit_count > LIST_MAX_REORDERED)
+        return false;
+    cdr_list_edit *place = list->edits;
+    while (place->slot < edit.slot)
+        place++;
+    const size_t later = (size_t)(list->edits + list->edit_count - place);
+    if (place->slot == edit.slot) {
+        memmove(place, place + 1, (later - 1) * sizeof *place);
+        list->edit_count--;
+    } else {
+        memmove(place + 1, place, later * sizeof *place);
+        *place = edit;
+        list->edit_count++;
+    }
+    return true;
+}
+
+static bool list_add_edit(cdr_match_list *list, cdr_list_edit edit)
+{
+    if (list->edit_count == list->edit_capacity)
+        return false;
+    if (CDR_UNLIKELY(list->edit_count && list->edits[list->edit_count - 1].slot >= edit.slot))
+        return list_insert_edit(list, edit);
+    list->edits[list->edit_count++] = edit;
+    return true;
+}
+
+void cdr_match_list_note(
+    cdr_match_list *list, uint32_t block, const uint64_t *before, const uint64_t *after)
+{
+    /* Which word changed is unpredictable, so it is found without a branch. */
+    uint32_t changed = 0;
+    for (uint32_t i = 0; i < CDR_BLOCK_WORDS; i++)
+        changed |= (uint32_t)(before[i] != after[i]) << i;
+    for (; changed; changed &= changed - 1) {
+        const uint32_t word = cdr_lowest_bit(changed);
+        for (uint64_t bits = before[word] ^ after[word]; bits; bits &= bits - 1) {
+            const uint32_t index = word * 64 + cdr_lowest_bit(bits);
+            const cdr_list_edit edit = {
+                (block << CDR_BLOCK_SHIFT) + index, cdr_bits_test(after, index), 0};
+            if (!list_add_edit(list, edit)) {
+                list->patchable = false;
+                return;
+            }
+        }
+    }
+}
+
+/* Binary searches in step with each other and without branches, so that their loads overlap. */
+static void list_locate_edits(const cdr_match_list *list)
+{
+    const uint32_t *const slots = list->slots;
+    cdr_list_edit *const end = list->edits + list->edit_count;
+    for (uint32_t span = list->view.count; span > 0; span /= 2) {
+        const uint32_t step = span - span / 2;
+        for (cdr_list_edit *edit = list->edits; edit < end; edit++)
+            edit->position += step & (0U - (slots[edit->position + step - 1] < edit->slot));
+    }
+}
+
+/* Moves the slots between an edit and the next. */
+static void list_shift(const cdr_match_list *list, uint32_t index, ptrdiff_t shift)
+{
+    const cdr_list_edit *const edit = &list->edits[index];
+    const uint32_t first = edit->position + !edit->added;
+    const uint32_t end = index + 1 < list->edit_count ? edit[1].position : list->view.count;
+    uint32_t *const from = list->slots + first;
+    memmove(from + shift, from, (end - first) * sizeof *from);
+}
+
+/* Each slot moves once: those that go down first, from the front; then the rest, from the back. */
+static void list_patch(const cdr_match_list *list)
+{
+    list_locate_edits(list);
+    ptrdiff_t shift = 0;
+    for (uint32_t i = 0; i < list->edit_count; i++) {
+        shift += (ptrdiff_t)list->edits[i].added * 2 - 1;
+        if (shift < 0)
+            list_shift(list, i, shift);
+    }
+    for (uint32_t i = list->edit_count; i-- > 0;) {
+        const cdr_list_edit *const edit = &list->edits[i];
+        if (shift > 0)
+            list_shift(list, i, shift);
+        shift -= (ptrdiff_t)edit->added * 2 - 1;
+        if (edit->added)
+            list->slots[(ptrdiff_t)edit->position + shift] = edit->slot;
+    }
+}
+
+static size_t list_bytes(uint32_t capacity, uint32_t edit_capacity)
+{
+    const uint64_t bytes =
+        (uint64_t)capacity * sizeof(uint32_t) + (uint64_t)edit_capacity * sizeof(cdr_list_edit);
+    return (size_t)CDR_MIN(bytes, SIZE_MAX);
+}
+
+static bool list_replace_memory(
+    cdr_match_list *list, uint32_t count, const cadre_allocator *allocator)
+{
+    const uint32_t capacity = count + count / 4 + 16;
+    const uint32_t edit_capacity = LIST_MIN_EDITS + count / LIST_MATCHES_PER_EDIT;
+    uint32_t *const slots =
+        cdr_allocate(allocator, list_bytes(capacity, edit_capacity), CDR_CACHE_LINE);
+    if (!slots)
+        return false;
+    cdr_match_list_free(list, allocator);
+    *list = (cdr_match_list){.slots = slots,
+        .capacity = capacity,
+        .edits = (cdr_list_edit *)(slots + capacity),
+        .edit_capacity = edit_capacity};
+    return true;
+}
+
+bool cdr_match_list_update(cdr_match_list *list, const cdr_result *result,
+    const cdr_kernels *kernels, const cadre_allocator *allocator)
+{
+    if ((!list->slots || result->count > list->capacity) &&
+        !list_replace_memory(list, result->count, allocator))
+        return false;
+    if (list->patchable)
+        list_patch(list);
+    else
+        cdr_result_copy(result, kernels, list->slots, result->count);
+    list->view = (cadre_slots){list->slots, result->count};
+    list->edit_count = 0;
+    list->patchable = true;
+    return true;
+}
+
+void cdr_match_list_free(cdr_match_list *list, const cadre_allocator *allocator)
+{
+    cdr_release(allocator, list->slots, cdr_match_list_bytes(list), CDR_CACHE_LINE);
+    *list = (cdr_match_list){0};
+}
+
+size_t cdr_match_list_bytes(const cdr_match_list *list)
+{
+    return list_bytes(list->capacity, list->edit_capacity);
+}

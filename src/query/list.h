@@ -1,0 +1,35 @@
+/* A query's matches as an ascending list. It follows the result only when asked to: until then it
+ * notes the slots that came and went, so that it can be patched instead of expanded again. */
+#ifndef CDR_LIST_H
+#define CDR_LIST_H
+
+#include "query/result.h"
+
+typedef struct cdr_list_edit {
+    uint32_t slot;
+    uint32_t added;    /* 1, or 0 if it went */
+    uint32_t position; /* while patching: how many of the list's slots are lower */
+} cdr_list_edit;
+
+/* Zeroed, it is yet to be made. */
+typedef struct cdr_match_list {
+    cadre_slots view;
+    uint32_t *slots; /* one block, with `edits` at its end */
+    uint32_t capacity;
+    cdr_list_edit *edits; /* ascending */
+    uint32_t edit_count, edit_capacity;
+    bool patchable; /* the list and its edits together give the result */
+} cdr_match_list;
+
+/* Notes that a block of a patchable list's result changes. The list itself is untouched. */
+void cdr_match_list_note(
+    cdr_match_list *list, uint32_t block, const uint64_t *before, const uint64_t *after);
+
+/* Makes the list equal to the result. Without memory it returns false and is untouched. */
+bool cdr_match_list_update(cdr_match_list *list, const cdr_result *result,
+    const cdr_kernels *kernels, const cadre_allocator *allocator);
+
+void cdr_match_list_free(cdr_match_list *list, const cadre_allocator *allocator);
+size_t cdr_match_list_bytes(const cdr_match_list *list);
+
+#endif

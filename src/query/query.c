@@ -1,0 +1,262 @@
+#include "query/query.h"
+
+#include "store/component.h"
+
+/* Runs serve a loop better than a list does once they are this long on average. */
+#define QUERY_MIN_MEAN_RUN 24U
+
+/* What is watched in place of a column's stamp: for padding, and for a key with no column yet. */
+static const uint64_t query_never_stamped = 0;
+static const uint64_t query_always_stamped = UINT64_MAX;
+
+static const cadre_allocator *query_allocator(const cdr_query *query)
+{
+    return &query->matcher.table->store->allocator;
+}
+
+static cadre_status query_no_memory(const cdr_query *query, cadre_error *error)
+{
+    return CDR_FAIL(error, CADRE_ERROR_MEMORY, "out of memory while running a query on %s",
+        query->matcher.table->model->name);
+}
+
+/* A query is one block: the struct and what it watches, then its sources and its filters. */
+typedef struct query_layout {
+    uint64_t sources, filters, size;
+} query_layout;
+
+static query_layout query_layout_for(uint32_t filter_count)
+{
+    const uint64_t source_count = (uint64_t)filter_count + CDR_IMPLIED_SOURCES;
+    query_layout layout;
+    layout.sources = sizeof(cdr_query) + (source_count + CDR_WATCH_STEP) * sizeof(uint64_t);
+    layout.filters = layout.sources + source_count * sizeof(cdr_source);
+    layout.size = layout.filters + (uint64_t)filter_count * sizeof(cdr_packed_filter);
+    return layout;
+}
+
+static void query_watch(cdr_query *query, uint32_t index)
+{
+    const cdr_source *const source = &query->matcher.sources[index];
+    query->watch[index] = source->column ? &source->column->presence.latest : &query_always_stamped;
+    if (source->column && source->isotope)
+        source->column->pins++;
+}
+
+cdr_query *cdr_query_create(const cdr_terms *terms, const cdr_kernels *kernels)
+{
+    const query_layout layout = query_layout_for(terms->count);
+    cdr_query *const query = cdr_allocate_zeroed(
+        &terms->store->allocator, (size_t)CDR_MIN(layout.size, SIZE_MAX), CDR_CACHE_LINE);
+    if (!query)
+        return NULL;
+    unsigned char *const bytes = (unsigned char *)query;
+    query->matcher = cdr_matcher_make(terms, kernels, (cdr_source *)(bytes + layout.sources));
+    query->replacements = CDR_UNBUILT;
+    query->filters = (cdr_packed_filter *)(bytes + layout.filters);
+    query->filter_count = terms->count;
+    memcpy(query->filters, terms->items, terms->count * sizeof *terms->items);
+    for (; query->watch_count < query->matcher.source_count; query->watch_count++)
+        query_watch(query, query->watch_count);
+    while (query->watch_count == 0 || query->watch_count % CDR_WATCH_STEP)
+        query->watch[query->watch_count++] = &query_never_stamped;
+    return query;
+}
+
+void cdr_query_destroy(cdr_query *query)
+{
+    const cadre_allocator *const allocator = query_allocator(query);
+    for (uint32_t i = 0; i < query->matcher.source_count; i++) {
+        const cdr_source *const source = &query->matcher.sources[i];
+        if (source->column && source->isotope)
+            source->column->pins--;
+    }
+    cdr_result_free(&query->result, allocator);
+    cdr_match_list_free(&query->list, allocator);
+    CDR_ARRAY_FREE(allocator, &query->runs);
+    cdr_release(
+        allocator, query, (size_t)query_layout_for(query->filter_count).size, CDR_CACHE_LINE);
+}
+
+/* Finds the columns of keys that have come into use. Returns whether any source was stamped. */
+static bool query_poll_sources(cdr_query *query)
+{
+    bool stamped = false;
+    for (uint32_t i = 0; i < query->matcher.source_count; i++) {
+        cdr_source *const source = &query->matcher.sources[i];
+        if (CDR_UNLIKELY(!source->column)) {
+            source->column = cdr_isotope_find(source->isotope, source->key);
+            if (!source->column)
+                continue;
+            query_watch(query, i);
+        }
+        stamped |= source->column->presence.latest > query->since;
+    }
+    return stamped;
+}
+
+/* Matches some blocks of a group again. Without memory it returns false and changes nothing. */
+static bool query_rematch(cdr_query *query, uint32_t index, uint32_t blocks)
+{
+    const cdr_kernels *const kernels = query->matcher.kernels;
+    cdr_result *const result = &query->result;
+    uint64_t words[CDR_GROUP_WORDS];
+    const uint32_t filled = cdr_matcher_match(&query->matcher, index, blocks, words);
+    query->blocks += cdr_count_bits(blocks);
+
+    cdr_result_group *group = cdr_result_find(result, index);
+    const uint32_t gained = filled & ~(group ? group->filled : 0);
+    if (gained) {
+        group = cdr_result_make_room(result, query_allocator(query), index, cdr_count_bits(gained));
+        if (!group)
+            return false;
+    }
+    if (!group)
+        return true;
+
+    const uint32_t emptied = group->filled & blocks & ~filled;
+    uint32_t changed = emptied | kernels->compare(words, result->pool, group->places, filled);
+    if (changed)
+        query->revision = query->counted_revision + 1;
+    for (; changed; changed &= changed - 1) {
+        const uint32_t block = cdr_lowest_bit(changed);
+        const uint64_t *const after = emptied >> block & 1
+                                          ? cdr_result_words(result, 0)
+                                          : words + cdr_lowest_block_offset(changed);
+        if (query->list.patchable)
+            cdr_match_list_note(&query->list, index * CDR_FAN + block,
+                cdr_result_words(result, group->places[block]), after);
+        cdr_result_put(result, group, block, after, kernels->census(after));
+    }
+    return true;
+}
+
+static bool query_repair(cdr_query *query)
+{
+    const cdr_matcher *const matcher = &query->matcher;
+    const uint32_t group_count = cdr_matcher_groups(matcher);
+    for (uint32_t region = 0; region * CDR_FAN < group_count; region++) {
+        uint32_t groups = cdr_matcher_changed_groups(matcher, region, query->since);
+        for (; groups; groups &= groups - 1) {
+            const uint32_t group = region * CDR_FAN + cdr_lowest_bit(groups);
+            if (!query_rematch(
+                    query, group, cdr_matcher_changed_blocks(matcher, group, query->since)))
+                return false;
+        }
+    }
+    return true;
+}
+
+static bool query_rebuild(cdr_query *query)
+{
+    const cdr_matcher *const matcher = &query->matcher;
+    query->replacements = CDR_UNBUILT;
+    query->revision = query->counted_revision + 1;
+    query->list.patchable = false;
+    if (matcher->table->capacity < query->built_capacity)
+        cdr_result_free(&query->result, query_allocator(query));
+    else
+        cdr_result_clear(&query->result);
+    const uint32_t group_count = cdr_matcher_groups(matcher);
+    for (uint32_t group = 0; group < group_count; group++) {
+        const uint32_t blocks = cdr_matcher_candidates(matcher, group);
+        if (blocks && !query_rematch(query, group, blocks))
+            return false;
+    }
+    query->replacements = matcher->table->replacements;
+    return true;
+}
+
+/* A table shrinks only when it is replaced, which has ended the life of lists and runs. */
+static void query_shrink_forms(cdr_query *query)
+{
+    cdr_match_list_free(&query->list, query_allocator(query));
+    CDR_ARRAY_FREE(query_allocator(query), &query->runs);
+}
+
+cadre_status cdr_query_refresh(cdr_query *query, cadre_error *error)
+{
+    const cdr_table *const table = query->matcher.table;
+    const bool stamped = query_poll_sources(query);
+    const bool rebuild = query->replacements != table->replacements;
+    if (!rebuild && !stamped) {
+        query->hits++;
+        return CADRE_OK;
+    }
+    if (table->capacity < query->built_capacity)
+        query_shrink_forms(query);
+    const uint64_t now = cdr_clock_observe(&table->store->clock);
+    if (!(rebuild ? query_rebuild(query) : query_repair(query)))
+        return query_no_memory(query, error);
+
+    const bool changed = query->revision != query->counted_revision;
+    query->since = now;
+    query->built_capacity = table->capacity;
+    query->counted_revision = query->revision;
+    query->rebuilds += rebuild;
+    query->repairs += changed && !rebuild;
+    query->hits += !changed;
+    return CADRE_OK;
+}
+
+cadre_status cdr_query_update_list(cdr_query *query, cadre_error *error)
+{
+    if (query->list_revision == query->revision)
+        return CADRE_OK;
+    if (!cdr_match_list_update(
+            &query->list, &query->result, query->matcher.kernels, query_allocator(query)))
+        return query_no_memory(query, error);
+    query->list_revision = query->revision;
+    return CADRE_OK;
+}
+
+cadre_status cdr_query_update_runs(cdr_query *query, cadre_error *error)
+{
+    if (query->runs_revision == query->revision)
+        return CADRE_OK;
+    if (!cdr_runs_update(&query->runs, &query->result, query_allocator(query)))
+        return query_no_memory(query, error);
+    query->runs_revision = query->revision;
+    return CADRE_OK;
+}
+
+cadre_status cdr_query_list(cdr_query *query, const cadre_slots **list, cadre_error *error)
+{
+    CDR_TRY(cdr_query_run(query, error));
+    CDR_TRY(cdr_query_update_list(query, error));
+    *list = &query->list.view;
+    return CADRE_OK;
+}
+
+cadre_status cdr_query_matches(cdr_query *query, const cdr_matches **matches, cadre_error *error)
+{
+    const cdr_result *const result = &query->result;
+    CDR_TRY(cdr_query_run(query, error));
+    /* Other systems may be reading a result that stands, so it is not even written again. */
+    if (query->matches_revision != query->revision) {
+        if (result->pieces <= 1 || result->count / QUERY_MIN_MEAN_RUN >= result->pieces) {
+            CDR_TRY(cdr_query_update_runs(query, error));
+            query->matches =
+                (cdr_matches){result->count, query->runs.count, query->runs.items, NULL};
+        } else {
+            CDR_TRY(cdr_query_update_list(query, error));
+            query->matches = (cdr_matches){result->count, 0, NULL, query->list.slots};
+        }
+        query->matches_revision = query->revision;
+    }
+    *matches = &query->matches;
+    return CADRE_OK;
+}
+
+cadre_query_stats cdr_query_stats(const cdr_query *query)
+{
+    return (cadre_query_stats){.hits = query->hits,
+        .misses = query->repairs + query->rebuilds,
+        .repairs = query->repairs,
+        .rebuilds = query->rebuilds,
+        .blocks = query->blocks,
+        .bytes = (size_t)query_layout_for(query->filter_count).size +
+                 cdr_result_bytes(&query->result) + cdr_match_list_bytes(&query->list) +
+                 query->runs.capacity * sizeof(cdr_run),
+        .queries = 1};
+}

@@ -1,0 +1,79 @@
+/* One cached query: its result, how that is kept up to date, and the forms derived from it. */
+#ifndef CDR_QUERY_H
+#define CDR_QUERY_H
+
+#include "query/list.h"
+#include "query/runs.h"
+
+/* How many stamps a hit compares at a time. */
+#define CDR_WATCH_STEP 4U
+
+/* In place of the table's count of replacements, while there is no whole result. */
+#define CDR_UNBUILT UINT64_MAX
+
+struct cdr_query {
+    cdr_matcher matcher;
+    uint64_t replacements; /* the table's, when the result was built */
+    uint64_t since;        /* the result reflects every stamp up to here */
+    uint32_t watch_count;  /* a multiple of CDR_WATCH_STEP, and not 0 */
+    uint64_t hits;
+    uint64_t revision; /* of the result; each form has the one that it reflects */
+    uint64_t list_revision, runs_revision, matches_revision;
+    cdr_match_list list;
+    cdr_result result;
+    cdr_run_array runs;
+    cdr_matches matches;
+    uint64_t repairs, rebuilds, blocks;
+    uint64_t counted_revision; /* the one that the last whole run left */
+    uint32_t built_capacity;   /* the table's, at the last run that read it */
+
+    cdr_queries *cache;
+    cdr_query *next; /* in its bucket */
+    uint64_t hash;
+    cdr_packed_filter *filters;
+    uint32_t filter_count;
+    uint32_t holders;       /* systems and handles */
+    uint32_t shared_handle; /* an id, or 0 */
+
+    const uint64_t *watch[]; /* each source's latest stamp */
+};
+
+/* A query of finished terms that has not run, or NULL. It pins the isotope columns that it uses. */
+cdr_query *cdr_query_create(const cdr_terms *terms, const cdr_kernels *kernels);
+void cdr_query_destroy(cdr_query *query);
+
+/* Whether nothing that decides the result was stamped since the last run. */
+CDR_INLINE bool cdr_query_is_current(const cdr_query *query)
+{
+    const uint64_t *const *watch = query->watch;
+    const uint64_t *const *const end = watch + query->watch_count;
+    const uint64_t since = query->since;
+    if (query->replacements != query->matcher.table->replacements)
+        return false;
+    do {
+        if (*watch[0] > since || *watch[1] > since || *watch[2] > since || *watch[3] > since)
+            return false;
+        watch += CDR_WATCH_STEP;
+    } while (CDR_UNLIKELY(watch < end));
+    return true;
+}
+
+/* A run of a query that may be out of date. After a failure, the next run does what is left. */
+cadre_status cdr_query_refresh(cdr_query *query, cadre_error *error);
+
+/* One run, which brings `result` up to date and touches no derived form. */
+CDR_INLINE cadre_status cdr_query_run(cdr_query *query, cadre_error *error)
+{
+    if (!cdr_query_is_current(query))
+        return cdr_query_refresh(query, error);
+    query->hits++;
+    return CADRE_OK;
+}
+
+/* After a run, these bring `list` and `runs` up to date. */
+cadre_status cdr_query_update_list(cdr_query *query, cadre_error *error);
+cadre_status cdr_query_update_runs(cdr_query *query, cadre_error *error);
+
+cadre_query_stats cdr_query_stats(const cdr_query *query);
+
+#endif

@@ -1,0 +1,109 @@
+#include "query/result.h"
+
+#define RESULT_BLOCK_BYTES (CDR_BLOCK_WORDS * sizeof(uint64_t))
+
+static bool result_grow_pool(cdr_result *result, const cadre_allocator *allocator, uint32_t wanted)
+{
+    const uint32_t capacity = CDR_MAX(wanted, result->pool_capacity + result->pool_capacity / 2);
+    uint64_t *const pool = cdr_resize(allocator, result->pool,
+        result->pool_capacity * RESULT_BLOCK_BYTES, capacity * RESULT_BLOCK_BYTES, CDR_CACHE_LINE);
+    if (!pool)
+        return false;
+    if (!result->pool) {
+        memset(pool, 0, RESULT_BLOCK_BYTES);
+        result->pool_used = 1;
+    }
+    result->pool = pool;
+    result->pool_capacity = capacity;
+    return true;
+}
+
+cdr_result_group *cdr_result_make_room(
+    cdr_result *result, const cadre_allocator *allocator, uint32_t group, uint32_t blocks)
+{
+    const uint32_t wanted = 1 + result->filled_blocks + blocks;
+    if (wanted > result->pool_capacity && !result_grow_pool(result, allocator, wanted))
+        return NULL;
+    if (!CDR_RESERVE(allocator, &result->groups, group + 1))
+        return NULL;
+    while (result->groups.count <= group)
+        result->groups.items[result->groups.count++] = NULL;
+    if (!result->groups.items[group])
+        result->groups.items[group] = CDR_NEW(allocator, cdr_result_group, 1);
+    return result->groups.items[group];
+}
+
+static uint32_t result_take_place(cdr_result *result)
+{
+    const uint32_t place = result->spare;
+    result->filled_blocks++;
+    if (!place)
+        return result->pool_used++;
+    result->spare = (uint32_t)cdr_result_words(result, place)[0];
+    return place;
+}
+
+void cdr_result_put(cdr_result *result, cdr_result_group *group, uint32_t index,
+    const uint64_t *words, cdr_census census)
+{
+    result->count = result->count - group->census[index].bits + census.bits;
+    result->pieces = result->pieces - group->census[index].runs + census.runs;
+    group->census[index] = census;
+    if (!group->places[index]) {
+        group->places[index] = result_take_place(result);
+        group->filled |= UINT32_C(1) << index;
+    }
+    uint64_t *const kept = result->pool + (size_t)group->places[index] * CDR_BLOCK_WORDS;
+    if (census.bits) {
+        memcpy(kept, words, RESULT_BLOCK_BYTES);
+        return;
+    }
+    kept[0] = result->spare;
+    result->spare = group->places[index];
+    result->filled_blocks--;
+    group->places[index] = 0;
+    group->filled &= ~(UINT32_C(1) << index);
+}
+
+void cdr_result_copy(
+    const cdr_result *result, const cdr_kernels *kernels, uint32_t *slots, uint32_t capacity)
+{
+    const uint32_t end = CDR_MIN(capacity, result->count);
+    cdr_result_cursor cursor = {0};
+    for (uint32_t at = 0; at < end && cdr_result_next(result, &cursor); at += cursor.count) {
+        if (end - at >= cursor.count + CDR_EXPAND_SLACK)
+            kernels->expand(
+                cursor.words, cursor.count, cursor.block << CDR_BLOCK_SHIFT, slots + at);
+        else
+            cdr_expand_exactly(kernels, cursor.words, cursor.count, cursor.block, slots, at, end);
+    }
+}
+
+void cdr_result_clear(cdr_result *result)
+{
+    for (uint32_t i = 0; i < result->groups.count; i++) {
+        if (result->groups.items[i])
+            memset(result->groups.items[i], 0, sizeof(cdr_result_group));
+    }
+    result->count = result->pieces = result->filled_blocks = result->spare = 0;
+    result->pool_used = result->pool ? 1 : 0;
+}
+
+void cdr_result_free(cdr_result *result, const cadre_allocator *allocator)
+{
+    for (uint32_t i = 0; i < result->groups.count; i++)
+        CDR_DELETE(allocator, result->groups.items[i], 1);
+    CDR_ARRAY_FREE(allocator, &result->groups);
+    cdr_release(
+        allocator, result->pool, result->pool_capacity * RESULT_BLOCK_BYTES, CDR_CACHE_LINE);
+    *result = (cdr_result){0};
+}
+
+size_t cdr_result_bytes(const cdr_result *result)
+{
+    size_t bytes = result->pool_capacity * RESULT_BLOCK_BYTES +
+                   result->groups.capacity * sizeof(cdr_result_group *);
+    for (uint32_t i = 0; i < result->groups.count; i++)
+        bytes += result->groups.items[i] ? sizeof(cdr_result_group) : 0;
+    return bytes;
+}
