@@ -1,0 +1,50 @@
+/* The steps that turn a model's schema into the model. */
+#ifndef CDR_MODEL_BUILD_H
+#define CDR_MODEL_BUILD_H
+
+#include "schema/model.h"
+#include "schema/schema.h"
+
+/* A tracker that some term asks for, before its hidden components have places. */
+typedef struct cdr_tracker_wish {
+    uint32_t system, archetype, position, key, key_position;
+} cdr_tracker_wish;
+
+typedef struct cdr_model_builder {
+    cdr_model *model;
+    cadre_schema *schema;
+    cdr_arena *arena;
+    const char **names; /* of the archetypes */
+    CDR_ARRAY(cdr_tracker_wish) wishes;
+    CDR_ARRAY(cdr_cell_model) cells; /* `model->cells` points here until the end */
+    cadre_error *error;
+} cdr_model_builder;
+
+#define CDR_MODEL_NO_MEMORY(builder) CDR_NO_MEMORY((builder)->error, "resolving a schema")
+
+/* Lays out archetypes and components, with room for the wishes' hidden ones. It runs once without
+ * wishes, so that terms can be looked at, and once with them. */
+cadre_status cdr_model_lay_out(cdr_model_builder *builder);
+
+/* Fills in the hidden components, and adds the trackers' cells. */
+cadre_status cdr_model_add_trackers(cdr_model_builder *builder);
+
+/* Works out each component's links and each archetype's inbound ones. */
+cadre_status cdr_model_link(cdr_model_builder *builder);
+
+cadre_status cdr_model_add_initializers(cdr_model_builder *builder);
+
+/* Resolves the terms of one of the model's systems, and adds the cells that they need. */
+cadre_status cdr_model_resolve_terms(cdr_model_builder *builder, uint32_t system);
+
+/* Adds a cell and works out its links. A NULL name stands for a failed allocation. */
+cadre_status cdr_model_add_cell(cdr_model_builder *builder, cdr_cell_model cell, uint32_t *index);
+
+/* The type of that name from cadre_builtin_type. */
+cadre_status cdr_model_builtin(cdr_model_builder *builder, const char *name, const cdr_type **type);
+
+/* The component that a term names in an archetype, checked against what the term declares. */
+cadre_status cdr_model_term_component(const cdr_model *model, uint32_t archetype,
+    const cadre_term *term, uint32_t *component, cadre_error *error);
+
+#endif

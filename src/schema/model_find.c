@@ -1,0 +1,114 @@
+/* Looking things up in a model by name. */
+#include "base/names.h"
+#include "schema/model_build.h"
+
+uint32_t cdr_model_find_archetype(const cdr_model *model, const char *name, cadre_error *error)
+{
+    name = name ? name : "";
+    for (uint32_t i = 0; i < model->archetype_count; i++) {
+        if (strcmp(model->archetypes[i].name, name) == 0)
+            return i;
+    }
+    cdr_nearest nearest = cdr_nearest_to(name, strlen(name));
+    for (uint32_t i = 0; error && i < model->archetype_count; i++)
+        cdr_nearest_offer(&nearest, model->archetypes[i].name);
+    cdr_error_set(error, CADRE_ERROR_UNKNOWN, "there is no archetype '%s'", name);
+    cdr_nearest_suggest(&nearest, error);
+    return CDR_NONE;
+}
+
+uint32_t cdr_model_find_component(
+    const cdr_model *model, uint32_t archetype, const char *name, cadre_error *error)
+{
+    const cdr_archetype_model *const owner = &model->archetypes[archetype];
+    const cdr_component_model *const components = &model->components[owner->first_component];
+    name = name ? name : "";
+    for (uint32_t i = 0; i <= owner->user_count; i++) {
+        if (strcmp(components[i].desc.name, name) == 0)
+            return components[i].index;
+    }
+    cdr_nearest nearest = cdr_nearest_to(name, strlen(name));
+    for (uint32_t i = 0; error && i <= owner->user_count; i++)
+        cdr_nearest_offer(&nearest, components[i].desc.name);
+    cdr_error_set(error, CADRE_ERROR_UNKNOWN, "%s has no component '%s'", owner->name, name);
+    cdr_nearest_suggest(&nearest, error);
+    return CDR_NONE;
+}
+
+uint32_t cdr_model_find_cell(
+    const cdr_model *model, cdr_cell_kind kind, const char *name, cadre_error *error)
+{
+    name = name ? name : "";
+    for (uint32_t i = 0; i < model->cell_count; i++) {
+        if (model->cells[i].kind == kind && strcmp(model->cells[i].name, name) == 0)
+            return i;
+    }
+    cdr_nearest nearest = cdr_nearest_to(name, strlen(name));
+    for (uint32_t i = 0; error && i < model->cell_count; i++) {
+        if (model->cells[i].kind == kind)
+            cdr_nearest_offer(&nearest, model->cells[i].name);
+    }
+    cdr_error_set(error, CADRE_ERROR_UNKNOWN, "there is no %s '%s'",
+        kind == CDR_CELL_DISABLED ? "system" : cdr_cell_kind_name(kind), name);
+    cdr_nearest_suggest(&nearest, error);
+    return CDR_NONE;
+}
+
+uint32_t cdr_model_find_link(
+    const cdr_model *model, uint32_t component, const char *field, cadre_error *error)
+{
+    const cdr_component_model *const holder = &model->components[component];
+    const char *const archetype = model->archetypes[holder->archetype].name;
+    const cdr_links *const links = &holder->links;
+    const char *const path = field ? field : "";
+    cdr_nearest nearest = cdr_nearest_to(path, strlen(path));
+    uint32_t found = CDR_NONE;
+    uint32_t matches = 0;
+    for (uint32_t i = 0; i < links->count; i++) {
+        if (!path[0] || strcmp(links->items[i].path, path) == 0) {
+            found = i;
+            matches++;
+        } else if (links->items[i].path[0]) {
+            cdr_nearest_offer(&nearest, links->items[i].path);
+        }
+    }
+    if (matches == 1)
+        return found;
+    if (links->count == 0)
+        cdr_error_set(
+            error, CADRE_ERROR_ARGUMENT, "%s.%s holds no reference", archetype, holder->desc.name);
+    else if (matches > 1)
+        cdr_error_set(error, CADRE_ERROR_ARGUMENT,
+            "%s.%s holds several kinds of reference; name a field that holds one, such as '%s'",
+            archetype, holder->desc.name, links->items[0].path);
+    else
+        cdr_error_set(error, CADRE_ERROR_UNKNOWN, "%s.%s has no reference field '%s'", archetype,
+            holder->desc.name, path);
+    if (matches == 0)
+        cdr_nearest_suggest(&nearest, error);
+    return CDR_NONE;
+}
+
+cadre_status cdr_model_term_component(const cdr_model *model, uint32_t archetype,
+    const cadre_term *term, uint32_t *component, cadre_error *error)
+{
+    *component = cdr_model_find_component(model, archetype, term->component, error);
+    if (*component == CDR_NONE)
+        return CADRE_ERROR_UNKNOWN;
+    if (!term->declared)
+        return CADRE_OK;
+    return cdr_component_compare(model->archetypes[archetype].name,
+        &model->components[*component].desc, term->declared, false, error);
+}
+
+cadre_status cdr_model_resolve_component(const cdr_model *model, const char *archetype,
+    const cadre_component_desc *declared, uint32_t *component, cadre_error *error)
+{
+    if (!declared)
+        return CDR_FAIL(error, CADRE_ERROR_ARGUMENT, "the component's description is null");
+    const uint32_t owner = cdr_model_find_archetype(model, archetype, error);
+    if (owner == CDR_NONE)
+        return CADRE_ERROR_UNKNOWN;
+    const cadre_term term = {.component = declared->name, .declared = declared};
+    return cdr_model_term_component(model, owner, &term, component, error);
+}

@@ -1,0 +1,71 @@
+/* A schema: checked copies of the user's declarations, with their names not yet resolved. Every
+ * type in it is one of `types`. */
+#ifndef CDR_SCHEMA_H
+#define CDR_SCHEMA_H
+
+#include "base/error.h"
+#include "schema/type.h"
+
+#include <cadre/schema.h>
+
+typedef struct cdr_archetype_entry {
+    cadre_archetype_desc desc;
+    cadre_archetype_options options;
+} cdr_archetype_entry;
+
+typedef struct cdr_global_entry {
+    const cdr_type *type;
+    cadre_global_options options;
+} cdr_global_entry;
+
+/* `options.name` is always set, and unique. */
+typedef struct cdr_system_entry {
+    cadre_system_desc desc;
+    cadre_system_options options;
+    cadre_system_desc *condition; /* options.condition, for rebinding */
+} cdr_system_entry;
+
+struct cadre_schema {
+    cadre_allocator allocator;
+    cdr_arena arena;
+    cadre_error error; /* the first */
+    cdr_type_set types;
+    CDR_ARRAY(cdr_archetype_entry) archetypes;
+    CDR_ARRAY(cadre_archetype_desc) extensions;
+    CDR_ARRAY(cdr_global_entry) globals;
+    CDR_ARRAY(const cdr_type *) events;
+    CDR_ARRAY(cdr_system_entry) systems;
+    CDR_ARRAY(cadre_initializer_desc) initializers;
+    CDR_ARRAY(cadre_partition_desc) partitions;
+    CDR_ARRAY(const char *) bundle_names; /* also of those still declaring */
+    CDR_ARRAY(cadre_bundle) bundles;      /* dependencies first */
+    CDR_ARRAY(cadre_value) owned;         /* the copied values that need dropping */
+};
+
+#define CDR_SCHEMA_FAIL(schema, status, ...) CDR_FAIL(&(schema)->error, status, __VA_ARGS__)
+#define CDR_SCHEMA_NO_MEMORY(schema) CDR_NO_MEMORY(&(schema)->error, "filling a schema")
+
+/* The guard of each adding function: the earlier error, or one for a null `desc`. */
+cadre_status cdr_schema_begin(cadre_schema *schema, const void *desc, const char *what);
+
+/* These replace a pointer to the user's memory by one to the schema's copy. NULL stays. */
+cadre_status cdr_schema_keep_text(cadre_schema *schema, const char **text);
+cadre_status cdr_schema_keep_type(cadre_schema *schema, const cadre_type **type);
+cadre_status cdr_schema_keep_value(cadre_schema *schema, cadre_value *value);
+cadre_status cdr_schema_keep_component(cadre_schema *schema, const cadre_component_desc **desc);
+
+/* Whether two descriptions of one name are the same declaration; if not, says how they differ. */
+cadre_status cdr_component_compare(const char *archetype, const cadre_component_desc *known,
+    const cadre_component_desc *given, bool options, cadre_error *error);
+
+/* The description of that name, or NULL. */
+const cadre_component_desc *cdr_archetype_desc_find(
+    const cadre_archetype_desc *desc, const char *name);
+
+/* Whether two lists of terms, each some schema's copy, declare the same. */
+bool cdr_terms_equal(const cadre_term *a, uint32_t a_count, const cadre_term *b, uint32_t b_count);
+
+/* Adds all of `from` but its bundles to `to`. */
+cadre_status cdr_schema_copy(cadre_schema *to, const cadre_schema *from);
+
+#endif
