@@ -104,7 +104,8 @@ typedef struct cells_clearing {
 static void cells_null_if_doomed(void *context, uint32_t *slot)
 {
     cells_clearing *const clearing = context;
-    if (cdr_is_deleting(clearing->target->table, *slot) && !cdr_is_kept(clearing->target, *slot)) {
+    if (cdr_is_deleting_checked(clearing->target->table, *slot) &&
+        !cdr_is_kept(clearing->target, *slot)) {
         *slot = 0;
         clearing->changed = true;
     }

@@ -29,6 +29,7 @@ void cdr_index_release(cdr_index *index)
     CDR_ARRAY_FREE(allocator, &index->seen);
     CDR_ARRAY_FREE(allocator, &index->spans);
     CDR_ARRAY_FREE(allocator, &index->targets);
+    CDR_ARRAY_FREE(allocator, &index->alive);
     CDR_ARRAY_FREE(allocator, &index->lists);
     CDR_ARRAY_FREE(allocator, &index->pool);
     CDR_ARRAY_FREE(allocator, &index->scratch);
@@ -42,6 +43,7 @@ size_t cdr_index_bytes(const cdr_index *index)
     for (uint32_t i = 0; i < index->retired.count; i++)
         slots += index->retired.items[i].capacity;
     return slots * sizeof(uint32_t) + index->spans.capacity * sizeof(cdr_index_span) +
+           index->alive.capacity * sizeof(uint64_t) +
            index->lists.capacity * sizeof(cdr_index_list) +
            index->retired.capacity * sizeof(cdr_slot_array);
 }
@@ -53,6 +55,9 @@ static bool index_cover_rows(cdr_index *index)
     const uint32_t rows = cdr_table_blocks(index->component->table) << CDR_BLOCK_SHIFT;
     if (rows <= have)
         return true;
+    if (!CDR_RESERVE(index_allocator(index), &index->alive, rows / 64))
+        return false;
+    memset(index->alive.items + have / 64, 0, (rows - have) / 8);
     if (index->single) {
         if (!CDR_RESERVE(index_allocator(index), &index->seen, rows))
             return false;
@@ -84,34 +89,48 @@ static void index_read_word(const cdr_index *index, uint32_t first, uint64_t row
     }
 }
 
-static bool index_refresh_single(cdr_index *index, uint32_t block, const uint64_t *alive)
+CDR_INLINE bool index_set_single(cdr_index *index, uint32_t holder, uint32_t target)
 {
+    const uint32_t seen = index->seen.items[holder];
+    if (target == seen)
+        return true;
+    if (CDR_UNLIKELY(target >= index->target->end && target != 0)) {
+        index->incomplete = true;
+        target = 0;
+    }
+    index->seen.items[holder] = target;
+    if (index->built && seen != 0)
+        cdr_index_remove(index, seen);
+    return !index->built || target == 0 || cdr_index_add(index, holder, target);
+}
+
+static bool index_refresh_single(
+    cdr_index *index, uint32_t block, const uint64_t *alive, const uint64_t *suspects)
+{
+    const cdr_column *const column = index->component->column;
     uint64_t scratch[CDR_BLOCK_WORDS];
-    const uint64_t *const present = cdr_column_block(index->component->column, block, scratch);
-    const uint32_t end = index->target->end;
+    const uint64_t *const present = cdr_column_block(column, block, scratch);
+    bool done = true;
     for (uint32_t word = 0; word < CDR_BLOCK_WORDS; word++) {
         const uint32_t first = (block << CDR_BLOCK_SHIFT) + word * 64;
-        uint32_t *const seen = index->seen.items + first;
-        uint32_t read[64];
-        index_read_word(index, first, alive[word] & present[word], read);
-        if (memcmp(read, seen, sizeof read) == 0)
-            continue;
-        for (uint32_t row = 0; row < 64; row++) {
-            uint32_t target = read[row];
-            if (target == seen[row])
+        const uint64_t held = alive[word] & present[word];
+        if (suspects[word] == UINT64_MAX) {
+            uint32_t read[64];
+            index_read_word(index, first, held, read);
+            if (memcmp(read, index->seen.items + first, sizeof read) == 0)
                 continue;
-            if (CDR_UNLIKELY(target >= end && target != 0)) {
-                index->incomplete = true;
-                target = 0;
-            }
-            if (index->built && seen[row] != 0)
-                cdr_index_remove(index, seen[row]);
-            if (index->built && target != 0 && !cdr_index_add(index, first + row, target))
-                return false;
-            seen[row] = target;
+            for (uint32_t row = 0; row < 64; row++)
+                done &= index_set_single(index, first + row, read[row]);
+            continue;
+        }
+        for (uint64_t bits = suspects[word]; bits; bits &= bits - 1) {
+            const uint32_t holder = first + cdr_lowest_bit(bits);
+            done &= index_set_single(index, holder,
+                held & cdr_bit(holder) ? cdr_link_read(index->link, cdr_column_at(column, holder))
+                                       : 0);
         }
     }
-    return true;
+    return done;
 }
 
 typedef struct index_gathering {
@@ -188,7 +207,8 @@ static bool index_store_row(cdr_index *index, uint32_t holder)
     return true;
 }
 
-static bool index_refresh_many(cdr_index *index, uint32_t block, const uint64_t *alive)
+static bool index_refresh_many(
+    cdr_index *index, uint32_t block, const uint64_t *alive, const uint64_t *suspects)
 {
     const cdr_component *const component = index->component;
     uint64_t held[CDR_BLOCK_WORDS] = {0};
@@ -199,13 +219,16 @@ static bool index_refresh_many(cdr_index *index, uint32_t block, const uint64_t 
         for (uint32_t word = 0; word < CDR_BLOCK_WORDS; word++)
             held[word] |= present[word] & alive[word];
     }
-    for (uint32_t row = 0; row < CDR_BLOCK_SLOTS; row++) {
-        const uint32_t holder = (block << CDR_BLOCK_SHIFT) + row;
-        index->scratch.count = 0;
-        if (cdr_bits_test(held, row) && !index_gather_row(index, holder))
-            return false;
-        if ((index->built && !index_compare_row(index, holder)) || !index_store_row(index, holder))
-            return false;
+    for (uint32_t word = 0; word < CDR_BLOCK_WORDS; word++) {
+        for (uint64_t bits = suspects[word]; bits; bits &= bits - 1) {
+            const uint32_t holder = cdr_rows_slot(block, word, bits);
+            index->scratch.count = 0;
+            if ((held[word] & cdr_bit(holder)) && !index_gather_row(index, holder))
+                return false;
+            if ((index->built && !index_compare_row(index, holder)) ||
+                !index_store_row(index, holder))
+                return false;
+        }
     }
     return true;
 }
@@ -213,10 +236,21 @@ static bool index_refresh_many(cdr_index *index, uint32_t block, const uint64_t 
 /* Brings a block of the copy up to date and, once the index is built, the lists with it. */
 static bool index_refresh(cdr_index *index, uint32_t block)
 {
+    const cdr_component *const component = index->component;
+    bool written = !index->built;
+    for (uint32_t i = 0; i < component->columns.count && !written; i++)
+        written = cdr_stamps_at(&component->columns.items[i]->writes, block) > index->since;
+
+    uint64_t *const was_alive = index->alive.items + (size_t)block * CDR_BLOCK_WORDS;
     uint64_t alive[CDR_BLOCK_WORDS];
-    cdr_rows_alive(index->component->table, block, alive);
-    return index->single ? index_refresh_single(index, block, alive)
-                         : index_refresh_many(index, block, alive);
+    uint64_t suspects[CDR_BLOCK_WORDS];
+    cdr_rows_alive(component->table, block, alive);
+    for (uint32_t word = 0; word < CDR_BLOCK_WORDS; word++) {
+        suspects[word] = written ? UINT64_MAX : alive[word] ^ was_alive[word];
+        was_alive[word] = alive[word];
+    }
+    return index->single ? index_refresh_single(index, block, alive, suspects)
+                         : index_refresh_many(index, block, alive, suspects);
 }
 
 static bool index_build(cdr_index *index)

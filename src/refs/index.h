@@ -36,6 +36,7 @@ struct cdr_index {
     cdr_slot_array seen;
     CDR_ARRAY(cdr_index_span) spans;
     cdr_slot_array targets;
+    CDR_ARRAY(uint64_t) alive; /* a bit for each holder that was, so a deletion reads no value */
 
     CDR_ARRAY(cdr_index_list) lists; /* by target */
     cdr_slot_array pool;

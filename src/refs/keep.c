@@ -57,7 +57,7 @@ static void keep_target(void *run, cdr_column *column, uint32_t holder, uint32_t
 static void keep_slot(void *context, uint32_t *slot) /* NOLINT(*non-const*) */
 {
     keep_run *const run = context;
-    if (cdr_is_deleting(run->target->table, *slot))
+    if (cdr_is_deleting_checked(run->target->table, *slot))
         keep_entity(run, *slot);
 }
 

@@ -79,6 +79,12 @@ static inline bool cdr_is_deleting(const cdr_table *table, uint32_t slot)
     return cdr_bits_test(table->deleting->head.present, slot);
 }
 
+/* For a reference in the host's reach, which a callback may have written since its check. */
+static inline bool cdr_is_deleting_checked(const cdr_table *table, uint32_t slot)
+{
+    return slot < table->capacity && cdr_is_deleting(table, slot);
+}
+
 static inline bool cdr_is_kept(const cdr_table_state *state, uint32_t slot)
 {
     return state->kept_count != 0 && cdr_bits_test(state->kept.items, slot);
