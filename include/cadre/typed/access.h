@@ -1,0 +1,202 @@
+/** @file
+ * The functions behind the macros of entity.h. Each does the common case in line, through a
+ * column's public part, and leaves all else, errors included, to the function API. */
+#ifndef CADRE_TYPED_ACCESS_H
+#define CADRE_TYPED_ACCESS_H
+
+#include "../entity.h"
+#include "component.h"
+
+/** @cond */
+
+CADRE_IMPL_FAST bool cadre_impl_bit(const uint64_t *words, uint32_t slot)
+{
+    return (words[slot >> 6] >> (slot & 63)) & 1;
+}
+
+CADRE_IMPL_FAST void *cadre_impl_element(void *values, uint32_t slot, size_t size)
+{
+    return (unsigned char *)values + (size_t)slot * size;
+}
+
+CADRE_IMPL_FAST bool cadre_impl_can_read(
+    const cadre_impl_entry *entry, unsigned traits, uint32_t slot)
+{
+    return !(traits & CADRE_IMPL_KEYED) && entry && slot < entry->column->readable;
+}
+
+/* Whether `slot` is an entity whose row can change without the library hearing of it. */
+CADRE_IMPL_FAST bool cadre_impl_can_write(
+    cadre_impl_target target, const cadre_impl_entry *entry, unsigned traits, uint32_t slot)
+{
+    if (target.inside || (traits & (CADRE_IMPL_KEYED | CADRE_IMPL_FINAL)) || !entry)
+        return false;
+    const cadre_impl_column *column = entry->column;
+    return slot < column->writable && cadre_impl_bit(column->live, slot) &&
+           column->gate[slot >> CADRE_IMPL_BLOCK_SHIFT] == *column->clock;
+}
+
+CADRE_IMPL_FAST const void *cadre_impl_get(cadre_world *world, cadre_impl_named named,
+    unsigned traits, size_t size, uint32_t key, uint32_t slot)
+{
+    const cadre_impl_target target = cadre_impl_outside(world);
+    const cadre_impl_entry *entry = cadre_impl_search(target, named.print);
+    if (CADRE_IMPL_LIKELY(cadre_impl_can_read(entry, traits, slot))) {
+        const cadre_impl_column *column = entry->column;
+        if (CADRE_IMPL_LIKELY(cadre_impl_bit(column->present, slot)))
+            return cadre_impl_element(column->values, slot, size);
+        if (!(traits & CADRE_IMPL_ALWAYS) && cadre_impl_bit(column->live, slot))
+            return NULL;
+    }
+    const cadre_component component = cadre_impl_found(target, entry, named);
+    return component.id ? cadre_get(world, component, key, slot) : NULL;
+}
+
+CADRE_IMPL_FAST bool cadre_impl_has(
+    cadre_world *world, cadre_impl_named named, unsigned traits, uint32_t key, uint32_t slot)
+{
+    const cadre_impl_target target = cadre_impl_outside(world);
+    const cadre_impl_entry *entry = cadre_impl_search(target, named.print);
+    if (CADRE_IMPL_LIKELY(
+            cadre_impl_can_read(entry, traits, slot) && cadre_impl_bit(entry->column->live, slot)))
+        return cadre_impl_bit(entry->column->present, slot);
+    const cadre_component component = cadre_impl_found(target, entry, named);
+    return component.id && cadre_has(world, component, key, slot);
+}
+
+CADRE_IMPL_FAST void *cadre_impl_edit(cadre_world *world, cadre_impl_named named, unsigned traits,
+    size_t size, uint32_t key, uint32_t slot)
+{
+    const cadre_impl_target target = cadre_impl_outside(world);
+    const cadre_impl_entry *entry = cadre_impl_search(target, named.print);
+    if (CADRE_IMPL_LIKELY(cadre_impl_can_write(target, entry, traits, slot))) {
+        const cadre_impl_column *column = entry->column;
+        if ((traits & CADRE_IMPL_ALWAYS) || cadre_impl_bit(column->present, slot))
+            return cadre_impl_element(column->values, slot, size);
+        return NULL;
+    }
+    const cadre_component component = cadre_impl_found(target, entry, named);
+    return component.id ? cadre_edit(world, component, key, slot) : NULL;
+}
+
+CADRE_IMPL_FAST cadre_status cadre_impl_set(cadre_impl_target target, cadre_impl_named named,
+    unsigned traits, size_t size, uint32_t key, uint32_t slot, const void *value)
+{
+    const cadre_impl_entry *entry = cadre_impl_search(target, named.print);
+    if (CADRE_IMPL_LIKELY(cadre_impl_can_write(target, entry, traits, slot))) {
+        void *place = cadre_impl_element(entry->column->values, slot, size);
+        if (!(traits & CADRE_IMPL_ALWAYS))
+            entry->column->present[slot >> 6] |= UINT64_C(1) << (slot & 63);
+        memmove(place, value, size); /* C++ may pass the row's own value by reference */
+        return CADRE_OK;
+    }
+    const cadre_component component = cadre_impl_found(target, entry, named);
+    if (!component.id)
+        return cadre_impl_unresolved(target);
+    return target.inside ? cadre_defer_set(target.chunk, component, key, slot, value)
+                         : cadre_set(target.world, component, key, slot, value);
+}
+
+/* Only a tag is added in line: an optional may have an initializer. */
+CADRE_IMPL_FAST cadre_status cadre_impl_add(
+    cadre_impl_target target, cadre_impl_named named, unsigned traits, uint32_t key, uint32_t slot)
+{
+    const cadre_impl_entry *entry = cadre_impl_search(target, named.print);
+    if (!(traits & CADRE_IMPL_VALUED) &&
+        CADRE_IMPL_LIKELY(cadre_impl_can_write(target, entry, traits, slot))) {
+        entry->column->present[slot >> 6] |= UINT64_C(1) << (slot & 63);
+        return CADRE_OK;
+    }
+    const cadre_component component = cadre_impl_found(target, entry, named);
+    if (!component.id)
+        return cadre_impl_unresolved(target);
+    return target.inside ? cadre_defer_add(target.chunk, component, key, slot)
+                         : cadre_add(target.world, component, key, slot);
+}
+
+CADRE_IMPL_FAST cadre_status cadre_impl_remove(
+    cadre_impl_target target, cadre_impl_named named, unsigned traits, uint32_t key, uint32_t slot)
+{
+    const cadre_impl_entry *entry = cadre_impl_search(target, named.print);
+    if (CADRE_IMPL_LIKELY(cadre_impl_can_write(target, entry, traits, slot))) {
+        entry->column->present[slot >> 6] &= ~(UINT64_C(1) << (slot & 63));
+        return CADRE_OK;
+    }
+    const cadre_component component = cadre_impl_found(target, entry, named);
+    if (!component.id)
+        return cadre_impl_unresolved(target);
+    return target.inside ? cadre_defer_remove(target.chunk, component, key, slot)
+                         : cadre_remove(target.world, component, key, slot);
+}
+
+CADRE_IMPL_FAST cadre_status cadre_impl_delete(
+    cadre_impl_target target, uint64_t print, const char *name, const char *site, uint32_t slot)
+{
+    const cadre_archetype archetype = cadre_impl_archetype(target, print, name, site);
+    if (!archetype.id)
+        return cadre_impl_unresolved(target);
+    return target.inside ? cadre_defer_delete(target.chunk, archetype, slot)
+                         : cadre_delete(target.world, archetype, slot);
+}
+
+CADRE_IMPL_FAST cadre_status cadre_impl_delete_all(
+    cadre_world *world, uint64_t print, const char *name, const char *site)
+{
+    const cadre_impl_target target = cadre_impl_outside(world);
+    const cadre_archetype archetype = cadre_impl_archetype(target, print, name, site);
+    return archetype.id ? cadre_clear(world, archetype) : cadre_impl_unresolved(target);
+}
+
+/* The view of a CADRE_ENTITIES handle. */
+CADRE_IMPL_FAST const cadre_view *cadre_impl_entities(cadre_impl_target target)
+{
+    return (const cadre_view *)target.chunk->args[target.term];
+}
+
+CADRE_IMPL_FAST uint32_t cadre_impl_count(
+    cadre_impl_target target, uint64_t print, const char *name, const char *site)
+{
+    if (target.inside)
+        return cadre_view_count(cadre_impl_entities(target));
+    const cadre_archetype archetype = cadre_impl_archetype(target, print, name, site);
+    return archetype.id ? cadre_count(target.world, archetype) : 0;
+}
+
+CADRE_IMPL_FAST bool cadre_impl_alive(
+    cadre_impl_target target, uint64_t print, const char *name, const char *site, uint32_t slot)
+{
+    if (target.inside)
+        return cadre_view_alive(cadre_impl_entities(target), slot);
+    const cadre_archetype archetype = cadre_impl_archetype(target, print, name, site);
+    return archetype.id && cadre_alive(target.world, archetype, slot);
+}
+
+CADRE_IMPL_FAST cadre_weak cadre_impl_make_weak(
+    cadre_impl_target target, uint64_t print, const char *name, const char *site, uint32_t slot)
+{
+    if (target.inside)
+        return cadre_view_weak(cadre_impl_entities(target), slot);
+    const cadre_archetype archetype = cadre_impl_archetype(target, print, name, site);
+    return archetype.id ? cadre_make_weak(target.world, archetype, slot)
+                        : CADRE_IMPL_LITERAL(cadre_weak, 0, 0);
+}
+
+CADRE_IMPL_FAST uint32_t cadre_impl_upgrade(
+    cadre_impl_target target, uint64_t print, const char *name, const char *site, cadre_weak weak)
+{
+    if (target.inside)
+        return cadre_view_upgrade(cadre_impl_entities(target), weak);
+    const cadre_archetype archetype = cadre_impl_archetype(target, print, name, site);
+    return archetype.id ? cadre_upgrade(target.world, archetype, weak) : 0;
+}
+
+CADRE_IMPL_FAST cadre_status cadre_impl_emit(
+    cadre_impl_target target, const cadre_type *type, const void *event, const char *site)
+{
+    return target.inside ? cadre_defer_emit(target.chunk, target.term, event, site)
+                         : cadre_emit(target.world, type, event, site);
+}
+
+/** @endcond */
+
+#endif

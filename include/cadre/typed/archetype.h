@@ -1,0 +1,99 @@
+/** @file
+ * Declaring archetypes, their references and their extensions, at file scope. */
+#ifndef CADRE_TYPED_ARCHETYPE_H
+#define CADRE_TYPED_ARCHETYPE_H
+
+#include "component.h"
+#include "create.h"
+
+/** `CADRE_REFS(A, ...)` declares these for each archetype, ahead of anything that names it:
+ * - `ARef {slot}`, a reference; zero is null;
+ * - `AWeak {key, generation}`, a weak reference; zero is null;
+ * - `AList {refs, count}`, references that somebody else owns;
+ * - `ACommands`, what CADRE_COMMANDS gives a system; it is passed on by value. */
+#define CADRE_REFS(...) CADRE_IMPL_FOR(CADRE_IMPL_REFS, ~, ~, ~, __VA_ARGS__) CADRE_IMPL_END
+
+/** `CADRE_ARCHETYPE(A, components...)` declares an archetype. component.h has the components. */
+#define CADRE_ARCHETYPE(...) CADRE_IMPL_ARCHETYPE(CADRE_IMPL_HEAD(__VA_ARGS__), __VA_ARGS__)
+
+/** `CADRE_EXTENSION(Name, A, components...)` declares more components for `A`, of which it needs
+ * only CADRE_REFS. Every macro but CADRE_CREATE and CADRE_CREATE_MANY then takes them as `A`'s. */
+#define CADRE_EXTENSION(Name, A, ...) \
+    CADRE_IMPL_COMPONENTS(CADRE_IMPL_OF(extension, Name), A, ~, __VA_ARGS__) CADRE_IMPL_END
+
+/** @cond */
+
+#define CADRE_IMPL_ARCHETYPE(A, ...)                                   \
+    CADRE_IMPL_COMPONENTS(CADRE_IMPL_OF(archetype, A), A, __VA_ARGS__) \
+    CADRE_IMPL_CREATORS(A, __VA_ARGS__)                                \
+    CADRE_IMPL_END
+
+#define CADRE_IMPL_COMPONENTS(desc, A, ...)                                           \
+    CADRE_IMPL_WALK(CADRE_IMPL_COMPONENT, (A), __VA_ARGS__)                           \
+    CADRE_IMPL_DATA cadre_component_desc *const CADRE_IMPL_OF(components, desc)[] = { \
+        CADRE_IMPL_WALK(CADRE_IMPL_COMPONENT_ENTRY, (A), __VA_ARGS__) NULL};          \
+    CADRE_IMPL_DATA cadre_archetype_desc desc = {                                     \
+        CADRE_IMPL_QUOTE(A), CADRE_IMPL_OF(components, desc), CADRE_IMPL_TAIL_COUNT(__VA_ARGS__)};
+
+#define CADRE_IMPL_COMPONENT_ENTRY(A, i, shape, kind, traits, T, c, ...) &CADRE_IMPL_IN(desc, A, c),
+
+#define CADRE_IMPL_REFS(m, c, i, A)                                                    \
+    typedef struct A##Ref {                                                            \
+        uint32_t slot;                                                                 \
+    } A##Ref;                                                                          \
+    typedef struct A##Weak {                                                           \
+        uint32_t key;                                                                  \
+        uint32_t generation;                                                           \
+    } A##Weak;                                                                         \
+    typedef struct A##List {                                                           \
+        const A##Ref *refs;                                                            \
+        uint32_t count;                                                                \
+    } A##List;                                                                         \
+    CADRE_IMPL_HANDLE(A##Commands)                                                     \
+    CADRE_IMPL_HANDLE(CADRE_IMPL_OF(entities, A))                                      \
+    CADRE_IMPL_FAST uint64_t CADRE_IMPL_OF(name, A)(void)                              \
+    {                                                                                  \
+        return CADRE_IMPL_NAME_PRINT(A);                                               \
+    }                                                                                  \
+    CADRE_IMPL_REFERENCE_TYPE(A, A##Ref, CADRE_TYPE_REFERENCE, 1, A##Ref)              \
+    CADRE_IMPL_REFERENCE_TYPE(A, A##Weak, CADRE_TYPE_WEAK, 0, cadre_impl_no_reference) \
+    CADRE_IMPL_CONVERSIONS(A, A##Ref, A##Weak, A##List)                                \
+    CADRE_IMPL_COMPONENT(A, 0, CADRE_IMPL_FLAG, CADRE_COMPONENT_TAG, 0, cadre_impl_tag, deleting, )
+
+#define CADRE_IMPL_REFERENCE_TYPE(A, T, type_kind, is_guarded, Reference) \
+    CADRE_IMPL_DATA cadre_type CADRE_IMPL_OF(type, T) = {                 \
+        CADRE_IMPL_TYPE_HEAD(T, #T, type_kind), .target = #A};            \
+    CADRE_IMPL_LEAF_PRINT(T, CADRE_IMPL_OF(name, A)(), type_kind)         \
+    CADRE_IMPL_TYPE_HELPERS(T, is_guarded, Reference)
+
+/* Between the typed forms and those of the function API. */
+#define CADRE_IMPL_CONVERSIONS(A, Ref, Weak, List)                                              \
+    CADRE_IMPL_FAST uint32_t CADRE_IMPL_OF(slot, A)(Ref cadre_impl_from)                        \
+    {                                                                                           \
+        return cadre_impl_from.slot;                                                            \
+    }                                                                                           \
+    CADRE_IMPL_FAST Ref CADRE_IMPL_OF(ref, A)(uint32_t cadre_impl_from)                         \
+    {                                                                                           \
+        return CADRE_IMPL_LITERAL(Ref, cadre_impl_from);                                        \
+    }                                                                                           \
+    CADRE_IMPL_FAST cadre_weak CADRE_IMPL_OF(identity, A)(Weak cadre_impl_from)                 \
+    {                                                                                           \
+        return CADRE_IMPL_LITERAL(cadre_weak, cadre_impl_from.key, cadre_impl_from.generation); \
+    }                                                                                           \
+    CADRE_IMPL_FAST Weak CADRE_IMPL_OF(weak, A)(cadre_weak cadre_impl_from)                     \
+    {                                                                                           \
+        return CADRE_IMPL_LITERAL(Weak, cadre_impl_from.key, cadre_impl_from.generation);       \
+    }                                                                                           \
+    CADRE_IMPL_FAST List CADRE_IMPL_OF(list, A)(cadre_slots cadre_impl_from)                    \
+    {                                                                                           \
+        return CADRE_IMPL_LITERAL(                                                              \
+            List, (const Ref *)cadre_impl_from.slots, cadre_impl_from.count);                   \
+    }
+
+/* An `ARef` from a slot, and an `AList` from cadre_slots. */
+#define CADRE_IMPL_REF(A, slot) (CADRE_IMPL_OF(ref, A))(slot)
+#define CADRE_IMPL_LIST(A, slots) (CADRE_IMPL_OF(list, A))(slots)
+
+/** @endcond */
+
+#endif

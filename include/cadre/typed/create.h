@@ -1,0 +1,225 @@
+/** @file
+ * Creating entities. `to` is a world (at once) or a system's `ACommands` (when it returns). */
+#ifndef CADRE_TYPED_CREATE_H
+#define CADRE_TYPED_CREATE_H
+
+#include "../entity.h"
+#include "component.h"
+
+/** `CADRE_CREATE(to, A, .c = v, ...)` creates an entity and returns its `ARef`, null on failure.
+ * Through commands the reference is provisional. C++ wants components in order of declaration.
+ *
+ * | Component | Given as |
+ * |---|---|
+ * | required | `.c = v` |
+ * | computed, optional, finalizer | `.c = CADRE_SOME(v)`; `.c = {0}` is not given |
+ * | tag | `.c = true` |
+ * | isotope | `.c = {keys, values, count}`, from two arrays | */
+#define CADRE_CREATE(to, ...) CADRE_IMPL_CREATE(to, __VA_ARGS__, )
+
+/** `CADRE_SOME(v)` gives CADRE_CREATE a value that could have been left out. */
+#define CADRE_SOME(...)               \
+    {                                 \
+        &cadre_impl_some, __VA_ARGS__ \
+    }
+
+/** `CADRE_CREATE_MANY(world, A, count, refs, .c = array, ...)` creates `count` entities, or none,
+ * and returns a cadre_status. Each array has `count` elements: values, bools for a tag, or
+ * cadre_isotope_values. `refs` is NULL or an `ARef *` that receives the new references. */
+#define CADRE_CREATE_MANY(world, A, count, ...) \
+    CADRE_IMPL_CREATE_MANY(world, A, count, __VA_ARGS__, )
+
+/** Creates a deep copy of an entity. Returns its `ARef`, null on failure. */
+#define CADRE_CLONE(world, A, ref) \
+    CADRE_IMPL_REF(A, cadre_impl_clone(world, CADRE_IMPL_ARCHETYPE_NAMED(A), CADRE_SLOT_OF(A, ref)))
+
+/** Makes room for `count` entities in all. Returns a cadre_status. */
+#define CADRE_RESERVE(world, A, count) \
+    cadre_impl_reserve(world, CADRE_IMPL_ARCHETYPE_NAMED(A), count)
+
+/** @cond */
+
+/* What CADRE_SOME makes begins with a pointer to this, which no bare value can initialise. */
+typedef struct cadre_impl_forgot_CADRE_SOME {
+    char given;
+} cadre_impl_given;
+
+CADRE_IMPL_DATA cadre_impl_given cadre_impl_some = {1};
+
+#define CADRE_IMPL_CREATE(to, A, ...)                                     \
+    (CADRE_IMPL_OF(create, A))(                                           \
+        CADRE_IMPL_TO(A, to), CADRE_IMPL_TEMPORARY(CADRE_IMPL_OF(row, A), \
+                                  .cadre_impl_site = CADRE_IMPL_SITE, __VA_ARGS__))
+
+#define CADRE_IMPL_CREATE_MANY(world, A, count, refs, ...) \
+    (CADRE_IMPL_OF(create_many, A))(world, count,          \
+        CADRE_IMPL_POINTER(CADRE_IMPL_JOIN(A, Ref), refs), \
+        CADRE_IMPL_TEMPORARY(                              \
+            CADRE_IMPL_OF(columns, A), .cadre_impl_site = CADRE_IMPL_SITE, __VA_ARGS__))
+
+/* The most components in one CADRE_ARCHETYPE. */
+#define CADRE_IMPL_MAX_ITEMS 64
+
+/* For a world that declares the archetype in another order, or not at all. Null on failure. */
+CADRE_IMPL_FUNCTION cadre_archetype cadre_impl_resolve_row(cadre_impl_target target,
+    const cadre_archetype_desc *desc, const char *site, cadre_component *components)
+{
+    cadre_archetype archetype = target.inside
+                                    ? cadre_chunk_resolve_archetype(target.chunk, desc->name, site)
+                                    : cadre_resolve_archetype(target.world, desc->name, site);
+    for (uint32_t i = 0; archetype.id && i < desc->component_count; i++) {
+        const cadre_impl_named named = {0, desc->name, desc->components[i], site};
+        components[i] = cadre_impl_found(target, NULL, named);
+        if (!components[i].id)
+            archetype.id = 0;
+    }
+    return archetype;
+}
+
+CADRE_IMPL_FAST uint32_t cadre_impl_create_row(
+    cadre_impl_target target, cadre_archetype archetype, const cadre_row *row)
+{
+    return target.inside ? cadre_defer_create(target.chunk, archetype, row)
+                         : cadre_create(target.world, archetype, row);
+}
+
+CADRE_IMPL_APART uint32_t cadre_impl_create_by_name(cadre_world *world, const cadre_chunk *chunk,
+    const cadre_archetype_desc *desc, const char *site, const void *const *values)
+{
+    const cadre_impl_target target =
+        chunk ? cadre_impl_inside(chunk, 0) : cadre_impl_outside(world);
+    cadre_component components[CADRE_IMPL_MAX_ITEMS];
+    const cadre_archetype archetype = cadre_impl_resolve_row(target, desc, site, components);
+    const cadre_row row = {values, desc->component_count, components};
+    return archetype.id ? cadre_impl_create_row(target, archetype, &row) : 0;
+}
+
+CADRE_IMPL_FAST uint32_t cadre_impl_create(cadre_impl_target target, uint64_t print,
+    const cadre_archetype_desc *desc, const char *site, const void *const *values)
+{
+    const cadre_impl_entry *entry = cadre_impl_search(target, print);
+    if (CADRE_IMPL_LIKELY(entry)) {
+        const cadre_archetype archetype = {entry->id, site};
+        const cadre_row row = {values, desc->component_count, NULL};
+        return cadre_impl_create_row(target, archetype, &row);
+    }
+    return cadre_impl_create_by_name(target.world, target.chunk, desc, site, values);
+}
+
+CADRE_IMPL_FUNCTION cadre_status cadre_impl_create_many(cadre_world *world, uint64_t print,
+    const cadre_archetype_desc *desc, const char *site, const void *const *columns, uint32_t count,
+    uint32_t *slots)
+{
+    const cadre_impl_target target = cadre_impl_outside(world);
+    const cadre_impl_entry *entry = cadre_impl_search(target, print);
+    cadre_component components[CADRE_IMPL_MAX_ITEMS];
+    const cadre_row row = {columns, desc->component_count, entry ? NULL : components};
+    const cadre_archetype archetype = entry
+                                          ? CADRE_IMPL_LITERAL(cadre_archetype, entry->id, site)
+                                          : cadre_impl_resolve_row(target, desc, site, components);
+    return archetype.id ? cadre_create_many(world, archetype, count, &row, slots)
+                        : cadre_impl_unresolved(target);
+}
+
+CADRE_IMPL_FAST uint32_t cadre_impl_clone(
+    cadre_world *world, uint64_t print, const char *name, const char *site, uint32_t slot)
+{
+    const cadre_archetype archetype =
+        cadre_impl_archetype(cadre_impl_outside(world), print, name, site);
+    return archetype.id ? cadre_clone(world, archetype, slot) : 0;
+}
+
+CADRE_IMPL_FAST cadre_status cadre_impl_reserve(
+    cadre_world *world, uint64_t print, const char *name, const char *site, uint32_t count)
+{
+    const cadre_impl_target target = cadre_impl_outside(world);
+    const cadre_archetype archetype = cadre_impl_archetype(target, print, name, site);
+    return archetype.id ? cadre_reserve(world, archetype, count) : cadre_impl_unresolved(target);
+}
+
+/* The structs that the designators fill, and the functions that turn them into a cadre_row. */
+#define CADRE_IMPL_CREATORS(A, ...)                                                                \
+    CADRE_IMPL_WALK(CADRE_IMPL_ROW_TYPE, (A), __VA_ARGS__)                                         \
+    typedef struct CADRE_IMPL_OF(row, A) {                                                         \
+        const char *cadre_impl_site CADRE_IMPL_ZERO;                                               \
+        CADRE_IMPL_WALK(CADRE_IMPL_ROW_MEMBER, (A), __VA_ARGS__)                                   \
+    } CADRE_IMPL_OF(row, A);                                                                       \
+    typedef struct CADRE_IMPL_OF(columns, A) {                                                     \
+        const char *cadre_impl_site CADRE_IMPL_ZERO;                                               \
+        CADRE_IMPL_WALK(CADRE_IMPL_COLUMN_MEMBER, (A), __VA_ARGS__)                                \
+    } CADRE_IMPL_OF(columns, A);                                                                   \
+    CADRE_IMPL_FAST uint64_t CADRE_IMPL_OF(order, A)(void)                                         \
+    {                                                                                              \
+        uint64_t cadre_impl_hash = CADRE_IMPL_OF(name, A)();                                       \
+        CADRE_IMPL_WALK(CADRE_IMPL_ROW_PRINT, (A), __VA_ARGS__)                                    \
+        return cadre_impl_hash;                                                                    \
+    }                                                                                              \
+    CADRE_IMPL_FAST CADRE_IMPL_JOIN(A, Ref) CADRE_IMPL_OF(create, A)(                              \
+        cadre_impl_target cadre_impl_to, const CADRE_IMPL_OF(row, A) * cadre_impl_row)             \
+    {                                                                                              \
+        CADRE_IMPL_WALK(CADRE_IMPL_ROW_LOCAL, (A), __VA_ARGS__)                                    \
+        const void *const cadre_impl_values[] = {                                                  \
+            CADRE_IMPL_WALK(CADRE_IMPL_ROW_VALUE, (A), __VA_ARGS__) NULL};                         \
+        return CADRE_IMPL_REF(A, cadre_impl_create(cadre_impl_to, CADRE_IMPL_OF(order, A)(),       \
+                                     &CADRE_IMPL_OF(archetype, A),                                 \
+                                     cadre_impl_row->cadre_impl_site, cadre_impl_values));         \
+    }                                                                                              \
+    CADRE_IMPL_FUNCTION cadre_status CADRE_IMPL_OF(create_many, A)(cadre_world * cadre_impl_world, \
+        uint32_t cadre_impl_length, CADRE_IMPL_JOIN(A, Ref) * cadre_impl_refs,                     \
+        const CADRE_IMPL_OF(columns, A) * cadre_impl_row)                                          \
+    {                                                                                              \
+        const void *const cadre_impl_values[] = {                                                  \
+            CADRE_IMPL_WALK(CADRE_IMPL_COLUMN_VALUE, (A), __VA_ARGS__) NULL};                      \
+        return cadre_impl_create_many(cadre_impl_world, CADRE_IMPL_OF(order, A)(),                 \
+            &CADRE_IMPL_OF(archetype, A), cadre_impl_row->cadre_impl_site, cadre_impl_values,      \
+            cadre_impl_length, (uint32_t *)cadre_impl_refs);                                       \
+    }
+
+/* The phases over an archetype's components. */
+#define CADRE_IMPL_ROW_TYPE(A, i, shape, kind, traits, T, c, ...) \
+    shape##_GIVEN(CADRE_IMPL_IN(given, A, c), T)
+#define CADRE_IMPL_ROW_MEMBER(A, i, shape, kind, traits, T, c, ...) \
+    CADRE_IMPL_IN(given, A, c) c CADRE_IMPL_ZERO;
+#define CADRE_IMPL_ROW_PRINT(A, i, shape, kind, traits, T, c, ...) \
+    cadre_impl_hash = cadre_impl_mix(cadre_impl_hash, CADRE_IMPL_IN(print, A, c)());
+#define CADRE_IMPL_ROW_LOCAL(A, i, shape, kind, traits, T, c, ...) shape##_LOCAL(c)
+#define CADRE_IMPL_ROW_VALUE(A, i, shape, kind, traits, T, c, ...) shape##_VALUE(c),
+#define CADRE_IMPL_COLUMN_MEMBER(A, i, shape, kind, traits, T, c, ...) \
+    const shape##_ELEMENT(CADRE_IMPL_VALUE(A, c)) * c CADRE_IMPL_ZERO;
+#define CADRE_IMPL_COLUMN_VALUE(A, i, shape, kind, traits, T, c, ...) cadre_impl_row->c,
+
+#define CADRE_IMPL_BARE_GIVEN(Given, T) typedef T Given;
+#define CADRE_IMPL_BARE_LOCAL(c)
+#define CADRE_IMPL_BARE_VALUE(c) &cadre_impl_row->c
+#define CADRE_IMPL_BARE_ELEMENT(T) T
+
+#define CADRE_IMPL_WRAPPED_GIVEN(Given, T)             \
+    typedef struct Given {                             \
+        const cadre_impl_given *given CADRE_IMPL_ZERO; \
+        T cadre_impl_value CADRE_IMPL_ZERO;            \
+    } Given;
+#define CADRE_IMPL_WRAPPED_LOCAL(c)
+#define CADRE_IMPL_WRAPPED_VALUE(c) \
+    (cadre_impl_row->c.given ? &cadre_impl_row->c.cadre_impl_value : NULL)
+#define CADRE_IMPL_WRAPPED_ELEMENT(T) T
+
+#define CADRE_IMPL_FLAG_GIVEN(Given, T) typedef bool Given;
+#define CADRE_IMPL_FLAG_LOCAL(c)
+#define CADRE_IMPL_FLAG_VALUE(c) (cadre_impl_row->c ? &cadre_impl_row->c : NULL)
+#define CADRE_IMPL_FLAG_ELEMENT(T) bool
+
+#define CADRE_IMPL_PAIRS_GIVEN(Given, T)      \
+    typedef struct Given {                    \
+        const uint32_t *keys CADRE_IMPL_ZERO; \
+        const T *values CADRE_IMPL_ZERO;      \
+        uint32_t count CADRE_IMPL_ZERO;       \
+    } Given;
+#define CADRE_IMPL_PAIRS_LOCAL(c)                          \
+    const cadre_isotope_values CADRE_IMPL_OF(pairs, c) = { \
+        cadre_impl_row->c.keys, cadre_impl_row->c.values, cadre_impl_row->c.count};
+#define CADRE_IMPL_PAIRS_VALUE(c) (cadre_impl_row->c.count ? &CADRE_IMPL_OF(pairs, c) : NULL)
+#define CADRE_IMPL_PAIRS_ELEMENT(T) cadre_isotope_values
+
+/** @endcond */
+
+#endif

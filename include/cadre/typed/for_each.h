@@ -1,0 +1,159 @@
+/** @file
+ * The tables behind CADRE_IMPL_FOR, for up to 64 items. Each row follows from the one before. */
+#ifndef CADRE_TYPED_FOR_EACH_H
+#define CADRE_TYPED_FOR_EACH_H
+
+/** @cond */
+
+#define CADRE_IMPL_PICK(head, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11, a12, a13, a14, a15,    \
+    a16, a17, a18, a19, a20, a21, a22, a23, a24, a25, a26, a27, a28, a29, a30, a31, a32, a33, a34, \
+    a35, a36, a37, a38, a39, a40, a41, a42, a43, a44, a45, a46, a47, a48, a49, a50, a51, a52, a53, \
+    a54, a55, a56, a57, a58, a59, a60, a61, a62, a63, a64, picked, ...)                            \
+    picked
+
+/* How many arguments follow the first. */
+#define CADRE_IMPL_TAIL_COUNT(...)                                                               \
+    CADRE_IMPL_PICK(__VA_ARGS__, 64, 63, 62, 61, 60, 59, 58, 57, 56, 55, 54, 53, 52, 51, 50, 49, \
+        48, 47, 46, 45, 44, 43, 42, 41, 40, 39, 38, 37, 36, 35, 34, 33, 32, 31, 30, 29, 28, 27,  \
+        26, 25, 24, 23, 22, 21, 20, 19, 18, 17, 16, 15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, \
+        2, 1, 0, ~)
+
+/* 1 if any argument follows the first, else 0. */
+#define CADRE_IMPL_HAS_TAIL(...)                                                                   \
+    CADRE_IMPL_PICK(__VA_ARGS__, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, \
+        1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1,  \
+        1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 0, ~)
+
+#define CADRE_IMPL_FOR_0(f, m, c, n, ...)
+#define CADRE_IMPL_FOR_1(f, m, c, n, x, ...) \
+    f(m, c, (n)-1, x) CADRE_IMPL_FOR_0(f, m, c, n, __VA_ARGS__)
+#define CADRE_IMPL_FOR_2(f, m, c, n, x, ...) \
+    f(m, c, (n)-2, x) CADRE_IMPL_FOR_1(f, m, c, n, __VA_ARGS__)
+#define CADRE_IMPL_FOR_3(f, m, c, n, x, ...) \
+    f(m, c, (n)-3, x) CADRE_IMPL_FOR_2(f, m, c, n, __VA_ARGS__)
+#define CADRE_IMPL_FOR_4(f, m, c, n, x, ...) \
+    f(m, c, (n)-4, x) CADRE_IMPL_FOR_3(f, m, c, n, __VA_ARGS__)
+#define CADRE_IMPL_FOR_5(f, m, c, n, x, ...) \
+    f(m, c, (n)-5, x) CADRE_IMPL_FOR_4(f, m, c, n, __VA_ARGS__)
+#define CADRE_IMPL_FOR_6(f, m, c, n, x, ...) \
+    f(m, c, (n)-6, x) CADRE_IMPL_FOR_5(f, m, c, n, __VA_ARGS__)
+#define CADRE_IMPL_FOR_7(f, m, c, n, x, ...) \
+    f(m, c, (n)-7, x) CADRE_IMPL_FOR_6(f, m, c, n, __VA_ARGS__)
+#define CADRE_IMPL_FOR_8(f, m, c, n, x, ...) \
+    f(m, c, (n)-8, x) CADRE_IMPL_FOR_7(f, m, c, n, __VA_ARGS__)
+#define CADRE_IMPL_FOR_9(f, m, c, n, x, ...) \
+    f(m, c, (n)-9, x) CADRE_IMPL_FOR_8(f, m, c, n, __VA_ARGS__)
+#define CADRE_IMPL_FOR_10(f, m, c, n, x, ...) \
+    f(m, c, (n)-10, x) CADRE_IMPL_FOR_9(f, m, c, n, __VA_ARGS__)
+#define CADRE_IMPL_FOR_11(f, m, c, n, x, ...) \
+    f(m, c, (n)-11, x) CADRE_IMPL_FOR_10(f, m, c, n, __VA_ARGS__)
+#define CADRE_IMPL_FOR_12(f, m, c, n, x, ...) \
+    f(m, c, (n)-12, x) CADRE_IMPL_FOR_11(f, m, c, n, __VA_ARGS__)
+#define CADRE_IMPL_FOR_13(f, m, c, n, x, ...) \
+    f(m, c, (n)-13, x) CADRE_IMPL_FOR_12(f, m, c, n, __VA_ARGS__)
+#define CADRE_IMPL_FOR_14(f, m, c, n, x, ...) \
+    f(m, c, (n)-14, x) CADRE_IMPL_FOR_13(f, m, c, n, __VA_ARGS__)
+#define CADRE_IMPL_FOR_15(f, m, c, n, x, ...) \
+    f(m, c, (n)-15, x) CADRE_IMPL_FOR_14(f, m, c, n, __VA_ARGS__)
+#define CADRE_IMPL_FOR_16(f, m, c, n, x, ...) \
+    f(m, c, (n)-16, x) CADRE_IMPL_FOR_15(f, m, c, n, __VA_ARGS__)
+#define CADRE_IMPL_FOR_17(f, m, c, n, x, ...) \
+    f(m, c, (n)-17, x) CADRE_IMPL_FOR_16(f, m, c, n, __VA_ARGS__)
+#define CADRE_IMPL_FOR_18(f, m, c, n, x, ...) \
+    f(m, c, (n)-18, x) CADRE_IMPL_FOR_17(f, m, c, n, __VA_ARGS__)
+#define CADRE_IMPL_FOR_19(f, m, c, n, x, ...) \
+    f(m, c, (n)-19, x) CADRE_IMPL_FOR_18(f, m, c, n, __VA_ARGS__)
+#define CADRE_IMPL_FOR_20(f, m, c, n, x, ...) \
+    f(m, c, (n)-20, x) CADRE_IMPL_FOR_19(f, m, c, n, __VA_ARGS__)
+#define CADRE_IMPL_FOR_21(f, m, c, n, x, ...) \
+    f(m, c, (n)-21, x) CADRE_IMPL_FOR_20(f, m, c, n, __VA_ARGS__)
+#define CADRE_IMPL_FOR_22(f, m, c, n, x, ...) \
+    f(m, c, (n)-22, x) CADRE_IMPL_FOR_21(f, m, c, n, __VA_ARGS__)
+#define CADRE_IMPL_FOR_23(f, m, c, n, x, ...) \
+    f(m, c, (n)-23, x) CADRE_IMPL_FOR_22(f, m, c, n, __VA_ARGS__)
+#define CADRE_IMPL_FOR_24(f, m, c, n, x, ...) \
+    f(m, c, (n)-24, x) CADRE_IMPL_FOR_23(f, m, c, n, __VA_ARGS__)
+#define CADRE_IMPL_FOR_25(f, m, c, n, x, ...) \
+    f(m, c, (n)-25, x) CADRE_IMPL_FOR_24(f, m, c, n, __VA_ARGS__)
+#define CADRE_IMPL_FOR_26(f, m, c, n, x, ...) \
+    f(m, c, (n)-26, x) CADRE_IMPL_FOR_25(f, m, c, n, __VA_ARGS__)
+#define CADRE_IMPL_FOR_27(f, m, c, n, x, ...) \
+    f(m, c, (n)-27, x) CADRE_IMPL_FOR_26(f, m, c, n, __VA_ARGS__)
+#define CADRE_IMPL_FOR_28(f, m, c, n, x, ...) \
+    f(m, c, (n)-28, x) CADRE_IMPL_FOR_27(f, m, c, n, __VA_ARGS__)
+#define CADRE_IMPL_FOR_29(f, m, c, n, x, ...) \
+    f(m, c, (n)-29, x) CADRE_IMPL_FOR_28(f, m, c, n, __VA_ARGS__)
+#define CADRE_IMPL_FOR_30(f, m, c, n, x, ...) \
+    f(m, c, (n)-30, x) CADRE_IMPL_FOR_29(f, m, c, n, __VA_ARGS__)
+#define CADRE_IMPL_FOR_31(f, m, c, n, x, ...) \
+    f(m, c, (n)-31, x) CADRE_IMPL_FOR_30(f, m, c, n, __VA_ARGS__)
+#define CADRE_IMPL_FOR_32(f, m, c, n, x, ...) \
+    f(m, c, (n)-32, x) CADRE_IMPL_FOR_31(f, m, c, n, __VA_ARGS__)
+#define CADRE_IMPL_FOR_33(f, m, c, n, x, ...) \
+    f(m, c, (n)-33, x) CADRE_IMPL_FOR_32(f, m, c, n, __VA_ARGS__)
+#define CADRE_IMPL_FOR_34(f, m, c, n, x, ...) \
+    f(m, c, (n)-34, x) CADRE_IMPL_FOR_33(f, m, c, n, __VA_ARGS__)
+#define CADRE_IMPL_FOR_35(f, m, c, n, x, ...) \
+    f(m, c, (n)-35, x) CADRE_IMPL_FOR_34(f, m, c, n, __VA_ARGS__)
+#define CADRE_IMPL_FOR_36(f, m, c, n, x, ...) \
+    f(m, c, (n)-36, x) CADRE_IMPL_FOR_35(f, m, c, n, __VA_ARGS__)
+#define CADRE_IMPL_FOR_37(f, m, c, n, x, ...) \
+    f(m, c, (n)-37, x) CADRE_IMPL_FOR_36(f, m, c, n, __VA_ARGS__)
+#define CADRE_IMPL_FOR_38(f, m, c, n, x, ...) \
+    f(m, c, (n)-38, x) CADRE_IMPL_FOR_37(f, m, c, n, __VA_ARGS__)
+#define CADRE_IMPL_FOR_39(f, m, c, n, x, ...) \
+    f(m, c, (n)-39, x) CADRE_IMPL_FOR_38(f, m, c, n, __VA_ARGS__)
+#define CADRE_IMPL_FOR_40(f, m, c, n, x, ...) \
+    f(m, c, (n)-40, x) CADRE_IMPL_FOR_39(f, m, c, n, __VA_ARGS__)
+#define CADRE_IMPL_FOR_41(f, m, c, n, x, ...) \
+    f(m, c, (n)-41, x) CADRE_IMPL_FOR_40(f, m, c, n, __VA_ARGS__)
+#define CADRE_IMPL_FOR_42(f, m, c, n, x, ...) \
+    f(m, c, (n)-42, x) CADRE_IMPL_FOR_41(f, m, c, n, __VA_ARGS__)
+#define CADRE_IMPL_FOR_43(f, m, c, n, x, ...) \
+    f(m, c, (n)-43, x) CADRE_IMPL_FOR_42(f, m, c, n, __VA_ARGS__)
+#define CADRE_IMPL_FOR_44(f, m, c, n, x, ...) \
+    f(m, c, (n)-44, x) CADRE_IMPL_FOR_43(f, m, c, n, __VA_ARGS__)
+#define CADRE_IMPL_FOR_45(f, m, c, n, x, ...) \
+    f(m, c, (n)-45, x) CADRE_IMPL_FOR_44(f, m, c, n, __VA_ARGS__)
+#define CADRE_IMPL_FOR_46(f, m, c, n, x, ...) \
+    f(m, c, (n)-46, x) CADRE_IMPL_FOR_45(f, m, c, n, __VA_ARGS__)
+#define CADRE_IMPL_FOR_47(f, m, c, n, x, ...) \
+    f(m, c, (n)-47, x) CADRE_IMPL_FOR_46(f, m, c, n, __VA_ARGS__)
+#define CADRE_IMPL_FOR_48(f, m, c, n, x, ...) \
+    f(m, c, (n)-48, x) CADRE_IMPL_FOR_47(f, m, c, n, __VA_ARGS__)
+#define CADRE_IMPL_FOR_49(f, m, c, n, x, ...) \
+    f(m, c, (n)-49, x) CADRE_IMPL_FOR_48(f, m, c, n, __VA_ARGS__)
+#define CADRE_IMPL_FOR_50(f, m, c, n, x, ...) \
+    f(m, c, (n)-50, x) CADRE_IMPL_FOR_49(f, m, c, n, __VA_ARGS__)
+#define CADRE_IMPL_FOR_51(f, m, c, n, x, ...) \
+    f(m, c, (n)-51, x) CADRE_IMPL_FOR_50(f, m, c, n, __VA_ARGS__)
+#define CADRE_IMPL_FOR_52(f, m, c, n, x, ...) \
+    f(m, c, (n)-52, x) CADRE_IMPL_FOR_51(f, m, c, n, __VA_ARGS__)
+#define CADRE_IMPL_FOR_53(f, m, c, n, x, ...) \
+    f(m, c, (n)-53, x) CADRE_IMPL_FOR_52(f, m, c, n, __VA_ARGS__)
+#define CADRE_IMPL_FOR_54(f, m, c, n, x, ...) \
+    f(m, c, (n)-54, x) CADRE_IMPL_FOR_53(f, m, c, n, __VA_ARGS__)
+#define CADRE_IMPL_FOR_55(f, m, c, n, x, ...) \
+    f(m, c, (n)-55, x) CADRE_IMPL_FOR_54(f, m, c, n, __VA_ARGS__)
+#define CADRE_IMPL_FOR_56(f, m, c, n, x, ...) \
+    f(m, c, (n)-56, x) CADRE_IMPL_FOR_55(f, m, c, n, __VA_ARGS__)
+#define CADRE_IMPL_FOR_57(f, m, c, n, x, ...) \
+    f(m, c, (n)-57, x) CADRE_IMPL_FOR_56(f, m, c, n, __VA_ARGS__)
+#define CADRE_IMPL_FOR_58(f, m, c, n, x, ...) \
+    f(m, c, (n)-58, x) CADRE_IMPL_FOR_57(f, m, c, n, __VA_ARGS__)
+#define CADRE_IMPL_FOR_59(f, m, c, n, x, ...) \
+    f(m, c, (n)-59, x) CADRE_IMPL_FOR_58(f, m, c, n, __VA_ARGS__)
+#define CADRE_IMPL_FOR_60(f, m, c, n, x, ...) \
+    f(m, c, (n)-60, x) CADRE_IMPL_FOR_59(f, m, c, n, __VA_ARGS__)
+#define CADRE_IMPL_FOR_61(f, m, c, n, x, ...) \
+    f(m, c, (n)-61, x) CADRE_IMPL_FOR_60(f, m, c, n, __VA_ARGS__)
+#define CADRE_IMPL_FOR_62(f, m, c, n, x, ...) \
+    f(m, c, (n)-62, x) CADRE_IMPL_FOR_61(f, m, c, n, __VA_ARGS__)
+#define CADRE_IMPL_FOR_63(f, m, c, n, x, ...) \
+    f(m, c, (n)-63, x) CADRE_IMPL_FOR_62(f, m, c, n, __VA_ARGS__)
+#define CADRE_IMPL_FOR_64(f, m, c, n, x, ...) \
+    f(m, c, (n)-64, x) CADRE_IMPL_FOR_63(f, m, c, n, __VA_ARGS__)
+
+/** @endcond */
+
+#endif

@@ -1,0 +1,119 @@
+/** @file
+ * The code that each shape of term contributes to a system `S` over the archetype `A`.
+ *
+ * | Shape | Terms | The body receives |
+ * |---|---|---|
+ * | FILTER | with, without, any, added, changed | nothing |
+ * | OWN | read, write | a pointer into a column |
+ * | MAYBE | maybe-read, maybe-write | a pointer or NULL |
+ * | SHARED | globals, reductions, local state, parameters | one pointer for all rows |
+ * | HELD | views, lists and handles | one small struct for all rows |
+ *
+ * SHARED and HELD terms belong to a family, whose macros are in families.h. */
+#ifndef CADRE_TYPED_PHASES_H
+#define CADRE_TYPED_PHASES_H
+
+#include "entity.h"
+#include "view.h"
+
+/** @cond */
+
+/* Checks, types and tables that precede the system. */
+#define CADRE_IMPL_PRELUDE(S, A, i, shape, ...) shape##_PRELUDE(S, A, __VA_ARGS__)
+/* The term's cadre_term. */
+#define CADRE_IMPL_TERM(S, A, i, shape, ...) {shape##_TERM(S, A, __VA_ARGS__)},
+/* The body's parameter. */
+#define CADRE_IMPL_PARAMETER(S, A, i, shape, ...) shape##_PARAMETER(S, A, __VA_ARGS__)
+/* A loop function's parameter, which is where `restrict` has effect, and its argument. */
+#define CADRE_IMPL_LOOP_PARAMETER(S, A, loop, i, shape, ...) \
+    shape##_LOOP_PARAMETER(A, loop, __VA_ARGS__)
+#define CADRE_IMPL_LOOP_ARGUMENT(S, A, skip, i, shape, ...) \
+    shape##_LOOP_ARGUMENT(A, skip, i, __VA_ARGS__)
+/* What a loop function reads from the chunk before it loops. */
+#define CADRE_IMPL_BINDING(S, A, i, shape, ...) shape##_BINDING(S, i, __VA_ARGS__)
+/* The body's argument. */
+#define CADRE_IMPL_ARGUMENT(S, A, i, shape, ...) shape##_ARGUMENT(A, __VA_ARGS__)
+
+#define CADRE_IMPL_BOUND(var) CADRE_IMPL_OF(bound, var)
+#define CADRE_IMPL_GIVEN(i) cadre_impl_chunk->args[i]
+
+#define CADRE_IMPL_READS_CONST const
+#define CADRE_IMPL_WRITES_CONST
+
+/* In a dense run nothing else reaches a written row. A row that is read may change through a view,
+ * and so may any row in a list. */
+#define CADRE_IMPL_READS_DENSE
+#define CADRE_IMPL_WRITES_DENSE __restrict
+#define CADRE_IMPL_READS_LISTED
+#define CADRE_IMPL_WRITES_LISTED
+
+#define CADRE_IMPL_FILTER_PRELUDE(S, A, term_kind, c, term_key, keyed) \
+    CADRE_IMPL_CHECK_KEYED(CADRE_IMPL_ASSERT, A, c, keyed);
+#define CADRE_IMPL_FILTER_TERM(S, A, term_kind, c, term_key, ...) \
+    .kind = (term_kind), .component = #c, .declared = &CADRE_IMPL_IN(desc, A, c), .key = (term_key)
+#define CADRE_IMPL_FILTER_PARAMETER(...)
+#define CADRE_IMPL_FILTER_LOOP_PARAMETER(...)
+#define CADRE_IMPL_FILTER_LOOP_ARGUMENT(...)
+#define CADRE_IMPL_FILTER_BINDING(...)
+#define CADRE_IMPL_FILTER_ARGUMENT(...)
+
+#define CADRE_IMPL_OWN_PRELUDE(S, A, kind, c, key, keyed, access, var) \
+    CADRE_IMPL_CHECK_KEYED(CADRE_IMPL_ASSERT, A, c, keyed);            \
+    CADRE_IMPL_CHECK_VALUED(CADRE_IMPL_ASSERT, A, c);
+#define CADRE_IMPL_OWN_TERM CADRE_IMPL_FILTER_TERM
+#define CADRE_IMPL_OWN_PARAMETER(S, A, kind, c, key, keyed, access, var) \
+    , CADRE_IMPL_UNUSED access##_CONST CADRE_IMPL_VALUE(A, c) * var
+#define CADRE_IMPL_OWN_LOOP_PARAMETER(A, loop, kind, c, key, keyed, access, var) \
+    , access##_CONST CADRE_IMPL_VALUE(A, c) * loop(access) CADRE_IMPL_BOUND(var)
+#define CADRE_IMPL_OWN_LOOP_ARGUMENT(A, skip, i, kind, c, ...) \
+    , (CADRE_IMPL_VALUE(A, c) *)CADRE_IMPL_GIVEN(i) + (skip)
+#define CADRE_IMPL_OWN_BINDING(...)
+#define CADRE_IMPL_OWN_ARGUMENT(A, kind, c, key, keyed, access, var) \
+    , CADRE_IMPL_BOUND(var) + cadre_impl_row
+
+#define CADRE_IMPL_MAYBE_PRELUDE(S, A, kind, c, key, keyed, access, var) \
+    CADRE_IMPL_CHECK_KEYED(CADRE_IMPL_ASSERT, A, c, keyed);
+#define CADRE_IMPL_MAYBE_TERM CADRE_IMPL_FILTER_TERM
+#define CADRE_IMPL_MAYBE_PARAMETER CADRE_IMPL_OWN_PARAMETER
+#define CADRE_IMPL_MAYBE_LOOP_PARAMETER(...)
+#define CADRE_IMPL_MAYBE_LOOP_ARGUMENT(...)
+#define CADRE_IMPL_MAYBE_BINDING(S, i, kind, c, key, keyed, access, var) \
+    const cadre_impl_view CADRE_IMPL_BOUND(var) =                        \
+        cadre_impl_open(cadre_impl_chunk, (const cadre_view *)CADRE_IMPL_GIVEN(i));
+#define CADRE_IMPL_MAYBE_ARGUMENT(A, kind, c, key, keyed, access, var)       \
+    , (CADRE_IMPL_VALUE(A, c) *)cadre_impl_view_find(&CADRE_IMPL_BOUND(var), \
+          CADRE_IMPL_TRAITS(A, c), sizeof(CADRE_IMPL_VALUE(A, c)), 0, cadre_impl_self.slot)
+
+#define CADRE_IMPL_SHARED_PRELUDE(S, A, family, var, access, ...) \
+    family##_PRELUDE(CADRE_IMPL_IN(term, S, var), __VA_ARGS__)
+#define CADRE_IMPL_SHARED_TERM(S, A, family, var, access, ...) \
+    family##_TERM(CADRE_IMPL_IN(term, S, var), __VA_ARGS__)
+#define CADRE_IMPL_SHARED_PARAMETER(S, A, family, var, access, T, ...) \
+    , CADRE_IMPL_UNUSED access##_CONST T *var
+#define CADRE_IMPL_SHARED_LOOP_PARAMETER(A, loop, family, var, access, T, ...) \
+    , access##_CONST T *__restrict CADRE_IMPL_BOUND(var)
+#define CADRE_IMPL_SHARED_LOOP_ARGUMENT(A, skip, i, family, var, access, T, ...) \
+    , (T *)CADRE_IMPL_GIVEN(i)
+#define CADRE_IMPL_SHARED_BINDING(...)
+#define CADRE_IMPL_SHARED_ARGUMENT(A, family, var, ...) , CADRE_IMPL_BOUND(var)
+
+#define CADRE_IMPL_HELD_PRELUDE(S, A, family, var, ...) \
+    family##_PRELUDE(CADRE_IMPL_IN(term, S, var), __VA_ARGS__)
+#define CADRE_IMPL_HELD_TERM(S, A, family, var, ...) \
+    family##_TERM(CADRE_IMPL_IN(term, S, var), __VA_ARGS__)
+#define CADRE_IMPL_HELD_PARAMETER(S, A, family, var, ...) \
+    , CADRE_IMPL_UNUSED const CADRE_IMPL_IN(term, S, var) var
+#define CADRE_IMPL_HELD_LOOP_PARAMETER(...)
+#define CADRE_IMPL_HELD_LOOP_ARGUMENT(...)
+#define CADRE_IMPL_HELD_BINDING(S, i, family, var, ...) \
+    const CADRE_IMPL_IN(term, S, var) CADRE_IMPL_BOUND(var) = family##_VALUE(i, __VA_ARGS__);
+#define CADRE_IMPL_HELD_ARGUMENT(A, family, var, ...) , CADRE_IMPL_BOUND(var)
+
+/* The phases over the filters of a CADRE_MATCH. They run while its tuple is being made. */
+#define CADRE_IMPL_NESTED_CHECK(A, i, shape, term_kind, c, term_key, keyed) \
+    CADRE_IMPL_CHECK_KEYED(CADRE_IMPL_ASSERT, A, c, keyed);
+#define CADRE_IMPL_NESTED_TERM(A, i, shape, ...) {shape##_TERM(~, A, __VA_ARGS__)},
+
+/** @endcond */
+
+#endif

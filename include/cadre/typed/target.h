@@ -1,0 +1,136 @@
+/** @file
+ * Where a macro acts: on a world, or through a handle that a system was given. */
+#ifndef CADRE_TYPED_TARGET_H
+#define CADRE_TYPED_TARGET_H
+
+#include "../chunk.h"
+#include "../world.h"
+#include "language.h"
+
+/** @cond */
+
+typedef struct cadre_impl_target {
+    bool inside; /* a constant once inlined, so only one of the two ways is compiled */
+    cadre_world *world;
+    const cadre_chunk *chunk;
+    uint32_t term;
+} cadre_impl_target;
+
+CADRE_IMPL_FAST cadre_impl_target cadre_impl_outside(cadre_world *world)
+{
+    const cadre_impl_target target = {false, world, NULL, 0};
+    return target;
+}
+
+CADRE_IMPL_FAST cadre_impl_target cadre_impl_inside(const cadre_chunk *chunk, uint32_t term)
+{
+    const cadre_impl_target target = {true, NULL, chunk, term};
+    return target;
+}
+
+/* CADRE_IMPL_TARGET(H, to) takes a world or a handle of type H, and nothing else. */
+#ifdef __cplusplus
+#define CADRE_IMPL_TARGET(H, to) CADRE_IMPL_OF(target, H)(to)
+#define CADRE_IMPL_OR_WORLD(H)                                                                 \
+    CADRE_IMPL_FAST cadre_impl_target CADRE_IMPL_OF(target, H)(cadre_world * cadre_impl_world) \
+    {                                                                                          \
+        return cadre_impl_outside(cadre_impl_world);                                           \
+    }
+#else
+#define CADRE_IMPL_TARGET(H, to) \
+    _Generic((to), cadre_world * : cadre_impl_outside, H : CADRE_IMPL_OF(target, H))(to)
+#define CADRE_IMPL_OR_WORLD(H)
+#endif
+
+/* Declares H as a handle on one term of a running system. */
+#define CADRE_IMPL_HANDLE(H)                                                        \
+    typedef struct H {                                                              \
+        const cadre_chunk *chunk;                                                   \
+        uint32_t term;                                                              \
+    } H;                                                                            \
+    CADRE_IMPL_FAST cadre_impl_target CADRE_IMPL_OF(target, H)(H cadre_impl_handle) \
+    {                                                                               \
+        return cadre_impl_inside(cadre_impl_handle.chunk, cadre_impl_handle.term);  \
+    }                                                                               \
+    CADRE_IMPL_OR_WORLD(H)
+
+#define CADRE_IMPL_TO(A, to) CADRE_IMPL_TARGET(CADRE_IMPL_JOIN(A, Commands), to)
+
+/* NULL on a miss, which a NULL world and a busy one always are. */
+CADRE_IMPL_FAST const cadre_impl_entry *cadre_impl_search(cadre_impl_target target, uint64_t print)
+{
+    if (target.inside)
+        return cadre_impl_find(target.chunk->directory, print);
+    if (!CADRE_IMPL_LIKELY(target.world))
+        return NULL;
+    return cadre_impl_find((const cadre_impl_directory *)(const void *)target.world, print);
+}
+
+CADRE_IMPL_FAST cadre_archetype cadre_impl_archetype(
+    cadre_impl_target target, uint64_t print, const char *name, const char *site)
+{
+    const cadre_impl_entry *entry = cadre_impl_search(target, print);
+    if (CADRE_IMPL_LIKELY(entry)) {
+        const cadre_archetype archetype = {entry->id, site};
+        return archetype;
+    }
+    return target.inside ? cadre_chunk_resolve_archetype(target.chunk, name, site)
+                         : cadre_resolve_archetype(target.world, name, site);
+}
+
+/* All that a macro knows of a component, and where it was used. */
+typedef struct cadre_impl_named {
+    uint64_t print;
+    const char *archetype;
+    const cadre_component_desc *declared;
+    const char *site;
+} cadre_impl_named;
+
+/* `entry` is what the search for `named` gave. */
+CADRE_IMPL_FAST cadre_component cadre_impl_found(
+    cadre_impl_target target, const cadre_impl_entry *entry, cadre_impl_named named)
+{
+    if (CADRE_IMPL_LIKELY(entry)) {
+        const cadre_component component = {entry->id, named.site};
+        return component;
+    }
+    return target.inside
+               ? cadre_chunk_resolve_component(
+                     target.chunk, named.archetype, named.declared, named.site)
+               : cadre_resolve_component(target.world, named.archetype, named.declared, named.site);
+}
+
+CADRE_IMPL_FAST cadre_component cadre_impl_component(
+    cadre_impl_target target, cadre_impl_named named)
+{
+    return cadre_impl_found(target, cadre_impl_search(target, named.print), named);
+}
+
+/* The status of a name that did not resolve. Passing on the null handle would bury the message. */
+CADRE_IMPL_FAST cadre_status cadre_impl_unresolved(cadre_impl_target target)
+{
+    return target.inside ? CADRE_ERROR_UNKNOWN : cadre_last_error(target.world)->status;
+}
+
+/* The arguments that name an archetype, and the one that names a component. */
+#define CADRE_IMPL_ARCHETYPE_NAMED(A) \
+    (CADRE_IMPL_OF(name, A))(), CADRE_IMPL_QUOTE(A), CADRE_IMPL_SITE
+#define CADRE_IMPL_NAMED(A, c)                                                                \
+    CADRE_IMPL_LITERAL(cadre_impl_named, (CADRE_IMPL_IN(print, A, c))(), CADRE_IMPL_QUOTE(A), \
+        &CADRE_IMPL_IN(desc, A, c), CADRE_IMPL_SITE)
+
+/** @endcond */
+
+/** The cadre_archetype of `A`, for the function API; null, with an error, if the world lacks it. */
+#define CADRE_ARCHETYPE_OF(world, A) \
+    cadre_impl_archetype(cadre_impl_outside(world), CADRE_IMPL_ARCHETYPE_NAMED(A))
+
+/** The cadre_component of `A`'s component `c`; null, with an error, if the world lacks it or has it
+ * with another kind or layout. */
+#define CADRE_COMPONENT_OF(world, A, c) \
+    cadre_impl_component(cadre_impl_outside(world), CADRE_IMPL_NAMED(A, c))
+
+/** The slot of `ref`, which must be an `ARef`. */
+#define CADRE_SLOT_OF(A, ref) (CADRE_IMPL_OF(slot, A))(ref)
+
+#endif

@@ -1,0 +1,160 @@
+/** @file
+ * What a system declares. Each term that is not a filter gives the body one variable.
+ *
+ * In the `_KEY` terms of a system, `key` is a constant position in cadre_system_options::keys. */
+#ifndef CADRE_TYPED_TERMS_H
+#define CADRE_TYPED_TERMS_H
+
+#include "preprocessor.h"
+
+/** @name The visited entity's own row
+ * @{ */
+
+/** Visits entities that have `c`, and gives `const T *c`. */
+#define CADRE_READ(c) (CADRE_IMPL_OWN, CADRE_TERM_READ, c, 0, false, CADRE_IMPL_READS, c)
+
+/** Visits entities that have `c`, and gives `T *c`. */
+#define CADRE_WRITE(c) (CADRE_IMPL_OWN, CADRE_TERM_WRITE, c, 0, false, CADRE_IMPL_WRITES, c)
+
+/** Gives `const T *c`, which is NULL where the entity lacks it. For a tag it tells only that. */
+#define CADRE_MAYBE_READ(c) \
+    (CADRE_IMPL_MAYBE, CADRE_TERM_MAYBE_READ, c, 0, false, CADRE_IMPL_READS, c)
+
+/** Gives `T *c`, which is NULL where the entity lacks it. */
+#define CADRE_MAYBE_WRITE(c) \
+    (CADRE_IMPL_MAYBE, CADRE_TERM_MAYBE_WRITE, c, 0, false, CADRE_IMPL_WRITES, c)
+
+/** CADRE_READ of one key of an isotope, as `var`. */
+#define CADRE_READ_KEY(c, key, var) \
+    (CADRE_IMPL_OWN, CADRE_TERM_READ, c, key, true, CADRE_IMPL_READS, var)
+
+/** CADRE_WRITE of one key of an isotope, as `var`. */
+#define CADRE_WRITE_KEY(c, key, var) \
+    (CADRE_IMPL_OWN, CADRE_TERM_WRITE, c, key, true, CADRE_IMPL_WRITES, var)
+
+/** CADRE_MAYBE_READ of one key of an isotope, as `var`. */
+#define CADRE_MAYBE_READ_KEY(c, key, var) \
+    (CADRE_IMPL_MAYBE, CADRE_TERM_MAYBE_READ, c, key, true, CADRE_IMPL_READS, var)
+
+/** CADRE_MAYBE_WRITE of one key of an isotope, as `var`. */
+#define CADRE_MAYBE_WRITE_KEY(c, key, var) \
+    (CADRE_IMPL_MAYBE, CADRE_TERM_MAYBE_WRITE, c, key, true, CADRE_IMPL_WRITES, var)
+
+/** @}
+ * @name Filters
+ * WITH, WITHOUT and ANY also serve CADRE_MATCH and queries, and may name `deleting`.
+ * @{ */
+
+/** The entity has `c`. */
+#define CADRE_WITH(c) (CADRE_IMPL_FILTER, CADRE_TERM_WITH, c, 0, false)
+
+/** The entity lacks `c`. */
+#define CADRE_WITHOUT(c) (CADRE_IMPL_FILTER, CADRE_TERM_WITHOUT, c, 0, false)
+
+/** The entity has at least one of the components that CADRE_ANY terms name. */
+#define CADRE_ANY(c) (CADRE_IMPL_FILTER, CADRE_TERM_ANY, c, 0, false)
+
+/** The entity gained the tracked component `c` since the system last ran. */
+#define CADRE_ADDED(c) (CADRE_IMPL_FILTER, CADRE_TERM_ADDED, c, 0, false)
+
+/** The entity gained the tracked component `c`, or its value differs, since the system last ran. */
+#define CADRE_CHANGED(c) (CADRE_IMPL_FILTER, CADRE_TERM_CHANGED, c, 0, false)
+
+/** CADRE_WITH for one key of an isotope. */
+#define CADRE_WITH_KEY(c, key) (CADRE_IMPL_FILTER, CADRE_TERM_WITH, c, key, true)
+
+/** CADRE_WITHOUT for one key of an isotope. */
+#define CADRE_WITHOUT_KEY(c, key) (CADRE_IMPL_FILTER, CADRE_TERM_WITHOUT, c, key, true)
+
+/** CADRE_ANY for one key of an isotope. */
+#define CADRE_ANY_KEY(c, key) (CADRE_IMPL_FILTER, CADRE_TERM_ANY, c, key, true)
+
+/** CADRE_ADDED for one key of an isotope. */
+#define CADRE_ADDED_KEY(c, key) (CADRE_IMPL_FILTER, CADRE_TERM_ADDED, c, key, true)
+
+/** CADRE_CHANGED for one key of an isotope. */
+#define CADRE_CHANGED_KEY(c, key) (CADRE_IMPL_FILTER, CADRE_TERM_CHANGED, c, key, true)
+
+/** @}
+ * @name Other entities
+ * @{ */
+
+/** A view that reads any entity's `c`; view.h has its macros. */
+#define CADRE_LOOKUP(A, c, var) \
+    (CADRE_IMPL_HELD, CADRE_IMPL_VIEW, var, CADRE_TERM_LOOKUP, CADRE_LOOKUP_TYPE(A, c), A, c)
+
+/** A view that also writes, inserts and removes, at once. The system is not split. */
+#define CADRE_UPDATE(A, c, var) \
+    (CADRE_IMPL_HELD, CADRE_IMPL_VIEW, var, CADRE_TERM_UPDATE, CADRE_UPDATE_TYPE(A, c), A, c)
+
+/** `CADRE_MATCH(A, var, filters...)` gives an `AList` of the entities that matched when the system
+ * started, ascending. */
+#define CADRE_MATCH(A, ...)                                              \
+    (CADRE_IMPL_HELD, CADRE_IMPL_MATCH, CADRE_IMPL_HEAD(__VA_ARGS__), A, \
+        (CADRE_IMPL_WALK(CADRE_IMPL_NESTED_CHECK, (A), __VA_ARGS__)),    \
+        (CADRE_IMPL_WALK(CADRE_IMPL_NESTED_TERM, (A), __VA_ARGS__)))
+
+/** Gives an `ACommands`, the `to` of CADRE_CREATE, CADRE_DELETE, CADRE_SET and their like. */
+#define CADRE_COMMANDS(A, var) \
+    (CADRE_IMPL_HELD, CADRE_IMPL_TABLE, var, CADRE_TERM_COMMANDS, CADRE_IMPL_JOIN(A, Commands), A)
+
+/** Gives the `from` of CADRE_ALIVE, CADRE_COUNT, CADRE_WEAK and CADRE_UPGRADE. */
+#define CADRE_ENTITIES(A, var) \
+    (CADRE_IMPL_HELD, CADRE_IMPL_TABLE, var, CADRE_TERM_ENTITIES, CADRE_IMPL_OF(entities, A), A)
+
+/** For CADRE_HOLDERS_OF: which entities of `A` refer to a given one through `c`, which is a
+ * reference or an owned list of references. */
+#define CADRE_HOLDERS(A, c, var)                                                          \
+    (CADRE_IMPL_HELD, CADRE_IMPL_HOLDERS, var, A, c, NULL, CADRE_IMPL_IN(referent, A, c), \
+        !CADRE_IMPL_IS(cadre_impl_no_reference *, (CADRE_IMPL_IN(referent, A, c) *)0))
+
+/** CADRE_HOLDERS through a member of `c`, such as `link.next`, that refers to `Target`. */
+#define CADRE_HOLDERS_BY(A, c, field, Target, var)                                         \
+    (CADRE_IMPL_HELD, CADRE_IMPL_HOLDERS, var, A, c, #field, CADRE_IMPL_JOIN(Target, Ref), \
+        CADRE_IMPL_MAY_REFER(CADRE_IMPL_JOIN(Target, Ref), ((CADRE_IMPL_VALUE(A, c) *)0)->field))
+
+/** How the tracked component `c` differs from when the system last ran: a struct like
+ * cadre_changes, whose `added`, `changed` and `removed` are `AList`s, and whose `removed_weak` and
+ * `removed_values` are typed. */
+#define CADRE_CHANGES(A, c, var) (CADRE_IMPL_HELD, CADRE_IMPL_CHANGES, var, A, c, 0, false)
+
+/** CADRE_CHANGES for one key of an isotope. */
+#define CADRE_CHANGES_KEY(A, c, key, var) \
+    (CADRE_IMPL_HELD, CADRE_IMPL_CHANGES, var, A, c, key, true)
+
+/** @}
+ * @name Globals, state and events
+ * @{ */
+
+/** Gives `const T *var`, the global of type `T`. */
+#define CADRE_READ_GLOBAL(T, var) \
+    (CADRE_IMPL_SHARED, CADRE_IMPL_STATE, var, CADRE_IMPL_READS, T, CADRE_TERM_READ_GLOBAL)
+
+/** Gives `T *var`, the global of type `T`. The system is not split. */
+#define CADRE_WRITE_GLOBAL(T, var) \
+    (CADRE_IMPL_SHARED, CADRE_IMPL_STATE, var, CADRE_IMPL_WRITES, T, CADRE_TERM_WRITE_GLOBAL)
+
+/** `CADRE_REDUCE(T, var, merge)` or `CADRE_REDUCE(T, var, merge, start)` gives `T *var`, one
+ * chunk's part of the global `T`, so the system can be split. A part is zeroed and then passed to
+ * `void start(T *part)`. `void merge(T *total, const T *part)` folds the parts in, in order. */
+#define CADRE_REDUCE(T, var, ...)                                     \
+    (CADRE_IMPL_SHARED, CADRE_IMPL_REDUCE, var, CADRE_IMPL_WRITES, T, \
+        CADRE_IMPL_HAS_TAIL(__VA_ARGS__), __VA_ARGS__, ~)
+
+/** Gives `T *var`, the system's own state, which lasts between ticks. The system is not split. */
+#define CADRE_LOCAL(T, var) \
+    (CADRE_IMPL_SHARED, CADRE_IMPL_STATE, var, CADRE_IMPL_WRITES, T, CADRE_TERM_LOCAL)
+
+/** Gives `const T *var`, the `.params` with which the system was added. */
+#define CADRE_PARAMS(T, var) \
+    (CADRE_IMPL_SHARED, CADRE_IMPL_STATE, var, CADRE_IMPL_READS, T, CADRE_TERM_PARAMS)
+
+/** Gives the `to` of CADRE_EMIT for events of type `T`. */
+#define CADRE_EMITS(T, var) (CADRE_IMPL_HELD, CADRE_IMPL_EMITS, var, T)
+
+/** Gives `{const T *items; uint32_t count;}`, the events that the system has not seen. */
+#define CADRE_RECEIVES(T, var) (CADRE_IMPL_HELD, CADRE_IMPL_RECEIVES, var, T)
+
+/** @} */
+
+#endif

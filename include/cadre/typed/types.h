@@ -1,0 +1,164 @@
+/** @file
+ * Declaring and describing types, at file scope. A type's name is one identifier.
+ *
+ * Options are designated initialisers, which C++ wants in the order of their struct. */
+#ifndef CADRE_TYPED_TYPES_H
+#define CADRE_TYPED_TYPES_H
+
+#include "scalars.h"
+
+/** `CADRE_STRUCT(T, members...)` declares the struct `T` and its table. The members are
+ * CADRE_FIELD and CADRE_ARRAY, and at most one CADRE_OPTIONS. */
+#define CADRE_STRUCT(T, ...)                                          \
+    typedef struct T {                                                \
+        CADRE_IMPL_WALK(CADRE_IMPL_FIELD_MEMBER, (T), ~, __VA_ARGS__) \
+    } T;                                                              \
+    CADRE_IMPL_STRUCT_TABLE(T, __VA_ARGS__)
+
+/** `CADRE_DESCRIBE(T, members...)` gives a table to a struct that is declared already. It lists the
+ * members in order, as CADRE_STRUCT does; one with the wrong type does not compile. */
+#define CADRE_DESCRIBE(T, ...)                                   \
+    CADRE_IMPL_WALK(CADRE_IMPL_FIELD_CHECK, (T), ~, __VA_ARGS__) \
+    CADRE_IMPL_STRUCT_TABLE(T, __VA_ARGS__)
+
+/** `CADRE_FIELD(type, name, options...)`: a member. Options: `.on_delete`, `.alias`. */
+#define CADRE_FIELD(type, ...) (CADRE_IMPL_SINGLE, type, __VA_ARGS__, )
+
+/** `CADRE_ARRAY(type, name, n, options...)`: the member `type name[n]`. Options as CADRE_FIELD. */
+#define CADRE_ARRAY(type, name, ...) (CADRE_IMPL_SEVERAL, type, name, __VA_ARGS__, )
+
+/** `CADRE_OPTIONS(options...)`: for a struct `.drop`, `.copy` and `.alias`; for an enum `.alias`.
+ */
+#define CADRE_OPTIONS(...) (CADRE_IMPL_SETTINGS, __VA_ARGS__)
+
+/** `CADRE_ENUM(T, enumerators...)` describes an enum, or a typedef of an integer, that is declared
+ * already. A CADRE_OPTIONS may be among the enumerators. */
+#define CADRE_ENUM(T, ...)                                                                   \
+    CADRE_IMPL_DATA cadre_enumerator CADRE_IMPL_OF(enumerators, T)[] = {                     \
+        CADRE_IMPL_FOR(CADRE_IMPL_ENUM_ITEM, CADRE_IMPL_ENUMERATOR_, ~, ~, __VA_ARGS__)};    \
+    CADRE_IMPL_DATA cadre_type CADRE_IMPL_OF(type, T) = {                                    \
+        CADRE_IMPL_TYPE_HEAD(T, CADRE_IMPL_QUOTE(T), CADRE_TYPE_ENUM),                       \
+        .enumerators = CADRE_IMPL_OF(enumerators, T),                                        \
+        .enumerator_count = sizeof CADRE_IMPL_OF(enumerators, T) / sizeof(cadre_enumerator), \
+        CADRE_IMPL_FOR(CADRE_IMPL_ENUM_ITEM, CADRE_IMPL_ENUM_OPTIONS_, ~, ~, __VA_ARGS__)};  \
+    CADRE_IMPL_LEAF_PRINT(T, CADRE_IMPL_NAME_PRINT(T), CADRE_TYPE_ENUM)                      \
+    CADRE_IMPL_TYPE_HELPERS(T, 0, cadre_impl_no_reference)                                   \
+    CADRE_IMPL_END
+
+/** `CADRE_OPAQUE(T, options...)` describes a type that is declared already and that only its hooks
+ * understand. Options: `.target`, `.drop`, `.copy`, `.trace`, `.save`, `.load`, `.alias`. */
+#define CADRE_OPAQUE(...) CADRE_IMPL_OPAQUE(__VA_ARGS__, )
+
+/** In a trace hook: reports `count` adjacent references, at the `ARef *` `refs`. */
+#define CADRE_TRACE(tracer, A, refs, count)  \
+    cadre_trace(tracer, CADRE_IMPL_QUOTE(A), \
+        (uint32_t *)CADRE_IMPL_POINTER(CADRE_IMPL_JOIN(A, Ref), refs), count)
+
+/** Declares `Name`, an owned list `{type *items; uint32_t count, capacity;}`, and its table. A
+ * zeroed one is empty. References in it follow the rule of the field or component that holds it. */
+#define CADRE_OWNED_LIST(Name, type)                                                          \
+    typedef struct Name {                                                                     \
+        type *items;                                                                          \
+        uint32_t count;                                                                       \
+        uint32_t capacity;                                                                    \
+    } Name;                                                                                   \
+    typedef type CADRE_IMPL_OF(item, Name);                                                   \
+    CADRE_IMPL_DATA cadre_type CADRE_IMPL_JOIN(cadre_impl_type_of_, Name) = {                 \
+        CADRE_IMPL_TYPE_HEAD(Name, CADRE_IMPL_QUOTE(Name), CADRE_TYPE_LIST),                  \
+        .element = CADRE_TYPE(type)};                                                         \
+    CADRE_IMPL_FAST uint64_t CADRE_IMPL_OF(layout, Name)(void)                                \
+    {                                                                                         \
+        return cadre_impl_mix(                                                                \
+            cadre_impl_hash_type(CADRE_IMPL_NAME_PRINT(Name), CADRE_TYPE_LIST, sizeof(Name)), \
+            CADRE_IMPL_OF(layout, type)());                                                   \
+    }                                                                                         \
+    CADRE_IMPL_TYPE_HELPERS(Name, 1, CADRE_IMPL_OF(reference, type))                          \
+    CADRE_IMPL_END
+
+/** `CADRE_PUSH(Name, list, value)` moves a value to the end of the list that `list` points to.
+ * Returns a cadre_status; on failure the value is dropped. */
+#define CADRE_PUSH(Name, list, ...)                                   \
+    cadre_list_push(CADRE_TYPE(Name), CADRE_IMPL_POINTER(Name, list), \
+        CADRE_IMPL_HOLD(CADRE_IMPL_OF(item, Name), __VA_ARGS__))
+
+/** Drops an item of the list that `list` points to, keeping the order. Returns a cadre_status. */
+#define CADRE_ERASE(Name, list, index) \
+    cadre_list_erase(CADRE_TYPE(Name), CADRE_IMPL_POINTER(Name, list), index)
+
+/** @cond */
+
+#define CADRE_IMPL_STRUCT_TABLE(T, ...)                                                          \
+    CADRE_IMPL_DATA cadre_field CADRE_IMPL_OF(fields, T)[] = {                                   \
+        CADRE_IMPL_WALK(CADRE_IMPL_FIELD_ENTRY, (T), ~, __VA_ARGS__)};                           \
+    CADRE_IMPL_DATA cadre_type CADRE_IMPL_OF(type, T) = {                                        \
+        CADRE_IMPL_TYPE_HEAD(T, CADRE_IMPL_QUOTE(T), CADRE_TYPE_STRUCT),                         \
+        .fields = CADRE_IMPL_OF(fields, T),                                                      \
+        .field_count = sizeof CADRE_IMPL_OF(fields, T) / sizeof(cadre_field),                    \
+        CADRE_IMPL_WALK(CADRE_IMPL_FIELD_OPTIONS, (T), ~, __VA_ARGS__)};                         \
+    CADRE_IMPL_FAST uint64_t CADRE_IMPL_OF(layout, T)(void)                                      \
+    {                                                                                            \
+        uint64_t cadre_impl_hash =                                                               \
+            cadre_impl_hash_type(CADRE_IMPL_NAME_PRINT(T), CADRE_TYPE_STRUCT, sizeof(T));        \
+        CADRE_IMPL_WALK(CADRE_IMPL_FIELD_PRINT, (T), ~, __VA_ARGS__)                             \
+        return cadre_impl_hash;                                                                  \
+    }                                                                                            \
+    CADRE_IMPL_TYPE_HELPERS(T, 0 CADRE_IMPL_WALK(CADRE_IMPL_FIELD_GUARDED, (T), ~, __VA_ARGS__), \
+        cadre_impl_no_reference)                                                                 \
+    CADRE_IMPL_END
+
+/* The phases over a struct's members. */
+#define CADRE_IMPL_FIELD_MEMBER(T, i, shape, ...) shape##_MEMBER(__VA_ARGS__)
+#define CADRE_IMPL_FIELD_CHECK(T, i, shape, ...) shape##_CHECK(T, __VA_ARGS__)
+#define CADRE_IMPL_FIELD_ENTRY(T, i, shape, ...) shape##_ENTRY(T, __VA_ARGS__)
+#define CADRE_IMPL_FIELD_OPTIONS(T, i, shape, ...) shape##_OPTIONS(__VA_ARGS__)
+#define CADRE_IMPL_FIELD_PRINT(T, i, shape, ...) shape##_PRINT(T, __VA_ARGS__)
+#define CADRE_IMPL_FIELD_GUARDED(T, i, shape, ...) shape##_GUARDED(__VA_ARGS__)
+
+#define CADRE_IMPL_SEVERAL_MEMBER(F, f, n, ...) F f[n];
+#define CADRE_IMPL_SEVERAL_CHECK(T, F, f, n, ...)           \
+    CADRE_IMPL_ASSERT(CADRE_IMPL_IS(F(*)[n], &((T *)0)->f), \
+        "the member " #f " of " #T " has another type or length");
+#define CADRE_IMPL_SEVERAL_ENTRY(T, F, f, n, ...) \
+    {.name = #f, .type = CADRE_TYPE(F), .offset = offsetof(T, f), .count = (n), __VA_ARGS__},
+#define CADRE_IMPL_SEVERAL_OPTIONS(...)
+#define CADRE_IMPL_SEVERAL_PRINT(T, F, f, n, ...) \
+    cadre_impl_hash = cadre_impl_hash_field(      \
+        cadre_impl_hash, CADRE_IMPL_NAME_PRINT(f), CADRE_IMPL_OF(layout, F)(), offsetof(T, f), n);
+#define CADRE_IMPL_SEVERAL_GUARDED(F, ...) | (int)CADRE_IMPL_OF(guarded, F)
+
+#define CADRE_IMPL_SINGLE_MEMBER(F, f, ...) F f;
+#define CADRE_IMPL_SINGLE_CHECK(T, F, f, ...) \
+    CADRE_IMPL_ASSERT(                        \
+        CADRE_IMPL_IS(F *, &((T *)0)->f), "the member " #f " of " #T " has another type");
+#define CADRE_IMPL_SINGLE_ENTRY(T, F, f, ...) CADRE_IMPL_SEVERAL_ENTRY(T, F, f, 0, __VA_ARGS__)
+#define CADRE_IMPL_SINGLE_OPTIONS(...)
+#define CADRE_IMPL_SINGLE_PRINT(T, F, f, ...) CADRE_IMPL_SEVERAL_PRINT(T, F, f, 0, ~)
+#define CADRE_IMPL_SINGLE_GUARDED CADRE_IMPL_SEVERAL_GUARDED
+
+#define CADRE_IMPL_SETTINGS_MEMBER(...)
+#define CADRE_IMPL_SETTINGS_CHECK(...)
+#define CADRE_IMPL_SETTINGS_ENTRY(...)
+#define CADRE_IMPL_SETTINGS_OPTIONS(...) __VA_ARGS__
+#define CADRE_IMPL_SETTINGS_PRINT(...)
+#define CADRE_IMPL_SETTINGS_GUARDED(...) | 1 /* there may be a drop hook */
+
+/* An item of an enum is a bare name (0) or the tuple of CADRE_OPTIONS (1). */
+#define CADRE_IMPL_ENUM_ITEM(phase, c, i, item) \
+    CADRE_IMPL_JOIN(phase, CADRE_IMPL_HAS_TAIL(CADRE_IMPL_UNPACK item))(item)
+#define CADRE_IMPL_ENUMERATOR_0(item) {#item, (int64_t)(item)},
+#define CADRE_IMPL_ENUMERATOR_1(item)
+#define CADRE_IMPL_ENUM_OPTIONS_0(item)
+#define CADRE_IMPL_ENUM_OPTIONS_1(item) CADRE_IMPL_ENUM_SETTINGS item
+#define CADRE_IMPL_ENUM_SETTINGS(shape, ...) __VA_ARGS__
+
+/* The preprocessor cannot see hooks among the options, so it assumes them. */
+#define CADRE_IMPL_OPAQUE(T, ...)                                                      \
+    CADRE_IMPL_DATA cadre_type CADRE_IMPL_OF(type, T) = {                              \
+        CADRE_IMPL_TYPE_HEAD(T, CADRE_IMPL_QUOTE(T), CADRE_TYPE_OPAQUE), __VA_ARGS__}; \
+    CADRE_IMPL_LEAF_PRINT(T, CADRE_IMPL_NAME_PRINT(T), CADRE_TYPE_OPAQUE)              \
+    CADRE_IMPL_TYPE_HELPERS(T, 1, cadre_impl_no_reference)                             \
+    CADRE_IMPL_END
+
+/** @endcond */
+
+#endif

@@ -1,0 +1,150 @@
+/** @file
+ * Using views in a system's body. `view` is the variable of a CADRE_LOOKUP or CADRE_UPDATE, and may
+ * be evaluated more than once; other arguments are evaluated once. `ref` is an `ARef`. What a
+ * LOOKUP gives is `const`. */
+#ifndef CADRE_TYPED_VIEW_H
+#define CADRE_TYPED_VIEW_H
+
+#include "access.h"
+
+/** An lvalue: the entity's required component. With NDEBUG it is a bare index. Without, a null,
+ * free or provisional reference fails the tick, and reaches a row that belongs to no entity. */
+#define CADRE_AT(view, ref)                                                          \
+    ((view).values[(CADRE_IMPL_VIEW_IS(view, CADRE_IMPL_ALWAYS, 0,                   \
+                        "CADRE_AT needs a required component; CADRE_TRY takes any"), \
+        cadre_impl_view_row(&(view).base, CADRE_IMPL_VIEW_TRAITS(view),              \
+            CADRE_IMPL_VIEW_SLOT(view, ref), CADRE_IMPL_SITE))])
+
+/** A pointer to the entity's value, or NULL if it has none. Any reference may be asked about. */
+#define CADRE_TRY(view, ref) CADRE_IMPL_TRY(view, 0, CADRE_IMPL_KEYED, 0, ref)
+
+/** Whether the entity has the component. Any reference may be asked about. */
+#define CADRE_CONTAINS(view, ref)                                                         \
+    cadre_impl_view_contains(&(view).base,                                                \
+        (CADRE_IMPL_VIEW_IS(view, 0, CADRE_IMPL_KEYED, "an isotope needs CADRE_TRY_KEY"), \
+            CADRE_IMPL_VIEW_SLOT(view, ref)))
+
+/** `CADRE_PUT(view, ref, value)` sets or inserts a value, at once. Returns a cadre_status. */
+#define CADRE_PUT(view, ref, ...) CADRE_IMPL_PUT(view, 0, CADRE_IMPL_KEYED, 0, ref, __VA_ARGS__)
+
+/** Does CADRE_ADD through an UPDATE view, at once. Returns a cadre_status. */
+#define CADRE_MARK(view, ref) \
+    cadre_impl_put(CADRE_IMPL_PLACE(view, CADRE_IMPL_REMOVABLE, CADRE_IMPL_KEYED, 0, ref), NULL)
+
+/** Does CADRE_REMOVE through an UPDATE view, at once. Returns a cadre_status. */
+#define CADRE_UNSET(view, ref) \
+    cadre_impl_unset(CADRE_IMPL_PLACE(view, CADRE_IMPL_REMOVABLE, CADRE_IMPL_KEYED, 0, ref))
+
+/** CADRE_TRY under one key of an isotope. `key` is the key itself, here and below. */
+#define CADRE_TRY_KEY(view, key, ref) CADRE_IMPL_TRY(view, CADRE_IMPL_KEYED, 0, key, ref)
+
+/** `CADRE_PUT_KEY(view, key, ref, value)` is CADRE_PUT under one key of an isotope. */
+#define CADRE_PUT_KEY(view, key, ref, ...) \
+    CADRE_IMPL_PUT(view, CADRE_IMPL_KEYED, 0, key, ref, __VA_ARGS__)
+
+/** CADRE_UNSET under one key of an isotope. */
+#define CADRE_UNSET_KEY(view, key, ref) \
+    cadre_impl_unset(CADRE_IMPL_PLACE(view, CADRE_IMPL_REMOVABLE | CADRE_IMPL_KEYED, 0, key, ref))
+
+/** The isotope's keys that the entity holds (with a null `ref`: that any holds), ascending. Stores
+ * at most `capacity` in the `uint32_t` array `keys`, and returns how many there are. */
+#define CADRE_KEYS(view, ref, keys, capacity)                                       \
+    cadre_impl_view_keys(&(view).base,                                              \
+        (CADRE_IMPL_VIEW_IS(view, CADRE_IMPL_KEYED, 0, "only an isotope has keys"), \
+            CADRE_IMPL_VIEW_SLOT(view, ref)),                                       \
+        keys, capacity)
+
+/** Through the variable of a CADRE_HOLDERS or CADRE_HOLDERS_BY: an `AList` of the entities that
+ * referred to `ref` when the system started, ascending, without deleting ones. */
+#define CADRE_HOLDERS_OF(view, ref) \
+    (view).typed(cadre_view_holders((view).holders, CADRE_IMPL_VIEW_SLOT(view, ref)))
+
+/** @cond */
+
+#define CADRE_IMPL_VIEW_TRAITS(view) ((unsigned)sizeof *(view).traits - 1)
+
+/* The two arms must be the same struct, so another archetype's reference does not compile. */
+#define CADRE_IMPL_VIEW_SLOT(view, reference) (1 ? (reference) : (view).ref).slot
+
+#define CADRE_IMPL_VIEW_IS(view, all, none, message) \
+    CADRE_IMPL_REQUIRE((CADRE_IMPL_VIEW_TRAITS(view) & ((all) | (none))) == (all), message)
+
+#define CADRE_IMPL_TRY(view, all, none, key, ref)                                           \
+    (view).typed(cadre_impl_view_try(&(view).base,                                          \
+        (CADRE_IMPL_VIEW_IS(view, CADRE_IMPL_VALUED | (all), none,                          \
+             "a tag needs CADRE_CONTAINS, an isotope CADRE_TRY_KEY, and others CADRE_TRY"), \
+            CADRE_IMPL_VIEW_TRAITS(view)),                                                  \
+        sizeof *(view).values, key, CADRE_IMPL_VIEW_SLOT(view, ref), CADRE_IMPL_SITE))
+
+#define CADRE_IMPL_PLACE(view, all, none, key, ref)                                               \
+    (CADRE_IMPL_VIEW_IS(view, CADRE_IMPL_WRITABLE, 0, "only a CADRE_UPDATE view can write"),      \
+        CADRE_IMPL_VIEW_IS(view, all, none, "this kind of component cannot be changed that way"), \
+        cadre_impl_view_place(                                                                    \
+            &(view).base, key, CADRE_IMPL_VIEW_SLOT(view, ref), CADRE_IMPL_SITE))
+
+#define CADRE_IMPL_PUT(view, all, none, key, ref, ...) \
+    (view).put(CADRE_IMPL_PLACE(view, CADRE_IMPL_VALUED | (all), none, key, ref), __VA_ARGS__)
+
+CADRE_IMPL_FAST bool cadre_impl_view_contains(const cadre_impl_view *view, uint32_t slot)
+{
+    if (CADRE_IMPL_LIKELY(slot < view->readable))
+        return cadre_impl_bit(view->present, slot);
+    return cadre_view_get(view->view, 0, slot) != NULL;
+}
+
+/* The row that CADRE_AT indexes. */
+CADRE_IMPL_FAST uint32_t cadre_impl_view_row(
+    const cadre_impl_view *view, unsigned traits, uint32_t slot, const char *site)
+{
+#ifndef NDEBUG
+    if (!CADRE_IMPL_LIKELY(slot < view->readable && cadre_impl_bit(view->present, slot))) {
+        cadre_view_report(view->chunk, view->view, slot, site);
+        return 0;
+    }
+#endif
+    if ((traits & CADRE_IMPL_WRITABLE) && (traits & CADRE_IMPL_GUARDED) && slot >= view->writable)
+        return cadre_view_edit(view->chunk, view->view, 0, slot, site) ? slot : 0;
+    return slot;
+}
+
+CADRE_IMPL_FAST void *cadre_impl_view_find(
+    const cadre_impl_view *view, unsigned traits, size_t size, uint32_t key, uint32_t slot)
+{
+    if (!CADRE_IMPL_LIKELY(slot < view->readable))
+        return (void *)cadre_view_get(view->view, key, slot);
+    if (!cadre_impl_bit(view->present, slot))
+        return NULL;
+    return (traits & CADRE_IMPL_VALUED) ? cadre_impl_element(view->values, slot, size)
+                                        : (void *)view->view;
+}
+
+CADRE_IMPL_FAST void *cadre_impl_view_try(const cadre_impl_view *view, unsigned traits, size_t size,
+    uint32_t key, uint32_t slot, const char *site)
+{
+    void *value = cadre_impl_view_find(view, traits, size, key, slot);
+    if (!value || !(traits & CADRE_IMPL_WRITABLE) || CADRE_IMPL_LIKELY(slot < view->writable))
+        return value;
+    return cadre_view_edit(view->chunk, view->view, key, slot, site);
+}
+
+CADRE_IMPL_FAST cadre_impl_place cadre_impl_view_place(
+    const cadre_impl_view *view, uint32_t key, uint32_t slot, const char *site)
+{
+    const cadre_impl_place place = {view->chunk, view->view, key, slot, site};
+    return place;
+}
+
+CADRE_IMPL_FAST cadre_status cadre_impl_unset(cadre_impl_place place)
+{
+    return cadre_view_remove(place.chunk, place.view, place.key, place.slot, place.site);
+}
+
+CADRE_IMPL_FAST uint32_t cadre_impl_view_keys(
+    const cadre_impl_view *view, uint32_t slot, uint32_t *keys, uint32_t capacity)
+{
+    return cadre_view_keys(view->view, slot, keys, capacity);
+}
+
+/** @endcond */
+
+#endif
