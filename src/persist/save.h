@@ -1,0 +1,13 @@
+/* Writing a store as a save. Its references must have been checked. */
+#ifndef CDR_SAVE_H
+#define CDR_SAVE_H
+
+#include "store/store.h"
+
+cadre_status cdr_save_to(const cdr_store *store, const cadre_writer *writer, cadre_error *error);
+
+/* As cadre_save_memory does. */
+cadre_status cdr_save_memory(
+    const cdr_store *store, void *buffer, size_t capacity, size_t *size, cadre_error *error);
+
+#endif

@@ -1,0 +1,13 @@
+/* Text from a save, which may be any bytes. */
+#ifndef CDR_PERSIST_TEXT_H
+#define CDR_PERSIST_TEXT_H
+
+#include "base/compiler.h"
+
+/* The length of the UTF-8 character that starts `size` bytes, at least 1; 0 if none does. */
+size_t cdr_utf8_length(const unsigned char *bytes, size_t size);
+
+/* Replaces control characters, and bytes that are not UTF-8, by '?'. */
+void cdr_make_printable(char *text);
+
+#endif

@@ -1,0 +1,138 @@
+/* The public functions of save.h. */
+#include "persist/save.h"
+
+#include "base/file.h"
+#include "persist/load.h"
+#include "persist/text.h"
+#include "refs/refs.h"
+#include "world/world.h"
+
+/* A hook's or a callback's own calls on the world would write over `world->scratch`, so each
+ * function here works with an error of its own. Messages may quote a save, which is any bytes. */
+static cadre_status saving_leave(cadre_world *world, cadre_status status, cadre_error *error)
+{
+    if (status != CADRE_OK) {
+        cdr_make_printable(error->message);
+        world->scratch = *error;
+    }
+    return cdr_world_leave(world, status, NULL);
+}
+
+static cadre_status saving_to_file(cadre_world *world, const char *path, cadre_error *error)
+{
+    CDR_TRY(cdr_refs_check_host(world->refs, error));
+    cdr_file *file;
+    CDR_TRY(cdr_file_create(&world->store->allocator, path, &file, error));
+    const cadre_writer writer = cdr_file_writer(file);
+    const cadre_status status = cdr_save_to(world->store, &writer, error);
+    if (status == CADRE_OK)
+        return cdr_file_commit(file, error);
+    const cadre_status cause = cdr_file_status(file, error);
+    cdr_file_close(file);
+    return cause != CADRE_OK ? cause : status;
+}
+
+cadre_status cadre_save(cadre_world *world, const char *path)
+{
+    if (!cdr_world_enter(world, "cadre_save", NULL))
+        return cdr_world_refusal(world);
+    cadre_error error;
+    return saving_leave(world, saving_to_file(world, path, &error), &error);
+}
+
+static cadre_status saving_to(cadre_world *world, const cadre_writer *writer, cadre_error *error)
+{
+    if (!writer || !writer->write)
+        return CDR_FAIL(error, CADRE_ERROR_ARGUMENT, "cadre_save_to was given no writer");
+    CDR_TRY(cdr_refs_check_host(world->refs, error));
+    return cdr_save_to(world->store, writer, error);
+}
+
+cadre_status cadre_save_to(cadre_world *world, const cadre_writer *writer)
+{
+    if (!cdr_world_enter(world, "cadre_save_to", NULL))
+        return cdr_world_refusal(world);
+    cadre_error error;
+    return saving_leave(world, saving_to(world, writer, &error), &error);
+}
+
+static cadre_status saving_to_memory(
+    cadre_world *world, void *buffer, size_t capacity, size_t *size, cadre_error *error)
+{
+    if (!size)
+        return CDR_FAIL(
+            error, CADRE_ERROR_ARGUMENT, "cadre_save_memory has nowhere to put the size");
+    CDR_TRY(cdr_refs_check_host(world->refs, error));
+    return cdr_save_memory(world->store, buffer, capacity, size, error);
+}
+
+cadre_status cadre_save_memory(cadre_world *world, void *buffer, size_t capacity, size_t *size)
+{
+    if (size)
+        *size = 0;
+    if (!cdr_world_enter(world, "cadre_save_memory", NULL))
+        return cdr_world_refusal(world);
+    cadre_error error;
+    return saving_leave(world, saving_to_memory(world, buffer, capacity, size, &error), &error);
+}
+
+/* Loads an image unless opening it gave a bad `status`, closes it, and leaves the world. */
+static cadre_status loading_finish(cadre_world *world, cadre_status status, cdr_image *image,
+    const cadre_load_options *options, cadre_error *error)
+{
+    if (status == CADRE_OK)
+        status = cdr_load(world->store, image, options, error);
+    if (status == CADRE_OK)
+        cdr_refs_state_replaced(world->refs);
+    cdr_image_close(image);
+    return saving_leave(world, status, error);
+}
+
+static cadre_status loading_from_file(
+    cadre_world *world, const char *call, const char *path, const cadre_load_options *options)
+{
+    if (!cdr_world_enter(world, call, NULL))
+        return cdr_world_refusal(world);
+    cadre_error error;
+    cdr_image image;
+    const cadre_status status = cdr_image_read_file(&image, &world->store->allocator, path, &error);
+    return loading_finish(world, status, &image, options, &error);
+}
+
+cadre_status cadre_load(cadre_world *world, const char *path)
+{
+    return loading_from_file(world, "cadre_load", path, NULL);
+}
+
+cadre_status cadre_load_with(
+    cadre_world *world, const char *path, const cadre_load_options *options)
+{
+    return loading_from_file(world, "cadre_load_with", path, options);
+}
+
+cadre_status cadre_load_from(
+    cadre_world *world, const cadre_reader *reader, const cadre_load_options *options)
+{
+    if (!cdr_world_enter(world, "cadre_load_from", NULL))
+        return cdr_world_refusal(world);
+    cadre_error error;
+    cdr_image image = {0};
+    const cadre_status status =
+        reader && reader->read
+            ? cdr_image_read(&image, &world->store->allocator, reader, &error)
+            : CDR_FAIL(&error, CADRE_ERROR_ARGUMENT, "cadre_load_from was given no reader");
+    return loading_finish(world, status, &image, options, &error);
+}
+
+cadre_status cadre_load_memory(
+    cadre_world *world, const void *bytes, size_t size, const cadre_load_options *options)
+{
+    if (!cdr_world_enter(world, "cadre_load_memory", NULL))
+        return cdr_world_refusal(world);
+    cadre_error error;
+    cdr_image image = {0};
+    const cadre_status status =
+        bytes ? cdr_image_open(&image, &world->store->allocator, bytes, size, &error)
+              : CDR_FAIL(&error, CADRE_ERROR_ARGUMENT, "cadre_load_memory was given no bytes");
+    return loading_finish(world, status, &image, options, &error);
+}
