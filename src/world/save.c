@@ -117,10 +117,11 @@ cadre_status cadre_load_from(
         return cdr_world_refusal(world);
     cadre_error error;
     cdr_image image = {0};
-    const cadre_status status =
-        reader && reader->read
-            ? cdr_image_read(&image, &world->store->allocator, reader, &error)
-            : CDR_FAIL(&error, CADRE_ERROR_ARGUMENT, "cadre_load_from was given no reader");
+    cadre_status status;
+    if (reader && reader->read)
+        status = cdr_image_read(&image, &world->store->allocator, reader, &error);
+    else
+        status = CDR_FAIL(&error, CADRE_ERROR_ARGUMENT, "cadre_load_from was given no reader");
     return loading_finish(world, status, &image, options, &error);
 }
 
@@ -131,8 +132,10 @@ cadre_status cadre_load_memory(
         return cdr_world_refusal(world);
     cadre_error error;
     cdr_image image = {0};
-    const cadre_status status =
-        bytes ? cdr_image_open(&image, &world->store->allocator, bytes, size, &error)
-              : CDR_FAIL(&error, CADRE_ERROR_ARGUMENT, "cadre_load_memory was given no bytes");
+    cadre_status status;
+    if (bytes)
+        status = cdr_image_open(&image, &world->store->allocator, bytes, size, &error);
+    else
+        status = CDR_FAIL(&error, CADRE_ERROR_ARGUMENT, "cadre_load_memory was given no bytes");
     return loading_finish(world, status, &image, options, &error);
 }
