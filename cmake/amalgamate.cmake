@@ -74,6 +74,13 @@ string(APPEND source_text [[
 
 #include "cadre.h"
 ]])
+# Headers go first, since a source may include one under a condition that is false.
+file(GLOB headers "${root}/src/*/*.h")
+foreach(header IN LISTS headers)
+    expand("${header}" text)
+    string(APPEND source_text "${text}")
+endforeach()
+
 # windows.h takes plain words as macros, so the files that include it go last.
 file(GLOB sources "${root}/src/*/*.c")
 set(last "")
