@@ -65,8 +65,6 @@ static void access_update(access_walk *walk, uint32_t index, access_keys keys)
     if (component->required && !component->isotope)
         return;
     access_column(walk, CDR_RESOURCE_PRESENCE, index, keys, CDR_CLAIM_WRITE, "update");
-    if (component->role == CDR_ROLE_DELETING)
-        access_whole(walk, CDR_RESOURCE_ENTITIES, component->archetype, CDR_CLAIM_WRITE, "update");
     /* Adding it without a value runs its initializer. */
     const cdr_initializer *const initializer = component->initializer;
     for (uint32_t i = 1; initializer && i < initializer->desc->term_count; i++)
@@ -92,7 +90,7 @@ static void access_cell(access_walk *walk, uint32_t index, uint8_t mode, const c
     walk->pinned |= cell->pinned;
 }
 
-/* The reverse index is shared, covers every key, and is as long as the target's table. */
+/* The reverse index is as long as the target's table. */
 static void access_holders(access_walk *walk, const cdr_term_model *term)
 {
     const cdr_link *const link = &walk->model->components[term->component].links.items[term->link];

@@ -221,7 +221,7 @@ static void execute_start(cdr_executor *executor, uint32_t position, uint32_t la
         schedule->samples[position].ran = true;
         schedule->samples[position].rows = chunks > 0 ? cdr_runner_rows(runner) : 0;
         if (chunks > 1 && executor->lanes > 1 && cost >= CDR_HELPER_WORTH &&
-            cdr_runner_splits(runner) && !schedule->plan.steps[position].pinned) {
+            cdr_runner_splits(runner)) {
             cdr_mutex_lock(&executor->lock);
             task->chunks = chunks;
             task->crew = 1;

@@ -16,7 +16,7 @@ typedef struct order_node {
 } order_node;
 
 typedef struct order_graph {
-    cdr_order *order;
+    cdr_system_order *order;
     const cdr_model *model;
     cdr_arena scratch;
     order_node *nodes;
@@ -25,7 +25,7 @@ typedef struct order_graph {
     cadre_error *error;
 } order_graph;
 
-uint32_t cdr_order_find_partition(const cdr_order *order, cdr_name name, cadre_error *error)
+uint32_t cdr_find_partition(const cdr_system_order *order, cdr_name name, cadre_error *error)
 {
     for (uint32_t i = 0; i < order->partition_count; i++)
         if (cdr_name_is(name, order->partition_names[i]))
@@ -42,14 +42,14 @@ uint32_t cdr_order_find_partition(const cdr_order *order, cdr_name name, cadre_e
 }
 
 static cadre_status order_declare(
-    cdr_order *order, const char *text, uint32_t *partition, cadre_error *error)
+    cdr_system_order *order, const char *text, uint32_t *partition, cadre_error *error)
 {
     const char *list = text;
     cdr_name name;
     if (!cdr_names_next(&list, &name) || name.length == 0 || name.length != strlen(text))
         return CDR_FAIL(error, CADRE_ERROR_SCHEMA,
             "'%s' cannot name a partition: it is empty, or has a comma or a space at an end", text);
-    *partition = cdr_order_find_partition(order, name, NULL);
+    *partition = cdr_find_partition(order, name, NULL);
     if (*partition == CDR_NONE) {
         *partition = order->partition_count++;
         order->partition_names[*partition] = text;
@@ -90,7 +90,7 @@ static cadre_status order_constrain(
     order_graph *graph, uint32_t node, const char *list, bool before)
 {
     for (cdr_name name; cdr_names_next(&list, &name);) {
-        const uint32_t partition = cdr_order_find_partition(graph->order, name, graph->error);
+        const uint32_t partition = cdr_find_partition(graph->order, name, graph->error);
         if (partition == CDR_NONE) {
             cdr_error_prefix(graph->error, "in '%s' of %s '%s': ", before ? "before" : "after",
                 order_node_kind(graph, node), order_node_name(graph, node));
@@ -119,8 +119,7 @@ static cadre_status order_connect_all(order_graph *graph)
     for (uint32_t i = 0; i < model->partition_count; i++) {
         const cadre_partition_desc *const desc = &model->partitions[i];
         const cdr_name name = {desc->name, strlen(desc->name)};
-        const uint32_t start =
-            order_start_of(graph, cdr_order_find_partition(graph->order, name, NULL));
+        const uint32_t start = order_start_of(graph, cdr_find_partition(graph->order, name, NULL));
         CDR_TRY(order_constrain(graph, start + 1, desc->before, true));
         CDR_TRY(order_constrain(graph, start, desc->after, false));
     }
@@ -200,11 +199,11 @@ static cadre_status order_sort(order_graph *graph)
     return CADRE_OK;
 }
 
-cadre_status cdr_order_build(
-    cdr_order *order, const cdr_model *model, cdr_arena *arena, cadre_error *error)
+cadre_status cdr_order_systems(
+    cdr_system_order *order, const cdr_model *model, cdr_arena *arena, cadre_error *error)
 {
     const uint32_t systems = model->system_count;
-    *order = (cdr_order){0};
+    *order = (cdr_system_order){0};
     order->systems = CDR_ARENA_NEW(arena, uint32_t, systems);
     order->partitions = CDR_ARENA_NEW(arena, uint32_t, systems);
     order->partition_names =

@@ -58,7 +58,7 @@ cadre_status cdr_plan_build(
 {
     *plan =
         (cdr_plan){.model = model, .count = model->system_count, .arena = {.allocator = allocator}};
-    CDR_TRY(cdr_order_build(&plan->order, model, &plan->arena, error));
+    CDR_TRY(cdr_order_systems(&plan->order, model, &plan->arena, error));
     cdr_arena scratch = {.allocator = allocator};
     cdr_claim_array claims = {0};
     const bool filled = plan_fill(plan, &scratch, &claims);
@@ -96,7 +96,7 @@ cadre_status cdr_plan_choose(
         return CDR_FAIL(error, CADRE_ERROR_ARGUMENT, "no partition was named");
     memset(chosen, 0, plan->count * sizeof *chosen);
     do {
-        const uint32_t partition = cdr_order_find_partition(&plan->order, name, error);
+        const uint32_t partition = cdr_find_partition(&plan->order, name, error);
         if (partition == CDR_NONE)
             return CADRE_ERROR_UNKNOWN;
         for (uint32_t i = 0; i < plan->count; i++)

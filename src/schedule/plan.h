@@ -22,7 +22,7 @@ typedef struct cdr_step {
 
 typedef struct cdr_plan {
     const cdr_model *model;
-    cdr_order order;
+    cdr_system_order order;
     cdr_step *steps; /* by position */
     uint32_t count;
     CDR_ARRAY(cdr_edge) edges;

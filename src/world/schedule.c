@@ -63,7 +63,7 @@ cadre_system_info cadre_system_describe(cadre_world *world, uint32_t position)
         .partition = step->system->options->partition,
         .enabled = !*schedule->turns[position].disabled,
         .pinned = step->pinned,
-        .splits = !step->pinned && cdr_runner_splits(schedule->turns[position].runner),
+        .splits = cdr_runner_splits(schedule->turns[position].runner),
         .rows = timing->rows,
         .runs = timing->runs,
         .last_nanoseconds = timing->last,
