@@ -75,15 +75,13 @@ void cdr_runner_emit(
 
 void cdr_runner_receive(cdr_runner *runner)
 {
-    /* Two passes, since two terms for one queue may share a cursor. */
     for (uint32_t i = 0; i < runner->readers.count; i++) {
         const cdr_event_reader *const reader = &runner->readers.items[i];
         const uint32_t seen = *reader->cursor;
         const uint32_t unseen = reader->queue->count - seen;
         *reader->events = (cadre_events){unseen ? cdr_cell_at(reader->queue, seen) : NULL, unseen};
+        *reader->cursor = reader->queue->count;
     }
-    for (uint32_t i = 0; i < runner->readers.count; i++)
-        *runner->readers.items[i].cursor = runner->readers.items[i].queue->count;
 }
 
 static void events_trim_queue(cdr_store *store, uint32_t queue)
@@ -101,8 +99,9 @@ static void events_trim_queue(cdr_store *store, uint32_t queue)
 void cdr_events_trim(cdr_store *store)
 {
     const cdr_model *const model = store->model;
-    for (uint32_t i = model->global_count; i < model->cell_count; i++) {
-        if (model->cells[i].kind == CDR_CELL_EVENTS && store->cells[i].count != 0)
+    for (uint32_t i = model->global_count;
+         i < model->cell_count && model->cells[i].kind == CDR_CELL_EVENTS; i++) {
+        if (store->cells[i].count != 0)
             events_trim_queue(store, i);
     }
 }

@@ -45,10 +45,10 @@ static void runner_cut_chunks(cdr_runner *runner)
 
 static cadre_status runner_refresh_lists(cdr_runner *runner, cadre_error *error)
 {
-    for (uint32_t i = 0; i < runner->matchers.count; i++) {
+    for (uint32_t i = 0; i < runner->match_terms.count; i++) {
         const cadre_slots *list;
-        CDR_TRY(cdr_query_list(runner->matchers.items[i].query, &list, error));
-        *runner->matchers.items[i].list = *list;
+        CDR_TRY(cdr_query_list(runner->match_terms.items[i].query, &list, error));
+        *runner->match_terms.items[i].list = *list;
     }
     for (uint32_t i = 0; i < runner->holders.count; i++) {
         cdr_view *const view = runner->holders.items[i];

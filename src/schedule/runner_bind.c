@@ -190,11 +190,12 @@ static cadre_status bind_match(
     cdr_runner *runner, const cdr_term_model *match, cadre_slots *list, cadre_error *error)
 {
     runner->plain = false;
-    if (!list || !CDR_RESERVE(runner->allocator, &runner->matchers, runner->matchers.count + 1ULL))
+    if (!list ||
+        !CDR_RESERVE(runner->allocator, &runner->match_terms, runner->match_terms.count + 1ULL))
         return CDR_NO_MEMORY(error, BIND_DOING);
     cdr_query *query;
     CDR_TRY(bind_query(runner, match->archetype, match->terms, match->term_count, &query, error));
-    runner->matchers.items[runner->matchers.count++] = (cdr_matcher){query, list};
+    runner->match_terms.items[runner->match_terms.count++] = (cdr_match_term){query, list};
     return CADRE_OK;
 }
 

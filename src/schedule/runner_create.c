@@ -53,11 +53,6 @@ static void runner_choose_delivery(cdr_runner *runner, const cdr_own_row *own)
     const bool written = runner_writes_column(runner, own->column);
     if (own->column->shape.sparse)
         runner_deliver_at_least(runner, CDR_DELIVER_SINGLE);
-    for (uint32_t i = 0; i < runner->own_rows.count; i++) {
-        const cdr_own_row *const other = &runner->own_rows.items[i];
-        if (written && other != own && other->column == own->column)
-            runner_deliver_at_least(runner, CDR_DELIVER_LISTED);
-    }
     for (uint32_t i = 0; i < runner->views.count; i++) {
         const cdr_view *const view = runner->views.items[i];
         if (!runner_view_reaches(view, component, own->column))
@@ -69,28 +64,11 @@ static void runner_choose_delivery(cdr_runner *runner, const cdr_own_row *own)
     }
 }
 
-/* A global that is both read and written overlaps itself, as a column can. */
-static bool runner_names_cell_twice(const cdr_runner *runner)
-{
-    const cdr_term_model *const terms = runner->model->terms;
-    for (uint32_t i = 0; i < runner->desc->term_count; i++) {
-        if (terms[i].kind != CADRE_TERM_WRITE_GLOBAL && terms[i].kind != CADRE_TERM_LOCAL)
-            continue;
-        for (uint32_t j = 0; j < runner->desc->term_count; j++) {
-            if (j != i && terms[j].cell == terms[i].cell)
-                return true;
-        }
-    }
-    return false;
-}
-
 static bool runner_plan_delivery(cdr_runner *runner)
 {
     runner_limit_splitting(runner);
     for (uint32_t i = 0; i < runner->own_rows.count; i++)
         runner_choose_delivery(runner, &runner->own_rows.items[i]);
-    if (runner_names_cell_twice(runner))
-        runner_deliver_at_least(runner, CDR_DELIVER_LISTED);
     if (runner->delivery == CDR_DELIVER_DENSE)
         return true;
     const uint32_t count = runner->delivery == CDR_DELIVER_LISTED ? CDR_LISTED_ROWS : 1;
@@ -193,8 +171,8 @@ static void runner_release_holdings(cdr_runner *runner)
     const cadre_allocator *const allocator = runner->allocator;
     if (runner->query)
         cdr_query_release(runner->query);
-    for (uint32_t i = 0; i < runner->matchers.count; i++)
-        cdr_query_release(runner->matchers.items[i].query);
+    for (uint32_t i = 0; i < runner->match_terms.count; i++)
+        cdr_query_release(runner->match_terms.items[i].query);
     for (uint32_t i = 0; i < runner->trackers.count; i++)
         cdr_tracker_free(runner->trackers.items[i]);
     for (uint32_t i = 0; i < runner->reductions.count; i++)
@@ -218,7 +196,7 @@ static void runner_destroy_one(cdr_runner *runner)
     CDR_ARRAY_FREE(allocator, &runner->own_rows);
     CDR_ARRAY_FREE(allocator, &runner->views);
     CDR_ARRAY_FREE(allocator, &runner->holders);
-    CDR_ARRAY_FREE(allocator, &runner->matchers);
+    CDR_ARRAY_FREE(allocator, &runner->match_terms);
     CDR_ARRAY_FREE(allocator, &runner->readers);
     CDR_ARRAY_FREE(allocator, &runner->trackers);
     CDR_ARRAY_FREE(allocator, &runner->reductions);

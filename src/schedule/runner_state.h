@@ -86,10 +86,10 @@ typedef struct cdr_written {
 } cdr_written;
 
 /* A MATCH, and the list that the system reads. */
-typedef struct cdr_matcher {
+typedef struct cdr_match_term {
     cdr_query *query;
     cadre_slots *list;
-} cdr_matcher;
+} cdr_match_term;
 
 typedef struct cdr_event_reader {
     cdr_cell *queue;
@@ -163,7 +163,7 @@ struct cdr_runner {
     CDR_ARRAY(cdr_own_row) own_rows;
     CDR_ARRAY(cdr_view *) views;
     CDR_ARRAY(cdr_view *) holders;
-    CDR_ARRAY(cdr_matcher) matchers;
+    CDR_ARRAY(cdr_match_term) match_terms;
     CDR_ARRAY(cdr_event_reader) readers;
     CDR_ARRAY(cdr_tracker *) trackers;
     CDR_ARRAY(cdr_reduction) reductions;
