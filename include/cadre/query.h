@@ -68,6 +68,9 @@ CADRE_API cadre_query cadre_query_prepare(cadre_world *world, const cadre_query_
  * For bad text or an unknown name, `position`, unless NULL, receives the offset in bytes. */
 CADRE_API cadre_query cadre_query_parse(cadre_world *world, const char *text, size_t *position);
 
+/** The archetype that a query is on; null, with an error, for a bad handle. */
+CADRE_API cadre_archetype cadre_query_archetype(cadre_world *world, cadre_query query);
+
 /** Ends a handle; a null one is accepted. A query that no handle or system holds is freed, and its
  * lists with it. */
 CADRE_API cadre_status cadre_query_release(cadre_world *world, cadre_query query);
@@ -76,6 +79,10 @@ CADRE_API cadre_status cadre_query_release(cadre_world *world, cadre_query query
  * is untouched until the same query next runs, or a tick, flush, load, restore or rearrangement,
  * so the caller may create, delete and set while walking it. */
 CADRE_API cadre_slots cadre_query_list(cadre_world *world, cadre_query query);
+
+/** Like cadre_query_list, but refuses a query on any other archetype. */
+CADRE_API cadre_slots cadre_query_list_in(
+    cadre_world *world, cadre_archetype archetype, cadre_query query);
 
 /** Like cadre_query_list, as runs. */
 CADRE_API cadre_runs cadre_query_runs(cadre_world *world, cadre_query query);

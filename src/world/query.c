@@ -116,6 +116,11 @@ CDR_INLINE cdr_query *query_named(cadre_world *world, cadre_query handle)
     return query;
 }
 
+static const cdr_query *query_to_read(cadre_world *world, cadre_query handle, const char *call)
+{
+    return cdr_world_readable(world, call, handle.site) ? query_named(world, handle) : NULL;
+}
+
 /* A run observes the clock, which a hook must not do in the middle of another call's writes. */
 CDR_INLINE cdr_query *query_to_run(cadre_world *world, cadre_query handle, const char *call)
 {
@@ -134,18 +139,51 @@ cadre_status cadre_query_release(cadre_world *world, cadre_query query)
     return CADRE_OK;
 }
 
+cadre_archetype cadre_query_archetype(cadre_world *world, cadre_query query)
+{
+    const cdr_query *const cached = query_to_read(world, query, __func__);
+    return (cadre_archetype){cached ? cached->matcher.table->model->index + 1 : 0, query.site};
+}
+
+CDR_NOINLINE static cadre_slots query_list_anew(
+    cadre_world *world, cdr_query *query, const char *site)
+{
+    if (cdr_query_refresh(query, &world->scratch) == CADRE_OK &&
+        cdr_query_update_list(query, &world->scratch) == CADRE_OK)
+        return query->list.view;
+    cdr_world_report(world, site);
+    return (cadre_slots){0};
+}
+
+CDR_INLINE cadre_slots query_list(cadre_world *world, cdr_query *query, const char *site)
+{
+    if (!cdr_query_is_current(query) || query->list_revision != query->revision)
+        return query_list_anew(world, query, site);
+    query->hits++;
+    return query->list.view;
+}
+
 cadre_slots cadre_query_list(cadre_world *world, cadre_query query)
 {
     cdr_query *const cached = query_to_run(world, query, __func__);
+    return cached ? query_list(world, cached, query.site) : (cadre_slots){0};
+}
+
+cadre_slots cadre_query_list_in(cadre_world *world, cadre_archetype archetype, cadre_query query)
+{
+    if (archetype.site)
+        query.site = archetype.site;
+    cdr_query *const cached = query_to_run(world, query, __func__);
     if (!cached)
         return (cadre_slots){0};
-    if (cdr_query_run(cached, &world->scratch) != CADRE_OK ||
-        (cached->list_revision != cached->revision &&
-            cdr_query_update_list(cached, &world->scratch) != CADRE_OK)) {
-        cdr_world_report(world, query.site);
-        return (cadre_slots){0};
-    }
-    return cached->list.view;
+    const cdr_archetype_model *const actual = cached->matcher.table->model;
+    if (CDR_LIKELY(actual->index + 1 == archetype.id))
+        return query_list(world, cached, query.site);
+    const cdr_table *const wanted = cdr_world_table(world, archetype);
+    if (wanted)
+        (void)CDR_WORLD_FAIL(world, query.site, CADRE_ERROR_ARGUMENT,
+            "the query is on %s, not on %s", actual->name, wanted->model->name);
+    return (cadre_slots){0};
 }
 
 cadre_runs cadre_query_runs(cadre_world *world, cadre_query query)
@@ -230,8 +268,7 @@ uint32_t cadre_query_scan(
 
 bool cadre_query_test(cadre_world *world, cadre_query query, uint32_t slot)
 {
-    const cdr_query *const cached =
-        cdr_world_readable(world, __func__, query.site) ? query_named(world, query) : NULL;
+    const cdr_query *const cached = query_to_read(world, query, __func__);
     return cached && cdr_matcher_test(&cached->matcher, slot);
 }
 
@@ -249,8 +286,7 @@ uint64_t cadre_query_revision(cadre_world *world, cadre_query query)
 
 cadre_query_stats cadre_query_get_stats(cadre_world *world, cadre_query query)
 {
-    const cdr_query *const cached =
-        cdr_world_readable(world, __func__, query.site) ? query_named(world, query) : NULL;
+    const cdr_query *const cached = query_to_read(world, query, __func__);
     return cached ? cdr_query_stats(cached) : (cadre_query_stats){0};
 }
 

@@ -1,0 +1,239 @@
+/** @file
+ * Queries and presence masks, from outside systems.
+ *
+ * `filters...` are any number of CADRE_WITH, CADRE_WITHOUT and CADRE_ANY, and of their `_KEY`
+ * forms, in which `key` is the key itself and need not be constant. Errors and the lives of lists
+ * are those of the function API. */
+#ifndef CADRE_TYPED_QUERY_H
+#define CADRE_TYPED_QUERY_H
+
+#include "../query.h"
+#include "typed.h"
+
+/** `CADRE_QUERY(world, A, filters...)` runs a cached query and gives its shared, ascending `AList`,
+ * whose `refs` is NULL only on failure. */
+#define CADRE_QUERY(world, ...)                   \
+    CADRE_IMPL_LIST(CADRE_IMPL_HEAD(__VA_ARGS__), \
+        cadre_impl_query_list(CADRE_IMPL_ASK(world, CADRE_IMPL_HEAD(__VA_ARGS__), __VA_ARGS__)))
+
+/** `CADRE_QUERY_RUNS(world, A, filters...)` gives the same matches as cadre_runs. */
+#define CADRE_QUERY_RUNS(world, ...) \
+    cadre_impl_query_runs(CADRE_IMPL_ASK(world, CADRE_IMPL_HEAD(__VA_ARGS__), __VA_ARGS__))
+
+/** `CADRE_QUERY_COUNT(world, A, filters...)` counts them, without making a list. */
+#define CADRE_QUERY_COUNT(world, ...) \
+    cadre_impl_query_copy(CADRE_IMPL_ASK(world, CADRE_IMPL_HEAD(__VA_ARGS__), __VA_ARGS__), NULL, 0)
+
+/** `CADRE_QUERY_COPY(world, A, refs, capacity, filters...)` counts them, and stores the first
+ * `capacity` in the caller's array of `ARef`. */
+#define CADRE_QUERY_COPY(world, A, refs, ...)                    \
+    cadre_impl_query_copy(CADRE_IMPL_ASK(world, A, __VA_ARGS__), \
+        CADRE_IMPL_POINTER(CADRE_IMPL_JOIN(A, Ref), refs), CADRE_IMPL_HEAD(__VA_ARGS__))
+
+/** `CADRE_QUERY_SCAN(world, A, refs, capacity, filters...)` does that without the cache. */
+#define CADRE_QUERY_SCAN(world, A, refs, ...)                    \
+    cadre_impl_query_scan(CADRE_IMPL_ASK(world, A, __VA_ARGS__), \
+        CADRE_IMPL_POINTER(CADRE_IMPL_JOIN(A, Ref), refs), CADRE_IMPL_HEAD(__VA_ARGS__))
+
+/** `CADRE_QUERY_TEST(world, A, ref, filters...)` tells whether one entity matches. */
+#define CADRE_QUERY_TEST(world, A, ...) \
+    cadre_impl_query_test(              \
+        CADRE_IMPL_ASK(world, A, __VA_ARGS__), CADRE_SLOT_OF(A, CADRE_IMPL_HEAD(__VA_ARGS__)))
+
+/** `CADRE_QUERY_OF(world, A, filters...)` is the shared cadre_query that the macros above use: for
+ * its statistics, its revision or its release. */
+#define CADRE_QUERY_OF(world, ...) \
+    cadre_impl_query_open(CADRE_IMPL_ASK(world, CADRE_IMPL_HEAD(__VA_ARGS__), __VA_ARGS__), true)
+
+/** `CADRE_PREPARE_QUERY(world, A, filters...)` gives a cadre_query of the caller's own. */
+#define CADRE_PREPARE_QUERY(world, ...) \
+    cadre_impl_query_open(CADRE_IMPL_ASK(world, CADRE_IMPL_HEAD(__VA_ARGS__), __VA_ARGS__), false)
+
+/** CADRE_QUERY for a cadre_query on `A`, which spares the search for its filters. */
+#define CADRE_RUN_QUERY(world, A, query) \
+    CADRE_IMPL_LIST(A, cadre_impl_query_run(world, CADRE_IMPL_ARCHETYPE_NAMED(A), query))
+
+/** cadre_query_across. Its terms are CADRE_READ_AS, which asks for a name and a type, and filters,
+ * which go by name. Returns a cadre_status. */
+#define CADRE_QUERY_ACROSS(world, matches, capacity, count, ...)                               \
+    cadre_query_across(world,                                                                  \
+        CADRE_IMPL_SEVERAL(                                                                    \
+            cadre_named_filter, CADRE_IMPL_WALK(CADRE_IMPL_ASK_BY_NAME, (~), ~, __VA_ARGS__)), \
+        CADRE_IMPL_TAIL_COUNT(~, __VA_ARGS__), matches, capacity, count)
+
+/** `CADRE_BUILD_MASK(world, A, mask, names...)` makes the cadre_mask that `mask` points to the set
+ * of those components. Returns a cadre_status. */
+#define CADRE_BUILD_MASK(world, A, mask, ...)                                                \
+    cadre_impl_mask_build(world,                                                             \
+        CADRE_IMPL_SEVERAL(                                                                  \
+            cadre_impl_named, CADRE_IMPL_FOR(CADRE_IMPL_MASK_MEMBER, ~, A, ~, __VA_ARGS__)), \
+        CADRE_IMPL_TAIL_COUNT(~, __VA_ARGS__), mask)
+
+/** Stores the entity's components in `*mask`. Returns a cadre_status. */
+#define CADRE_GET_MASK(world, A, ref, mask) \
+    cadre_impl_mask_get(world, CADRE_IMPL_ARCHETYPE_NAMED(A), CADRE_SLOT_OF(A, ref), mask)
+
+/** Gives the entity the optional components of `*mask`, and no others. Returns a cadre_status. */
+#define CADRE_SET_MASK(world, A, ref, mask) \
+    cadre_impl_mask_set(world, CADRE_IMPL_ARCHETYPE_NAMED(A), CADRE_SLOT_OF(A, ref), mask)
+
+/** @cond */
+
+/* A writable array of T with these elements, good to the end of the full expression. */
+#ifdef __cplusplus
+extern "C++" {
+template <class T, size_t N> constexpr T *cadre_impl_several(T (&&items)[N])
+{
+    return items;
+}
+}
+#define CADRE_IMPL_SEVERAL(T, ...) cadre_impl_several<T>({__VA_ARGS__})
+#else
+#define CADRE_IMPL_SEVERAL(T, ...) ((T[]){__VA_ARGS__})
+#endif
+
+/* A query as a macro spells it. The filters' components are yet to be found, from `names`. */
+typedef struct cadre_impl_question {
+    cadre_world *world;
+    uint64_t print;
+    const char *archetype;
+    const char *site;
+    const cadre_impl_named *names;
+    cadre_filter *filters;
+    uint32_t count;
+} cadre_impl_question;
+
+/* The first of the variable arguments is skipped. Each array ends with a spare element, because
+ * none may be empty. */
+#define CADRE_IMPL_ASK(world, A, ...)                                                   \
+    CADRE_IMPL_LITERAL(cadre_impl_question, world, CADRE_IMPL_ARCHETYPE_NAMED(A),       \
+        CADRE_IMPL_SEVERAL(cadre_impl_named,                                            \
+            CADRE_IMPL_WALK(CADRE_IMPL_ASK_NAME, (A), __VA_ARGS__) CADRE_IMPL_EMPTY),   \
+        CADRE_IMPL_SEVERAL(cadre_filter,                                                \
+            CADRE_IMPL_WALK(CADRE_IMPL_ASK_FILTER, (A), __VA_ARGS__) CADRE_IMPL_EMPTY), \
+        CADRE_IMPL_TAIL_COUNT(__VA_ARGS__))
+
+#define CADRE_IMPL_ASK_NAME(A, i, shape, kind, c, ...)                                \
+    {(CADRE_IMPL_IN(print, A, c))(), CADRE_IMPL_QUOTE(A), &CADRE_IMPL_IN(desc, A, c), \
+        CADRE_IMPL_SITE},
+#define CADRE_IMPL_ASK_FILTER(A, i, shape, kind, c, key, ...)                         \
+    {(CADRE_IMPL_CHECK_KEYED(CADRE_IMPL_REQUIRE, A, c, CADRE_IMPL_HEAD(__VA_ARGS__)), \
+         CADRE_IMPL_ASK_KIND(kind)),                                                  \
+        {0, NULL}, (uint32_t)(key)},
+#define CADRE_IMPL_ASK_KIND(kind)                                              \
+    (CADRE_IMPL_REQUIRE((kind) >= CADRE_TERM_WITH && (kind) <= CADRE_TERM_ANY, \
+         "a query takes only CADRE_WITH, CADRE_WITHOUT and CADRE_ANY"),        \
+        kind)
+
+#define CADRE_IMPL_ASK_BY_NAME(none, i, shape, ...) {shape##_BY_NAME(__VA_ARGS__)},
+#define CADRE_IMPL_FILTER_BY_NAME(kind, c, key, keyed) \
+    CADRE_IMPL_ASK_KIND(kind), #c, NULL, (uint32_t)(key)
+#define CADRE_IMPL_AS_BY_NAME(kind, c, T, ...) CADRE_TERM_WITH, #c, CADRE_TYPE(T), 0
+
+#define CADRE_IMPL_MASK_MEMBER(none, A, i, c) CADRE_IMPL_ASK_NAME(A, i, ~, ~, c, ~)
+
+/* False, with an error reported, if a name does not resolve. */
+CADRE_IMPL_FAST bool cadre_impl_query_describe(cadre_impl_question asked, cadre_query_desc *desc)
+{
+    const cadre_impl_target target = cadre_impl_outside(asked.world);
+    desc->archetype = cadre_impl_archetype(target, asked.print, asked.archetype, asked.site);
+    desc->filters = asked.filters;
+    desc->filter_count = asked.count;
+    if (!desc->archetype.id)
+        return false;
+    for (uint32_t i = 0; i < asked.count; i++) {
+        asked.filters[i].component = cadre_impl_component(target, asked.names[i]);
+        if (!asked.filters[i].component.id)
+            return false;
+    }
+    return true;
+}
+
+CADRE_IMPL_FAST cadre_query cadre_impl_query_open(cadre_impl_question asked, bool shared)
+{
+    cadre_query_desc desc;
+    if (!cadre_impl_query_describe(asked, &desc))
+        return CADRE_IMPL_LITERAL(cadre_query, 0, 0, asked.site);
+    return shared ? cadre_query_lookup(asked.world, &desc)
+                  : cadre_query_prepare(asked.world, &desc);
+}
+
+CADRE_IMPL_FAST cadre_slots cadre_impl_query_list(cadre_impl_question asked)
+{
+    const cadre_query query = cadre_impl_query_open(asked, true);
+    return query.id ? cadre_query_list(asked.world, query)
+                    : CADRE_IMPL_LITERAL(cadre_slots, NULL, 0);
+}
+
+CADRE_IMPL_FAST cadre_runs cadre_impl_query_runs(cadre_impl_question asked)
+{
+    const cadre_query query = cadre_impl_query_open(asked, true);
+    return query.id ? cadre_query_runs(asked.world, query)
+                    : CADRE_IMPL_LITERAL(cadre_runs, NULL, 0);
+}
+
+CADRE_IMPL_FAST uint32_t cadre_impl_query_copy(
+    cadre_impl_question asked, void *refs, uint32_t capacity)
+{
+    const cadre_query query = cadre_impl_query_open(asked, true);
+    return query.id ? cadre_query_copy(asked.world, query, (uint32_t *)refs, capacity) : 0;
+}
+
+CADRE_IMPL_FAST uint32_t cadre_impl_query_scan(
+    cadre_impl_question asked, void *refs, uint32_t capacity)
+{
+    cadre_query_desc desc;
+    if (!cadre_impl_query_describe(asked, &desc))
+        return 0;
+    return cadre_query_scan(asked.world, &desc, (uint32_t *)refs, capacity);
+}
+
+CADRE_IMPL_FAST bool cadre_impl_query_test(cadre_impl_question asked, uint32_t slot)
+{
+    const cadre_query query = cadre_impl_query_open(asked, true);
+    return query.id && cadre_query_test(asked.world, query, slot);
+}
+
+CADRE_IMPL_FAST cadre_slots cadre_impl_query_run(
+    cadre_world *world, uint64_t print, const char *name, const char *site, cadre_query query)
+{
+    const cadre_archetype archetype =
+        cadre_impl_archetype(cadre_impl_outside(world), print, name, site);
+    return archetype.id ? cadre_query_list_in(world, archetype, query)
+                        : CADRE_IMPL_LITERAL(cadre_slots, NULL, 0);
+}
+
+CADRE_IMPL_FUNCTION cadre_status cadre_impl_mask_build(
+    cadre_world *world, const cadre_impl_named *names, uint32_t count, cadre_mask *mask)
+{
+    const cadre_impl_target target = cadre_impl_outside(world);
+    cadre_component components[64]; /* the most that one macro call takes */
+    for (uint32_t i = 0; i < count; i++) {
+        components[i] = cadre_impl_component(target, names[i]);
+        if (!components[i].id)
+            return cadre_impl_unresolved(target);
+    }
+    return cadre_mask_build(world, components, count, mask);
+}
+
+CADRE_IMPL_FAST cadre_status cadre_impl_mask_get(cadre_world *world, uint64_t print,
+    const char *name, const char *site, uint32_t slot, cadre_mask *mask)
+{
+    const cadre_impl_target target = cadre_impl_outside(world);
+    const cadre_archetype archetype = cadre_impl_archetype(target, print, name, site);
+    return archetype.id ? cadre_mask_get(world, archetype, slot, mask)
+                        : cadre_impl_unresolved(target);
+}
+
+CADRE_IMPL_FAST cadre_status cadre_impl_mask_set(cadre_world *world, uint64_t print,
+    const char *name, const char *site, uint32_t slot, const cadre_mask *mask)
+{
+    const cadre_impl_target target = cadre_impl_outside(world);
+    const cadre_archetype archetype = cadre_impl_archetype(target, print, name, site);
+    return archetype.id ? cadre_mask_set(world, archetype, slot, mask)
+                        : cadre_impl_unresolved(target);
+}
+
+/** @endcond */
+
+#endif
