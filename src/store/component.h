@@ -19,6 +19,14 @@ cadre_status cdr_isotope_ensure(
 /* Drops the values of a column that has no pins, and destroys it. */
 void cdr_isotope_forget(cdr_component *component, cdr_column *column);
 
+/* Gives the rows from `first` up to `end` of a required column the component's default. */
+void cdr_component_fill(
+    const cdr_component *component, cdr_column *column, uint32_t first, uint32_t end);
+
+/* Runs the component's initializer on the zeroed `value` of a slot whose other rows are in place.
+ */
+void cdr_component_initialize(const cdr_component *component, uint32_t slot, void *value);
+
 /* The keys that cadre_keys gives; only those in `allowed`, unless that is NULL. */
 uint32_t cdr_isotope_keys(const cdr_component *component, uint32_t slot, const uint32_t *allowed,
     uint32_t allowed_count, uint32_t *keys, uint32_t capacity);
@@ -29,6 +37,10 @@ bool cdr_key_find(const cdr_component *component, const char *name, uint32_t *ke
 cadre_status cdr_key_set_name(
     cdr_component *component, uint32_t key, const char *name, cadre_error *error);
 void cdr_key_forget_name(cdr_component *component, uint32_t key);
+void cdr_key_names_free(cdr_component *component);
+
+/* The lowest key that has no name and is not in use. */
+uint32_t cdr_key_unused(const cdr_component *component);
 
 /* The column that holds the component's values under `key`; NULL for an unused key. */
 static inline cdr_column *cdr_component_column(const cdr_component *component, uint32_t key)
@@ -48,6 +60,9 @@ cadre_status cdr_component_edit(
  * unchecked, and may be anything, until refs/check.h closes them. False without memory. */
 bool cdr_component_open(
     const cdr_component *component, cdr_column *column, uint32_t first, uint32_t end);
+
+/* Makes the column's `before`, if it has none. False without memory. */
+bool cdr_component_prepare_open(const cdr_component *component, cdr_column *column);
 
 /* As the public functions do, with the slot and the value's references checked. */
 cadre_status cdr_component_set(

@@ -19,6 +19,13 @@ static inline cdr_component *cdr_row_component(
 /* Drops the values of a row, or of the entities from `first` up to `end` of a row of arrays. */
 void cdr_row_discard(const cdr_table *table, const cadre_row *row, uint32_t first, uint32_t end);
 
+/* Whether the values for `count` entities are acceptable: references, keys and null ones. */
+cadre_status cdr_row_check_values(
+    const cdr_table *table, const cadre_row *row, uint32_t count, cadre_error *error);
+
+/* What the row gives for one of the table's components, or NULL. */
+const void *cdr_row_find(const cadre_row *row, const cdr_component *component);
+
 /* The new slot, or 0 with an error. */
 uint32_t cdr_table_create(cdr_table *table, const cadre_row *row, cadre_error *error);
 
@@ -31,6 +38,12 @@ uint32_t cdr_table_clone(cdr_table *table, uint32_t slot, cadre_error *error);
 /* Stores the `count` slots that the next creations would take, ascending, and makes room. */
 cadre_status cdr_table_plan_slots(
     cdr_table *table, uint32_t count, uint32_t *slots, cadre_error *error);
+
+/* Makes sure that `count` more entities fit. */
+cadre_status cdr_table_make_room(cdr_table *table, uint32_t count, cadre_error *error);
+
+/* Makes the planned slots from `first` up to `end` live, like cdr_table_occupy. */
+void cdr_table_occupy_run(cdr_table *table, uint32_t first, uint32_t end);
 
 /* Makes the next planned slot live. Its required values must have been written. */
 void cdr_table_occupy(cdr_table *table, uint32_t slot);

@@ -60,6 +60,9 @@ static inline uint64_t cdr_stamps_at(const cdr_stamps *stamps, uint32_t block)
 /* Marks the blocks from `first` up to `end`. */
 void cdr_stamps_mark_range(cdr_stamps *stamps, uint32_t first, uint32_t end, uint64_t now);
 
+/* Makes every block unwritten, though `latest` is then `now`. */
+void cdr_stamps_reset(cdr_stamps *stamps, uint64_t now);
+
 /* The first block at or after `block` whose stamp is greater than `since`, or CDR_NONE. */
 uint32_t cdr_stamps_next(const cdr_stamps *stamps, uint64_t since, uint32_t block);
 

@@ -51,6 +51,12 @@ struct cdr_table {
     uint64_t *holes;     /* a bit for each word of `live` that may have a free slot below `end` */
     uint32_t first_hole; /* no word of `holes` before this one has a bit */
     bool simple;         /* creation only moves bytes: no hook, initializer, isotope or sparse */
+    bool referring;      /* a component of the user's holds references */
+    /* At this time, this block was stamped in `live` and in every required column. */
+    uint64_t born_at;
+    uint32_t born_block;
+    uint32_t epochs;         /* counts the times that it ran out of generations */
+    cadre_impl_column blank; /* what inlined code sees of an isotope: nothing */
     cdr_identities identities;
 };
 
@@ -70,17 +76,30 @@ struct cdr_store {
     cdr_component *components;
     cdr_cell *cells;
     cadre_impl_directory directory;
+    bool dropped; /* its values have been dropped */
 };
 
 /* An empty store, which retains the model. Cells have their initial values. */
 cadre_status cdr_store_create(
     cdr_model *model, const cadre_allocator *allocator, cdr_store **store, cadre_error *error);
 
-/* Drops every value: components, then cells from last to first. NULL is accepted. */
+/* Drops every value: components, then cells from last to first. Only destruction may follow. */
+void cdr_store_drop_values(cdr_store *store);
+
+/* Drops the values too, unless that was done. NULL is accepted. */
 void cdr_store_destroy(cdr_store *store);
 
 /* Checks the store's invariants; references are not its concern. */
 cadre_status cdr_store_validate(const cdr_store *store, cadre_error *error);
+
+/* Makes and frees the directory that inlined code searches. */
+bool cdr_directory_create(cdr_store *store);
+void cdr_directory_destroy(cdr_store *store);
+
+/* Gives a zeroed cell its first value, and frees it without dropping any. */
+cadre_status cdr_cell_create(cdr_cell *cell, const cdr_cell_model *model,
+    const cadre_allocator *allocator, cadre_error *error);
+void cdr_cell_destroy(cdr_cell *cell, const cadre_allocator *allocator);
 
 /* Makes room for `count` values in a queue. */
 bool cdr_cell_reserve(cdr_cell *cell, const cadre_allocator *allocator, uint64_t count);

@@ -45,6 +45,16 @@ cadre_weak cdr_table_weak(const cdr_table *table, uint32_t slot);
 /* 0 unless the entity is alive. */
 uint32_t cdr_table_upgrade(const cdr_table *table, cadre_weak weak);
 
+/* Fills a zeroed table of the store, and frees it without dropping its values. */
+cadre_status cdr_table_init(cdr_table *table, cdr_store *store, uint32_t index, cadre_error *error);
+void cdr_table_destroy(cdr_table *table);
+
+/* Points one column's head at the table's present arrays. */
+void cdr_table_adopt(const cdr_table *table, cdr_column *column);
+
+/* The first slot at or after `from` that creation would take. It may lie past the capacity. */
+uint32_t cdr_table_next_free(cdr_table *table, uint32_t from);
+
 /* Makes the capacity at least `slots`, slot 0 included. On failure the contents stand. */
 cadre_status cdr_table_grow(cdr_table *table, uint64_t slots, cadre_error *error);
 

@@ -33,9 +33,14 @@ struct cadre_world {
     uint32_t logged_count;
 };
 
+cadre_status cdr_world_check_desc(const cadre_world_desc *desc, cadre_error *error);
+
 /* A world of an existing model, which no bundle populates. */
 cadre_status cdr_world_create(
     cdr_model *model, const cadre_world_desc *desc, cadre_world **world, cadre_error *error);
+
+/* Hands an error to the log callback, or to stderr. */
+void cdr_world_log(const cadre_world_desc *desc, const cadre_error *error);
 
 /* Makes `world->scratch`, with `site` appended, the last error; logs it; returns its status. */
 CDR_COLD cadre_status cdr_world_report(cadre_world *world, const char *site);

@@ -1,0 +1,96 @@
+/* Cells: globals, the state of systems, and queues. */
+#include "schema/value.h"
+#include "store/component.h"
+
+static size_t cell_alignment(const cdr_cell *cell)
+{
+    return CDR_MAX(cell->model->type->desc.alignment, CDR_ALIGNMENT);
+}
+
+cadre_status cdr_cell_create(cdr_cell *cell, const cdr_cell_model *model,
+    const cadre_allocator *allocator, cadre_error *error)
+{
+    cell->model = model;
+    if (cdr_cell_is_queue(model))
+        return CADRE_OK;
+    cell->values = cdr_allocate_zeroed(allocator, model->type->desc.size, cell_alignment(cell));
+    cell->capacity = 1;
+    if (model->links.fixed > 0)
+        cell->before = CDR_NEW(allocator, uint32_t, model->links.fixed);
+    if (!cell->values || (model->links.fixed > 0 && !cell->before))
+        return CDR_FAIL(error, CADRE_ERROR_MEMORY, "out of memory while making the %s '%s'",
+            cdr_cell_kind_name(model->kind), model->name);
+    if (model->initial)
+        CDR_TRY(cdr_value_copy(model->type, cell->values, model->initial, allocator, error));
+    cell->count = 1;
+    return CADRE_OK;
+}
+
+void cdr_cell_destroy(cdr_cell *cell, const cadre_allocator *allocator)
+{
+    if (!cell->model)
+        return;
+    cdr_release(allocator, cell->values, (size_t)cell->capacity * cell->model->type->desc.size,
+        cell_alignment(cell));
+    CDR_DELETE(allocator, cell->before, cell->model->links.fixed);
+}
+
+bool cdr_cell_reserve(cdr_cell *cell, const cadre_allocator *allocator, uint64_t count)
+{
+    if (count <= cell->capacity)
+        return true;
+    if (count > UINT32_MAX)
+        return false;
+    const size_t size = cell->model->type->desc.size;
+    const uint64_t doubled = CDR_MIN((uint64_t)cell->capacity * 2, UINT32_MAX);
+    const uint32_t capacity = (uint32_t)CDR_MAX(count, doubled);
+    void *const values = cdr_resize(allocator, cell->values, cell->capacity * size,
+        cdr_bytes(capacity, size), cell_alignment(cell));
+    if (!values)
+        return false;
+    cell->values = values;
+    cell->capacity = capacity;
+    return true;
+}
+
+void cdr_cell_erase(cdr_store *store, cdr_cell *cell, uint32_t first, uint32_t count)
+{
+    if (count == 0)
+        return;
+    const cdr_type *const type = cell->model->type;
+    cdr_value_drop(type, cdr_cell_at(cell, first), count);
+    cell->count -= count;
+    memmove(cdr_cell_at(cell, first), cdr_cell_at(cell, first + count),
+        (size_t)(cell->count - first) * type->desc.size);
+    if (cell->model->kind != CDR_CELL_EVENTS)
+        return;
+    const uint32_t queue = (uint32_t)(cell - store->cells);
+    for (uint32_t i = 0; i < store->model->cell_count; i++) {
+        if (store->model->cells[i].queue != queue)
+            continue;
+        uint32_t *const seen = store->cells[i].values;
+        if (*seen > first)
+            *seen -= CDR_MIN(*seen - first, count);
+    }
+}
+
+cadre_status cdr_cell_emit(cdr_store *store, cdr_cell *cell, const void *event, cadre_error *error)
+{
+    const cdr_cell_model *const model = cell->model;
+    cadre_status status =
+        cdr_check_references(store, &model->links, event, model->name, NULL, error);
+    if (status == CADRE_OK && !cdr_cell_reserve(cell, &store->allocator, (uint64_t)cell->count + 1))
+        status = CDR_FAIL(
+            error, CADRE_ERROR_MEMORY, "out of memory while emitting an event %s", model->name);
+    if (status == CADRE_OK)
+        cdr_move(cdr_cell_at(cell, cell->count++), event, model->type->desc.size);
+    else
+        cdr_value_discard(model->type, event, 1);
+    return status;
+}
+
+void cdr_cell_accept(cdr_cell *cell)
+{
+    if (cell->before)
+        cdr_links_gather(&cell->model->links, cell->values, cell->before);
+}

@@ -1,0 +1,212 @@
+#include "store/component.h"
+
+#include "schema/value.h"
+
+static CDR_COLD cadre_status component_no_memory(const cdr_component *component, cadre_error *error)
+{
+    return CDR_FAIL(error, CADRE_ERROR_MEMORY, "out of memory while writing %s.%s",
+        component->table->model->name, component->model->desc.name);
+}
+
+static CDR_COLD void component_refuse(
+    const cdr_component *component, uint32_t slot, const char *verb, cadre_error *error)
+{
+    cdr_table_refuse(component->table, slot, verb, error);
+    cdr_error_append(error, " (component '%s')", component->model->desc.name);
+}
+
+/* Whether the user may change the component of this slot; with `presence`, add or remove it. */
+static inline cadre_status component_admit(
+    const cdr_component *component, uint32_t slot, bool presence, cadre_error *error)
+{
+    const cdr_component_model *const model = component->model;
+    if (CDR_UNLIKELY(!cdr_table_live(component->table, slot))) {
+        component_refuse(component, slot, "change", error);
+        return CADRE_ERROR_REFERENCE;
+    }
+    if (CDR_UNLIKELY(model->role == CDR_ROLE_DELETING))
+        return CDR_FAIL(error, CADRE_ERROR_ARGUMENT,
+            "only deleting a %s changes its tag 'deleting'", component->table->model->name);
+    if (CDR_UNLIKELY(presence && model->required))
+        return CDR_FAIL(error, CADRE_ERROR_ARGUMENT,
+            "%s.%s is always present, so it cannot be added or removed",
+            component->table->model->name, model->desc.name);
+    return CADRE_OK;
+}
+
+static inline cadre_status component_column(
+    cdr_component *component, uint32_t key, cdr_column **column, cadre_error *error)
+{
+    *column = component->column;
+    return CDR_LIKELY(*column) ? CADRE_OK : cdr_isotope_ensure(component, key, column, error);
+}
+
+const void *cdr_component_get(const cdr_component *component, uint32_t key, uint32_t slot)
+{
+    const cdr_column *const column = cdr_component_column(component, key);
+    if (CDR_LIKELY(column))
+        return cdr_column_find(column, slot);
+    return cdr_table_live(component->table, slot) ? component->fallback : NULL;
+}
+
+void cdr_component_initialize(const cdr_component *component, uint32_t slot, void *value)
+{
+    const cdr_initializer *const initializer = component->model->initializer;
+    void *values[CDR_MAX_INITIALIZER_TERMS];
+    values[0] = value;
+    for (uint32_t i = 1; i < initializer->desc->term_count; i++) {
+        const cdr_column *const column =
+            component->table->store->components[initializer->components[i]].column;
+        values[i] =
+            column->shape.required ? cdr_column_at(column, slot) : cdr_column_find(column, slot);
+    }
+    initializer->desc->run(values, initializer->desc->context);
+}
+
+cadre_status cdr_component_edit(
+    cdr_component *component, uint32_t key, uint32_t slot, void **value, cadre_error *error)
+{
+    *value = NULL;
+    CDR_TRY(component_admit(component, slot, false, error));
+    cdr_column *column = cdr_component_column(component, key);
+    if (!column && component->model->required)
+        CDR_TRY(cdr_isotope_ensure(component, key, &column, error));
+    if (!column || !cdr_column_has(column, slot))
+        return CADRE_OK;
+    if (component->model->links.count > 0 && !cdr_component_open(component, column, slot, slot + 1))
+        return component_no_memory(component, error);
+    cdr_column_stamp_write(column, slot);
+    *value = cdr_column_at(column, slot);
+    return CADRE_OK;
+}
+
+/* Moves a value into a row, and drops the one that was there. False without memory. */
+static inline bool component_store(
+    const cdr_component *component, cdr_column *column, uint32_t slot, const void *value)
+{
+    void *place = cdr_column_find(column, slot);
+    if (!place) {
+        place = cdr_column_insert(column, slot);
+        if (!place)
+            return false;
+    } else {
+        cdr_column_stamp_write(column, slot);
+        if (place == value)
+            return true;
+        if (component->model->type->owned)
+            cdr_value_drop(component->model->type, place, 1);
+    }
+    cdr_move(place, value, column->shape.size);
+    return true;
+}
+
+static cadre_status component_set(
+    cdr_component *component, uint32_t key, uint32_t slot, const void *value, cadre_error *error)
+{
+    const cdr_links *const links = &component->model->links;
+    cdr_column *column;
+    CDR_TRY(component_admit(component, slot, false, error));
+    if (links->count > 0)
+        CDR_TRY(cdr_component_check(component, value, error));
+    CDR_TRY(component_column(component, key, &column, error));
+    if (!component_store(component, column, slot, value))
+        return component_no_memory(component, error);
+    /* A row that is open stays so, as the writer may still hold its pointer. */
+    if (column->before && cdr_column_has(column->before, slot))
+        cdr_links_gather(links, value, cdr_column_at(column->before, slot));
+    return CADRE_OK;
+}
+
+static cadre_status component_set_open(
+    cdr_component *component, uint32_t key, uint32_t slot, const void *value, cadre_error *error)
+{
+    cdr_column *column;
+    CDR_TRY(component_admit(component, slot, false, error));
+    CDR_TRY(component_column(component, key, &column, error));
+    const bool present = cdr_column_has(column, slot);
+    if (present ? !cdr_component_open(component, column, slot, slot + 1)
+                : !cdr_component_prepare_open(component, column))
+        return component_no_memory(component, error);
+    if (!present) {
+        void *const kept = cdr_column_insert(column->before, slot);
+        if (!kept)
+            return component_no_memory(component, error);
+        memset(kept, 0, column->before->shape.size);
+    }
+    if (component_store(component, column, slot, value))
+        return CADRE_OK;
+    cdr_column_erase(column->before, slot);
+    return component_no_memory(component, error);
+}
+
+static inline cadre_status component_put(cdr_component *component, uint32_t key, uint32_t slot,
+    const void *value, bool open, cadre_error *error)
+{
+    const cdr_component_model *const model = component->model;
+    if (!model->type)
+        return !value || *(const bool *)value ? cdr_component_add(component, key, slot, error)
+                                              : cdr_component_remove(component, key, slot, error);
+    if (CDR_UNLIKELY(!value))
+        return CDR_FAIL(error, CADRE_ERROR_ARGUMENT, "the value for %s.%s is null",
+            component->table->model->name, model->desc.name);
+    const cadre_status status = open && model->links.count > 0
+                                    ? component_set_open(component, key, slot, value, error)
+                                    : component_set(component, key, slot, value, error);
+    if (CDR_UNLIKELY(status != CADRE_OK) && value != cdr_component_get(component, key, slot))
+        cdr_value_discard(model->type, value, 1);
+    return status;
+}
+
+cadre_status cdr_component_set(
+    cdr_component *component, uint32_t key, uint32_t slot, const void *value, cadre_error *error)
+{
+    return component_put(component, key, slot, value, false, error);
+}
+
+cadre_status cdr_component_set_open(
+    cdr_component *component, uint32_t key, uint32_t slot, const void *value, cadre_error *error)
+{
+    return component_put(component, key, slot, value, true, error);
+}
+
+static void component_erase(const cdr_component *component, cdr_column *column, uint32_t slot)
+{
+    const cdr_type *const type = component->model->type;
+    if (type && type->owned)
+        cdr_value_drop(type, cdr_column_at(column, slot), 1);
+    cdr_column_erase(column, slot);
+    if (column->before && cdr_column_has(column->before, slot))
+        cdr_column_erase(column->before, slot);
+}
+
+cadre_status cdr_component_add(
+    cdr_component *component, uint32_t key, uint32_t slot, cadre_error *error)
+{
+    cdr_column *column;
+    CDR_TRY(component_admit(component, slot, true, error));
+    CDR_TRY(component_column(component, key, &column, error));
+    if (cdr_column_has(column, slot))
+        return CADRE_OK;
+    void *const value = cdr_column_insert(column, slot);
+    if (!value)
+        return component_no_memory(component, error);
+    if (column->shape.size > 0)
+        memset(value, 0, column->shape.size);
+    if (!component->model->initializer)
+        return CADRE_OK;
+    cdr_component_initialize(component, slot, value);
+    const cadre_status status = cdr_component_check(component, value, error);
+    if (status != CADRE_OK)
+        component_erase(component, column, slot);
+    return status;
+}
+
+cadre_status cdr_component_remove(
+    cdr_component *component, uint32_t key, uint32_t slot, cadre_error *error)
+{
+    CDR_TRY(component_admit(component, slot, true, error));
+    cdr_column *const column = cdr_component_column(component, key);
+    if (column && cdr_column_has(column, slot))
+        component_erase(component, column, slot);
+    return CADRE_OK;
+}

@@ -1,0 +1,111 @@
+/* An isotope's columns: one for each key. */
+#include "store/component.h"
+
+/* The position of the first column whose key is at least `key`. */
+static uint32_t isotope_seek(const cdr_component *component, uint32_t key)
+{
+    cdr_column *const *const columns = component->columns.items;
+    uint32_t low = 0;
+    uint32_t high = component->columns.count;
+    if (key < high && columns[key]->key == key)
+        return key; /* keys are often numbered from 0 */
+    while (low < high) {
+        const uint32_t middle = low + (high - low) / 2;
+        if (columns[middle]->key < key)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+cdr_column *cdr_isotope_find(const cdr_component *component, uint32_t key)
+{
+    const uint32_t at = isotope_seek(component, key);
+    return at < component->columns.count && component->columns.items[at]->key == key
+               ? component->columns.items[at]
+               : NULL;
+}
+
+void cdr_component_fill(
+    const cdr_component *component, cdr_column *column, uint32_t first, uint32_t end)
+{
+    const size_t size = column->shape.size;
+    unsigned char *const rows = cdr_column_at(column, first);
+    if (!component->fallback || !component->model->initializer) {
+        memset(rows, 0, (end - first) * size);
+        return;
+    }
+    for (size_t i = 0; i < end - first; i++)
+        cdr_move(rows + i * size, component->fallback, size);
+}
+
+cadre_status cdr_isotope_ensure(
+    cdr_component *component, uint32_t key, cdr_column **column, cadre_error *error)
+{
+    *column = cdr_component_column(component, key);
+    if (*column)
+        return CADRE_OK;
+    const cdr_table *const table = component->table;
+    const uint32_t count = component->columns.count;
+    if (count == CADRE_MAX_KEYS)
+        return CDR_FAIL(error, CADRE_ERROR_LIMIT, "the isotope %s.%s is limited to %d keys",
+            table->model->name, component->model->desc.name, CADRE_MAX_KEYS);
+    const cdr_column_shape shape = cdr_component_shape(component);
+    cdr_column *const fresh = CDR_RESERVE(shape.allocator, &component->columns, count + 1)
+                                  ? cdr_column_create(&shape, table->capacity)
+                                  : NULL;
+    if (!fresh)
+        return CDR_FAIL(error, CADRE_ERROR_MEMORY, "out of memory while making key %u of %s.%s",
+            key, table->model->name, component->model->desc.name);
+    fresh->key = key;
+    cdr_table_adopt(table, fresh);
+    if (shape.required) {
+        cdr_component_fill(component, fresh, 0, table->end);
+        cdr_stamps_mark_range(
+            &fresh->writes, 0, cdr_table_blocks(table), cdr_clock_now(shape.clock));
+    }
+    cdr_column **const place = &component->columns.items[isotope_seek(component, key)];
+    memmove(place + 1, place, (size_t)(component->columns.items + count - place) * sizeof *place);
+    *column = *place = fresh;
+    component->columns.count++;
+    return CADRE_OK;
+}
+
+void cdr_isotope_forget(cdr_component *component, cdr_column *column)
+{
+    CDR_ASSERT(column->pins == 0);
+    const uint32_t at = isotope_seek(component, column->key);
+    cdr_column **const place = &component->columns.items[at];
+    memmove(place, place + 1, (--component->columns.count - at) * sizeof *place);
+    component->table->replacements++;
+    cdr_column_drop_values(column, component->model->type);
+    cdr_column_destroy(column);
+}
+
+static bool isotope_allows(const uint32_t *allowed, uint32_t count, uint32_t key)
+{
+    for (uint32_t i = 0; i < count; i++) {
+        if (allowed[i] == key)
+            return true;
+    }
+    return false;
+}
+
+uint32_t cdr_isotope_keys(const cdr_component *component, uint32_t slot, const uint32_t *allowed,
+    uint32_t allowed_count, uint32_t *keys, uint32_t capacity)
+{
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < component->columns.count; i++) {
+        const cdr_column *const column = component->columns.items[i];
+        if (allowed && !isotope_allows(allowed, allowed_count, column->key))
+            continue;
+        const bool held = slot != 0
+                              ? cdr_column_has(column, slot)
+                              : column->shape.required || cdr_column_next(column, 0) != CDR_NONE;
+        if (held && count < capacity)
+            keys[count] = column->key;
+        count += held;
+    }
+    return count;
+}

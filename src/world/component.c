@@ -1,0 +1,88 @@
+/* The public functions on one component of one entity. */
+#include "store/component.h"
+
+#include "schema/value.h"
+#include "world/world.h"
+
+#include <cadre/entity.h>
+
+static const void *access_find(
+    cadre_world *world, const char *call, cadre_component handle, uint32_t key, uint32_t slot)
+{
+    const cdr_component *const component =
+        cdr_world_readable(world, call, handle.site) ? cdr_world_component(world, handle) : NULL;
+    if (!component || slot == 0)
+        return NULL;
+    if (CDR_LIKELY(cdr_table_live(component->table, slot)))
+        return cdr_component_get(component, key, slot);
+    cdr_table_refuse(component->table, slot, "read", &world->scratch);
+    cdr_error_append(&world->scratch, " (component '%s')", component->model->desc.name);
+    (void)cdr_world_report(world, handle.site);
+    return NULL;
+}
+
+bool cadre_has(cadre_world *world, cadre_component component, uint32_t key, uint32_t slot)
+{
+    return access_find(world, __func__, component, key, slot) != NULL;
+}
+
+const void *cadre_get(cadre_world *world, cadre_component component, uint32_t key, uint32_t slot)
+{
+    return access_find(world, __func__, component, key, slot);
+}
+
+/* The component, with the world entered; or NULL. */
+CDR_INLINE cdr_component *access_begin(cadre_world *world, const char *call, cadre_component handle)
+{
+    if (!cdr_world_enter(world, call, handle.site))
+        return NULL;
+    cdr_component *const component = cdr_world_component(world, handle);
+    if (!component)
+        (void)cdr_world_leave(world, CADRE_OK, NULL);
+    return component;
+}
+
+void *cadre_edit(cadre_world *world, cadre_component component, uint32_t key, uint32_t slot)
+{
+    cdr_component *const own = access_begin(world, __func__, component);
+    void *value = NULL;
+    if (own)
+        (void)cdr_world_leave(world,
+            slot ? cdr_component_edit(own, key, slot, &value, &world->scratch) : CADRE_OK,
+            component.site);
+    return value;
+}
+
+cadre_status cadre_set(
+    cadre_world *world, cadre_component component, uint32_t key, uint32_t slot, const void *value)
+{
+    cdr_component *const own = access_begin(world, __func__, component);
+    if (CDR_LIKELY(own))
+        return cdr_world_leave(
+            world, cdr_component_set(own, key, slot, value, &world->scratch), component.site);
+    if (world && component.id - 1 < world->store->model->component_count) {
+        const cdr_component_model *const model = &world->store->model->components[component.id - 1];
+        if (model->role == CDR_ROLE_USER)
+            cdr_value_discard(model->type, value, 1);
+    }
+    return cdr_world_refusal(world);
+}
+
+cadre_status cadre_add(cadre_world *world, cadre_component component, uint32_t key, uint32_t slot)
+{
+    cdr_component *const own = access_begin(world, __func__, component);
+    if (!own)
+        return cdr_world_refusal(world);
+    return cdr_world_leave(
+        world, cdr_component_add(own, key, slot, &world->scratch), component.site);
+}
+
+cadre_status cadre_remove(
+    cadre_world *world, cadre_component component, uint32_t key, uint32_t slot)
+{
+    cdr_component *const own = access_begin(world, __func__, component);
+    if (!own)
+        return cdr_world_refusal(world);
+    return cdr_world_leave(
+        world, cdr_component_remove(own, key, slot, &world->scratch), component.site);
+}

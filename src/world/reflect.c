@@ -1,0 +1,155 @@
+/* What a world is made of. */
+#include "query/queries.h"
+#include "refs/refs.h"
+#include "schema/value.h"
+#include "store/component.h"
+#include "world/world.h"
+
+#include <cadre/reflect.h>
+
+uint32_t cadre_archetype_count(const cadre_world *world)
+{
+    return world ? world->store->model->archetype_count : 0;
+}
+
+cadre_archetype cadre_archetype_at(const cadre_world *world, uint32_t index)
+{
+    return (cadre_archetype){index < cadre_archetype_count(world) ? index + 1 : 0, NULL};
+}
+
+cadre_archetype cadre_archetype_find(const cadre_world *world, const char *name)
+{
+    return cadre_archetype_at(
+        world, world ? cdr_model_find_archetype(world->store->model, name, NULL) : CDR_NONE);
+}
+
+cadre_archetype_info cadre_archetype_describe(cadre_world *world, cadre_archetype archetype)
+{
+    const cdr_table *const table = cdr_world_readable(world, __func__, archetype.site)
+                                       ? cdr_world_table(world, archetype)
+                                       : NULL;
+    if (!table)
+        return (cadre_archetype_info){0};
+    const cdr_archetype_model *const model = table->model;
+    cadre_archetype_info info = {.name = model->name,
+        .component_count = model->user_count,
+        .count = table->live_count - table->deleting_count,
+        .deleting = table->deleting_count,
+        .capacity = CDR_MIN(table->capacity - 1, model->options.max_slots),
+        .bookkeeping_bytes = cdr_identities_bytes(&table->identities) +
+                             cdr_word_count(table->capacity / 64) * sizeof *table->holes,
+        .query_bytes = cdr_queries_bytes(world->queries, model->index),
+        .index_bytes = cdr_refs_bytes(world->refs, model->index)};
+    cdr_column_bytes(table->live, &info.value_bytes, &info.bookkeeping_bytes);
+    for (uint32_t i = 0; i < model->component_count; i++) {
+        const cdr_component *const component = &table->components[i];
+        size_t *const values = i < model->user_count ? &info.value_bytes : &info.bookkeeping_bytes;
+        for (uint32_t j = 0; j < component->columns.count; j++)
+            cdr_column_bytes(component->columns.items[j], values, &info.bookkeeping_bytes);
+    }
+    return info;
+}
+
+static const cdr_archetype_model *reflect_archetype(
+    const cadre_world *world, cadre_archetype archetype)
+{
+    return archetype.id - 1 < cadre_archetype_count(world)
+               ? &world->store->model->archetypes[archetype.id - 1]
+               : NULL;
+}
+
+static const cdr_component_model *reflect_component(
+    const cadre_world *world, cadre_component component)
+{
+    if (!world || component.id - 1 >= world->store->model->component_count)
+        return NULL;
+    const cdr_component_model *const model = &world->store->model->components[component.id - 1];
+    return model->role <= CDR_ROLE_DELETING ? model : NULL;
+}
+
+cadre_component cadre_component_at(
+    const cadre_world *world, cadre_archetype archetype, uint32_t index)
+{
+    const cdr_archetype_model *const model = reflect_archetype(world, archetype);
+    return (cadre_component){
+        model && index < model->user_count ? model->first_component + index + 1 : 0, NULL};
+}
+
+cadre_component cadre_component_find(
+    const cadre_world *world, cadre_archetype archetype, const char *name)
+{
+    const cdr_archetype_model *const model = reflect_archetype(world, archetype);
+    const uint32_t index =
+        model ? cdr_model_find_component(world->store->model, model->index, name, NULL) : CDR_NONE;
+    return (cadre_component){index == CDR_NONE ? 0 : index + 1, NULL};
+}
+
+const cadre_component_desc *cadre_component_describe(
+    const cadre_world *world, cadre_component component)
+{
+    const cdr_component_model *const model = reflect_component(world, component);
+    return model ? &model->desc : NULL;
+}
+
+cadre_archetype cadre_component_archetype(const cadre_world *world, cadre_component component)
+{
+    const cdr_component_model *const model = reflect_component(world, component);
+    return cadre_archetype_at(world, model ? model->archetype : CDR_NONE);
+}
+
+const cadre_type *cadre_global_at(const cadre_world *world, uint32_t index)
+{
+    return world && index < world->store->model->global_count
+               ? &world->store->model->cells[index].type->desc
+               : NULL;
+}
+
+static void reflect_print_row(
+    const cdr_component *component, const cdr_column *column, uint32_t slot, cdr_text *text)
+{
+    const cdr_component_model *const model = component->model;
+    const char *const key_name = model->isotope ? cdr_key_name_of(component, column->key) : NULL;
+    cdr_text_add(text, "%s", model->desc.name);
+    if (key_name) {
+        cdr_text_add(text, "[");
+        cdr_text_add_quoted(text, key_name, strlen(key_name));
+        cdr_text_add(text, "]");
+    } else if (model->isotope) {
+        cdr_text_add(text, "[%u]", column->key);
+    }
+    if (model->type) {
+        cdr_text_add(text, ": ");
+        cdr_value_print(model->type, cdr_column_at(column, slot), text);
+    }
+}
+
+size_t cadre_print_entity(
+    cadre_world *world, cadre_archetype archetype, uint32_t slot, char *text, size_t size)
+{
+    cdr_text out = {text, text ? size : 0, 0};
+    if (out.size > 0)
+        text[0] = '\0';
+    const cdr_table *const table = cdr_world_readable(world, __func__, archetype.site)
+                                       ? cdr_world_table(world, archetype)
+                                       : NULL;
+    if (!table)
+        return 0;
+    if (!cdr_table_live(table, slot)) {
+        cdr_table_refuse(table, slot, "print", &world->scratch);
+        (void)cdr_world_report(world, archetype.site);
+        return 0;
+    }
+    cdr_text_add(&out, "%s %u {", table->model->name, slot);
+    const size_t empty = out.length;
+    for (uint32_t i = 0; i <= table->model->user_count; i++) {
+        const cdr_component *const component = &table->components[i];
+        for (uint32_t j = 0; j < component->columns.count; j++) {
+            if (!cdr_column_has(component->columns.items[j], slot))
+                continue;
+            cdr_text_add(&out, "%s", out.length > empty ? ", " : "");
+            reflect_print_row(component, component->columns.items[j], slot, &out);
+        }
+    }
+    cdr_text_add(&out, "}");
+    return out.length;
+}

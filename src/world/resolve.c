@@ -1,0 +1,82 @@
+/* What a world offers by name: handles, globals and event queues. */
+#include "schema/value.h"
+#include "world/world.h"
+
+/* A name that resolves during a tick gives its handle, so that the call that takes the handle is
+ * the one refused, and can drop its values. */
+static cadre_error *resolve_error(cadre_world *world)
+{
+    return world->activity == CDR_IN_TICK ? NULL : &world->scratch;
+}
+
+static void resolve_failed(cadre_world *world, const char *call, const char *site)
+{
+    if (cdr_world_readable(world, call, site))
+        (void)cdr_world_report(world, site);
+}
+
+cadre_archetype cadre_resolve_archetype(cadre_world *world, const char *name, const char *site)
+{
+    if (!world)
+        return (cadre_archetype){0, site};
+    const uint32_t index =
+        cdr_model_find_archetype(world->store->model, name, resolve_error(world));
+    if (index == CDR_NONE)
+        resolve_failed(world, __func__, site);
+    return (cadre_archetype){index == CDR_NONE ? 0 : index + 1, site};
+}
+
+cadre_component cadre_resolve_component(cadre_world *world, const char *archetype,
+    const cadre_component_desc *declared, const char *site)
+{
+    uint32_t index;
+    if (world && cdr_model_resolve_component(world->store->model, archetype, declared, &index,
+                     resolve_error(world)) == CADRE_OK)
+        return (cadre_component){index + 1, site};
+    resolve_failed(world, __func__, site);
+    return (cadre_component){0, site};
+}
+
+static cadre_status resolve_cell(
+    cadre_world *world, cdr_cell_kind kind, const cadre_type *type, cdr_cell **cell)
+{
+    if (!type)
+        return CDR_FAIL(&world->scratch, CADRE_ERROR_ARGUMENT, "the type of the %s is null",
+            cdr_cell_kind_name(kind));
+    const uint32_t index =
+        cdr_model_find_cell(world->store->model, kind, type->name, &world->scratch);
+    if (index == CDR_NONE)
+        return CADRE_ERROR_UNKNOWN;
+    *cell = &world->store->cells[index];
+    return cdr_type_check((*cell)->model->type, type, &world->scratch);
+}
+
+void *cadre_get_global(cadre_world *world, const cadre_type *type, const char *site)
+{
+    cdr_cell *cell;
+    if (!cdr_world_readable(world, __func__, site))
+        return NULL;
+    if (resolve_cell(world, CDR_CELL_GLOBAL, type, &cell) == CADRE_OK)
+        return cell->values;
+    (void)cdr_world_report(world, site);
+    return NULL;
+}
+
+cadre_status cadre_emit(
+    cadre_world *world, const cadre_type *type, const void *event, const char *site)
+{
+    if (!cdr_world_enter(world, __func__, site)) {
+        if (type && event)
+            cdr_value_discard_described(type, event);
+        return cdr_world_refusal(world);
+    }
+    cdr_cell *cell = NULL;
+    cadre_status status =
+        event ? resolve_cell(world, CDR_CELL_EVENTS, type, &cell)
+              : CDR_FAIL(&world->scratch, CADRE_ERROR_ARGUMENT, "the event is null");
+    if (status == CADRE_OK)
+        status = cdr_cell_emit(world->store, cell, event, &world->scratch);
+    else if (type && event)
+        cdr_value_discard_described(type, event);
+    return cdr_world_leave(world, status, site);
+}

@@ -1,0 +1,138 @@
+/* A world's life. */
+#include "world/world.h"
+
+#include "arrange/upkeep.h"
+#include "schedule/schedule.h"
+#include "schema/schema.h"
+
+static void world_free(cadre_world *world)
+{
+    const cadre_allocator allocator = world->desc.allocator;
+    world->activity = CDR_IN_CALL;
+    world->directory.mask = 0;
+    if (world->store)
+        cdr_store_drop_values(world->store); /* first, as hooks may still read the world */
+    if (world->schedule)
+        cdr_schedule_destroy(world->schedule);
+    if (world->workers)
+        cdr_workers_destroy(world->workers);
+    cdr_upkeep_destroy(world->upkeep);
+    if (world->refs)
+        cdr_refs_destroy(world->refs);
+    if (world->queries)
+        cdr_queries_destroy(world->queries);
+    cdr_store_destroy(world->store);
+    CDR_DELETE(&allocator, world, 1);
+}
+
+static cadre_status world_fill(cadre_world *world, cdr_model *model, cadre_error *error)
+{
+    const cadre_allocator *const allocator = &world->desc.allocator;
+    CDR_TRY(cdr_store_create(model, allocator, &world->store, error));
+    world->directory = world->store->directory;
+    CDR_TRY(cdr_queries_create(world->store, &world->queries, error));
+    CDR_TRY(cdr_refs_create(world->store, &world->refs, error));
+    CDR_TRY(cdr_workers_create(allocator, &world->desc, &world->workers, error));
+    const cdr_parts parts = {
+        world->store, world->queries, world->refs, world->workers, world->desc.always_parallel};
+    return cdr_schedule_create(&parts, &world->schedule, error);
+}
+
+cadre_status cdr_world_create(
+    cdr_model *model, const cadre_world_desc *desc, cadre_world **world, cadre_error *error)
+{
+    *world = NULL;
+    cadre_world *const fresh = CDR_NEW(&desc->allocator, cadre_world, 1);
+    if (!fresh)
+        return CDR_NO_MEMORY(error, "making a world");
+    fresh->desc = *desc;
+    const cadre_status status = world_fill(fresh, model, error);
+    if (status == CADRE_OK)
+        *world = fresh;
+    else
+        world_free(fresh);
+    return status;
+}
+
+static cadre_status world_populate(
+    cadre_world *world, const cadre_schema *schema, cadre_error *error)
+{
+    for (uint32_t i = 0; i < schema->bundles.count; i++) {
+        const cadre_bundle *const bundle = &schema->bundles.items[i];
+        const cadre_status status =
+            bundle->populate ? bundle->populate(world, bundle->context) : CADRE_OK;
+        if (status != CADRE_OK)
+            return CDR_FAIL(error, status, "bundle '%s' could not populate the world: %s",
+                bundle->name,
+                world->error.status == status ? world->error.message : cadre_status_text(status));
+    }
+    return CADRE_OK;
+}
+
+cadre_status cdr_world_check_desc(const cadre_world_desc *desc, cadre_error *error)
+{
+    const cadre_allocator *const allocator = &desc->allocator;
+    if (!allocator->allocate != !allocator->release || (allocator->resize && !allocator->allocate))
+        return CDR_FAIL(
+            error, CADRE_ERROR_ARGUMENT, "an allocator needs both 'allocate' and 'release'");
+    return CADRE_OK;
+}
+
+static cadre_status world_make(const cadre_schema *schema, const cadre_world_desc *desc,
+    cadre_world **world, cadre_error *error)
+{
+    cdr_model *model;
+    CDR_TRY(cdr_world_check_desc(desc, error));
+    CDR_TRY(cdr_model_create(schema, &desc->allocator, &model, error));
+    const cadre_status status = cdr_world_create(model, desc, world, error);
+    cdr_model_release(model);
+    CDR_TRY(status);
+    return world_populate(*world, schema, error);
+}
+
+cadre_world *cadre_world_create(
+    const cadre_schema *schema, const cadre_world_desc *desc, cadre_error *error)
+{
+    const cadre_world_desc settings = desc ? *desc : (cadre_world_desc){0};
+    cadre_error cause = {0};
+    cadre_world *world = NULL;
+    if (world_make(schema, &settings, &world, &cause) != CADRE_OK) {
+        if (world)
+            world_free(world);
+        world = NULL;
+        if (!error)
+            cdr_world_log(&settings, &cause);
+    }
+    if (error)
+        *error = world ? (cadre_error){0} : cause;
+    return world;
+}
+
+void cadre_world_destroy(cadre_world *world)
+{
+    if (cdr_world_writable(world, __func__, NULL))
+        world_free(world);
+}
+
+static cadre_status world_validate(const cadre_world *world, cadre_error *error)
+{
+    CDR_TRY(cdr_store_validate(world->store, error));
+    CDR_TRY(cdr_validate_references(world->store, false, error));
+    CDR_TRY(cdr_refs_validate(world->refs, error));
+    return cdr_queries_validate(world->queries, error);
+}
+
+cadre_status cadre_validate(cadre_world *world)
+{
+    if (!cdr_world_enter(world, __func__, NULL))
+        return cdr_world_refusal(world);
+    return cdr_world_leave(world, world_validate(world, &world->scratch), NULL);
+}
+
+cadre_status cadre_rebind(cadre_world *world, const cadre_schema *schema)
+{
+    if (!cdr_world_enter(world, __func__, NULL))
+        return cdr_world_refusal(world);
+    return cdr_world_leave(
+        world, cdr_model_rebind(world->store->model, schema, &world->scratch), NULL);
+}
