@@ -25,7 +25,7 @@ void check_valid(const char *file, int line, cadre_world *world);
     ((condition) ? (void)0 : check_failed(__FILE__, __LINE__, "%s", #condition))
 #define CHECK_EQ(got, wanted) \
     check_equal(__FILE__, __LINE__, #got, (long long)(got), (long long)(wanted))
-#define CHECK_OK(call) CHECK_EQ(call, CADRE_OK)
+#define CHECK_OK(call) check_equal(__FILE__, __LINE__, #call, (long long)(call), CADRE_OK)
 #define CHECK_CONTAINS(text, part) check_contains(__FILE__, __LINE__, text, part)
 #define CHECK_VALID(world) check_valid(__FILE__, __LINE__, world)
 
@@ -57,7 +57,9 @@ typedef struct test_heap {
     size_t failures;
 } test_heap;
 
+#ifndef __cplusplus /* where descriptors have initialisers, which C linkage cannot return */
 cadre_allocator test_allocator(test_heap *heap);
+#endif
 
 /* A log callback that prints nothing, and counts in an int if the context points to one. */
 void quiet_log(void *context, const cadre_error *error);

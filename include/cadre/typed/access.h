@@ -49,7 +49,7 @@ CADRE_IMPL_FAST const void *cadre_impl_get(cadre_world *world, cadre_impl_named 
             return NULL;
     }
     const cadre_component component = cadre_impl_found(target, entry, named);
-    return component.id ? cadre_get(world, component, key, slot) : NULL;
+    return cadre_get(world, component, key, slot);
 }
 
 CADRE_IMPL_FAST bool cadre_impl_has(
@@ -61,7 +61,7 @@ CADRE_IMPL_FAST bool cadre_impl_has(
             cadre_impl_can_read(entry, traits, slot) && cadre_impl_bit(entry->column->live, slot)))
         return cadre_impl_bit(entry->column->present, slot);
     const cadre_component component = cadre_impl_found(target, entry, named);
-    return component.id && cadre_has(world, component, key, slot);
+    return cadre_has(world, component, key, slot);
 }
 
 CADRE_IMPL_FAST void *cadre_impl_edit(cadre_world *world, cadre_impl_named named, unsigned traits,
@@ -76,7 +76,7 @@ CADRE_IMPL_FAST void *cadre_impl_edit(cadre_world *world, cadre_impl_named named
         return NULL;
     }
     const cadre_component component = cadre_impl_found(target, entry, named);
-    return component.id ? cadre_edit(world, component, key, slot) : NULL;
+    return cadre_edit(world, component, key, slot);
 }
 
 CADRE_IMPL_FAST cadre_status cadre_impl_set(cadre_impl_target target, cadre_impl_named named,
@@ -91,8 +91,6 @@ CADRE_IMPL_FAST cadre_status cadre_impl_set(cadre_impl_target target, cadre_impl
         return CADRE_OK;
     }
     const cadre_component component = cadre_impl_found(target, entry, named);
-    if (!component.id)
-        return cadre_impl_unresolved(target);
     return target.inside ? cadre_defer_set(target.chunk, component, key, slot, value)
                          : cadre_set(target.world, component, key, slot, value);
 }
@@ -108,8 +106,6 @@ CADRE_IMPL_FAST cadre_status cadre_impl_add(
         return CADRE_OK;
     }
     const cadre_component component = cadre_impl_found(target, entry, named);
-    if (!component.id)
-        return cadre_impl_unresolved(target);
     return target.inside ? cadre_defer_add(target.chunk, component, key, slot)
                          : cadre_add(target.world, component, key, slot);
 }
@@ -123,8 +119,6 @@ CADRE_IMPL_FAST cadre_status cadre_impl_remove(
         return CADRE_OK;
     }
     const cadre_component component = cadre_impl_found(target, entry, named);
-    if (!component.id)
-        return cadre_impl_unresolved(target);
     return target.inside ? cadre_defer_remove(target.chunk, component, key, slot)
                          : cadre_remove(target.world, component, key, slot);
 }
@@ -133,8 +127,6 @@ CADRE_IMPL_FAST cadre_status cadre_impl_delete(
     cadre_impl_target target, uint64_t print, const char *name, const char *site, uint32_t slot)
 {
     const cadre_archetype archetype = cadre_impl_archetype(target, print, name, site);
-    if (!archetype.id)
-        return cadre_impl_unresolved(target);
     return target.inside ? cadre_defer_delete(target.chunk, archetype, slot)
                          : cadre_delete(target.world, archetype, slot);
 }
@@ -144,7 +136,7 @@ CADRE_IMPL_FAST cadre_status cadre_impl_delete_all(
 {
     const cadre_impl_target target = cadre_impl_outside(world);
     const cadre_archetype archetype = cadre_impl_archetype(target, print, name, site);
-    return archetype.id ? cadre_clear(world, archetype) : cadre_impl_unresolved(target);
+    return cadre_clear(world, archetype);
 }
 
 /* The view of a CADRE_ENTITIES handle. */
@@ -159,7 +151,7 @@ CADRE_IMPL_FAST uint32_t cadre_impl_count(
     if (target.inside)
         return cadre_view_count(cadre_impl_entities(target));
     const cadre_archetype archetype = cadre_impl_archetype(target, print, name, site);
-    return archetype.id ? cadre_count(target.world, archetype) : 0;
+    return cadre_count(target.world, archetype);
 }
 
 CADRE_IMPL_FAST bool cadre_impl_alive(
@@ -168,7 +160,7 @@ CADRE_IMPL_FAST bool cadre_impl_alive(
     if (target.inside)
         return cadre_view_alive(cadre_impl_entities(target), slot);
     const cadre_archetype archetype = cadre_impl_archetype(target, print, name, site);
-    return archetype.id && cadre_alive(target.world, archetype, slot);
+    return cadre_alive(target.world, archetype, slot);
 }
 
 CADRE_IMPL_FAST cadre_weak cadre_impl_make_weak(
@@ -177,8 +169,7 @@ CADRE_IMPL_FAST cadre_weak cadre_impl_make_weak(
     if (target.inside)
         return cadre_view_weak(cadre_impl_entities(target), slot);
     const cadre_archetype archetype = cadre_impl_archetype(target, print, name, site);
-    return archetype.id ? cadre_make_weak(target.world, archetype, slot)
-                        : CADRE_IMPL_LITERAL(cadre_weak, 0, 0);
+    return cadre_make_weak(target.world, archetype, slot);
 }
 
 CADRE_IMPL_FAST uint32_t cadre_impl_upgrade(
@@ -187,7 +178,7 @@ CADRE_IMPL_FAST uint32_t cadre_impl_upgrade(
     if (target.inside)
         return cadre_view_upgrade(cadre_impl_entities(target), weak);
     const cadre_archetype archetype = cadre_impl_archetype(target, print, name, site);
-    return archetype.id ? cadre_upgrade(target.world, archetype, weak) : 0;
+    return cadre_upgrade(target.world, archetype, weak);
 }
 
 CADRE_IMPL_FAST cadre_status cadre_impl_emit(

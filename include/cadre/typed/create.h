@@ -39,22 +39,21 @@
 
 /** @cond */
 
-/* What CADRE_SOME makes begins with a pointer to this, which no bare value can initialise. */
-typedef struct cadre_impl_forgot_CADRE_SOME {
+/* What CADRE_SOME makes begins with a pointer to this, which no bare value but 0 can initialise. */
+typedef struct cadre_impl_given_by_CADRE_SOME {
     char given;
-} cadre_impl_given;
+} cadre_impl_given_by_CADRE_SOME;
 
-CADRE_IMPL_DATA cadre_impl_given cadre_impl_some = {1};
+CADRE_IMPL_DATA cadre_impl_given_by_CADRE_SOME cadre_impl_some = {1};
 
-#define CADRE_IMPL_CREATE(to, A, ...)                                     \
-    (CADRE_IMPL_OF(create, A))(                                           \
-        CADRE_IMPL_TO(A, to), CADRE_IMPL_TEMPORARY(CADRE_IMPL_OF(row, A), \
-                                  .cadre_impl_site = CADRE_IMPL_SITE, __VA_ARGS__))
+#define CADRE_IMPL_CREATE(to, A, ...)                \
+    (CADRE_IMPL_OF(create, A))(CADRE_IMPL_TO(A, to), \
+        CADRE_IMPL_STRICT(CADRE_IMPL_OF(row, A), .cadre_impl_site = CADRE_IMPL_SITE, __VA_ARGS__))
 
 #define CADRE_IMPL_CREATE_MANY(world, A, count, refs, ...) \
     (CADRE_IMPL_OF(create_many, A))(world, count,          \
         CADRE_IMPL_POINTER(CADRE_IMPL_JOIN(A, Ref), refs), \
-        CADRE_IMPL_TEMPORARY(                              \
+        CADRE_IMPL_STRICT(                                 \
             CADRE_IMPL_OF(columns, A), .cadre_impl_site = CADRE_IMPL_SITE, __VA_ARGS__))
 
 /* The most components in one CADRE_ARCHETYPE. */
@@ -91,7 +90,7 @@ CADRE_IMPL_APART uint32_t cadre_impl_create_by_name(cadre_world *world, const ca
     cadre_component components[CADRE_IMPL_MAX_ITEMS];
     const cadre_archetype archetype = cadre_impl_resolve_row(target, desc, site, components);
     const cadre_row row = {values, desc->component_count, components};
-    return archetype.id ? cadre_impl_create_row(target, archetype, &row) : 0;
+    return cadre_impl_create_row(target, archetype, &row);
 }
 
 CADRE_IMPL_FAST uint32_t cadre_impl_create(cadre_impl_target target, uint64_t print,
@@ -117,8 +116,7 @@ CADRE_IMPL_FUNCTION cadre_status cadre_impl_create_many(cadre_world *world, uint
     const cadre_archetype archetype = entry
                                           ? CADRE_IMPL_LITERAL(cadre_archetype, entry->id, site)
                                           : cadre_impl_resolve_row(target, desc, site, components);
-    return archetype.id ? cadre_create_many(world, archetype, count, &row, slots)
-                        : cadre_impl_unresolved(target);
+    return cadre_create_many(world, archetype, count, &row, slots);
 }
 
 CADRE_IMPL_FAST uint32_t cadre_impl_clone(
@@ -126,7 +124,7 @@ CADRE_IMPL_FAST uint32_t cadre_impl_clone(
 {
     const cadre_archetype archetype =
         cadre_impl_archetype(cadre_impl_outside(world), print, name, site);
-    return archetype.id ? cadre_clone(world, archetype, slot) : 0;
+    return cadre_clone(world, archetype, slot);
 }
 
 CADRE_IMPL_FAST cadre_status cadre_impl_reserve(
@@ -134,7 +132,7 @@ CADRE_IMPL_FAST cadre_status cadre_impl_reserve(
 {
     const cadre_impl_target target = cadre_impl_outside(world);
     const cadre_archetype archetype = cadre_impl_archetype(target, print, name, site);
-    return archetype.id ? cadre_reserve(world, archetype, count) : cadre_impl_unresolved(target);
+    return cadre_reserve(world, archetype, count);
 }
 
 /* The structs that the designators fill, and the functions that turn them into a cadre_row. */
@@ -193,10 +191,10 @@ CADRE_IMPL_FAST cadre_status cadre_impl_reserve(
 #define CADRE_IMPL_BARE_VALUE(c) &cadre_impl_row->c
 #define CADRE_IMPL_BARE_ELEMENT(T) T
 
-#define CADRE_IMPL_WRAPPED_GIVEN(Given, T)             \
-    typedef struct Given {                             \
-        const cadre_impl_given *given CADRE_IMPL_ZERO; \
-        T cadre_impl_value CADRE_IMPL_ZERO;            \
+#define CADRE_IMPL_WRAPPED_GIVEN(Given, T)                           \
+    typedef struct Given {                                           \
+        const cadre_impl_given_by_CADRE_SOME *given CADRE_IMPL_ZERO; \
+        T cadre_impl_value CADRE_IMPL_ZERO;                          \
     } Given;
 #define CADRE_IMPL_WRAPPED_LOCAL(c)
 #define CADRE_IMPL_WRAPPED_VALUE(c) \

@@ -87,6 +87,24 @@ template <class A> inline constexpr bool cadre_impl_same<A, A> = true;
 
 #endif
 
+/* CADRE_IMPL_TEMPORARY, whose pointer members refuse an integer or a wrong pointer. C forbids both,
+ * but before gcc 14 and clang 15 they only draw a warning. The setting ends with the initialisers,
+ * and a struct's body is the one place in an expression where gcc takes a pragma. */
+#if !defined(__cplusplus) && (defined(__GNUC__) || defined(__clang__))
+// clang-format off
+#define CADRE_IMPL_STRICT(T, ...)                                          \
+    (((void)sizeof(struct {                                                \
+        _Pragma("GCC diagnostic push")                                     \
+        _Pragma("GCC diagnostic error \"-Wint-conversion\"")               \
+        _Pragma("GCC diagnostic error \"-Wincompatible-pointer-types\"")   \
+        char from;                                                         \
+    }), CADRE_IMPL_TEMPORARY(T, __VA_ARGS__)) +                            \
+    (sizeof(struct { _Pragma("GCC diagnostic pop") char to; }) * 0))
+// clang-format on
+#else
+#define CADRE_IMPL_STRICT CADRE_IMPL_TEMPORARY
+#endif
+
 CADRE_IMPL_FAST uint64_t cadre_impl_fold_name(const char *padded, size_t length)
 {
     return cadre_impl_hash_name(padded, length);

@@ -66,6 +66,8 @@ CADRE_IMPL_FAST const cadre_impl_entry *cadre_impl_search(cadre_impl_target targ
     return cadre_impl_find((const cadre_impl_directory *)(const void *)target.world, print);
 }
 
+/* A name that does not resolve gives a null handle with a site. The function API refuses such a
+ * handle without a second message. */
 CADRE_IMPL_FAST cadre_archetype cadre_impl_archetype(
     cadre_impl_target target, uint64_t print, const char *name, const char *site)
 {
@@ -106,7 +108,7 @@ CADRE_IMPL_FAST cadre_component cadre_impl_component(
     return cadre_impl_found(target, cadre_impl_search(target, named.print), named);
 }
 
-/* The status of a name that did not resolve. Passing on the null handle would bury the message. */
+/* The status of a name that did not resolve, for a caller that stops there. */
 CADRE_IMPL_FAST cadre_status cadre_impl_unresolved(cadre_impl_target target)
 {
     return target.inside ? CADRE_ERROR_UNKNOWN : cadre_last_error(target.world)->status;

@@ -1,0 +1,29 @@
+# What the compiler makes of the typed layer.
+
+# The typed layer's tests, as C++.
+foreach(topic IN ITEMS types entities systems)
+    configure_file(../test_typed_${topic}.c test_typed_${topic}.cpp COPYONLY)
+    cadre_add_test(test_typed_${topic}_cxx "${CMAKE_CURRENT_BINARY_DIR}/test_typed_${topic}.cpp")
+endforeach()
+
+# The rest run only the compiler, so a sanitizer or an emulator would add nothing.
+if(NOT CADRE_NATIVE)
+    return()
+endif()
+
+function(cadre_add_mistakes name cmake_language language standard)
+    if(MSVC OR NOT CMAKE_${cmake_language}_COMPILER_ID MATCHES "GNU|Clang")
+        cadre_skip(${name} "needs gcc or clang")
+        return()
+    endif()
+    cadre_add_run(${name} "${CMAKE_COMMAND}" "-DCOMPILER=${CMAKE_${cmake_language}_COMPILER}"
+        -DLANGUAGE=${language} -DSTANDARD=${standard} "-DINCLUDE=${PROJECT_SOURCE_DIR}/include"
+        -P "${CMAKE_CURRENT_SOURCE_DIR}/run.cmake")
+endfunction()
+
+cadre_add_mistakes(compile_mistakes_c C c c11)
+if(CADRE_HAS_CXX)
+    cadre_add_mistakes(compile_mistakes_cxx CXX c++ c++20)
+else()
+    cadre_skip(compile_mistakes_cxx "needs a C++20 compiler")
+endif()

@@ -1,0 +1,215 @@
+/* Mistakes that must not compile, each beside its correction. run.cmake builds the corrections,
+ * then each mistake alone; the comment on its #ifdef is a pattern that the error must match. */
+#include <cadre/cadre.h>
+
+CADRE_REFS(Unit, Squad);
+CADRE_STRUCT(Vec2, CADRE_FIELD(float, x), CADRE_FIELD(float, y));
+CADRE_STRUCT(Link, CADRE_FIELD(UnitRef, next, .on_delete = CADRE_CLEAR));
+CADRE_OWNED_LIST(Friends, UnitRef);
+
+CADRE_ARCHETYPE(Unit, CADRE_REQUIRED(Vec2, position), CADRE_REQUIRED(SquadRef, squad),
+    CADRE_REQUIRED(Link, link), CADRE_COMPUTED(float, health), CADRE_OPTIONAL(float, armor),
+    CADRE_OPTIONAL(Vec2, goal), CADRE_OPTIONAL(int, ammo), CADRE_TAG(asleep),
+    CADRE_ISOTOPE(int, goods));
+CADRE_ARCHETYPE(Squad, CADRE_REQUIRED(float, morale));
+CADRE_EXTENSION(Magic, Unit, CADRE_REQUIRED(float, mana));
+
+typedef struct Existing {
+    int32_t count;
+} Existing;
+
+#ifdef MISTAKE_describe_with_another_type /* has another type */
+CADRE_DESCRIBE(Existing, CADRE_FIELD(float, count));
+#else
+CADRE_DESCRIBE(Existing, CADRE_FIELD(int32_t, count));
+#endif
+
+#ifdef MISTAKE_type_without_a_table /* of_Bare */
+typedef int Bare;
+CADRE_STRUCT(Outer, CADRE_FIELD(Bare, inner));
+#else
+CADRE_STRUCT(Outer, CADRE_FIELD(Existing, inner));
+#endif
+
+#ifdef MISTAKE_unknown_component_in_a_term /* Unit_dot_morale */
+CADRE_EACH(known, Unit, CADRE_WITHOUT(morale))
+#else
+CADRE_EACH(known, Unit, CADRE_WITHOUT(deleting))
+#endif
+{
+}
+
+#ifdef MISTAKE_own_row_without_an_archetype /* only_CADRE_EACH_has_a_row */
+CADRE_SYSTEM(rowless, CADRE_READ(armor))
+#else
+CADRE_SYSTEM(rowless, CADRE_LOOKUP(Unit, armor, armors))
+#endif
+{
+}
+
+#ifdef MISTAKE_isotope_term_without_a_key /* isotopes take a key */
+CADRE_EACH(keyed, Unit, CADRE_READ(goods))
+#else
+CADRE_EACH(keyed, Unit, CADRE_READ_KEY(goods, 0, wood))
+#endif
+{
+}
+
+#ifdef MISTAKE_holders_of_another_target /* holds no such reference */
+CADRE_SYSTEM(held, CADRE_HOLDERS_BY(Unit, link, next, Squad, behind))
+#else
+CADRE_SYSTEM(held, CADRE_HOLDERS_BY(Unit, link, next, Unit, behind))
+#endif
+{
+}
+
+CADRE_EACH(inside, Unit, CADRE_READ(position), CADRE_WRITE(goal), CADRE_READ(squad),
+    CADRE_MAYBE_READ(ammo), CADRE_LOOKUP(Squad, morale, morales), CADRE_UPDATE(Unit, mana, manas),
+    CADRE_LOOKUP(Unit, asleep, sleepers), CADRE_UPDATE(Unit, armor, armors),
+    CADRE_READ_GLOBAL(Vec2, wind), CADRE_COMMANDS(Unit, units), CADRE_COMMANDS(Squad, squads))
+{
+#ifdef MISTAKE_write_through_read /* read-only|const */
+    position->x = 1;
+#else
+    goal->x = position->x;
+#endif
+#ifdef MISTAKE_write_through_maybe_read /* read-only|const */
+    *ammo = 1;
+#else
+    goal->x = ammo ? 1.0f : 0.0f;
+#endif
+#ifdef MISTAKE_write_through_lookup /* read-only|const */
+    CADRE_AT(morales, *squad) = 1;
+#else
+    CADRE_AT(manas, self) = CADRE_AT(morales, *squad);
+#endif
+#ifdef MISTAKE_write_through_read_global /* read-only|const */
+    wind->x = 1;
+#else
+    goal->x = wind->x;
+#endif
+#ifdef MISTAKE_mark_through_lookup /* only a CADRE_UPDATE view */
+    CADRE_MARK(sleepers, self);
+#else
+    CADRE_MARK(armors, self);
+#endif
+#ifdef MISTAKE_at_with_another_reference /* mismatch|different types|incompatible operand */
+    goal->x = CADRE_AT(morales, self);
+#else
+    goal->x = CADRE_AT(morales, *squad);
+#endif
+#ifdef MISTAKE_at_on_an_optional /* needs a required component */
+    goal->x = CADRE_AT(armors, self);
+#else
+    goal->x = *CADRE_TRY(armors, self);
+#endif
+#ifdef MISTAKE_unset_a_required /* cannot be changed that way */
+    CADRE_UNSET(manas, self);
+#else
+    CADRE_UNSET(armors, self);
+#endif
+#ifdef MISTAKE_another_archetypes_commands /* SquadCommands */
+    CADRE_DELETE(squads, Unit, self);
+#else
+    CADRE_DELETE(units, Unit, self);
+#endif
+}
+
+void outside(cadre_world *world, UnitRef unit, SquadRef squad, Friends *friends)
+{
+#ifdef MISTAKE_write_through_get /* read-only|const */
+    CADRE_GET(world, Unit, position, unit)->x = 1;
+#else
+    CADRE_EDIT(world, Unit, position, unit)->x = 1;
+#endif
+#ifdef MISTAKE_another_archetypes_reference /* SquadRef */
+    CADRE_DELETE(world, Unit, squad);
+#else
+    CADRE_DELETE(world, Unit, unit);
+#endif
+#ifdef MISTAKE_set_to_another_reference /* UnitRef */
+    CADRE_SET(world, Unit, squad, unit, unit);
+#else
+    CADRE_SET(world, Unit, squad, unit, squad);
+#endif
+#ifdef MISTAKE_create_with_another_reference /* UnitRef */
+    CADRE_CREATE(world, Unit, .squad = unit);
+#else
+    CADRE_CREATE(world, Unit, .squad = squad);
+#endif
+#ifdef MISTAKE_create_many_with_another_array /* UnitRef */
+    CADRE_CREATE_MANY(world, Unit, 1, NULL, .squad = &unit);
+#else
+    CADRE_CREATE_MANY(world, Unit, 1, NULL, .squad = &squad);
+#endif
+#ifdef MISTAKE_push_another_reference /* SquadRef */
+    CADRE_PUSH(Friends, friends, squad);
+#else
+    CADRE_PUSH(Friends, friends, unit);
+#endif
+#ifdef MISTAKE_set_a_struct_to_a_scalar /* float */
+    CADRE_SET(world, Unit, position, unit, 1.0f);
+#else
+    CADRE_SET(world, Unit, armor, unit, 1.0f);
+#endif
+#ifdef MISTAKE_unknown_component /* Unit_dot_morale */
+    (void)CADRE_GET(world, Unit, morale, unit);
+#else
+    (void)CADRE_GET(world, Squad, morale, squad);
+#endif
+#ifdef MISTAKE_unknown_component_in_create /* morale */
+    CADRE_CREATE(world, Unit, .morale = 1);
+#else
+    CADRE_CREATE(world, Squad, .morale = 1);
+#endif
+#ifdef MISTAKE_add_a_required /* cannot be added or removed */
+    CADRE_ADD(world, Unit, position, unit);
+#else
+    CADRE_ADD(world, Unit, asleep, unit);
+#endif
+#ifdef MISTAKE_remove_a_required /* cannot be added or removed */
+    CADRE_REMOVE(world, Unit, position, unit);
+#else
+    CADRE_REMOVE(world, Unit, armor, unit);
+#endif
+#ifdef MISTAKE_remove_a_required_extension /* cannot be added or removed */
+    CADRE_REMOVE(world, Unit, mana, unit);
+#else
+    CADRE_SET(world, Unit, mana, unit, 0);
+#endif
+#ifdef MISTAKE_add_deleting /* cannot be added or removed */
+    CADRE_ADD(world, Unit, deleting, unit);
+#else
+    (void)CADRE_HAS(world, Unit, deleting, unit);
+#endif
+#ifdef MISTAKE_get_a_tag /* is a tag */
+    (void)CADRE_GET(world, Unit, asleep, unit);
+#else
+    (void)CADRE_HAS(world, Unit, asleep, unit);
+#endif
+#ifdef MISTAKE_isotope_without_a_key /* isotopes take a key */
+    CADRE_SET(world, Unit, goods, unit, 1);
+#else
+    CADRE_SET_ISOTOPE(world, Unit, goods, 0, unit, 1);
+#endif
+#ifdef MISTAKE_forgotten_some /* given */
+    CADRE_CREATE(world, Unit, .armor = 1.0f);
+#else
+    CADRE_CREATE(world, Unit, .armor = CADRE_SOME(1.0f));
+#endif
+#ifdef MISTAKE_forgotten_some_of_an_integer /* given */
+    CADRE_CREATE(world, Unit, .ammo = 5);
+#else
+    CADRE_CREATE(world, Unit, .ammo = CADRE_SOME(5));
+#endif
+#ifdef MISTAKE_forgotten_some_of_a_struct /* given */
+    CADRE_CREATE(world, Unit, .goal = {1, 2});
+#else
+    CADRE_CREATE(world, Unit, .goal = CADRE_SOME({1, 2}));
+#endif
+#ifdef MISTAKE_forgotten_some_of_a_computed /* given */
+    CADRE_CREATE(world, Unit, .health = 0.0f);
+#else
+    CADRE_CREATE(world, Unit, .health = CADRE_SOME(0.0f));
+#endif
+}

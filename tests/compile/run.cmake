@@ -1,0 +1,35 @@
+# Compiles mistakes.c as it stands, which must succeed without a warning, and then once for each
+# mistake in it, which must fail without -Werror and for the reason given.
+# Arguments: COMPILER, LANGUAGE (c or c++), STANDARD, INCLUDE.
+
+set(source "${CMAKE_CURRENT_LIST_DIR}/mistakes.c")
+set(compile "${COMPILER}" -x ${LANGUAGE} -std=${STANDARD} -fsyntax-only "-I${INCLUDE}" "${source}")
+set(ENV{LC_ALL} C)
+
+execute_process(COMMAND ${compile} -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Werror
+    RESULT_VARIABLE status ERROR_VARIABLE output)
+if(NOT status EQUAL 0)
+    message(FATAL_ERROR "The corrections do not compile:\n${output}")
+endif()
+
+file(STRINGS "${source}" mistakes REGEX "^#ifdef MISTAKE_")
+if(NOT mistakes)
+    message(FATAL_ERROR "No mistakes were found in ${source}")
+endif()
+foreach(line IN LISTS mistakes)
+    if(NOT line MATCHES "^#ifdef (MISTAKE_[a-z_]+) +/\\* (.+) \\*/$")
+        message(FATAL_ERROR "This line has no pattern: ${line}")
+    endif()
+    set(name "${CMAKE_MATCH_1}")
+    set(pattern "${CMAKE_MATCH_2}")
+    execute_process(COMMAND ${compile} -D${name} RESULT_VARIABLE status ERROR_VARIABLE output)
+    # Quoted source would match too, so only the compiler's own sentences count.
+    string(REGEX MATCHALL "(error|note): [^\n]*" sentences "${output}")
+    if(status EQUAL 0)
+        message(SEND_ERROR "${name} compiles:\n${output}")
+    elseif(NOT sentences MATCHES "${pattern}")
+        message(SEND_ERROR "${name} fails, but not with '${pattern}':\n${output}")
+    else()
+        message(STATUS "${name} is refused")
+    endif()
+endforeach()
