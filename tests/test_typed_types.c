@@ -217,6 +217,12 @@ static void hooks_and_rules_reach_the_world(void)
     CHECK_EQ(CADRE_GET(world, Thing, pair, thing)->refs[1].slot, kept.slot);
     CHECK_VALID(world);
 
+    const Pair both = {{kept, kept}};
+    CHECK_OK(CADRE_SET(world, Thing, pair, thing, both));
+    const Aligned aligned = {{1, 2}};
+    CHECK_OK(CADRE_SET(world, Thing, aligned, thing, aligned));
+    CHECK(CADRE_GET(world, Thing, aligned, thing)->lanes[1] == 2);
+
     drops = 0;
     const Counted next = {70};
     CHECK_OK(CADRE_SET(world, Thing, rare, thing, next));

@@ -79,7 +79,12 @@ template <class A> inline constexpr bool cadre_impl_same<A, A> = true;
 /* The address of a T with these initialisers, good to the end of the full expression. */
 #define CADRE_IMPL_TEMPORARY(T, ...) (&(const T){__VA_ARGS__})
 /* The same for a copy of a value. The assignment keeps a scalar from filling a struct. */
-#define CADRE_IMPL_HOLD(T, ...) ((const T[1]){(T){0} = (__VA_ARGS__)})
+#define CADRE_IMPL_HOLD(T, ...) \
+    ((const T[1]){(struct {     \
+        char blank;             \
+        T held;                 \
+    }){.blank = 0}              \
+                      .held = (__VA_ARGS__)})
 #define CADRE_IMPL_EXACTLY(T, value) _Generic((value), T : (value))
 /* A pointer to T, or NULL. */
 #define CADRE_IMPL_POINTER(T, pointer) _Generic((pointer), T * : (pointer), void * : (pointer))
