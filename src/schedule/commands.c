@@ -83,28 +83,33 @@ cadre_status cadre_defer_delete(const cadre_chunk *chunk, cadre_archetype archet
         lane, (cdr_command){archetype.site, archetype.id - 1, slot, 0, CDR_COMMAND_DELETE, 0});
 }
 
-cadre_status cadre_defer_add(
-    const cadre_chunk *chunk, cadre_component component, uint32_t key, uint32_t slot)
+/* `kind` is CDR_COMMAND_ADD or CDR_COMMAND_REMOVE. */
+CDR_INLINE cadre_status commands_toggle(const cadre_chunk *chunk, cadre_component component,
+    uint32_t key, uint32_t slot, cdr_command_kind kind)
 {
     cdr_lane *const lane = cdr_lane_of(chunk);
     const cdr_component *const target = commands_component(lane, component);
     if (!target)
         return CADRE_ERROR_ARGUMENT;
-    CDR_TRY(commands_check_entity(lane, target->table, slot, "add to", component.site));
+    CDR_TRY(commands_check_entity(lane, target->table, slot, "change", component.site));
+    if (CDR_UNLIKELY(target->model->required || target->model->role != CDR_ROLE_USER))
+        return CDR_FAILURE(&lane->failure, component.site, CADRE_ERROR_ARGUMENT,
+            "%s.%s cannot be added or removed", target->table->model->name,
+            target->model->desc.name);
     return commands_log_plain(
-        lane, (cdr_command){component.site, component.id - 1, slot, key, CDR_COMMAND_ADD, 0});
+        lane, (cdr_command){component.site, component.id - 1, slot, key, (uint16_t)kind, 0});
+}
+
+cadre_status cadre_defer_add(
+    const cadre_chunk *chunk, cadre_component component, uint32_t key, uint32_t slot)
+{
+    return commands_toggle(chunk, component, key, slot, CDR_COMMAND_ADD);
 }
 
 cadre_status cadre_defer_remove(
     const cadre_chunk *chunk, cadre_component component, uint32_t key, uint32_t slot)
 {
-    cdr_lane *const lane = cdr_lane_of(chunk);
-    const cdr_component *const target = commands_component(lane, component);
-    if (!target)
-        return CADRE_ERROR_ARGUMENT;
-    CDR_TRY(commands_check_entity(lane, target->table, slot, "remove from", component.site));
-    return commands_log_plain(
-        lane, (cdr_command){component.site, component.id - 1, slot, key, CDR_COMMAND_REMOVE, 0});
+    return commands_toggle(chunk, component, key, slot, CDR_COMMAND_REMOVE);
 }
 
 cadre_status cadre_defer_set(const cadre_chunk *chunk, cadre_component component, uint32_t key,
@@ -116,7 +121,8 @@ cadre_status cadre_defer_set(const cadre_chunk *chunk, cadre_component component
         return CADRE_ERROR_ARGUMENT;
     const cdr_type *const type = target->model->type;
     if (!type)
-        return cadre_defer_add(chunk, component, key, slot);
+        return commands_toggle(chunk, component, key, slot,
+            !value || *(const bool *)value ? CDR_COMMAND_ADD : CDR_COMMAND_REMOVE);
     if (!value)
         return CDR_FAILURE(&lane->failure, component.site, CADRE_ERROR_ARGUMENT,
             "cannot set %s.%s without a value", target->table->model->name,
@@ -124,7 +130,8 @@ cadre_status cadre_defer_set(const cadre_chunk *chunk, cadre_component component
 
     const size_t start = lane->log.used;
     const cdr_command command = {component.site, component.id - 1, slot, key, CDR_COMMAND_SET, 1};
-    cadre_status status = commands_check_entity(lane, target->table, slot, "set", component.site);
+    cadre_status status =
+        commands_check_entity(lane, target->table, slot, "change", component.site);
     if (status == CADRE_OK &&
         (!cdr_log_command(lane, command) || !cdr_log_value(lane, type, value)))
         status = commands_no_memory(lane, start, component.site);
@@ -148,12 +155,17 @@ static size_t commands_log_isotope(
     cdr_lane *lane, const cdr_type *type, const cadre_isotope_values *given)
 {
     cdr_logged_isotope logged = {.given = {.count = given->count}};
-    if (given->count != 0) {
+    /* A missing array stays missing, for the creation to refuse. */
+    if (given->count != 0 && given->keys) {
         logged.keys = commands_log_bytes(
             lane, given->keys, cdr_bytes(given->count, sizeof(uint32_t)), sizeof(uint32_t));
+        if (logged.keys == 0)
+            return 0;
+    }
+    if (given->count != 0 && given->values) {
         logged.values = commands_log_bytes(
             lane, given->values, cdr_bytes(given->count, type->desc.size), type->desc.alignment);
-        if (logged.keys == 0 || logged.values == 0)
+        if (logged.values == 0)
             return 0;
     }
     return commands_log_bytes(lane, &logged, sizeof logged, CDR_COMMAND_ALIGNMENT);
@@ -193,21 +205,6 @@ static bool commands_log_row(
     return true;
 }
 
-/* The log copies an isotope's arrays long before creation would look at them. */
-static cadre_status commands_check_isotopes(
-    cdr_lane *lane, const cdr_table *table, const cadre_row *row, const char *site)
-{
-    for (uint32_t i = 0; i < row->count; i++) {
-        const cdr_component_model *const model = cdr_row_component(table, row, i)->model;
-        const cadre_isotope_values *const given = model->isotope ? row->values[i] : NULL;
-        if (given && given->count != 0 && (!given->keys || !given->values))
-            return CDR_FAILURE(&lane->failure, site, CADRE_ERROR_ARGUMENT,
-                "the keys or values given for %s.%s are NULL", table->model->name,
-                model->desc.name);
-    }
-    return CADRE_OK;
-}
-
 static cadre_status commands_take_numbers(cdr_lane *lane, const char *site)
 {
     uint32_t *const taken = &lane->runner->numbers_taken;
@@ -227,7 +224,7 @@ static cadre_status commands_create(
         CDR_TRY(commands_take_numbers(lane, site));
     const size_t start = lane->log.used;
     const cdr_command command = {site, table->model->index, CADRE_MAX_SLOTS + 1 + lane->next_number,
-        row->components != NULL, CDR_COMMAND_CREATE, row->count & CDR_COMMAND_MAX_COUNT};
+        row->components != NULL, CDR_COMMAND_CREATE, (uint16_t)row->count};
     return commands_log_row(lane, table, row, command) ? CADRE_OK
                                                        : commands_no_memory(lane, start, site);
 }
@@ -243,8 +240,7 @@ uint32_t cadre_defer_create(
     if (!row)
         row = &empty;
     const cadre_status checked = cdr_row_check(table, row, cdr_failure_sink(&lane->failure));
-    if (cdr_failure_note(&lane->failure, checked, archetype.site) != CADRE_OK ||
-        commands_check_isotopes(lane, table, row, archetype.site) != CADRE_OK)
+    if (cdr_failure_note(&lane->failure, checked, archetype.site) != CADRE_OK)
         return 0;
     if (commands_create(lane, table, row, archetype.site) != CADRE_OK) {
         cdr_row_discard(table, row, 0, 1);

@@ -23,16 +23,16 @@ typedef struct cdr_command {
     uint32_t target; /* an archetype, a component or a queue, by its index in the model */
     uint32_t slot;   /* for a creation, its provisional reference */
     uint32_t key;
-    uint32_t kind : 3;
-    uint32_t count : 29;
+    uint16_t kind; /* a cdr_command_kind */
+    uint16_t count;
 } cdr_command;
 
 #define CDR_COMMAND_ALIGNMENT sizeof(void *)
-#define CDR_COMMAND_MAX_COUNT ((UINT32_C(1) << 29) - 1)
+#define CDR_COMMAND_MAX_COUNT UINT16_MAX
 
 typedef struct cdr_logged_isotope {
     cadre_isotope_values given; /* its pointers are set when the log has stopped moving */
-    size_t keys, values;        /* offsets in the log */
+    size_t keys, values;        /* offsets in the log; 0 for NULL */
 } cdr_logged_isotope;
 
 /* Appends a record's head. Returns it, or NULL. */

@@ -45,9 +45,9 @@ static size_t apply_row_value(cdr_runner *runner, const cdr_component *component
         return model->type ? model->type->desc.size : sizeof(bool);
     }
     cdr_logged_isotope *const logged = (cdr_logged_isotope *)(void *)(log + offset);
-    logged->given.keys = (const uint32_t *)(void *)(log + logged->keys);
-    logged->given.values = log + logged->values;
-    for (size_t i = 0; model->links.count != 0 && i < logged->given.count; i++)
+    logged->given.keys = logged->keys ? (const uint32_t *)(void *)(log + logged->keys) : NULL;
+    logged->given.values = logged->values ? log + logged->values : NULL;
+    for (size_t i = 0; model->links.count != 0 && logged->values && i < logged->given.count; i++)
         apply_settle(runner, component, log + logged->values + i * model->type->desc.size, site);
     return sizeof *logged;
 }

@@ -88,8 +88,8 @@ CDR_COLD static cadre_status view_refuse_slot(
 }
 
 /* Whether the view may insert and remove under this key, on this entity. */
-static cadre_status view_check_change(cdr_lane *lane, const cdr_view *view, uint32_t key,
-    uint32_t slot, const char *action, const char *site)
+static cadre_status view_check_change(
+    cdr_lane *lane, const cdr_view *view, uint32_t key, uint32_t slot, const char *site)
 {
     if (!view->inserts)
         return view_refuse(lane, view, "insert or remove", site);
@@ -98,7 +98,7 @@ static cadre_status view_check_change(cdr_lane *lane, const cdr_view *view, uint
             "key %lu of %s.%s is not among its keys", (unsigned long)key, view->table->model->name,
             view->component->model->desc.name);
     if (!cdr_table_live(view->table, slot))
-        return view_refuse_slot(lane, view, slot, action, site);
+        return view_refuse_slot(lane, view, slot, "change", site);
     return CADRE_OK;
 }
 
@@ -108,20 +108,15 @@ cadre_status cadre_view_set(const cadre_chunk *chunk, const cadre_view *view, ui
     const cdr_view *const self = view_of(view);
     cdr_lane *const lane = cdr_lane_of(chunk);
     cdr_component *const component = self->component;
-    const cdr_type *const type = component && value ? component->model->type : NULL;
-    cadre_status status = view_check_change(lane, self, key, slot, "set", site);
+    cadre_status status = view_check_change(lane, self, key, slot, site);
     if (status != CADRE_OK) {
-        if (type)
-            cdr_value_discard(type, value, 1);
+        if (value && component && component->model->type)
+            cdr_value_discard(component->model->type, value, 1);
         return status;
     }
     cadre_error *const sink = cdr_failure_sink(&lane->failure);
-    if (!type)
-        status = cdr_component_add(component, key, slot, sink);
-    else if (component->model->links.count != 0)
-        status = cdr_component_set_open(component, key, slot, value, sink);
-    else
-        status = cdr_component_set(component, key, slot, value, sink);
+    status = value ? cdr_component_set_open(component, key, slot, value, sink)
+                   : cdr_component_add(component, key, slot, sink);
     return cdr_failure_note(&lane->failure, status, site);
 }
 
@@ -130,7 +125,7 @@ cadre_status cadre_view_remove(
 {
     const cdr_view *const self = view_of(view);
     cdr_lane *const lane = cdr_lane_of(chunk);
-    CDR_TRY(view_check_change(lane, self, key, slot, "remove from", site));
+    CDR_TRY(view_check_change(lane, self, key, slot, site));
     const cadre_status status =
         cdr_component_remove(self->component, key, slot, cdr_failure_sink(&lane->failure));
     return cdr_failure_note(&lane->failure, status, site);
