@@ -6,6 +6,7 @@ extern "C" {
 #endif
 int memcmp(const void *first, const void *second, size_t size);
 void *memcpy(void *to, const void *from, size_t size);
+void *memmove(void *to, const void *from, size_t size);
 void *memset(void *to, int byte, size_t size);
 size_t strlen(const char *text);
 #ifdef __cplusplus
