@@ -3,31 +3,24 @@
 #ifndef CADRE_CADRE_H
 #define CADRE_CADRE_H
 
+#include "arrange.h"
 #include "chunk.h"
+#include "copy.h"
 #include "entity.h"
 #include "isotope.h"
 #include "owned.h"
-#include "reflect.h"
-#include "world.h"
-
 #include "query.h"
-
 #include "reference.h"
-
-#include "schedule.h"
-
-#include "arrange.h"
-
-#include "snapshot.h"
-
+#include "reflect.h"
 #include "save.h"
+#include "schedule.h"
+#include "snapshot.h"
+#include "world.h"
 
 #include "typed/typed.h"
 
-#include "typed/query.h"
-
-#include "typed/reference.h"
-
 #include "typed/arrange.h"
+#include "typed/query.h"
+#include "typed/reference.h"
 
 #endif

@@ -124,10 +124,11 @@ typedef struct cdr_system_model {
 typedef struct cdr_model {
     cadre_allocator allocator;
     uint32_t users;
+    uint32_t stores;      /* how many have been made of it; atomic */
     cadre_schema *schema; /* a private copy, whose arena holds all that is below */
     cdr_archetype_model *archetypes;
     cdr_component_model *components;
-    cdr_cell_model *cells; /* globals first */
+    cdr_cell_model *cells; /* globals first, then event queues */
     cdr_tracker_model *trackers;
     cdr_system_model *systems; /* in order of registration; after `system_count` come conditions */
     const cadre_partition_desc *partitions; /* as added: a name may repeat, or be only a system's */

@@ -16,6 +16,20 @@ cdr_column *cdr_isotope_find(const cdr_component *component, uint32_t key);
 cadre_status cdr_isotope_ensure(
     cdr_component *component, uint32_t key, cdr_column **column, cadre_error *error);
 
+/* The keys of default isotopes that one operation made: state, which its failure must undo. */
+typedef struct cdr_new_key {
+    cdr_component *component;
+    cdr_column *column;
+} cdr_new_key;
+typedef CDR_ARRAY(cdr_new_key) cdr_new_keys;
+
+/* Like cdr_isotope_ensure, and lists such a key. */
+cadre_status cdr_new_keys_ensure(cdr_new_keys *keys, cdr_component *component, uint32_t key,
+    cdr_column **column, cadre_error *error);
+
+/* Frees the list; with `undo`, forgets its keys first. */
+void cdr_new_keys_finish(cdr_new_keys *keys, const cadre_allocator *allocator, bool undo);
+
 /* Drops the values of a column that has no pins, and destroys it. */
 void cdr_isotope_forget(cdr_component *component, cdr_column *column);
 

@@ -8,16 +8,11 @@ typedef struct batch_run {
     uint32_t first, end, index;
 } batch_run;
 
-typedef struct batch_key {
-    cdr_component *component;
-    cdr_column *column;
-} batch_key;
-
 typedef struct batch_state {
     cdr_table *table;
     const cadre_row *row;
     uint32_t count;
-    CDR_ARRAY(batch_key) new_keys; /* of default isotopes, whose keys are state */
+    cdr_new_keys new_keys;
     cadre_error *error;
 } batch_state;
 
@@ -42,15 +37,8 @@ static bool batch_next(const batch_state *batch, batch_run *run)
 static cadre_status batch_claim_key(
     batch_state *batch, cdr_component *component, uint32_t key, uint32_t slot)
 {
-    cdr_column *column = cdr_isotope_find(component, key);
-    if (!column) {
-        if (component->model->required && !CDR_RESERVE(&batch->table->store->allocator,
-                                              &batch->new_keys, batch->new_keys.count + 1))
-            return BATCH_NO_MEMORY(batch);
-        CDR_TRY(cdr_isotope_ensure(component, key, &column, batch->error));
-        if (component->model->required)
-            batch->new_keys.items[batch->new_keys.count++] = (batch_key){component, column};
-    }
+    cdr_column *column;
+    CDR_TRY(cdr_new_keys_ensure(&batch->new_keys, component, key, &column, batch->error));
     return cdr_column_insert(column, slot) ? CADRE_OK : BATCH_NO_MEMORY(batch);
 }
 
@@ -174,8 +162,6 @@ static cadre_status batch_fill(batch_state *batch)
         return CADRE_OK;
     for (batch_run run = {0}; batch_next(batch, &run);)
         batch_undo(batch, &run, placed);
-    for (uint32_t i = 0; i < batch->new_keys.count; i++)
-        cdr_isotope_forget(batch->new_keys.items[i].component, batch->new_keys.items[i].column);
     if (!placed)
         cdr_row_discard(table, batch->row, 0, batch->count);
     return status;
@@ -195,7 +181,7 @@ cadre_status cdr_table_create_many(
     }
     batch_state batch = {.table = table, .row = columns, .count = count, .error = error};
     status = batch_fill(&batch);
-    CDR_ARRAY_FREE(&table->store->allocator, &batch.new_keys);
+    cdr_new_keys_finish(&batch.new_keys, &table->store->allocator, status != CADRE_OK);
     for (batch_run run = {0}; status == CADRE_OK && batch_next(&batch, &run);) {
         cdr_table_occupy_run(table, run.first, run.end);
         for (uint32_t i = 0; slots && i < run.end - run.first; i++)

@@ -83,6 +83,25 @@ void cdr_isotope_forget(cdr_component *component, cdr_column *column)
     cdr_column_destroy(column);
 }
 
+cadre_status cdr_new_keys_ensure(cdr_new_keys *keys, cdr_component *component, uint32_t key,
+    cdr_column **column, cadre_error *error)
+{
+    const bool listed = component->model->required && !cdr_component_column(component, key);
+    if (listed && !CDR_RESERVE(&component->table->store->allocator, keys, keys->count + 1))
+        return CDR_NO_MEMORY(error, "making a key");
+    CDR_TRY(cdr_isotope_ensure(component, key, column, error));
+    if (listed)
+        keys->items[keys->count++] = (cdr_new_key){component, *column};
+    return CADRE_OK;
+}
+
+void cdr_new_keys_finish(cdr_new_keys *keys, const cadre_allocator *allocator, bool undo)
+{
+    for (uint32_t i = 0; undo && i < keys->count; i++)
+        cdr_isotope_forget(keys->items[i].component, keys->items[i].column);
+    CDR_ARRAY_FREE(allocator, keys);
+}
+
 static bool isotope_allows(const uint32_t *allowed, uint32_t count, uint32_t key)
 {
     for (uint32_t i = 0; i < count; i++) {

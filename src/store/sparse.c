@@ -90,32 +90,56 @@ void *cdr_sparse_find(const cdr_sparse *sparse, uint32_t slot)
     return sparse_value(sparse, page->items[at].place);
 }
 
-static uint32_t sparse_take_place(cdr_sparse *sparse)
+static bool sparse_cover_places(cdr_sparse *sparse, uint32_t places)
 {
-    const uint32_t vacant = sparse->vacant;
-    if (vacant != CDR_NONE) {
-        memcpy(&sparse->vacant, sparse_value(sparse, vacant), sizeof sparse->vacant);
-        return vacant;
-    }
-    if (sparse->used >> sparse->chunk_shift == sparse->chunks.count) {
+    while ((uint64_t)sparse->chunks.count << sparse->chunk_shift < places) {
         if (!CDR_RESERVE(&sparse->allocator, &sparse->chunks, (uint64_t)sparse->chunks.count + 1))
-            return CDR_NONE;
+            return false;
         unsigned char *const chunk =
             cdr_allocate(&sparse->allocator, sparse_chunk_bytes(sparse), sparse->alignment);
         if (!chunk)
-            return CDR_NONE;
+            return false;
         sparse->chunks.items[sparse->chunks.count++] = chunk;
     }
-    return sparse->used++;
+    return true;
+}
+
+static bool sparse_cover_pages(cdr_sparse *sparse, uint32_t pages)
+{
+    if (!CDR_RESERVE(&sparse->allocator, &sparse->pages, pages))
+        return false;
+    while (sparse->pages.count < pages)
+        sparse->pages.items[sparse->pages.count++] = (sparse_page){0};
+    return true;
+}
+
+bool cdr_sparse_reserve_like(cdr_sparse *sparse, const cdr_sparse *other)
+{
+    if (!sparse_cover_pages(sparse, other->pages.count))
+        return false;
+    uint32_t values = 0;
+    for (uint32_t i = 0; i < other->pages.count; i++) {
+        if (!CDR_RESERVE(&sparse->allocator, &sparse->pages.items[i], other->pages.items[i].count))
+            return false;
+        values += other->pages.items[i].count;
+    }
+    return sparse_cover_places(sparse, values);
+}
+
+static uint32_t sparse_take_place(cdr_sparse *sparse)
+{
+    const uint32_t vacant = sparse->vacant;
+    if (vacant == CDR_NONE)
+        return sparse_cover_places(sparse, sparse->used + 1) ? sparse->used++ : CDR_NONE;
+    memcpy(&sparse->vacant, sparse_value(sparse, vacant), sizeof sparse->vacant);
+    return vacant;
 }
 
 void *cdr_sparse_insert(cdr_sparse *sparse, uint32_t slot)
 {
     const uint32_t number = slot >> SPARSE_PAGE_SHIFT;
-    if (!CDR_RESERVE(&sparse->allocator, &sparse->pages, number + 1))
+    if (!sparse_cover_pages(sparse, number + 1))
         return NULL;
-    while (sparse->pages.count <= number)
-        sparse->pages.items[sparse->pages.count++] = (sparse_page){0};
     sparse_page *const page = &sparse->pages.items[number];
     const uint32_t at = sparse_seek(page, slot);
     if (at < page->count && page->items[at].slot == slot)

@@ -21,6 +21,10 @@ void *cdr_sparse_insert(cdr_sparse *sparse, uint32_t slot);
 /* Removes a present slot. Its memory serves the next insertion. */
 void cdr_sparse_erase(cdr_sparse *sparse, uint32_t slot);
 
+/* Makes room to hold just what `other` holds, so that those insertions cannot fail once all other
+ * slots have been erased. */
+bool cdr_sparse_reserve_like(cdr_sparse *sparse, const cdr_sparse *other);
+
 /* The first present slot at or after `slot`, or CDR_NONE. */
 uint32_t cdr_sparse_next(const cdr_sparse *sparse, uint32_t slot);
 

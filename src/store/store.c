@@ -29,6 +29,7 @@ cadre_status cdr_store_create(
     if (allocator)
         fresh->allocator = *allocator;
     fresh->model = cdr_model_retain(model);
+    fresh->serial = cdr_atomic_add32(&model->stores, 1) + 1;
     const cadre_status status = store_fill(fresh, error);
     if (status == CADRE_OK)
         *store = fresh;

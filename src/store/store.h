@@ -55,7 +55,7 @@ struct cdr_table {
     /* At this time, this block was stamped in `live` and in every required column. */
     uint64_t born_at;
     uint32_t born_block;
-    uint32_t epochs;         /* counts the times that it ran out of generations */
+    uint32_t epochs;         /* counts other times that its identities were replaced */
     cadre_impl_column blank; /* what inlined code sees of an isotope: nothing */
     cdr_identities identities;
 };
@@ -72,6 +72,7 @@ struct cdr_store {
     uint64_t clock; /* starts at 1 */
     cadre_allocator allocator;
     cdr_model *model;
+    uint32_t serial;   /* tells it from every other store of its model; never 0 */
     cdr_table *tables; /* by the model's indexes, as are the next two */
     cdr_component *components;
     cdr_cell *cells;

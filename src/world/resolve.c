@@ -71,9 +71,9 @@ cadre_status cadre_emit(
         return cdr_world_refusal(world);
     }
     cdr_cell *cell = NULL;
-    cadre_status status =
-        event ? resolve_cell(world, CDR_CELL_EVENTS, type, &cell)
-              : CDR_FAIL(&world->scratch, CADRE_ERROR_ARGUMENT, "the event is null");
+    cadre_status status = resolve_cell(world, CDR_CELL_EVENTS, type, &cell);
+    if (status == CADRE_OK && !event)
+        status = CDR_FAIL(&world->scratch, CADRE_ERROR_ARGUMENT, "the event is null");
     if (status == CADRE_OK)
         status = cdr_cell_emit(world->store, cell, event, &world->scratch);
     else if (type && event)

@@ -1,0 +1,26 @@
+/* Making one store's state equal another's. One of the two is a world's, whose stamps say where
+ * they can differ. All that can fail is done first, so the target changes whole or not at all. */
+#ifndef CDR_MIRROR_H
+#define CDR_MIRROR_H
+
+#include "store/store.h"
+
+/* What a world's table had counted when the two stores were last equal. */
+typedef struct cdr_mirror_mark {
+    uint32_t replacements, epochs;
+} cdr_mirror_mark;
+
+typedef struct cdr_mirror_history {
+    const cdr_store *world; /* the target or the source */
+    uint64_t since;
+    const cdr_mirror_mark *marks; /* one for each table; NULL if they were never equal */
+} cdr_mirror_history;
+
+/* Whether two models lay their state out alike, index for index. */
+cadre_status cdr_mirror_check(const cdr_model *a, const cdr_model *b, cadre_error *error);
+
+/* Neither store has open rows. The target's copied blocks are stamped. */
+cadre_status cdr_mirror(
+    cdr_store *to, const cdr_store *from, const cdr_mirror_history *history, cadre_error *error);
+
+#endif

@@ -1,0 +1,180 @@
+/* The public face of hashes, snapshots, clones and comparisons. */
+#include "arrange/upkeep.h"
+#include "persist/compare.h"
+#include "persist/hash.h"
+#include "persist/mirror.h"
+#include "store/component.h"
+#include "world/world.h"
+
+/* A store of its own, and what is known of how it differs from one world's. */
+struct cadre_snapshot {
+    cdr_store *store;
+    uint32_t serial; /* of that world's store, which has the same model; 0 if nothing is known */
+    uint64_t since;
+    cdr_mirror_mark *marks;
+};
+
+/* Hooks may run, but nothing changes: so a hook may ask too, and may not change the world. */
+static cdr_activity snapshot_hold(cadre_world *world)
+{
+    const cdr_activity activity = world->activity;
+    world->activity = CDR_IN_CALL;
+    world->directory.mask = 0;
+    return activity;
+}
+
+static void snapshot_release(cadre_world *world, cdr_activity activity)
+{
+    if (activity == CDR_IDLE)
+        (void)cdr_world_leave(world, CADRE_OK, NULL);
+}
+
+uint64_t cadre_hash(cadre_world *world)
+{
+    if (!cdr_world_readable(world, __func__, NULL))
+        return 0;
+    const cdr_activity activity = snapshot_hold(world);
+    const uint64_t hash = cdr_store_hash(world->store);
+    snapshot_release(world, activity);
+    return hash;
+}
+
+cadre_status cadre_compare(cadre_world *world, cadre_world *other, cadre_desync *desync)
+{
+    if (desync)
+        *desync = (cadre_desync){0};
+    if (!cdr_world_readable(world, __func__, NULL))
+        return cdr_world_refusal(world);
+    if (!other || !desync)
+        return CDR_WORLD_FAIL(world, NULL, CADRE_ERROR_ARGUMENT,
+            "the other world or the place for the difference is null");
+    if (!cdr_world_readable(other, __func__, NULL))
+        return CDR_WORLD_FAIL(
+            world, NULL, CADRE_ERROR_BUSY, "cannot compare with a world that is running systems");
+    const cdr_activity activity = snapshot_hold(world);
+    const cdr_activity other_activity = snapshot_hold(other);
+    const cadre_status status = cdr_compare(world->store, other->store, desync, &world->scratch);
+    snapshot_release(other, other_activity);
+    snapshot_release(world, activity);
+    return status == CADRE_OK ? CADRE_OK : cdr_world_report(world, NULL);
+}
+
+/* Copies between the world and the snapshot, and notes that they are now equal. */
+static cadre_status snapshot_exchange(cadre_world *world, cadre_snapshot *snapshot, bool restore)
+{
+    cdr_store *const store = world->store;
+    if (!snapshot)
+        return CDR_FAIL(&world->scratch, CADRE_ERROR_ARGUMENT, "the snapshot is null");
+    CDR_TRY(cdr_mirror_check(store->model, snapshot->store->model, &world->scratch));
+    const cadre_status checked = cdr_refs_check_host(world->refs, &world->scratch);
+    if (checked != CADRE_OK && !restore)
+        return checked;
+    if (checked != CADRE_OK)
+        (void)cdr_world_report(world, NULL); /* no reason to keep the state that has it */
+
+    const bool related = store->model == snapshot->store->model;
+    const cdr_mirror_history history = {store, snapshot->since,
+        related && snapshot->serial == store->serial ? snapshot->marks : NULL};
+    CDR_TRY(cdr_mirror(restore ? store : snapshot->store, restore ? snapshot->store : store,
+        &history, &world->scratch));
+    if (restore)
+        cdr_refs_state_replaced(world->refs);
+
+    for (uint32_t i = 0; !history.marks && i < store->model->component_count; i++)
+        store->components[i].watched = true;
+    for (uint32_t i = 0; i < store->model->archetype_count; i++)
+        snapshot->marks[i] =
+            (cdr_mirror_mark){store->tables[i].replacements, store->tables[i].epochs};
+    snapshot->serial = related ? store->serial : 0;
+    snapshot->since = cdr_clock_observe(&store->clock);
+    return CADRE_OK;
+}
+
+static cadre_status snapshot_make(cadre_world *world, cadre_snapshot **snapshot)
+{
+    const cadre_allocator *const allocator = &world->store->allocator;
+    cdr_model *const model = world->store->model;
+    cadre_snapshot made = {0};
+    CDR_TRY(cdr_store_create(model, allocator, &made.store, &world->scratch));
+    made.marks = CDR_NEW(allocator, cdr_mirror_mark, model->archetype_count);
+    *snapshot = made.marks ? CDR_NEW(allocator, cadre_snapshot, 1) : NULL;
+    if (!*snapshot) {
+        CDR_DELETE(allocator, made.marks, model->archetype_count);
+        cdr_store_destroy(made.store);
+        return CDR_NO_MEMORY(&world->scratch, "making a snapshot");
+    }
+    **snapshot = made;
+    return snapshot_exchange(world, *snapshot, false);
+}
+
+cadre_snapshot *cadre_snapshot_create(cadre_world *world)
+{
+    cadre_snapshot *snapshot = NULL;
+    if (!cdr_world_enter(world, __func__, NULL))
+        return NULL;
+    const cadre_status status = snapshot_make(world, &snapshot);
+    if (status != CADRE_OK)
+        cadre_snapshot_destroy(snapshot);
+    return cdr_world_leave(world, status, NULL) == CADRE_OK ? snapshot : NULL;
+}
+
+cadre_status cadre_snapshot_take(cadre_world *world, cadre_snapshot *snapshot)
+{
+    if (!cdr_world_enter(world, __func__, NULL))
+        return cdr_world_refusal(world);
+    return cdr_world_leave(world, snapshot_exchange(world, snapshot, false), NULL);
+}
+
+cadre_status cadre_snapshot_restore(cadre_world *world, cadre_snapshot *snapshot)
+{
+    if (!cdr_world_enter(world, __func__, NULL))
+        return cdr_world_refusal(world);
+    return cdr_world_leave(world, snapshot_exchange(world, snapshot, true), NULL);
+}
+
+void cadre_snapshot_destroy(cadre_snapshot *snapshot)
+{
+    if (!snapshot)
+        return;
+    const cadre_allocator allocator = snapshot->store->allocator;
+    CDR_DELETE(&allocator, snapshot->marks, snapshot->store->model->archetype_count);
+    cdr_store_destroy(snapshot->store);
+    CDR_DELETE(&allocator, snapshot, 1);
+}
+
+static cadre_status snapshot_fill_clone(
+    cadre_world *clone, const cadre_world *world, cadre_error *error)
+{
+    const cdr_mirror_history history = {.world = clone->store};
+    CDR_TRY(cdr_mirror(clone->store, world->store, &history, error));
+    cdr_refs_state_replaced(clone->refs);
+    for (uint32_t i = 0; i < world->store->model->component_count; i++) {
+        const cdr_component *const component = &world->store->components[i];
+        for (uint32_t j = 0; j < component->names.count; j++)
+            CDR_TRY(cdr_key_set_name(&clone->store->components[i], component->names.items[j].key,
+                component->names.items[j].name, error));
+    }
+    if (!world->upkeep)
+        return CADRE_OK;
+    return cdr_upkeep_copy(world->upkeep, &clone->store->allocator, &clone->upkeep, error);
+}
+
+static cadre_status snapshot_clone(
+    cadre_world *world, const cadre_world_desc *desc, cadre_world **clone)
+{
+    CDR_TRY(cdr_world_check_desc(desc, &world->scratch));
+    CDR_TRY(cdr_refs_check_host(world->refs, &world->scratch));
+    CDR_TRY(cdr_world_create(world->store->model, desc, clone, &world->scratch));
+    return snapshot_fill_clone(*clone, world, &world->scratch);
+}
+
+cadre_world *cadre_world_clone(cadre_world *world, const cadre_world_desc *desc)
+{
+    cadre_world *clone = NULL;
+    if (!cdr_world_enter(world, __func__, NULL))
+        return NULL;
+    const cadre_status status = snapshot_clone(world, desc ? desc : &world->desc, &clone);
+    if (status != CADRE_OK)
+        cadre_world_destroy(clone);
+    return cdr_world_leave(world, status, NULL) == CADRE_OK ? clone : NULL;
+}
