@@ -127,10 +127,10 @@ static bool list_replace_memory(
 bool cdr_match_list_update(cdr_match_list *list, const cdr_result *result,
     const cdr_kernels *kernels, const cadre_allocator *allocator)
 {
-    if ((!list->slots || result->count > list->capacity) &&
-        !list_replace_memory(list, result->count, allocator))
+    const bool fits = list->slots && result->count <= list->capacity;
+    if (!fits && !list_replace_memory(list, result->count, allocator))
         return false;
-    if (list->patchable)
+    if (fits && list->patchable)
         list_patch(list);
     else
         cdr_result_copy(result, kernels, list->slots, result->count);

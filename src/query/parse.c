@@ -115,7 +115,7 @@ static cadre_status parse_archetype(query_parser *parser)
     return parse_unknown(parser, &nearest);
 }
 
-static cadre_status parse_component(query_parser *parser, const cdr_component **component)
+static cadre_status parse_component(query_parser *parser, uint32_t *component)
 {
     const cdr_table *const table = &parser->terms->store->tables[parser->terms->archetype];
     const uint32_t count = table->model->user_count + 1; /* with `deleting` */
@@ -124,7 +124,7 @@ static cadre_status parse_component(query_parser *parser, const cdr_component **
         return parse_expected(parser, "the name of a component");
     for (uint32_t i = 0; i < count; i++) {
         if (cdr_name_is(name, table->components[i].model->desc.name)) {
-            *component = &table->components[i];
+            *component = table->components[i].model->index;
             parse_advance(parser, name.length);
             return CADRE_OK;
         }
@@ -181,10 +181,9 @@ static cadre_status parse_key(query_parser *parser, const cdr_component *isotope
 
 static cadre_status parse_filter(query_parser *parser, cdr_filter *filter)
 {
-    const cdr_component *component = NULL;
-    CDR_TRY(parse_component(parser, &component));
+    CDR_TRY(parse_component(parser, &filter->component));
+    const cdr_component *const component = &parser->terms->store->components[filter->component];
     const char *const name = component->model->desc.name;
-    filter->component = component->model->index;
     if (!component->model->isotope) {
         if (*parser->at == '[')
             return CDR_FAIL(

@@ -3,18 +3,15 @@
 #include "query/cache.h"
 #include "world/world.h"
 
-/* The archetype's component that a filter names, or NULL. */
-static const cdr_component_model *across_find(
+/* The archetype's component that a filter names, or CDR_NONE. */
+static uint32_t across_find(
     const cdr_model *model, uint32_t archetype, const cadre_named_filter *filter)
 {
     const uint32_t index = cdr_model_find_component(model, archetype, filter->name, NULL);
-    if (index == CDR_NONE)
-        return NULL;
-    const cdr_component_model *const component = &model->components[index];
-    if (filter->type &&
-        (!component->type || strcmp(component->type->desc.name, filter->type->name) != 0))
-        return NULL;
-    return component;
+    if (index == CDR_NONE || !filter->type)
+        return index;
+    const cdr_type *const type = model->components[index].type;
+    return type && strcmp(type->desc.name, filter->type->name) == 0 ? index : CDR_NONE;
 }
 
 static cadre_status across_unknown(
@@ -48,9 +45,10 @@ static cadre_status across_check(
             "the filter on '%s' has kind %d, but a query takes only WITH, WITHOUT and ANY",
             filter->name, (int)filter->kind);
     for (uint32_t i = 0; i < model->archetype_count; i++) {
-        const cdr_component_model *const component = across_find(model, i, filter);
-        if (component)
-            return filter->type ? cdr_type_check(component->type, filter->type, error) : CADRE_OK;
+        const uint32_t found = across_find(model, i, filter);
+        if (found != CDR_NONE)
+            return filter->type ? cdr_type_check(model->components[found].type, filter->type, error)
+                                : CADRE_OK;
     }
     return across_unknown(model, filter, error);
 }
@@ -63,16 +61,14 @@ static cadre_status across_select(const cadre_named_filter *filters, uint32_t co
     *fits = false;
     for (uint32_t i = 0; i < count; i++) {
         const cadre_named_filter *const filter = &filters[i];
-        const cdr_component_model *const component =
-            across_find(terms->store->model, terms->archetype, filter);
-        if (!component && filter->kind == CADRE_TERM_WITH)
+        const uint32_t component = across_find(terms->store->model, terms->archetype, filter);
+        if (component == CDR_NONE && filter->kind == CADRE_TERM_WITH)
             return CADRE_OK;
         wants_any |= filter->kind == CADRE_TERM_ANY;
-        if (!component)
+        if (component == CDR_NONE)
             continue;
         has_any |= filter->kind == CADRE_TERM_ANY;
-        CDR_TRY(
-            cdr_terms_add(terms, (cdr_filter){filter->kind, component->index, filter->key}, error));
+        CDR_TRY(cdr_terms_add(terms, (cdr_filter){filter->kind, component, filter->key}, error));
     }
     *fits = has_any || !wants_any;
     return CADRE_OK;
