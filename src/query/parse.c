@@ -4,7 +4,7 @@
 #include "store/component.h"
 
 /* Bytes of the user's text that a message repeats. */
-#define PARSE_MAX_QUOTED 80
+#define SYNTAX_MAX_QUOTED 80
 
 typedef struct query_parser {
     const char *text;
@@ -14,18 +14,18 @@ typedef struct query_parser {
     bool has_alternatives;
 } query_parser;
 
-static bool parse_is_digit(char c)
+static bool syntax_is_digit(char c)
 {
     return c >= '0' && c <= '9';
 }
 
-static bool parse_is_continuation(char c)
+static bool syntax_is_continuation(char c)
 {
     return ((unsigned char)c & 0xC0) == 0x80;
 }
 
 /* Editors and web pages put in byte order marks and no-break spaces, which nobody can see. */
-static size_t parse_space_length(const char *at)
+static size_t syntax_space_length(const char *at)
 {
     if (*at == ' ' || (*at >= '\t' && *at <= '\r'))
         return 1;
@@ -34,77 +34,77 @@ static size_t parse_space_length(const char *at)
     return strncmp(at, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
 }
 
-static void parse_advance(query_parser *parser, size_t length)
+static void syntax_advance(query_parser *parser, size_t length)
 {
     do {
         parser->at += length;
-        length = parse_space_length(parser->at);
+        length = syntax_space_length(parser->at);
     } while (length);
 }
 
-static bool parse_accept(query_parser *parser, char mark)
+static bool syntax_accept(query_parser *parser, char mark)
 {
     if (*parser->at != mark)
         return false;
-    parse_advance(parser, 1);
+    syntax_advance(parser, 1);
     return true;
 }
 
 /* Letters beyond ASCII count, so that a misspelt name is reported whole. */
-static cdr_name parse_peek_word(const query_parser *parser)
+static cdr_name syntax_peek_word(const query_parser *parser)
 {
     const char *end = parser->at;
-    while (*end == '_' || parse_is_digit(*end) || (*end >= 'a' && *end <= 'z') ||
+    while (*end == '_' || syntax_is_digit(*end) || (*end >= 'a' && *end <= 'z') ||
            (*end >= 'A' && *end <= 'Z') ||
-           ((unsigned char)*end >= 0x80 && !parse_space_length(end)))
+           ((unsigned char)*end >= 0x80 && !syntax_space_length(end)))
         end++;
     return (cdr_name){parser->at, (size_t)(end - parser->at)};
 }
 
 /* Adds text to the message in quotes. Bytes beyond printable ASCII are escaped, since they may not
  * be UTF-8, and may look like what was meant. */
-static void parse_quote(cadre_error *error, cdr_name name)
+static void syntax_quote(cadre_error *error, cdr_name name)
 {
     cdr_error_append(error, "'");
-    for (size_t i = 0; i < CDR_MIN(name.length, PARSE_MAX_QUOTED); i++) {
+    for (size_t i = 0; i < CDR_MIN(name.length, SYNTAX_MAX_QUOTED); i++) {
         const unsigned char byte = (unsigned char)name.text[i];
         if (byte >= ' ' && byte <= '~')
             cdr_error_append(error, "%c", byte);
         else
             cdr_error_append(error, "\\x%02X", (unsigned)byte);
     }
-    cdr_error_append(error, "%s'", name.length > PARSE_MAX_QUOTED ? "..." : "");
+    cdr_error_append(error, "%s'", name.length > SYNTAX_MAX_QUOTED ? "..." : "");
 }
 
-static cadre_status parse_expected(const query_parser *parser, const char *wanted)
+static cadre_status syntax_expected(const query_parser *parser, const char *wanted)
 {
-    const cdr_name word = parse_peek_word(parser);
+    const cdr_name word = syntax_peek_word(parser);
     cdr_error_set(parser->error, CADRE_ERROR_SYNTAX, "expected %s but found ", wanted);
     if (*parser->at)
-        parse_quote(parser->error, (cdr_name){word.text, CDR_MAX(word.length, 1)});
+        syntax_quote(parser->error, (cdr_name){word.text, CDR_MAX(word.length, 1)});
     else
         cdr_error_append(parser->error, "the end");
     return CADRE_ERROR_SYNTAX;
 }
 
 /* Ends a message that has said what kind of name is unknown. */
-static cadre_status parse_unknown(const query_parser *parser, const cdr_nearest *nearest)
+static cadre_status syntax_unknown(const query_parser *parser, const cdr_nearest *nearest)
 {
-    parse_quote(parser->error, nearest->wanted);
+    syntax_quote(parser->error, nearest->wanted);
     cdr_nearest_suggest(nearest, parser->error);
     return CADRE_ERROR_UNKNOWN;
 }
 
-static cadre_status parse_archetype(query_parser *parser)
+static cadre_status syntax_archetype(query_parser *parser)
 {
     const cdr_model *const model = parser->terms->store->model;
-    const cdr_name name = parse_peek_word(parser);
+    const cdr_name name = syntax_peek_word(parser);
     if (!name.length)
-        return parse_expected(parser, "the name of an archetype");
+        return syntax_expected(parser, "the name of an archetype");
     for (uint32_t i = 0; i < model->archetype_count; i++) {
         if (cdr_name_is(name, model->archetypes[i].name)) {
             parser->terms->archetype = i;
-            parse_advance(parser, name.length);
+            syntax_advance(parser, name.length);
             return CADRE_OK;
         }
     }
@@ -112,20 +112,20 @@ static cadre_status parse_archetype(query_parser *parser)
     for (uint32_t i = 0; i < model->archetype_count; i++)
         cdr_nearest_offer(&nearest, model->archetypes[i].name);
     cdr_error_set(parser->error, CADRE_ERROR_UNKNOWN, "there is no archetype ");
-    return parse_unknown(parser, &nearest);
+    return syntax_unknown(parser, &nearest);
 }
 
-static cadre_status parse_component(query_parser *parser, uint32_t *component)
+static cadre_status syntax_component(query_parser *parser, uint32_t *component)
 {
     const cdr_table *const table = &parser->terms->store->tables[parser->terms->archetype];
     const uint32_t count = table->model->user_count + 1; /* with `deleting` */
-    const cdr_name name = parse_peek_word(parser);
+    const cdr_name name = syntax_peek_word(parser);
     if (!name.length)
-        return parse_expected(parser, "the name of a component");
+        return syntax_expected(parser, "the name of a component");
     for (uint32_t i = 0; i < count; i++) {
         if (cdr_name_is(name, table->components[i].model->desc.name)) {
             *component = table->components[i].model->index;
-            parse_advance(parser, name.length);
+            syntax_advance(parser, name.length);
             return CADRE_OK;
         }
     }
@@ -133,26 +133,26 @@ static cadre_status parse_component(query_parser *parser, uint32_t *component)
     for (uint32_t i = 0; i < count; i++)
         cdr_nearest_offer(&nearest, table->components[i].model->desc.name);
     cdr_error_set(parser->error, CADRE_ERROR_UNKNOWN, "%s has no component ", table->model->name);
-    return parse_unknown(parser, &nearest);
+    return syntax_unknown(parser, &nearest);
 }
 
-static cadre_status parse_key_number(query_parser *parser, cdr_name digits, uint32_t *key)
+static cadre_status syntax_key_number(query_parser *parser, cdr_name digits, uint32_t *key)
 {
     uint64_t number = 0;
     for (size_t i = 0; i < digits.length; i++) {
-        if (parse_is_digit(digits.text[i]))
+        if (syntax_is_digit(digits.text[i]))
             number = number * 10 + (uint64_t)(digits.text[i] - '0');
-        if (!parse_is_digit(digits.text[i]) || number > UINT32_MAX)
-            return parse_expected(parser, "a key from 0 to 4294967295");
+        if (!syntax_is_digit(digits.text[i]) || number > UINT32_MAX)
+            return syntax_expected(parser, "a key from 0 to 4294967295");
     }
     *key = (uint32_t)number;
-    parse_advance(parser, digits.length);
+    syntax_advance(parser, digits.length);
     return CADRE_OK;
 }
 
-static cadre_status parse_key(query_parser *parser, const cdr_component *isotope, uint32_t *key)
+static cadre_status syntax_key(query_parser *parser, const cdr_component *isotope, uint32_t *key)
 {
-    cdr_name name = parse_peek_word(parser);
+    cdr_name name = syntax_peek_word(parser);
     const bool quoted = *parser->at == '"' || *parser->at == '\'';
     if (quoted) {
         const char *const end = strchr(parser->at + 1, *parser->at);
@@ -160,14 +160,14 @@ static cadre_status parse_key(query_parser *parser, const cdr_component *isotope
             return CDR_FAIL(parser->error, CADRE_ERROR_SYNTAX, "this quote is never closed");
         name = (cdr_name){parser->at + 1, (size_t)(end - parser->at - 1)};
     } else if (!name.length) {
-        return parse_expected(parser, "the number or name of a key");
-    } else if (parse_is_digit(name.text[0])) {
-        return parse_key_number(parser, name, key);
+        return syntax_expected(parser, "the number or name of a key");
+    } else if (syntax_is_digit(name.text[0])) {
+        return syntax_key_number(parser, name, key);
     }
     for (uint32_t i = 0; i < isotope->names.count; i++) {
         if (cdr_name_is(name, isotope->names.items[i].name)) {
             *key = isotope->names.items[i].key;
-            parse_advance(parser, name.length + (quoted ? 2 : 0));
+            syntax_advance(parser, name.length + (quoted ? 2 : 0));
             return CADRE_OK;
         }
     }
@@ -176,12 +176,12 @@ static cadre_status parse_key(query_parser *parser, const cdr_component *isotope
         cdr_nearest_offer(&nearest, isotope->names.items[i].name);
     cdr_error_set(parser->error, CADRE_ERROR_UNKNOWN, "%s.%s has no key named ",
         isotope->table->model->name, isotope->model->desc.name);
-    return parse_unknown(parser, &nearest);
+    return syntax_unknown(parser, &nearest);
 }
 
-static cadre_status parse_filter(query_parser *parser, cdr_filter *filter)
+static cadre_status syntax_filter(query_parser *parser, cdr_filter *filter)
 {
-    CDR_TRY(parse_component(parser, &filter->component));
+    CDR_TRY(syntax_component(parser, &filter->component));
     const cdr_component *const component = &parser->terms->store->components[filter->component];
     const char *const name = component->model->desc.name;
     if (!component->model->isotope) {
@@ -190,18 +190,18 @@ static cadre_status parse_filter(query_parser *parser, cdr_filter *filter)
                 parser->error, CADRE_ERROR_SYNTAX, "%s is not an isotope, so it has no keys", name);
         return CADRE_OK;
     }
-    if (!parse_accept(parser, '['))
+    if (!syntax_accept(parser, '['))
         return CDR_FAIL(
             parser->error, CADRE_ERROR_SYNTAX, "the isotope %s needs a key, as %s[0]", name, name);
-    CDR_TRY(parse_key(parser, component, &filter->key));
-    return parse_accept(parser, ']') ? CADRE_OK : parse_expected(parser, "']'");
+    CDR_TRY(syntax_key(parser, component, &filter->key));
+    return syntax_accept(parser, ']') ? CADRE_OK : syntax_expected(parser, "']'");
 }
 
-static cadre_status parse_term(query_parser *parser)
+static cadre_status syntax_term(query_parser *parser)
 {
-    const bool negated = parse_accept(parser, '!');
+    const bool negated = syntax_accept(parser, '!');
     cdr_filter filter = {negated ? CADRE_TERM_WITHOUT : CADRE_TERM_WITH, 0, 0};
-    CDR_TRY(parse_filter(parser, &filter));
+    CDR_TRY(syntax_filter(parser, &filter));
     if (*parser->at == '|') {
         if (negated)
             return CDR_FAIL(parser->error, CADRE_ERROR_SYNTAX,
@@ -212,29 +212,29 @@ static cadre_status parse_term(query_parser *parser)
         parser->has_alternatives = true;
         filter.kind = CADRE_TERM_ANY;
     }
-    while (parse_accept(parser, '|')) {
+    while (syntax_accept(parser, '|')) {
         CDR_TRY(cdr_terms_add(parser->terms, filter, parser->error));
-        CDR_TRY(parse_filter(parser, &filter));
+        CDR_TRY(syntax_filter(parser, &filter));
     }
     return cdr_terms_add(parser->terms, filter, parser->error);
 }
 
-static cadre_status parse_query(query_parser *parser)
+static cadre_status syntax_query(query_parser *parser)
 {
-    parse_advance(parser, 0);
-    CDR_TRY(parse_archetype(parser));
-    if (*parser->at && !parse_accept(parser, ':'))
-        return parse_expected(parser, "':'");
+    syntax_advance(parser, 0);
+    CDR_TRY(syntax_archetype(parser));
+    if (*parser->at && !syntax_accept(parser, ':'))
+        return syntax_expected(parser, "':'");
     while (*parser->at) {
-        CDR_TRY(parse_term(parser));
-        if (*parser->at && !parse_accept(parser, ','))
-            return parse_expected(parser, "','");
+        CDR_TRY(syntax_term(parser));
+        if (*parser->at && !syntax_accept(parser, ','))
+            return syntax_expected(parser, "','");
     }
     return CADRE_OK;
 }
 
 /* Lines and columns count from 1, and columns count characters. */
-static void parse_locate(const query_parser *parser)
+static void syntax_locate(const query_parser *parser)
 {
     unsigned long line = 1, column = 1;
     const bool marked = strncmp(parser->text, "\xEF\xBB\xBF", 3) == 0;
@@ -243,7 +243,7 @@ static void parse_locate(const query_parser *parser)
             line++;
             column = 1;
         } else {
-            column += !parse_is_continuation(*at);
+            column += !syntax_is_continuation(*at);
         }
     }
     if (line > 1)
@@ -256,10 +256,10 @@ cadre_status cdr_query_parse(
     const char *text, cdr_terms *terms, size_t *position, cadre_error *error)
 {
     query_parser parser = {text, text, terms, error, false};
-    const cadre_status status = parse_query(&parser);
+    const cadre_status status = syntax_query(&parser);
     if (status != CADRE_OK) {
         *position = (size_t)(parser.at - text);
-        parse_locate(&parser);
+        syntax_locate(&parser);
     }
     return status;
 }
