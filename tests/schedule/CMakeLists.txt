@@ -1,0 +1,33 @@
+# These use the library's own threads and locks, which only the static library exposes.
+foreach(topic order overlap random views)
+    cadre_add_test(test_schedule_${topic} test_schedule_${topic}.c LIBRARY cadre_static)
+endforeach()
+if(NOT CADRE_TESTS)
+    return()
+endif()
+
+if(CMAKE_SYSTEM_NAME STREQUAL "Linux" AND NOT CADRE_NO_THREADS)
+    cadre_add_test(test_schedule_threads test_schedule_threads.c LIBRARY cadre_static)
+    foreach(function create join mutex_init cond_init)
+        target_link_options(test_schedule_threads PRIVATE "LINKER:--wrap=pthread_${function}")
+    endforeach()
+endif()
+
+function(cadre_parse_view view)
+    cadre_add_run(parse_${view} "${Python3_EXECUTABLE}" "${CMAKE_CURRENT_SOURCE_DIR}/parse_views.py"
+        "${PROJECT_BINARY_DIR}/scratch/test_schedule_views" ${view} ${ARGN})
+    set_tests_properties(parse_${view} PROPERTIES FIXTURES_REQUIRED schedule_views)
+endfunction()
+
+set_tests_properties(test_schedule_views PROPERTIES FIXTURES_SETUP schedule_views)
+find_program(CADRE_DOT dot NO_CMAKE_FIND_ROOT_PATH)
+if(Python3_FOUND)
+    cadre_parse_view(timeline)
+else()
+    cadre_skip(parse_timeline "needs Python")
+endif()
+if(Python3_FOUND AND CADRE_DOT)
+    cadre_parse_view(plan "${CADRE_DOT}")
+else()
+    cadre_skip(parse_plan "needs Python and Graphviz")
+endif()
