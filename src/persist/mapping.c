@@ -101,7 +101,7 @@ void cdr_pairing_solve(cdr_pairing *pairing)
         const uint32_t saved =
             name ? pairing_find(pairing, (cdr_name){name, strlen(name)}, i) : CDR_NONE;
         pairing->wanted[i].partner = CDR_NONE;
-        if (saved != CDR_NONE)
+        if (saved != CDR_NONE && pairing->saved[saved].partner == CDR_NONE)
             pairing_join(pairing, i, saved);
     }
     for (uint32_t i = 0; i < pairing->wanted_count; i++) {

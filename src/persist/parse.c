@@ -11,10 +11,10 @@ void cdr_parse_locate(const cdr_parser *parser)
 cadre_status cdr_parse_bytes(
     cdr_parser *parser, uint64_t size, const char *what, const unsigned char **bytes)
 {
+    *bytes = parser->at;
     if (size > (uint64_t)(parser->end - parser->at))
         return CDR_PARSE_FAIL(parser, "the save has no room for the %llu bytes of %s",
             (unsigned long long)size, what);
-    *bytes = parser->at;
     parser->at += (size_t)size;
     return CADRE_OK;
 }
