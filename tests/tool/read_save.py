@@ -1,0 +1,111 @@
+"""A reader of saves that follows docs/save-format.md and shares no code with the library.
+
+It leaves the checksums to the library's tests.
+"""
+import struct
+
+STRUCT, BOOL, CHAR, INT, UINT, FLOAT, ENUM, REFERENCE, WEAK, STRING, LIST, OPAQUE = range(12)
+
+
+class Save:
+    """tables[archetype][component][key][slot] and cells[kind, name] hold the values."""
+
+    def __init__(self, data):
+        self.data, self.at = data, 0
+        assert self.take(8) == b"\x89CADRE\r\n" and self.number(8) == len(data)
+        assert self.number(4) == 1
+        self.take(4)
+        self.types = []
+        for _ in range(self.number(4)):
+            self.types.append(self.type())
+        self.live = {}
+        self.tables = dict(self.table() for _ in range(self.number(4)))
+        self.cells = dict(self.cell() for _ in range(self.number(4)))
+        assert self.at == len(data) - 8
+
+    def take(self, size):
+        self.at += size
+        return self.data[self.at - size : self.at]
+
+    def number(self, size, signed=False):
+        return int.from_bytes(self.take(size), "little", signed=signed)
+
+    def text(self):
+        return self.take(self.number(4)).decode(errors="replace")
+
+    def type(self):
+        _, kind = self.text(), self.number(1)
+        if kind == STRUCT:
+            count = self.number(4)
+            return kind, [
+                (self.text(), self.types[self.number(4)], self.number(4)) for _ in range(count)
+            ]
+        if kind == ENUM:
+            size, count = self.number(4), self.number(4)
+            names = [(self.text(), self.number(8, True)) for _ in range(count)]
+            return kind, (size, {value: name for name, value in names})
+        if kind in (REFERENCE, WEAK):
+            return kind, self.text()
+        if kind == LIST:
+            return kind, self.types[self.number(4)]
+        return kind, self.number(4) if kind in (INT, UINT, FLOAT, OPAQUE) else 1
+
+    def value(self, described):
+        kind, detail = described
+        if kind == STRUCT:
+            return {
+                name: [self.value(part) for _ in range(count)] if count else self.value(part)
+                for name, part, count in detail
+            }
+        if kind == FLOAT:
+            return struct.unpack("<f" if detail == 4 else "<d", self.take(detail))[0]
+        if kind == ENUM:
+            size, names = detail
+            value = self.number(size, any(value < 0 for value in names))
+            return names.get(value, value)
+        if kind in (REFERENCE, WEAK):
+            return self.number(4) if kind == REFERENCE else (self.number(4), self.number(4))
+        if kind == LIST:
+            return [self.value(detail) for _ in range(self.number(4))]
+        if kind in (STRING, OPAQUE):
+            return self.take(self.number(4) if kind == STRING or detail == 0 else detail)
+        return self.number(detail, kind == INT)
+
+    def values(self, index, count):
+        end = self.number(8) + self.at
+        tag = index == 0xFFFFFFFF
+        values = [True if tag else self.value(self.types[index]) for _ in range(count)]
+        assert self.at == end
+        return values
+
+    def bitmap(self, end):
+        bits = self.number((end + 63) // 64 * 8)
+        return [slot for slot in range(end) if bits >> slot & 1]
+
+    def pages(self, end):
+        starts = range(0, end, 16384)
+        return [start + self.number(2) for start in starts for _ in range(self.number(2))]
+
+    def component(self, end, live):
+        name, _, index = self.text(), self.take(2), self.number(4)
+        for _ in range(self.number(4)):
+            self.text()
+            self.number(4)
+        columns = {}
+        for _ in range(self.number(4)):
+            key, form = self.number(4), self.number(1)
+            slots = live if form == 0 else self.bitmap(end) if form == 1 else self.pages(end)
+            columns[key] = dict(zip(slots, self.values(index, len(slots))))
+        return name, columns
+
+    def table(self):
+        name, end = self.text(), self.number(4)
+        self.live[name] = self.bitmap(end)
+        self.take(16)
+        self.take(4 * self.number(4))
+        self.take(8 * self.number(4))
+        return name, dict(self.component(end, self.live[name]) for _ in range(self.number(4)))
+
+    def cell(self):
+        name, kind, index = self.text(), self.number(1), self.number(4)
+        return (kind, name), self.values(index, self.number(4))

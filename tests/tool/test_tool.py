@@ -1,0 +1,145 @@
+"""Runs the cadre tool on saves from write_saves.c. Arguments: the tool, then that program."""
+import json
+import math
+import pathlib
+import subprocess
+import sys
+import unittest
+
+sys.dont_write_bytecode = True
+from read_save import Save
+
+TOOL, WRITER = sys.argv[1:3]
+FIXTURE = pathlib.Path(__file__).parent.parent / "fixtures" / "version1.cadre"
+
+
+def run(*arguments, status=0):
+    result = subprocess.run([TOOL, *arguments], capture_output=True, encoding="utf-8")
+    assert result.returncode == status, result
+    return result
+
+
+def refuse(word):
+    raise ValueError(f"{word} is not JSON")
+
+
+def read_json(path):
+    return json.loads(run("json", path).stdout, parse_constant=refuse)
+
+
+def entities(document, archetype):
+    return {entity["slot"]: entity for entity in document["archetypes"][archetype]["entities"]}
+
+
+class Tool(unittest.TestCase):
+    def test_info(self):
+        lines = [" ".join(line.split()) for line in run("info", FIXTURE).stdout.splitlines()]
+        self.assertIn(f"format version 1, {FIXTURE.stat().st_size} bytes", lines[0])
+        self.assertIn("struct Vec2 {float x; float y}", lines)
+        self.assertIn("archetype Town: 2 alive, 1 deleting, 0 free slots", lines)
+        self.assertIn("position required Vec2 3 24", lines)
+        self.assertIn("price isotope float 1 4 keys: 1, names: 0", lines)
+
+    def test_json_of_the_fixture(self):
+        document = read_json(FIXTURE)
+        towns, units = entities(document, "Town"), entities(document, "Unit")
+        self.assertEqual(
+            towns[3]["components"],
+            {
+                "name": "Zürich",
+                "position": {"x": 9, "y": 9},
+                "stock": {"grain": 13, "iron": 10},
+                "price": {"#70000": 1.5},
+                "treasury": str(-(2**63)),
+            },
+        )
+        self.assertEqual(towns[2]["components"]["position"], {"x": 0.1, "y": -2.5})
+        self.assertTrue(towns[1]["components"]["deleting"])
+        self.assertEqual(towns[3]["weak"], {"key": 1, "generation": 0})
+        hero = units[1]["components"]
+        self.assertEqual(
+            list(hero["stats"].values()), [-7, 12, 40, str(2**64 - 1), True, "AFRAID", 0.25, "hero"]
+        )
+        self.assertEqual(hero["route"], [2, 3])
+        self.assertEqual(hero["banner"], {"hex": "ff0080"})
+        self.assertEqual(units[6]["components"]["idol"], units[1]["weak"])
+        self.assertEqual(
+            document["globals"]["Calendar"]["notes"],
+            ["first", "", {"hex": b"not \xff UTF-8".hex(), "text": "not \ufffd UTF-8"}],
+        )
+        self.assertEqual(document["events"]["Death"][0]["words"], "farewell")
+        self.assertTrue(document["disabled"]["plague"])
+        self.assertEqual(document["types"]["Mood"]["enumerators"]["AFRAID"], -2)
+
+    def test_json_of_odd_values(self):
+        document = read_json("odd.cadre")
+        odd = document["globals"]["Odd"]
+        self.assertEqual(odd["floats"], [0.1, "NaN", "Infinity", "-Infinity", 0, 3.4028235e38])
+        self.assertEqual(math.copysign(1, odd["floats"][4]), -1)
+        self.assertEqual(odd["doubles"], [0.1 + 0.2, 5e-324, 2])
+        self.assertEqual(odd["integers"], [2**53 - 1, str(2**53 + 1), str(-(2**53) - 1)])
+        self.assertEqual(odd["texts"][:3], ["123", "NaN", '"\\\n\x1b\U0001f600'])
+        self.assertEqual(odd["texts"][3]["hex"], "eda080")
+        self.assertEqual([odd[name] for name in ("full", "letter", "letters")], ["a\0c", "q", "h"])
+        self.assertEqual(odd["unnamed"], -1)
+        prices = entities(document, "Town")[1]["components"]["price"]
+        self.assertEqual(prices, {"#0": 0, "#1": 1, "7": 2})
+
+    def test_the_documented_format_agrees(self):
+        for path in (FIXTURE, pathlib.Path("large.cadre")):
+            save, document = Save(path.read_bytes()), read_json(path)
+            units = entities(document, "Unit")
+            self.assertEqual(list(units), save.live["Unit"])
+            for slot, unit in units.items():
+                stats = save.tables["Unit"]["stats"][0][slot]
+                for field in ("luck", "level", "hp", "mood", "speed"):
+                    self.assertEqual(unit["components"]["stats"][field], stats[field])
+                held = {name for name, keys in save.tables["Unit"].items()
+                        if any(slot in column for column in keys.values())}
+                self.assertEqual({*unit["components"], *unit.get("tracking", ())}, held)
+            self.assertEqual(save.cells[0, "Ledger"], [document["globals"]["Ledger"]])
+
+    def test_diff(self):
+        self.assertEqual(run("diff", "realm.cadre", FIXTURE).stdout, "")
+        lines = run("diff", "realm.cadre", "edited.cadre", status=1).stdout.splitlines()
+        self.assertRegex(lines.pop(2), r'^Town\[4\]: absent -> \{"name": "Ur"')
+        self.assertEqual(
+            lines,
+            [
+                "Town.end: 4 -> 5",
+                "Town[2].stock.iron: -4 -> 6",
+                "Unit[1].stats.hp: 40 -> 39",
+                "Unit[1].veteran: true -> absent",
+                "globals.Calendar.day: 3 -> 9",
+            ],
+        )
+        zero = run("diff", "odd.cadre", "zero.cadre", status=1).stdout
+        self.assertEqual(zero, "globals.Odd.floats[4]: -0.0 -> 0.0\n")
+        other = run("diff", "odd.cadre", "realm.cadre", status=1).stdout
+        self.assertIn("\nUnit: absent -> ", other)
+        self.assertRegex(other, r"\ntypes\.Odd: .* -> absent\n")
+
+    def test_trouble(self):
+        pathlib.Path("short.cadre").write_bytes(FIXTURE.read_bytes()[:-1])
+        for arguments, message in [
+            (["json", "short.cadre"], "truncated"),
+            (["info", __file__], "does not start as a cadre save"),
+            (["diff", "realm.cadre", "missing.cadre"], "cannot read 'missing.cadre'"),
+            (["diff", "realm.cadre"], "usage"),
+            ([], "usage"),
+        ]:
+            result = run(*arguments, status=2)
+            self.assertIn(message, result.stderr)
+            self.assertEqual(result.stdout, "")
+        self.assertIn("usage", run("--help").stdout)
+
+    def test_output_that_cannot_be_written(self):
+        with open("realm.cadre", "rb") as read_only:
+            command = [TOOL, "json", "large.cadre"]
+            result = subprocess.run(command, stdout=read_only, stderr=subprocess.PIPE)
+        self.assertEqual(result.returncode, 2)
+
+
+if __name__ == "__main__":
+    subprocess.run([WRITER], check=True)
+    unittest.main(argv=sys.argv[:1])

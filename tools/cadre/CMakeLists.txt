@@ -1,0 +1,28 @@
+find_path(JANSSON_INCLUDE_DIR jansson.h)
+find_library(JANSSON_LIBRARY jansson)
+if(CMAKE_CROSSCOMPILING)
+    return()
+elseif(NOT JANSSON_INCLUDE_DIR OR NOT JANSSON_LIBRARY)
+    cadre_skip(test_tool "the cadre tool needs Jansson")
+    return()
+endif()
+
+# The tool reads saves with the library's own parser, which the shared library hides.
+cadre_add_program(cadre_tool diff.c entities.c info.c json.c main.c values.c LIBRARY cadre_static)
+set_target_properties(cadre_tool PROPERTIES OUTPUT_NAME cadre)
+target_include_directories(cadre_tool PRIVATE "${PROJECT_SOURCE_DIR}/src")
+target_include_directories(cadre_tool SYSTEM PRIVATE "${JANSSON_INCLUDE_DIR}")
+target_link_libraries(cadre_tool PRIVATE "${JANSSON_LIBRARY}")
+if(CADRE_INSTALL)
+    install(TARGETS cadre_tool)
+endif()
+
+if(CADRE_TESTS AND Python3_FOUND)
+    cadre_add_program(write_saves "${PROJECT_SOURCE_DIR}/tests/tool/write_saves.c"
+        LIBRARY cadre_test_support)
+    target_link_libraries(write_saves PRIVATE cadre::cadre)
+    cadre_add_run(test_tool "${Python3_EXECUTABLE}" "${PROJECT_SOURCE_DIR}/tests/tool/test_tool.py"
+        $<TARGET_FILE:cadre_tool> $<TARGET_FILE:write_saves>)
+elseif(CADRE_TESTS)
+    cadre_skip(test_tool "needs Python 3")
+endif()

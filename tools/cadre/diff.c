@@ -1,0 +1,158 @@
+/* `cadre diff`. It compares what `cadre json` would write, so it matches by name, and by slot. */
+#include "tool.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+/* A path, from its last step back. A step is a name or, where that is NULL, an index. */
+typedef struct place {
+    const struct place *parent;
+    const char *name;
+    size_t index;
+} place;
+
+static void print_place(const place *at)
+{
+    if (at->parent)
+        print_place(at->parent);
+    if (at->name)
+        printf("%s%s", at->parent ? "." : "", at->name);
+    else
+        printf("[%zu]", at->index);
+}
+
+static void print_side(const json_t *json)
+{
+    if (json)
+        print_json(json);
+    else
+        printf("absent");
+}
+
+static bool same_leaf(const json_t *left, const json_t *right)
+{
+    return json_equal(left, right) &&
+           !signbit(json_real_value(left)) == !signbit(json_real_value(right));
+}
+
+/* Prints each difference, and counts them. Either side may be NULL, for absent. */
+static size_t compare(const place *at, json_t *left, json_t *right)
+{
+    size_t count = 0;
+    if (json_is_object(left) && json_is_object(right)) {
+        for (void *i = json_object_iter(left); i; i = json_object_iter_next(left, i)) {
+            const char *const name = json_object_iter_key(i);
+            count += compare(
+                &(place){at, name, 0}, json_object_iter_value(i), json_object_get(right, name));
+        }
+        for (void *i = json_object_iter(right); i; i = json_object_iter_next(right, i)) {
+            const char *const name = json_object_iter_key(i);
+            if (!json_object_get(left, name))
+                count += compare(&(place){at, name, 0}, NULL, json_object_iter_value(i));
+        }
+    } else if (json_is_array(left) && json_is_array(right)) {
+        for (size_t i = 0; i < json_array_size(left) || i < json_array_size(right); i++)
+            count +=
+                compare(&(place){at, NULL, i}, json_array_get(left, i), json_array_get(right, i));
+    } else if ((left || right) && !same_leaf(left, right)) {
+        print_place(at);
+        printf(": ");
+        print_side(left);
+        printf(" -> ");
+        print_side(right);
+        printf("\n");
+        count++;
+    }
+    return count;
+}
+
+/* Like compare, and releases both sides. */
+static size_t compare_once(const place *at, json_t *left, json_t *right)
+{
+    const size_t count = compare(at, left, right);
+    json_decref(left);
+    json_decref(right);
+    return count;
+}
+
+static size_t compare_entity(const place *at, json_t *left, json_t *right)
+{
+    size_t count =
+        compare(at, json_object_get(left, "components"), json_object_get(right, "components"));
+    static const char *const others[] = {"weak", "tracking"};
+    for (size_t i = 0; left && right && i < sizeof others / sizeof *others; i++) {
+        char label[16];
+        (void)snprintf(label, sizeof label, "(%s)", others[i]);
+        count += compare(&(place){at, label, 0}, json_object_get(left, others[i]),
+            json_object_get(right, others[i]));
+    }
+    json_decref(left);
+    json_decref(right);
+    return count;
+}
+
+static size_t compare_entities(
+    const place *at, const cdr_image_table *left_table, const cdr_image_table *right_table)
+{
+    entity_walk *const left_walk = entity_walk_start(left_table);
+    entity_walk *const right_walk = entity_walk_start(right_table);
+    uint32_t left_slot, right_slot;
+    json_t *left = entity_walk_next(left_walk, &left_slot);
+    json_t *right = entity_walk_next(right_walk, &right_slot);
+    size_t count = 0;
+    while (left || right) {
+        const uint32_t slot = CDR_MIN(left_slot, right_slot);
+        count += compare_entity(&(place){at, NULL, slot}, left_slot == slot ? left : NULL,
+            right_slot == slot ? right : NULL);
+        if (left_slot == slot)
+            left = entity_walk_next(left_walk, &left_slot);
+        if (right_slot == slot)
+            right = entity_walk_next(right_walk, &right_slot);
+    }
+    entity_walk_end(left_walk);
+    entity_walk_end(right_walk);
+    return count;
+}
+
+static const cdr_image_table *find_table(const cdr_image *image, const char *name)
+{
+    for (uint32_t i = 0; i < image->table_count; i++) {
+        if (strcmp(image->tables[i].name, name) == 0)
+            return &image->tables[i];
+    }
+    return NULL;
+}
+
+/* One of the two may be NULL. */
+static size_t compare_tables(
+    const char *saved_name, const cdr_image_table *left, const cdr_image_table *right)
+{
+    char *const name = printable(saved_name);
+    const place at = {.name = name};
+    size_t count =
+        compare_once(&at, left ? table_json(left) : NULL, right ? table_json(right) : NULL);
+    if (left && right)
+        count += compare_entities(&at, left, right);
+    free(name);
+    return count;
+}
+
+int run_diff(const cdr_image *left, const cdr_image *right)
+{
+    if (left->size == right->size && memcmp(left->block, right->block, left->size) == 0)
+        return EXIT_SUCCESS;
+    size_t count = compare_once(&(place){.name = "types"}, types_json(left), types_json(right));
+    for (uint32_t i = 0; i < left->table_count; i++) {
+        const char *const name = left->tables[i].name;
+        count += compare_tables(name, &left->tables[i], find_table(right, name));
+    }
+    for (uint32_t i = 0; i < right->table_count; i++) {
+        if (!find_table(left, right->tables[i].name))
+            count += compare_tables(right->tables[i].name, NULL, &right->tables[i]);
+    }
+    count += compare_once(NULL, cells_json(left), cells_json(right));
+    if (count == 0)
+        printf(
+            "the values are equal; the saves differ in layout or in the history of free slots\n");
+    return EXIT_DIFFERENT;
+}
