@@ -115,10 +115,14 @@ void optional_loop(bench::workload &work, uint32_t percent)
             })
         .checksum([&] { return checksum(arrays); });
 #if BENCH_ENTT
-    entt::registry viewed, grouped;
-    for (entt::registry *registry : {&viewed, &grouped}) {
+    /* A view follows the order in which entities gained the component. Ascending is its best. */
+    entt::registry viewed, churned, grouped;
+    for (entt::registry *registry : {&viewed, &churned, &grouped}) {
+        std::vector<uint32_t> order = boosted;
+        if (registry == &churned)
+            random.shuffle(order);
         fill(*registry, arrays);
-        for (const uint32_t i : boosted)
+        for (const uint32_t i : order)
             registry->emplace<Boost>(entt::entity{i}, boosts[i]);
     }
     const auto visit = [](Position &position, const Boost &boost) {
@@ -128,12 +132,15 @@ void optional_loop(bench::workload &work, uint32_t percent)
     work.add("EnTT view", [&] { viewed.view<Position, const Boost>().each(visit); }).checksum([&] {
         return checksum(viewed);
     });
+    work.add("EnTT view, shuffled", [&] { churned.view<Position, const Boost>().each(visit); })
+        .checksum([&] { return checksum(churned); });
     work.add("EnTT owning group", [&] { group.each(visit); }).checksum([&] {
         return checksum(grouped);
     });
 #endif
     work.target("cadre", "index list", 1.05);
     work.target("cadre", "EnTT view", 0.25);
+    work.target("cadre", "EnTT view, shuffled", 0.25);
     work.compare("cadre", "EnTT owning group");
     work.measure();
 }
@@ -149,6 +156,13 @@ CADRE_EACH(
     aim(*velocity, CADRE_AT(positions, *target));
 }
 
+[[gnu::noinline]] void chase_arrays(Velocity *__restrict velocities, const Position *positions,
+    const std::vector<uint32_t> &targets)
+{
+    for (size_t i = 0; i < targets.size(); i++)
+        aim(velocities[i], positions[targets[i]]);
+}
+
 void lookups(bench::workload &work)
 {
     Arrays arrays(work.size(million));
@@ -162,7 +176,8 @@ void lookups(bench::workload &work)
         succeed(
             world, CADRE_SET(world.get(), Body, target, BodyRef{i + 1}, BodyRef{targets[i] + 1}));
     work.items(arrays.count());
-    work.repeats(21);
+    work.calls(2);
+    work.repeats(13);
     work.add("cadre", [&] { succeed(world, cadre_tick(world.get())); }).checksum([&] {
         return checksum(world);
     });
@@ -190,7 +205,13 @@ void lookups(bench::workload &work)
             })
         .checksum([&] { return checksum(registry); });
 #endif
+    /* With restrict, as in a system, the compiler may vectorise the lookups. */
+    Arrays twin = arrays;
+    work.add("arrays, restrict",
+            [&] { chase_arrays(twin.velocities.data(), twin.positions.data(), targets); })
+        .checksum([&] { return checksum(twin); });
     work.target("cadre", "arrays", 1.05);
+    work.target("cadre", "arrays, restrict", 1.05);
     work.target("cadre", "EnTT storage.get", 0.4);
     work.measure();
 }
@@ -347,7 +368,7 @@ void random_delete(bench::workload &work)
     order.resize(order.size() - order.size() / 1000);
     World world = empty_world();
     work.items(order.size());
-    work.repeats(5);
+    work.repeats(3);
     work.add("cadre",
             [&] {
                 cadre_world *const to = world.get();

@@ -79,21 +79,43 @@ CADRE_IMPL_FAST void *cadre_impl_edit(cadre_world *world, cadre_impl_named named
     return cadre_edit(world, component, key, slot);
 }
 
-CADRE_IMPL_FAST cadre_status cadre_impl_set(cadre_impl_target target, cadre_impl_named named,
-    unsigned traits, size_t size, uint32_t key, uint32_t slot, const void *value)
+/* Makes a row that can be written present, and returns its place. */
+CADRE_IMPL_FAST void *cadre_impl_claim(
+    const cadre_impl_entry *entry, unsigned traits, size_t size, uint32_t slot)
 {
-    const cadre_impl_entry *entry = cadre_impl_search(target, named.print);
-    if (CADRE_IMPL_LIKELY(cadre_impl_can_write(target, entry, traits, slot))) {
-        void *place = cadre_impl_element(entry->column->values, slot, size);
-        if (!(traits & CADRE_IMPL_ALWAYS))
-            entry->column->present[slot >> 6] |= UINT64_C(1) << (slot & 63);
-        memmove(place, value, size); /* C++ may pass the row's own value by reference */
-        return CADRE_OK;
-    }
+    void *place = cadre_impl_element(entry->column->values, slot, size);
+    if (!(traits & CADRE_IMPL_ALWAYS))
+        entry->column->present[slot >> 6] |= UINT64_C(1) << (slot & 63);
+    return place;
+}
+
+CADRE_IMPL_FAST cadre_status cadre_impl_set(cadre_impl_target target, const cadre_impl_entry *entry,
+    cadre_impl_named named, uint32_t key, uint32_t slot, const void *value)
+{
     const cadre_component component = cadre_impl_found(target, entry, named);
     return target.inside ? cadre_defer_set(target.chunk, component, key, slot, value)
                          : cadre_set(target.world, component, key, slot, value);
 }
+
+/* The phase that declares a component's setter. Its store is typed, and the library gets a copy,
+ * so the value can stay in registers; bytes copied from the stack would wait for their stores. */
+#define CADRE_IMPL_SETTER(A, i, shape, kind, component_traits, T, c, ...)                     \
+    CADRE_IMPL_FAST cadre_status CADRE_IMPL_IN(set, A, c)(cadre_impl_target cadre_impl_to,    \
+        cadre_impl_named cadre_impl_name, unsigned cadre_impl_traits, size_t cadre_impl_size, \
+        uint32_t cadre_impl_key, uint32_t cadre_impl_slot, const T *cadre_impl_value)         \
+    {                                                                                         \
+        const cadre_impl_entry *cadre_impl_hit =                                              \
+            cadre_impl_search(cadre_impl_to, cadre_impl_name.print);                          \
+        if (CADRE_IMPL_LIKELY(cadre_impl_can_write(                                           \
+                cadre_impl_to, cadre_impl_hit, cadre_impl_traits, cadre_impl_slot))) {        \
+            *(T *)cadre_impl_claim(cadre_impl_hit, cadre_impl_traits, cadre_impl_size,        \
+                cadre_impl_slot) = *cadre_impl_value;                                         \
+            return CADRE_OK;                                                                  \
+        }                                                                                     \
+        const T cadre_impl_copy = *cadre_impl_value;                                          \
+        return cadre_impl_set(cadre_impl_to, cadre_impl_hit, cadre_impl_name, cadre_impl_key, \
+            cadre_impl_slot, &cadre_impl_copy);                                               \
+    }
 
 /* Only a tag is added in line: an optional may have an initializer. */
 CADRE_IMPL_FAST cadre_status cadre_impl_add(

@@ -3,7 +3,7 @@
 #ifndef CADRE_TYPED_ARCHETYPE_H
 #define CADRE_TYPED_ARCHETYPE_H
 
-#include "component.h"
+#include "access.h"
 #include "create.h"
 
 /** `CADRE_REFS(A, ...)` declares these for each archetype, ahead of anything that names it:
@@ -30,6 +30,7 @@
 
 #define CADRE_IMPL_COMPONENTS(desc, A, ...)                                           \
     CADRE_IMPL_WALK(CADRE_IMPL_COMPONENT, (A), __VA_ARGS__)                           \
+    CADRE_IMPL_WALK(CADRE_IMPL_SETTER, (A), __VA_ARGS__)                              \
     CADRE_IMPL_DATA cadre_component_desc *const CADRE_IMPL_OF(components, desc)[] = { \
         CADRE_IMPL_WALK(CADRE_IMPL_COMPONENT_ENTRY, (A), __VA_ARGS__) NULL};          \
     CADRE_IMPL_DATA cadre_archetype_desc desc = {                                     \

@@ -110,8 +110,8 @@
 #define CADRE_IMPL_EDIT(keyed, world, A, c, key, ref) \
     ((CADRE_IMPL_VALUE(A, c) *)cadre_impl_edit(world, CADRE_IMPL_VALUE_AT(keyed, A, c, key, ref)))
 
-#define CADRE_IMPL_SET(keyed, to, A, c, key, ref, ...)                               \
-    cadre_impl_set(CADRE_IMPL_TO(A, to), CADRE_IMPL_VALUE_AT(keyed, A, c, key, ref), \
+#define CADRE_IMPL_SET(keyed, to, A, c, key, ref, ...)                                           \
+    (CADRE_IMPL_IN(set, A, c))(CADRE_IMPL_TO(A, to), CADRE_IMPL_VALUE_AT(keyed, A, c, key, ref), \
         CADRE_IMPL_HOLD(CADRE_IMPL_VALUE(A, c), __VA_ARGS__))
 
 #define CADRE_IMPL_HAS(keyed, world, A, c, key, ref)                                             \
