@@ -144,6 +144,18 @@ static void permute_rewrite_inbound(
     }
 }
 
+/* Freeing entities makes room for all of them in each tracker's queues. */
+static void permute_release_queues(cdr_store *store)
+{
+    for (uint32_t i = 0; i < store->model->cell_count; i++) {
+        cdr_cell *const cell = &store->cells[i];
+        if (cell->model->kind == CDR_CELL_REMOVED && cell->count == 0) {
+            cdr_cell_destroy(cell, &store->allocator);
+            *cell = (cdr_cell){.model = cell->model};
+        }
+    }
+}
+
 cadre_status cdr_permutation_apply(const cdr_permutation *permutation, const cdr_order *order,
     cdr_store *store, cdr_refs *refs, cdr_workers *workers, cadre_error *error)
 {
@@ -162,6 +174,8 @@ cadre_status cdr_permutation_apply(const cdr_permutation *permutation, const cdr
         if (permutation->moves)
             permute_rewrite_inbound(table, permutation->new_slots, workers);
         cdr_refs_remap_outside(refs, order->archetype, permutation->new_slots);
+        if (order->desc.kind == CADRE_ORDER_SLOT)
+            permute_release_queues(store);
     }
     permute_free_stage(&stage, &store->allocator);
     return status;

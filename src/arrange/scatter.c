@@ -4,11 +4,12 @@
 #include "arrange/spatial.h"
 
 #define SCATTER_SAMPLES 1024U
-/* Entities are compared with those this many slots on: disorder on a smaller scale stays within a
- * few cache lines, and costs nothing. */
-#define SCATTER_LAG 64U
-/* An edge is long if it spans more than this part of the table. */
+/* Entities are compared with those this many slots on: disorder on a smaller scale stays within the
+ * cache, and costs little. */
+#define SCATTER_LAG 1024U
+/* An edge is long if it spans more than this part of the table, and this many slots. */
 #define SCATTER_REACH 16U
+#define SCATTER_NEAR 64U
 #define SCATTER_STEPS 65536U
 
 typedef struct scatter_tally {
@@ -132,7 +133,7 @@ static void scatter_tally_edge(void *context, uint32_t a, uint32_t b)
 double cdr_scatter_edges(const cdr_order *order, const cdr_store *store, const uint32_t *new_slots)
 {
     const uint32_t reach = store->tables[order->archetype].live_count / SCATTER_REACH;
-    scatter_tally tally = {.new_slots = new_slots, .reach = CDR_MAX(reach, SCATTER_LAG)};
+    scatter_tally tally = {.new_slots = new_slots, .reach = CDR_MAX(reach, SCATTER_NEAR)};
     cdr_graph_visit(order, store, scatter_tally_edge, &tally);
     return scatter_share(tally.long_edges, tally.edges);
 }
