@@ -1,0 +1,41 @@
+# Files are read however they were saved, and a bad line is named.
+include("${CMAKE_CURRENT_LIST_DIR}/run.cmake")
+
+string(ASCII 239 187 191 mark)
+string(ASCII 194 160 no_break_space)
+string(ASCII 253 55 122 88 90 xz)
+string(REPEAT " comment" 5000 long)
+
+function(accept text)
+    file(WRITE input.gr "${text}")
+    run(0 --graph input.gr --ticks 2)
+    expect("nodes 4\nedges 3\nticks 2\nreached 3\n")
+endfunction()
+
+function(refuse text part)
+    file(WRITE input.gr "${text}")
+    run(1 --graph input.gr)
+    expect("input.gr: ${part}")
+endfunction()
+
+accept("p tw 4 3\n1 2\n3 2\n3 4")
+accept("${mark}c a path\r\np tw 4 3\r\n1 2\r\n\r\n3 2\r\n3 4\r\n")
+accept("p tw 4 3\r1 2\r3 2\r3 4\r")
+accept("\n\tp\ttw  4 3 \nc${long}\n 1\t2\t\n# note\n3${no_break_space}2\n03 4\n\n \nc end")
+
+refuse("" "there is no header")
+refuse("${xz}" "the file is compressed")
+refuse("c first\n1 2\n" "line 2: expected the header")
+refuse("p tw 4 99999999999999999999999\n" "line 1: more than 2147483647")
+refuse("p tw 4 3\r\n\r\n1 2\r\n3 x\r\n" "line 4: expected an edge, as two node numbers: \"3 x\"")
+refuse("p tw 4 3\n1 2 7\n" "line 2: expected an edge")
+refuse("p tw 4 3\n1\n" "line 2: expected an edge")
+refuse("p tw 4 3\n1 2${long}\n" "line 2: expected an edge")
+refuse("p tw 4 3\n0 2\n" "line 2: nodes are numbered from 1")
+refuse("p tw 4 3\n1 4294967298\n" "line 2: a node number above")
+refuse("p tw 4 3\np tw 4 3\n" "line 2: a second header")
+refuse("p tw 4 1\n1 2\n2 3\n" "line 3: more edges than")
+refuse("c cut short\np tw 4 3\n1 2\n" "line 2 promises 3 edges, but the file ends after 1")
+
+run(1 --graph absent.gr)
+expect("absent.gr: ")

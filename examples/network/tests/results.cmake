@@ -1,0 +1,43 @@
+# The answers are right, and depend neither on the order of the entities nor on the threads.
+include("${CMAKE_CURRENT_LIST_DIR}/run.cmake")
+
+# A ring of 200 nodes, and one more that nothing reaches.
+set(ring "p tw 201 200\n200 1\n")
+foreach(node RANGE 2 200)
+    math(EXPR before "${node} - 1")
+    string(APPEND ring "${before} ${node}\n")
+endforeach()
+file(WRITE ring.gr "${ring}")
+
+run(0 --graph ring.gr --ticks 30 --threads 1)
+expect("nodes 201\nedges 200\nticks 30\nreached 61\nfarthest 30\n")
+expect(" ticks per second")
+results(plain)
+run(0 --graph=ring.gr --ticks=30 --threads=2 --shuffle --arrange)
+expect("${plain}")
+expect("tick before arranging")
+expect("tick after arranging")
+run(0 --graph ring.gr --ticks 150)
+expect("reached 200\nfarthest 100\n")
+run(0 --graph ring.gr --delete-every 10 --shuffle --arrange)
+expect("nodes 181\nedges 160\n")
+expect("reached 9\nfarthest 8\n")
+run(0 --graph ring.gr --delete-every 1 --arrange)
+expect("nodes 0\nedges 0\n")
+expect("reached 0\n")
+
+# Every crossing of a generated map is as many hops from the first as its row and column add up to.
+run(0 --side 150 --ticks 12 --threads 1)
+expect("reached 91\n")
+results(plain)
+run(0 --side 150 --ticks 12 --threads 3 --shuffle --arrange)
+expect("${plain}")
+
+run(0 --help)
+expect("--delete-every N")
+run(2 --ticks -1)
+expect("--ticks takes a whole number")
+run(2 --graph)
+expect("--graph takes a file")
+run(2 --fast)
+expect("unknown option \"--fast\"")
