@@ -200,7 +200,7 @@ static void a_quiet_system_notices_change(void)
     cadre_world *const world = open_world(schema, 1, NULL);
     uint32_t wanted[4] = {0};
     bool visited[4] = {false};
-    for (uint32_t step = 0; step < 7; step++) {
+    for (uint32_t step = 0; step < 8; step++) {
         if (step == 1 || step == 2) {
             CHECK_EQ(cadre_create(world, unit, NULL), step);
             visited[step] = true;
@@ -212,6 +212,10 @@ static void a_quiet_system_notices_change(void)
         } else if (step == 6) {
             CHECK_OK(cadre_delete(world, unit, 1));
             visited[1] = false;
+        } else if (step == 7) {
+            CHECK_OK(cadre_arrange(world, unit, NULL));
+            wanted[1] = wanted[2];
+            visited[1] = true;
         }
         for (uint32_t repeat = 0; repeat < 3; repeat++)
             tick(world);
@@ -221,6 +225,26 @@ static void a_quiet_system_notices_change(void)
                 CHECK_EQ(get_number(world, N, 0, slot), wanted[slot]);
         }
     }
+    close_world(world);
+}
+
+/* Until the first snapshot nobody asks what the system writes, so it stamps nothing. */
+static void a_quiet_system_is_seen_by_snapshots(void)
+{
+    cadre_schema *const schema = unit_schema();
+    ADD(schema, count_visit, "Unit", OWN(WRITE, n));
+    cadre_world *const world = open_world(schema, 1, NULL);
+    create_units(world, 2);
+    for (uint32_t i = 0; i < 3; i++)
+        tick(world);
+    cadre_snapshot *const snapshot = cadre_snapshot_create(world);
+    CHECK_OK(cadre_snapshot_take(world, snapshot));
+    for (uint32_t i = 0; i < 3; i++) {
+        tick(world);
+        CHECK_OK(cadre_snapshot_restore(world, snapshot));
+        CHECK_EQ(get_number(world, N, 0, 2), 3000002);
+    }
+    cadre_snapshot_destroy(snapshot);
     close_world(world);
 }
 
@@ -264,6 +288,7 @@ int main(void)
     RUN_THREADED(a_lookup_of_the_written_column_runs_in_order);
     RUN_THREADED(a_row_removed_by_a_view_is_not_visited);
     RUN(a_quiet_system_notices_change);
+    RUN(a_quiet_system_is_seen_by_snapshots);
     RUN_THREADED(conditions_parameters_and_local_state);
     return 0;
 }

@@ -285,6 +285,90 @@ static void random_changes_match_a_slow_comparison(uint32_t threads)
     close_world(world);
 }
 
+/* Goes back by snapshot in even rounds and by save in odd ones. Readers check themselves. */
+static void a_replay_reports_the_same_changes(uint32_t threads)
+{
+    static memory kept[UNIT_COMPONENTS];
+    static unsigned char saved[1 << 19];
+    rng random = {threads + 10};
+    cadre_world *const world = tracking_world(threads, NULL, 1100);
+    for (uint32_t round = 0; round < 8; round++) {
+        size_t size = 0;
+        cadre_snapshot *const snapshot = cadre_snapshot_create(world);
+        CHECK_OK(cadre_snapshot_take(world, snapshot));
+        CHECK_OK(cadre_save_memory(world, saved, sizeof saved, &size));
+        memcpy(kept, memories, sizeof kept);
+        const rng start = random;
+        uint64_t hashes[3];
+        for (uint32_t i = 0; i < 3; i++) {
+            play_a_round(world, &random);
+            hashes[i] = cadre_hash(world);
+        }
+
+        CHECK_OK(round % 2 == 0 ? cadre_snapshot_restore(world, snapshot)
+                                : cadre_load_memory(world, saved, size, NULL));
+        memcpy(memories, kept, sizeof kept);
+        random = start;
+        for (uint32_t i = 0; i < 3; i++) {
+            play_a_round(world, &random);
+            CHECK(cadre_hash(world) == hashes[i]);
+        }
+        cadre_snapshot_destroy(snapshot);
+    }
+    close_world(world);
+}
+
+/* The restore leaves the column as it is, and takes back only what the system knew. */
+static void a_restore_brings_back_an_unseen_change(void)
+{
+    cadre_schema *const schema = unit_schema();
+    ADD(schema, note_rows, "Unit", OWN(CHANGED, n));
+    cadre_world *const world = open_world(schema, 1, NULL);
+    create_units(world, 3);
+    tick(world);
+    set_number(world, N, 0, 2, 99);
+    cadre_snapshot *const snapshot = cadre_snapshot_create(world);
+    CHECK_OK(cadre_snapshot_take(world, snapshot));
+    for (uint32_t i = 0; i < 3; i++) {
+        CHECK_EQ(tick_rows(world), 0x4);
+        CHECK_EQ(tick_rows(world), 0);
+        CHECK_OK(cadre_snapshot_restore(world, snapshot));
+    }
+    cadre_snapshot_destroy(snapshot);
+    close_world(world);
+}
+
+CADRE_REFS(Gauge);
+CADRE_ARCHETYPE(Gauge, CADRE_REQUIRED(int32_t, level, .tracked = true));
+
+CADRE_SYSTEM(raise_far_gauge, CADRE_UPDATE(Gauge, level, levels))
+{
+    const GaugeRef distant = {1500};
+    CADRE_AT(levels, distant)++;
+}
+
+CADRE_EACH(count_gauges, Gauge, CADRE_CHANGED(level))
+{
+    visited = self.slot;
+    visits++;
+}
+
+static void a_bare_write_through_a_view_is_seen(void)
+{
+    cadre_schema *const schema = cadre_schema_create();
+    CADRE_ADD_ARCHETYPE(schema, Gauge);
+    CADRE_ADD_SYSTEM(schema, raise_far_gauge);
+    CADRE_ADD_SYSTEM(schema, count_gauges);
+    cadre_world *const world = make_world(schema, 1, NULL);
+    CHECK_OK(CADRE_CREATE_MANY(world, Gauge, 1600, NULL));
+    CHECK_EQ(tick_rows(world), 1600);
+    for (uint32_t i = 0; i < 3; i++) {
+        CHECK_EQ(tick_rows(world), 1500);
+        CHECK_EQ(visits, 1);
+    }
+    close_world(world);
+}
+
 static void a_failed_run_misses_nothing(void)
 {
     for (size_t step = 1;; step++) {
@@ -316,6 +400,9 @@ int main(void)
     RUN(a_system_sees_its_own_writes_on_its_next_run);
     RUN(a_cleared_reference_is_a_change);
     RUN_THREADED(random_changes_match_a_slow_comparison);
+    RUN_THREADED(a_replay_reports_the_same_changes);
+    RUN(a_restore_brings_back_an_unseen_change);
+    RUN(a_bare_write_through_a_view_is_seen);
     RUN(a_failed_run_misses_nothing);
     return 0;
 }
