@@ -307,7 +307,8 @@ static void issue_all_kinds(const cadre_chunk *chunk)
         const uint32_t made = defer_unit(chunk, self, self);
         const box event = make_box(self);
         defer_box(chunk, made, self);
-        cadre_defer_set(chunk, part[RARE], 0, made, &self);
+        if (self % 50 == 0)
+            cadre_defer_set(chunk, part[RARE], 0, made, &self);
         cadre_defer_set(chunk, part[TIES], self % 2, self, &made);
         cadre_defer_emit(chunk, 2, &event, NULL);
         cadre_defer_emit(chunk, 3, &(ping){self, made}, NULL);
