@@ -2,8 +2,11 @@
  * What a running system can do: views, commands and events.
  *
  * Each function is called from the system's callback, with the chunk that it was given. A failure
- * is also what the tick returns. `site` is NULL or the caller's "file:line". `key` is an isotope's
- * key; other components ignore it. Values are moved in, and dropped if the call fails. */
+ * is also what the tick returns. `site` is NULL or the caller's "file:line"; it, and a handle's,
+ * must last until the system returns. `key` is an isotope's key; other components ignore it, and so
+ * does the view of a term that names one key. Values are moved in, and dropped if the call fails
+ * (unless a handle, a term or a row's list of components is bad, which leaves their type unknown).
+ */
 #ifndef CADRE_CHUNK_H
 #define CADRE_CHUNK_H
 
