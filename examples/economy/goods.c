@@ -1,0 +1,114 @@
+#include "goods.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    LINE_SIZE = 512,
+    PRICE_MAX = 1000000
+};
+
+/* Takes the text up to the next comma, without the blanks around it. `*rest` becomes NULL after
+ * the last field. */
+static const char *next_field(char **rest)
+{
+    if (!*rest)
+        return "";
+    char *const field = *rest + strspn(*rest, " \t");
+    char *end = field + strcspn(field, ",");
+    *rest = *end ? end + 1 : NULL;
+    while (end > field && (end[-1] == ' ' || end[-1] == '\t'))
+        end--;
+    *end = '\0';
+    return field;
+}
+
+static const Good *find_good(const Goods *goods, const char *name)
+{
+    for (uint32_t i = 0; i < goods->count; i++) {
+        if (strcmp(goods->items[i].name, name) == 0)
+            return &goods->items[i];
+    }
+    return NULL;
+}
+
+/* What is wrong with the line, or NULL. */
+static const char *add_good(Goods *goods, char *text, uint32_t line)
+{
+    text[strcspn(text, "#")] = '\0';
+    if (!text[strspn(text, " \t")])
+        return NULL;
+    const char *const name = next_field(&text);
+    const char *const digits = next_field(&text);
+    const char *const input = next_field(&text);
+    char *end;
+    const long price = strtol(digits, &end, 10);
+    if (!name[0] || !digits[0] || next_field(&text)[0] || text)
+        return "expected 'name, price' or 'name, price, input'";
+    if (*end || price < 1 || price > PRICE_MAX)
+        return "the price is not a whole number from 1 to 1000000";
+    if (strlen(name) >= GOOD_NAME_SIZE || strlen(input) >= GOOD_NAME_SIZE)
+        return "a name is longer than 63 bytes";
+    if (find_good(goods, name))
+        return "this good is listed twice";
+    if (strcmp(name, input) == 0)
+        return "a good cannot be made from itself";
+    if (goods->count == GOODS_MAX)
+        return "there are more than 256 goods";
+    Good *const good = &goods->items[goods->count++];
+    *good = (Good){.price = (int32_t)price, .line = line};
+    memcpy(good->name, name, strlen(name));
+    memcpy(good->input, input, strlen(input));
+    return NULL;
+}
+
+/* Reads up to an LF, a CRLF or a CR. What is wrong with the line, or NULL. */
+static const char *read_line(FILE *file, char text[LINE_SIZE])
+{
+    size_t length = 0;
+    int byte = getc(file);
+    for (; byte != EOF && byte != '\n' && byte != '\r'; byte = getc(file)) {
+        if (byte < ' ' && byte != '\t')
+            return "this is not UTF-8 text";
+        if (length == LINE_SIZE - 1)
+            return "the line is longer than 511 bytes";
+        text[length++] = (char)byte;
+    }
+    text[length] = '\0';
+    if (byte == '\r' && (byte = getc(file)) != '\n')
+        (void)ungetc(byte, file);
+    return ferror(file) ? strerror(errno) : NULL;
+}
+
+bool goods_read(const char *path, Goods *goods)
+{
+    FILE *const file = fopen(path, "rb");
+    if (!file) {
+        (void)fprintf(stderr, "%s: %s\n", path, strerror(errno));
+        return false;
+    }
+    const char *fault = NULL;
+    uint32_t line = 0;
+    goods->count = 0;
+    while (!fault && !feof(file)) {
+        char text[LINE_SIZE] = {0};
+        line++;
+        fault = read_line(file, text);
+        const bool marked = line == 1 && memcmp(text, "\xEF\xBB\xBF", 3) == 0;
+        if (!fault)
+            fault = add_good(goods, text + (marked ? 3 : 0), line);
+    }
+    (void)fclose(file);
+    for (uint32_t i = 0; !fault && i < goods->count; i++) {
+        line = goods->items[i].line;
+        if (goods->items[i].input[0] && !find_good(goods, goods->items[i].input))
+            fault = "its input is not among the goods";
+    }
+    if (fault)
+        (void)fprintf(stderr, "%s: line %u: %s\n", path, (unsigned)line, fault);
+    else if (goods->count == 0)
+        (void)fprintf(stderr, "%s: it lists no goods\n", path);
+    return !fault && goods->count > 0;
+}

@@ -1,0 +1,62 @@
+/* A module extends an archetype that it did not declare, and has its code replaced. */
+#include <cadre/cadre.h>
+#include <stdio.h>
+
+/* The game's header. */
+CADRE_REFS(Unit);
+CADRE_ARCHETYPE(Unit, CADRE_REQUIRED(float, health));
+
+/* The module, which could be a shared library. */
+CADRE_EXTENSION(Poisoning, Unit, CADRE_OPTIONAL(float, poison));
+
+CADRE_EACH(sicken, Unit, CADRE_READ(poison), CADRE_WRITE(health))
+{
+    *health -= *poison;
+}
+
+static void declare_poison(cadre_schema *schema)
+{
+    CADRE_ADD_EXTENSION(schema, Poisoning);
+    CADRE_ADD_SYSTEM(schema, sicken);
+}
+
+static cadre_status reload(cadre_world *world, void (*declare)(cadre_schema *))
+{
+    cadre_schema *const schema = cadre_schema_create();
+    declare(schema);
+    const cadre_status status = cadre_rebind(world, schema);
+    cadre_schema_destroy(schema);
+    return status;
+}
+
+static void list_components(cadre_world *world)
+{
+    for (uint32_t i = 0; i < cadre_archetype_count(world); i++) {
+        const cadre_archetype archetype = cadre_archetype_at(world, i);
+        const cadre_archetype_info info = cadre_archetype_describe(world, archetype);
+        for (uint32_t j = 0; j < info.component_count; j++) {
+            const cadre_component component = cadre_component_at(world, archetype, j);
+            printf("%s.%s\n", info.name, cadre_component_describe(world, component)->name);
+        }
+    }
+}
+
+int main(void)
+{
+    cadre_schema *const schema = cadre_schema_create();
+    CADRE_ADD_ARCHETYPE(schema, Unit);
+    declare_poison(schema);
+    cadre_world *const world = cadre_world_create(schema, NULL, NULL);
+    cadre_schema_destroy(schema);
+    if (!world)
+        return 1;
+
+    const UnitRef unit = CADRE_CREATE(world, Unit, .health = 10);
+    CADRE_SET(world, Unit, poison, unit, 2.0f);
+    cadre_tick(world);
+    const bool right = reload(world, declare_poison) == CADRE_OK && cadre_tick(world) == CADRE_OK &&
+                       *CADRE_GET(world, Unit, health, unit) == 6;
+    list_components(world);
+    cadre_world_destroy(world);
+    return right ? 0 : 1;
+}

@@ -1,0 +1,63 @@
+/* One scene reaches one committed hash on every platform, in every build, at any thread count. */
+#include "town.h"
+
+/* Of the hashes of all days. It changes only with the scene or with what ticks compute. */
+#define COMMITTED_HASH UINT64_C(0x25DF99BDD9AC0CAA)
+
+#define DAYS 30
+
+static cadre_world *reloaded(cadre_world *world, uint32_t threads)
+{
+    size_t size;
+    CHECK_OK(cadre_save_memory(world, NULL, 0, &size));
+    void *bytes = malloc(size);
+    CHECK_OK(cadre_save_memory(world, bytes, size, &size));
+    cadre_world_destroy(world);
+    world = town_create(threads, NULL);
+    CHECK_OK(cadre_load_memory(world, bytes, size, NULL));
+    free(bytes);
+    return world;
+}
+
+/* With `then_threads`, it goes on from a save every seventh day. */
+static void run_scene(uint32_t threads, uint32_t then_threads)
+{
+    cadre_world *world = town_create(threads, NULL);
+    town_populate(world, 300, 1200);
+    uint64_t chain = 0;
+    for (uint32_t day = 0; day < DAYS; day++) {
+        town_day(world, day);
+        if (day == 10) {
+            CHECK_OK(CADRE_SORT_SPATIAL(world, House, position));
+            CHECK_OK(CADRE_SORT_BY_REF(world, Person, home));
+        }
+        if (then_threads && day % 7 == 6)
+            world = reloaded(world, then_threads);
+        chain = chain * 1000003 + cadre_hash(world);
+    }
+    CHECK_VALID(world);
+    CHECK(CADRE_COUNT(world, Person) > 500 && CADRE_GET_GLOBAL(world, Calendar)->digest != 0);
+    if (chain != COMMITTED_HASH)
+        check_failed(__FILE__, __LINE__, "%u threads reach %016llX", (unsigned)threads,
+            (unsigned long long)chain);
+    cadre_world_destroy(world);
+}
+
+static void every_thread_count_reaches_the_committed_hash(void)
+{
+    run_scene(1, 0);
+    run_scene(2, 0);
+    run_scene(8, 0);
+}
+
+static void so_does_a_run_that_goes_on_from_saves(void)
+{
+    run_scene(1, 3);
+}
+
+int main(void)
+{
+    RUN(every_thread_count_reaches_the_committed_hash);
+    RUN(so_does_a_run_that_goes_on_from_saves);
+    return 0;
+}
