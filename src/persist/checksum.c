@@ -18,7 +18,11 @@ CDR_INLINE uint64_t checksum_rotate(uint64_t word, unsigned bits)
 
 CDR_INLINE uint64_t checksum_round(uint64_t lane, uint64_t word)
 {
-    return checksum_rotate(lane + word * CHECKSUM_P2, 31) * CHECKSUM_P1;
+    lane = checksum_rotate(lane + word * CHECKSUM_P2, 31) * CHECKSUM_P1;
+#if defined(__GNUC__) && defined(__x86_64__)
+    __asm__("" : "+r"(lane)); /* not to be vectorised: AVX2 has no 64-bit multiplication */
+#endif
+    return lane;
 }
 
 /* `size` is a multiple of the stripe. */

@@ -2,6 +2,7 @@
  * drop hook has seen a value that was never made. */
 #include "persist/decode.h"
 
+#include "persist/pieces.h"
 #include "schema/value.h"
 
 static uint64_t decode_take(cdr_decoder *decoder, uint32_t size)
@@ -236,6 +237,52 @@ cadre_status cdr_decode_each(cdr_decoder *decoder, const cdr_fit *fit, void *val
             cdr_value_drop(fit->to, values, i);
             return status;
         }
+    }
+    return CADRE_OK;
+}
+
+/* Adds the pieces of one value of a fixed size. False if it is more than a few copies. */
+static bool decode_cut(cdr_pieces *pieces, const cdr_fit *fit, cdr_piece at, bool zero_defaults)
+{
+    if (fit->kind == CDR_FIT_COPY)
+        return cdr_pieces_add(pieces, (cdr_piece){at.in_value, at.in_save, fit->from->fixed});
+    if (fit->kind != CDR_FIT_STRUCT)
+        return false;
+    for (const cdr_fit_step *step = fit->steps; step < fit->steps + fit->step_count; step++) {
+        cdr_piece field = {at.in_value + step->offset, at.in_save, step->count};
+        if (step->kind == CDR_FIELD_DEFAULT && !zero_defaults)
+            return false;
+        if (step->kind == CDR_FIELD_SKIP)
+            at.in_save += step->count * step->from->fixed;
+        if (step->kind == CDR_FIELD_BYTES) {
+            if (!cdr_pieces_add(pieces, field))
+                return false;
+            at.in_save += step->count;
+        }
+        for (uint32_t i = 0; step->kind == CDR_FIELD_DECODE && i < step->count; i++) {
+            if (!decode_cut(pieces, step->fit, field, zero_defaults))
+                return false;
+            field.in_value += step->to->desc.size;
+            at.in_save = field.in_save += step->fit->from->fixed;
+        }
+    }
+    return true;
+}
+
+cadre_status cdr_decode_rows(cdr_decoder *decoder, const cdr_fit *fit, void *values,
+    const cdr_slot_set *rows, const void *defaults, uint32_t *stop)
+{
+    cdr_pieces pieces = {.value_size = fit->to->desc.size, .saved_size = fit->from->fixed};
+    if (!rows->paged && pieces.saved_size != 0 &&
+        decode_cut(&pieces, fit, (cdr_piece){0}, !defaults)) {
+        cdr_pieces_scatter(&pieces, values, rows, decoder->at);
+        *stop = rows->end;
+        return CADRE_OK;
+    }
+    for (cdr_set_walk walk = cdr_set_start(rows); cdr_set_next(&walk);) {
+        void *const first = (unsigned char *)values + (size_t)walk.first * pieces.value_size;
+        CDR_TRY(cdr_decode(decoder, fit, first, walk.count, defaults));
+        *stop = walk.first + walk.count;
     }
     return CADRE_OK;
 }

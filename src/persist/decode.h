@@ -14,6 +14,11 @@ typedef struct cdr_decoder {
 cadre_status cdr_decode_each(cdr_decoder *decoder, const cdr_fit *fit, void *values, size_t count,
     const void *defaults, size_t default_stride);
 
+/* Fills the rows of a dense column as cdr_decode does. Those below `*stop` have been filled, also
+ * after a failure. */
+cadre_status cdr_decode_rows(cdr_decoder *decoder, const cdr_fit *fit, void *values,
+    const cdr_slot_set *rows, const void *defaults, uint32_t *stop);
+
 /* Fills `count` adjacent values, whatever their bytes were. Fields that the save lacks are copied
  * from the one value `defaults`, or are zero if that is NULL. On failure the values own nothing. */
 CDR_INLINE cadre_status cdr_decode(

@@ -1,5 +1,7 @@
 #include "persist/encode.h"
 
+#include "persist/pieces.h"
+
 #include <cadre/owned.h>
 
 void cdr_encoder_free(cdr_encoder *encoder)
@@ -168,5 +170,51 @@ void cdr_encode_parts(cdr_encoder *encoder, const cdr_encoding *encoding, const 
         cdr_encode(encoder, encoding->parts[0], list.items, list.count);
     } else {
         encode_hooked(encoder, desc, value);
+    }
+}
+
+/* Adds the pieces of `count` adjacent values of a fixed size. False if they are too many. */
+static bool encode_cut(
+    cdr_pieces *pieces, const cdr_encoding *encoding, uint32_t offset, uint32_t count)
+{
+    const cadre_type *const desc = &encoding->type->desc;
+    if (encoding->verbatim && (count == 1 || encoding->fixed == desc->size)) {
+        const cdr_piece piece = {offset, pieces->saved_size, count * encoding->fixed};
+        pieces->saved_size += piece.size;
+        return cdr_pieces_add(pieces, piece);
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        for (uint32_t j = 0; j < desc->field_count; j++) {
+            const cadre_field *const field = &desc->fields[j];
+            if (!encode_cut(pieces, encoding->parts[j], offset + i * desc->size + field->offset,
+                    cdr_field_length(field)))
+                return false;
+        }
+    }
+    return true;
+}
+
+void cdr_encode_rows(cdr_encoder *encoder, const cdr_encoding *encoding, const void *values,
+    const cdr_slot_set *rows)
+{
+    const unsigned char *const bytes = values;
+    const size_t size = encoding->type->desc.size;
+    cdr_pieces pieces = {.value_size = encoding->type->desc.size};
+    if (encoding->fixed == 0 || encoding->fixed > CDR_OUTPUT_BUFFER / 64 ||
+        !encode_cut(&pieces, encoding, 0, 1)) {
+        for (cdr_set_walk walk = cdr_set_start(rows); cdr_set_next(&walk);)
+            cdr_encode(encoder, encoding, bytes + walk.first * size, walk.count);
+        return;
+    }
+    for (size_t i = 0; i < cdr_word_count(rows->end); i++) {
+        const uint64_t word = cdr_set_word(rows, i);
+        if (word == UINT64_MAX && cdr_pieces_are_whole(&pieces)) {
+            const size_t words = cdr_set_full_words(rows, i);
+            cdr_output_put(encoder->output, bytes + i * 64 * size, words * 64 * size);
+            i += words - 1;
+        } else if (word != 0) {
+            cdr_pieces_gather(&pieces, bytes + i * 64 * size, word,
+                cdr_output_claim(encoder->output, (size_t)cdr_count_bits(word) * encoding->fixed));
+        }
     }
 }

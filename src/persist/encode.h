@@ -3,6 +3,7 @@
 #define CDR_ENCODE_H
 
 #include "persist/output.h"
+#include "persist/slot_set.h"
 
 /* How one type is written. */
 typedef struct cdr_encoding {
@@ -31,6 +32,10 @@ cadre_status cdr_encoder_add(
 /* These write to the output, and leave any failure there. */
 void cdr_encode_types(cdr_encoder *encoder);
 void cdr_encode_parts(cdr_encoder *encoder, const cdr_encoding *encoding, const void *value);
+
+/* Writes the values of a dense column that a bitmap selects. */
+void cdr_encode_rows(cdr_encoder *encoder, const cdr_encoding *encoding, const void *values,
+    const cdr_slot_set *rows);
 
 /* Writes `count` adjacent values. */
 CDR_INLINE void cdr_encode(

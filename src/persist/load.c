@@ -2,7 +2,6 @@
 
 #include "persist/decode.h"
 #include "persist/replace.h"
-#include "refs/refs.h"
 #include "schema/value.h"
 #include "store/component.h"
 
@@ -30,60 +29,6 @@ static cadre_status load_cell(cdr_loader *loader, cdr_cell *cell, const cdr_cell
     return CADRE_OK;
 }
 
-static cadre_status load_check_queues(const cdr_store *staged, cadre_error *error)
-{
-    const cdr_model *const model = staged->model;
-    for (uint32_t i = 0; i < model->cell_count; i++) {
-        if (model->cells[i].kind != CDR_CELL_CURSOR)
-            continue;
-        const uint32_t seen = *(const uint32_t *)staged->cells[i].values;
-        const uint32_t count = staged->cells[model->cells[i].queue].count;
-        if (seen > count)
-            return CDR_FAIL(error, CADRE_ERROR_CORRUPT, "the reader %s has seen %u of %u events",
-                model->cells[i].name, seen, count);
-    }
-    for (uint32_t i = 0; i < model->tracker_count; i++) {
-        const cdr_tracker_model *const tracker = &model->trackers[i];
-        if (tracker->removed_values != CDR_NONE && staged->cells[tracker->removed_values].count !=
-                                                       staged->cells[tracker->removed_weak].count)
-            return CDR_FAIL(error, CADRE_ERROR_CORRUPT, "the queues of %s differ in length",
-                model->cells[tracker->removed_weak].name);
-    }
-    return CADRE_OK;
-}
-
-/* A failed creation can leave null in a reference that may not be set to null, so a save that
- * had the same rule is taken as it is. */
-static cadre_status load_check_nulls(const cdr_loader *loader, const cdr_component *component)
-{
-    const cdr_component_source *const source = &loader->components[component->model->index];
-    if (!component->model->never_null || component->model->isotope ||
-        (source->saved && source->saved->never_null && !source->fit->conversion))
-        return CADRE_OK;
-    const cdr_table *const table = component->table;
-    const uint32_t *const slots = component->column->head.values;
-    for (uint32_t slot = 1; slot < table->end; slot++) {
-        if (cdr_table_live(table, slot) && slots[slot] == 0)
-            return CDR_FAIL(loader->error, CADRE_ERROR_INCOMPATIBLE,
-                "%s.%s may not be null, but the save has no reference for %s %u",
-                table->model->name, component->model->desc.name, table->model->name, slot);
-    }
-    return CADRE_OK;
-}
-
-static cadre_status load_check(const cdr_loader *loader)
-{
-    const cdr_store *const staged = loader->staged;
-    CDR_TRY(load_check_queues(staged, loader->error));
-    for (uint32_t i = 0; i < staged->model->component_count; i++)
-        CDR_TRY(load_check_nulls(loader, &staged->components[i]));
-    if (cdr_validate_references(staged, true, loader->error) == CADRE_OK)
-        return CADRE_OK;
-    cdr_error_prefix(loader->error, "in the save, ");
-    loader->error->status = CADRE_ERROR_CORRUPT;
-    return CADRE_ERROR_CORRUPT;
-}
-
 static cadre_status load_stage(cdr_loader *loader)
 {
     cdr_store *const store = loader->store;
@@ -95,7 +40,7 @@ static cadre_status load_stage(cdr_loader *loader)
         if (loader->cells[i].saved)
             CDR_TRY(load_cell(loader, &loader->staged->cells[i], &loader->cells[i]));
     }
-    return load_check(loader);
+    return cdr_load_check(loader);
 }
 
 cadre_status cdr_load(

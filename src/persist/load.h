@@ -67,4 +67,7 @@ cadre_status cdr_load_map_keys(cdr_loader *loader, uint32_t component);
 /* Fills one table of the staging store. */
 cadre_status cdr_load_table(cdr_loader *loader, uint32_t archetype);
 
+/* Checks the staging store once it is full. */
+cadre_status cdr_load_check(const cdr_loader *loader);
+
 #endif

@@ -58,17 +58,6 @@ static void fill_presence(cdr_column *column, const cdr_slot_set *rows)
     cdr_stamps_mark_range(&column->writes, 0, blocks, now);
 }
 
-/* Decodes the saved values of a dense column by runs. `*stop` follows the values made. */
-static cadre_status fill_runs(cdr_decoder *decoder, const cdr_fit *fit, cdr_column *column,
-    const cdr_slot_set *rows, const void *defaults, uint32_t *stop)
-{
-    for (cdr_set_walk walk = cdr_set_start(rows); cdr_set_next(&walk);) {
-        CDR_TRY(cdr_decode(decoder, fit, cdr_column_at(column, walk.first), walk.count, defaults));
-        *stop = walk.first + walk.count;
-    }
-    return CADRE_OK;
-}
-
 /* `fit` is NULL for a tag. */
 static cadre_status fill_one_by_one(
     cdr_decoder *decoder, const cdr_fit *fit, cdr_column *column, const cdr_slot_set *rows)
@@ -97,13 +86,15 @@ static cadre_status fill_saved(fill_job *job, const cdr_component *component, cd
         fill_progress *const progress = fill_begin(job, component, column, saved->rows);
         if (!progress)
             return CDR_NO_MEMORY(decoder.error, "loading");
-        return fill_runs(&decoder, fit, column, &saved->rows, component->fallback, &progress->stop);
+        return cdr_decode_rows(
+            &decoder, fit, column->head.values, &saved->rows, component->fallback, &progress->stop);
     }
     if (column->sparse || saved->rows.paged || (fit && fit->to->owned))
         return fill_one_by_one(&decoder, fit, column, &saved->rows);
     fill_presence(column, &saved->rows);
     uint32_t stop;
-    return fit ? fill_runs(&decoder, fit, column, &saved->rows, NULL, &stop) : CADRE_OK;
+    return fit ? cdr_decode_rows(&decoder, fit, column->head.values, &saved->rows, NULL, &stop)
+               : CADRE_OK;
 }
 
 static void fill_initialize(const fill_job *job, const cdr_component *component, uint32_t slot)

@@ -66,6 +66,14 @@ void cdr_output_spill(cdr_output *output, const void *bytes, size_t size)
     }
 }
 
+void *cdr_output_claim(cdr_output *output, size_t size)
+{
+    if (size > CDR_OUTPUT_BUFFER - output->buffered)
+        output_flush(output);
+    output->buffered += size;
+    return output->buffer + output->buffered - size;
+}
+
 void cdr_output_text(cdr_output *output, const char *text)
 {
     const size_t length = strlen(text);

@@ -31,6 +31,9 @@ cadre_status cdr_output_finish(cdr_output *output);
 /* cdr_output_put for bytes that do not fit the buffer. */
 void cdr_output_spill(cdr_output *output, const void *bytes, size_t size);
 
+/* Room for the next `size` bytes, at most CDR_OUTPUT_BUFFER, which the caller fills at once. */
+void *cdr_output_claim(cdr_output *output, size_t size);
+
 /* A length and that many bytes. */
 void cdr_output_text(cdr_output *output, const char *text);
 

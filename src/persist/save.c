@@ -1,7 +1,6 @@
 #include "persist/save.h"
 
 #include "persist/encode.h"
-#include "persist/slot_set.h"
 
 typedef struct save_job {
     const cdr_store *store;
@@ -94,8 +93,7 @@ static void save_column_values(
         return;
     }
     const cdr_slot_set rows = {.bytes = (const unsigned char *)column->head.present, .end = end};
-    for (cdr_set_walk walk = cdr_set_start(&rows); cdr_set_next(&walk);)
-        cdr_encode(&job->encoder, encoding, cdr_column_at(column, walk.first), walk.count);
+    cdr_encode_rows(&job->encoder, encoding, column->head.values, &rows);
 }
 
 static void save_column(save_job *job, const cdr_component *component, const cdr_column *column)

@@ -68,7 +68,13 @@ CDR_INLINE bool cdr_set_next(cdr_set_walk *walk)
     return true;
 }
 
-/* For a set in bitmap form. Any slot may be asked about. */
+/* These two are for a set in bitmap form. */
+static inline uint64_t cdr_set_word(const cdr_slot_set *rows, size_t index)
+{
+    return cdr_read_unsigned(rows->bytes + index * 8, 8);
+}
+
+/* Any slot may be asked about. */
 static inline bool cdr_set_contains(const cdr_slot_set *rows, uint32_t slot)
 {
     return slot < rows->end && ((rows->bytes[slot >> 3] >> (slot & 7)) & 1) != 0;
