@@ -91,7 +91,7 @@ static double shorten(float number)
         char text[32];
         (void)snprintf(text, sizeof text, "%.*g", digits, (double)number);
         const double decimal = strtod(text, NULL);
-        if (fabs(decimal) <= FLT_MAX && (float)decimal == number)
+        if (strtof(text, NULL) == number && (float)decimal == number)
             return decimal;
     }
     return number;
