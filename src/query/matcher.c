@@ -178,7 +178,7 @@ bool cdr_matcher_test(const cdr_matcher *matcher, uint32_t slot)
     for (uint32_t i = 0; i < matcher->source_count; i++) {
         const cdr_source *const source = &matcher->sources[i];
         const cdr_column *const column =
-            source->column ? source->column : cdr_isotope_find(source->isotope, source->key);
+            source->isotope ? cdr_isotope_find(source->isotope, source->key) : source->column;
         const bool has = column && cdr_column_has(column, slot);
         if (source->how == CDR_OR)
             any |= has;

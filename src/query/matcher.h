@@ -46,7 +46,7 @@ uint32_t cdr_matcher_changed_blocks(const cdr_matcher *matcher, uint32_t group, 
 uint32_t cdr_matcher_match(
     const cdr_matcher *matcher, uint32_t group, uint32_t blocks, uint64_t words[CDR_GROUP_WORDS]);
 
-/* Any slot may be asked about. It also sees keys that came into use after the matcher was made. */
+/* Any slot may be asked about. It looks each key up afresh. */
 bool cdr_matcher_test(const cdr_matcher *matcher, uint32_t slot);
 
 /* Counts the matches, and stores the first `capacity`. */

@@ -39,8 +39,6 @@ static void query_watch(cdr_query *query, uint32_t index)
 {
     const cdr_source *const source = &query->matcher.sources[index];
     query->watch[index] = source->column ? &source->column->presence.latest : &query_always_stamped;
-    if (source->column && source->isotope)
-        source->column->pins++;
 }
 
 cdr_query *cdr_query_create(const cdr_terms *terms, const cdr_kernels *kernels)
@@ -66,11 +64,6 @@ cdr_query *cdr_query_create(const cdr_terms *terms, const cdr_kernels *kernels)
 void cdr_query_destroy(cdr_query *query)
 {
     const cadre_allocator *const allocator = query_allocator(query);
-    for (uint32_t i = 0; i < query->matcher.source_count; i++) {
-        const cdr_source *const source = &query->matcher.sources[i];
-        if (source->column && source->isotope)
-            source->column->pins--;
-    }
     cdr_result_free(&query->result, allocator);
     cdr_match_list_free(&query->list, allocator);
     CDR_ARRAY_FREE(allocator, &query->runs);
@@ -78,19 +71,18 @@ void cdr_query_destroy(cdr_query *query)
         allocator, query, (size_t)query_layout_for(query->filter_count).size, CDR_CACHE_LINE);
 }
 
-/* Finds the columns of keys that have come into use. Returns whether any source was stamped. */
-static bool query_poll_sources(cdr_query *query)
+/* Finds the columns of keys that have come into use and, if the table was `replaced`, those of all
+ * keys again. Returns whether any source was stamped. */
+static bool query_poll_sources(cdr_query *query, bool replaced)
 {
     bool stamped = false;
     for (uint32_t i = 0; i < query->matcher.source_count; i++) {
         cdr_source *const source = &query->matcher.sources[i];
-        if (CDR_UNLIKELY(!source->column)) {
+        if (source->isotope && (replaced || !source->column)) {
             source->column = cdr_isotope_find(source->isotope, source->key);
-            if (!source->column)
-                continue;
             query_watch(query, i);
         }
-        stamped |= source->column->presence.latest > query->since;
+        stamped |= source->column && source->column->presence.latest > query->since;
     }
     return stamped;
 }
@@ -177,8 +169,8 @@ static void query_shrink_forms(cdr_query *query)
 cadre_status cdr_query_refresh(cdr_query *query, cadre_error *error)
 {
     const cdr_table *const table = query->matcher.table;
-    const bool stamped = query_poll_sources(query);
     const bool rebuild = query->replacements != table->replacements;
+    const bool stamped = query_poll_sources(query, rebuild);
     if (!rebuild && !stamped) {
         query->hits++;
         return CADRE_OK;

@@ -38,7 +38,11 @@ struct cdr_query {
     const uint64_t *watch[]; /* each source's latest stamp */
 };
 
-/* A query of finished terms that has not run, or NULL. It pins the isotope columns that it uses. */
+/* A query of finished terms that has not run, or NULL.
+ *
+ * It does not pin the columns of isotopes, since a pin steers the numbering of keys in a load and
+ * a query must change no state. A table that loses a column counts a replacement, so nothing here
+ * follows a pointer to one before comparing that count. */
 cdr_query *cdr_query_create(const cdr_terms *terms, const cdr_kernels *kernels);
 void cdr_query_destroy(cdr_query *query);
 

@@ -35,7 +35,7 @@ typedef struct cdr_column {
      * NULL until such a write. */
     struct cdr_column *before;
     uint64_t checked;   /* `before` has no row in blocks stamped up to here */
-    uint32_t pins;      /* systems and queries that point to an isotope's column */
+    uint32_t pins;      /* systems that point to an isotope's column */
     size_t value_bytes; /* allocated for `head.values` */
     size_t bit_bytes;   /* allocated for `head.present` */
 } cdr_column;
