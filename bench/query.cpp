@@ -7,6 +7,7 @@
 #include <array>
 #include <cadre/cadre.h>
 #include <cinttypes>
+#include <cstring>
 #include <memory>
 
 #if BENCH_ENTT
@@ -25,11 +26,23 @@ constexpr uint32_t types = 8;
 constexpr uint32_t rounds = 200;
 
 /* X(q, its two "all" types, its "none" type) */
-#define EACH_QUERY(X)                                                                    \
-    X(0, c0, c1, c2)                                                                     \
-    X(1, c1, c2, c3)                                                                     \
-    X(2, c2, c3, c4) X(3, c3, c4, c5) X(4, c4, c5, c6) X(5, c5, c6, c7) X(6, c6, c7, c0) \
-        X(7, c7, c0, c1)
+#define EACH_QUERY(X) \
+    X(0, c0, c1, c2)  \
+    X(1, c1, c2, c3)  \
+    X(2, c2, c3, c4)  \
+    X(3, c3, c4, c5) X(4, c4, c5, c6) X(5, c5, c6, c7) X(6, c6, c7, c0) X(7, c7, c0, c1)
+
+/* One copy for every contender, since a loop this short runs faster or slower by its address. */
+[[gnu::noinline]] uint32_t sum_slots(const void *slots, size_t count)
+{
+    uint32_t total = 0;
+    for (size_t i = 0; i < count; i++) {
+        uint32_t slot;
+        std::memcpy(&slot, static_cast<const char *>(slots) + i * sizeof slot, sizeof slot);
+        total += slot;
+    }
+    return total;
+}
 
 struct change {
     uint32_t slot, type;
@@ -143,10 +156,7 @@ class cadre_units
 
     static uint32_t sum(UnitList list)
     {
-        uint32_t total = 0;
-        for (uint32_t i = 0; i < list.count; i++)
-            total += list.refs[i].slot;
-        return total;
+        return sum_slots(list.refs, list.count);
     }
 
     std::unique_ptr<cadre_world, void (*)(cadre_world *)> world_{nullptr, cadre_world_destroy};
@@ -176,8 +186,7 @@ class mask_units
                 list_[count] = static_cast<uint32_t>(slot);
                 count += matches(masks_[slot], query);
             }
-            for (size_t i = 0; i < count; i++)
-                total += list_[i];
+            total += sum_slots(list_.data(), count);
         }
         return total;
     }
@@ -191,6 +200,19 @@ class mask_units
             bench::keep(total);
         }
         return static_cast<uint32_t>(total);
+    }
+
+    /* As a loop that calls a test for each entity runs: the compiler may not vectorise it. */
+    uint32_t sum_counts_one_by_one()
+    {
+        uint32_t total = 0;
+        for (uint32_t query = 0; query < types; query++) {
+            for (const uint64_t mask : masks_) {
+                total += matches(mask, query);
+                bench::keep(+total);
+            }
+        }
+        return total;
     }
 
   private:
@@ -236,11 +258,8 @@ class entt_units
     uint32_t sum_lists()
     {
         uint32_t total = 0;
-        for (const entt::sparse_set *group : groups_) {
-            const entt::entity *entities = group->data();
-            for (size_t i = 0, count = group->size(); i < count; i++)
-                total += entt::to_integral(entities[i]);
-        }
+        for (const entt::sparse_set *group : groups_)
+            total += sum_slots(group->data(), group->size());
         return total;
     }
 
@@ -327,12 +346,16 @@ void counts(bench::workload &work)
 {
     const uint32_t count = work.size(20'000);
     player<cadre_units> cached(count);
-    player<mask_units> masks(count);
+    player<mask_units> masks(count), vectors(count);
     cached.enter<&cadre_units::sum_counts>(work, "cadre", 0).checksum(cached.checksum());
-    masks.enter<&mask_units::sum_counts>(work, "testing each mask", 0).checksum(masks.checksum());
+    masks.enter<&mask_units::sum_counts_one_by_one>(work, "testing each mask", 0)
+        .checksum(masks.checksum());
+    vectors.enter<&mask_units::sum_counts>(work, "the same, vectorised", 0)
+        .checksum(vectors.checksum());
     work.items(rounds);
     work.repeats(41);
     work.target("cadre", "testing each mask", 0.001);
+    work.target("cadre", "the same, vectorised", 0.001);
     work.measure();
     cached.units.print_stats();
 }

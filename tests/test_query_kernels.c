@@ -91,8 +91,12 @@ static void compare_sees_any_one_bit(void)
         const uint32_t block = UINT32_C(1) << bit / BLOCK_BITS;
         group[bit / 64] ^= cdr_bit(bit);
         for (int set = 0; set < 2; set++) {
-            CHECK_EQ(sets[set].compare(group, pool, places, UINT32_MAX), block);
-            CHECK_EQ(sets[set].compare(group, pool, places, ~block), 0);
+            uint8_t words[CDR_KERNEL_GROUP] = {0}, wanted[CDR_KERNEL_GROUP] = {0};
+            CHECK_EQ(sets[set].compare(group, pool, places, ~block, words), 0);
+            CHECK(memcmp(words, wanted, sizeof words) == 0);
+            wanted[bit / BLOCK_BITS] = (uint8_t)(1U << bit / 64 % CDR_KERNEL_WORDS);
+            CHECK_EQ(sets[set].compare(group, pool, places, UINT32_MAX, words), block);
+            CHECK(memcmp(words, wanted, sizeof words) == 0);
         }
         group[bit / 64] ^= cdr_bit(bit);
     }
@@ -102,6 +106,7 @@ static void check_block(const uint64_t *block, uint32_t base)
 {
     uint32_t wanted[BLOCK_BITS], count = 0, runs = 0;
     for (uint32_t bit = 0; bit < BLOCK_BITS; bit++) {
+        CHECK(sets[0].rank(block, bit) == count && sets[1].rank(block, bit) == count);
         if (cdr_bits_test(block, bit)) {
             runs += bit == 0 || !cdr_bits_test(block, bit - 1);
             wanted[count++] = base + bit;
@@ -119,7 +124,7 @@ static void check_block(const uint64_t *block, uint32_t base)
     }
 }
 
-static void census_and_expand_agree_with_the_bits(void)
+static void counts_and_expansions_agree_with_the_bits(void)
 {
     rng random = {4};
     uint64_t block[CDR_KERNEL_WORDS];
@@ -141,6 +146,6 @@ int main(void)
     RUN(newer_compares_all_64_bits);
     RUN(combine_touches_only_the_chosen_blocks);
     RUN(compare_sees_any_one_bit);
-    RUN(census_and_expand_agree_with_the_bits);
+    RUN(counts_and_expansions_agree_with_the_bits);
     return 0;
 }

@@ -45,20 +45,29 @@ static uint32_t portable_combine(
     }
 }
 
-static uint32_t portable_compare(
-    const uint64_t *group, const uint64_t *pool, const uint32_t *places, uint32_t blocks)
+static uint32_t portable_compare(const uint64_t *group, const uint64_t *pool,
+    const uint32_t *places, uint32_t blocks, uint8_t *words)
 {
     uint32_t different = 0;
     for (; blocks; blocks &= blocks - 1) {
         const uint32_t block = cdr_lowest_bit(blocks);
         const uint64_t *const a = group + (size_t)block * CDR_KERNEL_WORDS;
         const uint64_t *const b = pool + (size_t)places[block] * CDR_KERNEL_WORDS;
-        uint64_t seen = 0;
+        uint32_t seen = 0;
         for (uint32_t i = 0; i < CDR_KERNEL_WORDS; i++)
-            seen |= a[i] ^ b[i];
+            seen |= (uint32_t)(a[i] != b[i]) << i;
+        words[block] = (uint8_t)seen;
         different |= (uint32_t)(seen != 0) << block;
     }
     return different;
+}
+
+static uint32_t portable_rank(const uint64_t *block, uint32_t index)
+{
+    uint32_t rank = cdr_count_bits(block[index / 64] & (cdr_bit(index) - 1));
+    for (uint32_t i = 0; i < index / 64; i++)
+        rank += cdr_count_bits(block[i]);
+    return rank;
 }
 
 static cdr_census portable_census(const uint64_t *block)
@@ -86,7 +95,7 @@ static void portable_expand(const uint64_t *block, uint32_t count, uint32_t base
 cdr_kernels cdr_kernels_portable(void)
 {
     return (cdr_kernels){"portable", portable_newer, portable_combine, portable_compare,
-        portable_census, portable_expand};
+        portable_rank, portable_census, portable_expand};
 }
 
 cdr_kernels cdr_kernels_best(void)

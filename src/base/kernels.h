@@ -33,9 +33,12 @@ typedef struct cdr_kernels {
     uint32_t (*newer)(const uint64_t *stamps, uint64_t since);
     /* Combines blocks of `from` into those of `to`. Returns the ones that then have a bit set. */
     uint32_t (*combine)(cdr_combination how, uint64_t *to, const uint64_t *from, uint32_t blocks);
-    /* Returns each block i of `group` that differs from block `places[i]` of `pool`. */
-    uint32_t (*compare)(
-        const uint64_t *group, const uint64_t *pool, const uint32_t *places, uint32_t blocks);
+    /* Returns each block i of `group` that differs from block `places[i]` of `pool`, and stores in
+     * `words[i]` a bit for each word of it that does. */
+    uint32_t (*compare)(const uint64_t *group, const uint64_t *pool, const uint32_t *places,
+        uint32_t blocks, uint8_t *words);
+    /* How many bits of a block are set below bit `index`. */
+    uint32_t (*rank)(const uint64_t *block, uint32_t index);
     cdr_census (*census)(const uint64_t *block);
     /* Stores `base` plus the index of each of the block's `count` set bits, ascending. */
     void (*expand)(const uint64_t *block, uint32_t count, uint32_t base, uint32_t *indexes);

@@ -112,19 +112,31 @@ CDR_AVX2 static uint32_t avx2_combine(
     }
 }
 
-CDR_AVX2 static uint32_t avx2_compare(
-    const uint64_t *group, const uint64_t *pool, const uint32_t *places, uint32_t blocks)
+CDR_AVX2 static uint32_t avx2_compare(const uint64_t *group, const uint64_t *pool,
+    const uint32_t *places, uint32_t blocks, uint8_t *words)
 {
     uint32_t different = 0;
     for (; blocks; blocks &= blocks - 1) {
         const uint32_t block = cdr_lowest_bit(blocks);
         const uint64_t *const a = group + (size_t)block * CDR_KERNEL_WORDS;
         const uint64_t *const b = pool + (size_t)places[block] * CDR_KERNEL_WORDS;
-        const __m256i seen = _mm256_or_si256(_mm256_xor_si256(CDR_AVX2_LOAD(a), CDR_AVX2_LOAD(b)),
-            _mm256_xor_si256(CDR_AVX2_LOAD(a + 4), CDR_AVX2_LOAD(b + 4)));
-        different |= (uint32_t)!_mm256_testz_si256(seen, seen) << block;
+        const __m256i low = _mm256_cmpeq_epi64(CDR_AVX2_LOAD(a), CDR_AVX2_LOAD(b));
+        const __m256i high = _mm256_cmpeq_epi64(CDR_AVX2_LOAD(a + 4), CDR_AVX2_LOAD(b + 4));
+        const int equal = _mm256_movemask_pd(_mm256_castsi256_pd(low)) |
+                          _mm256_movemask_pd(_mm256_castsi256_pd(high)) << 4;
+        words[block] = (uint8_t)~equal;
+        different |= (uint32_t)(equal != 0xFF) << block;
     }
     return different;
+}
+
+/* Counting every word is cheaper than a loop whose end cannot be predicted. */
+CDR_AVX2 static uint32_t avx2_rank(const uint64_t *block, uint32_t index)
+{
+    uint32_t below[CDR_KERNEL_WORDS] = {0};
+    for (uint32_t i = 1; i < CDR_KERNEL_WORDS; i++)
+        below[i] = below[i - 1] + (uint32_t)_mm_popcnt_u64(block[i - 1]);
+    return below[index / 64] + (uint32_t)_mm_popcnt_u64(block[index / 64] & (cdr_bit(index) - 1));
 }
 
 CDR_AVX2 static cdr_census avx2_census(const uint64_t *block)
@@ -160,7 +172,8 @@ CDR_AVX2 static void avx2_expand(
 
 cdr_kernels cdr_kernels_avx2(void)
 {
-    return (cdr_kernels){"AVX2", avx2_newer, avx2_combine, avx2_compare, avx2_census, avx2_expand};
+    return (cdr_kernels){
+        "AVX2", avx2_newer, avx2_combine, avx2_compare, avx2_rank, avx2_census, avx2_expand};
 }
 
 #endif

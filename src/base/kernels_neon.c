@@ -62,20 +62,38 @@ static uint32_t neon_combine(
     }
 }
 
-static uint32_t neon_compare(
-    const uint64_t *group, const uint64_t *pool, const uint32_t *places, uint32_t blocks)
+static uint32_t neon_compare(const uint64_t *group, const uint64_t *pool, const uint32_t *places,
+    uint32_t blocks, uint8_t *words)
 {
     uint32_t different = 0;
     for (; blocks; blocks &= blocks - 1) {
         const uint32_t block = cdr_lowest_bit(blocks);
         const uint64_t *const a = group + (size_t)block * CDR_KERNEL_WORDS;
         const uint64_t *const b = pool + (size_t)places[block] * CDR_KERNEL_WORDS;
+        uint64x2_t weights = vcombine_u64(vcreate_u64(1), vcreate_u64(2));
         uint64x2_t seen = vdupq_n_u64(0);
-        for (uint32_t i = 0; i < CDR_KERNEL_WORDS; i += 2)
-            seen = vorrq_u64(seen, veorq_u64(vld1q_u64(a + i), vld1q_u64(b + i)));
-        different |= neon_any_bit(seen) << block;
+        for (uint32_t i = 0; i < CDR_KERNEL_WORDS; i += 2) {
+            const uint64x2_t equal = vceqq_u64(vld1q_u64(a + i), vld1q_u64(b + i));
+            seen = vorrq_u64(seen, vbicq_u64(weights, equal));
+            weights = vshlq_n_u64(weights, 2);
+        }
+        words[block] = (uint8_t)vaddvq_u64(seen);
+        different |= (uint32_t)(words[block] != 0) << block;
     }
     return different;
+}
+
+static uint32_t neon_rank(const uint64_t *block, uint32_t index)
+{
+    const uint64x2_t whole = vdupq_n_u64(index / 64);
+    uint64x2_t positions = vcombine_u64(vcreate_u64(0), vcreate_u64(1));
+    uint8x16_t bits = vdupq_n_u8(0);
+    for (uint32_t i = 0; i < CDR_KERNEL_WORDS; i += 2) {
+        const uint64x2_t below = vandq_u64(vld1q_u64(block + i), vcltq_u64(positions, whole));
+        bits = vaddq_u8(bits, vcntq_u8(vreinterpretq_u8_u64(below)));
+        positions = vaddq_u64(positions, vdupq_n_u64(2));
+    }
+    return vaddlvq_u8(bits) + cdr_count_bits(block[index / 64] & (cdr_bit(index) - 1));
 }
 
 static cdr_census neon_census(const uint64_t *block)
@@ -115,7 +133,8 @@ static void neon_expand(const uint64_t *block, uint32_t count, uint32_t base, ui
 
 cdr_kernels cdr_kernels_neon(void)
 {
-    return (cdr_kernels){"NEON", neon_newer, neon_combine, neon_compare, neon_census, neon_expand};
+    return (cdr_kernels){
+        "NEON", neon_newer, neon_combine, neon_compare, neon_rank, neon_census, neon_expand};
 }
 
 #endif

@@ -37,36 +37,61 @@ static bool list_add_edit(cdr_match_list *list, cdr_list_edit edit)
     return true;
 }
 
-void cdr_match_list_note(
-    cdr_match_list *list, uint32_t block, const uint64_t *before, const uint64_t *after)
+static uint64_t list_changed_words(const uint8_t *blocks)
 {
-    /* Which word changed is unpredictable, so it is found without a branch. */
-    uint32_t changed = 0;
-    for (uint32_t i = 0; i < CDR_BLOCK_WORDS; i++)
-        changed |= (uint32_t)(before[i] != after[i]) << i;
-    for (; changed; changed &= changed - 1) {
-        const uint32_t word = cdr_lowest_bit(changed);
-        for (uint64_t bits = before[word] ^ after[word]; bits; bits &= bits - 1) {
-            const uint32_t index = word * 64 + cdr_lowest_bit(bits);
-            const cdr_list_edit edit = {
-                (block << CDR_BLOCK_SHIFT) + index, cdr_bits_test(after, index), 0};
-            if (!list_add_edit(list, edit)) {
-                list->patchable = false;
-                return;
+    return (uint64_t)blocks[0] | (uint64_t)blocks[1] << 8 | (uint64_t)blocks[2] << 16 |
+           (uint64_t)blocks[3] << 24 | (uint64_t)blocks[4] << 32 | (uint64_t)blocks[5] << 40 |
+           (uint64_t)blocks[6] << 48 | (uint64_t)blocks[7] << 56;
+}
+
+/* Eight blocks at a time, since each loop costs a branch that cannot be predicted. */
+void cdr_match_list_note(
+    cdr_match_list *list, const cdr_result *result, uint32_t group, const cdr_group_change *change)
+{
+    const uint32_t *const places = result->groups.items[group]->places;
+    for (uint32_t first = 0; first < CDR_FAN; first += 8) {
+        for (uint64_t left = list_changed_words(change->changed + first); left; left &= left - 1) {
+            const uint32_t word = first * CDR_BLOCK_WORDS + cdr_lowest_bit(left);
+            const uint64_t after = change->words[word];
+            const uint64_t before =
+                cdr_result_words(result, places[word / CDR_BLOCK_WORDS])[word % CDR_BLOCK_WORDS];
+            for (uint64_t bits = before ^ after; bits; bits &= bits - 1) {
+                const uint32_t bit = cdr_lowest_bit(bits);
+                const cdr_list_edit edit = {
+                    (group * CDR_GROUP_WORDS + word) * 64 + bit, (uint32_t)(after >> bit & 1), 0};
+                if (!list_add_edit(list, edit)) {
+                    list->patchable = false;
+                    return;
+                }
             }
         }
     }
 }
 
-/* Binary searches in step with each other and without branches, so that their loads overlap. */
-static void list_locate_edits(const cdr_match_list *list)
+/* An edit's position is its rank in the result, less what the edits before it have added. */
+static void list_locate_edits(
+    const cdr_match_list *list, const cdr_result *result, const cdr_kernels *kernels)
 {
-    const uint32_t *const slots = list->slots;
-    cdr_list_edit *const end = list->edits + list->edit_count;
-    for (uint32_t span = list->view.count; span > 0; span /= 2) {
-        const uint32_t step = span - span / 2;
-        for (cdr_list_edit *edit = list->edits; edit < end; edit++)
-            edit->position += step & (0U - (slots[edit->position + step - 1] < edit->slot));
+    cdr_list_edit *edit = list->edits;
+    cdr_list_edit *const end = edit + list->edit_count;
+    uint32_t before = 0; /* matches in earlier groups, less those additions; it may wrap */
+    for (uint32_t index = 0; edit < end; index++) {
+        const cdr_result_group *const group = result->groups.items[index];
+        if (!group)
+            continue;
+        if (edit->slot >> (CDR_BLOCK_SHIFT + CDR_FAN_SHIFT) == index) {
+            uint32_t offsets[CDR_FAN] = {0};
+            for (uint32_t i = 1; i < CDR_FAN; i++)
+                offsets[i] = offsets[i - 1] + group->census[i - 1].bits;
+            for (; edit < end && edit->slot >> (CDR_BLOCK_SHIFT + CDR_FAN_SHIFT) == index; edit++) {
+                const uint32_t block = (edit->slot >> CDR_BLOCK_SHIFT) % CDR_FAN;
+                const uint64_t *const words = cdr_result_words(result, group->places[block]);
+                edit->position =
+                    before + offsets[block] + kernels->rank(words, edit->slot % CDR_BLOCK_SLOTS);
+                before -= edit->added * 2 - 1;
+            }
+        }
+        before += group->count;
     }
 }
 
@@ -83,7 +108,6 @@ static void list_shift(const cdr_match_list *list, uint32_t index, ptrdiff_t shi
 /* Each slot moves once: those that go down first, from the front; then the rest, from the back. */
 static void list_patch(const cdr_match_list *list)
 {
-    list_locate_edits(list);
     ptrdiff_t shift = 0;
     for (uint32_t i = 0; i < list->edit_count; i++) {
         shift += (ptrdiff_t)list->edits[i].added * 2 - 1;
@@ -91,12 +115,14 @@ static void list_patch(const cdr_match_list *list)
             list_shift(list, i, shift);
     }
     for (uint32_t i = list->edit_count; i-- > 0;) {
-        const cdr_list_edit *const edit = &list->edits[i];
+        cdr_list_edit *const edit = &list->edits[i];
         if (shift > 0)
             list_shift(list, i, shift);
         shift -= (ptrdiff_t)edit->added * 2 - 1;
-        if (edit->added)
-            list->slots[(ptrdiff_t)edit->position + shift] = edit->slot;
+        /* A removal writes over its own slot, which spares an unpredictable branch. */
+        uint32_t *const targets[] = {
+            &edit->slot, list->slots + ((ptrdiff_t)edit->position + shift)};
+        *targets[edit->added] = edit->slot;
     }
 }
 
@@ -130,10 +156,12 @@ bool cdr_match_list_update(cdr_match_list *list, const cdr_result *result,
     const bool fits = list->slots && result->count <= list->capacity;
     if (!fits && !list_replace_memory(list, result->count, allocator))
         return false;
-    if (fits && list->patchable)
+    if (fits && list->patchable) {
+        list_locate_edits(list, result, kernels);
         list_patch(list);
-    else
+    } else {
         cdr_result_copy(result, kernels, list->slots, result->count);
+    }
     list->view = (cadre_slots){list->slots, result->count};
     list->edit_count = 0;
     list->patchable = true;

@@ -21,9 +21,9 @@ typedef struct cdr_match_list {
     bool patchable; /* the list and its edits together give the result */
 } cdr_match_list;
 
-/* Notes that a block of a patchable list's result changes. The list itself is untouched. */
+/* Notes that a group of a patchable list's result is about to change. The list is untouched. */
 void cdr_match_list_note(
-    cdr_match_list *list, uint32_t block, const uint64_t *before, const uint64_t *after);
+    cdr_match_list *list, const cdr_result *result, uint32_t group, const cdr_group_change *change);
 
 /* Makes the list equal to the result. Without memory it returns false and is untouched. */
 bool cdr_match_list_update(cdr_match_list *list, const cdr_result *result,

@@ -29,7 +29,7 @@ static query_layout query_layout_for(uint32_t filter_count)
 {
     const uint64_t source_count = (uint64_t)filter_count + CDR_IMPLIED_SOURCES;
     query_layout layout;
-    layout.sources = sizeof(cdr_query) + (source_count + CDR_WATCH_STEP) * sizeof(uint64_t);
+    layout.sources = sizeof(cdr_query) + CDR_MAX(source_count, CDR_MIN_WATCHED) * sizeof(uint64_t);
     layout.filters = layout.sources + source_count * sizeof(cdr_source);
     layout.size = layout.filters + (uint64_t)filter_count * sizeof(cdr_packed_filter);
     return layout;
@@ -54,10 +54,10 @@ cdr_query *cdr_query_create(const cdr_terms *terms, const cdr_kernels *kernels)
     query->filters = (cdr_packed_filter *)(bytes + layout.filters);
     query->filter_count = terms->count;
     memcpy(query->filters, terms->items, terms->count * sizeof *terms->items);
-    for (; query->watch_count < query->matcher.source_count; query->watch_count++)
-        query_watch(query, query->watch_count);
-    while (query->watch_count == 0 || query->watch_count % CDR_WATCH_STEP)
-        query->watch[query->watch_count++] = &query_never_stamped;
+    for (uint32_t i = 0; i < CDR_MIN_WATCHED; i++)
+        query->watch[i] = &query_never_stamped;
+    for (uint32_t i = 0; i < query->matcher.source_count; i++)
+        query_watch(query, i);
     return query;
 }
 
@@ -92,8 +92,8 @@ static bool query_rematch(cdr_query *query, uint32_t index, uint32_t blocks)
 {
     const cdr_kernels *const kernels = query->matcher.kernels;
     cdr_result *const result = &query->result;
-    uint64_t words[CDR_GROUP_WORDS];
-    const uint32_t filled = cdr_matcher_match(&query->matcher, index, blocks, words);
+    cdr_group_change change;
+    const uint32_t filled = cdr_matcher_match(&query->matcher, index, blocks, change.words);
     query->blocks += cdr_count_bits(blocks);
 
     cdr_result_group *group = cdr_result_find(result, index);
@@ -107,18 +107,19 @@ static bool query_rematch(cdr_query *query, uint32_t index, uint32_t blocks)
         return true;
 
     const uint32_t emptied = group->filled & blocks & ~filled;
-    uint32_t changed = emptied | kernels->compare(words, result->pool, group->places, filled);
-    if (changed)
-        query->revision = query->counted_revision + 1;
+    for (uint32_t left = emptied; left; left &= left - 1)
+        memset(change.words + cdr_lowest_block_offset(left), 0, CDR_BLOCK_WORDS * sizeof(uint64_t));
+    memset(change.changed, 0, sizeof change.changed);
+    uint32_t changed = kernels->compare(
+        change.words, result->pool, group->places, filled | emptied, change.changed);
+    if (!changed)
+        return true;
+    query->revision = query->counted_revision + 1;
+    if (query->list.patchable)
+        cdr_match_list_note(&query->list, result, index, &change);
     for (; changed; changed &= changed - 1) {
-        const uint32_t block = cdr_lowest_bit(changed);
-        const uint64_t *const after = emptied >> block & 1
-                                          ? cdr_result_words(result, 0)
-                                          : words + cdr_lowest_block_offset(changed);
-        if (query->list.patchable)
-            cdr_match_list_note(&query->list, index * CDR_FAN + block,
-                cdr_result_words(result, group->places[block]), after);
-        cdr_result_put(result, group, block, after, kernels->census(after));
+        const uint64_t *const words = change.words + cdr_lowest_block_offset(changed);
+        cdr_result_put(result, group, cdr_lowest_bit(changed), words, kernels->census(words));
     }
     return true;
 }

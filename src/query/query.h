@@ -5,8 +5,8 @@
 #include "query/list.h"
 #include "query/runs.h"
 
-/* How many stamps a hit compares at a time. */
-#define CDR_WATCH_STEP 4U
+/* How many stamps a hit compares without a loop. A query with fewer sources is padded. */
+#define CDR_MIN_WATCHED 4U
 
 /* In place of the table's count of replacements, while there is no whole result. */
 #define CDR_UNBUILT UINT64_MAX
@@ -15,7 +15,6 @@ struct cdr_query {
     cdr_matcher matcher;
     uint64_t replacements; /* the table's, when the result was built */
     uint64_t since;        /* the result reflects every stamp up to here */
-    uint32_t watch_count;  /* a multiple of CDR_WATCH_STEP, and not 0 */
     uint64_t hits;
     uint64_t revision; /* of the result; each form has the one that it reflects */
     uint64_t list_revision, runs_revision, matches_revision;
@@ -49,16 +48,15 @@ void cdr_query_destroy(cdr_query *query);
 /* Whether nothing that decides the result was stamped since the last run. */
 CDR_INLINE bool cdr_query_is_current(const cdr_query *query)
 {
-    const uint64_t *const *watch = query->watch;
-    const uint64_t *const *const end = watch + query->watch_count;
+    const uint64_t *const *const watch = query->watch;
     const uint64_t since = query->since;
-    if (query->replacements != query->matcher.table->replacements)
+    if (query->replacements != query->matcher.table->replacements || *watch[0] > since ||
+        *watch[1] > since || *watch[2] > since || *watch[3] > since)
         return false;
-    do {
-        if (*watch[0] > since || *watch[1] > since || *watch[2] > since || *watch[3] > since)
+    for (uint32_t i = CDR_MIN_WATCHED; CDR_UNLIKELY(i < query->matcher.source_count); i++) {
+        if (*watch[i] > since)
             return false;
-        watch += CDR_WATCH_STEP;
-    } while (CDR_UNLIKELY(watch < end));
+    }
     return true;
 }
 

@@ -47,6 +47,7 @@ void cdr_result_put(cdr_result *result, cdr_result_group *group, uint32_t index,
     const uint64_t *words, cdr_census census)
 {
     result->count = result->count - group->census[index].bits + census.bits;
+    group->count = group->count - group->census[index].bits + census.bits;
     result->pieces = result->pieces - group->census[index].runs + census.runs;
     group->census[index] = census;
     if (!group->places[index]) {

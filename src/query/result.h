@@ -5,6 +5,7 @@
 #include "query/matcher.h"
 
 typedef struct cdr_result_group {
+    uint32_t count;
     uint32_t filled;          /* a bit for each block that holds a match */
     uint32_t places[CDR_FAN]; /* in the pool; 0 for an empty block */
     cdr_census census[CDR_FAN];
@@ -37,6 +38,12 @@ static inline const uint64_t *cdr_result_words(const cdr_result *result, uint32_
 {
     return result->pool + (size_t)place * CDR_BLOCK_WORDS;
 }
+
+/* How a group is about to change: its new words, of which only those marked mean anything. */
+typedef struct cdr_group_change {
+    uint64_t words[CDR_GROUP_WORDS];
+    uint8_t changed[CDR_FAN]; /* for each block, a bit for each word that differs */
+} cdr_group_change;
 
 /* Makes a group, with room for `blocks` more blocks in the pool. NULL without memory. */
 cdr_result_group *cdr_result_make_room(

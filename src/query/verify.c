@@ -8,19 +8,23 @@ static const char *verify_group(const cdr_query *query, uint32_t index, uint32_t
     const cdr_matcher *const matcher = &query->matcher;
     const cdr_result_group *const group = cdr_result_find(&query->result, index);
     uint64_t words[CDR_GROUP_WORDS];
+    uint8_t changed[CDR_FAN];
+    uint32_t group_count = 0;
     uint32_t filled =
         cdr_matcher_match(matcher, index, cdr_matcher_candidates(matcher, index), words);
     if (filled != (group ? group->filled : 0) ||
-        (filled && matcher->kernels->compare(words, query->result.pool, group->places, filled)))
+        (filled &&
+            matcher->kernels->compare(words, query->result.pool, group->places, filled, changed)))
         return "its result differs from its columns";
     for (; filled; filled &= filled - 1) {
         const cdr_census census = matcher->kernels->census(words + cdr_lowest_block_offset(filled));
         const cdr_census kept = group->census[cdr_lowest_bit(filled)];
         if (census.bits != kept.bits || census.runs != kept.runs)
             return "the count of a block is wrong";
-        *count += census.bits;
+        group_count += census.bits;
     }
-    return NULL;
+    *count += group_count;
+    return !group || group->count == group_count ? NULL : "the count of a group is wrong";
 }
 
 static const char *verify_list(const cdr_query *query)
