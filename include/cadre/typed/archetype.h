@@ -67,7 +67,8 @@
     CADRE_IMPL_LEAF_PRINT(T, CADRE_IMPL_OF(name, A)(), type_kind)         \
     CADRE_IMPL_TYPE_HELPERS(T, is_guarded, Reference)
 
-/* Between the typed forms and those of the function API. */
+/* Between the typed forms and those of the function API. The last is also called through a
+ * pointer, which gcc -Og refuses for a function that must be inlined. */
 #define CADRE_IMPL_CONVERSIONS(A, Ref, Weak, List)                                              \
     CADRE_IMPL_FAST uint32_t CADRE_IMPL_OF(slot, A)(Ref cadre_impl_from)                        \
     {                                                                                           \
@@ -85,7 +86,7 @@
     {                                                                                           \
         return CADRE_IMPL_LITERAL(Weak, cadre_impl_from.key, cadre_impl_from.generation);       \
     }                                                                                           \
-    CADRE_IMPL_FAST List CADRE_IMPL_OF(list, A)(cadre_slots cadre_impl_from)                    \
+    CADRE_IMPL_FUNCTION List CADRE_IMPL_OF(list, A)(cadre_slots cadre_impl_from)                \
     {                                                                                           \
         return CADRE_IMPL_LITERAL(                                                              \
             List, (const Ref *)cadre_impl_from.slots, cadre_impl_from.count);                   \
