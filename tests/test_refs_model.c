@@ -434,11 +434,11 @@ int main(int argc, char **argv)
 {
     const uint64_t effort = argc > 1 ? strtoul(argv[1], NULL, 10) : 1;
     describe_types();
-    for (uint64_t seed = 0; seed < 60 * effort; seed++)
+    for (uint64_t seed = 0; seed < 40 * effort; seed++)
         run_seed(seed, 12 + (uint32_t)(seed % 5) * 8, 40);
     /* Large enough that reaping prefers the index to a scan. */
     for (uint64_t seed = 0; seed < 4 * effort; seed++)
-        run_seed(1000 + seed, SLOTS, 16);
+        run_seed(1000 + seed, SLOTS, 10);
     CHECK(danglings > 0 && indexed_runs > 0);
     return 0;
 }

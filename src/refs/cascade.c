@@ -16,6 +16,9 @@ static void cascade_delete(void *context, cdr_column *column, uint32_t holder, u
     (void)target;
     cascade_run *const run = context;
     cdr_table_state *const state = run->holders;
+    const cdr_identities *const identities = &state->table->identities;
+    if (holder < identities->generation_count) /* freeing it comes next */
+        CDR_PREFETCH(&identities->generations[holder]);
     if (!cdr_table_delete(state->table, holder) || !state->cascades)
         return;
     run->failed |= !CDR_PUSH(&run->refs->store->allocator, &state->fallen, holder);

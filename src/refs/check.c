@@ -104,6 +104,18 @@ static CDR_COLD cadre_status check_report(
     return CADRE_ERROR_REFERENCE;
 }
 
+/* `rows` without the groups of eight bare references that are as they were. */
+static uint64_t check_skip_unchanged(const uint32_t *now, const uint32_t *before, uint64_t rows)
+{
+    uint64_t left = rows;
+    for (uint32_t row = 0; row < 64; row += 8) {
+        const uint64_t group = UINT64_C(0xFF) << row;
+        if ((rows & group) == group)
+            left &= ~(group * (memcmp(now + row, before + row, 8 * sizeof *now) == 0));
+    }
+    return left;
+}
+
 /* Of 64 dense rows, those whose direct links are not plainly good. Most rows end here. */
 static uint64_t check_suspects(
     const check_pass *pass, const cdr_column *column, uint32_t first, uint64_t rows)
@@ -111,9 +123,9 @@ static uint64_t check_suspects(
     const cdr_links *const links = pass->links;
     const size_t size = column->shape.size;
     const unsigned char *const values = cdr_column_at(column, first);
-    if (rows == UINT64_MAX && size == sizeof(uint32_t) && links->fixed == 1 &&
-        memcmp(values, cdr_column_at(column->before, first), 64 * size) == 0)
-        return 0;
+    if (size == sizeof(uint32_t) && links->fixed == 1)
+        rows = check_skip_unchanged(
+            cdr_column_at(column, first), cdr_column_at(column->before, first), rows);
     uint64_t suspects = 0;
     for (const cdr_link *link = links->items; link < links->items + links->count; link++) {
         if (link->step_count != 0)

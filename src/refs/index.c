@@ -6,6 +6,8 @@
 /* Below this many changes or unused entries, starting over never pays. */
 #define INDEX_SLACK 1024U
 
+#define INDEX_BATCH 16U
+
 static const cadre_allocator *index_allocator(const cdr_index *index)
 {
     return &index->target->store->allocator;
@@ -281,16 +283,53 @@ static bool index_worn(const cdr_index *index)
            index->pool.count > room || index->targets.count > room;
 }
 
+/* The first holder in a block that was deleted or made since the copy last saw it, or 0. */
+static uint32_t index_first_turned(const cdr_index *index, uint32_t block)
+{
+    uint64_t alive[CDR_BLOCK_WORDS];
+    cdr_rows_alive(index->component->table, block, alive);
+    for (uint32_t word = 0; word < CDR_BLOCK_WORDS; word++) {
+        const uint64_t turned =
+            alive[word] ^ index->alive.items[(size_t)block * CDR_BLOCK_WORDS + word];
+        if (turned != 0)
+            return cdr_rows_slot(block, word, turned);
+    }
+    return 0;
+}
+
+/* In a large world a deletion is two cache misses, one after the other. Those of a batch of blocks
+ * can overlap. */
+static void index_prefetch(const cdr_index *index, const uint32_t *blocks, uint32_t count)
+{
+    uint32_t holders[INDEX_BATCH];
+    for (uint32_t i = 0; i < count; i++) {
+        holders[i] = index_first_turned(index, blocks[i]);
+        CDR_PREFETCH(&index->seen.items[holders[i]]);
+    }
+    for (uint32_t i = 0; i < count; i++)
+        CDR_PREFETCH(&index->lists.items[index->seen.items[holders[i]]]);
+}
+
 static bool index_catch_up(cdr_index *index)
 {
     if (!index_cover_rows(index))
         return false;
-    const uint32_t blocks = cdr_index_rows(index) >> CDR_BLOCK_SHIFT;
+    const uint32_t end = cdr_index_rows(index) >> CDR_BLOCK_SHIFT;
     index->changes = 0;
-    for (uint32_t block = cdr_rows_next_changed(index->component, index->since, 0); block < blocks;
-         block = cdr_rows_next_changed(index->component, index->since, block + 1)) {
-        if (!index_refresh(index, block))
-            return false;
+    for (uint32_t next = cdr_rows_next_changed(index->component, index->since, 0); next < end;) {
+        uint32_t blocks[INDEX_BATCH];
+        uint32_t count = 0;
+        for (; count < INDEX_BATCH && next < end;
+             next = cdr_rows_next_changed(index->component, index->since, next + 1)) {
+            blocks[count++] = next;
+            CDR_PREFETCH(&index->alive.items[(size_t)next * CDR_BLOCK_WORDS]);
+        }
+        if (index->single && count > 1)
+            index_prefetch(index, blocks, count);
+        for (uint32_t i = 0; i < count; i++) {
+            if (!index_refresh(index, blocks[i]))
+                return false;
+        }
         if (index_worn(index))
             return index_build(index);
     }

@@ -62,16 +62,38 @@ cadre_status cdr_sweep_prepare_all(cdr_refs *refs, cdr_link_state *link, cadre_e
         refs, link, deleting, deleting - CDR_MIN(deleting, target->waiting), error);
 }
 
-/* Of 64 dense rows, those whose direct link names a deleting entity. */
-static uint64_t sweep_dense_word(
-    const unsigned char *references, size_t stride, uint64_t rows, const uint64_t *deleting)
+CDR_INLINE uint64_t sweep_test(const unsigned char *reference, const uint64_t *deleting)
 {
+    uint32_t target;
+    memcpy(&target, reference, sizeof target);
+    return cdr_bits_test(deleting, target);
+}
+
+/* Tests all 64 rows without a branch on any. */
+CDR_INLINE uint64_t sweep_full_word(
+    const unsigned char *references, size_t stride, const uint64_t *deleting)
+{
+    uint64_t hits = 0;
+    for (size_t row = 64; row != 0; row -= 4) {
+        const unsigned char *const four = references + (row - 4) * stride;
+        const uint64_t high =
+            2 * sweep_test(four + 3 * stride, deleting) + sweep_test(four + 2 * stride, deleting);
+        const uint64_t low = 2 * sweep_test(four + stride, deleting) + sweep_test(four, deleting);
+        hits = 16 * hits + 4 * high + low;
+    }
+    return hits;
+}
+
+/* Of 64 dense rows, those whose direct link names a deleting entity. Only present rows are read. */
+static uint64_t sweep_dense_word(const unsigned char *references, size_t stride, uint64_t present,
+    uint64_t rows, const uint64_t *deleting)
+{
+    if (present == UINT64_MAX && cdr_count_bits(rows) > 32)
+        return rows & sweep_full_word(references, stride, deleting);
     uint64_t hits = 0;
     for (; rows; rows &= rows - 1) {
         const uint32_t row = cdr_lowest_bit(rows);
-        uint32_t target;
-        memcpy(&target, references + row * stride, sizeof target);
-        hits |= (uint64_t)cdr_bits_test(deleting, target) << row;
+        hits |= sweep_test(references + row * stride, deleting) << row;
     }
     return hits;
 }
@@ -102,7 +124,7 @@ static void sweep_column_block(const cdr_index *index, cdr_column *column, uint3
         uint64_t bits = rows[word] & present[word];
         if (bits != 0 && link->step_count == 0 && !column->sparse)
             bits = sweep_dense_word((unsigned char *)cdr_column_at(column, first) + link->offset,
-                column->shape.size, bits, index->target->deleting->head.present);
+                column->shape.size, present[word], bits, index->target->deleting->head.present);
         for (; bits; bits &= bits - 1) {
             row.holder = first + cdr_lowest_bit(bits);
             unsigned char *const value = cdr_column_at(column, row.holder);
