@@ -83,7 +83,7 @@ void one_key(bench::workload &work)
         }
     }
     work.items(count);
-    work.calls(4);
+    work.calls(10);
     work.add("one key", [&] { succeed(cadre_tick(keyed.get())); }).checksum([&] {
         return total(count, [&](UnitRef unit) {
             return *CADRE_GET_ISOTOPE(keyed.get(), Unit, attribute, health_key, unit);

@@ -71,7 +71,7 @@ static const char *read_line(FILE *file, char text[LINE_SIZE])
     int byte = getc(file);
     for (; byte != EOF && byte != '\n' && byte != '\r'; byte = getc(file)) {
         if (byte < ' ' && byte != '\t')
-            return "this is not UTF-8 text";
+            return "it holds a control character; save the file as plain UTF-8 text";
         if (length == LINE_SIZE - 1)
             return "the line is longer than 511 bytes";
         text[length++] = (char)byte;
