@@ -4,6 +4,7 @@
 #include <bit>
 #include <cmath>
 #include <new>
+#include <thread>
 
 namespace
 {
@@ -392,14 +393,26 @@ void random_delete(bench::workload &work)
     work.measure();
 }
 
-CADRE_EACH(orbit, Body, CADRE_WRITE(position), CADRE_READ(velocity))
+inline void swirl(Position &position, const Velocity &velocity)
 {
     for (int i = 0; i < 4; i++) {
-        const float turn = std::sin(position->x + position->y);
-        *position = {position->y + velocity->x * turn, turn, position->x};
+        const float turn = std::sin(position.x + position.y);
+        position = {position.y + velocity.x * turn, turn, position.x};
     }
 }
 
+CADRE_EACH(orbit, Body, CADRE_WRITE(position), CADRE_READ(velocity))
+{
+    swirl(*position, *velocity);
+}
+
+void orbit_arrays(Arrays &arrays, uint32_t first, uint32_t end)
+{
+    for (uint32_t i = first; i < end; i++)
+        swirl(arrays.positions[i], arrays.velocities[i]);
+}
+
+/* The arrays show how much a second thread can gain on this machine. */
 void threads(bench::workload &work)
 {
     const Arrays arrays(work.size(million));
@@ -412,7 +425,20 @@ void threads(bench::workload &work)
                 [&world] { succeed(world, cadre_tick(world.get())); })
             .checksum([&world] { return checksum(world); });
     }
+    Arrays whole = arrays, halved = arrays;
+    const uint32_t count = arrays.count();
+    work.add("arrays, 1 thread", [&] { orbit_arrays(whole, 0, count); }).checksum([&] {
+        return checksum(whole);
+    });
+    work.add("arrays, 2 threads",
+            [&] {
+                std::thread other(orbit_arrays, std::ref(halved), count / 2, count);
+                orbit_arrays(halved, 0, count / 2);
+                other.join();
+            })
+        .checksum([&] { return checksum(halved); });
     work.target("2 threads", "1 thread", 0.56);
+    work.compare("arrays, 2 threads", "arrays, 1 thread");
     work.measure();
 }
 

@@ -27,3 +27,18 @@ if(CADRE_HAS_CXX)
 else()
     cadre_skip(compile_mistakes_cxx "needs a C++20 compiler")
 endif()
+
+if(CMAKE_C_COMPILER_ID STREQUAL GNU AND CMAKE_C_COMPILER_VERSION VERSION_GREATER_EQUAL 12)
+    set(remarks -fopt-info-vec)
+elseif(CMAKE_C_COMPILER_ID MATCHES Clang AND NOT MSVC)
+    set(remarks -Rpass=loop-vectorize)
+else()
+    cadre_skip(compile_vectorised "needs gcc 12 or clang")
+    return()
+endif()
+cadre_add_run(compile_vectorised "${CMAKE_C_COMPILER}" -std=c11 -O2 ${remarks}
+    "-I${PROJECT_SOURCE_DIR}/include" -c "${CMAKE_CURRENT_SOURCE_DIR}/vectorised.c")
+if(CADRE_TESTS)
+    set_tests_properties(compile_vectorised PROPERTIES
+        PASS_REGULAR_EXPRESSION "loop vectorized|vectorized loop" FAIL_REGULAR_EXPRESSION "error:")
+endif()

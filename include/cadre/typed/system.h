@@ -60,65 +60,97 @@
 /* The dense loop takes a multiple of this many rows. At -O2, gcc vectorises only a loop that
  * leaves no remainder. The rest go through the list loop, with this list. */
 #define CADRE_IMPL_LANES 16U
-CADRE_IMPL_DATA uint32_t cadre_impl_tail[CADRE_IMPL_LANES] = {
+CADRE_IMPL_DATA uint32_t cadre_impl_counting[CADRE_IMPL_LANES] = {
     0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+
+/* A run this long gains more from starting on a cache line than it loses on the rows before. */
+#define CADRE_IMPL_LONG_RUN 512U
+
+/* Rows of a chunk for one loop: a list, or with NULL `rows` a dense run. */
+typedef struct cadre_impl_span {
+    const uint32_t *rows;
+    uint32_t first, count;
+} cadre_impl_span;
+
+CADRE_IMPL_FAST cadre_impl_span cadre_impl_next_span(const cadre_chunk *chunk, uint32_t done)
+{
+    cadre_impl_span span = {chunk->rows, chunk->first + done, chunk->count - done};
+    if (span.rows)
+        return span;
+    const uint32_t misaligned = span.first % CADRE_IMPL_LANES;
+    if (span.count < CADRE_IMPL_LANES) {
+        span.rows = cadre_impl_counting;
+    } else if (span.count >= CADRE_IMPL_LONG_RUN && misaligned) {
+        span.rows = cadre_impl_counting;
+        span.count = CADRE_IMPL_LANES - misaligned;
+    } else {
+        span.count &= ~(CADRE_IMPL_LANES - 1);
+    }
+    return span;
+}
 
 #define CADRE_IMPL_DENSE(access) access##_DENSE
 #define CADRE_IMPL_LISTED(access) access##_LISTED
 
-#define CADRE_IMPL_EACH(S, A, ...)                                                                \
-    CADRE_IMPL_WALK(CADRE_IMPL_PRELUDE, (S, A), __VA_ARGS__)                                      \
-    CADRE_IMPL_BODY(void, const CADRE_IMPL_JOIN(A, Ref) self, S, A, __VA_ARGS__);                 \
-    CADRE_IMPL_DENSE_LOOP(S, A, __VA_ARGS__)                                                      \
-    CADRE_IMPL_LIST_LOOP(S, A, __VA_ARGS__)                                                       \
-    static void CADRE_IMPL_OF(run, S)(const cadre_chunk *cadre_impl_chunk)                        \
-    {                                                                                             \
-        const uint32_t *cadre_impl_rows = cadre_impl_chunk->rows;                                 \
-        const uint32_t cadre_impl_done =                                                          \
-            cadre_impl_rows ? 0 : cadre_impl_chunk->count & ~(CADRE_IMPL_LANES - 1);              \
-        if (cadre_impl_done)                                                                      \
-            CADRE_IMPL_OF(dense, S)                                                               \
-            (cadre_impl_chunk CADRE_IMPL_WALK(CADRE_IMPL_LOOP_ARGUMENT, (S, A, 0), __VA_ARGS__)); \
-        CADRE_IMPL_OF(listed, S)                                                                  \
-        (cadre_impl_chunk, cadre_impl_rows ? cadre_impl_rows : cadre_impl_tail,                   \
-            cadre_impl_done CADRE_IMPL_WALK(                                                      \
-                CADRE_IMPL_LOOP_ARGUMENT, (S, A, cadre_impl_done), __VA_ARGS__));                 \
-    }                                                                                             \
-    CADRE_IMPL_DESCRIPTOR(CADRE_IMPL_OF(system, S), S, A, CADRE_IMPL_QUOTE(A), __VA_ARGS__)       \
+#define CADRE_IMPL_EACH(S, A, ...)                                                          \
+    CADRE_IMPL_WALK(CADRE_IMPL_PRELUDE, (S, A), __VA_ARGS__)                                \
+    CADRE_IMPL_BODY(void, const CADRE_IMPL_JOIN(A, Ref) self, S, A, __VA_ARGS__);           \
+    CADRE_IMPL_DENSE_LOOP(S, A, __VA_ARGS__)                                                \
+    CADRE_IMPL_LIST_LOOP(S, A, __VA_ARGS__)                                                 \
+    CADRE_IMPL_RUN(S, A, __VA_ARGS__)                                                       \
+    CADRE_IMPL_DESCRIPTOR(CADRE_IMPL_OF(system, S), S, A, CADRE_IMPL_QUOTE(A), __VA_ARGS__) \
     CADRE_IMPL_BODY(void, const CADRE_IMPL_JOIN(A, Ref) self, S, A, __VA_ARGS__)
 
-/* Never inlined: gcc may forget `restrict` when it inlines. */
+/* Each turn gives the next rows of the chunk to one of the two loops. */
+#define CADRE_IMPL_RUN(S, A, ...)                                                            \
+    static void CADRE_IMPL_OF(run, S)(const cadre_chunk *cadre_impl_chunk)                   \
+    {                                                                                        \
+        uint32_t cadre_impl_done = 0;                                                        \
+        while (cadre_impl_done < cadre_impl_chunk->count) {                                  \
+            const cadre_impl_span cadre_impl_next =                                          \
+                cadre_impl_next_span(cadre_impl_chunk, cadre_impl_done);                     \
+            if (cadre_impl_next.rows)                                                        \
+                CADRE_IMPL_OF(listed, S)                                                     \
+                (cadre_impl_chunk, cadre_impl_next CADRE_IMPL_WALK(CADRE_IMPL_LOOP_ARGUMENT, \
+                                       (S, A, cadre_impl_done), __VA_ARGS__));               \
+            else                                                                             \
+                CADRE_IMPL_OF(dense, S)                                                      \
+                (cadre_impl_chunk, cadre_impl_next CADRE_IMPL_WALK(CADRE_IMPL_LOOP_ARGUMENT, \
+                                       (S, A, cadre_impl_done), __VA_ARGS__));               \
+            cadre_impl_done += cadre_impl_next.count;                                        \
+        }                                                                                    \
+    }
+
+/* Never inlined: gcc may forget `restrict` when it inlines. The mask tells it the multiple. */
 #define CADRE_IMPL_DENSE_LOOP(S, A, ...)                                                      \
     CADRE_IMPL_APART void CADRE_IMPL_OF(dense, S)(                                            \
-        const cadre_chunk *cadre_impl_chunk CADRE_IMPL_WALK(                                  \
+        CADRE_IMPL_UNUSED const cadre_chunk *cadre_impl_chunk,                                \
+        cadre_impl_span cadre_impl_part CADRE_IMPL_WALK(                                      \
             CADRE_IMPL_LOOP_PARAMETER, (S, A, CADRE_IMPL_DENSE), __VA_ARGS__))                \
     {                                                                                         \
-        const uint32_t cadre_impl_first = cadre_impl_chunk->first;                            \
-        const size_t cadre_impl_length = cadre_impl_chunk->count & ~(CADRE_IMPL_LANES - 1);   \
+        const size_t cadre_impl_length = cadre_impl_part.count & ~(CADRE_IMPL_LANES - 1);     \
         CADRE_IMPL_WALK(CADRE_IMPL_BINDING, (S, A), __VA_ARGS__)                              \
         for (size_t cadre_impl_row = 0; cadre_impl_row < cadre_impl_length; cadre_impl_row++) \
             CADRE_IMPL_VISIT(S, A, __VA_ARGS__)                                               \
     }
 
-#define CADRE_IMPL_LIST_LOOP(S, A, ...)                                                            \
-    CADRE_IMPL_FUNCTION void CADRE_IMPL_OF(listed, S)(const cadre_chunk *cadre_impl_chunk,         \
-        const uint32_t *cadre_impl_rows,                                                           \
-        uint32_t cadre_impl_done CADRE_IMPL_WALK(                                                  \
-            CADRE_IMPL_LOOP_PARAMETER, (S, A, CADRE_IMPL_LISTED), __VA_ARGS__))                    \
-    {                                                                                              \
-        const uint32_t cadre_impl_first = cadre_impl_chunk->first + cadre_impl_done;               \
-        const size_t cadre_impl_length = cadre_impl_chunk->count - cadre_impl_done;                \
-        CADRE_IMPL_WALK(CADRE_IMPL_BINDING, (S, A), __VA_ARGS__)                                   \
-        for (size_t cadre_impl_next = 0; cadre_impl_next < cadre_impl_length; cadre_impl_next++) { \
-            const size_t cadre_impl_row = cadre_impl_rows[cadre_impl_next];                        \
-            CADRE_IMPL_VISIT(S, A, __VA_ARGS__)                                                    \
-        }                                                                                          \
+#define CADRE_IMPL_LIST_LOOP(S, A, ...)                                                          \
+    CADRE_IMPL_FUNCTION void CADRE_IMPL_OF(listed, S)(                                           \
+        CADRE_IMPL_UNUSED const cadre_chunk *cadre_impl_chunk,                                   \
+        cadre_impl_span cadre_impl_part CADRE_IMPL_WALK(                                         \
+            CADRE_IMPL_LOOP_PARAMETER, (S, A, CADRE_IMPL_LISTED), __VA_ARGS__))                  \
+    {                                                                                            \
+        CADRE_IMPL_WALK(CADRE_IMPL_BINDING, (S, A), __VA_ARGS__)                                 \
+        for (size_t cadre_impl_at = 0; cadre_impl_at < cadre_impl_part.count; cadre_impl_at++) { \
+            const size_t cadre_impl_row = cadre_impl_part.rows[cadre_impl_at];                   \
+            CADRE_IMPL_VISIT(S, A, __VA_ARGS__)                                                  \
+        }                                                                                        \
     }
 
 #define CADRE_IMPL_VISIT(S, A, ...)                                                  \
     {                                                                                \
         const CADRE_IMPL_JOIN(A, Ref)                                                \
-            cadre_impl_self = {cadre_impl_first + (uint32_t)cadre_impl_row};         \
+            cadre_impl_self = {cadre_impl_part.first + (uint32_t)cadre_impl_row};    \
         CADRE_IMPL_OF(body, S)                                                       \
         (cadre_impl_self CADRE_IMPL_WALK(CADRE_IMPL_ARGUMENT, (S, A), __VA_ARGS__)); \
     }
