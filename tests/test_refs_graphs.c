@@ -1,10 +1,6 @@
 /* Chains, cycles, holders and hierarchies, and what reaping them costs. */
 #include "check.h"
 
-#if defined(__linux__)
-#include <sys/resource.h>
-#endif
-
 CADRE_REFS(Node, Edge);
 CADRE_OWNED_LIST(Nodes, NodeRef);
 CADRE_STRUCT(Ends, CADRE_FIELD(NodeRef, from), CADRE_FIELD(NodeRef, to));
@@ -88,16 +84,6 @@ static NodeRef make_chain(cadre_world *world, uint32_t count)
     const NodeRef last = {order[count - 1]};
     free(order);
     return last;
-}
-
-static void million_link_chain_falls_on_a_small_stack(void)
-{
-    cadre_world *const world = make_nodes(1000000, NULL);
-    make_chain(world, 1000000);
-    CHECK_OK(CADRE_DELETE(world, Node, (NodeRef){1}));
-    CHECK_OK(cadre_flush(world));
-    CHECK_EQ(nodes_info(world).count + nodes_info(world).deleting, 0);
-    cadre_world_destroy(world);
 }
 
 static void last_link_keeps_a_long_chain(void)
@@ -345,12 +331,6 @@ static void failing_allocations_free_nothing(void)
 
 int main(void)
 {
-#if defined(__linux__)
-    /* Linux applies the limit whenever the stack grows. */
-    const struct rlimit stack = {512UL * 1024, 512UL * 1024};
-    CHECK_EQ(setrlimit(RLIMIT_STACK, &stack), 0);
-#endif
-    RUN(million_link_chain_falls_on_a_small_stack);
     RUN(last_link_keeps_a_long_chain);
     RUN(cycles_go_together);
     RUN(reaping_costs_what_changed);

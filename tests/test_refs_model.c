@@ -50,7 +50,8 @@ typedef struct model {
     part parts[KINDS][PARTS];
     cadre_rule root_rule;
     uint32_t roots[ROOTS], wanted_roots[ROOTS]; /* into the first kind */
-    state now;
+    state now, saved;
+    cadre_snapshot *snapshot;
 } model;
 
 typedef struct types {
@@ -370,6 +371,21 @@ static uint64_t random_rank(void *m, uint32_t slot, const void *value)
     return rng_next(&((model *)m)->random);
 }
 
+/* Roots are not state, so they keep their slots where those are live. */
+static void take_or_restore(model *m)
+{
+    if (!m->snapshot || rng_below(&m->random, 2) == 0) {
+        m->snapshot = m->snapshot ? m->snapshot : cadre_snapshot_create(m->world);
+        CHECK_OK(cadre_snapshot_take(m->world, m->snapshot));
+        m->saved = m->now;
+        return;
+    }
+    CHECK_OK(cadre_snapshot_restore(m->world, m->snapshot));
+    m->now = m->saved;
+    for (uint32_t i = 0; i < ROOTS; i++)
+        m->wanted_roots[i] *= m->now.entities[0][m->wanted_roots[i]].live;
+}
+
 static void change(model *m, bool asks)
 {
     const uint32_t kind = rng_below(&m->random, KINDS);
@@ -414,6 +430,8 @@ static void run_seed(uint64_t seed, uint32_t limit, uint32_t steps)
             const cadre_order order = {.kind = CADRE_ORDER_RANK, .rank = random_rank, .context = m};
             CHECK_OK(cadre_arrange(m->world, m->kinds[0], &order));
         }
+        if (rng_below(&m->random, 5) == 0)
+            take_or_restore(m);
         /* A flush that runs out of memory is completed by the next. */
         heap.fail_at = step % 4 == 1 ? heap.calls + 1 + rng_below(&m->random, 6) : 0;
         cadre_status status = cadre_flush(m->world);
@@ -425,6 +443,7 @@ static void run_seed(uint64_t seed, uint32_t limit, uint32_t steps)
         compare(m);
     }
     indexed_runs += seed % 2 && cadre_archetype_describe(m->world, m->kinds[1]).index_bytes != 0;
+    cadre_snapshot_destroy(m->snapshot);
     cadre_world_destroy(m->world);
     CHECK_EQ(heap.bytes, 0);
 }

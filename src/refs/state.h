@@ -2,15 +2,17 @@
 #ifndef CDR_REFS_STATE_H
 #define CDR_REFS_STATE_H
 
+#include "base/bits_lookup.h"
 #include "refs/index.h"
 
 /* One link of one component. */
 typedef struct cdr_link_state {
     cdr_index index;
     uint64_t looked; /* when reaping last chose between the index and a scan */
-    uint64_t round;  /* of reaping, for which the next two hold */
+    uint64_t round;  /* of reaping, for which the next three hold */
     uint32_t scans;
     bool indexed;
+    cdr_bits_lookup *lookup;
     /* The parents-first order last given to the host. */
     cdr_slot_array order;
     uint64_t order_since; /* 0 if there is none */
@@ -58,7 +60,8 @@ struct cdr_refs {
     CDR_ARRAY(struct cdr_root_shape) root_shapes;
 
     uint64_t round;
-    bool lent; /* some index is */
+    cdr_bits_lookup *lookup; /* NULL until a column is long enough to gain from the choice */
+    bool lent;               /* some index is */
     cdr_slot_array batch;
     CDR_ARRAY(cdr_entity) stack;
 };

@@ -41,6 +41,9 @@ cadre_status cdr_sweep_prepare(
     if (link->indexed)
         return CADRE_OK;
     const cdr_table *const table = link->index.component->table;
+    if (!refs->lookup && table->end > CDR_BLOCK_SLOTS)
+        refs->lookup = cdr_bits_lookup_best();
+    link->lookup = refs->lookup ? refs->lookup : cdr_bits_lookup_portable;
     const uint64_t rows = table->live_count - table->deleting_count + table->end / 64;
     const uint64_t lookups =
         (uint64_t)fresh * SWEEP_ROWS_PER_FRESH + (uint64_t)targets * SWEEP_ROWS_PER_WAITING;
@@ -62,40 +65,16 @@ cadre_status cdr_sweep_prepare_all(cdr_refs *refs, cdr_link_state *link, cadre_e
         refs, link, deleting, deleting - CDR_MIN(deleting, target->waiting), error);
 }
 
-CDR_INLINE uint64_t sweep_test(const unsigned char *reference, const uint64_t *deleting)
+/* Of 64 dense rows, those whose direct link names a deleting entity. */
+static uint64_t sweep_dense_word(
+    const cdr_link_state *state, const cdr_column *column, uint32_t first, uint64_t rows)
 {
-    uint32_t target;
-    memcpy(&target, reference, sizeof target);
-    return cdr_bits_test(deleting, target);
-}
-
-/* Tests all 64 rows without a branch on any. */
-CDR_INLINE uint64_t sweep_full_word(
-    const unsigned char *references, size_t stride, const uint64_t *deleting)
-{
-    uint64_t hits = 0;
-    for (size_t row = 64; row != 0; row -= 4) {
-        const unsigned char *const four = references + (row - 4) * stride;
-        const uint64_t high =
-            2 * sweep_test(four + 3 * stride, deleting) + sweep_test(four + 2 * stride, deleting);
-        const uint64_t low = 2 * sweep_test(four + stride, deleting) + sweep_test(four, deleting);
-        hits = 16 * hits + 4 * high + low;
-    }
-    return hits;
-}
-
-/* Of 64 dense rows, those whose direct link names a deleting entity. Only present rows are read. */
-static uint64_t sweep_dense_word(const unsigned char *references, size_t stride, uint64_t present,
-    uint64_t rows, const uint64_t *deleting)
-{
-    if (present == UINT64_MAX && cdr_count_bits(rows) > 32)
-        return rows & sweep_full_word(references, stride, deleting);
-    uint64_t hits = 0;
-    for (; rows; rows &= rows - 1) {
-        const uint32_t row = cdr_lowest_bit(rows);
-        hits |= sweep_test(references + row * stride, deleting) << row;
-    }
-    return hits;
+    const uint64_t *const deleting = state->index.target->deleting->head.present;
+    const unsigned char *const values = cdr_column_at(column, first);
+    if (column->shape.size == sizeof(uint32_t))
+        return state->lookup(deleting, (const void *)values, rows);
+    return cdr_bits_lookup_strided(
+        deleting, values + state->index.link->offset, column->shape.size, rows);
 }
 
 typedef struct sweep_row {
@@ -112,19 +91,18 @@ static void sweep_slot(void *context, uint32_t *slot) /* NOLINT(*non-const*) */
         row->visitor->visit(row->visitor->context, row->column, row->holder, *slot);
 }
 
-static void sweep_column_block(const cdr_index *index, cdr_column *column, uint32_t block,
+static void sweep_column_block(const cdr_link_state *state, cdr_column *column, uint32_t block,
     const uint64_t *rows, const cdr_sweep_visitor *visitor)
 {
-    const cdr_link *const link = index->link;
+    const cdr_link *const link = state->index.link;
     uint64_t scratch[CDR_BLOCK_WORDS];
     const uint64_t *const present = cdr_column_block(column, block, scratch);
-    sweep_row row = {visitor, index->target, column, 0};
+    sweep_row row = {visitor, state->index.target, column, 0};
     for (uint32_t word = 0; word < CDR_BLOCK_WORDS; word++) {
         const uint32_t first = (block << CDR_BLOCK_SHIFT) + word * 64;
         uint64_t bits = rows[word] & present[word];
         if (bits != 0 && link->step_count == 0 && !column->sparse)
-            bits = sweep_dense_word((unsigned char *)cdr_column_at(column, first) + link->offset,
-                column->shape.size, present[word], bits, index->target->deleting->head.present);
+            bits = sweep_dense_word(state, column, first, bits);
         for (; bits; bits &= bits - 1) {
             row.holder = first + cdr_lowest_bit(bits);
             unsigned char *const value = cdr_column_at(column, row.holder);
@@ -143,7 +121,7 @@ void cdr_sweep_block(const cdr_link_state *link, uint32_t block,
     if (!cdr_rows_any(rows))
         return;
     for (uint32_t i = 0; i < component->columns.count; i++)
-        sweep_column_block(&link->index, component->columns.items[i], block, rows, visitor);
+        sweep_column_block(link, component->columns.items[i], block, rows, visitor);
 }
 
 static void sweep_scan(const cdr_link_state *link, const cdr_sweep_visitor *visitor)
