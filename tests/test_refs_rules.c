@@ -308,6 +308,12 @@ static void host_writes_are_checked(void)
     CHECK_EQ(CADRE_GET_HOLDERS(world, Owner, post, new_post(world)).count, 1);
     CHECK_OK(cadre_flush(world));
 
+    PostRef *const held = CADRE_EDIT(world, Owner, post, owner);
+    CHECK_EQ(CADRE_GET_HOLDERS(world, Owner, post, post).count, 0);
+    *held = post;
+    CHECK_OK(cadre_flush(world));
+    CHECK_EQ(CADRE_GET_HOLDERS(world, Owner, post, post).count, 1);
+
     CADRE_EDIT_ISOTOPE(world, Owner, keyed, 4, owner)->slot = 9;
     CHECK_EQ(cadre_tick(world), CADRE_ERROR_REFERENCE);
     CHECK_ERROR(world, CADRE_ERROR_REFERENCE, "keyed[4]: Post 9 does not exist");

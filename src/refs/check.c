@@ -15,6 +15,7 @@ typedef struct check_pass {
     const cdr_links *links;
     const cdr_births *births;
     bool never_null;
+    bool by_host;
     uint64_t faults;
     check_fault first;
 
@@ -168,7 +169,8 @@ static void check_block(check_pass *pass, cdr_column *column, uint32_t block)
         for (rows = before->sparse ? open[word] : 0; rows; rows &= rows - 1)
             cdr_sparse_erase(before->sparse, first + cdr_lowest_bit(rows));
     }
-    if (pass->rewritten)
+    /* The host may have written after an index read the block, and a missed holder would dangle. */
+    if (pass->rewritten || pass->by_host)
         cdr_column_stamp_write(column, block << CDR_BLOCK_SHIFT);
 }
 
@@ -185,7 +187,8 @@ cadre_status cdr_check_column(const cdr_component *component, cdr_column *column
     check_pass pass = {.store = component->table->store,
         .links = &component->model->links,
         .births = births,
-        .never_null = component->model->never_null};
+        .never_null = component->model->never_null,
+        .by_host = !system};
     const cdr_stamps *const opened = &column->before->presence;
     const uint32_t blocks = column->capacity >> CDR_BLOCK_SHIFT;
     for (uint32_t block = cdr_stamps_next(opened, column->checked, 0); block < blocks;
