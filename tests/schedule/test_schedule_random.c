@@ -309,15 +309,22 @@ typedef struct setting {
     bool adaptive;
 } setting;
 
-static history play(uint64_t seed, setting how)
+/* It takes over the scripts of the one before. */
+static cadre_schema *random_schema(rng *random)
 {
     static script scripts[SYSTEMS];
-    rng random = {seed};
     cadre_schema *schema = sample_schema();
     cadre_schema_add_partition(schema, &(cadre_partition_desc){.name = "late"});
     cadre_schema_add_partition(schema, &(cadre_partition_desc){.name = "early", .before = "late"});
     for (uint32_t i = 0; i < SYSTEMS; i++)
-        add_script(schema, &scripts[i], &random);
+        add_script(schema, &scripts[i], random);
+    return schema;
+}
+
+static history play(uint64_t seed, setting how)
+{
+    rng random = {seed};
+    cadre_schema *schema = random_schema(&random);
     host jobs;
     uint32_t log = 0;
     cadre_world *world = world_with(schema, (cadre_world_desc){.threads = how.threads,
@@ -343,6 +350,27 @@ static history play(uint64_t seed, setting how)
     return past;
 }
 
+/* Some allocation of each tick fails, on whichever thread makes it. */
+static void starve(uint64_t seed)
+{
+    rng random = {seed};
+    test_heap heap = {0};
+    cadre_world *world = make_world(random_schema(&random), 3, &heap);
+    populate(world, &random);
+    for (size_t tick = 0; tick < 30; tick++) {
+        heap.fail_at = heap.calls + 1 + tick / 2;
+        heap.stay_failed = tick % 2 == 0;
+        const size_t failures = heap.failures;
+        const cadre_status status = cadre_tick(world);
+        CHECK(status != CADRE_ERROR_MEMORY || heap.failures > failures);
+        heap.fail_at = 0;
+        CHECK_VALID(world);
+    }
+    CHECK(heap.failures > 0);
+    cadre_world_destroy(world);
+    CHECK_EQ(heap.blocks, 0);
+}
+
 int main(int argc, char **argv)
 {
     static const setting settings[] = {{2, HOST_NONE, false}, {3, HOST_NONE, false},
@@ -352,6 +380,8 @@ int main(int argc, char **argv)
     const uint64_t seeds = argc > 1 ? strtoull(argv[1], NULL, 10) : 8;
     uint32_t changes = 0;
     for (uint64_t seed = 1; seed <= seeds; seed++) {
+        if (seed % 4 == 1)
+            starve(seed);
         const history serial = play(seed, (setting){1, HOST_NONE, true});
         for (uint32_t tick = 1; tick < TICKS; tick++)
             changes += serial.hashes[tick] != serial.hashes[tick - 1];
