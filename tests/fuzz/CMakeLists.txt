@@ -1,0 +1,16 @@
+if(NOT CADRE_FUZZ)
+    return()
+endif()
+
+cadre_add_fuzzer(fuzz_load fuzz_load.c)
+cadre_add_fuzzer(fuzz_query fuzz_query.c)
+target_include_directories(fuzz_load PRIVATE ..)
+target_include_directories(fuzz_query PRIVATE ..)
+
+# Brief runs that repeat exactly. docs/saving.md has the commands for long ones.
+cadre_add_run(fuzz_load fuzz_load -seed=1 -runs=20000 -malloc_limit_mb=64 -timeout=10
+    "-seed_inputs=${PROJECT_SOURCE_DIR}/tests/fixtures/version1.cadre")
+file(GLOB seeds "${CMAKE_CURRENT_SOURCE_DIR}/queries/*")
+list(JOIN seeds "," seeds)
+cadre_add_run(fuzz_query fuzz_query -seed=1 -runs=50000 -timeout=10 "-seed_inputs=${seeds}"
+    "-dict=${CMAKE_CURRENT_SOURCE_DIR}/query.dict")

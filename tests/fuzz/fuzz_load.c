@@ -1,0 +1,132 @@
+/* Any bytes, given right checksums, are refused with the world untouched or give a valid world that
+ * runs and saves again. They go to the schema that wrote the seed, and to a later version of it. */
+#include "fixtures/realm.h"
+#include "fixtures/seal.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+CADRE_REFS(Hero);
+
+/* Mood, narrower and renumbered. */
+static const cadre_enumerator tempers[] = {{"ANGRY", 1}, {"AFRAID", 2}, {"CALM", 0}};
+static const cadre_type temper = {.name = "Temper",
+    .kind = CADRE_TYPE_ENUM,
+    .size = 1,
+    .alignment = 1,
+    .enumerators = tempers,
+    .enumerator_count = 3};
+
+CADRE_STRUCT(
+    Point, CADRE_FIELD(double, y), CADRE_FIELD(double, x), CADRE_FIELD(cadre_string, label));
+CADRE_STRUCT(Diary, CADRE_FIELD(Notes, notes), CADRE_FIELD(uint64_t, day),
+    CADRE_FIELD(Point, where), CADRE_OPTIONS(.alias = "Calendar"));
+
+CADRE_ARCHETYPE(Hero, CADRE_OPTIONAL(TownRef, home, .on_delete = CADRE_CLEAR),
+    CADRE_COMPUTED(int32_t, power), CADRE_REQUIRED(HeroRef, rival, .on_delete = CADRE_CLEAR),
+    CADRE_REQUIRED(Route, route, .on_delete = CADRE_CLEAR), CADRE_DEFAULT_ISOTOPE(uint16_t, skill));
+
+CADRE_INITIALIZER(hero_power, Hero, CADRE_WRITE(power), CADRE_MAYBE_READ(home))
+{
+    *power = home != NULL;
+}
+
+static bool fold_seed(void *to, const void *from, void *context)
+{
+    (void)context;
+    *(uint8_t *)to = (uint8_t) * (const uint64_t *)from;
+    return *(const uint64_t *)from != 1;
+}
+
+static bool read_difference(void *context, const cadre_difference *difference)
+{
+    (void)context;
+    return strlen(difference->message) > strlen(difference->path);
+}
+
+static cadre_world *later_world(void)
+{
+    const cadre_field fields[] = {{.name = "health", .type = CADRE_TYPE(int64_t), .alias = "hp"},
+        {.name = "level", .type = CADRE_TYPE(float), .offset = 8},
+        {.name = "code", .type = CADRE_TYPE(char), .offset = 12, .count = 9},
+        {.name = "seed", .type = CADRE_TYPE(uint8_t), .offset = 21},
+        {.name = "mood", .type = &temper, .offset = 22}};
+    const cadre_type type = {
+        .name = "Traits", .size = 24, .alignment = 8, .fields = fields, .field_count = 5};
+    const cadre_component_desc traits = {.name = "traits",
+        .type = &type,
+        .kind = CADRE_COMPONENT_OPTIONAL,
+        .sparse = true,
+        .alias = "stats"};
+    const cadre_component_desc *const extension[] = {&traits};
+    const cadre_component_desc position = {.name = "position", .type = CADRE_TYPE(Point)};
+    const cadre_component_desc stock = {.name = "stock",
+        .type = CADRE_TYPE(double),
+        .kind = CADRE_COMPONENT_ISOTOPE,
+        .sparse = true};
+    const cadre_component_desc *const components[] = {&position, &stock};
+
+    cadre_schema *const schema = cadre_schema_create();
+    cadre_schema_add_archetype(schema, &(cadre_archetype_desc){"Town", components, 2}, NULL);
+    CADRE_ADD_ARCHETYPE(schema, Hero, .alias = "Unit");
+    CADRE_ADD_INITIALIZER(schema, hero_power);
+    CADRE_ADD_GLOBAL(schema, Diary);
+    cadre_schema_add_extension(schema, &(cadre_archetype_desc){"Hero", extension, 1});
+    cadre_world *const world = make_world(schema, 1, NULL);
+    CHECK_OK(
+        cadre_key_set_name(world, cadre_resolve_component(world, "Town", &stock, NULL), 0, "iron"));
+    return world;
+}
+
+static void check_round_trip(cadre_world *world)
+{
+    CHECK_VALID(world);
+    const uint64_t hash = cadre_hash(world);
+    const saved save = save_of(world);
+    CHECK_OK(cadre_load_memory(world, save.bytes, save.size, NULL));
+    CHECK(cadre_hash(world) == hash);
+    free(save.bytes);
+}
+
+static bool try_load(cadre_world *world, saved save, const cadre_load_options *options)
+{
+    const uint64_t hash = cadre_hash(world);
+    const cadre_status status = cadre_load_memory(world, save.bytes, save.size, options);
+    if (status == CADRE_OK)
+        check_round_trip(world);
+    else
+        CHECK(status != CADRE_ERROR_MEMORY && cadre_hash(world) == hash);
+    return status == CADRE_OK;
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    static cadre_world *same, *later;
+    if (!same) {
+        same = make_world(realm_schema(), 1, NULL);
+        later = later_world();
+    }
+    const saved save = {malloc(size + 1), size};
+    CHECK(save.bytes);
+    memcpy(save.bytes, data, size);
+    if (size >= CDR_SAVE_HEADER_SIZE + CDR_SAVE_TRAILER_SIZE)
+        seal(save.bytes, size);
+
+    const cadre_conversion conversion = {
+        CADRE_TYPE(uint64_t), CADRE_TYPE(uint8_t), fold_seed, NULL, NULL};
+    const bool loaded = try_load(same, save, NULL);
+    const bool changed =
+        try_load(later, save, &(cadre_load_options){&conversion, 1, read_difference, NULL});
+    free(save.bytes);
+    if (loaded) {
+        (void)cadre_tick(same); /* which may find a deleted entity still referred to */
+        check_round_trip(same);
+    }
+    /* Names of keys outlast a load, and must not make one input depend on another. */
+    if (loaded || changed) {
+        cadre_world_destroy(same);
+        cadre_world_destroy(later);
+        same = NULL;
+        CHECK_EQ(realm_oaths, 0);
+    }
+    return 0;
+}
