@@ -208,7 +208,8 @@ void measure(bench::workload &work, uint32_t nominal, bool mixed, phase timed)
         "EnTT snapshot",
         [&] { transfer(entt::snapshot{registry}, output_archive{archive.data()}); },
         [&] {
-            restored = entt::registry{}; /* its loader wants an empty one */
+            restored.clear(); /* its loader wants an empty one; the memory is kept */
+            restored.storage<entt::entity>().clear();
             transfer(entt::snapshot_loader{restored}, input_archive{archive.data()});
         },
         [&] { return digest(restored); });

@@ -1,5 +1,13 @@
 /* Saving and loading under one schema: all state comes back, and a failure changes nothing. */
+#define _XOPEN_SOURCE 700
+
 #include "fixtures/realm.h"
+
+#ifdef __linux__
+#include <signal.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#endif
 
 static bool same_bytes(saved a, saved b)
 {
@@ -460,6 +468,33 @@ static void failed_save_leaves_the_old_file(void)
     cadre_world_destroy(world);
 }
 
+#ifdef __linux__
+/* A limit on the size of this process's files stands in for a full disk. */
+static void full_disk_leaves_the_old_file(void)
+{
+    cadre_world *const small = realm_create(1, NULL, 0);
+    cadre_world *const large = realm_create(1, NULL, 2000);
+    (void)mkdir("full", 0700);
+    CHECK_OK(cadre_save(small, "full/game"));
+
+    struct rlimit usual;
+    CHECK(getrlimit(RLIMIT_FSIZE, &usual) == 0 && signal(SIGXFSZ, SIG_IGN) != SIG_ERR);
+    CHECK(setrlimit(RLIMIT_FSIZE, &(struct rlimit){1000, usual.rlim_max}) == 0);
+    const cadre_status while_writing = cadre_save(large, "full/game");
+    const cadre_status while_closing = cadre_save(small, "full/game");
+    CHECK(setrlimit(RLIMIT_FSIZE, &usual) == 0);
+    CHECK(while_writing == CADRE_ERROR_IO && while_closing == CADRE_ERROR_IO);
+    CHECK_ERROR(large, CADRE_ERROR_IO, "cannot write 'full/game'");
+
+    CHECK_OK(cadre_load(large, "full/game"));
+    CHECK(cadre_hash(large) == cadre_hash(small));
+    CHECK(remove("full/game") == 0);
+    CHECK(remove("full") == 0); /* so no temporary file was left */
+    cadre_world_destroy(small);
+    cadre_world_destroy(large);
+}
+#endif
+
 typedef struct Handle {
     int number;
 } Handle;
@@ -499,6 +534,9 @@ int main(void)
     RUN(writers_and_readers);
     RUN(bad_arguments);
     RUN(failed_save_leaves_the_old_file);
+#ifdef __linux__
+    RUN(full_disk_leaves_the_old_file);
+#endif
     RUN(type_without_hooks);
     return 0;
 }

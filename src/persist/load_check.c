@@ -30,7 +30,8 @@ static bool vet_is_plainly_sound(const cdr_component *component, const cdr_colum
 {
     const cdr_links *const links = &component->model->links;
     const size_t size = column->shape.size;
-    for (const cdr_link *link = links->items; link < links->items + links->count; link++) {
+    for (uint32_t index = 0; index < links->count; index++) {
+        const cdr_link *const link = &links->items[index];
         if (column->sparse || link->step_count != 0)
             return false;
         const cdr_table *const target = &component->table->store->tables[link->target];

@@ -3,37 +3,41 @@
 It leaves the checksums to the library's tests.
 """
 import struct
+from typing import Any
 
 STRUCT, BOOL, CHAR, INT, UINT, FLOAT, ENUM, REFERENCE, WEAK, STRING, LIST, OPAQUE = range(12)
+
+Type = tuple[int, Any]  # a kind, and what follows it
+Component = dict[int, dict[int, Any]]  # values by key and slot
 
 
 class Save:
     """tables[archetype][component][key][slot] and cells[kind, name] hold the values."""
 
-    def __init__(self, data):
+    def __init__(self, data: bytes) -> None:
         self.data, self.at = data, 0
         assert self.take(8) == b"\x89CADRE\r\n" and self.number(8) == len(data)
         assert self.number(4) == 1
         self.take(4)
-        self.types = []
+        self.types: list[Type] = []
         for _ in range(self.number(4)):
             self.types.append(self.type())
-        self.live = {}
+        self.live: dict[str, list[int]] = {}
         self.tables = dict(self.table() for _ in range(self.number(4)))
         self.cells = dict(self.cell() for _ in range(self.number(4)))
         assert self.at == len(data) - 8
 
-    def take(self, size):
+    def take(self, size: int) -> bytes:
         self.at += size
         return self.data[self.at - size : self.at]
 
-    def number(self, size, signed=False):
+    def number(self, size: int, signed: bool = False) -> int:
         return int.from_bytes(self.take(size), "little", signed=signed)
 
-    def text(self):
+    def text(self) -> str:
         return self.take(self.number(4)).decode(errors="replace")
 
-    def type(self):
+    def type(self) -> Type:
         _, kind = self.text(), self.number(1)
         if kind == STRUCT:
             count = self.number(4)
@@ -50,7 +54,7 @@ class Save:
             return kind, self.types[self.number(4)]
         return kind, self.number(4) if kind in (INT, UINT, FLOAT, OPAQUE) else 1
 
-    def value(self, described):
+    def value(self, described: Type) -> Any:
         kind, detail = described
         if kind == STRUCT:
             return {
@@ -71,22 +75,22 @@ class Save:
             return self.take(self.number(4) if kind == STRING or detail == 0 else detail)
         return self.number(detail, kind == INT)
 
-    def values(self, index, count):
+    def values(self, index: int, count: int) -> list[Any]:
         end = self.number(8) + self.at
         tag = index == 0xFFFFFFFF
         values = [True if tag else self.value(self.types[index]) for _ in range(count)]
         assert self.at == end
         return values
 
-    def bitmap(self, end):
+    def bitmap(self, end: int) -> list[int]:
         bits = self.number((end + 63) // 64 * 8)
         return [slot for slot in range(end) if bits >> slot & 1]
 
-    def pages(self, end):
+    def pages(self, end: int) -> list[int]:
         starts = range(0, end, 16384)
         return [start + self.number(2) for start in starts for _ in range(self.number(2))]
 
-    def component(self, end, live):
+    def component(self, end: int, live: list[int]) -> tuple[str, Component]:
         name, _, index = self.text(), self.take(2), self.number(4)
         for _ in range(self.number(4)):
             self.text()
@@ -98,7 +102,7 @@ class Save:
             columns[key] = dict(zip(slots, self.values(index, len(slots))))
         return name, columns
 
-    def table(self):
+    def table(self) -> tuple[str, dict[str, Component]]:
         name, end = self.text(), self.number(4)
         self.live[name] = self.bitmap(end)
         self.take(16)
@@ -106,6 +110,6 @@ class Save:
         self.take(8 * self.number(4))
         return name, dict(self.component(end, self.live[name]) for _ in range(self.number(4)))
 
-    def cell(self):
+    def cell(self) -> tuple[tuple[int, str], list[Any]]:
         name, kind, index = self.text(), self.number(1), self.number(4)
         return (kind, name), self.values(index, self.number(4))

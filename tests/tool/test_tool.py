@@ -1,10 +1,13 @@
 """Runs the cadre tool on saves from write_saves.c. Arguments: the tool, then that program."""
+from __future__ import annotations
+
 import json
 import math
 import pathlib
 import subprocess
 import sys
 import unittest
+from typing import Any
 
 sys.dont_write_bytecode = True
 from read_save import Save
@@ -13,26 +16,26 @@ TOOL, WRITER = sys.argv[1:3]
 FIXTURE = pathlib.Path(__file__).parent.parent / "fixtures" / "version1.cadre"
 
 
-def run(*arguments, status=0):
+def run(*arguments: str | pathlib.Path, status: int = 0) -> subprocess.CompletedProcess[str]:
     result = subprocess.run([TOOL, *arguments], capture_output=True, encoding="utf-8")
     assert result.returncode == status, result
     return result
 
 
-def refuse(word):
+def refuse(word: str) -> None:
     raise ValueError(f"{word} is not JSON")
 
 
-def read_json(path):
+def read_json(path: str | pathlib.Path) -> Any:
     return json.loads(run("json", path).stdout, parse_constant=refuse)
 
 
-def entities(document, archetype):
+def entities(document: Any, archetype: str) -> dict[int, Any]:
     return {entity["slot"]: entity for entity in document["archetypes"][archetype]["entities"]}
 
 
 class Tool(unittest.TestCase):
-    def test_info(self):
+    def test_info(self) -> None:
         lines = [" ".join(line.split()) for line in run("info", FIXTURE).stdout.splitlines()]
         self.assertIn(f"format version 1, {FIXTURE.stat().st_size} bytes", lines[0])
         self.assertIn("struct Vec2 {float x; float y}", lines)
@@ -40,7 +43,7 @@ class Tool(unittest.TestCase):
         self.assertIn("position required Vec2 3 24", lines)
         self.assertIn("price isotope float 1 4 keys: 1, names: 0", lines)
 
-    def test_json_of_the_fixture(self):
+    def test_json_of_the_fixture(self) -> None:
         document = read_json(FIXTURE)
         towns, units = entities(document, "Town"), entities(document, "Unit")
         self.assertEqual(
@@ -71,7 +74,7 @@ class Tool(unittest.TestCase):
         self.assertTrue(document["disabled"]["plague"])
         self.assertEqual(document["types"]["Mood"]["enumerators"]["AFRAID"], -2)
 
-    def test_json_of_odd_values(self):
+    def test_json_of_odd_values(self) -> None:
         document = read_json("odd.cadre")
         odd = document["globals"]["Odd"]
         self.assertEqual(odd["floats"], [0.1, "NaN", "Infinity", "-Infinity", 0, 3.4028235e38])
@@ -85,7 +88,7 @@ class Tool(unittest.TestCase):
         prices = entities(document, "Town")[1]["components"]["price"]
         self.assertEqual(prices, {"#0": 0, "#1": 1, "7": 2})
 
-    def test_the_documented_format_agrees(self):
+    def test_the_documented_format_agrees(self) -> None:
         for path in (FIXTURE, pathlib.Path("large.cadre")):
             save, document = Save(path.read_bytes()), read_json(path)
             units = entities(document, "Unit")
@@ -99,7 +102,7 @@ class Tool(unittest.TestCase):
                 self.assertEqual({*unit["components"], *unit.get("tracking", ())}, held)
             self.assertEqual(save.cells[0, "Ledger"], [document["globals"]["Ledger"]])
 
-    def test_diff(self):
+    def test_diff(self) -> None:
         self.assertEqual(run("diff", "realm.cadre", FIXTURE).stdout, "")
         lines = run("diff", "realm.cadre", "edited.cadre", status=1).stdout.splitlines()
         self.assertRegex(lines.pop(2), r'^Town\[4\]: absent -> \{"name": "Ur"')
@@ -119,21 +122,22 @@ class Tool(unittest.TestCase):
         self.assertIn("\nUnit: absent -> ", other)
         self.assertRegex(other, r"\ntypes\.Odd: .* -> absent\n")
 
-    def test_trouble(self):
+    def test_trouble(self) -> None:
         pathlib.Path("short.cadre").write_bytes(FIXTURE.read_bytes()[:-1])
-        for arguments, message in [
+        cases: list[tuple[list[str], str]] = [
             (["json", "short.cadre"], "truncated"),
             (["info", __file__], "does not start as a cadre save"),
             (["diff", "realm.cadre", "missing.cadre"], "cannot read 'missing.cadre'"),
             (["diff", "realm.cadre"], "usage"),
             ([], "usage"),
-        ]:
+        ]
+        for arguments, message in cases:
             result = run(*arguments, status=2)
             self.assertIn(message, result.stderr)
             self.assertEqual(result.stdout, "")
         self.assertIn("usage", run("--help").stdout)
 
-    def test_output_that_cannot_be_written(self):
+    def test_output_that_cannot_be_written(self) -> None:
         with open("realm.cadre", "rb") as read_only:
             command = [TOOL, "json", "large.cadre"]
             result = subprocess.run(command, stdout=read_only, stderr=subprocess.PIPE)
