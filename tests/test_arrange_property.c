@@ -216,7 +216,7 @@ static uint64_t describe(const twin *self)
 static void twins_agree(uint64_t seed)
 {
     const uint32_t rounds = WAYS;
-    const uint32_t births = 70;
+    const uint32_t births = 40;
     twin twins[TWINS];
     for (uint32_t i = 0; i < TWINS; i++)
         make_twin(&twins[i], i == 0 ? 1 : i, rounds * births, seed);

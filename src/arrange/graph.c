@@ -2,12 +2,15 @@
 
 #include "arrange/sort.h"
 
-/* One entity's references: each makes an edge with the hub, which is the first. */
-typedef struct graph_star {
-    void (*visit)(void *context, uint32_t a, uint32_t b);
+#define GRAPH_BATCH 256U
+
+typedef struct graph_walk {
+    cdr_graph_visitor *visit;
     void *context;
-    uint32_t hub;
-} graph_star;
+    uint32_t hub; /* the first end that the present entity gave; each later one makes an edge */
+    uint32_t count;
+    cdr_graph_edge edges[GRAPH_BATCH];
+} graph_walk;
 
 /* The neighbours of slot s are those from `starts[s]` up to `starts[s + 1]`. */
 typedef struct graph_adjacency {
@@ -16,17 +19,21 @@ typedef struct graph_adjacency {
     size_t size;
 } graph_adjacency;
 
-static void graph_add_end(void *context, uint32_t *slot) /* NOLINT(*non-const*) */
+static inline void graph_add_end(void *context, uint32_t *slot) /* NOLINT(*non-const*) */
 {
-    graph_star *const star = context;
-    if (star->hub == 0)
-        star->hub = *slot;
-    else if (*slot != 0 && *slot != star->hub)
-        star->visit(star->context, star->hub, *slot);
+    graph_walk *const walk = context;
+    if (walk->hub == 0)
+        walk->hub = *slot;
+    else if (*slot != 0 && *slot != walk->hub)
+        walk->edges[walk->count++] = (cdr_graph_edge){walk->hub, *slot};
+    if (walk->count == GRAPH_BATCH) {
+        walk->visit(walk->context, walk->edges, walk->count);
+        walk->count = 0;
+    }
 }
 
 static void graph_add_ends(
-    graph_star *star, const cdr_links *links, uint32_t archetype, unsigned char *value)
+    graph_walk *walk, const cdr_links *links, uint32_t archetype, unsigned char *value)
 {
     for (uint32_t i = 0; i < links->count; i++) {
         const cdr_link *const link = &links->items[i];
@@ -35,15 +42,15 @@ static void graph_add_ends(
         if (link->step_count == 0) {
             uint32_t slot;
             memcpy(&slot, value + link->offset, sizeof slot);
-            graph_add_end(star, &slot);
+            graph_add_end(walk, &slot);
         } else {
-            (void)cdr_link_visit(link, value, graph_add_end, star);
+            (void)cdr_link_visit(link, value, graph_add_end, walk);
         }
     }
 }
 
-void cdr_graph_visit(const cdr_order *order, const cdr_store *store,
-    void (*visit)(void *context, uint32_t a, uint32_t b), void *context)
+void cdr_graph_visit(
+    const cdr_order *order, const cdr_store *store, cdr_graph_visitor *visit, void *context)
 {
     const cdr_table *const holders = cdr_order_component(order, store, 0)->table;
     const cdr_column *columns[CADRE_MAX_ORDER_COMPONENTS];
@@ -54,29 +61,41 @@ void cdr_graph_visit(const cdr_order *order, const cdr_store *store,
         links[count] = &cdr_order_component(order, store, i)->model->links;
         count += columns[count] != NULL;
     }
+    graph_walk walk = {.visit = visit, .context = context};
     for (uint32_t slot = 1; slot < holders->end; slot++) {
-        graph_star star = {visit, context, holders->model->index == order->archetype ? slot : 0};
+        walk.hub = holders->model->index == order->archetype ? slot : 0;
         for (uint32_t i = 0; i < count; i++) {
             unsigned char *const value = cdr_column_find(columns[i], slot);
             if (value)
-                graph_add_ends(&star, links[i], order->archetype, value);
+                graph_add_ends(&walk, links[i], order->archetype, value);
         }
     }
+    visit(context, walk.edges, walk.count);
 }
 
-static void graph_count_edge(void *context, uint32_t a, uint32_t b)
+static void graph_count_edges(void *context, const cdr_graph_edge *edges, uint32_t count)
 {
     graph_adjacency *const adjacency = context;
-    adjacency->starts[a]++;
-    adjacency->starts[b]++;
-    adjacency->size += 2;
+    for (uint32_t i = 0; i < count; i++) {
+        adjacency->starts[edges[i].a]++;
+        adjacency->starts[edges[i].b]++;
+    }
+    adjacency->size += 2 * (size_t)count;
 }
 
-static void graph_store_edge(void *context, uint32_t a, uint32_t b)
+/* In two loops, since no load may pass a store whose address is still on its way. */
+static void graph_store_edges(void *context, const cdr_graph_edge *edges, uint32_t count)
 {
-    graph_adjacency *const adjacency = context;
-    adjacency->neighbours[--adjacency->starts[a]] = b;
-    adjacency->neighbours[--adjacency->starts[b]] = a;
+    const graph_adjacency adjacency = *(const graph_adjacency *)context;
+    size_t places[GRAPH_BATCH][2];
+    for (uint32_t i = 0; i < count; i++) {
+        places[i][0] = --adjacency.starts[edges[i].a];
+        places[i][1] = --adjacency.starts[edges[i].b];
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        adjacency.neighbours[places[i][0]] = edges[i].b;
+        adjacency.neighbours[places[i][1]] = edges[i].a;
+    }
 }
 
 static bool graph_is_lower(const void *context, uint32_t a, uint32_t b)
@@ -126,7 +145,7 @@ bool cdr_graph_sort(const cdr_order *order, const cdr_store *store, uint32_t *sl
     graph_adjacency adjacency = {.starts = CDR_NEW(allocator, size_t, start_count)};
     uint64_t *const seen = CDR_NEW(allocator, uint64_t, cdr_word_count(table->end));
     if (adjacency.starts && seen) {
-        cdr_graph_visit(order, store, graph_count_edge, &adjacency);
+        cdr_graph_visit(order, store, graph_count_edges, &adjacency);
         adjacency.neighbours = CDR_NEW(allocator, uint32_t, adjacency.size);
     }
     const bool enough = adjacency.neighbours != NULL;
@@ -134,7 +153,7 @@ bool cdr_graph_sort(const cdr_order *order, const cdr_store *store, uint32_t *sl
         /* Each start begins at its list's end, and storing walks it back. */
         for (size_t i = 1; i < start_count; i++)
             adjacency.starts[i] += adjacency.starts[i - 1];
-        cdr_graph_visit(order, store, graph_store_edge, &adjacency);
+        cdr_graph_visit(order, store, graph_store_edges, &adjacency);
         graph_search(table, &adjacency, seen, slots);
     }
     CDR_DELETE(allocator, adjacency.neighbours, adjacency.size);

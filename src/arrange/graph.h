@@ -4,9 +4,17 @@
 
 #include "arrange/order.h"
 
-/* Calls `visit` with the two ends of each edge, which are different live slots. */
-void cdr_graph_visit(const cdr_order *order, const cdr_store *store,
-    void (*visit)(void *context, uint32_t a, uint32_t b), void *context);
+/* Its ends are different live slots. */
+typedef struct cdr_graph_edge {
+    uint32_t a, b;
+} cdr_graph_edge;
+
+/* Takes edges in batches, so that the cache misses of its loop overlap. */
+typedef void cdr_graph_visitor(void *context, const cdr_graph_edge *edges, uint32_t count);
+
+/* Gives `visit` each edge once. */
+void cdr_graph_visit(
+    const cdr_order *order, const cdr_store *store, cdr_graph_visitor *visit, void *context);
 
 /* Stores every live slot, breadth first from the lowest of each connected part. Neighbours come in
  * slot order, so the order of the edges does not matter, and sorting twice moves nothing more.

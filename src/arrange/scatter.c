@@ -119,22 +119,22 @@ static double scatter_presence(const cdr_order *order, const cdr_store *store)
     return worst;
 }
 
-static void scatter_tally_edge(void *context, uint32_t a, uint32_t b)
+static void scatter_tally_edges(void *context, const cdr_graph_edge *edges, uint32_t count)
 {
     scatter_tally *const tally = context;
-    if (tally->new_slots) {
-        a = tally->new_slots[a];
-        b = tally->new_slots[b];
+    for (uint32_t i = 0; i < count; i++) {
+        const uint32_t a = tally->new_slots ? tally->new_slots[edges[i].a] : edges[i].a;
+        const uint32_t b = tally->new_slots ? tally->new_slots[edges[i].b] : edges[i].b;
+        tally->long_edges += CDR_MAX(a, b) - CDR_MIN(a, b) > tally->reach;
     }
-    tally->edges++;
-    tally->long_edges += CDR_MAX(a, b) - CDR_MIN(a, b) > tally->reach;
+    tally->edges += count;
 }
 
 double cdr_scatter_edges(const cdr_order *order, const cdr_store *store, const uint32_t *new_slots)
 {
     const uint32_t reach = store->tables[order->archetype].live_count / SCATTER_REACH;
     scatter_tally tally = {.new_slots = new_slots, .reach = CDR_MAX(reach, SCATTER_NEAR)};
-    cdr_graph_visit(order, store, scatter_tally_edge, &tally);
+    cdr_graph_visit(order, store, scatter_tally_edges, &tally);
     return scatter_share(tally.long_edges, tally.edges);
 }
 

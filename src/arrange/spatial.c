@@ -79,13 +79,14 @@ CDR_INLINE bool spatial_locate(const cdr_ranking *ranking, uint32_t slot, spatia
     *point = (spatial_point){{0}};
     if (!value)
         return false;
-    bool finite = true;
-    for (uint32_t axis = 0; axis < CDR_MAX_AXES && axis < order->number_count; axis++) {
-        const cdr_order_number *const number = &order->numbers[axis];
-        point->axes[axis] = spatial_read(number->type, value + number->offset);
-        finite &= spatial_exponent(point->axes[axis]) != SPATIAL_INFINITE;
-    }
-    return finite;
+    const cdr_order_number *const numbers = order->numbers;
+    const uint64_t x = spatial_read(numbers[0].type, value + numbers[0].offset);
+    const uint64_t y = spatial_read(numbers[1].type, value + numbers[1].offset);
+    const uint64_t z =
+        order->number_count == 3 ? spatial_read(numbers[2].type, value + numbers[2].offset) : 0;
+    *point = (spatial_point){{x, y, z}};
+    return spatial_exponent(x) != SPATIAL_INFINITE && spatial_exponent(y) != SPATIAL_INFINITE &&
+           spatial_exponent(z) != SPATIAL_INFINITE;
 }
 
 /* Ascends with the coordinate. */
