@@ -79,7 +79,7 @@ static cadre_status runner_gather(cdr_runner *runner, cadre_error *error)
 
 uint32_t cdr_runner_prepare(cdr_runner *runner)
 {
-    runner->steady = false;
+    runner->steady.ready = false;
     runner->verdict = false;
     runner->failure.status = runner_gather(runner, &runner->failure.error);
     if (CDR_UNLIKELY(runner->failure.status != CADRE_OK)) {
@@ -183,11 +183,11 @@ static cadre_status runner_run_steps(cdr_runner *runner)
     const uint32_t chunks = cdr_runner_prepare(runner);
     if (runner->plain && !runner->condition && !runner->first_lane->chunk.verdict &&
         runner->failure.status == CADRE_OK && runner_is_one_call(runner)) {
-        runner->steady = true;
-        runner->idle = chunks == 0;
+        runner->steady.ready = true;
+        runner->steady.idle = chunks == 0;
         if (runner->table) {
-            runner->steady_since = cdr_clock_observe(&runner->parts.store->clock);
-            runner->steady_layout = runner_layout(runner->table);
+            runner->steady.since = cdr_clock_observe(&runner->parts.store->clock);
+            runner->steady.layout = runner_layout(runner->table);
         }
     }
     for (uint32_t chunk = 0; chunk < chunks; chunk++)
@@ -209,17 +209,22 @@ CDR_NOINLINE static cadre_status runner_run_in_full(cdr_runner *runner)
 
 static bool runner_is_steady(const cdr_runner *runner)
 {
-    if (!runner->steady)
+    const cdr_steady *const steady = &runner->steady;
+    if (!steady->ready)
         return false;
-    if (runner->table && runner_layout(runner->table) != runner->steady_layout)
-        return false;
-    for (uint32_t i = 0; i < runner->guards.count; i++) {
-        if (*runner->guards.items[i] > runner->steady_since)
+    if (runner->table) {
+        /* The live set and `deleting` are always the first two. */
+        if (runner_layout(runner->table) != steady->layout || *steady->stamps[0] > steady->since ||
+            *steady->stamps[1] > steady->since)
             return false;
+        for (uint32_t i = 2; i < steady->stamp_count; i++) {
+            if (*steady->stamps[i] > steady->since)
+                return false;
+        }
     }
-    for (uint32_t i = 0; i < runner->written.count; i++) {
-        if (runner->written.items[i].component->watched)
-            return runner->idle;
+    for (uint32_t i = 0; i < steady->flag_count; i++) {
+        if (CDR_UNLIKELY(*steady->flags[i]))
+            return steady->idle;
     }
     return true;
 }
@@ -228,7 +233,7 @@ cadre_status cdr_runner_run(cdr_runner *runner)
 {
     if (CDR_UNLIKELY(!runner_is_steady(runner)))
         return runner_run_in_full(runner);
-    if (runner->idle)
+    if (runner->steady.idle)
         return CADRE_OK;
     cdr_lane *const lane = runner->first_lane;
     lane->chunk.context = runner->desc->context;

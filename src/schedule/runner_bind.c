@@ -36,8 +36,10 @@ static cadre_status bind_column(cdr_runner *runner, cdr_component *component, ui
 static cadre_status bind_written(cdr_runner *runner, cdr_written written, cadre_error *error)
 {
     BIND_PUSH(runner, written, written, error);
-    if (written.component->model->links.count != 0)
+    if (written.component->model->links.count != 0 || runner->steady.flag_count == CDR_STEADY_FLAGS)
         runner->plain = false;
+    else
+        runner->steady.flags[runner->steady.flag_count++] = &written.component->watched;
     return CADRE_OK;
 }
 
@@ -380,6 +382,14 @@ static cadre_status bind_term(cdr_runner *runner, uint32_t position, cadre_error
     return CADRE_OK;
 }
 
+static void bind_deciding_column(cdr_runner *runner, const cdr_column *column)
+{
+    if (runner->steady.stamp_count == CDR_STEADY_STAMPS)
+        runner->plain = false;
+    else
+        runner->steady.stamps[runner->steady.stamp_count++] = &column->presence.latest;
+}
+
 /* The rows come from a tracker if an ADDED or a CHANGED narrows them, else from a query. */
 static cadre_status bind_rows(cdr_runner *runner, cadre_error *error)
 {
@@ -394,8 +404,8 @@ static cadre_status bind_rows(cdr_runner *runner, cadre_error *error)
         BIND_PUSH(runner, tests, test, error);
     }
 
-    BIND_PUSH(runner, guards, &runner->table->live->presence.latest, error);
-    BIND_PUSH(runner, guards, &runner->table->deleting->presence.latest, error);
+    bind_deciding_column(runner, runner->table->live);
+    bind_deciding_column(runner, runner->table->deleting);
     for (uint32_t i = 0; i < count; i++) {
         const cadre_term_kind kind = bind_filter_kind(runner, &terms[i]);
         if (kind == 0)
@@ -407,7 +417,7 @@ static cadre_status bind_rows(cdr_runner *runner, cadre_error *error)
         if (runner->tests.count != 0)
             BIND_PUSH(runner, tests, test, error);
         else if (!column->shape.required)
-            BIND_PUSH(runner, guards, &column->presence.latest, error);
+            bind_deciding_column(runner, column);
     }
     if (runner->tests.count != 0)
         return CADRE_OK;

@@ -189,7 +189,6 @@ static void runner_destroy_one(cdr_runner *runner)
 {
     const cadre_allocator *const allocator = runner->allocator;
     runner_release_holdings(runner);
-    CDR_ARRAY_FREE(allocator, &runner->guards);
     CDR_ARRAY_FREE(allocator, &runner->written);
     CDR_ARRAY_FREE(allocator, &runner->tests);
     CDR_ARRAY_FREE(allocator, &runner->tested);

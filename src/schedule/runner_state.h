@@ -128,19 +128,30 @@ typedef enum cdr_delivery {
 /* How many rows of a run one call gets under CDR_DELIVER_LISTED. */
 #define CDR_LISTED_ROWS 512U
 
+/* A system with more filters or written columns than these always takes every step. */
+#define CDR_STEADY_STAMPS 8U
+#define CDR_STEADY_FLAGS 6U
+
+/* What lets a run skip prepare. It lies inside the runner, since with many small systems the cost
+ * of a run is the cache lines that it touches. */
+typedef struct cdr_steady {
+    /* The next run is one call with the chunk that the first lane still holds, or none if `idle`,
+     * unless the table has moved, a stamp has passed `since`, or a flag is set. */
+    bool ready, idle;
+    uint8_t stamp_count, flag_count;
+    uint32_t layout;
+    uint64_t since;
+    const uint64_t *stamps[CDR_STEADY_STAMPS]; /* the latest of each column that decides matches */
+    const bool *flags[CDR_STEADY_FLAGS];       /* whether each written component is watched */
+} cdr_steady;
+
 struct cdr_runner {
-    /* The next run is one call with the chunk that `first_lane` still holds, or none if
-     * `idle`, provided that no column of `guards` has changed since `steady_since`. */
-    bool steady, idle;
-    bool plain; /* prepare and finish have nothing to do but match, stamp and apply the log */
-    bool splits, verdict;
-    uint32_t steady_layout;
-    uint64_t steady_since;
     const cadre_system_desc *desc;
     cdr_lane *first_lane;
-    cdr_table *table;                   /* NULL if it runs once */
-    CDR_ARRAY(const uint64_t *) guards; /* the latest stamps of what decides its matches */
-    CDR_ARRAY(cdr_written) written;
+    cdr_table *table; /* NULL if it runs once */
+    cdr_steady steady;
+    bool plain; /* prepare and finish have nothing to do but match, stamp and apply the log */
+    bool splits, verdict;
 
     cdr_parts parts;
     const cadre_allocator *allocator;
@@ -161,6 +172,7 @@ struct cdr_runner {
 
     void **args; /* what each lane's arguments start as */
     CDR_ARRAY(cdr_own_row) own_rows;
+    CDR_ARRAY(cdr_written) written;
     CDR_ARRAY(cdr_view *) views;
     CDR_ARRAY(cdr_view *) holders;
     CDR_ARRAY(cdr_match_term) match_terms;
