@@ -248,6 +248,31 @@ static void a_quiet_system_is_seen_by_snapshots(void)
     close_world(world);
 }
 
+static void count_visit_twice(const cadre_chunk *chunk)
+{
+    count_visit(chunk);
+    count_visit(chunk);
+}
+
+static void a_quiet_system_is_rebound(void)
+{
+    cadre_schema *schema = unit_schema();
+    ADD(schema, count_visit, "Unit", OWN(WRITE, n));
+    cadre_world *const world = open_world(schema, 1, NULL);
+    create_units(world, 1);
+    for (uint32_t i = 0; i < 3; i++)
+        tick(world);
+    const cadre_term terms[] = {OWN(WRITE, n)};
+    schema = unit_schema();
+    cadre_schema_add_system(schema,
+        &(cadre_system_desc){"count_visit", "Unit", terms, 1, count_visit_twice, NULL}, NULL);
+    CHECK_OK(cadre_rebind(world, schema));
+    cadre_schema_destroy(schema);
+    tick(world);
+    CHECK_EQ(get_number(world, N, 0, 1), 5000001);
+    close_world(world);
+}
+
 static void every_nth_tick(const cadre_chunk *chunk)
 {
     uint32_t *const ticks = chunk->args[0];
@@ -289,6 +314,7 @@ int main(void)
     RUN_THREADED(a_row_removed_by_a_view_is_not_visited);
     RUN(a_quiet_system_notices_change);
     RUN(a_quiet_system_is_seen_by_snapshots);
+    RUN(a_quiet_system_is_rebound);
     RUN_THREADED(conditions_parameters_and_local_state);
     return 0;
 }

@@ -162,10 +162,11 @@ cadre_status cdr_runner_finish(cdr_runner *runner)
     return status;
 }
 
-/* Changes whenever the table's arrays move or its contents are replaced. */
-static uint32_t runner_layout(const cdr_table *table)
+/* Changes whenever the callback is replaced, or the table's arrays move or are replaced. */
+static uint32_t runner_version(const cdr_runner *runner)
 {
-    return table->moves + table->replacements;
+    const cdr_table *const table = runner->table;
+    return *runner->steady.rebinds + (table ? table->moves + table->replacements : 0);
 }
 
 /* Whether the prepared run is at most one call of the callback. */
@@ -185,10 +186,9 @@ static cadre_status runner_run_steps(cdr_runner *runner)
         runner->failure.status == CADRE_OK && runner_is_one_call(runner)) {
         runner->steady.ready = true;
         runner->steady.idle = chunks == 0;
-        if (runner->table) {
-            runner->steady.since = cdr_clock_observe(&runner->parts.store->clock);
-            runner->steady.layout = runner_layout(runner->table);
-        }
+        runner->steady.version = runner_version(runner);
+        runner->steady.since = cdr_clock_observe(&runner->parts.store->clock);
+        runner->steady.run = runner->desc->run;
     }
     for (uint32_t chunk = 0; chunk < chunks; chunk++)
         cdr_runner_chunk(runner, chunk, 0);
@@ -210,17 +210,15 @@ CDR_NOINLINE static cadre_status runner_run_in_full(cdr_runner *runner)
 static bool runner_is_steady(const cdr_runner *runner)
 {
     const cdr_steady *const steady = &runner->steady;
-    if (!steady->ready)
+    const cdr_table *const table = runner->table;
+    if (CDR_UNLIKELY(!steady->ready || runner_version(runner) != steady->version))
         return false;
-    if (runner->table) {
-        /* The live set and `deleting` are always the first two. */
-        if (runner_layout(runner->table) != steady->layout || *steady->stamps[0] > steady->since ||
-            *steady->stamps[1] > steady->since)
+    if (table && CDR_UNLIKELY(table->live->presence.latest > steady->since ||
+                              table->deleting->presence.latest > steady->since))
+        return false;
+    for (uint32_t i = 0; i < steady->stamp_count; i++) {
+        if (CDR_UNLIKELY(*steady->stamps[i] > steady->since))
             return false;
-        for (uint32_t i = 2; i < steady->stamp_count; i++) {
-            if (*steady->stamps[i] > steady->since)
-                return false;
-        }
     }
     for (uint32_t i = 0; i < steady->flag_count; i++) {
         if (CDR_UNLIKELY(*steady->flags[i]))
@@ -233,11 +231,10 @@ cadre_status cdr_runner_run(cdr_runner *runner)
 {
     if (CDR_UNLIKELY(!runner_is_steady(runner)))
         return runner_run_in_full(runner);
-    if (runner->steady.idle)
+    if (CDR_UNLIKELY(runner->steady.idle))
         return CADRE_OK;
     cdr_lane *const lane = runner->first_lane;
-    lane->chunk.context = runner->desc->context;
-    runner->desc->run(&lane->chunk);
+    runner->steady.run(&lane->chunk);
     if (CDR_LIKELY(lane->log.used == 0 && lane->failure.status == CADRE_OK))
         return CADRE_OK;
     return cdr_runner_finish(runner);

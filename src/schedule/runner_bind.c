@@ -404,8 +404,6 @@ static cadre_status bind_rows(cdr_runner *runner, cadre_error *error)
         BIND_PUSH(runner, tests, test, error);
     }
 
-    bind_deciding_column(runner, runner->table->live);
-    bind_deciding_column(runner, runner->table->deleting);
     for (uint32_t i = 0; i < count; i++) {
         const cadre_term_kind kind = bind_filter_kind(runner, &terms[i]);
         if (kind == 0)

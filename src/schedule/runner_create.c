@@ -141,6 +141,7 @@ static cadre_status runner_create_one(const cdr_parts *parts, uint32_t system, u
     runner->desc = runner->model->desc;
     if (runner->model->archetype != CDR_NONE)
         runner->table = &store->tables[runner->model->archetype];
+    runner->steady.rebinds = &store->model->rebinds;
     runner->plain = true;
     runner->splits = runner->table && !runner->model->options->pinned;
     runner->log_alignment = CDR_CACHE_LINE;

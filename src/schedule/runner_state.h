@@ -42,12 +42,12 @@ typedef struct cdr_lane {
     cadre_chunk chunk;
     cadre_impl_directory directory; /* a copy, whose address leads from a chunk to its lane */
     cdr_runner *runner;
-    void **args;
-    cdr_buffer log;    /* commands and events, as commands.h lays them out */
+    cdr_buffer log; /* commands and events, as commands.h lays them out */
+    cdr_failure failure;
     size_t open_batch; /* where the log's last record begins, if more events may join it */
     uint32_t next_number, end_number; /* provisional references that it may still issue */
     uint32_t failed_chunk;
-    cdr_failure failure;
+    void **args;
 } cdr_lane;
 
 #define CDR_NO_BATCH SIZE_MAX
@@ -128,28 +128,30 @@ typedef enum cdr_delivery {
 /* How many rows of a run one call gets under CDR_DELIVER_LISTED. */
 #define CDR_LISTED_ROWS 512U
 
-/* A system with more filters or written columns than these always takes every step. */
-#define CDR_STEADY_STAMPS 8U
+/* A system with more written columns or filters than these always takes every step. */
 #define CDR_STEADY_FLAGS 6U
+#define CDR_STEADY_STAMPS 6U
 
-/* What lets a run skip prepare. It lies inside the runner, since with many small systems the cost
- * of a run is the cache lines that it touches. */
+/* What lets a run skip prepare. With many small systems the cost of a run is the cache lines that
+ * it touches, so the simplest find all of this in their runner's first. */
 typedef struct cdr_steady {
     /* The next run is one call with the chunk that the first lane still holds, or none if `idle`,
-     * unless the table has moved, a stamp has passed `since`, or a flag is set. */
+     * unless `version` is outdated, a stamp has passed `since`, or a flag is set. */
     bool ready, idle;
-    uint8_t stamp_count, flag_count;
-    uint32_t layout;
+    uint8_t flag_count, stamp_count;
+    uint32_t version;
     uint64_t since;
-    const uint64_t *stamps[CDR_STEADY_STAMPS]; /* the latest of each column that decides matches */
+    void (*run)(const cadre_chunk *chunk);
+    const uint32_t *rebinds;
     const bool *flags[CDR_STEADY_FLAGS];       /* whether each written component is watched */
+    const uint64_t *stamps[CDR_STEADY_STAMPS]; /* the latest of each filter's column */
 } cdr_steady;
 
 struct cdr_runner {
-    const cadre_system_desc *desc;
     cdr_lane *first_lane;
     cdr_table *table; /* NULL if it runs once */
     cdr_steady steady;
+    const cadre_system_desc *desc;
     bool plain; /* prepare and finish have nothing to do but match, stamp and apply the log */
     bool splits, verdict;
 

@@ -125,6 +125,7 @@ typedef struct cdr_model {
     cadre_allocator allocator;
     uint32_t users;
     uint32_t stores;      /* how many have been made of it; atomic */
+    uint32_t rebinds;     /* how many times its functions were replaced */
     cadre_schema *schema; /* a private copy, whose arena holds all that is below */
     cdr_archetype_model *archetypes;
     cdr_component_model *components;

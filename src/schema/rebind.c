@@ -189,5 +189,6 @@ cadre_status cdr_model_rebind(cdr_model *model, const cadre_schema *schema, cadr
         return status;
     }
     walk.apply = true;
+    model->rebinds++;
     return rebind_all(&walk);
 }
