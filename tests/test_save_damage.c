@@ -161,7 +161,7 @@ static void put_text(const char *text)
 
 static void put_header(void)
 {
-    memcpy(forged, "\211CADRE\r\n", 8);
+    memcpy(forged, "\211CADRE\r\n", 9); /* the size goes over the terminator */
     forged_size = 16;
     put(1, 8);
 }

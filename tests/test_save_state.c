@@ -285,6 +285,43 @@ static void sets_of_every_shape(void)
     cadre_world_destroy(world);
 }
 
+CADRE_REFS(Chest);
+CADRE_ARCHETYPE(Chest, CADRE_ISOTOPE(uint32_t, items, .sparse = true));
+
+static cadre_world *chest_world(void)
+{
+    cadre_schema *const schema = cadre_schema_create();
+    CADRE_ADD_ARCHETYPE(schema, Chest);
+    return make_world(schema, 1, NULL);
+}
+
+/* The save grows with the values, and not with keys times slots. */
+static void many_sparse_keys(void)
+{
+    enum {
+        KEYS = 1000,
+        CHESTS = 20000
+    };
+    cadre_world *const source = chest_world(), *const world = chest_world();
+    CHECK_OK(cadre_create_many(source, CADRE_ARCHETYPE_OF(source, Chest), CHESTS, NULL, NULL));
+    for (uint32_t key = 0; key < KEYS; key++) {
+        char name[32];
+        (void)snprintf(name, sizeof name, "item %u", key);
+        CHECK_OK(cadre_key_set_name(source, CADRE_COMPONENT_OF(source, Chest, items), key, name));
+        CHECK_OK(
+            CADRE_SET_ISOTOPE(source, Chest, items, key, (ChestRef){key * 7919 % CHESTS + 1}, key));
+    }
+    const saved save = save_of(source);
+    CHECK(save.size < CHESTS / 8 + KEYS * (40 + CHESTS / 8192));
+    for (int i = 0; i < 2; i++)
+        CHECK_OK(cadre_load_memory(world, save.bytes, save.size, NULL));
+    CHECK_VALID(world);
+    check_saves_as(world, save);
+    free(save.bytes);
+    cadre_world_destroy(source);
+    cadre_world_destroy(world);
+}
+
 static void failing_allocations(void)
 {
     cadre_world *const source = realm_create(1, NULL, 600);
@@ -530,6 +567,7 @@ int main(void)
     RUN(holders_outside_keep_working);
     RUN(bad_reference_is_not_saved);
     RUN(sets_of_every_shape);
+    RUN(many_sparse_keys);
     RUN(failing_allocations);
     RUN(writers_and_readers);
     RUN(bad_arguments);

@@ -27,7 +27,7 @@ void cdr_encoder_free(cdr_encoder *encoder);
 
 /* Adds a type and its parts to the table, unless they are there. */
 cadre_status cdr_encoder_add(
-    cdr_encoder *encoder, const cdr_type *type, const cdr_encoding **encoding, cadre_error *error);
+    cdr_encoder *encoder, const cdr_type *type, const cdr_encoding **result, cadre_error *error);
 
 /* These write to the output, and leave any failure there. */
 void cdr_encode_types(cdr_encoder *encoder);

@@ -57,14 +57,14 @@ CDR_INLINE uint64_t cdr_read_unsigned(const void *bytes, size_t size)
 /* Extends the sign of an integer of `size` bytes. */
 static inline int64_t cdr_extend_sign(uint64_t value, uint32_t size)
 {
-    const uint64_t sign = UINT64_C(1) << (8 * size - 1);
+    const uint64_t sign = UINT64_C(1) << ((8 * size - 1) & 63);
     return (int64_t)((value ^ sign) - sign);
 }
 
 /* The low `size` bytes of an integer. */
 static inline uint64_t cdr_low_bytes(uint64_t value, uint32_t size)
 {
-    return value & (UINT64_MAX >> (64 - 8 * size));
+    return size < 8 ? value & ((UINT64_C(1) << 8 * size) - 1) : value;
 }
 
 #endif

@@ -62,7 +62,7 @@ static inline const cdr_image_table *cdr_load_table_source(
 cadre_status cdr_load_map(cdr_loader *loader);
 
 /* The part of that which finds the columns of an isotope, and names its keys. */
-cadre_status cdr_load_map_keys(cdr_loader *loader, uint32_t component);
+cadre_status cdr_load_map_keys(cdr_loader *loader, uint32_t index);
 
 /* Fills one table of the staging store. */
 cadre_status cdr_load_table(cdr_loader *loader, uint32_t archetype);

@@ -16,8 +16,7 @@ static bool exchange_prepare_isotope(
     const cadre_allocator *const allocator = &room->store->allocator;
     const uint64_t both = (uint64_t)component->columns.count + other->columns.count;
     if (!CDR_RESERVE(allocator, &component->columns, other->columns.count) ||
-        !CDR_RESERVE(allocator, &other->columns, both) ||
-        !CDR_RESERVE(allocator, &room->strangers, both + room->strangers.count))
+        !CDR_RESERVE(allocator, &other->columns, both))
         return false;
     const cdr_column_shape shape = cdr_component_shape(component);
     for (uint32_t i = 0; i < other->columns.count; i++) {
@@ -28,7 +27,10 @@ static bool exchange_prepare_isotope(
         if (!column)
             return false;
         column->key = key;
-        room->strangers.items[room->strangers.count++] = column;
+        if (!CDR_PUSH(allocator, &room->strangers, column)) {
+            cdr_column_destroy(column);
+            return false;
+        }
     }
     return true;
 }
@@ -76,6 +78,7 @@ static void exchange_isotope(exchange_room *room, cdr_component *component, cdr_
         while (present < total && pool[present]->key < pool[i]->key)
             present++;
         const bool known = present < total && pool[present]->key == pool[i]->key;
+        CDR_ASSERT(known || room->strangers.items);
         cdr_column *const kept =
             known ? pool[present] : room->strangers.items[room->next_stranger++];
         cdr_column_swap(kept, pool[i]);

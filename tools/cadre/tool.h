@@ -27,7 +27,7 @@ char *printable(const char *name);
 void put(json_t *object, const char *name, json_t *value);
 
 /* A string or, for bytes that are not UTF-8, an object that also has them in hexadecimal. */
-json_t *text_json(const void *bytes, size_t size);
+json_t *text_json(const void *text, size_t size);
 
 json_t *weak_json(cadre_weak weak);
 
