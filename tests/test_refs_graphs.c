@@ -90,7 +90,8 @@ static void last_link_keeps_a_long_chain(void)
 {
     cadre_world *const world = make_nodes(50000, NULL);
     const NodeRef last = make_chain(world, 50000);
-    CHECK_EQ(CADRE_PARENTS_FIRST(world, Node, parent).refs[49999].slot, last.slot);
+    const NodeList order = CADRE_PARENTS_FIRST(world, Node, parent);
+    CHECK(order.count == 50000 && order.refs[49999].slot == last.slot);
     CHECK_OK(CADRE_ADD(world, Node, closing, last));
     CHECK_OK(CADRE_DELETE(world, Node, (NodeRef){1}));
     CHECK_OK(cadre_flush(world));
@@ -163,7 +164,8 @@ static void holders_follow_changes(void)
     adopt(world, 1, 5);
     CHECK_OK(CADRE_DELETE(world, Node, (NodeRef){9}));
     check_list(CADRE_GET_HOLDERS(world, Node, parent, root), "127");
-    check_list(CADRE_GET_HOLDERS(world, Node, parent, (NodeRef){0}), "");
+    const NodeRef nobody = {0};
+    check_list(CADRE_GET_HOLDERS(world, Node, parent, nobody), "");
 
     Nodes via = {0};
     CHECK_OK(CADRE_PUSH(Nodes, &via, root));
@@ -246,7 +248,7 @@ static void holders_as_data(void)
     CADRE_GET_GLOBAL(world, Ends)->from = node;
     CHECK_OK(CADRE_ADD_ROOT(world, NodeRef, &node, .name = "cursor"));
 
-    cadre_holder holders[5];
+    cadre_holder holders[5] = {0};
     uint32_t count;
     CHECK_OK(CADRE_LIST_HOLDERS(world, Node, node, NULL, 0, &count));
     CHECK_EQ(count, 5);
