@@ -1,7 +1,8 @@
 /* Saving to memory and loading from it, beside EnTT's snapshot API and a bare memcpy.
  *
  * EnTT gets the fastest archive there can be: memcpy into a buffer that is large enough, with no
- * checksum and no checks. Each side loads over the state of an earlier load. */
+ * checksum and no checks. cadre loads over the state of an earlier load. EnTT needs an empty
+ * registry: emptying it is not timed, and keeps its memory. */
 #include "harness.hpp"
 
 #include <cadre/cadre.h>
@@ -168,7 +169,7 @@ void measure(bench::workload &work, uint32_t nominal, bool mixed, phase timed)
 
     /* The untimed half runs around the timed one, so that each checksum covers both. */
     const auto add = [&](const char *name, std::function<void()> save, std::function<void()> load,
-                         std::function<uint64_t()> checksum) {
+                         std::function<void()> empty, std::function<uint64_t()> checksum) {
         save();
         load();
         work.add(name,
@@ -178,7 +179,9 @@ void measure(bench::workload &work, uint32_t nominal, bool mixed, phase timed)
                     if (timed != phase::save)
                         load();
                 })
+            .setup(empty)
             .checksum([=] {
+                empty();
                 load();
                 return checksum();
             });
@@ -198,7 +201,7 @@ void measure(bench::workload &work, uint32_t nominal, bool mixed, phase timed)
             bench::require(
                 cadre_load_memory(copy.get(), bytes.data(), size, nullptr) == CADRE_OK, "loading");
         },
-        [&] { return digest(copy.get()); });
+        [] {}, [&] { return digest(copy.get()); });
 
 #if BENCH_ENTT
     entt::registry registry, restored;
@@ -207,10 +210,10 @@ void measure(bench::workload &work, uint32_t nominal, bool mixed, phase timed)
     add(
         "EnTT snapshot",
         [&] { transfer(entt::snapshot{registry}, output_archive{archive.data()}); },
+        [&] { transfer(entt::snapshot_loader{restored}, input_archive{archive.data()}); },
         [&] {
-            restored.clear(); /* its loader wants an empty one; the memory is kept */
+            restored.clear();
             restored.storage<entt::entity>().clear();
-            transfer(entt::snapshot_loader{restored}, input_archive{archive.data()});
         },
         [&] { return digest(restored); });
     work.target("cadre", "EnTT snapshot", 0.2);
