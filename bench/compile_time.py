@@ -60,7 +60,7 @@ CADRE_SYSTEM(system{s}, CADRE_MATCH(Kind{a}, sleepers, CADRE_WITH(asleep)),
 ]
 
 
-def generate():
+def generate() -> str:
     kinds = range(ARCHETYPES)
     return "\n".join(
         [
@@ -79,9 +79,9 @@ def generate():
     )
 
 
-def main():
+def main() -> None:
     include = Path(__file__).resolve().parent.parent / "include"
-    compilers = sys.argv[1:] or filter(shutil.which, ["gcc", "g++", "clang", "clang++"])
+    compilers = sys.argv[1:] or list(filter(shutil.which, ["gcc", "g++", "clang", "clang++"]))
     with tempfile.TemporaryDirectory() as folder:
         source = Path(folder, "systems.c")
         source.write_text(generate())

@@ -104,7 +104,8 @@ inline uint64_t checksum(const World &world)
 
 #if BENCH_ENTT
 
-template <typename Allocator> void fill(entt::basic_registry<entt::entity, Allocator> &registry, const Arrays &arrays)
+template <typename Allocator>
+void fill(entt::basic_registry<entt::entity, Allocator> &registry, const Arrays &arrays)
 {
     std::vector<entt::entity> entities(arrays.count());
     registry.create(entities.begin(), entities.end());

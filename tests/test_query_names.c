@@ -14,8 +14,7 @@ static void text_gives_the_query_of_its_filters(void)
         "Unit: a, !stock[7], deleting | ore[4294967295]",
         "Unit:ore[\"fool's gold\"]|deleting,!stock[iron],a,a",
         "  Unit :\ta ,\r\n ! stock [ 'iron' ] ,\r\n deleting | ore[4294967295],\r\n",
-        "\xEF\xBB\xBFUnit:\xC2\xA0"
-        "a\xC2\xA0, !stock[007], deleting | ore[4294967295]\n",
+        "\xEF\xBB\xBFUnit:\302\240a\302\240, !stock[007], deleting | ore[4294967295]\n",
     };
     for (size_t i = 0; i < sizeof spellings / sizeof *spellings; i++)
         CHECK(same_query(query_of(&u, spellings[i]), wanted));

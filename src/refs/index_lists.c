@@ -25,6 +25,7 @@ static bool lists_reserve_pool(cdr_index *index, uint64_t wanted)
         CDR_ARRAY_FREE(allocator, &larger);
         return false;
     }
+    CDR_ASSERT(larger.items);
     if (larger.count != 0)
         memcpy(larger.items, index->pool.items, larger.count * sizeof *larger.items);
     index->pool = larger;

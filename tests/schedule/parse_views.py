@@ -25,12 +25,12 @@ NAMES = [
 ]
 
 
-def expect(got, wanted):
+def expect(got: object, wanted: object) -> None:
     if got != wanted:
         sys.exit(f"got {got!r:.2000}, wanted {wanted!r:.2000}")
 
 
-def check_timeline(folder):
+def check_timeline(folder: Path) -> None:
     events = json.loads((folder / "timeline.json").read_text(encoding="utf-8"))["traceEvents"]
     *systems, tick = [event for event in events if event["ph"] == "X"]
     expect([event["name"] for event in systems], NAMES)
@@ -42,10 +42,10 @@ def check_timeline(folder):
     expect(times, sorted(times))
 
 
-def check_plan(folder, dot):
+def check_plan(folder: Path, dot: str) -> None:
     drawn = subprocess.run([dot, "-Tsvg", folder / "plan.dot"], stdout=subprocess.PIPE, check=True)
     labels = {
-        group.findtext("{*}title"): "".join(text.text for text in group.findall("{*}text"))
+        group.findtext("{*}title"): "".join(text.text or "" for text in group.findall("{*}text"))
         for group in ElementTree.fromstring(drawn.stdout).findall("{*}g/{*}g")
     }
     wanted = {"cluster_0": '"odd" \\'}

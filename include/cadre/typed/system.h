@@ -102,23 +102,22 @@ CADRE_IMPL_FAST cadre_impl_span cadre_impl_next_span(const cadre_chunk *chunk, u
     CADRE_IMPL_BODY(void, const CADRE_IMPL_JOIN(A, Ref) self, S, A, __VA_ARGS__)
 
 /* Each turn gives the next rows of the chunk to one of the two loops. */
-#define CADRE_IMPL_RUN(S, A, ...)                                                            \
-    static void CADRE_IMPL_OF(run, S)(const cadre_chunk *cadre_impl_chunk)                   \
-    {                                                                                        \
-        uint32_t cadre_impl_done = 0;                                                        \
-        while (cadre_impl_done < cadre_impl_chunk->count) {                                  \
-            const cadre_impl_span cadre_impl_next =                                          \
-                cadre_impl_next_span(cadre_impl_chunk, cadre_impl_done);                     \
-            if (cadre_impl_next.rows)                                                        \
-                CADRE_IMPL_OF(listed, S)                                                     \
-                (cadre_impl_chunk, cadre_impl_next CADRE_IMPL_WALK(CADRE_IMPL_LOOP_ARGUMENT, \
-                                       (S, A, cadre_impl_done), __VA_ARGS__));               \
-            else                                                                             \
-                CADRE_IMPL_OF(dense, S)                                                      \
-                (cadre_impl_chunk, cadre_impl_next CADRE_IMPL_WALK(CADRE_IMPL_LOOP_ARGUMENT, \
-                                       (S, A, cadre_impl_done), __VA_ARGS__));               \
-            cadre_impl_done += cadre_impl_next.count;                                        \
-        }                                                                                    \
+#define CADRE_IMPL_RUN(S, A, ...)                                                           \
+    static void CADRE_IMPL_OF(run, S)(const cadre_chunk *cadre_impl_chunk)                  \
+    {                                                                                       \
+        uint32_t cadre_impl_done = 0;                                                       \
+        while (cadre_impl_done < cadre_impl_chunk->count) {                                 \
+            const cadre_impl_span cadre_impl_next =                                         \
+                cadre_impl_next_span(cadre_impl_chunk, cadre_impl_done);                    \
+            if (cadre_impl_next.rows)                                                       \
+                CADRE_IMPL_OF(listed, S)                                                    \
+            (cadre_impl_chunk, cadre_impl_next CADRE_IMPL_WALK(CADRE_IMPL_LOOP_ARGUMENT,    \
+                                   (S, A, cadre_impl_done), __VA_ARGS__));                  \
+            else CADRE_IMPL_OF(dense, S)(                                                   \
+                cadre_impl_chunk, cadre_impl_next CADRE_IMPL_WALK(CADRE_IMPL_LOOP_ARGUMENT, \
+                                      (S, A, cadre_impl_done), __VA_ARGS__));               \
+            cadre_impl_done += cadre_impl_next.count;                                       \
+        }                                                                                   \
     }
 
 /* Never inlined: gcc may forget `restrict` when it inlines. The mask tells it the multiple. */
