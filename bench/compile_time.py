@@ -87,7 +87,7 @@ def main() -> None:
         source.write_text(generate())
         for compiler in compilers:
             language = ["-x", "c++", "-std=c++20"] if "++" in compiler else ["-std=c11"]
-            command = [compiler, *language, "-O2", f"-I{include}", "-c", source]
+            command = [compiler, *language, "-O2", f"-I{include}", "-c", str(source)]
             start = time.perf_counter()
             subprocess.run(command, cwd=folder, check=True)
             seconds = time.perf_counter() - start
