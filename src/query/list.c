@@ -80,7 +80,8 @@ static void list_locate_edits(
         if (!group)
             continue;
         if (edit->slot >> (CDR_BLOCK_SHIFT + CDR_FAN_SHIFT) == index) {
-            uint32_t offsets[CDR_FAN] = {0};
+            uint32_t offsets[CDR_FAN];
+            offsets[0] = 0;
             for (uint32_t i = 1; i < CDR_FAN; i++)
                 offsets[i] = offsets[i - 1] + group->census[i - 1].bits;
             for (; edit < end && edit->slot >> (CDR_BLOCK_SHIFT + CDR_FAN_SHIFT) == index; edit++) {
