@@ -15,7 +15,7 @@
 #define CDR_INDEXES_6(above) CDR_INDEXES_5(above), CDR_INDEXES_5((above) << 8 | 6)
 #define CDR_INDEXES_7(above) CDR_INDEXES_6(above), CDR_INDEXES_6((above) << 8 | 7)
 
-static const uint64_t cdr_bit_indexes[256] = {CDR_INDEXES_7(UINT64_C(0))};
+CADRE_IMPL_UNUSED static const uint64_t cdr_bit_indexes[256] = {CDR_INDEXES_7(UINT64_C(0))};
 
 /* Below this many bits in a block, the table is slower than taking one bit at a time. */
 #define CDR_TABLE_MIN_BITS 12
