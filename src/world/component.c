@@ -53,10 +53,24 @@ void *cadre_edit(cadre_world *world, cadre_component component, uint32_t key, ui
     return value;
 }
 
-cadre_status cadre_set(
+/* The dense column in which a live row can change with no hook, check or allocation; or NULL. */
+CDR_INLINE cdr_column *access_plain(const cadre_world *world, cadre_component handle, uint32_t slot)
+{
+    if (!world || world->activity != CDR_IDLE ||
+        handle.id - 1 >= world->store->model->component_count)
+        return NULL;
+    const cdr_component *const component = &world->store->components[handle.id - 1];
+    cdr_column *const column = component->column;
+    return column && slot < column->head.writable && component->model->role == CDR_ROLE_USER &&
+                   cdr_bits_test(column->head.live, slot)
+               ? column
+               : NULL;
+}
+
+CDR_NOINLINE static cadre_status access_set(
     cadre_world *world, cadre_component component, uint32_t key, uint32_t slot, const void *value)
 {
-    cdr_component *const own = access_begin(world, __func__, component);
+    cdr_component *const own = access_begin(world, "cadre_set", component);
     if (CDR_LIKELY(own))
         return cdr_world_leave(
             world, cdr_component_set(own, key, slot, value, &world->scratch), component.site);
@@ -68,6 +82,24 @@ cadre_status cadre_set(
     return cdr_world_refusal(world);
 }
 
+cadre_status cadre_set(
+    cadre_world *world, cadre_component component, uint32_t key, uint32_t slot, const void *value)
+{
+    cdr_column *const column = access_plain(world, component, slot);
+    if (!column || !value || column->shape.size == 0)
+        return access_set(world, component, key, slot, value);
+    void *const place = (unsigned char *)column->head.values + (size_t)slot * column->shape.size;
+    if (cdr_bits_test(column->head.present, slot)) {
+        cdr_column_stamp_write(column, slot);
+    } else {
+        cdr_bits_set(column->head.present, slot);
+        cdr_column_stamp_presence(column, slot);
+    }
+    if (place != value)
+        cdr_move(place, value, column->shape.size);
+    return CADRE_OK;
+}
+
 cadre_status cadre_add(cadre_world *world, cadre_component component, uint32_t key, uint32_t slot)
 {
     cdr_component *const own = access_begin(world, __func__, component);
@@ -77,12 +109,25 @@ cadre_status cadre_add(cadre_world *world, cadre_component component, uint32_t k
         world, cdr_component_add(own, key, slot, &world->scratch), component.site);
 }
 
-cadre_status cadre_remove(
+CDR_NOINLINE static cadre_status access_remove(
     cadre_world *world, cadre_component component, uint32_t key, uint32_t slot)
 {
-    cdr_component *const own = access_begin(world, __func__, component);
+    cdr_component *const own = access_begin(world, "cadre_remove", component);
     if (!own)
         return cdr_world_refusal(world);
     return cdr_world_leave(
         world, cdr_component_remove(own, key, slot, &world->scratch), component.site);
+}
+
+cadre_status cadre_remove(
+    cadre_world *world, cadre_component component, uint32_t key, uint32_t slot)
+{
+    cdr_column *const column = access_plain(world, component, slot);
+    if (!column || column->shape.required)
+        return access_remove(world, component, key, slot);
+    if (cdr_bits_test(column->head.present, slot)) {
+        cdr_bits_clear(column->head.present, slot);
+        cdr_column_stamp_presence(column, slot);
+    }
+    return CADRE_OK;
 }
