@@ -38,8 +38,10 @@ CADRE_STRUCT(Vec3, CADRE_FIELD(float, x), CADRE_FIELD(float, y), CADRE_FIELD(flo
 CADRE_STRUCT(Wide, CADRE_FIELD(float, level), CADRE_ARRAY(float, rest, 15));
 
 CADRE_ARCHETYPE(Node, CADRE_REQUIRED(Vec2, position), CADRE_REQUIRED(float, level));
-CADRE_ARCHETYPE(Edge, CADRE_REQUIRED(NodeRef, from, .on_delete = CADRE_CASCADE),
-    CADRE_REQUIRED(NodeRef, to, .on_delete = CADRE_CASCADE), CADRE_REQUIRED(float, flow));
+CADRE_ARCHETYPE(Edge,
+    CADRE_REQUIRED(NodeRef, from, .on_delete = CADRE_CASCADE),
+    CADRE_REQUIRED(NodeRef, to, .on_delete = CADRE_CASCADE),
+    CADRE_REQUIRED(float, flow));
 CADRE_EXTENSION(WideNode, Node, CADRE_REQUIRED(Wide, wide));
 CADRE_ARCHETYPE(Body, CADRE_REQUIRED(Vec3, position), CADRE_OPTIONAL(Vec3, velocity));
 

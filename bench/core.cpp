@@ -24,8 +24,8 @@ CADRE_EACH(move, Body, CADRE_WRITE(position), CADRE_READ(velocity), CADRE_PARAMS
     advance(*position, *velocity, *dt);
 }
 
-[[gnu::noinline]] void move_arrays(
-    Position *__restrict positions, const Velocity *__restrict velocities, size_t count, float dt)
+[[gnu::noinline]] void move_arrays(Position *__restrict positions,
+    const Velocity *__restrict velocities, size_t count, float dt)
 {
     for (size_t i = 0; i < count; i++)
         advance(positions[i], velocities[i], dt);
@@ -39,8 +39,8 @@ void dense_loop(bench::workload &work, uint32_t nominal, uint32_t gap)
         CADRE_ADD_SYSTEM(schema, move, .params = CADRE_VALUE(float, step));
     });
     for (uint32_t i = 0; gap && i < arrays.count(); i++) {
-        CADRE_CREATE(
-            world.get(), Body, .position = arrays.positions[i], .velocity = arrays.velocities[i]);
+        CADRE_CREATE(world.get(), Body, .position = arrays.positions[i],
+            .velocity = arrays.velocities[i]);
         if (i % gap == gap - 1)
             CADRE_DELETE(world.get(), Body, CADRE_CREATE(world.get(), Body));
     }
@@ -54,8 +54,8 @@ void dense_loop(bench::workload &work, uint32_t nominal, uint32_t gap)
     });
     work.add("arrays",
             [&] {
-                move_arrays(
-                    arrays.positions.data(), arrays.velocities.data(), arrays.count(), step);
+                move_arrays(arrays.positions.data(), arrays.velocities.data(), arrays.count(),
+                    step);
             })
         .checksum([&] { return checksum(arrays); });
 #if BENCH_ENTT
@@ -151,8 +151,8 @@ inline void aim(Velocity &velocity, const Position &at)
     velocity = {at.x * 0.5F, at.y * 0.5F, at.z * 0.5F};
 }
 
-CADRE_EACH(
-    chase, Body, CADRE_WRITE(velocity), CADRE_READ(target), CADRE_LOOKUP(Body, position, positions))
+CADRE_EACH(chase, Body, CADRE_WRITE(velocity), CADRE_READ(target),
+    CADRE_LOOKUP(Body, position, positions))
 {
     aim(*velocity, CADRE_AT(positions, *target));
 }
@@ -174,8 +174,8 @@ void lookups(bench::workload &work)
     });
     fill(world, arrays);
     for (uint32_t i = 0; i < arrays.count(); i++)
-        succeed(
-            world, CADRE_SET(world.get(), Body, target, BodyRef{i + 1}, BodyRef{targets[i] + 1}));
+        succeed(world,
+            CADRE_SET(world.get(), Body, target, BodyRef{i + 1}, BodyRef{targets[i] + 1}));
     work.items(arrays.count());
     work.calls(2);
     work.repeats(13);
@@ -297,8 +297,8 @@ void toggle(bench::workload &work)
         })
         .teardown([&] {
             remove_from(0);
-            CADRE_QUERY(
-                to, Body, CADRE_WITH(boost)); /* so that each sample stamps its blocks anew */
+            CADRE_QUERY(to, Body,
+                CADRE_WITH(boost)); /* so that each sample stamps its blocks anew */
         });
 #if BENCH_ENTT
     entt::registry registry;
@@ -324,8 +324,8 @@ void toggle(bench::workload &work)
 }
 
 template <typename Get>
-void add_reader(
-    bench::workload &work, const char *name, const std::vector<uint32_t> &order, Get get)
+void add_reader(bench::workload &work, const char *name, const std::vector<uint32_t> &order,
+    Get get)
 {
     const auto sum = std::make_shared<uint64_t>();
     work.add(name,

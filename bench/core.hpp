@@ -51,8 +51,8 @@ inline void succeed(const World &world, cadre_status status)
 }
 
 /* `declare` adds to the schema what the workload needs beside Body. */
-inline World empty_world(
-    void (*declare)(cadre_schema *) = nullptr, cadre_world_desc desc = {.threads = 1})
+inline World empty_world(void (*declare)(cadre_schema *) = nullptr,
+    cadre_world_desc desc = {.threads = 1})
 {
     cadre_schema *schema = cadre_schema_create();
     CADRE_ADD_ARCHETYPE(schema, Body);

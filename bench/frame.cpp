@@ -15,9 +15,13 @@
 
 CADRE_REFS(Unit);
 CADRE_STRUCT(Vec3, CADRE_FIELD(float, x), CADRE_FIELD(float, y), CADRE_FIELD(float, z));
-CADRE_ARCHETYPE(Unit, CADRE_REQUIRED(Vec3, position), CADRE_REQUIRED(Vec3, velocity),
-    CADRE_REQUIRED(UnitRef, target, .on_delete = CADRE_CLEAR), CADRE_REQUIRED(uint32_t, age),
-    CADRE_REQUIRED(uint32_t, seat), CADRE_OPTIONAL(float, fire));
+CADRE_ARCHETYPE(Unit,
+    CADRE_REQUIRED(Vec3, position),
+    CADRE_REQUIRED(Vec3, velocity),
+    CADRE_REQUIRED(UnitRef, target, .on_delete = CADRE_CLEAR),
+    CADRE_REQUIRED(uint32_t, age),
+    CADRE_REQUIRED(uint32_t, seat),
+    CADRE_OPTIONAL(float, fire));
 
 namespace
 {
@@ -146,8 +150,8 @@ class cadre_game
         cadre_world *world = world_.get();
         roster.resize(seats.size());
         for (const uint32_t seat : seats) {
-            roster[seat] = CADRE_CREATE(
-                world, Unit, .position = start_of(seat), .age = seat % lifetime, .seat = seat);
+            roster[seat] = CADRE_CREATE(world, Unit, .position = start_of(seat),
+                .age = seat % lifetime, .seat = seat);
             if (burns_at(seat % lifetime))
                 CADRE_SET(world, Unit, fire, roster[seat], 0.0F);
         }
@@ -305,8 +309,8 @@ template <bool raw> class entt_game
         uint64_t total = 0;
         each([&](entt::entity self, Vec3 &position, Vec3 &, entt::entity, uint32_t age,
                  uint32_t seat) {
-            total += unit_sum(
-                seat, age, position, fires_.contains(self) ? &fires_.get(self).value : nullptr);
+            total += unit_sum(seat, age, position,
+                fires_.contains(self) ? &fires_.get(self).value : nullptr);
         });
         return total;
     }

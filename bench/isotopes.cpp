@@ -18,7 +18,7 @@ CADRE_EACH(heal, Unit, CADRE_WRITE(health))
     *health += 1;
 }
 
-CADRE_EACH(heal_key, Unit, CADRE_WRITE_KEY(attribute, 0, health))
+CADRE_EACH(heal_key, Unit, CADRE_WRITE_ISOTOPE(attribute, 0, health))
 {
     *health += 1;
 }
@@ -90,8 +90,8 @@ void one_key(bench::workload &work)
         });
     });
     work.add("ordinary component", [&] { succeed(cadre_tick(ordinary.get())); }).checksum([&] {
-        return total(
-            count, [&](UnitRef unit) { return *CADRE_GET(ordinary.get(), Unit, health, unit); });
+        return total(count,
+            [&](UnitRef unit) { return *CADRE_GET(ordinary.get(), Unit, health, unit); });
     });
     work.add("a hash map per entity",
             [&] {
@@ -114,8 +114,8 @@ void many_keys(bench::workload &work)
     bench::rng random;
     for (uint32_t key = 0; key < 1000; key++) {
         for (uint32_t i = 0; i < std::max(count / 10'000, 1U); i++)
-            succeed(CADRE_SET_ISOTOPE(
-                world.get(), Unit, stock, key, UnitRef{1 + random.below(count)}, 1.0F));
+            succeed(CADRE_SET_ISOTOPE(world.get(), Unit, stock, key,
+                UnitRef{1 + random.below(count)}, 1.0F));
     }
     work.report("MB for each 1M entities", bytes(world) / count, 16);
 }

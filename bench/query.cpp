@@ -15,9 +15,15 @@
 #endif
 
 CADRE_REFS(Unit);
-CADRE_ARCHETYPE(Unit, CADRE_OPTIONAL(float, c0), CADRE_OPTIONAL(float, c1),
-    CADRE_OPTIONAL(float, c2), CADRE_OPTIONAL(float, c3), CADRE_OPTIONAL(float, c4),
-    CADRE_OPTIONAL(float, c5), CADRE_OPTIONAL(float, c6), CADRE_OPTIONAL(float, c7));
+CADRE_ARCHETYPE(Unit,
+    CADRE_OPTIONAL(float, c0),
+    CADRE_OPTIONAL(float, c1),
+    CADRE_OPTIONAL(float, c2),
+    CADRE_OPTIONAL(float, c3),
+    CADRE_OPTIONAL(float, c4),
+    CADRE_OPTIONAL(float, c5),
+    CADRE_OPTIONAL(float, c6),
+    CADRE_OPTIONAL(float, c7));
 
 namespace
 {
@@ -101,7 +107,7 @@ class cadre_units
         }
 #define PREPARE(q, a, b, c) \
     queries_[q] =           \
-        CADRE_PREPARE_QUERY(world(), Unit, CADRE_WITH(a), CADRE_WITH(b), CADRE_WITHOUT(c));
+        CADRE_QUERY_PREPARE(world(), Unit, CADRE_WITH(a), CADRE_WITH(b), CADRE_WITHOUT(c));
         EACH_QUERY(PREPARE)
     }
 
@@ -118,7 +124,7 @@ class cadre_units
     {
         uint32_t total = 0;
         for (const cadre_query query : queries_)
-            total += sum(CADRE_RUN_QUERY(world(), Unit, query));
+            total += sum(CADRE_QUERY_LIST(world(), Unit, query));
         return total;
     }
 
@@ -372,8 +378,8 @@ void scaling(bench::workload &work)
     work.measure();
     for (player<cadre_units> *one : {&small, &large}) {
         if (one->total != 0) /* unless --only left it out */
-            bench::require(
-                one->units.sum_counts() == mask_units(one->plan).sum_counts(), "the counts agree");
+            bench::require(one->units.sum_counts() == mask_units(one->plan).sum_counts(),
+                "the counts agree");
     }
     large.units.print_stats();
 }

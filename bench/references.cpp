@@ -21,7 +21,8 @@ CADRE_STRUCT(Velocity, CADRE_FIELD(float, x), CADRE_FIELD(float, y));
 
 CADRE_ARCHETYPE(Particle, CADRE_REQUIRED(Position, position), CADRE_REQUIRED(Velocity, velocity));
 CADRE_ARCHETYPE(Node, CADRE_REQUIRED(float, level));
-CADRE_ARCHETYPE(Edge, CADRE_REQUIRED(NodeRef, from, .on_delete = CADRE_CASCADE),
+CADRE_ARCHETYPE(Edge,
+    CADRE_REQUIRED(NodeRef, from, .on_delete = CADRE_CASCADE),
     CADRE_REQUIRED(NodeRef, to, .on_delete = CADRE_CASCADE));
 CADRE_ARCHETYPE(Link, CADRE_OPTIONAL(LinkRef, parent, .on_delete = CADRE_CASCADE));
 CADRE_ARCHETYPE(Unit, CADRE_REQUIRED(UnitRef, target, .on_delete = CADRE_CLEAR));
@@ -163,8 +164,8 @@ void delete_one_node(bench::workload &work)
     work.add("10k nodes", [&] { small.delete_one(); });
     work.target("1M nodes", "10k nodes", 3);
     work.measure();
-    work.report(
-        "index bytes for each reference", static_cast<double>(large.index_bytes()) / (4.0 * nodes));
+    work.report("index bytes for each reference",
+        static_cast<double>(large.index_bytes()) / (4.0 * nodes));
 }
 
 void idle_flush(bench::workload &work)
@@ -380,8 +381,8 @@ void delete_roads(bench::workload &work, const char *path)
                 std::vector<bool> dead(nodes + 1);
                 for (uint32_t slot = 10; slot <= nodes; slot += 10)
                     dead[slot] = true;
-                std::erase_if(
-                    left, [&](const auto &edge) { return dead[edge.first] || dead[edge.second]; });
+                std::erase_if(left,
+                    [&](const auto &edge) { return dead[edge.first] || dead[edge.second]; });
             })
         .setup([&] { left = edges; })
         .checksum([&] { return left.size(); });

@@ -19,8 +19,11 @@ CADRE_STRUCT(Position, CADRE_FIELD(float, x), CADRE_FIELD(float, y), CADRE_FIELD
 CADRE_STRUCT(Velocity, CADRE_FIELD(float, x), CADRE_FIELD(float, y), CADRE_FIELD(float, z));
 CADRE_STRUCT(Health, CADRE_FIELD(int32_t, points));
 CADRE_STRUCT(Mind, CADRE_FIELD(float, fear), CADRE_FIELD(bool, awake));
-CADRE_ARCHETYPE(Body, CADRE_REQUIRED(Position, position), CADRE_REQUIRED(Velocity, velocity),
-    CADRE_REQUIRED(Health, health), CADRE_OPTIONAL(Mind, mind),
+CADRE_ARCHETYPE(Body,
+    CADRE_REQUIRED(Position, position),
+    CADRE_REQUIRED(Velocity, velocity),
+    CADRE_REQUIRED(Health, health),
+    CADRE_OPTIONAL(Mind, mind),
     CADRE_OPTIONAL(BodyRef, target, .on_delete = CADRE_CLEAR));
 
 namespace
@@ -67,8 +70,8 @@ world_pointer make_world(const std::vector<row> &rows)
     cadre_world *world = owner.get();
     bench::require(world != nullptr, "making a world");
     for (const row &one : rows) {
-        const BodyRef body = CADRE_CREATE(
-            world, Body, .position = one.position, .velocity = one.velocity, .health = one.health);
+        const BodyRef body = CADRE_CREATE(world, Body, .position = one.position,
+            .velocity = one.velocity, .health = one.health);
         if (one.thinks) {
             CADRE_SET(world, Body, mind, body, Mind{one.position.x, true});
             CADRE_SET(world, Body, target, body, body);
@@ -194,12 +197,12 @@ void measure(bench::workload &work, uint32_t nominal, bool mixed, phase timed)
     add(
         "cadre",
         [&] {
-            bench::require(
-                cadre_save_memory(source.get(), bytes.data(), size, &size) == CADRE_OK, "saving");
+            bench::require(cadre_save_memory(source.get(), bytes.data(), size, &size) == CADRE_OK,
+                "saving");
         },
         [&] {
-            bench::require(
-                cadre_load_memory(copy.get(), bytes.data(), size, nullptr) == CADRE_OK, "loading");
+            bench::require(cadre_load_memory(copy.get(), bytes.data(), size, nullptr) == CADRE_OK,
+                "loading");
         },
         [] {}, [&] { return digest(copy.get()); });
 

@@ -16,8 +16,11 @@ CADRE_STRUCT(Churn, CADRE_FIELD(uint64_t, state));
 CADRE_STRUCT(Rounds, CADRE_FIELD(uint32_t, count));
 
 CADRE_ARCHETYPE(Cell, CADRE_REQUIRED(uint64_t, value));
-CADRE_ARCHETYPE(Unit, CADRE_REQUIRED(uint32_t, seat), CADRE_REQUIRED(Vec2, position),
-    CADRE_REQUIRED(Vec2, velocity), CADRE_OPTIONAL(UnitRef, target, .on_delete = CADRE_CLEAR),
+CADRE_ARCHETYPE(Unit,
+    CADRE_REQUIRED(uint32_t, seat),
+    CADRE_REQUIRED(Vec2, position),
+    CADRE_REQUIRED(Vec2, velocity),
+    CADRE_OPTIONAL(UnitRef, target, .on_delete = CADRE_CLEAR),
     CADRE_TAG(stunned));
 
 static inline uint64_t churn(uint64_t state, uint32_t rounds)
@@ -126,8 +129,8 @@ void trivial_systems(bench::workload &work)
             })
         .checksum([&] { return total; });
     for (const uint32_t threads : {1U, 2U}) {
-        const world_ptr world = cell_world(
-            threads, 1, systems, [](cadre_schema *schema) { CADRE_ADD_SYSTEM(schema, count_up); });
+        const world_ptr world = cell_world(threads, 1, systems,
+            [](cadre_schema *schema) { CADRE_ADD_SYSTEM(schema, count_up); });
         work.add(on(threads), [=] { tick(world.get()); }).checksum([=] {
             return *CADRE_GET(world.get(), Cell, value, CellRef{1});
         });
@@ -162,8 +165,8 @@ void independent_systems(bench::workload &work)
 
 void split_chain(bench::workload &work)
 {
-    add_thread_counts(
-        work, work.size(20'000), 20, [](cadre_schema *schema) { CADRE_ADD_SYSTEM(schema, stir); });
+    add_thread_counts(work, work.size(20'000), 20,
+        [](cadre_schema *schema) { CADRE_ADD_SYSTEM(schema, stir); });
     work.compare(on(2), on(1));
     work.measure();
 }

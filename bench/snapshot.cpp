@@ -7,10 +7,17 @@
 
 CADRE_REFS(Particle);
 CADRE_STRUCT(Triple, CADRE_FIELD(uint32_t, x), CADRE_FIELD(uint32_t, y), CADRE_FIELD(uint32_t, z));
-CADRE_ARCHETYPE(Particle, CADRE_REQUIRED(Triple, c0), CADRE_REQUIRED(Triple, c1),
-    CADRE_REQUIRED(Triple, c2), CADRE_REQUIRED(Triple, c3), CADRE_REQUIRED(Triple, c4),
-    CADRE_REQUIRED(Triple, c5), CADRE_REQUIRED(Triple, c6), CADRE_REQUIRED(Triple, c7),
-    CADRE_REQUIRED(Triple, c8), CADRE_REQUIRED(Triple, c9));
+CADRE_ARCHETYPE(Particle,
+    CADRE_REQUIRED(Triple, c0),
+    CADRE_REQUIRED(Triple, c1),
+    CADRE_REQUIRED(Triple, c2),
+    CADRE_REQUIRED(Triple, c3),
+    CADRE_REQUIRED(Triple, c4),
+    CADRE_REQUIRED(Triple, c5),
+    CADRE_REQUIRED(Triple, c6),
+    CADRE_REQUIRED(Triple, c7),
+    CADRE_REQUIRED(Triple, c8),
+    CADRE_REQUIRED(Triple, c9));
 
 CADRE_EACH(write_first, Particle, CADRE_WRITE(c0))
 {
@@ -146,8 +153,8 @@ void transfers(bench::workload &work, uint32_t nominal, bool restore)
     work.target("cadre, a tenth written", "cadre, all written", 0.25);
     work.measure();
     if (work.seconds("cadre, all written") > 0 && work.seconds("memcpy") > 0)
-        bench::require(
-            all.checksum(column_count) == arrays.checksum(column_count), "the copies differ");
+        bench::require(all.checksum(column_count) == arrays.checksum(column_count),
+            "the copies differ");
 }
 
 void hashing(bench::workload &work, uint32_t nominal)

@@ -213,16 +213,16 @@ static inline void create_units(cadre_world *world, uint32_t count)
     }
 }
 
-static inline void set_number(
-    cadre_world *world, uint32_t component, uint32_t key, uint32_t slot, uint32_t number)
+static inline void set_number(cadre_world *world, uint32_t component, uint32_t key, uint32_t slot,
+    uint32_t number)
 {
     CHECK_OK(cadre_set(world, part[component], key, slot, &number));
 }
 
 #define ABSENT UINT32_MAX
 
-static inline uint32_t get_number(
-    cadre_world *world, uint32_t component, uint32_t key, uint32_t slot)
+static inline uint32_t get_number(cadre_world *world, uint32_t component, uint32_t key,
+    uint32_t slot)
 {
     const void *const value = cadre_get(world, part[component], key, slot);
     if (!value)

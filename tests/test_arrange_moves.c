@@ -31,13 +31,21 @@ CADRE_STRUCT(Ping, CADRE_FIELD(UnitRef, unit, .on_delete = CADRE_CLEAR));
 CADRE_STRUCT(Seen, CADRE_FIELD(uint32_t, remembered), CADRE_FIELD(uint32_t, pinged),
     CADRE_FIELD(uint32_t, added), CADRE_FIELD(uint32_t, changed), CADRE_FIELD(uint32_t, removed));
 
-CADRE_ARCHETYPE(Unit, CADRE_REQUIRED(uint32_t, id),
+CADRE_ARCHETYPE(Unit,
+    CADRE_REQUIRED(uint32_t, id),
     CADRE_OPTIONAL(UnitRef, ally, .on_delete = CADRE_CLEAR, .tracked = true),
-    CADRE_OPTIONAL(cadre_string, name), CADRE_FINALIZER(uint8_t, will), CADRE_TAG(marked));
+    CADRE_OPTIONAL(cadre_string, name),
+    CADRE_FINALIZER(uint8_t, will),
+    CADRE_TAG(marked));
 
-CADRE_ARCHETYPE(Note, CADRE_REQUIRED(UnitRef, about), CADRE_OPTIONAL(UnitRef, rare, .sparse = true),
-    CADRE_ISOTOPE(UnitRef, keyed), CADRE_DEFAULT_ISOTOPE(UnitRef, usual),
-    CADRE_OPTIONAL(Pair, pair), CADRE_OPTIONAL(Units, list), CADRE_OPTIONAL(Route, route));
+CADRE_ARCHETYPE(Note,
+    CADRE_REQUIRED(UnitRef, about),
+    CADRE_OPTIONAL(UnitRef, rare, .sparse = true),
+    CADRE_ISOTOPE(UnitRef, keyed),
+    CADRE_DEFAULT_ISOTOPE(UnitRef, usual),
+    CADRE_OPTIONAL(Pair, pair),
+    CADRE_OPTIONAL(Units, list),
+    CADRE_OPTIONAL(Route, route));
 
 CADRE_SYSTEM(remember, CADRE_LOCAL(Memory, memory), CADRE_READ_GLOBAL(Chosen, chosen),
     CADRE_RECEIVES(Ping, pings), CADRE_LOOKUP(Unit, id, ids), CADRE_WRITE_GLOBAL(Seen, seen))

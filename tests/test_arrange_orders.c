@@ -11,13 +11,21 @@ CADRE_STRUCT(Body, CADRE_FIELD(uint8_t, kind), CADRE_ARRAY(double, centre, 2));
 CADRE_STRUCT(Actor, CADRE_FIELD(double, mass), CADRE_FIELD(Body, body));
 CADRE_STRUCT(Corners, CADRE_ARRAY(ItemRef, at, 3));
 
-CADRE_ARCHETYPE(Item, CADRE_REQUIRED(uint32_t, id), CADRE_OPTIONAL(int64_t, number),
-    CADRE_OPTIONAL(float, real), CADRE_OPTIONAL(Vec2, place), CADRE_OPTIONAL(Cell, cell),
-    CADRE_OPTIONAL(Actor, actor), CADRE_OPTIONAL(ItemRef, parent, .on_delete = CADRE_CLEAR),
-    CADRE_OPTIONAL(uint8_t, rare, .sparse = true), CADRE_ISOTOPE(uint16_t, stock), CADRE_TAG(red),
+CADRE_ARCHETYPE(Item,
+    CADRE_REQUIRED(uint32_t, id),
+    CADRE_OPTIONAL(int64_t, number),
+    CADRE_OPTIONAL(float, real),
+    CADRE_OPTIONAL(Vec2, place),
+    CADRE_OPTIONAL(Cell, cell),
+    CADRE_OPTIONAL(Actor, actor),
+    CADRE_OPTIONAL(ItemRef, parent, .on_delete = CADRE_CLEAR),
+    CADRE_OPTIONAL(uint8_t, rare, .sparse = true),
+    CADRE_ISOTOPE(uint16_t, stock),
+    CADRE_TAG(red),
     CADRE_TAG(blue));
 
-CADRE_ARCHETYPE(Link, CADRE_REQUIRED(uint32_t, id),
+CADRE_ARCHETYPE(Link,
+    CADRE_REQUIRED(uint32_t, id),
     CADRE_REQUIRED(ItemRef, from, .on_delete = CADRE_CLEAR),
     CADRE_REQUIRED(ItemRef, to, .on_delete = CADRE_CLEAR),
     CADRE_OPTIONAL(Corners, corners, .on_delete = CADRE_CLEAR));
@@ -80,11 +88,11 @@ static void equal_keys_keep_their_order(void)
         if (way == 0)
             CHECK_OK(CADRE_SORT(world, Item, CADRE_BY_VALUE(number)));
         if (way == 1)
-            CHECK_OK(
-                CADRE_SORT(world, Item, CADRE_BY_RANK(number, rank_of_number, .context = &calls)));
+            CHECK_OK(CADRE_SORT(world, Item,
+                CADRE_BY_RANK(number, rank_of_number, .context = &calls)));
         if (way == 2)
-            CHECK_OK(CADRE_SORT(
-                world, Item, CADRE_BY_COMPARISON(number, compare_numbers, .context = world)));
+            CHECK_OK(CADRE_SORT(world, Item,
+                CADRE_BY_COMPARISON(number, compare_numbers, .context = world)));
         if (way == 3)
             CHECK_OK(CADRE_SORT(world, Item, CADRE_BY_VALUE(number, .descending = true)));
         check_ids(world, way == 3 ? "1324" : "2413");
@@ -166,7 +174,7 @@ static void a_contradictory_comparison_loses_nothing(void)
     rng random = {2};
     const cadre_order order = {
         .kind = CADRE_ORDER_COMPARISON, .compare = compare_at_random, .context = &random};
-    CHECK_OK(cadre_arrange(world, CADRE_ARCHETYPE_OF(world, Item), &order));
+    CHECK_OK(cadre_sort(world, CADRE_ARCHETYPE_OF(world, Item), &order));
     CHECK_OK(CADRE_SORT(world, Item, CADRE_BY_VALUE(id)));
     for (uint32_t slot = 1; slot <= 500; slot++)
         CHECK_EQ(id_at(world, slot), slot);
@@ -379,10 +387,10 @@ static void grouping_makes_runs(void)
     cadre_world_destroy(world);
 }
 
-static void check_bad_order(
-    cadre_world *world, cadre_order order, cadre_status status, const char *part)
+static void check_bad_order(cadre_world *world, cadre_order order, cadre_status status,
+    const char *part)
 {
-    CHECK_EQ(cadre_arrange(world, CADRE_ARCHETYPE_OF(world, Item), &order), status);
+    CHECK_EQ(cadre_sort(world, CADRE_ARCHETYPE_OF(world, Item), &order), status);
     CHECK_ERROR(world, status, part);
     CHECK_ERROR(world, status, "cannot rearrange Item");
 }
@@ -411,7 +419,7 @@ static void bad_orders_are_refused(void)
         {{.kind = (cadre_order_kind)15}, "15 is no kind of order"},
         {{.kind = CADRE_ORDER_VALUE}, "component is null"},
         {{.kind = CADRE_ORDER_VALUE, .component = {999, NULL}}, "not of this world"},
-        {{.kind = CADRE_ORDER_REFERENCE, .component = from}, "Link.from belongs to another"},
+        {{.kind = CADRE_ORDER_REF, .component = from}, "Link.from belongs to another"},
         {{.kind = CADRE_ORDER_VALUE, .component = actor}, "Item.actor is not one number"},
         {{.kind = CADRE_ORDER_VALUE, .component = mixed[1]}, "is not one number"},
         {{.kind = CADRE_ORDER_SPACE, .component = actor}, "is not 2 or 3 numbers"},
@@ -439,8 +447,8 @@ static void bad_orders_are_refused(void)
     CHECK_CONTAINS(cadre_last_error(world)->message, "test_arrange_orders.c:");
     CHECK_EQ(CADRE_SORT(world, Link, CADRE_BY_PARENT(from)), bad);
     CHECK_ERROR(world, bad, "not one reference to its own archetype");
-    CHECK_EQ(cadre_arrange(world, (cadre_archetype){9, NULL}, NULL), bad);
-    CHECK_EQ(cadre_arrange(NULL, (cadre_archetype){1, NULL}, NULL), bad);
+    CHECK_EQ(cadre_sort(world, (cadre_archetype){9, NULL}, NULL), bad);
+    CHECK_EQ(cadre_sort(NULL, (cadre_archetype){1, NULL}, NULL), bad);
     CHECK_OK(CADRE_SORT(world, Item, CADRE_BY_RANK(id, rank_and_meddle, .context = world)));
     CHECK(cadre_hash(world) == hash);
     cadre_world_destroy(world);

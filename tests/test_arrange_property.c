@@ -11,18 +11,25 @@ CADRE_STRUCT(Bulk, CADRE_ARRAY(uint32_t, words, 9));
 CADRE_STRUCT(Tally, CADRE_FIELD(uint64_t, changes));
 CADRE_OWNED_LIST(Nodes, NodeRef);
 
-CADRE_ARCHETYPE(Node, CADRE_REQUIRED(uint32_t, id), CADRE_REQUIRED(Vec3, place),
-    CADRE_REQUIRED(uint8_t, small), CADRE_REQUIRED(Bulk, bulk),
+CADRE_ARCHETYPE(Node,
+    CADRE_REQUIRED(uint32_t, id),
+    CADRE_REQUIRED(Vec3, place),
+    CADRE_REQUIRED(uint8_t, small),
+    CADRE_REQUIRED(Bulk, bulk),
     CADRE_OPTIONAL(NodeRef, parent, .on_delete = CADRE_CLEAR, .tracked = true),
-    CADRE_OPTIONAL(int64_t, rare, .sparse = true), CADRE_ISOTOPE(uint16_t, stock),
+    CADRE_OPTIONAL(int64_t, rare, .sparse = true),
+    CADRE_ISOTOPE(uint16_t, stock),
     CADRE_DEFAULT_ISOTOPE(uint16_t, price),
-    CADRE_OPTIONAL(Nodes, friends, .on_delete = CADRE_CLEAR), CADRE_TAG(lit));
+    CADRE_OPTIONAL(Nodes, friends, .on_delete = CADRE_CLEAR),
+    CADRE_TAG(lit));
 
-CADRE_ARCHETYPE(Edge, CADRE_REQUIRED(NodeRef, from, .on_delete = CADRE_CASCADE),
-    CADRE_REQUIRED(NodeRef, to, .on_delete = CADRE_CASCADE), CADRE_REQUIRED(uint32_t, load));
+CADRE_ARCHETYPE(Edge,
+    CADRE_REQUIRED(NodeRef, from, .on_delete = CADRE_CASCADE),
+    CADRE_REQUIRED(NodeRef, to, .on_delete = CADRE_CASCADE),
+    CADRE_REQUIRED(uint32_t, load));
 
-CADRE_EACH(
-    carry, Edge, CADRE_READ(from), CADRE_READ(to), CADRE_WRITE(load), CADRE_LOOKUP(Node, id, ids))
+CADRE_EACH(carry, Edge, CADRE_READ(from), CADRE_READ(to), CADRE_WRITE(load),
+    CADRE_LOOKUP(Node, id, ids))
 {
     *load = *load * 31 + CADRE_AT(ids, *from) * 7 + CADRE_AT(ids, *to);
 }
@@ -64,8 +71,8 @@ static void make_twin(twin *self, uint32_t threads, uint32_t most, uint64_t seed
     *self = (twin){make_world(schema, threads, NULL), calloc(most + 1, sizeof(NodeWeak)),
         calloc(most + 1, sizeof(uint32_t)), calloc(most + 1, sizeof(uint32_t)), 1, {seed}};
     CHECK(self->weak && self->ids && self->spare);
-    CHECK_OK(cadre_set_move_listener(
-        self->world, CADRE_ARCHETYPE_OF(self->world, Node), follow_moves, self));
+    CHECK_OK(cadre_set_move_listener(self->world, CADRE_ARCHETYPE_OF(self->world, Node),
+        follow_moves, self));
 }
 
 static void destroy_twin(twin *self)
@@ -184,8 +191,8 @@ static uint64_t describe_node(const twin *self, NodeRef node)
     }
     for (uint32_t i = 0; friends && i < friends->count; i++)
         hash = fold(hash, self->ids[friends->items[i].slot]);
-    return fold(
-        hash, cadre_holders(world, CADRE_COMPONENT_OF(world, Edge, to), NULL, node.slot).count);
+    return fold(hash,
+        cadre_get_holders(world, CADRE_COMPONENT_OF(world, Edge, to), NULL, node.slot).count);
 }
 
 /* All that can be seen of the world, without its slots. */
@@ -269,8 +276,8 @@ static void threads_change_nothing(void)
         CHECK_OK(CADRE_SORT_BY_REF(self->world, Edge, from));
         for (EdgeRef edge = {1}; edge.slot <= count; edge.slot++) {
             const NodeRef to = *CADRE_GET(self->world, Edge, to, edge);
-            CHECK_EQ(
-                *CADRE_GET(self->world, Node, id, to), *CADRE_GET(self->world, Edge, load, edge));
+            CHECK_EQ(*CADRE_GET(self->world, Node, id, to),
+                *CADRE_GET(self->world, Edge, load, edge));
         }
         hashes[i] = cadre_hash(self->world);
         destroy_twin(self);

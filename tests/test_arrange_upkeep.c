@@ -7,12 +7,17 @@ CADRE_REFS(Node, Edge);
 
 CADRE_STRUCT(Vec2, CADRE_FIELD(float, x), CADRE_FIELD(float, y));
 
-CADRE_ARCHETYPE(Node, CADRE_REQUIRED(Vec2, place), CADRE_REQUIRED(uint32_t, seed),
+CADRE_ARCHETYPE(Node,
+    CADRE_REQUIRED(Vec2, place),
+    CADRE_REQUIRED(uint32_t, seed),
     CADRE_REQUIRED(NodeRef, parent, .on_delete = CADRE_CLEAR),
-    CADRE_OPTIONAL(EdgeRef, road, .on_delete = CADRE_CLEAR), CADRE_TAG(roaming));
+    CADRE_OPTIONAL(EdgeRef, road, .on_delete = CADRE_CLEAR),
+    CADRE_TAG(roaming));
 
-CADRE_ARCHETYPE(Edge, CADRE_REQUIRED(NodeRef, from, .on_delete = CADRE_CASCADE),
-    CADRE_REQUIRED(NodeRef, to, .on_delete = CADRE_CASCADE), CADRE_OPTIONAL(NodeRef, detour));
+CADRE_ARCHETYPE(Edge,
+    CADRE_REQUIRED(NodeRef, from, .on_delete = CADRE_CASCADE),
+    CADRE_REQUIRED(NodeRef, to, .on_delete = CADRE_CASCADE),
+    CADRE_OPTIONAL(NodeRef, detour));
 
 CADRE_EACH(roam, Node, CADRE_WRITE(place), CADRE_WRITE(seed), CADRE_WITH(roaming))
 {
@@ -63,10 +68,10 @@ static void make_scene(scene *made, uint32_t threads, test_heap *heap)
     }
     CHECK_OK(CADRE_SORT(world, Node, CADRE_BY_VALUE(seed)));
     *made = (scene){.world = world};
-    CHECK_OK(cadre_set_move_listener(
-        world, CADRE_ARCHETYPE_OF(world, Node), count_sort, &made->node_sorts));
-    CHECK_OK(cadre_set_move_listener(
-        world, CADRE_ARCHETYPE_OF(world, Edge), count_sort, &made->edge_sorts));
+    CHECK_OK(cadre_set_move_listener(world, CADRE_ARCHETYPE_OF(world, Node), count_sort,
+        &made->node_sorts));
+    CHECK_OK(cadre_set_move_listener(world, CADRE_ARCHETYPE_OF(world, Edge), count_sort,
+        &made->edge_sorts));
 }
 
 static void tick_times(cadre_world *world, int count)
@@ -94,12 +99,12 @@ static void sorting_takes_scatter_to_zero(void)
             CADRE_COMPONENT_OF(world, Edge, from), CADRE_COMPONENT_OF(world, Edge, to)};
         const cadre_order orders[] = {{.kind = CADRE_ORDER_SPACE, .component = place},
             {.kind = CADRE_ORDER_VALUE, .component = place, .field = "y"},
-            {.kind = CADRE_ORDER_PARENTS, .component = CADRE_COMPONENT_OF(world, Node, parent)},
+            {.kind = CADRE_ORDER_PARENT, .component = CADRE_COMPONENT_OF(world, Node, parent)},
             {.kind = CADRE_ORDER_NEIGHBOURS, .components = ends, .component_count = 2}};
         const uint64_t hash = cadre_hash(world);
         CHECK(scatter_of(world, &orders[i]) > 0.8 && scatter_of(world, &orders[i]) <= 1);
         CHECK(cadre_hash(world) == hash);
-        CHECK_OK(cadre_arrange(world, CADRE_ARCHETYPE_OF(world, Node), &orders[i]));
+        CHECK_OK(cadre_sort(world, CADRE_ARCHETYPE_OF(world, Node), &orders[i]));
         CHECK(scatter_of(world, &orders[i]) == 0);
         cadre_world_destroy(world);
     }
@@ -110,7 +115,7 @@ static void free_slots_are_scatter(void)
     scene made;
     make_scene(&made, 1, NULL);
     cadre_world *world = made.world;
-    CHECK_OK(CADRE_START_UPKEEP(world, Node, CADRE_BY_SLOT(), 0.3));
+    CHECK_OK(CADRE_UPKEEP_START(world, Node, CADRE_BY_SLOT(), 0.3));
     for (uint32_t slot = 1; slot <= NODES; slot += 4)
         CHECK_OK(CADRE_DELETE(world, Node, (NodeRef){slot}));
     tick_times(world, 1);
@@ -126,8 +131,8 @@ static void free_slots_are_scatter(void)
 
 static void start_following(cadre_world *world)
 {
-    CHECK_OK(CADRE_START_UPKEEP(world, Edge, CADRE_BY_REF(from), 0.2));
-    CHECK_OK(CADRE_START_UPKEEP(world, Node, CADRE_BY_SPACE(place), 0.3));
+    CHECK_OK(CADRE_UPKEEP_START(world, Edge, CADRE_BY_REF(from), 0.2));
+    CHECK_OK(CADRE_UPKEEP_START(world, Node, CADRE_BY_SPACE(place), 0.3));
 }
 
 static void edges_follow_nodes_in_the_same_tick(void)
@@ -142,7 +147,7 @@ static void edges_follow_nodes_in_the_same_tick(void)
         CHECK_EQ(made.node_sorts, 1);
         CHECK_EQ(made.edge_sorts, 2);
     }
-    CHECK_OK(CADRE_STOP_UPKEEP(world, Node));
+    CHECK_OK(CADRE_UPKEEP_STOP(world, Node));
     CHECK_OK(CADRE_SORT(world, Node, CADRE_BY_VALUE(seed)));
     tick_times(world, 2);
     CHECK_EQ(made.node_sorts, 2);
@@ -219,7 +224,7 @@ static void a_tangle_is_left_alone(void)
         const NodeRef to = {1 + rng_below(&random, NODES)};
         CADRE_CREATE(world, Edge, .from = from, .to = to);
     }
-    CHECK_OK(CADRE_START_UPKEEP(world, Node, CADRE_BY_NEIGHBOURS(Edge, from, to), 0.3));
+    CHECK_OK(CADRE_UPKEEP_START(world, Node, CADRE_BY_NEIGHBOURS(Edge, from, to), 0.3));
     tick_times(world, 3);
     const size_t calls = heap.calls;
     for (int i = 0; i < 3; i++)
@@ -228,8 +233,8 @@ static void a_tangle_is_left_alone(void)
     CHECK_EQ(made.node_sorts, 0);
 
     for (uint32_t slot = NODES; slot <= CADRE_COUNT(world, Edge); slot++)
-        CHECK_OK(CADRE_SET(
-            world, Edge, to, (EdgeRef){slot}, *CADRE_GET(world, Edge, from, (EdgeRef){slot})));
+        CHECK_OK(CADRE_SET(world, Edge, to, (EdgeRef){slot},
+            *CADRE_GET(world, Edge, from, (EdgeRef){slot})));
     tick_times(world, 3);
     CHECK_EQ(made.node_sorts, 1);
     cadre_world_destroy(world);
@@ -240,7 +245,7 @@ static void references_written_by_systems_are_noticed(void)
     scene made;
     make_scene(&made, 1, NULL);
     cadre_world *world = made.world;
-    CHECK_OK(CADRE_START_UPKEEP(world, Node, CADRE_BY_NEIGHBOURS(Edge, from, to), 0.3));
+    CHECK_OK(CADRE_UPKEEP_START(world, Node, CADRE_BY_NEIGHBOURS(Edge, from, to), 0.3));
     tick_times(world, 3);
     CHECK_EQ(made.node_sorts, 1);
     for (uint32_t slot = 1; slot <= CADRE_COUNT(world, Edge); slot++) {
@@ -260,7 +265,7 @@ static void a_failed_upkeep_is_tried_again(void)
     make_scene(&made, 1, &heap);
     cadre_world *world = made.world;
     tick_times(world, 2);
-    CHECK_OK(CADRE_START_UPKEEP(world, Node, CADRE_BY_PARENT(parent), 0));
+    CHECK_OK(CADRE_UPKEEP_START(world, Node, CADRE_BY_PARENT(parent), 0));
     const uint64_t hash = cadre_hash(world);
     heap.fail_at = heap.calls + 1;
     CHECK_EQ(cadre_tick(world), CADRE_ERROR_MEMORY);
@@ -287,14 +292,14 @@ static void bad_rules_are_refused(void)
     cadre_world *world = made.world;
     const double thresholds[] = {-0.1, 1.5, NAN};
     for (int i = 0; i < 3; i++) {
-        CHECK(CADRE_START_UPKEEP(world, Node, CADRE_BY_SPACE(place), thresholds[i]) != CADRE_OK);
+        CHECK(CADRE_UPKEEP_START(world, Node, CADRE_BY_SPACE(place), thresholds[i]) != CADRE_OK);
         CHECK_ERROR(world, CADRE_ERROR_ARGUMENT, "threshold");
     }
-    CHECK(CADRE_START_UPKEEP(world, Node, CADRE_BY_RANK(seed, rank_by_slot), 0.5) != CADRE_OK);
+    CHECK(CADRE_UPKEEP_START(world, Node, CADRE_BY_RANK(seed, rank_by_slot), 0.5) != CADRE_OK);
     CHECK_ERROR(world, CADRE_ERROR_ARGUMENT, "keep the key in a component");
-    CHECK_EQ(CADRE_START_UPKEEP(world, Node, CADRE_BY_REF(parent), 0.5), CADRE_ERROR_CYCLE);
-    CHECK_OK(CADRE_START_UPKEEP(world, Edge, CADRE_BY_REF(from), 1));
-    CHECK(CADRE_START_UPKEEP(world, Node, CADRE_BY_REF(road), 0.5) != CADRE_OK);
+    CHECK_EQ(CADRE_UPKEEP_START(world, Node, CADRE_BY_REF(parent), 0.5), CADRE_ERROR_CYCLE);
+    CHECK_OK(CADRE_UPKEEP_START(world, Edge, CADRE_BY_REF(from), 1));
+    CHECK(CADRE_UPKEEP_START(world, Node, CADRE_BY_REF(road), 0.5) != CADRE_OK);
     CHECK_ERROR(world, CADRE_ERROR_CYCLE, "never settle");
     CHECK_EQ(CADRE_MEASURE_SCATTER(world, Node, CADRE_BY_SLOT(), NULL), CADRE_ERROR_ARGUMENT);
     tick_times(world, 2);

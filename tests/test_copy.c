@@ -99,8 +99,8 @@ static void a_reference_that_cannot_be_cleared_needs_a_counterpart(void)
     const uint64_t before = cadre_hash(world);
     cadre_entity person = {CADRE_ARCHETYPE_OF(source, Person), 3};
     CHECK_EQ(cadre_copy_entities(world, source, &person, 1, NULL, NULL), CADRE_ERROR_REFERENCE);
-    CHECK_ERROR(
-        world, CADRE_ERROR_REFERENCE, "Person 3: home refers to House 2, which is not copied");
+    CHECK_ERROR(world, CADRE_ERROR_REFERENCE,
+        "Person 3: home refers to House 2, which is not copied");
     uint32_t home = 0;
     const cadre_copy_options options = {.outside = answer, .context = &home};
     CHECK_EQ(cadre_copy_entities(world, source, &person, 1, NULL, &options), CADRE_ERROR_REFERENCE);
@@ -137,8 +137,8 @@ static void another_schema_is_matched_by_name(void)
     const cadre_entity house = {CADRE_ARCHETYPE_OF(source, House), 1};
     CHECK_OK(cadre_copy_entities(worlds[0], source, &house, 1, NULL, NULL));
     CHECK_EQ(CADRE_GET(worlds[0], Person, partner, (PersonRef){1})->slot, 2);
-    CHECK_EQ(
-        cadre_copy_entities(worlds[1], source, &house, 1, NULL, NULL), CADRE_ERROR_INCOMPATIBLE);
+    CHECK_EQ(cadre_copy_entities(worlds[1], source, &house, 1, NULL, NULL),
+        CADRE_ERROR_INCOMPATIBLE);
     CHECK_ERROR(worlds[1], CADRE_ERROR_INCOMPATIBLE, "Person.age");
     CHECK_EQ(CADRE_COUNT(worlds[1], House), 0);
     for (int i = 0; i < 2; i++) {

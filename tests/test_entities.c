@@ -8,16 +8,21 @@ typedef struct Wide {
 } Wide;
 CADRE_DESCRIBE(Wide, CADRE_FIELD(int32_t, value));
 
-CADRE_ARCHETYPE(
-    Crate, CADRE_REQUIRED(int32_t, number), CADRE_OPTIONAL(int32_t, weight), CADRE_TAG(open));
-CADRE_ARCHETYPE(Belt, CADRE_REQUIRED(CrateRef, load), CADRE_REQUIRED(Wide, wide),
-    CADRE_OPTIONAL(Wide, spare, .sparse = true), CADRE_ISOTOPE(Wide, keyed));
+CADRE_ARCHETYPE(Crate,
+    CADRE_REQUIRED(int32_t, number),
+    CADRE_OPTIONAL(int32_t, weight),
+    CADRE_TAG(open));
+CADRE_ARCHETYPE(Belt,
+    CADRE_REQUIRED(CrateRef, load),
+    CADRE_REQUIRED(Wide, wide),
+    CADRE_OPTIONAL(Wide, spare, .sparse = true),
+    CADRE_ISOTOPE(Wide, keyed));
 
 static cadre_world *depot(cadre_archetype_options options, test_heap *heap)
 {
     cadre_schema *schema = cadre_schema_create();
-    CADRE_ADD_ARCHETYPE(
-        schema, Crate, .max_slots = options.max_slots, .append_only = options.append_only);
+    CADRE_ADD_ARCHETYPE(schema, Crate, .max_slots = options.max_slots,
+        .append_only = options.append_only);
     CADRE_ADD_ARCHETYPE(schema, Belt);
     CADRE_ADD_GLOBAL(schema, Wide);
     return make_world(schema, 1, heap);
@@ -40,8 +45,8 @@ static void a_new_entity_takes_the_lowest_free_slot(void)
                 made[i] = CADRE_CREATE(world, Crate, .number = numbers[i]);
         }
         if (round % 2 == 0)
-            CHECK_OK(
-                CADRE_CREATE_MANY(world, Crate, count, made, .number = numbers, .weight = numbers));
+            CHECK_OK(CADRE_CREATE_MANY(world, Crate, count, made, .number = numbers,
+                .weight = numbers));
         uint32_t slot = 1;
         for (uint32_t i = 0; i < count; i++) {
             while (used[slot])
@@ -159,8 +164,8 @@ static void bad_arguments_change_nothing(void)
     const uint64_t hash = cadre_hash(world);
 
     CHECK_EQ(CADRE_SET(world, Crate, number, freed, 1), CADRE_ERROR_REFERENCE);
-    CHECK_ERROR(
-        world, CADRE_ERROR_REFERENCE, "Crate 2: it has been freed (component 'number') (at ");
+    CHECK_ERROR(world, CADRE_ERROR_REFERENCE,
+        "Crate 2: it has been freed (component 'number') (at ");
     CHECK_EQ(CADRE_DELETE(world, Crate, (CrateRef){UINT32_MAX}), CADRE_ERROR_REFERENCE);
     CHECK_EQ(CADRE_ADD(world, Crate, open, (CrateRef){0}), CADRE_ERROR_REFERENCE);
     CHECK(!CADRE_GET(world, Crate, number, (CrateRef){70000}));

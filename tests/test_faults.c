@@ -33,7 +33,7 @@ static cadre_status use_everything(story *s, uint32_t step)
     case 0:
         return cadre_key_intern(world, CADRE_COMPONENT_OF(world, House, stock), "wood", &key);
     case 1:
-        return CADRE_ADD_ROOT(world, PersonRef, &s->root, .on_delete = CADRE_CLEAR);
+        return CADRE_ROOT_ADD(world, PersonRef, &s->root, .on_delete = CADRE_CLEAR);
     case 2:
         s->snapshot = cadre_snapshot_create(world);
         return town_made(world, s->snapshot != NULL);

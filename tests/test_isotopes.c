@@ -2,11 +2,14 @@
 #include "check.h"
 
 CADRE_REFS(Shop);
-CADRE_ARCHETYPE(Shop, CADRE_ISOTOPE(int32_t, dense), CADRE_ISOTOPE(int32_t, sparse, .sparse = true),
+CADRE_ARCHETYPE(Shop,
+    CADRE_ISOTOPE(int32_t, dense),
+    CADRE_ISOTOPE(int32_t, sparse, .sparse = true),
     CADRE_DEFAULT_ISOTOPE(int32_t, price),
     CADRE_ISOTOPE(ShopRef, supplier, .on_delete = CADRE_CLEAR),
     CADRE_ISOTOPE(ShopRef, owner, .on_delete = CADRE_CASCADE, .sparse = true),
-    CADRE_ISOTOPE(cadre_string, sign), CADRE_REQUIRED(int32_t, floor));
+    CADRE_ISOTOPE(cadre_string, sign),
+    CADRE_REQUIRED(int32_t, floor));
 
 CADRE_INITIALIZER(usual_price, Shop, CADRE_WRITE(price))
 {
@@ -67,10 +70,10 @@ static void dense_and_sparse_follow_one_model(void)
     uint32_t holders = 0;
     for (uint32_t i = 0; i < SAMPLES; i++)
         holders += model[i][2] != 0;
-    CHECK_EQ(CADRE_QUERY(world, Shop, CADRE_WITH_KEY(sparse, 70000)).count, holders);
-    CHECK_EQ(
-        CADRE_QUERY(world, Shop, CADRE_WITH_KEY(dense, 70000), CADRE_WITHOUT_KEY(sparse, 70000))
-            .count,
+    CHECK_EQ(CADRE_QUERY(world, Shop, CADRE_WITH_ISOTOPE(sparse, 70000)).count, holders);
+    CHECK_EQ(CADRE_QUERY(world, Shop, CADRE_WITH_ISOTOPE(dense, 70000),
+                 CADRE_WITHOUT_ISOTOPE(sparse, 70000))
+                 .count,
         0);
     CHECK_VALID(world);
     cadre_world_destroy(world);

@@ -38,7 +38,7 @@ static void runs_are_hits_until_a_named_column_changes_the_result(void)
     take(&u, A, 3);
     give(&u, A, 3);
     CHECK_LIST(cadre_query_list(u.world, query), 1, 3);
-    CHECK_STATS(cadre_query_get_stats(u.world, query), 3, 1, 1);
+    CHECK_STATS(cadre_query_describe(u.world, query), 3, 1, 1);
     CHECK_EQ(cadre_get_query_stats(u.world).blocks, blocks + 1);
     finish(&u);
 }
@@ -173,7 +173,7 @@ static void a_query_on_an_unused_key_changes_nothing(void)
     const cadre_query query = query_of(&u, "Unit: stock[4], price[8], !ore[2]");
     CHECK_EMPTY(cadre_query_list(u.world, query));
     CHECK_EQ(cadre_query_count(u.world, query), 0);
-    CHECK_STATS(cadre_query_get_stats(u.world, query), 1, 0, 1);
+    CHECK_STATS(cadre_query_describe(u.world, query), 1, 0, 1);
     CHECK_EQ(cadre_query_count(u.world, query_of(&u, "Unit: price[8]")), 3);
     CHECK(cadre_hash(u.world) == hash);
     CHECK_EQ(cadre_keys(u.world, u.part[PRICE], 0, NULL, 0), 0);
@@ -184,7 +184,7 @@ static void a_query_on_an_unused_key_changes_nothing(void)
     CHECK_LIST(cadre_query_list(u.world, query), 2);
     CHECK_OK(cadre_add(u.world, u.part[ORE], 2, 2));
     CHECK_EMPTY(cadre_query_list(u.world, query));
-    CHECK_STATS(cadre_query_get_stats(u.world, query), 1, 2, 1);
+    CHECK_STATS(cadre_query_describe(u.world, query), 1, 2, 1);
     finish(&u);
 }
 
@@ -196,21 +196,21 @@ static void a_rare_tag_costs_by_its_matches(void)
         give(&u, C, slots[i]);
     const cadre_query rare = query_of(&u, "Unit: c, !d"), common = query_of(&u, "Unit: !d");
     CHECK_LIST(cadre_query_list(u.world, rare), 7, 300000, 599999);
-    CHECK_EQ(cadre_query_get_stats(u.world, rare).blocks, 3);
-    CHECK(cadre_query_get_stats(u.world, rare).bytes < 3000);
+    CHECK_EQ(cadre_query_describe(u.world, rare).blocks, 3);
+    CHECK(cadre_query_describe(u.world, rare).bytes < 3000);
 
     CHECK_EQ(cadre_query_runs(u.world, common).count, 1);
-    const uint64_t blocks = cadre_query_get_stats(u.world, common).blocks;
+    const uint64_t blocks = cadre_query_describe(u.world, common).blocks;
     give(&u, D, 599999);
     const cadre_runs runs = cadre_query_runs(u.world, common);
     CHECK(runs.count == 2 && runs.runs[1].first == 600000 && runs.runs[1].before == 599998);
-    CHECK_EQ(cadre_query_get_stats(u.world, common).blocks, blocks + 1);
+    CHECK_EQ(cadre_query_describe(u.world, common).blocks, blocks + 1);
 
     const cadre_query sparse = query_of(&u, "Unit: rare");
     CHECK_EMPTY(cadre_query_list(u.world, sparse));
     give(&u, RARE, 560000);
     CHECK_LIST(cadre_query_list(u.world, sparse), 560000);
-    CHECK_EQ(cadre_query_get_stats(u.world, sparse).blocks, 32);
+    CHECK_EQ(cadre_query_describe(u.world, sparse).blocks, 32);
     finish(&u);
 }
 
@@ -222,10 +222,10 @@ static void compaction_rebuilds_and_returns_memory(void)
     for (uint32_t slot = 1; slot < 50000; slot++)
         CHECK_OK(cadre_delete(u.world, u.unit, slot));
     CHECK_OK(cadre_flush(u.world));
-    CHECK_OK(cadre_arrange(u.world, u.unit, NULL));
+    CHECK_OK(cadre_sort(u.world, u.unit, NULL));
     CHECK_LIST(cadre_query_list(u.world, query), 1);
-    CHECK_STATS(cadre_query_get_stats(u.world, query), 0, 0, 2);
-    CHECK(cadre_query_get_stats(u.world, query).bytes < 2000);
+    CHECK_STATS(cadre_query_describe(u.world, query), 0, 0, 2);
+    CHECK(cadre_query_describe(u.world, query).bytes < 2000);
     finish(&u);
 }
 
@@ -247,7 +247,7 @@ static void a_load_may_take_a_key_away_and_bring_it_back(void)
         CHECK_EMPTY(cadre_query_list(u.world, query));
         CHECK_OK(cadre_load_memory(u.world, after, after_size, NULL));
     }
-    CHECK_STATS(cadre_query_get_stats(u.world, query), 0, 0, 4);
+    CHECK_STATS(cadre_query_describe(u.world, query), 0, 0, 4);
     finish(&u);
 }
 
@@ -295,7 +295,7 @@ static void each_allocation_may_fail(void)
         check_despite_failure(&u, wide, 100, 16830);
         check_despite_failure(&u, "Unit: !c", 16900, 17000);
         heap.fail_at = 0;
-        CHECK_EQ(cadre_query_get_stats(u.world, query_of(&u, "Unit: c")).misses, 2);
+        CHECK_EQ(cadre_query_describe(u.world, query_of(&u, "Unit: c")).misses, 2);
         finish(&u);
         CHECK_EQ(heap.bytes, 0);
         if (!heap.failures) {

@@ -175,10 +175,10 @@ static void a_mask_runs_initializers_in_their_order(void)
     const cadre_term b_terms[] = {{.kind = CADRE_TERM_WRITE, .component = "b"},
         {.kind = CADRE_TERM_MAYBE_READ, .component = "corpse"}};
     cadre_schema *const schema = units_schema();
-    cadre_schema_add_initializer(
-        schema, &(cadre_initializer_desc){"first_a", "Unit", a_terms, 2, ten_more, &u});
-    cadre_schema_add_initializer(
-        schema, &(cadre_initializer_desc){"first_b", "Unit", b_terms, 2, ten_more, &u});
+    cadre_schema_add_initializer(schema,
+        &(cadre_initializer_desc){"first_a", "Unit", a_terms, 2, ten_more, &u});
+    cadre_schema_add_initializer(schema,
+        &(cadre_initializer_desc){"first_b", "Unit", b_terms, 2, ten_more, &u});
     u = units_in(make_world(schema, 1, NULL), 1);
     const cadre_mask mask = mask_of(&u, 1 << A | 1 << B | 1 << CORPSE);
     CHECK_OK(cadre_mask_set(u.world, u.unit, 1, &mask));
@@ -224,8 +224,8 @@ static void revisions_grow_with_what_they_cover(void)
 {
     const cadre_term write_a = {.kind = CADRE_TERM_WRITE, .component = "a"};
     cadre_schema *const schema = units_schema();
-    cadre_schema_add_system(
-        schema, &(cadre_system_desc){"double_a", "Unit", &write_a, 1, double_a, NULL}, NULL);
+    cadre_schema_add_system(schema,
+        &(cadre_system_desc){"double_a", "Unit", &write_a, 1, double_a, NULL}, NULL);
     const units u = units_in(make_world(schema, 1, NULL), 3);
     uint64_t last[6] = {0};
     CHECK_EQ(grown(&u, last), 63);
@@ -251,7 +251,7 @@ static void revisions_grow_with_what_they_cover(void)
     CHECK_EQ(grown(&u, last), ENTITIES | MATCHES);
     CHECK_OK(cadre_flush(u.world));
     CHECK_EQ(grown(&u, last), 63 & ~MATCHES);
-    CHECK_OK(cadre_arrange(u.world, u.unit, NULL));
+    CHECK_OK(cadre_sort(u.world, u.unit, NULL));
     CHECK_EQ(grown(&u, last), 63);
     CHECK_EQ(grown(&u, last), 0);
     CHECK_EQ(cadre_presence_revision(u.world, (cadre_component){0}, 0), 0);

@@ -115,7 +115,7 @@ static void flush(trial *t)
 
 static void compact(trial *t)
 {
-    CHECK_OK(cadre_arrange(t->u.world, t->u.unit, NULL));
+    CHECK_OK(cadre_sort(t->u.world, t->u.unit, NULL));
     uint32_t end = 1;
     for (uint32_t slot = 1; slot < t->end; slot++) {
         const uint16_t mask = t->masks[slot];
@@ -233,7 +233,7 @@ static void run_one_form(trial *t, const trial_query *query, uint32_t count)
 
 static uint64_t runs_so_far(const trial *t, const trial_query *query, uint64_t *hits)
 {
-    const cadre_query_stats stats = cadre_query_get_stats(t->u.world, query->handle);
+    const cadre_query_stats stats = cadre_query_describe(t->u.world, query->handle);
     CHECK_EQ(stats.misses, stats.repairs + stats.rebuilds);
     *hits = stats.hits;
     return stats.hits + stats.misses;

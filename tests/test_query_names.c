@@ -86,8 +86,8 @@ static units make_units_and_props(test_heap *heap)
     give(&u, C, 3);
     give(&u, D, 3);
     for (uint32_t i = 1; i <= 2; i++)
-        CHECK_OK(cadre_add(
-            u.world, cadre_component_at(u.world, prop, i), 0, cadre_create(u.world, prop, NULL)));
+        CHECK_OK(cadre_add(u.world, cadre_component_at(u.world, prop, i), 0,
+            cadre_create(u.world, prop, NULL)));
     return u;
 }
 
@@ -110,7 +110,7 @@ static void across_matches_by_name_and_type(void)
 
     CHECK_OK(ACROSS(u.world, found, &count, {CADRE_TERM_WITH, "a", real, 0}));
     CHECK(count == 1 && found[0].archetype.id == cadre_archetype_find(u.world, "Prop").id);
-    CHECK_EQ(cadre_query_get_stats(u.world, found[0].query).hits, 1);
+    CHECK_EQ(cadre_query_describe(u.world, found[0].query).hits, 1);
 
     CHECK_OK(ACROSS(u.world, found, &count, {CADRE_TERM_WITH, "position", NULL, 0},
         {CADRE_TERM_WITHOUT, "d", NULL, 0}, {CADRE_TERM_WITHOUT, "a", real, 0}));
@@ -145,8 +145,8 @@ static void across_refuses_what_nothing_has(void)
     wide.name = "float";
     CHECK_EQ(ACROSS(u.world, found, &count, {CADRE_TERM_WITH, "a", &wide, 0}), CADRE_ERROR_LAYOUT);
     CHECK_EQ(ACROSS(u.world, found, &count, {CADRE_TERM_READ, "a", NULL, 0}), CADRE_ERROR_ARGUMENT);
-    CHECK_EQ(
-        ACROSS(u.world, found, &count, {CADRE_TERM_WITH, NULL, NULL, 0}), CADRE_ERROR_ARGUMENT);
+    CHECK_EQ(ACROSS(u.world, found, &count, {CADRE_TERM_WITH, NULL, NULL, 0}),
+        CADRE_ERROR_ARGUMENT);
     CHECK_EQ(cadre_query_across(u.world, NULL, 0, NULL, 2, &count), CADRE_ERROR_ARGUMENT);
     cadre_world_destroy(u.world);
 }

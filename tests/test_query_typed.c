@@ -2,7 +2,10 @@
 #include "check.h"
 
 CADRE_REFS(Unit, Prop, Ghost);
-CADRE_ARCHETYPE(Unit, CADRE_REQUIRED(float, x), CADRE_OPTIONAL(int32_t, b), CADRE_TAG(c),
+CADRE_ARCHETYPE(Unit,
+    CADRE_REQUIRED(float, x),
+    CADRE_OPTIONAL(int32_t, b),
+    CADRE_TAG(c),
     CADRE_ISOTOPE(float, stock));
 CADRE_ARCHETYPE(Prop, CADRE_REQUIRED(float, x), CADRE_OPTIONAL(float, b));
 CADRE_ARCHETYPE(Ghost, CADRE_TAG(c));
@@ -48,7 +51,7 @@ static void every_form_gives_the_same_matches(void)
     CHECK(list.count == 2 && list.refs[0].slot == 4 && list.refs[1].slot == 6);
     CHECK(CADRE_QUERY(world, Unit, CADRE_WITH(c), CADRE_WITH(b)).refs == list.refs);
     const cadre_query_stats stats =
-        cadre_query_get_stats(world, CADRE_QUERY_OF(world, Unit, CADRE_WITH(b), CADRE_WITH(c)));
+        cadre_query_describe(world, CADRE_QUERY_LOOKUP(world, Unit, CADRE_WITH(b), CADRE_WITH(c)));
     CHECK(stats.hits == 1 && stats.rebuilds == 1);
 
     UnitRef refs[6] = {{0}};
@@ -71,9 +74,9 @@ static void arguments_are_evaluated_once(void)
     cadre_world *const *next = &world;
     uint32_t key = 40;
     CHECK_OK(CADRE_SET_ISOTOPE(world, Unit, stock, 40, (UnitRef){5}, 1.0f));
-    const UnitList list = CADRE_QUERY(*next++, Unit, CADRE_WITH_KEY(stock, key++));
+    const UnitList list = CADRE_QUERY(*next++, Unit, CADRE_WITH_ISOTOPE(stock, key++));
     CHECK(list.count == 1 && list.refs[0].slot == 5 && key == 41 && next == &world + 1);
-    CHECK_EQ(CADRE_QUERY_COUNT(world, Unit, CADRE_WITHOUT_KEY(stock, key)), 6);
+    CHECK_EQ(CADRE_QUERY_COUNT(world, Unit, CADRE_WITHOUT_ISOTOPE(stock, key)), 6);
     cadre_world_destroy(world);
 }
 
@@ -81,17 +84,17 @@ static void arguments_are_evaluated_once(void)
 static void writes_in_line_are_seen(void)
 {
     cadre_world *const world = make_units();
-    const cadre_query query = CADRE_PREPARE_QUERY(world, Unit, CADRE_WITH(b), CADRE_WITHOUT(c));
+    const cadre_query query = CADRE_QUERY_PREPARE(world, Unit, CADRE_WITH(b), CADRE_WITHOUT(c));
     for (int round = 0; round < 3; round++) {
         CHECK_OK(CADRE_SET(world, Unit, b, (UnitRef){2}, round));
-        CHECK_EQ(CADRE_RUN_QUERY(world, Unit, query).count, 1);
+        CHECK_EQ(CADRE_QUERY_LIST(world, Unit, query).count, 1);
         CHECK_OK(CADRE_SET(world, Unit, b, (UnitRef){2}, round));
         CHECK_OK(CADRE_SET(world, Unit, b, (UnitRef){1}, round));
-        CHECK_EQ(CADRE_RUN_QUERY(world, Unit, query).count, 2);
+        CHECK_EQ(CADRE_QUERY_LIST(world, Unit, query).count, 2);
         *CADRE_EDIT(world, Unit, b, (UnitRef){1}) = 9;
         CHECK_OK(CADRE_REMOVE(world, Unit, b, (UnitRef){1}));
         CHECK_OK(CADRE_ADD(world, Unit, c, (UnitRef){2}));
-        CHECK_EQ(CADRE_RUN_QUERY(world, Unit, query).count, 0);
+        CHECK_EQ(CADRE_QUERY_LIST(world, Unit, query).count, 0);
         CHECK_OK(CADRE_REMOVE(world, Unit, c, (UnitRef){2}));
     }
     CHECK_VALID(world);
@@ -101,14 +104,14 @@ static void writes_in_line_are_seen(void)
 static void mistakes_name_their_line(void)
 {
     cadre_world *const world = make_units();
-    const cadre_query units = CADRE_PREPARE_QUERY(world, Unit);
+    const cadre_query units = CADRE_QUERY_PREPARE(world, Unit);
     CHECK_EQ(cadre_query_archetype(world, units).id, CADRE_ARCHETYPE_OF(world, Unit).id);
-    CHECK(!CADRE_RUN_QUERY(world, Prop, units).refs);
+    CHECK(!CADRE_QUERY_LIST(world, Prop, units).refs);
     CHECK_ERROR(world, CADRE_ERROR_ARGUMENT, "is on Unit, not on Prop (at ");
     CHECK(!CADRE_QUERY(world, Ghost, CADRE_WITH(c)).refs);
     CHECK_ERROR(world, CADRE_ERROR_UNKNOWN, "test_query_typed.c");
     cadre_mask mask;
-    CHECK_EQ(CADRE_BUILD_MASK(world, Ghost, &mask, c), CADRE_ERROR_UNKNOWN);
+    CHECK_EQ(CADRE_MASK_BUILD(world, Ghost, &mask, c), CADRE_ERROR_UNKNOWN);
     cadre_world_destroy(world);
 }
 
@@ -118,26 +121,26 @@ static void across_takes_names_and_types(void)
     CHECK(CADRE_CREATE(world, Prop, .b = CADRE_SOME(1.0f)).slot);
     cadre_matches found[2];
     uint32_t count;
-    CHECK_OK(
-        CADRE_QUERY_ACROSS(world, found, 2, &count, CADRE_READ_AS(float, x), CADRE_WITHOUT(c)));
+    CHECK_OK(CADRE_QUERY_ACROSS(world, found, 2, &count, CADRE_READ_AS(float, x),
+        CADRE_WITHOUT(c)));
     CHECK(count == 2 && found[0].list.count == 3 && found[1].list.count == 1);
     CHECK_OK(CADRE_QUERY_ACROSS(world, found, 2, &count, CADRE_READ_AS(float, b)));
-    CHECK(count == 1 && CADRE_RUN_QUERY(world, Prop, found[0].query).refs[0].slot == 1);
+    CHECK(count == 1 && CADRE_QUERY_LIST(world, Prop, found[0].query).refs[0].slot == 1);
     cadre_world_destroy(world);
 }
 
 static void a_value_removed_and_set_again_matches_once(void)
 {
     cadre_world *const world = make_units();
-    const cadre_query query = CADRE_QUERY_OF(world, Unit, CADRE_WITH(b));
-    CHECK_EQ(CADRE_RUN_QUERY(world, Unit, query).count, 3);
+    const cadre_query query = CADRE_QUERY_LOOKUP(world, Unit, CADRE_WITH(b));
+    CHECK_EQ(CADRE_QUERY_LIST(world, Unit, query).count, 3);
     CHECK_OK(cadre_tick(world));
     const Seen seen = *CADRE_GET_GLOBAL(world, Seen);
     CHECK(seen.count == 3 && seen.sum == 21);
-    CHECK_EQ(CADRE_RUN_QUERY(world, Unit, query).count, 3);
+    CHECK_EQ(CADRE_QUERY_LIST(world, Unit, query).count, 3);
 
     /* Both systems ran this same query, and keep it when the host lets go. */
-    const cadre_query_stats stats = cadre_query_get_stats(world, query);
+    const cadre_query_stats stats = cadre_query_describe(world, query);
     CHECK(stats.hits == 3 && stats.misses == 1);
     CHECK_OK(cadre_query_release(world, query));
     CHECK_OK(cadre_tick(world));

@@ -59,11 +59,15 @@ static void a_description_that_leaves_out_a_field_is_refused(void)
 }
 
 /* Declared against the order in which they must be computed. */
-CADRE_ARCHETYPE(Beast, CADRE_COMPUTED(int32_t, health), CADRE_COMPUTED(int32_t, size),
-    CADRE_REQUIRED(int32_t, age), CADRE_OPTIONAL(int32_t, bonus), CADRE_OPTIONAL(int32_t, rage));
+CADRE_ARCHETYPE(Beast,
+    CADRE_COMPUTED(int32_t, health),
+    CADRE_COMPUTED(int32_t, size),
+    CADRE_REQUIRED(int32_t, age),
+    CADRE_OPTIONAL(int32_t, bonus),
+    CADRE_OPTIONAL(int32_t, rage));
 
-CADRE_INITIALIZER(
-    health_from_size, Beast, CADRE_WRITE(health), CADRE_READ(size), CADRE_MAYBE_READ(bonus))
+CADRE_INITIALIZER(health_from_size, Beast, CADRE_WRITE(health), CADRE_READ(size),
+    CADRE_MAYBE_READ(bonus))
 {
     CHECK_EQ(*health, 0);
     *health = 10 * *size + (bonus ? *bonus : 0);

@@ -20,9 +20,12 @@ static void probe_trace(void *value, cadre_tracer *tracer)
 
 CADRE_OPAQUE(Probe, .target = "Node", .trace = probe_trace);
 
-CADRE_ARCHETYPE(Node, CADRE_OPTIONAL(NodeRef, parent, .on_delete = CADRE_CASCADE),
-    CADRE_OPTIONAL(NodeRef, pin, .sparse = true), CADRE_FINALIZER(char, closing));
-CADRE_ARCHETYPE(Edge, CADRE_REQUIRED(Ends, ends, .on_delete = CADRE_CASCADE),
+CADRE_ARCHETYPE(Node,
+    CADRE_OPTIONAL(NodeRef, parent, .on_delete = CADRE_CASCADE),
+    CADRE_OPTIONAL(NodeRef, pin, .sparse = true),
+    CADRE_FINALIZER(char, closing));
+CADRE_ARCHETYPE(Edge,
+    CADRE_REQUIRED(Ends, ends, .on_delete = CADRE_CASCADE),
     CADRE_OPTIONAL(Nodes, via, .on_delete = CADRE_CLEAR),
     CADRE_OPTIONAL(Probe, probe, .on_delete = CADRE_CLEAR));
 
@@ -178,11 +181,11 @@ static void holders_follow_changes(void)
 
     CHECK(!CADRE_GET_HOLDERS(world, Node, parent, (NodeRef){10}).refs);
     CHECK_ERROR(world, CADRE_ERROR_REFERENCE, "Node 10");
-    CHECK(!cadre_holders(world, CADRE_COMPONENT_OF(world, Edge, ends), NULL, 1).slots);
-    CHECK(!cadre_holders(world, CADRE_COMPONENT_OF(world, Edge, ends), "form", 1).slots);
+    CHECK(!cadre_get_holders(world, CADRE_COMPONENT_OF(world, Edge, ends), NULL, 1).slots);
+    CHECK(!cadre_get_holders(world, CADRE_COMPONENT_OF(world, Edge, ends), "form", 1).slots);
     CHECK_CONTAINS(cadre_last_error(world)->message, "from");
-    CHECK(!cadre_holders(world, (cadre_component){0}, NULL, 1).slots);
-    CHECK(!cadre_holders(NULL, (cadre_component){0}, NULL, 1).slots);
+    CHECK(!cadre_get_holders(world, (cadre_component){0}, NULL, 1).slots);
+    CHECK(!cadre_get_holders(NULL, (cadre_component){0}, NULL, 1).slots);
     cadre_world_destroy(world);
 }
 
@@ -246,7 +249,7 @@ static void holders_as_data(void)
     CHECK_OK(CADRE_DELETE(world, Node, (NodeRef){2}));
     CADRE_CREATE(world, Edge, .ends.to = node);
     CADRE_GET_GLOBAL(world, Ends)->from = node;
-    CHECK_OK(CADRE_ADD_ROOT(world, NodeRef, &node, .name = "cursor"));
+    CHECK_OK(CADRE_ROOT_ADD(world, NodeRef, &node, .name = "cursor"));
 
     cadre_holder holders[5] = {0};
     uint32_t count;
@@ -259,8 +262,8 @@ static void holders_as_data(void)
     CHECK(strcmp(holders[2].name, "Edge") == 0 && strcmp(holders[2].field, "to") == 0);
     CHECK(holders[3].kind == CADRE_HOLDER_GLOBAL && holders[3].rule == CADRE_RESTRICT);
     CHECK(holders[4].kind == CADRE_HOLDER_ROOT && strcmp(holders[4].name, "cursor") == 0);
-    CHECK_EQ(
-        CADRE_LIST_HOLDERS(world, Node, (NodeRef){4}, holders, 5, &count), CADRE_ERROR_REFERENCE);
+    CHECK_EQ(CADRE_LIST_HOLDERS(world, Node, (NodeRef){4}, holders, 5, &count),
+        CADRE_ERROR_REFERENCE);
     CHECK_EQ(CADRE_LIST_HOLDERS(world, Node, node, NULL, 5, &count), CADRE_ERROR_ARGUMENT);
     cadre_world_destroy(world);
 }
@@ -294,13 +297,13 @@ static uint64_t reap_with_failure(size_t call, bool *failed)
     NodeRef last = make_chain(world, 40);
     CHECK_OK(CADRE_SET(world, Node, pin, (NodeRef){500}, (NodeRef){3}));
     for (uint32_t slot = 1; slot <= 400; slot++)
-        CADRE_CREATE(
-            world, Edge, .ends = {{slot}, {slot + 1}}, .probe = CADRE_SOME({{1 + slot % 50}}));
+        CADRE_CREATE(world, Edge, .ends = {{slot}, {slot + 1}},
+            .probe = CADRE_SOME({{1 + slot % 50}}));
     CHECK_OK(CADRE_DELETE(world, Node, (NodeRef){1}));
 
     heap.fail_at = heap.calls + call;
-    if (CADRE_ADD_ROOT(world, NodeRef, &last, .on_delete = CADRE_CLEAR) == CADRE_ERROR_MEMORY)
-        CHECK_OK(CADRE_ADD_ROOT(world, NodeRef, &last, .on_delete = CADRE_CLEAR));
+    if (CADRE_ROOT_ADD(world, NodeRef, &last, .on_delete = CADRE_CLEAR) == CADRE_ERROR_MEMORY)
+        CHECK_OK(CADRE_ROOT_ADD(world, NodeRef, &last, .on_delete = CADRE_CLEAR));
     if (!CADRE_PARENTS_FIRST(world, Node, parent).refs)
         CHECK_ERROR(world, CADRE_ERROR_MEMORY, "memory");
     if (!CADRE_GET_HOLDERS_BY(world, Edge, ends, to, Node, last).refs)

@@ -57,9 +57,13 @@ CADRE_STRUCT(Wallet, CADRE_FIELD(cadre_string, owner), CADRE_ARRAY(Ticket, pair,
 CADRE_STRUCT(Invitation, CADRE_FIELD(Ticket, ticket),
     CADRE_FIELD(GuestRef, guest, .on_delete = CADRE_CASCADE));
 
-CADRE_ARCHETYPE(Guest, CADRE_REQUIRED(Ticket, ticket), CADRE_OPTIONAL(Wallet, wallet),
-    CADRE_OPTIONAL(Ticket, rare, .sparse = true), CADRE_ISOTOPE(Ticket, keyed),
-    CADRE_OPTIONAL(GuestRef, host, .on_delete = CADRE_CASCADE), CADRE_COMPUTED(int32_t, seat));
+CADRE_ARCHETYPE(Guest,
+    CADRE_REQUIRED(Ticket, ticket),
+    CADRE_OPTIONAL(Wallet, wallet),
+    CADRE_OPTIONAL(Ticket, rare, .sparse = true),
+    CADRE_ISOTOPE(Ticket, keyed),
+    CADRE_OPTIONAL(GuestRef, host, .on_delete = CADRE_CASCADE),
+    CADRE_COMPUTED(int32_t, seat));
 
 CADRE_INITIALIZER(find_seat, Guest, CADRE_WRITE(seat))
 {
@@ -180,7 +184,7 @@ static void clones_are_deep_or_not_at_all(void)
     CHECK_OK(CADRE_DELETE(world, Guest, guest));
     CHECK_OK(cadre_flush(world));
     const uint32_t issued = office.issued;
-    CHECK_OK(cadre_arrange(world, CADRE_ARCHETYPE_OF(world, Guest), NULL));
+    CHECK_OK(cadre_sort(world, CADRE_ARCHETYPE_OF(world, Guest), NULL));
     CHECK(office.issued == issued && office.outstanding == TICKETS_PER_GUEST);
     finish(world);
 }

@@ -133,8 +133,8 @@ static void start(model *m, test_heap *heap)
             .type = cadre_builtin_type("int32_t"),
             .kind = CADRE_COMPONENT_FINALIZER};
         list[PARTS] = &descs[PARTS];
-        cadre_schema_add_archetype(
-            schema, &(cadre_archetype_desc){kind_names[kind], list, PARTS + 1}, NULL);
+        cadre_schema_add_archetype(schema,
+            &(cadre_archetype_desc){kind_names[kind], list, PARTS + 1}, NULL);
     }
     m->world = make_world(schema, 1, heap);
     for (uint32_t kind = 0; kind < KINDS; kind++) {
@@ -325,7 +325,7 @@ static void compare_holders(model *m, uint32_t kind)
     const uint32_t index = rng_below(&m->random, PARTS);
     const part *const p = &m->parts[kind][index];
     const uint32_t target = pick(m, p->target);
-    const cadre_slots holders = cadre_holders(m->world, p->handle, NULL, target);
+    const cadre_slots holders = cadre_get_holders(m->world, p->handle, NULL, target);
     CHECK(holders.slots != NULL);
     uint32_t count = 0;
     for (uint32_t slot = 1; target != 0 && slot < m->now.end[kind]; slot++) {
@@ -428,7 +428,7 @@ static void run_seed(uint64_t seed, uint32_t limit, uint32_t steps)
             change(m, seed % 2 == 0);
         if (rng_below(&m->random, 16) == 0) {
             const cadre_order order = {.kind = CADRE_ORDER_RANK, .rank = random_rank, .context = m};
-            CHECK_OK(cadre_arrange(m->world, m->kinds[0], &order));
+            CHECK_OK(cadre_sort(m->world, m->kinds[0], &order));
         }
         if (rng_below(&m->random, 5) == 0)
             take_or_restore(m);

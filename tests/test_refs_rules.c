@@ -22,10 +22,15 @@ CADRE_STRUCT(Pins, CADRE_FIELD(PostRef, firm),
     CADRE_FIELD(PostRef, loose, .on_delete = CADRE_CLEAR),
     CADRE_FIELD(PostRef, bound, .on_delete = CADRE_CASCADE));
 
-CADRE_ARCHETYPE(Post, CADRE_REQUIRED(int32_t, id), CADRE_FINALIZER(int32_t, first),
+CADRE_ARCHETYPE(Post,
+    CADRE_REQUIRED(int32_t, id),
+    CADRE_FINALIZER(int32_t, first),
     CADRE_FINALIZER(int32_t, second, .sparse = true));
-CADRE_ARCHETYPE(Owner, CADRE_REQUIRED(PostRef, post), CADRE_OPTIONAL(Pins, pins, .tracked = true),
-    CADRE_OPTIONAL(Posts, posts), CADRE_OPTIONAL(Bag, bag),
+CADRE_ARCHETYPE(Owner,
+    CADRE_REQUIRED(PostRef, post),
+    CADRE_OPTIONAL(Pins, pins, .tracked = true),
+    CADRE_OPTIONAL(Posts, posts),
+    CADRE_OPTIONAL(Bag, bag),
     CADRE_ISOTOPE(PostRef, keyed, .sparse = true));
 
 static cadre_schema *base_schema(void)
@@ -113,8 +118,8 @@ static void check_outside(cadre_world *world, Pins *pins, const char *holder)
     CHECK_OK(cadre_flush(world));
     pins->loose.slot = 77;
     CHECK_EQ(cadre_flush(world), CADRE_ERROR_REFERENCE);
-    CHECK_ERROR(
-        world, CADRE_ERROR_REFERENCE, "loose: Post 77 does not exist; it is back at Post 1");
+    CHECK_ERROR(world, CADRE_ERROR_REFERENCE,
+        "loose: Post 77 does not exist; it is back at Post 1");
     CHECK_EQ(pins->loose.slot, 1);
     CHECK_OK(CADRE_DELETE_ALL(world, Post));
     CHECK_OK(cadre_flush(world));
@@ -126,13 +131,13 @@ static void rules_in_globals_and_roots(void)
     cadre_world *const world = make_world(base_schema(), 1, NULL);
     check_outside(world, CADRE_GET_GLOBAL(world, Pins), "global Pins.firm");
     Pins pins[2] = {0};
-    CHECK_OK(CADRE_ADD_ROOT(world, Pins, pins, .count = 2, .name = "editor"));
+    CHECK_OK(CADRE_ROOT_ADD(world, Pins, pins, .count = 2, .name = "editor"));
     check_outside(world, &pins[1], "root editor[1].firm");
     cadre_world_destroy(world);
 }
 
-CADRE_SYSTEM(
-    remember, CADRE_MATCH(Post, posts), CADRE_LOCAL(Pins, pins), CADRE_WRITE_GLOBAL(uint32_t, seen))
+CADRE_SYSTEM(remember, CADRE_MATCH(Post, posts), CADRE_LOCAL(Pins, pins),
+    CADRE_WRITE_GLOBAL(uint32_t, seen))
 {
     if (posts.count == 3) {
         *pins = (Pins){posts.refs[0], posts.refs[1], posts.refs[2]};
@@ -370,28 +375,28 @@ static void roots_are_checked_and_follow_their_entities(void)
     PostRef refs[2] = {{4}, {0}};
     int32_t plain = 0;
     StrangerRef stranger = {0};
-    CHECK_EQ(CADRE_ADD_ROOT(world, PostRef, refs), CADRE_ERROR_REFERENCE);
-    CHECK_EQ(CADRE_ADD_ROOT(world, int32_t, &plain), CADRE_ERROR_ARGUMENT);
-    CHECK_EQ(CADRE_ADD_ROOT(world, StrangerRef, &stranger), CADRE_ERROR_UNKNOWN);
-    CHECK_EQ(CADRE_ADD_ROOT(world, Pins, CADRE_GET_GLOBAL(world, Pins)), CADRE_ERROR_ARGUMENT);
+    CHECK_EQ(CADRE_ROOT_ADD(world, PostRef, refs), CADRE_ERROR_REFERENCE);
+    CHECK_EQ(CADRE_ROOT_ADD(world, int32_t, &plain), CADRE_ERROR_ARGUMENT);
+    CHECK_EQ(CADRE_ROOT_ADD(world, StrangerRef, &stranger), CADRE_ERROR_UNKNOWN);
+    CHECK_EQ(CADRE_ROOT_ADD(world, Pins, CADRE_GET_GLOBAL(world, Pins)), CADRE_ERROR_ARGUMENT);
     CHECK_EQ(cadre_root_add(world, NULL, NULL), CADRE_ERROR_ARGUMENT);
-    CHECK_EQ(CADRE_REMOVE_ROOT(world, refs), CADRE_ERROR_ARGUMENT);
+    CHECK_EQ(CADRE_ROOT_REMOVE(world, refs), CADRE_ERROR_ARGUMENT);
 
     const PostRef first = new_post(world);
     refs[0] = refs[1] = new_post(world);
     Posts list = {0};
     CHECK_OK(CADRE_PUSH(Posts, &list, refs[0]));
-    CHECK_OK(CADRE_ADD_ROOT(world, PostRef, refs, .count = 2));
-    CHECK_OK(CADRE_ADD_ROOT(world, Posts, &list, .on_delete = CADRE_CLEAR));
-    CHECK_EQ(CADRE_ADD_ROOT(world, PostRef, &refs[1]), CADRE_ERROR_ARGUMENT);
+    CHECK_OK(CADRE_ROOT_ADD(world, PostRef, refs, .count = 2));
+    CHECK_OK(CADRE_ROOT_ADD(world, Posts, &list, .on_delete = CADRE_CLEAR));
+    CHECK_EQ(CADRE_ROOT_ADD(world, PostRef, &refs[1]), CADRE_ERROR_ARGUMENT);
     CHECK_ERROR(world, CADRE_ERROR_ARGUMENT, "overlaps root PostRef");
 
     CHECK_OK(CADRE_DELETE(world, Post, first));
     CHECK_OK(cadre_flush(world));
-    CHECK_OK(cadre_arrange(world, CADRE_ARCHETYPE_OF(world, Post), NULL));
+    CHECK_OK(cadre_sort(world, CADRE_ARCHETYPE_OF(world, Post), NULL));
     CHECK(refs[0].slot == 1 && refs[1].slot == 1 && list.items[0].slot == 1);
 
-    CHECK_OK(CADRE_REMOVE_ROOT(world, refs));
+    CHECK_OK(CADRE_ROOT_REMOVE(world, refs));
     CHECK_OK(CADRE_DELETE_ALL(world, Post));
     CHECK_OK(cadre_flush(world));
     CHECK(refs[0].slot == 1 && list.items[0].slot == 0);

@@ -4,11 +4,13 @@
 
 CADRE_REFS(Ship);
 CADRE_STRUCT(Radar, CADRE_FIELD(ShipWeak, contact), CADRE_FIELD(uint32_t, slot));
-CADRE_ARCHETYPE(Ship, CADRE_REQUIRED(int32_t, id), CADRE_OPTIONAL(ShipWeak, rival),
+CADRE_ARCHETYPE(Ship,
+    CADRE_REQUIRED(int32_t, id),
+    CADRE_OPTIONAL(ShipWeak, rival),
     CADRE_FINALIZER(char, sinking));
 
-CADRE_SYSTEM(
-    track, CADRE_ENTITIES(Ship, ships), CADRE_MATCH(Ship, all), CADRE_WRITE_GLOBAL(Radar, radar))
+CADRE_SYSTEM(track, CADRE_ENTITIES(Ship, ships), CADRE_MATCH(Ship, all),
+    CADRE_WRITE_GLOBAL(Radar, radar))
 {
     radar->slot = CADRE_UPGRADE(ships, Ship, radar->contact).slot;
     if (radar->contact.key == 0 && all.count != 0)
@@ -125,7 +127,7 @@ static void across_deaths_and_rearrangements(void)
             .component = CADRE_COMPONENT_OF(world, Ship, id),
             .descending = made % 2 == 0};
         if (rng_below(&random, 10) == 0)
-            CHECK_OK(cadre_arrange(world, CADRE_ARCHETYPE_OF(world, Ship), &order));
+            CHECK_OK(cadre_sort(world, CADRE_ARCHETYPE_OF(world, Ship), &order));
         for (uint32_t i = 0; i <= made; i++)
             CHECK_EQ(id_of(world, weaks[i]), afloat[i] ? i + 1 : 0);
     }
@@ -144,7 +146,7 @@ static void across_a_save(void)
 
     cadre_world *const loaded = make_sea();
     ShipRef root = CADRE_CREATE(loaded, Ship, .id = 7);
-    CHECK_OK(CADRE_ADD_ROOT(loaded, ShipRef, &root));
+    CHECK_OK(CADRE_ROOT_ADD(loaded, ShipRef, &root));
     CHECK_OK(cadre_load(loaded, "refs_weak.save"));
     CHECK_EQ(remove("refs_weak.save"), 0);
     CHECK_EQ(root.slot, 0);

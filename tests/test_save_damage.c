@@ -172,8 +172,8 @@ static void put_type(const char *name, cadre_type_kind kind)
     put(kind, 1);
 }
 
-static void put_component(
-    const char *name, cadre_component_kind kind, uint32_t type, uint32_t columns)
+static void put_component(const char *name, cadre_component_kind kind, uint32_t type,
+    uint32_t columns)
 {
     put_text(name);
     put(kind, 1);
@@ -202,8 +202,10 @@ static cadre_status load_forged(cadre_world *world)
 CADRE_REFS(Node);
 CADRE_OWNED_LIST(Flags, bool);
 CADRE_STRUCT(Ping, CADRE_FIELD(bool, on));
-CADRE_ARCHETYPE(Node, CADRE_REQUIRED(NodeRef, next, .on_delete = CADRE_CLEAR),
-    CADRE_OPTIONAL(Flags, flags), CADRE_ISOTOPE(bool, marks));
+CADRE_ARCHETYPE(Node,
+    CADRE_REQUIRED(NodeRef, next, .on_delete = CADRE_CLEAR),
+    CADRE_OPTIONAL(Flags, flags),
+    CADRE_ISOTOPE(bool, marks));
 
 CADRE_SYSTEM(listen, CADRE_RECEIVES(Ping, pings))
 {
@@ -283,8 +285,8 @@ static void forge_nodes(const lie *told)
     put(say(told, "page offset", 3), 2);
     put(1, 8);
     put(0, 1);
-    put_component(
-        say(told, "no deleting", 0) ? "dying" : "deleting", CADRE_COMPONENT_TAG, UINT32_MAX, 1);
+    put_component(say(told, "no deleting", 0) ? "dying" : "deleting", CADRE_COMPONENT_TAG,
+        UINT32_MAX, 1);
     put_column(0, say(told, "deleting set", 0), 0);
 }
 
@@ -407,8 +409,8 @@ static void deep_nesting(void)
         put(8, 8);
         put(0, 8);
         CHECK_EQ(load_forged(world), CADRE_ERROR_CORRUPT);
-        CHECK_ERROR(
-            world, CADRE_ERROR_CORRUPT, depth > CADRE_MAX_DEPTH ? "nests deeper" : "no room");
+        CHECK_ERROR(world, CADRE_ERROR_CORRUPT,
+            depth > CADRE_MAX_DEPTH ? "nests deeper" : "no room");
     }
     cadre_world_destroy(world);
 }

@@ -38,8 +38,8 @@ static cadre_component part(cadre_world *world, const char *name)
 /* Creates an entity of the first archetype, and gives its first component. */
 static uint32_t create(cadre_world *world, const void *value)
 {
-    const uint32_t slot = cadre_create(
-        world, cadre_archetype_at(world, 0), &(cadre_row){.values = &value, .count = 1});
+    const uint32_t slot = cadre_create(world, cadre_archetype_at(world, 0),
+        &(cadre_row){.values = &value, .count = 1});
     CHECK(slot != 0);
     return slot;
 }
@@ -154,15 +154,15 @@ static void many_changes_at_once(void)
     }
     cadre_world *const world = UNITS({.name = "pack", .type = CADRE_TYPE(PackV2)});
     CHECK_OK(carry(old, world));
-    CHECK_REPORT(
-        "NUnit.pack.label +Unit.pack.a NUnit.pack.b NUnit.pack.c -Unit.pack.gone OUnit.pack "
-        "WUnit.pack.c WUnit.pack.code +Unit.pack.squad.armor NUnit.pack.squad "
-        "WUnit.pack.slots WUnit.pack.slots NUnit.pack ");
+    CHECK_REPORT("NUnit.pack.label +Unit.pack.a NUnit.pack.b NUnit.pack.c -Unit.pack.gone "
+                 "OUnit.pack "
+                 "WUnit.pack.c WUnit.pack.code +Unit.pack.squad.armor NUnit.pack.squad "
+                 "WUnit.pack.slots WUnit.pack.slots NUnit.pack ");
     const PackV2 *const pack = get(world, "pack", 0, 2);
     CHECK(strcmp(pack->label.text, "captain") == 0 && strcmp(pack->code, "xyz") == 0);
     CHECK(pack->a == 0 && pack->b == -3 && pack->c == (double)0.1f);
-    CHECK(
-        pack->squad.count == 2 && pack->squad.items[1].hp == 2 && pack->squad.items[1].armor == 0);
+    CHECK(pack->squad.count == 2 && pack->squad.items[1].hp == 2 &&
+          pack->squad.items[1].armor == 0);
     CHECK(pack->slots[0] == 255 && pack->slots[1] == 7 && pack->slots[2] == 0);
 
     /* Once saved under the new names, the aliases have nothing to take. */
@@ -175,8 +175,8 @@ static void many_changes_at_once(void)
 
 CADRE_STRUCT(SquadV1, CADRE_FIELD(int8_t, gone), CADRE_ARRAY(Armored, members, 2),
     CADRE_FIELD(int16_t, size));
-CADRE_STRUCT(
-    SquadV2, CADRE_FIELD(int16_t, size), CADRE_FIELD(double, fresh), CADRE_ARRAY(Bare, members, 3));
+CADRE_STRUCT(SquadV2, CADRE_FIELD(int16_t, size), CADRE_FIELD(double, fresh),
+    CADRE_ARRAY(Bare, members, 3));
 
 /* Changes that only move bytes take a faster way, by words of 64 slots. */
 static void plain_changes_to_many_entities(void)
@@ -186,9 +186,9 @@ static void plain_changes_to_many_entities(void)
     for (int16_t i = 1; i < 200; i++)
         create(old, i > 130 && i % 3 == 0 ? NULL : &(SquadV1){7, {{8, i * 2}, {9, i * 3}}, i});
     test_heap heap = {0};
-    cadre_world *const world = make_world(
-        ADD(cadre_schema_create(), "Unit", NULL, {.name = "squad", .type = CADRE_TYPE(SquadV2)}), 1,
-        &heap);
+    cadre_world *const world = make_world(ADD(cadre_schema_create(), "Unit", NULL,
+                                              {.name = "squad", .type = CADRE_TYPE(SquadV2)}),
+        1, &heap);
     CHECK_OK(carry(old, world));
     for (uint32_t slot = 1; slot < 200; slot++) {
         const SquadV2 squad = GET(SquadV2, world, "squad", slot);
@@ -274,10 +274,10 @@ static void enums_follow_their_names(void)
     CHECK_EQ(GET(int32_t, world, "mood", 3), 0);
     cadre_world_destroy(world);
 
-    check_refusal(
-        old, ENUM_WORLD(1, {"SAD", 1}, {"ANGRY", 128}), "Unit.mood holds the enumerator MAD");
-    check_refusal(
-        old, ENUM_WORLD(1, {"SAD", 0}, {"MAD", 1}), "Unit.mood holds 0, which has no name");
+    check_refusal(old, ENUM_WORLD(1, {"SAD", 1}, {"ANGRY", 128}),
+        "Unit.mood holds the enumerator MAD");
+    check_refusal(old, ENUM_WORLD(1, {"SAD", 0}, {"MAD", 1}),
+        "Unit.mood holds 0, which has no name");
 
     /* Flags stand while the names keep their values. */
     create(old, &(uint8_t){128 + 2});
@@ -301,13 +301,13 @@ CADRE_REFS(Unit, Town, Hero);
 static void refusals_name_the_place(void)
 {
     cadre_world *old = UNITS({.name = "x", .type = CADRE_TYPE(Triple)});
-    check_refusal(
-        old, UNITS({.name = "x", .type = CADRE_TYPE(Couple)}), "Unit.x.v was saved with 3");
-    check_refusal(
-        old, UNITS({.name = "x", .type = CADRE_TYPE(Bare)}), "Unit.x was saved as Triple");
+    check_refusal(old, UNITS({.name = "x", .type = CADRE_TYPE(Couple)}),
+        "Unit.x.v was saved with 3");
+    check_refusal(old, UNITS({.name = "x", .type = CADRE_TYPE(Bare)}),
+        "Unit.x was saved as Triple");
     check_refusal(old, UNITS({.name = "x", .type = CADRE_TYPE(float)}), "cannot become float");
-    check_refusal(
-        old, UNITS({.name = "x", .kind = CADRE_COMPONENT_TAG}), "Unit.x was saved with the kind");
+    check_refusal(old, UNITS({.name = "x", .kind = CADRE_COMPONENT_TAG}),
+        "Unit.x was saved with the kind");
     check_refusal(old,
         UNITS({.name = "x", .type = CADRE_TYPE(Triple), .kind = CADRE_COMPONENT_ISOTOPE}),
         "cannot become 'isotope'");
@@ -352,17 +352,17 @@ static void references_keep_their_targets(void)
     ADD(schema, "Hero", "Unit",
         {.name = "boss", .type = CADRE_TYPE(UnitRef), .on_delete = CADRE_CLEAR});
     ADD(schema, "Unit", NULL, {.name = "n", .type = CADRE_TYPE(float)});
-    check_refusal(
-        old, make_world(schema, 1, NULL), "Hero.boss referred to the saved archetype Unit");
+    check_refusal(old, make_world(schema, 1, NULL),
+        "Hero.boss referred to the saved archetype Unit");
 
-    check_refusal(
-        old, UNITS({.name = "boss", .type = CADRE_TYPE(UnitWeak)}), "Unit.boss was saved as");
-    check_refusal(
-        old, UNITS({.name = "boss", .type = CADRE_TYPE(uint32_t)}), "Unit.boss was saved as");
-    check_refusal(
-        old, UNITS({.name = "boss", .type = CADRE_TYPE(UnitRef)}), "Unit.boss may not be null");
-    check_refusal(
-        old, UNITS({.name = "mate", .type = CADRE_TYPE(UnitRef)}), "Unit.mate may not be null");
+    check_refusal(old, UNITS({.name = "boss", .type = CADRE_TYPE(UnitWeak)}),
+        "Unit.boss was saved as");
+    check_refusal(old, UNITS({.name = "boss", .type = CADRE_TYPE(uint32_t)}),
+        "Unit.boss was saved as");
+    check_refusal(old, UNITS({.name = "boss", .type = CADRE_TYPE(UnitRef)}),
+        "Unit.boss may not be null");
+    check_refusal(old, UNITS({.name = "mate", .type = CADRE_TYPE(UnitRef)}),
+        "Unit.mate may not be null");
     finish(old, world);
 }
 
@@ -376,8 +376,8 @@ static void add_plus_one(cadre_schema *schema, const char *computed, const char 
 {
     const cadre_term terms[] = {{.kind = CADRE_TERM_WRITE, .component = computed},
         {.kind = CADRE_TERM_MAYBE_READ, .component = read}};
-    cadre_schema_add_initializer(
-        schema, &(cadre_initializer_desc){computed, "Unit", terms, 2, plus_one, NULL});
+    cadre_schema_add_initializer(schema,
+        &(cadre_initializer_desc){computed, "Unit", terms, 2, plus_one, NULL});
 }
 
 static void components_change(void)
@@ -453,8 +453,9 @@ static void keys_follow_their_names(void)
     give(old, 4, "salt", 14);
 
     for (int with_default = 0; with_default <= 1; with_default++) {
-        cadre_world *const world = stock_world(
-            with_default ? CADRE_COMPONENT_DEFAULT_ISOTOPE : CADRE_COMPONENT_ISOTOPE, false);
+        cadre_world *const world =
+            stock_world(with_default ? CADRE_COMPONENT_DEFAULT_ISOTOPE : CADRE_COMPONENT_ISOTOPE,
+                false);
         give(world, 0, "wood", 0);
         give(world, 1, "iron", 0);
         give(world, 2, "gold", 0);
@@ -476,10 +477,10 @@ static void keys_follow_their_names(void)
     finish(old, world);
 }
 
-CADRE_STRUCT(
-    Wide, CADRE_FIELD(double, hp), CADRE_FIELD(cadre_string, note), CADRE_FIELD(double, mp));
-CADRE_STRUCT(
-    Narrow, CADRE_FIELD(int32_t, hp), CADRE_FIELD(cadre_string, note), CADRE_FIELD(int32_t, mp));
+CADRE_STRUCT(Wide, CADRE_FIELD(double, hp), CADRE_FIELD(cadre_string, note),
+    CADRE_FIELD(double, mp));
+CADRE_STRUCT(Narrow, CADRE_FIELD(int32_t, hp), CADRE_FIELD(cadre_string, note),
+    CADRE_FIELD(int32_t, mp));
 
 static bool scale(void *to, const void *from, void *factor)
 {
@@ -583,8 +584,8 @@ static void watch(const cadre_chunk *chunk)
         changes->added.count, changes->changed.count, changes->removed.count};
 }
 
-static cadre_world *watched_world(
-    const char *archetype, cadre_component_desc component, const cadre_type *event, sightings *seen)
+static cadre_world *watched_world(const char *archetype, cadre_component_desc component,
+    const cadre_type *event, sightings *seen)
 {
     cadre_schema *const schema =
         add_archetype(cadre_schema_create(), archetype, "Unit", &component, 1);
@@ -594,8 +595,8 @@ static cadre_world *watched_world(
     cadre_schema_add_event(schema, event);
     cadre_schema_add_system(schema, &system, NULL);
     /* A reader that never runs keeps events in their queue. */
-    cadre_schema_add_system(
-        schema, &system, &(cadre_system_options){.name = "idle", .disabled = true});
+    cadre_schema_add_system(schema, &system,
+        &(cadre_system_options){.name = "idle", .disabled = true});
     return make_world(schema, 1, NULL);
 }
 
@@ -633,9 +634,9 @@ static void failing_allocations(void)
         create(old, i == 2 ? NULL : &pack);
     }
     test_heap heap = {0};
-    cadre_world *const world = make_world(
-        ADD(cadre_schema_create(), "Unit", NULL, {.name = "pack", .type = CADRE_TYPE(PackV2)}), 1,
-        &heap);
+    cadre_world *const world = make_world(ADD(cadre_schema_create(), "Unit", NULL,
+                                              {.name = "pack", .type = CADRE_TYPE(PackV2)}),
+        1, &heap);
     const size_t bytes = heap.bytes;
     unsigned char save[2048];
     size_t size, step = 1;
@@ -649,8 +650,8 @@ static void failing_allocations(void)
         CHECK_EQ(status, CADRE_ERROR_MEMORY);
         CHECK_EQ(heap.bytes, bytes);
     }
-    CHECK(
-        step > 10 && GET(PackV2, world, "pack", 5).b == -3 && GET(PackV2, world, "pack", 3).b == 0);
+    CHECK(step > 10 && GET(PackV2, world, "pack", 5).b == -3 &&
+          GET(PackV2, world, "pack", 3).b == 0);
     finish(old, world);
     CHECK_EQ(heap.bytes, 0);
 }

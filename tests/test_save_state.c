@@ -106,8 +106,8 @@ static void all_state_comes_back(void)
     cadre_world *const source = realm_create(1, NULL, 0);
     const saved save = save_of(source);
     cadre_world *const world = make_world(realm_schema(), 1, NULL);
-    CHECK_OK(cadre_load_memory(
-        world, save.bytes, save.size, &(cadre_load_options){.report = refuse_any}));
+    CHECK_OK(cadre_load_memory(world, save.bytes, save.size,
+        &(cadre_load_options){.report = refuse_any}));
     CHECK(cadre_hash(world) == cadre_hash(source));
     check_saves_as(world, save);
     check_realm(world);
@@ -231,13 +231,17 @@ static void bad_reference_is_not_saved(void)
 }
 
 CADRE_REFS(Cell);
-CADRE_STRUCT(
-    Gappy, CADRE_FIELD(uint8_t, low), CADRE_FIELD(uint32_t, high), CADRE_FIELD(uint16_t, last));
+CADRE_STRUCT(Gappy, CADRE_FIELD(uint8_t, low), CADRE_FIELD(uint32_t, high),
+    CADRE_FIELD(uint16_t, last));
 CADRE_STRUCT(Nest, CADRE_ARRAY(Gappy, pair, 2), CADRE_ARRAY(uint8_t, bytes, 21));
 CADRE_STRUCT(Heap, CADRE_ARRAY(Gappy, many, 9));
-CADRE_ARCHETYPE(Cell, CADRE_OPTIONAL(Nest, nest), CADRE_OPTIONAL(Heap, heap),
-    CADRE_REQUIRED(uint32_t, number), CADRE_OPTIONAL(uint32_t, often),
-    CADRE_OPTIONAL(uint32_t, seldom), CADRE_OPTIONAL(uint32_t, thin, .sparse = true),
+CADRE_ARCHETYPE(Cell,
+    CADRE_OPTIONAL(Nest, nest),
+    CADRE_OPTIONAL(Heap, heap),
+    CADRE_REQUIRED(uint32_t, number),
+    CADRE_OPTIONAL(uint32_t, often),
+    CADRE_OPTIONAL(uint32_t, seldom),
+    CADRE_OPTIONAL(uint32_t, thin, .sparse = true),
     CADRE_TAG(even));
 
 static cadre_world *cell_world(void)
@@ -261,8 +265,8 @@ static void sets_of_every_shape(void)
                 CHECK_OK(CADRE_SET(source, Cell, often, cell, slot * 3));
             const Gappy gappy = {(uint8_t)slot, rng_next(&random), (uint16_t)slot};
             if (slot < 1000 && slot % 70 != 0) {
-                CHECK_OK(
-                    CADRE_SET(source, Cell, nest, cell, (Nest){{{1, 2, 3}, gappy}, {[20] = 4}}));
+                CHECK_OK(CADRE_SET(source, Cell, nest, cell,
+                    (Nest){{{1, 2, 3}, gappy}, {[20] = 4}}));
                 CHECK_OK(CADRE_SET(source, Cell, heap, cell, (Heap){{[8] = gappy}}));
             }
             if ((slot + 1) % 4096 <= 1)
@@ -308,8 +312,8 @@ static void many_sparse_keys(void)
         char name[32];
         (void)snprintf(name, sizeof name, "item %u", key);
         CHECK_OK(cadre_key_set_name(source, CADRE_COMPONENT_OF(source, Chest, items), key, name));
-        CHECK_OK(
-            CADRE_SET_ISOTOPE(source, Chest, items, key, (ChestRef){key * 7919 % CHESTS + 1}, key));
+        CHECK_OK(CADRE_SET_ISOTOPE(source, Chest, items, key, (ChestRef){key * 7919 % CHESTS + 1},
+            key));
     }
     const saved save = save_of(source);
     CHECK(save.size < CHESTS / 8 + KEYS * (40 + CHESTS / 8192));

@@ -51,8 +51,9 @@ static void bad_components_are_refused(void)
         CADRE_ERROR_SCHEMA, "sparse");
     refuse_component((cadre_component_desc){.name = "a", .type = number, .on_delete = CADRE_CLEAR},
         CADRE_ERROR_SCHEMA, "holds no reference");
-    refuse_component(
-        (cadre_component_desc){.name = "a", .type = number, .kind = CADRE_COMPONENT_COMPUTED},
+    refuse_component((cadre_component_desc){.name = "a",
+                         .type = number,
+                         .kind = CADRE_COMPONENT_COMPUTED},
         CADRE_ERROR_SCHEMA, "no initializer");
     refuse_component((cadre_component_desc){.name = "a", .type = &lost}, CADRE_ERROR_UNKNOWN,
         "did you mean 'Unit'?");
@@ -70,8 +71,8 @@ static void one_name_has_one_layout(void)
     health.type = cadre_builtin_type("double");
     CHECK_EQ(add_one(schema, "Unit", health), CADRE_ERROR_LAYOUT);
     CHECK_EQ(add_one(schema, "Other", health), CADRE_ERROR_LAYOUT); /* the first error stands */
-    check_refused(
-        schema, CADRE_ERROR_LAYOUT, "Unit.health: type 'double' stands in place of 'float'");
+    check_refused(schema, CADRE_ERROR_LAYOUT,
+        "Unit.health: type 'double' stands in place of 'float'");
     CHECK_EQ(cadre_create(worlds[0], cadre_archetype_find(worlds[0], "Unit"), NULL), 1);
     cadre_world_destroy(worlds[0]);
     CHECK_EQ(cadre_archetype_count(worlds[1]), 1);

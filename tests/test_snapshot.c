@@ -89,7 +89,9 @@ static void each_call_is_taken_and_undone(void)
 
 CADRE_REFS(Dot);
 CADRE_STRUCT(Padded, CADRE_FIELD(uint8_t, small), CADRE_FIELD(uint64_t, large));
-CADRE_ARCHETYPE(Dot, CADRE_COMPUTED(int32_t, number), CADRE_REQUIRED(Padded, padded),
+CADRE_ARCHETYPE(Dot,
+    CADRE_COMPUTED(int32_t, number),
+    CADRE_REQUIRED(Padded, padded),
     CADRE_OPTIONAL(int32_t, rare, .sparse = true));
 CADRE_STRUCT(Window, CADRE_FIELD(int32_t, width));
 
@@ -243,8 +245,8 @@ static void comparing_names_the_first_difference(void)
     CHECK_OK(CADRE_EMIT(b, Visit, (Visit){{1}, 3}));
     differ(a, b, "event Visit[0] is absent in the first world and {house: House 1, gift: 3}");
     CHECK_OK(cadre_string_set(&CADRE_GET_GLOBAL(a, Calendar)->motto, "a\"b"));
-    CHECK(
-        !differ(a, b, "global Calendar.motto is \"a\\\"b\" in the first world and \"\"").archetype);
+    CHECK(!differ(a, b, "global Calendar.motto is \"a\\\"b\" in the first world and \"\"")
+               .archetype);
     CHECK(CADRE_CREATE(b, Person, .home = {1}).slot);
     differ(a, b, "Person 10 exists only in the second world");
     CHECK_OK(CADRE_SET_ISOTOPE(b, Person, notes, 77, (PersonRef){8}, town_text(1)));

@@ -104,8 +104,8 @@ static void filters_choose_rows(uint32_t threads)
 static void sparse_rows_meet_dense_ones(uint32_t threads)
 {
     cadre_schema *const schema = unit_schema();
-    ADD_WITH(
-        schema, OPTIONS(.grain = 8), add_second_to_first, "Unit", OWN(WRITE, rare), OWN(READ, n));
+    ADD_WITH(schema, OPTIONS(.grain = 8), add_second_to_first, "Unit", OWN(WRITE, rare),
+        OWN(READ, n));
     cadre_world *const world = open_world(schema, threads, NULL);
     create_units(world, 3000);
     for (uint32_t step = 97; step >= 1; step /= 97) { /* scattered, then one run */
@@ -213,7 +213,7 @@ static void a_quiet_system_notices_change(void)
             CHECK_OK(cadre_delete(world, unit, 1));
             visited[1] = false;
         } else if (step == 7) {
-            CHECK_OK(cadre_arrange(world, unit, NULL));
+            CHECK_OK(cadre_sort(world, unit, NULL));
             wanted[1] = wanted[2];
             visited[1] = true;
         }

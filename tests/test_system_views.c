@@ -68,8 +68,8 @@ static void make_a_mistake(const cadre_chunk *chunk)
         CHECK_EQ(cadre_chunk_resolve_component(chunk, "Unit", &other, site).id, 0);
     }
     CHECK_EQ(cadre_chunk_resolve_archetype(chunk, "Item", site).id, item.id);
-    CHECK_EQ(
-        cadre_chunk_resolve_component(chunk, "Unit", &unit_components[PAL], site).id, part[PAL].id);
+    CHECK_EQ(cadre_chunk_resolve_component(chunk, "Unit", &unit_components[PAL], site).id,
+        part[PAL].id);
 }
 
 static void mistakes_are_reported_with_their_site(void)
@@ -191,8 +191,8 @@ static void double_everywhere(const cadre_chunk *chunk)
     for (const cadre_table *table = all->tables; table < all->tables + 2; table++) {
         CHECK(!table->views[0]);
         for (uint32_t i = 0; i < table->matches.count; i++)
-            *(uint32_t *)cadre_view_edit(
-                chunk, table->views[1], 0, table->matches.slots[i], NULL) *= 2;
+            *(uint32_t *)cadre_view_edit(chunk, table->views[1], 0, table->matches.slots[i],
+                NULL) *= 2;
     }
 }
 
@@ -285,8 +285,8 @@ static void isotopes_by_some_keys_and_by_all(uint32_t threads)
     const uint32_t keys[] = {9, 2, 9};
     const cadre_term computed[] = {OWN(WRITE, stats)};
     cadre_schema *const schema = unit_schema();
-    cadre_schema_add_initializer(
-        schema, &(cadre_initializer_desc){"fifty", "Unit", computed, 1, start_at_fifty, NULL});
+    cadre_schema_add_initializer(schema,
+        &(cadre_initializer_desc){"fifty", "Unit", computed, 1, start_at_fifty, NULL});
     ADD_WITH(schema, OPTIONS(.keys = keys, .key_count = 3), use_claimed_keys, NULL,
         OF(UPDATE, Unit, goods));
     ADD(schema, use_every_key, NULL, OF(UPDATE, Unit, goods), OF(UPDATE, Unit, stats));

@@ -53,8 +53,8 @@ static void alter_even_rows(const cadre_chunk *chunk)
 static void only_altered_rows_are_reported(uint32_t threads)
 {
     cadre_schema *const schema = unit_schema();
-    ADD_WITH(
-        schema, OPTIONS(.grain = threads == 1 ? 0 : 1), alter_even_rows, "Unit", OWN(WRITE, n));
+    ADD_WITH(schema, OPTIONS(.grain = threads == 1 ? 0 : 1), alter_even_rows, "Unit",
+        OWN(WRITE, n));
     ADD(schema, note_rows, "Unit", OWN(CHANGED, n));
     cadre_world *const world = open_world(schema, threads, NULL);
     create_units(world, 4);
@@ -147,8 +147,8 @@ static uint32_t read_value(uint32_t component, const void *value)
     return component == MARK ? 0 : *(const uint32_t *)value;
 }
 
-static void check_removed(
-    const cadre_changes *changes, uint32_t component, cadre_weak who, uint32_t slot, uint32_t what)
+static void check_removed(const cadre_changes *changes, uint32_t component, cadre_weak who,
+    uint32_t slot, uint32_t what)
 {
     uint32_t i = 0;
     while (i < changes->removed.count && memcmp(&changes->removed_weak[i], &who, sizeof who) != 0)
@@ -265,11 +265,11 @@ static void play_a_round(cadre_world *world, rng *random)
     for (uint32_t i = 0; i < changes; i++)
         change_at_random(world, random, 1100);
     for (uint32_t i = 0; i < LENGTH(tracked); i++)
-        CHECK_OK(cadre_enable_system(
-            world, unit_components[tracked[i]].name, rng_below(random, 3) != 0));
+        CHECK_OK(cadre_enable_system(world, unit_components[tracked[i]].name,
+            rng_below(random, 3) != 0));
     if (rng_below(random, 10) == 0) {
         const cadre_order order = {CADRE_ORDER_VALUE, .component = part[OPT]};
-        CHECK_OK(cadre_arrange(world, unit, &order));
+        CHECK_OK(cadre_sort(world, unit, &order));
     }
     tick(world);
 }

@@ -6,15 +6,20 @@ CADRE_REFS(Unit, Absent);
 CADRE_STRUCT(Vec2, CADRE_FIELD(float, x), CADRE_FIELD(float, y));
 CADRE_STRUCT(Clock, CADRE_FIELD(float, dt));
 
-CADRE_ARCHETYPE(Unit, CADRE_REQUIRED(Vec2, position), CADRE_COMPUTED(int, health),
-    CADRE_OPTIONAL(int, armor), CADRE_OPTIONAL(UnitRef, target, .on_delete = CADRE_CLEAR),
-    CADRE_FINALIZER(int, handle), CADRE_TAG(asleep), CADRE_ISOTOPE(int, goods),
+CADRE_ARCHETYPE(Unit,
+    CADRE_REQUIRED(Vec2, position),
+    CADRE_COMPUTED(int, health),
+    CADRE_OPTIONAL(int, armor),
+    CADRE_OPTIONAL(UnitRef, target, .on_delete = CADRE_CLEAR),
+    CADRE_FINALIZER(int, handle),
+    CADRE_TAG(asleep),
+    CADRE_ISOTOPE(int, goods),
     CADRE_DEFAULT_ISOTOPE(int, skill));
 CADRE_ARCHETYPE(Absent, CADRE_REQUIRED(int, value));
 CADRE_EXTENSION(Magic, Unit, CADRE_REQUIRED(float, mana), CADRE_TAG(cursed));
 
-CADRE_INITIALIZER(
-    first_health, Unit, CADRE_WRITE(health), CADRE_READ(position), CADRE_MAYBE_READ(armor))
+CADRE_INITIALIZER(first_health, Unit, CADRE_WRITE(health), CADRE_READ(position),
+    CADRE_MAYBE_READ(armor))
 {
     *health = (int)position->x + (armor ? *armor : 100);
 }
@@ -223,8 +228,8 @@ static cadre_world *make_foreign(bool clash)
     cadre_component_desc components[8];
     const cadre_component_desc *backwards[8];
     for (uint32_t i = 0; i < 8; i++) {
-        components[i] = *cadre_component_describe(
-            model, cadre_component_at(model, CADRE_ARCHETYPE_OF(model, Unit), i));
+        components[i] = *cadre_component_describe(model,
+            cadre_component_at(model, CADRE_ARCHETYPE_OF(model, Unit), i));
         if (clash && strcmp(components[i].name, "armor") == 0)
             components[i].type = CADRE_TYPE(float);
         if (strcmp(components[i].name, "health") == 0 && clash)

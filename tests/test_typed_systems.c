@@ -8,10 +8,16 @@ CADRE_STRUCT(Total, CADRE_FIELD(int, sum));
 CADRE_STRUCT(Least, CADRE_FIELD(int, value));
 CADRE_STRUCT(Shout, CADRE_FIELD(int, volume));
 
-CADRE_ARCHETYPE(Unit, CADRE_REQUIRED(int, a), CADRE_REQUIRED(int, b),
-    CADRE_REQUIRED(SquadRef, squad, .on_delete = CADRE_CLEAR), CADRE_REQUIRED(Link, link),
-    CADRE_OPTIONAL(int, extra, .tracked = true), CADRE_OPTIONAL(int, rare, .sparse = true),
-    CADRE_TAG(red), CADRE_TAG(blue), CADRE_ISOTOPE(int, goods, .tracked = true));
+CADRE_ARCHETYPE(Unit,
+    CADRE_REQUIRED(int, a),
+    CADRE_REQUIRED(int, b),
+    CADRE_REQUIRED(SquadRef, squad, .on_delete = CADRE_CLEAR),
+    CADRE_REQUIRED(Link, link),
+    CADRE_OPTIONAL(int, extra, .tracked = true),
+    CADRE_OPTIONAL(int, rare, .sparse = true),
+    CADRE_TAG(red),
+    CADRE_TAG(blue),
+    CADRE_ISOTOPE(int, goods, .tracked = true));
 CADRE_ARCHETYPE(Squad, CADRE_REQUIRED(int, a), CADRE_REQUIRED(cadre_string, motto));
 
 static cadre_schema *begin(void)
@@ -130,8 +136,8 @@ static void filters_and_maybe_terms(void)
     cadre_world_destroy(world);
 }
 
-static void swap_extra(
-    CADRE_UPDATE_TYPE(Unit, extra) extras, CADRE_LOOKUP_TYPE(Unit, a) values, UnitRef unit)
+static void swap_extra(CADRE_UPDATE_TYPE(Unit, extra) extras, CADRE_LOOKUP_TYPE(Unit, a) values,
+    UnitRef unit)
 {
     if (CADRE_TRY(extras, unit))
         CHECK_OK(CADRE_UNSET(extras, unit));
@@ -196,8 +202,8 @@ static void at_checks_unless_ndebug(void)
     cadre_world_destroy(world);
 }
 
-CADRE_EACH(
-    enlist, Unit, CADRE_WITH(red), CADRE_COMMANDS(Unit, units), CADRE_COMMANDS(Squad, squads))
+CADRE_EACH(enlist, Unit, CADRE_WITH(red), CADRE_COMMANDS(Unit, units),
+    CADRE_COMMANDS(Squad, squads))
 {
     const SquadRef squad = CADRE_CREATE(squads, Squad, .a = 11);
     const UnitRef recruit = CADRE_CREATE(units, Unit, .squad = squad, .extra = CADRE_SOME(1));
@@ -243,14 +249,15 @@ static void commands_holders_and_entities(void)
     cadre_world_destroy(world);
 }
 
-CADRE_EACH(trade, Unit, CADRE_READ_KEY(goods, 0, wood), CADRE_WRITE_KEY(goods, 1, iron),
-    CADRE_WITHOUT_KEY(goods, 2))
+CADRE_EACH(trade, Unit, CADRE_READ_ISOTOPE(goods, 0, wood), CADRE_WRITE_ISOTOPE(goods, 1, iron),
+    CADRE_WITHOUT_ISOTOPE(goods, 2))
 {
     *iron += *wood;
 }
 
-CADRE_EACH(tithe, Unit, CADRE_MAYBE_READ_KEY(goods, 0, wood), CADRE_MAYBE_WRITE_KEY(goods, 2, gold),
-    CADRE_ANY_KEY(goods, 1), CADRE_MATCH(Unit, rich, CADRE_WITH_KEY(goods, 2)))
+CADRE_EACH(tithe, Unit, CADRE_MAYBE_READ_ISOTOPE(goods, 0, wood),
+    CADRE_MAYBE_WRITE_ISOTOPE(goods, 2, gold), CADRE_ANY_ISOTOPE(goods, 1),
+    CADRE_MATCH(Unit, rich, CADRE_WITH_ISOTOPE(goods, 2)))
 {
     if (gold)
         *gold += (wood ? *wood : 0) + (int)rich.count;
@@ -260,9 +267,9 @@ CADRE_EACH(shift, Unit, CADRE_UPDATE(Unit, goods, stock))
 {
     uint32_t held[4];
     CHECK(CADRE_KEYS(stock, self, held, 4) >= 2);
-    *CADRE_TRY_KEY(stock, held[0], self) *= 2;
-    CHECK_OK(CADRE_PUT_KEY(stock, 99, self, *CADRE_TRY_KEY(stock, held[0], self)));
-    CHECK_OK(CADRE_UNSET_KEY(stock, held[0], self));
+    *CADRE_TRY_ISOTOPE(stock, held[0], self) *= 2;
+    CHECK_OK(CADRE_PUT_ISOTOPE(stock, 99, self, *CADRE_TRY_ISOTOPE(stock, held[0], self)));
+    CHECK_OK(CADRE_UNSET_ISOTOPE(stock, held[0], self));
 }
 
 static void isotope_terms_take_positions_and_views_take_keys(void)
@@ -285,19 +292,19 @@ static void isotope_terms_take_positions_and_views_take_keys(void)
     cadre_world_destroy(world);
 }
 
-CADRE_EACH(
-    gained, Unit, CADRE_ADDED(extra), CADRE_ADDED_KEY(goods, 0), CADRE_WRITE_GLOBAL(Log, log))
+CADRE_EACH(gained, Unit, CADRE_ADDED(extra), CADRE_ADDED_ISOTOPE(goods, 0),
+    CADRE_WRITE_GLOBAL(Log, log))
 {
     log->at[0]++;
 }
 
-CADRE_EACH(
-    altered, Unit, CADRE_CHANGED(extra), CADRE_CHANGED_KEY(goods, 0), CADRE_WRITE_GLOBAL(Log, log))
+CADRE_EACH(altered, Unit, CADRE_CHANGED(extra), CADRE_CHANGED_ISOTOPE(goods, 0),
+    CADRE_WRITE_GLOBAL(Log, log))
 {
     log->at[1]++;
 }
 
-CADRE_SYSTEM(audit, CADRE_CHANGES(Unit, extra, extras), CADRE_CHANGES_KEY(Unit, goods, 0, wood),
+CADRE_SYSTEM(audit, CADRE_CHANGES(Unit, extra, extras), CADRE_CHANGES_ISOTOPE(Unit, goods, 0, wood),
     CADRE_WRITE_GLOBAL(Log, log))
 {
     log->at[2] = (int)extras.added.count;
@@ -379,8 +386,8 @@ static void state_reductions_events_and_conditions(void)
     CADRE_ADD_GLOBAL(schema, Least, .initial = CADRE_VALUE(Least, 1000));
     CADRE_ADD_EVENT(schema, Shout);
     CADRE_ADD_SYSTEM(schema, survey, .params = CADRE_VALUE(int, 98), .grain = 20);
-    CADRE_ADD_SYSTEM(
-        schema, hear, .condition = CADRE_IF(every_other), .local = CADRE_VALUE(int, 40));
+    CADRE_ADD_SYSTEM(schema, hear, .condition = CADRE_IF(every_other),
+        .local = CADRE_VALUE(int, 40));
     cadre_world *world = make_world(schema, 2, NULL);
     for (int i = 1; i <= 100; i++)
         CADRE_CREATE(world, Unit, .a = i);

@@ -83,8 +83,15 @@ CADRE_INITIALIZER(compute, Thing, CADRE_WRITE(computed))
 #define TAGS_8(x)                                                                        \
     CADRE_TAG(x##0), CADRE_TAG(x##1), CADRE_TAG(x##2), CADRE_TAG(x##3), CADRE_TAG(x##4), \
         CADRE_TAG(x##5), CADRE_TAG(x##6), CADRE_TAG(x##7)
-CADRE_ARCHETYPE(
-    Wide, TAGS_8(a), TAGS_8(b), TAGS_8(c), TAGS_8(d), TAGS_8(e), TAGS_8(f), TAGS_8(g), TAGS_8(h));
+CADRE_ARCHETYPE(Wide,
+    TAGS_8(a),
+    TAGS_8(b),
+    TAGS_8(c),
+    TAGS_8(d),
+    TAGS_8(e),
+    TAGS_8(f),
+    TAGS_8(g),
+    TAGS_8(h));
 
 static cadre_world *make(void)
 {
@@ -178,8 +185,8 @@ static void fingerprints_are_in_the_directory(void)
         cadre_archetype_find(world, "Other").id);
     CHECK_EQ(directory_id(world, CADRE_IMPL_OF(order, Empty)()),
         cadre_archetype_find(world, "Empty").id);
-    CHECK_EQ(
-        directory_id(world, CADRE_IMPL_OF(order, Wide)()), cadre_archetype_find(world, "Wide").id);
+    CHECK_EQ(directory_id(world, CADRE_IMPL_OF(order, Wide)()),
+        cadre_archetype_find(world, "Wide").id);
     cadre_world_destroy(world);
 }
 

@@ -12,24 +12,31 @@ CADRE_STRUCT(Ledger, CADRE_FIELD(uint8_t, grade), CADRE_ARRAY(int64_t, totals, 3
     CADRE_FIELD(PersonRef, keeper, .on_delete = CADRE_CLEAR));
 CADRE_OWNED_LIST(Route, HouseRef);
 
-CADRE_ARCHETYPE(House, CADRE_REQUIRED(Point, position), CADRE_COMPUTED(int32_t, rent),
-    CADRE_OPTIONAL(cadre_string, name), CADRE_OPTIONAL(Ledger, ledger, .sparse = true),
-    CADRE_FINALIZER(int32_t, closing), CADRE_ISOTOPE(int32_t, stock, .tracked = true),
+CADRE_ARCHETYPE(House,
+    CADRE_REQUIRED(Point, position),
+    CADRE_COMPUTED(int32_t, rent),
+    CADRE_OPTIONAL(cadre_string, name),
+    CADRE_OPTIONAL(Ledger, ledger, .sparse = true),
+    CADRE_FINALIZER(int32_t, closing),
+    CADRE_ISOTOPE(int32_t, stock, .tracked = true),
     CADRE_DEFAULT_ISOTOPE(int32_t, price));
 
-CADRE_ARCHETYPE(Person, CADRE_REQUIRED(HouseRef, home, .on_delete = CADRE_CASCADE),
-    CADRE_REQUIRED(int32_t, health, .tracked = true), CADRE_REQUIRED(PersonWeak, rival),
+CADRE_ARCHETYPE(Person,
+    CADRE_REQUIRED(HouseRef, home, .on_delete = CADRE_CASCADE),
+    CADRE_REQUIRED(int32_t, health, .tracked = true),
+    CADRE_REQUIRED(PersonWeak, rival),
     CADRE_OPTIONAL(PersonRef, partner, .on_delete = CADRE_CLEAR, .tracked = true),
-    CADRE_OPTIONAL(Route, route, .on_delete = CADRE_CLEAR), CADRE_TAG(asleep),
+    CADRE_OPTIONAL(Route, route, .on_delete = CADRE_CLEAR),
+    CADRE_TAG(asleep),
     CADRE_ISOTOPE(cadre_string, notes, .sparse = true));
 
 CADRE_STRUCT(Calendar, CADRE_FIELD(uint32_t, day), CADRE_FIELD(uint32_t, digest),
     CADRE_FIELD(PersonRef, mayor, .on_delete = CADRE_CLEAR), CADRE_FIELD(cadre_string, motto));
 CADRE_STRUCT(Census, CADRE_FIELD(float, wealth));
-CADRE_STRUCT(
-    Memory, CADRE_FIELD(uint32_t, seen), CADRE_FIELD(HouseRef, last, .on_delete = CADRE_CLEAR));
-CADRE_STRUCT(
-    Visit, CADRE_FIELD(HouseRef, house, .on_delete = CADRE_CLEAR), CADRE_FIELD(int32_t, gift));
+CADRE_STRUCT(Memory, CADRE_FIELD(uint32_t, seen),
+    CADRE_FIELD(HouseRef, last, .on_delete = CADRE_CLEAR));
+CADRE_STRUCT(Visit, CADRE_FIELD(HouseRef, house, .on_delete = CADRE_CLEAR),
+    CADRE_FIELD(int32_t, gift));
 
 static inline uint32_t town_roll(uint32_t a, uint32_t b, uint32_t bound)
 {
@@ -48,8 +55,8 @@ CADRE_INITIALIZER(set_price, House, CADRE_WRITE(price))
     *price = 10;
 }
 
-CADRE_SYSTEM(
-    dawn, CADRE_WRITE_GLOBAL(Calendar, calendar), CADRE_MATCH(Person, awake, CADRE_WITHOUT(asleep)))
+CADRE_SYSTEM(dawn, CADRE_WRITE_GLOBAL(Calendar, calendar),
+    CADRE_MATCH(Person, awake, CADRE_WITHOUT(asleep)))
 {
     calendar->day++;
     if (awake.count > 0)
@@ -93,7 +100,7 @@ static inline void town_sum(Census *total, const Census *part)
     total->wealth = total->wealth * 0.5f + part->wealth;
 }
 
-CADRE_EACH(trade, House, CADRE_WRITE_KEY(stock, 0, stock), CADRE_WRITE_KEY(price, 0, price),
+CADRE_EACH(trade, House, CADRE_WRITE_ISOTOPE(stock, 0, stock), CADRE_WRITE_ISOTOPE(price, 0, price),
     CADRE_READ(rent), CADRE_HOLDERS(Person, home, tenants), CADRE_REDUCE(Census, census, town_sum))
 {
     *stock = (*stock + (int32_t)CADRE_HOLDERS_OF(tenants, self).count) % 100;
@@ -115,12 +122,12 @@ CADRE_SYSTEM(host_visits, CADRE_RECEIVES(Visit, visits), CADRE_UPDATE(House, sto
         memory->seen++;
         memory->last = visit->house;
         if (visit->house.slot)
-            CADRE_PUT_KEY(stocks, (uint32_t)visit->gift % 5, visit->house, visit->gift);
+            CADRE_PUT_ISOTOPE(stocks, (uint32_t)visit->gift % 5, visit->house, visit->gift);
     }
 }
 
 CADRE_SYSTEM(gossip, CADRE_CHANGES(Person, health, health),
-    CADRE_CHANGES(Person, partner, partners), CADRE_CHANGES_KEY(House, stock, 0, stock),
+    CADRE_CHANGES(Person, partner, partners), CADRE_CHANGES_ISOTOPE(House, stock, 0, stock),
     CADRE_WRITE_GLOBAL(Calendar, calendar))
 {
     uint32_t digest = calendar->digest * 31 + health.added.count + partners.changed.count * 3 +
@@ -134,8 +141,8 @@ CADRE_SYSTEM(gossip, CADRE_CHANGES(Person, health, health),
     calendar->digest = digest;
 }
 
-CADRE_EACH(
-    close_down, House, CADRE_WITH(deleting), CADRE_WRITE(closing), CADRE_COMMANDS(House, houses))
+CADRE_EACH(close_down, House, CADRE_WITH(deleting), CADRE_WRITE(closing),
+    CADRE_COMMANDS(House, houses))
 {
     if (--*closing <= 0)
         CADRE_REMOVE(houses, House, closing, self);
@@ -155,8 +162,8 @@ static inline void town_declare(cadre_schema *schema)
     CADRE_ADD_SYSTEM(schema, live, .grain = 64);
     CADRE_ADD_SYSTEM(schema, trade, .keys = keys, .key_count = 1, .grain = 16);
     CADRE_ADD_SYSTEM(schema, host_visits, .condition = CADRE_IF(every_third_day));
-    CADRE_ADD_SYSTEM(
-        schema, gossip, .condition = CADRE_IF(every_third_day), .keys = keys, .key_count = 1);
+    CADRE_ADD_SYSTEM(schema, gossip, .condition = CADRE_IF(every_third_day), .keys = keys,
+        .key_count = 1);
     CADRE_ADD_SYSTEM(schema, close_down);
 }
 
@@ -188,18 +195,18 @@ static inline cadre_status town_build(cadre_world *world, uint32_t seed)
     const Point position = {(float)town_roll(seed, 2, 100), (float)town_roll(seed, 3, 100)};
     if (seed % 3 == 0)
         return town_made(world, CADRE_CREATE(world, House, .position = position).slot);
-    return town_made(
-        world, CADRE_CREATE(world, House, .position = position, .name = CADRE_SOME(town_text(seed)),
-                   .ledger = CADRE_SOME({1, {seed, 2, 3}, {0}}), .closing = CADRE_SOME(2),
-                   .stock = {keys, amounts, 2}, .price = {keys, amounts, seed % 3})
-                   .slot);
+    return town_made(world,
+        CADRE_CREATE(world, House, .position = position, .name = CADRE_SOME(town_text(seed)),
+            .ledger = CADRE_SOME({1, {seed, 2, 3}, {0}}), .closing = CADRE_SOME(2),
+            .stock = {keys, amounts, 2}, .price = {keys, amounts, seed % 3})
+            .slot);
 }
 
 #define TOWN_ACTIONS 19
 
 /* One call of the host's, on a house and a person that exist. */
-static inline cadre_status town_act_on(
-    cadre_world *world, uint32_t action, uint32_t seed, HouseRef house, PersonRef person)
+static inline cadre_status town_act_on(cadre_world *world, uint32_t action, uint32_t seed,
+    HouseRef house, PersonRef person)
 {
     const uint32_t key = town_roll(seed, 6, 9);
     Route route = {0};
@@ -207,8 +214,8 @@ static inline cadre_status town_act_on(
     case 0:
         return town_build(world, seed);
     case 1:
-        return town_made(
-            world, CADRE_CREATE(world, Person, .home = house, .partner = CADRE_SOME(person)).slot);
+        return town_made(world,
+            CADRE_CREATE(world, Person, .home = house, .partner = CADRE_SOME(person)).slot);
     case 2:
         return CADRE_SET(world, House, name, house, town_text(seed));
     case 3:
@@ -242,8 +249,8 @@ static inline cadre_status town_act_on(
     case 13:
         return CADRE_REMOVE(world, House, ledger, house);
     case 14:
-        return cadre_string_set(
-            &CADRE_GET_GLOBAL(world, Calendar)->motto, seed % 2 ? "odd" : "even");
+        return cadre_string_set(&CADRE_GET_GLOBAL(world, Calendar)->motto,
+            seed % 2 ? "odd" : "even");
     case 15:
         return CADRE_DELETE(world, Person, person);
     case 16:
@@ -275,16 +282,16 @@ static inline void town_populate(cadre_world *world, uint32_t houses, uint32_t p
     for (uint32_t i = 0; i < houses; i++)
         CHECK_OK(town_build(world, i));
     for (uint32_t i = 0; i < people; i++)
-        CHECK(
-            CADRE_CREATE(world, Person, .home = {1 + town_roll(i, 7, houses)}, .health = 20).slot);
+        CHECK(CADRE_CREATE(world, Person, .home = {1 + town_roll(i, 7, houses)}, .health = 20)
+                  .slot);
 }
 
 /* A few calls of the host's, and a tick. */
 static inline void town_day(cadre_world *world, uint32_t seed)
 {
     for (uint32_t i = 0; i < 4; i++)
-        CHECK_OK(town_act(
-            world, town_roll(seed, 100 + i, TOWN_ACTIONS), town_roll(seed, 200 + i, 1000000)));
+        CHECK_OK(town_act(world, town_roll(seed, 100 + i, TOWN_ACTIONS),
+            town_roll(seed, 200 + i, 1000000)));
     CHECK_OK(cadre_tick(world));
 }
 

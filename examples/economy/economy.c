@@ -14,19 +14,21 @@ enum {
 };
 
 CADRE_REFS(Town, Road);
-CADRE_ARCHETYPE(
-    Town, CADRE_DEFAULT_ISOTOPE(int32_t, stock), CADRE_ISOTOPE(int32_t, output, .sparse = true));
-CADRE_ARCHETYPE(Road, CADRE_REQUIRED(TownRef, from, .on_delete = CADRE_CASCADE),
+CADRE_ARCHETYPE(Town,
+    CADRE_DEFAULT_ISOTOPE(int32_t, stock),
+    CADRE_ISOTOPE(int32_t, output, .sparse = true));
+CADRE_ARCHETYPE(Road,
+    CADRE_REQUIRED(TownRef, from, .on_delete = CADRE_CASCADE),
     CADRE_REQUIRED(TownRef, to, .on_delete = CADRE_CASCADE));
 CADRE_STRUCT(Cargo, CADRE_FIELD(uint32_t, good));
 
-CADRE_EACH(gather, Town, CADRE_READ_KEY(output, 0, rate), CADRE_WRITE_KEY(stock, 0, made))
+CADRE_EACH(gather, Town, CADRE_READ_ISOTOPE(output, 0, rate), CADRE_WRITE_ISOTOPE(stock, 0, made))
 {
     *made += *rate;
 }
 
-CADRE_EACH(craft, Town, CADRE_READ_KEY(output, 0, rate), CADRE_WRITE_KEY(stock, 0, made),
-    CADRE_WRITE_KEY(stock, 1, input))
+CADRE_EACH(craft, Town, CADRE_READ_ISOTOPE(output, 0, rate), CADRE_WRITE_ISOTOPE(stock, 0, made),
+    CADRE_WRITE_ISOTOPE(stock, 1, input))
 {
     const int32_t amount = *input < *rate ? *input : *rate;
     *input -= amount;
@@ -36,8 +38,8 @@ CADRE_EACH(craft, Town, CADRE_READ_KEY(output, 0, rate), CADRE_WRITE_KEY(stock, 
 CADRE_EACH(carry, Road, CADRE_READ(from), CADRE_READ(to), CADRE_UPDATE(Town, stock, stocks),
     CADRE_PARAMS(Cargo, cargo))
 {
-    int32_t *const here = CADRE_TRY_KEY(stocks, cargo->good, *from);
-    int32_t *const there = CADRE_TRY_KEY(stocks, cargo->good, *to);
+    int32_t *const here = CADRE_TRY_ISOTOPE(stocks, cargo->good, *from);
+    int32_t *const there = CADRE_TRY_ISOTOPE(stocks, cargo->good, *to);
     const int32_t amount = (*here - *there) / 4;
     *here -= amount;
     *there += amount;
@@ -63,8 +65,8 @@ static cadre_world *make_world(const Goods *goods)
             CADRE_ADD_SYSTEM(schema, craft, .keys = keys, .key_count = 2);
         else
             CADRE_ADD_SYSTEM(schema, gather, .keys = keys, .key_count = 1);
-        CADRE_ADD_SYSTEM(
-            schema, carry, .params = CADRE_VALUE(Cargo, key), .keys = keys, .key_count = 1);
+        CADRE_ADD_SYSTEM(schema, carry, .params = CADRE_VALUE(Cargo, key), .keys = keys,
+            .key_count = 1);
     }
     cadre_world *const world = cadre_world_create(schema, NULL, NULL);
     cadre_schema_destroy(schema);

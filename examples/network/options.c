@@ -29,14 +29,14 @@ static bool is_option(const char *word, const char *name)
     return strncmp(word, name, length) == 0 && (word[length] == '\0' || word[length] == '=');
 }
 
-static bool parse_number(
-    const char *name, const char *text, uint32_t least, uint32_t most, uint32_t *number)
+static bool parse_number(const char *name, const char *text, uint32_t least, uint32_t most,
+    uint32_t *number)
 {
     char *end;
     const unsigned long long value = strtoull(text, &end, 10);
     if (*text < '0' || *text > '9' || *end != '\0' || value < least || value > most) {
-        fprintf(
-            stderr, "%s takes a whole number from %u to %u, not \"%s\"\n", name, least, most, text);
+        fprintf(stderr, "%s takes a whole number from %u to %u, not \"%s\"\n", name, least, most,
+            text);
         return false;
     }
     *number = (uint32_t)value;

@@ -18,8 +18,10 @@ CADRE_ARCHETYPE(Node, CADRE_REQUIRED(uint32_t, number), CADRE_REQUIRED(int32_t, 
     CADRE_REQUIRED(uint32_t, soaked), /* 0 until the flood comes; then it counts the ticks */
     CADRE_OPTIONAL(Vec2, position));
 
-CADRE_ARCHETYPE(Edge, CADRE_REQUIRED(NodeRef, from, .on_delete = CADRE_CASCADE),
-    CADRE_REQUIRED(NodeRef, to, .on_delete = CADRE_CASCADE), CADRE_REQUIRED(int32_t, flow),
+CADRE_ARCHETYPE(Edge,
+    CADRE_REQUIRED(NodeRef, from, .on_delete = CADRE_CASCADE),
+    CADRE_REQUIRED(NodeRef, to, .on_delete = CADRE_CASCADE),
+    CADRE_REQUIRED(int32_t, flow),
     CADRE_REQUIRED(uint32_t, spills));
 
 /* Touches only its own row: it is split across threads, and its loop is vectorised. */
@@ -109,8 +111,8 @@ static bool create_nodes(cadre_world *world, const graph *map, const uint32_t *o
     return true;
 }
 
-static bool create_edges(
-    cadre_world *world, const graph *map, const uint32_t *order, const NodeRef *refs)
+static bool create_edges(cadre_world *world, const graph *map, const uint32_t *order,
+    const NodeRef *refs)
 {
     for (uint32_t i = 0; i < map->edge_count; i++) {
         const graph_edge edge = map->edges[order[i]];

@@ -19,10 +19,15 @@ enum {
 
 CADRE_REFS(Ship, Shot);
 CADRE_STRUCT(Input, CADRE_ARRAY(uint8_t, buttons, 2));
-CADRE_ARCHETYPE(Ship, CADRE_REQUIRED(uint8_t, player), CADRE_REQUIRED(int32_t, x),
-    CADRE_REQUIRED(ShipRef, enemy, .on_delete = CADRE_CLEAR), CADRE_REQUIRED(int32_t, hits));
-CADRE_ARCHETYPE(Shot, CADRE_REQUIRED(ShipRef, target, .on_delete = CADRE_CASCADE),
-    CADRE_REQUIRED(int32_t, x), CADRE_REQUIRED(int32_t, distance));
+CADRE_ARCHETYPE(Ship,
+    CADRE_REQUIRED(uint8_t, player),
+    CADRE_REQUIRED(int32_t, x),
+    CADRE_REQUIRED(ShipRef, enemy, .on_delete = CADRE_CLEAR),
+    CADRE_REQUIRED(int32_t, hits));
+CADRE_ARCHETYPE(Shot,
+    CADRE_REQUIRED(ShipRef, target, .on_delete = CADRE_CASCADE),
+    CADRE_REQUIRED(int32_t, x),
+    CADRE_REQUIRED(int32_t, distance));
 
 CADRE_EACH(steer, Ship, CADRE_READ(player), CADRE_READ(enemy), CADRE_WRITE(x),
     CADRE_READ_GLOBAL(Input, input), CADRE_COMMANDS(Shot, shots))

@@ -17,9 +17,12 @@ CADRE_STRUCT(Texture, CADRE_FIELD(uint32_t, handle), CADRE_FIELD(uint32_t, frame
 /* Stands for a graphics device: a bit for each texture that it holds. */
 CADRE_STRUCT(Device, CADRE_FIELD(uint32_t, textures));
 
-CADRE_ARCHETYPE(Node, CADRE_REQUIRED(cadre_string, name),
-    CADRE_OPTIONAL(NodeRef, parent, .on_delete = CADRE_CASCADE), CADRE_REQUIRED(Transform, local),
-    CADRE_REQUIRED(Transform, placed), CADRE_FINALIZER(Texture, texture));
+CADRE_ARCHETYPE(Node,
+    CADRE_REQUIRED(cadre_string, name),
+    CADRE_OPTIONAL(NodeRef, parent, .on_delete = CADRE_CASCADE),
+    CADRE_REQUIRED(Transform, local),
+    CADRE_REQUIRED(Transform, placed),
+    CADRE_FINALIZER(Texture, texture));
 
 static Transform compose(Transform outer, Transform inner)
 {
@@ -107,8 +110,8 @@ static bool play(cadre_world *world)
     uint32_t ticks = 0;
     do {
         good = good && cadre_tick(world) == CADRE_OK;
-        printf(
-            "tick %u: %u nodes, %u waiting\n", ++ticks, CADRE_COUNT(world, Node), waiting(world));
+        printf("tick %u: %u nodes, %u waiting\n", ++ticks, CADRE_COUNT(world, Node),
+            waiting(world));
     } while (good && waiting(world) != 0);
     print_scene(world);
     return good && ticks == FRAMES_IN_FLIGHT && CADRE_COUNT(world, Node) == 2 &&

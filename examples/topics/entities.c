@@ -6,8 +6,12 @@ CADRE_REFS(Unit);
 CADRE_STRUCT(Vec2, CADRE_FIELD(float, x), CADRE_FIELD(float, y));
 CADRE_STRUCT(Weather, CADRE_FIELD(float, wind));
 
-CADRE_ARCHETYPE(Unit, CADRE_REQUIRED(Vec2, position), CADRE_REQUIRED(int, level),
-    CADRE_COMPUTED(int, health), CADRE_OPTIONAL(int, armor), CADRE_TAG(asleep));
+CADRE_ARCHETYPE(Unit,
+    CADRE_REQUIRED(Vec2, position),
+    CADRE_REQUIRED(int, level),
+    CADRE_COMPUTED(int, health),
+    CADRE_OPTIONAL(int, armor),
+    CADRE_TAG(asleep));
 
 CADRE_INITIALIZER(full_health, Unit, CADRE_WRITE(health), CADRE_READ(level))
 {

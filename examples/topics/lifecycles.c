@@ -36,13 +36,15 @@ static void history_trace(void *value, cadre_tracer *tracer)
     CADRE_TRACE(tracer, Stop, history->stops, history->count);
 }
 
-CADRE_OPAQUE(
-    History, .target = "Stop", .drop = history_drop, .copy = history_copy, .trace = history_trace);
+CADRE_OPAQUE(History, .target = "Stop", .drop = history_drop, .copy = history_copy,
+    .trace = history_trace);
 
 CADRE_ARCHETYPE(Stop, CADRE_REQUIRED(cadre_string, name));
 
-CADRE_ARCHETYPE(Bus, CADRE_REQUIRED(Stops, route, .on_delete = CADRE_CLEAR),
-    CADRE_REQUIRED(History, history, .on_delete = CADRE_CLEAR), CADRE_COMPUTED(uint32_t, fuel));
+CADRE_ARCHETYPE(Bus,
+    CADRE_REQUIRED(Stops, route, .on_delete = CADRE_CLEAR),
+    CADRE_REQUIRED(History, history, .on_delete = CADRE_CLEAR),
+    CADRE_COMPUTED(uint32_t, fuel));
 
 CADRE_INITIALIZER(fill_up, Bus, CADRE_WRITE(fuel), CADRE_READ(route))
 {

@@ -4,12 +4,13 @@
 CADRE_REFS(Animal, Flight, Rock);
 
 CADRE_ARCHETYPE(Animal, CADRE_REQUIRED(float, height), CADRE_OPTIONAL(float, venom));
-CADRE_ARCHETYPE(Flight, CADRE_REQUIRED(AnimalRef, animal, .on_delete = CADRE_CASCADE),
+CADRE_ARCHETYPE(Flight,
+    CADRE_REQUIRED(AnimalRef, animal, .on_delete = CADRE_CASCADE),
     CADRE_REQUIRED(float, lift));
 CADRE_ARCHETYPE(Rock, CADRE_REQUIRED(float, height));
 
-CADRE_EACH(
-    soar, Flight, CADRE_READ(animal), CADRE_READ(lift), CADRE_UPDATE(Animal, height, heights))
+CADRE_EACH(soar, Flight, CADRE_READ(animal), CADRE_READ(lift),
+    CADRE_UPDATE(Animal, height, heights))
 {
     CADRE_AT(heights, *animal) += *lift;
 }

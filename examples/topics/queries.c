@@ -7,8 +7,12 @@ CADRE_REFS(Unit, Crate);
 
 CADRE_STRUCT(Vec2, CADRE_FIELD(float, x), CADRE_FIELD(float, y));
 
-CADRE_ARCHETYPE(Unit, CADRE_REQUIRED(Vec2, position), CADRE_OPTIONAL(float, health),
-    CADRE_TAG(stunned), CADRE_TAG(sword), CADRE_TAG(bow));
+CADRE_ARCHETYPE(Unit,
+    CADRE_REQUIRED(Vec2, position),
+    CADRE_OPTIONAL(float, health),
+    CADRE_TAG(stunned),
+    CADRE_TAG(sword),
+    CADRE_TAG(bow));
 
 CADRE_ARCHETYPE(Crate, CADRE_REQUIRED(Vec2, position));
 
@@ -34,11 +38,11 @@ static void stun_the_weak(cadre_world *world)
 
 static void keep_a_handle(cadre_world *world)
 {
-    cadre_query armed = CADRE_PREPARE_QUERY(world, Unit, CADRE_ANY(sword), CADRE_ANY(bow));
+    cadre_query armed = CADRE_QUERY_PREPARE(world, Unit, CADRE_ANY(sword), CADRE_ANY(bow));
     uint32_t fighters = 0;
     for (int frame = 0; frame < 100; frame++)
-        fighters = CADRE_RUN_QUERY(world, Unit, armed).count;
-    cadre_query_stats stats = cadre_query_get_stats(world, armed); /* 1 rebuild, 99 hits */
+        fighters = CADRE_QUERY_LIST(world, Unit, armed).count;
+    cadre_query_stats stats = cadre_query_describe(world, armed); /* 1 rebuild, 99 hits */
     cadre_query_release(world, armed);
 
     expect(fighters == 5 && stats.rebuilds == 1 && stats.hits == 99, "one rebuild, then hits");
@@ -59,8 +63,8 @@ static void ask_every_archetype(cadre_world *world)
     cadre_matches found[8];
     uint32_t count;
     float sum = 0;
-    CADRE_QUERY_ACROSS(
-        world, found, 8, &count, CADRE_READ_AS(Vec2, position), CADRE_WITHOUT(stunned));
+    CADRE_QUERY_ACROSS(world, found, 8, &count, CADRE_READ_AS(Vec2, position),
+        CADRE_WITHOUT(stunned));
     for (uint32_t i = 0; i < count && i < 8; i++) {
         cadre_component position = cadre_component_find(world, found[i].archetype, "position");
         for (uint32_t j = 0; j < found[i].list.count; j++)
@@ -75,10 +79,10 @@ static void swap_weapons(cadre_world *world, UnitRef unit)
     uint64_t seen = cadre_presence_revision(world, CADRE_COMPONENT_OF(world, Unit, bow), 0);
 
     cadre_mask archer, has;
-    CADRE_BUILD_MASK(world, Unit, &archer, health, bow);
-    CADRE_GET_MASK(world, Unit, unit, &has);
+    CADRE_MASK_BUILD(world, Unit, &archer, health, bow);
+    CADRE_MASK_GET(world, Unit, unit, &has);
     if (!cadre_mask_matches(&has, &archer, NULL))
-        CADRE_SET_MASK(world, Unit, unit, &archer); /* gains the bow, loses the sword */
+        CADRE_MASK_SET(world, Unit, unit, &archer); /* gains the bow, loses the sword */
 
     expect(CADRE_QUERY_TEST(world, Unit, unit, CADRE_WITH(bow), CADRE_WITHOUT(sword)), "an archer");
     expect(cadre_presence_revision(world, CADRE_COMPONENT_OF(world, Unit, bow), 0) > seen,

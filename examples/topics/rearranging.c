@@ -8,10 +8,13 @@ CADRE_REFS(Town, Road);
 
 CADRE_STRUCT(Vec2, CADRE_FIELD(float, x), CADRE_FIELD(float, y));
 
-CADRE_ARCHETYPE(Town, CADRE_REQUIRED(Vec2, position), CADRE_REQUIRED(uint32_t, people),
+CADRE_ARCHETYPE(Town,
+    CADRE_REQUIRED(Vec2, position),
+    CADRE_REQUIRED(uint32_t, people),
     CADRE_OPTIONAL(float, fire));
 
-CADRE_ARCHETYPE(Road, CADRE_REQUIRED(TownRef, from, .on_delete = CADRE_CASCADE),
+CADRE_ARCHETYPE(Road,
+    CADRE_REQUIRED(TownRef, from, .on_delete = CADRE_CASCADE),
     CADRE_REQUIRED(TownRef, to, .on_delete = CADRE_CASCADE));
 
 /* What a renderer might keep outside the world, by slot. */
@@ -95,8 +98,8 @@ int main(void)
     expect(CADRE_LIST_SCATTER(Town, burning) == 0, "the burning towns are one run");
     expect(*CADRE_GET(world, Town, people, burning.refs[0]) == 90, "the largest is first");
 
-    CADRE_START_UPKEEP(world, Town, CADRE_BY_SPACE(position), 0.25);
-    CADRE_START_UPKEEP(world, Road, CADRE_BY_REF(from), 0.25);
+    CADRE_UPKEEP_START(world, Town, CADRE_BY_SPACE(position), 0.25);
+    CADRE_UPKEEP_START(world, Road, CADRE_BY_REF(from), 0.25);
     cadre_tick(world);
 
     double scatter = 1;

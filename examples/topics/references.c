@@ -8,7 +8,9 @@ CADRE_STRUCT(Score, CADRE_FIELD(uint32_t, deaths));
 
 CADRE_ARCHETYPE(Camp, CADRE_REQUIRED(uint32_t, gold));
 
-CADRE_ARCHETYPE(Unit, CADRE_REQUIRED(int32_t, health), CADRE_REQUIRED(CampRef, home),
+CADRE_ARCHETYPE(Unit,
+    CADRE_REQUIRED(int32_t, health),
+    CADRE_REQUIRED(CampRef, home),
     CADRE_OPTIONAL(UnitRef, enemy, .on_delete = CADRE_CLEAR),
     CADRE_OPTIONAL(UnitRef, summoner, .on_delete = CADRE_CASCADE));
 
@@ -17,8 +19,8 @@ CADRE_EACH(fight, Unit, CADRE_READ(enemy), CADRE_UPDATE(Unit, health, healths))
     CADRE_AT(healths, *enemy) -= 10;
 }
 
-CADRE_EACH(
-    bury, Unit, CADRE_READ(health), CADRE_WRITE_GLOBAL(Score, score), CADRE_COMMANDS(Unit, units))
+CADRE_EACH(bury, Unit, CADRE_READ(health), CADRE_WRITE_GLOBAL(Score, score),
+    CADRE_COMMANDS(Unit, units))
 {
     if (*health > 0)
         return;
@@ -38,11 +40,11 @@ static bool battle(cadre_world *world, CampRef camp)
 
     const UnitWeak remembered = CADRE_WEAK(world, Unit, witch);
     UnitRef selected = witch;
-    CADRE_ADD_ROOT(world, UnitRef, &selected, .on_delete = CADRE_CLEAR, .name = "selection");
+    CADRE_ROOT_ADD(world, UnitRef, &selected, .on_delete = CADRE_CLEAR, .name = "selection");
 
     /* Three blows kill her once. Her familiar goes too, and nobody has an enemy any more. */
     const bool ticked = cadre_tick(world) == CADRE_OK;
-    CADRE_REMOVE_ROOT(world, &selected);
+    CADRE_ROOT_REMOVE(world, &selected);
     return ticked && attackers.count == 3 && CADRE_GET_GLOBAL(world, Score)->deaths == 1 &&
            CADRE_COUNT(world, Unit) == 3 && selected.slot == 0 &&
            CADRE_UPGRADE(world, Unit, remembered).slot == 0 &&

@@ -6,10 +6,15 @@ CADRE_REFS(Creep, Tower, Coin);
 
 CADRE_STRUCT(Score, CADRE_FIELD(int32_t, kills), CADRE_FIELD(CoinRef, newest));
 
-CADRE_ARCHETYPE(Creep, CADRE_REQUIRED(float, position), CADRE_REQUIRED(float, speed),
-    CADRE_REQUIRED(int32_t, health), CADRE_OPTIONAL(float, slowed), CADRE_TAG(hidden));
+CADRE_ARCHETYPE(Creep,
+    CADRE_REQUIRED(float, position),
+    CADRE_REQUIRED(float, speed),
+    CADRE_REQUIRED(int32_t, health),
+    CADRE_OPTIONAL(float, slowed),
+    CADRE_TAG(hidden));
 
-CADRE_ARCHETYPE(Tower, CADRE_REQUIRED(float, position),
+CADRE_ARCHETYPE(Tower,
+    CADRE_REQUIRED(float, position),
     CADRE_OPTIONAL(CreepRef, target, .on_delete = CADRE_CLEAR));
 
 CADRE_ARCHETYPE(Coin, CADRE_REQUIRED(float, position));
@@ -63,8 +68,8 @@ int main(void)
     CADRE_ADD_GLOBAL(schema, Score);
     CADRE_ADD_SYSTEM(schema, walk);
     CADRE_ADD_SYSTEM(schema, aim);
-    CADRE_ADD_SYSTEM(
-        schema, shoot, .condition = CADRE_IF(reloaded), .params = CADRE_VALUE(int32_t, 5));
+    CADRE_ADD_SYSTEM(schema, shoot, .condition = CADRE_IF(reloaded),
+        .params = CADRE_VALUE(int32_t, 5));
     CADRE_ADD_SYSTEM(schema, die);
     cadre_world *world = cadre_world_create(schema, NULL, NULL);
     cadre_schema_destroy(schema);

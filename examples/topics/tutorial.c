@@ -6,8 +6,10 @@ CADRE_REFS(Hive, Flower, Bee);
 
 CADRE_ARCHETYPE(Hive, CADRE_REQUIRED(float, place), CADRE_REQUIRED(int32_t, honey));
 CADRE_ARCHETYPE(Flower, CADRE_REQUIRED(float, place), CADRE_REQUIRED(int32_t, nectar));
-CADRE_ARCHETYPE(Bee, CADRE_REQUIRED(HiveRef, home, .on_delete = CADRE_CASCADE),
-    CADRE_REQUIRED(float, place), CADRE_OPTIONAL(FlowerRef, goal, .on_delete = CADRE_CLEAR),
+CADRE_ARCHETYPE(Bee,
+    CADRE_REQUIRED(HiveRef, home, .on_delete = CADRE_CASCADE),
+    CADRE_REQUIRED(float, place),
+    CADRE_OPTIONAL(FlowerRef, goal, .on_delete = CADRE_CLEAR),
     CADRE_TAG(loaded));
 
 CADRE_STRUCT(Weather, CADRE_FIELD(float, speed));
@@ -25,8 +27,8 @@ CADRE_EACH(fly_out, Bee, CADRE_WRITE(place), CADRE_READ(goal), CADRE_WITHOUT(loa
     *place = approach(*place, CADRE_AT(flowers, *goal), weather->speed);
 }
 
-CADRE_EACH(
-    choose, Bee, CADRE_WITHOUT(goal), CADRE_MATCH(Flower, flowers), CADRE_COMMANDS(Bee, bees))
+CADRE_EACH(choose, Bee, CADRE_WITHOUT(goal), CADRE_MATCH(Flower, flowers),
+    CADRE_COMMANDS(Bee, bees))
 {
     if (flowers.count > 0)
         CADRE_SET(bees, Bee, goal, self, flowers.refs[self.slot % flowers.count]);

@@ -44,7 +44,9 @@ CADRE_OPAQUE(Detours, .target = "Town", .drop = drop_detours, .trace = trace_det
 
 CADRE_ARCHETYPE(Town, CADRE_REQUIRED(cadre_string, name), CADRE_REQUIRED(Color, flag));
 
-CADRE_ARCHETYPE(Courier, CADRE_REQUIRED(Route, route), CADRE_REQUIRED(Pace, pace),
+CADRE_ARCHETYPE(Courier,
+    CADRE_REQUIRED(Route, route),
+    CADRE_REQUIRED(Pace, pace),
     CADRE_REQUIRED(Towns, visited, .on_delete = CADRE_CLEAR),
     CADRE_OPTIONAL(Detours, detours, .on_delete = CADRE_CLEAR));
 

@@ -28,13 +28,13 @@ typedef enum cadre_order_kind {
      * infinity come last. */
     CADRE_ORDER_SPACE = 5,
     /** The slot that `component` refers to; of several, the first that is not null. */
-    CADRE_ORDER_REFERENCE = 6,
+    CADRE_ORDER_REF = 6,
     /** Breadth first through a graph. `components` belong to one archetype and refer to the sorted
      * one. Each of their entities joins those that it refers to and, if it is sorted too, itself.
      */
     CADRE_ORDER_NEIGHBOURS = 7,
     /** Depth first, each entity after the parent that `component` refers to. */
-    CADRE_ORDER_PARENTS = 8,
+    CADRE_ORDER_PARENT = 8,
     /** Grouped by which of `components` they have. The holders of the first become one run of
      * slots, as do those of the second; each later one has at most twice the runs of the last. */
     CADRE_ORDER_PRESENCE = 9
@@ -67,18 +67,18 @@ typedef void cadre_move_listener(void *context, const uint32_t *new_slots, uint3
 
 /** Rearranges an archetype; a NULL `order` compacts it. If the call fails, nothing has moved. A
  * sort that moves nothing changes nothing. References written in place are checked first. */
-CADRE_API cadre_status cadre_arrange(
-    cadre_world *world, cadre_archetype archetype, const cadre_order *order);
+CADRE_API cadre_status cadre_sort(cadre_world *world, cadre_archetype archetype,
+    const cadre_order *order);
 
 /** Sets the archetype's one listener, for data kept outside the world; NULL removes it. A clone of
  * the world has none. */
-CADRE_API cadre_status cadre_set_move_listener(
-    cadre_world *world, cadre_archetype archetype, cadre_move_listener *listener, void *context);
+CADRE_API cadre_status cadre_set_move_listener(cadre_world *world, cadre_archetype archetype,
+    cadre_move_listener *listener, void *context);
 
 /** Stores how far the archetype is from an order (not a list): 0 if in order and packed, near 1 if
  * shuffled or mostly free slots. It follows from the world's state alone. */
-CADRE_API cadre_status cadre_measure_scatter(
-    cadre_world *world, cadre_archetype archetype, const cadre_order *order, double *scatter);
+CADRE_API cadre_status cadre_measure_scatter(cadre_world *world, cadre_archetype archetype,
+    const cadre_order *order, double *scatter);
 
 /** How scattered an ascending list, such as a query's result, is: the share of its steps that skip
  * a slot. */
@@ -88,10 +88,10 @@ CADRE_API double cadre_slots_scatter(cadre_slots slots);
  * from 0 to 1, and the order would lower it. The order is copied, and is neither a list nor one
  * with a callback. An archetype has one such rule. Rules are not state: clones copy them,
  * snapshots and saves do not. */
-CADRE_API cadre_status cadre_start_upkeep(
-    cadre_world *world, cadre_archetype archetype, const cadre_order *order, double threshold);
+CADRE_API cadre_status cadre_upkeep_start(cadre_world *world, cadre_archetype archetype,
+    const cadre_order *order, double threshold);
 
 /** Removes the archetype's rule, if it has one. */
-CADRE_API cadre_status cadre_stop_upkeep(cadre_world *world, cadre_archetype archetype);
+CADRE_API cadre_status cadre_upkeep_stop(cadre_world *world, cadre_archetype archetype);
 
 #endif

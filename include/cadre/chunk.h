@@ -51,8 +51,8 @@ typedef struct cadre_tables {
 /** An entity's value, or NULL if it has none or the slot is null, free or provisional. For a
  * tag, and for ENTITIES, a pointer that only tells presence. A MAYBE_WRITE term may write the
  * visited entity's value through it. A key that the system did not claim is absent. */
-CADRE_API CADRE_IMPL_PURE const void *cadre_view_get(
-    const cadre_view *view, uint32_t key, uint32_t slot);
+CADRE_API CADRE_IMPL_PURE const void *cadre_view_get(const cadre_view *view, uint32_t key,
+    uint32_t slot);
 
 /** Like cadre_view_get, for writing through an UPDATE view (or a WRITE under MATCH_ACROSS). */
 CADRE_API void *cadre_view_edit(const cadre_chunk *chunk, const cadre_view *view, uint32_t key,
@@ -68,8 +68,8 @@ CADRE_API cadre_status cadre_view_remove(const cadre_chunk *chunk, const cadre_v
 
 /** The isotope's keys that the view reaches and that `slot` holds (with slot 0: that any entity
  * holds), ascending. Stores at most `capacity`, and returns how many there are. */
-CADRE_API uint32_t cadre_view_keys(
-    const cadre_view *view, uint32_t slot, uint32_t *keys, uint32_t capacity);
+CADRE_API uint32_t cadre_view_keys(const cadre_view *view, uint32_t slot, uint32_t *keys,
+    uint32_t capacity);
 
 /** Whether `slot` is an entity of the view's archetype that has not been deleted. */
 CADRE_API CADRE_IMPL_PURE bool cadre_view_alive(const cadre_view *view, uint32_t slot);
@@ -88,36 +88,36 @@ CADRE_API CADRE_IMPL_PURE uint32_t cadre_view_upgrade(const cadre_view *view, ca
 CADRE_API CADRE_IMPL_PURE cadre_slots cadre_view_holders(const cadre_view *view, uint32_t target);
 
 /** Reports that a null, free or provisional slot was looked up; the check behind CADRE_AT. */
-CADRE_API void cadre_view_report(
-    const cadre_chunk *chunk, const cadre_view *view, uint32_t slot, const char *site);
+CADRE_API void cadre_view_report(const cadre_chunk *chunk, const cadre_view *view, uint32_t slot,
+    const char *site);
 
 /** Creates an entity when the system returns. Gives a provisional reference, or 0 on failure. */
-CADRE_API uint32_t cadre_defer_create(
-    const cadre_chunk *chunk, cadre_archetype archetype, const cadre_row *row);
+CADRE_API uint32_t cadre_defer_create(const cadre_chunk *chunk, cadre_archetype archetype,
+    const cadre_row *row);
 
 /** Deletes an entity when the system returns. Here and below `slot` may be provisional. */
-CADRE_API cadre_status cadre_defer_delete(
-    const cadre_chunk *chunk, cadre_archetype archetype, uint32_t slot);
+CADRE_API cadre_status cadre_defer_delete(const cadre_chunk *chunk, cadre_archetype archetype,
+    uint32_t slot);
 
 /** Does cadre_set when the system returns. */
 CADRE_API cadre_status cadre_defer_set(const cadre_chunk *chunk, cadre_component component,
     uint32_t key, uint32_t slot, const void *value);
 
 /** Does cadre_add when the system returns. */
-CADRE_API cadre_status cadre_defer_add(
-    const cadre_chunk *chunk, cadre_component component, uint32_t key, uint32_t slot);
+CADRE_API cadre_status cadre_defer_add(const cadre_chunk *chunk, cadre_component component,
+    uint32_t key, uint32_t slot);
 
 /** Does cadre_remove when the system returns. */
-CADRE_API cadre_status cadre_defer_remove(
-    const cadre_chunk *chunk, cadre_component component, uint32_t key, uint32_t slot);
+CADRE_API cadre_status cadre_defer_remove(const cadre_chunk *chunk, cadre_component component,
+    uint32_t key, uint32_t slot);
 
 /** Queues an event when the system returns. `term` is the position of a CADRE_TERM_EMITS. */
-CADRE_API cadre_status cadre_defer_emit(
-    const cadre_chunk *chunk, uint32_t term, const void *event, const char *site);
+CADRE_API cadre_status cadre_defer_emit(const cadre_chunk *chunk, uint32_t term, const void *event,
+    const char *site);
 
 /** cadre_resolve_archetype for use inside a system. */
-CADRE_API cadre_archetype cadre_chunk_resolve_archetype(
-    const cadre_chunk *chunk, const char *name, const char *site);
+CADRE_API cadre_archetype cadre_chunk_resolve_archetype(const cadre_chunk *chunk, const char *name,
+    const char *site);
 
 /** cadre_resolve_component for use inside a system. */
 CADRE_API cadre_component cadre_chunk_resolve_component(const cadre_chunk *chunk,

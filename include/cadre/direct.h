@@ -40,8 +40,8 @@ typedef struct cadre_impl_directory {
 } cadre_impl_directory;
 
 /* NULL on a miss. */
-CADRE_IMPL_INLINE const cadre_impl_entry *cadre_impl_find(
-    const cadre_impl_directory *directory, uint64_t fingerprint)
+CADRE_IMPL_INLINE const cadre_impl_entry *cadre_impl_find(const cadre_impl_directory *directory,
+    uint64_t fingerprint)
 {
     const cadre_impl_entry *entry = &directory->entries[fingerprint & directory->mask];
     if (CADRE_IMPL_LIKELY(entry->fingerprint == fingerprint))
@@ -56,8 +56,8 @@ CADRE_IMPL_INLINE uint64_t cadre_impl_mix(uint64_t hash, uint64_t word)
     return hash ^ (hash >> 29);
 }
 
-CADRE_IMPL_INLINE uint64_t cadre_impl_mix_word(
-    uint64_t hash, const char *padded, size_t length, size_t at)
+CADRE_IMPL_INLINE uint64_t cadre_impl_mix_word(uint64_t hash, const char *padded, size_t length,
+    size_t at)
 {
     uint64_t word;
     if (at >= length)
@@ -92,8 +92,8 @@ CADRE_IMPL_INLINE uint64_t cadre_impl_hash_type(uint64_t name, uint32_t kind, si
     return cadre_impl_mix(name, ((uint64_t)size << 8) | kind);
 }
 
-CADRE_IMPL_INLINE uint64_t cadre_impl_hash_field(
-    uint64_t hash, uint64_t name, uint64_t type, size_t offset, size_t count)
+CADRE_IMPL_INLINE uint64_t cadre_impl_hash_field(uint64_t hash, uint64_t name, uint64_t type,
+    size_t offset, size_t count)
 {
     return cadre_impl_mix(cadre_impl_mix(hash, name), type + ((uint64_t)count << 32) + offset);
 }
@@ -101,8 +101,8 @@ CADRE_IMPL_INLINE uint64_t cadre_impl_hash_field(
 /* `type` is 0 for a tag. Three kinds of fingerprint are in a directory: a component's; an
  * archetype's, which is the hash of its name; and its row's, which is the archetype's with that of
  * each declared component (no extension, nor `deleting`) mixed in, in order. */
-CADRE_IMPL_INLINE uint64_t cadre_impl_hash_component(
-    uint64_t archetype, uint64_t name, uint32_t kind, uint64_t type)
+CADRE_IMPL_INLINE uint64_t cadre_impl_hash_component(uint64_t archetype, uint64_t name,
+    uint32_t kind, uint64_t type)
 {
     return cadre_impl_mix(cadre_impl_mix(archetype + kind, name), type);
 }

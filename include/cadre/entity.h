@@ -11,8 +11,8 @@
 #include "component.h"
 
 /** Creates an entity in the lowest free slot and returns the slot, or 0. `row` may be NULL. */
-CADRE_API uint32_t cadre_create(
-    cadre_world *world, cadre_archetype archetype, const cadre_row *row);
+CADRE_API uint32_t cadre_create(cadre_world *world, cadre_archetype archetype,
+    const cadre_row *row);
 
 /** Creates `count` entities, or none. Each of `columns->values` is an array with an element for
  * each entity: values, bools for a tag, cadre_isotope_values for an isotope. The arrays lie
@@ -27,7 +27,7 @@ CADRE_API uint32_t cadre_clone(cadre_world *world, cadre_archetype archetype, ui
 CADRE_API cadre_status cadre_delete(cadre_world *world, cadre_archetype archetype, uint32_t slot);
 
 /** Deletes every entity of the archetype. */
-CADRE_API cadre_status cadre_clear(cadre_world *world, cadre_archetype archetype);
+CADRE_API cadre_status cadre_delete_all(cadre_world *world, cadre_archetype archetype);
 
 /** Makes room for `count` entities in all, so that creating them moves no column. */
 CADRE_API cadre_status cadre_reserve(cadre_world *world, cadre_archetype archetype, uint32_t count);
@@ -39,31 +39,31 @@ CADRE_API uint32_t cadre_count(cadre_world *world, cadre_archetype archetype);
 CADRE_API bool cadre_alive(cadre_world *world, cadre_archetype archetype, uint32_t slot);
 
 /** Whether the entity has the component. Slot 0 has none; a free slot is also an error. */
-CADRE_API bool cadre_has(
-    cadre_world *world, cadre_component component, uint32_t key, uint32_t slot);
+CADRE_API bool cadre_has(cadre_world *world, cadre_component component, uint32_t key,
+    uint32_t slot);
 
 /** The entity's value, or NULL where cadre_has is false. */
-CADRE_API const void *cadre_get(
-    cadre_world *world, cadre_component component, uint32_t key, uint32_t slot);
+CADRE_API const void *cadre_get(cadre_world *world, cadre_component component, uint32_t key,
+    uint32_t slot);
 
 /** Like cadre_get, for writing in place. The pointer also expires when a snapshot, a revision or
  * a list of holders is taken. References written through it are checked at the next tick or
  * flush. */
-CADRE_API void *cadre_edit(
-    cadre_world *world, cadre_component component, uint32_t key, uint32_t slot);
+CADRE_API void *cadre_edit(cadre_world *world, cadre_component component, uint32_t key,
+    uint32_t slot);
 
 /** Gives the entity this value, and drops the one that it had. */
-CADRE_API cadre_status cadre_set(
-    cadre_world *world, cadre_component component, uint32_t key, uint32_t slot, const void *value);
+CADRE_API cadre_status cadre_set(cadre_world *world, cadre_component component, uint32_t key,
+    uint32_t slot, const void *value);
 
 /** Adds a tag, or an optional value that is zero or comes from its initializer. One that is
  * already present stays as it is. */
-CADRE_API cadre_status cadre_add(
-    cadre_world *world, cadre_component component, uint32_t key, uint32_t slot);
+CADRE_API cadre_status cadre_add(cadre_world *world, cadre_component component, uint32_t key,
+    uint32_t slot);
 
 /** Removes a tag or drops an optional value. An absent one is no error. */
-CADRE_API cadre_status cadre_remove(
-    cadre_world *world, cadre_component component, uint32_t key, uint32_t slot);
+CADRE_API cadre_status cadre_remove(cadre_world *world, cadre_component component, uint32_t key,
+    uint32_t slot);
 
 /** A weak reference to the entity; null if `slot` is 0 or deleted. Changes no state. */
 CADRE_API cadre_weak cadre_make_weak(cadre_world *world, cadre_archetype archetype, uint32_t slot);

@@ -15,16 +15,16 @@ CADRE_API uint32_t cadre_keys(cadre_world *world, cadre_component component, uin
     uint32_t *keys, uint32_t capacity);
 
 /** Names a key. A key has one name for the world's life, and a name one key. */
-CADRE_API cadre_status cadre_key_set_name(
-    cadre_world *world, cadre_component component, uint32_t key, const char *name);
+CADRE_API cadre_status cadre_key_set_name(cadre_world *world, cadre_component component,
+    uint32_t key, const char *name);
 
 /** Stores the key of that name. A new name takes the lowest key that has no name and no use. */
-CADRE_API cadre_status cadre_key_intern(
-    cadre_world *world, cadre_component component, const char *name, uint32_t *key);
+CADRE_API cadre_status cadre_key_intern(cadre_world *world, cadre_component component,
+    const char *name, uint32_t *key);
 
 /** Stores the key of that name and returns true, if there is one. */
-CADRE_API bool cadre_key_find(
-    cadre_world *world, cadre_component component, const char *name, uint32_t *key);
+CADRE_API bool cadre_key_find(cadre_world *world, cadre_component component, const char *name,
+    uint32_t *key);
 
 /** The key's name, good for the world's life, or NULL. */
 CADRE_API const char *cadre_key_name(cadre_world *world, cadre_component component, uint32_t key);

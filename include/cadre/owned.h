@@ -23,8 +23,8 @@ typedef struct cadre_list {
 
 /** Makes room for `length` bytes. `allocator` serves a string that has no block yet; NULL is
  * the C heap. On failure, here and below, the value is unchanged. */
-CADRE_API cadre_status cadre_string_reserve(
-    cadre_string *string, uint32_t length, const cadre_allocator *allocator);
+CADRE_API cadre_status cadre_string_reserve(cadre_string *string, uint32_t length,
+    const cadre_allocator *allocator);
 
 /** Replaces the text with a copy of `text`, which may lie inside it. */
 CADRE_API cadre_status cadre_string_set(cadre_string *string, const char *text);
@@ -40,8 +40,8 @@ CADRE_API void cadre_string_drop(cadre_string *string);
 
 /** Makes room for `capacity` items in a list of the list type `type`. `allocator` serves a list
  * that has no block yet; NULL is the C heap. */
-CADRE_API cadre_status cadre_list_reserve(
-    const cadre_type *type, void *list, uint32_t capacity, const cadre_allocator *allocator);
+CADRE_API cadre_status cadre_list_reserve(const cadre_type *type, void *list, uint32_t capacity,
+    const cadre_allocator *allocator);
 
 /** Moves `item` to the end of the list. On failure the item is dropped. */
 CADRE_API cadre_status cadre_list_push(const cadre_type *type, void *list, const void *item);

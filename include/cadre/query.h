@@ -81,8 +81,8 @@ CADRE_API cadre_status cadre_query_release(cadre_world *world, cadre_query query
 CADRE_API cadre_slots cadre_query_list(cadre_world *world, cadre_query query);
 
 /** Like cadre_query_list, but refuses a query on any other archetype. */
-CADRE_API cadre_slots cadre_query_list_in(
-    cadre_world *world, cadre_archetype archetype, cadre_query query);
+CADRE_API cadre_slots cadre_query_list_in(cadre_world *world, cadre_archetype archetype,
+    cadre_query query);
 
 /** Like cadre_query_list, as runs. */
 CADRE_API cadre_runs cadre_query_runs(cadre_world *world, cadre_query query);
@@ -92,18 +92,18 @@ CADRE_API uint32_t cadre_query_count(cadre_world *world, cadre_query query);
 
 /** Like cadre_query_count, and stores the first `capacity` matches in the caller's array. The
  * shared list and runs stay as they are. */
-CADRE_API uint32_t cadre_query_copy(
-    cadre_world *world, cadre_query query, uint32_t *slots, uint32_t capacity);
+CADRE_API uint32_t cadre_query_copy(cadre_world *world, cadre_query query, uint32_t *slots,
+    uint32_t capacity);
 
 /** Like cadre_query_copy, but from the columns: it neither reads nor fills the cache. */
-CADRE_API uint32_t cadre_query_scan(
-    cadre_world *world, const cadre_query_desc *desc, uint32_t *slots, uint32_t capacity);
+CADRE_API uint32_t cadre_query_scan(cadre_world *world, const cadre_query_desc *desc,
+    uint32_t *slots, uint32_t capacity);
 
 /** Whether an entity matches now. Any slot may be asked about. This is not a run. */
 CADRE_API bool cadre_query_test(cadre_world *world, cadre_query query, uint32_t slot);
 
 /** The statistics of one query. */
-CADRE_API cadre_query_stats cadre_query_get_stats(cadre_world *world, cadre_query query);
+CADRE_API cadre_query_stats cadre_query_describe(cadre_world *world, cadre_query query);
 
 /** The statistics of all queries that the world and its systems have run, released ones too. */
 CADRE_API cadre_query_stats cadre_get_query_stats(cadre_world *world);
@@ -139,22 +139,22 @@ typedef struct cadre_mask {
 } cadre_mask;
 
 /** Makes `*mask` the set of these components, which belong to one archetype. */
-CADRE_API cadre_status cadre_mask_build(
-    cadre_world *world, const cadre_component *components, uint32_t count, cadre_mask *mask);
+CADRE_API cadre_status cadre_mask_build(cadre_world *world, const cadre_component *components,
+    uint32_t count, cadre_mask *mask);
 
 /** Makes `*mask` the set of components that the entity has, required ones included. */
-CADRE_API cadre_status cadre_mask_get(
-    cadre_world *world, cadre_archetype archetype, uint32_t slot, cadre_mask *mask);
+CADRE_API cadre_status cadre_mask_get(cadre_world *world, cadre_archetype archetype, uint32_t slot,
+    cadre_mask *mask);
 
 /** Adds the mask's components as cadre_add does, then removes the entity's other optionals, tags
  * and finalizers; or fails and changes nothing. Required components and isotopes stay. */
-CADRE_API cadre_status cadre_mask_set(
-    cadre_world *world, cadre_archetype archetype, uint32_t slot, const cadre_mask *mask);
+CADRE_API cadre_status cadre_mask_set(cadre_world *world, cadre_archetype archetype, uint32_t slot,
+    const cadre_mask *mask);
 
 /** Whether `mask` has all of `all` and none of `none`. NULL stands for the empty set. Masks of two
  * archetypes have no component in common. */
-CADRE_API bool cadre_mask_matches(
-    const cadre_mask *mask, const cadre_mask *all, const cadre_mask *none);
+CADRE_API bool cadre_mask_matches(const cadre_mask *mask, const cadre_mask *all,
+    const cadre_mask *none);
 
 /** A number that grows when an entity of the archetype is created, deleted or freed.
  *
@@ -164,12 +164,12 @@ CADRE_API bool cadre_mask_matches(
 CADRE_API uint64_t cadre_archetype_revision(cadre_world *world, cadre_archetype archetype);
 
 /** A number that grows when an entity gains or loses the component. */
-CADRE_API uint64_t cadre_presence_revision(
-    cadre_world *world, cadre_component component, uint32_t key);
+CADRE_API uint64_t cadre_presence_revision(cadre_world *world, cadre_component component,
+    uint32_t key);
 
 /** Like cadre_presence_revision, and grows when a value is written, even with what it held. */
-CADRE_API uint64_t cadre_value_revision(
-    cadre_world *world, cadre_component component, uint32_t key);
+CADRE_API uint64_t cadre_value_revision(cadre_world *world, cadre_component component,
+    uint32_t key);
 
 /** Runs the query and gives a number that grows with each miss. The shared list stays as it is. */
 CADRE_API uint64_t cadre_query_revision(cadre_world *world, cadre_query query);

@@ -14,8 +14,8 @@
  * The world owns the list, and leaves it untouched until the holders of the same target are next
  * asked for, or a tick, flush, load, restore or rearrangement. So one may create, delete, set and
  * ask about other targets while walking it. */
-CADRE_API cadre_slots cadre_holders(
-    cadre_world *world, cadre_component component, const char *field, uint32_t target);
+CADRE_API cadre_slots cadre_get_holders(cadre_world *world, cadre_component component,
+    const char *field, uint32_t target);
 
 /** Every entity that has not been deleted, depth first: each is followed by its descendants, and
  * siblings are in slot order. `field` names the parent, in the same archetype; an entity whose
@@ -23,8 +23,8 @@ CADRE_API cadre_slots cadre_holders(
  *
  * The world owns the list, and leaves it untouched until the same order is next asked for, or a
  * tick, flush, load, restore or rearrangement. */
-CADRE_API cadre_slots cadre_parents_first(
-    cadre_world *world, cadre_component component, const char *field);
+CADRE_API cadre_slots cadre_parents_first(cadre_world *world, cadre_component component,
+    const char *field);
 
 /** Where a reference is kept. */
 typedef enum cadre_holder_kind {
@@ -67,8 +67,8 @@ typedef struct cadre_root_desc {
  * a free slot. The host still owns the values, may write them between ticks, and keeps them (and
  * the hooks of their type) in place until it removes the root or destroys the world. Roots are no
  * part of hashes, snapshots, clones or saves. */
-CADRE_API cadre_status cadre_root_add(
-    cadre_world *world, const cadre_root_desc *desc, const char *site);
+CADRE_API cadre_status cadre_root_add(cadre_world *world, const cadre_root_desc *desc,
+    const char *site);
 
 /** Forgets the root that was added with these `values`, and leaves them as they are. */
 CADRE_API cadre_status cadre_root_remove(cadre_world *world, const void *values, const char *site);

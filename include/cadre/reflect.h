@@ -28,31 +28,31 @@ CADRE_API cadre_archetype cadre_archetype_at(const cadre_world *world, uint32_t 
 CADRE_API cadre_archetype cadre_archetype_find(const cadre_world *world, const char *name);
 
 /** Describes an archetype; all zero, with an error, for a bad handle. */
-CADRE_API cadre_archetype_info cadre_archetype_describe(
-    cadre_world *world, cadre_archetype archetype);
+CADRE_API cadre_archetype_info cadre_archetype_describe(cadre_world *world,
+    cadre_archetype archetype);
 
 /** The archetype's component at `index`; null past the end. */
-CADRE_API cadre_component cadre_component_at(
-    const cadre_world *world, cadre_archetype archetype, uint32_t index);
+CADRE_API cadre_component cadre_component_at(const cadre_world *world, cadre_archetype archetype,
+    uint32_t index);
 
 /** The archetype's component of that name; null, with no error, if there is none. */
-CADRE_API cadre_component cadre_component_find(
-    const cadre_world *world, cadre_archetype archetype, const char *name);
+CADRE_API cadre_component cadre_component_find(const cadre_world *world, cadre_archetype archetype,
+    const char *name);
 
 /** A component's description, and through it its type and fields; NULL for a bad handle. */
-CADRE_API const cadre_component_desc *cadre_component_describe(
-    const cadre_world *world, cadre_component component);
+CADRE_API const cadre_component_desc *cadre_component_describe(const cadre_world *world,
+    cadre_component component);
 
 /** The archetype that a component belongs to; null for a bad handle. */
-CADRE_API cadre_archetype cadre_component_archetype(
-    const cadre_world *world, cadre_component component);
+CADRE_API cadre_archetype cadre_component_archetype(const cadre_world *world,
+    cadre_component component);
 
 /** The type of the global at `index` in order of declaration; NULL past the end. */
 CADRE_API const cadre_type *cadre_global_at(const cadre_world *world, uint32_t index);
 
 /** Prints an entity on one line, as `Tank 3 {position: {x: 1, y: 0}, level: 2.5}`. Like snprintf,
  * it stores at most `size` bytes and returns the full length; 0 on an error. */
-CADRE_API size_t cadre_print_entity(
-    cadre_world *world, cadre_archetype archetype, uint32_t slot, char *text, size_t size);
+CADRE_API size_t cadre_print_entity(cadre_world *world, cadre_archetype archetype, uint32_t slot,
+    char *text, size_t size);
 
 #endif

@@ -66,8 +66,8 @@ CADRE_API cadre_status cadre_save_to(cadre_world *world, const cadre_writer *wri
 /** Saves into `buffer`, and stores the save's size. With a NULL buffer it only stores the size.
  * If the save exceeds `capacity`, it stores the size, writes nothing and fails with
  * CADRE_ERROR_LIMIT. */
-CADRE_API cadre_status cadre_save_memory(
-    cadre_world *world, void *buffer, size_t capacity, size_t *size);
+CADRE_API cadre_status cadre_save_memory(cadre_world *world, void *buffer, size_t capacity,
+    size_t *size);
 
 /** Loads the file at the UTF-8 `path`.
  *
@@ -76,15 +76,15 @@ CADRE_API cadre_status cadre_save_memory(
 CADRE_API cadre_status cadre_load(cadre_world *world, const char *path);
 
 /** Like cadre_load. `options` may be NULL, here and below. */
-CADRE_API cadre_status cadre_load_with(
-    cadre_world *world, const char *path, const cadre_load_options *options);
+CADRE_API cadre_status cadre_load_with(cadre_world *world, const char *path,
+    const cadre_load_options *options);
 
 /** Loads through `reader`, and reads nothing past the end of the save. */
-CADRE_API cadre_status cadre_load_from(
-    cadre_world *world, const cadre_reader *reader, const cadre_load_options *options);
+CADRE_API cadre_status cadre_load_from(cadre_world *world, const cadre_reader *reader,
+    const cadre_load_options *options);
 
 /** Loads a save of exactly `size` bytes, which need no alignment. */
-CADRE_API cadre_status cadre_load_memory(
-    cadre_world *world, const void *bytes, size_t size, const cadre_load_options *options);
+CADRE_API cadre_status cadre_load_memory(cadre_world *world, const void *bytes, size_t size,
+    const cadre_load_options *options);
 
 #endif

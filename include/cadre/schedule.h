@@ -11,8 +11,8 @@
 CADRE_API cadre_status cadre_enable_system(cadre_world *world, const char *name, bool enabled);
 
 /** Does cadre_enable_system for each system of the partitions. */
-CADRE_API cadre_status cadre_enable_partition(
-    cadre_world *world, const char *partitions, bool enabled);
+CADRE_API cadre_status cadre_enable_partition(cadre_world *world, const char *partitions,
+    bool enabled);
 
 /** A tick in which only the enabled systems of the partitions run, in schedule order. */
 CADRE_API cadre_status cadre_tick_partition(cadre_world *world, const char *partitions);
@@ -84,13 +84,13 @@ CADRE_API cadre_status cadre_timeline_start(cadre_world *world, uint32_t max_spa
 CADRE_API cadre_status cadre_timeline_stop(cadre_world *world);
 
 /** Writes the timeline so far as a Chrome trace: JSON that Perfetto opens. */
-CADRE_API cadre_status cadre_timeline_write(cadre_world *world, const cadre_writer *writer);
+CADRE_API cadre_status cadre_timeline_save_to(cadre_world *world, const cadre_writer *writer);
 
 /** The same to a file, which is replaced whole or not at all. `path` is UTF-8. */
 CADRE_API cadre_status cadre_timeline_save(cadre_world *world, const char *path);
 
 /** Writes the plan for Graphviz: which system waits for which, and why. */
-CADRE_API cadre_status cadre_plan_write(cadre_world *world, const cadre_writer *writer);
+CADRE_API cadre_status cadre_plan_save_to(cadre_world *world, const cadre_writer *writer);
 
 /** The same to a file, which is replaced whole or not at all. `path` is UTF-8. */
 CADRE_API cadre_status cadre_plan_save(cadre_world *world, const char *path);

@@ -73,31 +73,31 @@ CADRE_API cadre_schema *cadre_schema_create_with(const cadre_allocator *allocato
 CADRE_API void cadre_schema_destroy(cadre_schema *schema);
 
 /** Adds an archetype. `options` may be NULL, here and below. */
-CADRE_API cadre_status cadre_schema_add_archetype(
-    cadre_schema *schema, const cadre_archetype_desc *desc, const cadre_archetype_options *options);
+CADRE_API cadre_status cadre_schema_add_archetype(cadre_schema *schema,
+    const cadre_archetype_desc *desc, const cadre_archetype_options *options);
 
 /** Adds components to the archetype `desc->name`, which another module declares. */
-CADRE_API cadre_status cadre_schema_add_extension(
-    cadre_schema *schema, const cadre_archetype_desc *desc);
+CADRE_API cadre_status cadre_schema_add_extension(cadre_schema *schema,
+    const cadre_archetype_desc *desc);
 
 /** Adds one value of `type` to each world, under the type's name. */
-CADRE_API cadre_status cadre_schema_add_global(
-    cadre_schema *schema, const cadre_type *type, const cadre_global_options *options);
+CADRE_API cadre_status cadre_schema_add_global(cadre_schema *schema, const cadre_type *type,
+    const cadre_global_options *options);
 
 /** Adds a queue of events of `type`, under the type's name. */
 CADRE_API cadre_status cadre_schema_add_event(cadre_schema *schema, const cadre_type *type);
 
 /** Adds a system to the end of the schedule. */
-CADRE_API cadre_status cadre_schema_add_system(
-    cadre_schema *schema, const cadre_system_desc *desc, const cadre_system_options *options);
+CADRE_API cadre_status cadre_schema_add_system(cadre_schema *schema, const cadre_system_desc *desc,
+    const cadre_system_options *options);
 
 /** Adds an initializer. A component has at most one. */
-CADRE_API cadre_status cadre_schema_add_initializer(
-    cadre_schema *schema, const cadre_initializer_desc *desc);
+CADRE_API cadre_status cadre_schema_add_initializer(cadre_schema *schema,
+    const cadre_initializer_desc *desc);
 
 /** Declares a partition, or adds constraints to one. A system's `partition` declares it too. */
-CADRE_API cadre_status cadre_schema_add_partition(
-    cadre_schema *schema, const cadre_partition_desc *desc);
+CADRE_API cadre_status cadre_schema_add_partition(cadre_schema *schema,
+    const cadre_partition_desc *desc);
 
 /** Adds a bundle, unless one of that name was added before. */
 CADRE_API cadre_status cadre_schema_add_bundle(cadre_schema *schema, const cadre_bundle *bundle);

@@ -34,8 +34,8 @@ typedef struct cadre_world_desc {
 
 /** Makes a world and lets the schema's bundles populate it. `desc` may be NULL. On failure it
  * returns NULL, and the cause goes to `error` or, if that is NULL, to the log. */
-CADRE_API cadre_world *cadre_world_create(
-    const cadre_schema *schema, const cadre_world_desc *desc, cadre_error *error);
+CADRE_API cadre_world *cadre_world_create(const cadre_schema *schema, const cadre_world_desc *desc,
+    cadre_error *error);
 
 /** Drops every value, globals last, and frees the world. NULL is accepted. */
 CADRE_API void cadre_world_destroy(cadre_world *world);
@@ -61,8 +61,8 @@ CADRE_API cadre_status cadre_validate(cadre_world *world);
 CADRE_API cadre_status cadre_rebind(cadre_world *world, const cadre_schema *schema);
 
 /** The archetype of that name, or null with an error. */
-CADRE_API cadre_archetype cadre_resolve_archetype(
-    cadre_world *world, const char *name, const char *site);
+CADRE_API cadre_archetype cadre_resolve_archetype(cadre_world *world, const char *name,
+    const char *site);
 
 /** The component that `declared` describes, or null with an error if the archetype lacks it or
  * has it with another kind or layout. */
@@ -74,7 +74,7 @@ CADRE_API cadre_component cadre_resolve_component(cadre_world *world, const char
 CADRE_API void *cadre_get_global(cadre_world *world, const cadre_type *type, const char *site);
 
 /** Moves an event into its queue; it is dropped if the call fails. */
-CADRE_API cadre_status cadre_emit(
-    cadre_world *world, const cadre_type *type, const void *event, const char *site);
+CADRE_API cadre_status cadre_emit(cadre_world *world, const cadre_type *type, const void *event,
+    const char *site);
 
 #endif

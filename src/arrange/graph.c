@@ -32,8 +32,8 @@ static inline void graph_add_end(void *context, uint32_t *slot) /* NOLINT(*non-c
     }
 }
 
-static void graph_add_ends(
-    graph_walk *walk, const cdr_links *links, uint32_t archetype, unsigned char *value)
+static void graph_add_ends(graph_walk *walk, const cdr_links *links, uint32_t archetype,
+    unsigned char *value)
 {
     for (uint32_t i = 0; i < links->count; i++) {
         const cdr_link *const link = &links->items[i];
@@ -49,8 +49,8 @@ static void graph_add_ends(
     }
 }
 
-void cdr_graph_visit(
-    const cdr_order *order, const cdr_store *store, cdr_graph_visitor *visit, void *context)
+void cdr_graph_visit(const cdr_order *order, const cdr_store *store, cdr_graph_visitor *visit,
+    void *context)
 {
     const cdr_table *const holders = cdr_order_component(order, store, 0)->table;
     const cdr_column *columns[CADRE_MAX_ORDER_COMPONENTS];
@@ -105,8 +105,8 @@ static bool graph_is_lower(const void *context, uint32_t a, uint32_t b)
 }
 
 /* `slots` is the search's queue as well as its result. */
-static void graph_search(
-    const cdr_table *table, graph_adjacency *adjacency, uint64_t *seen, uint32_t *slots)
+static void graph_search(const cdr_table *table, graph_adjacency *adjacency, uint64_t *seen,
+    uint32_t *slots)
 {
     uint32_t count = 0;
     uint32_t next = 0;
@@ -131,8 +131,8 @@ static void graph_search(
                 }
             }
             /* The list that was just read is not needed again, and is long enough to be spare. */
-            cdr_merge_sort(
-                slots + first, adjacency->neighbours + start, count - first, graph_is_lower, NULL);
+            cdr_merge_sort(slots + first, adjacency->neighbours + start, count - first,
+                graph_is_lower, NULL);
         }
     }
 }

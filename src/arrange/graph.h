@@ -13,8 +13,8 @@ typedef struct cdr_graph_edge {
 typedef void cdr_graph_visitor(void *context, const cdr_graph_edge *edges, uint32_t count);
 
 /* Gives `visit` each edge once. */
-void cdr_graph_visit(
-    const cdr_order *order, const cdr_store *store, cdr_graph_visitor *visit, void *context);
+void cdr_graph_visit(const cdr_order *order, const cdr_store *store, cdr_graph_visitor *visit,
+    void *context);
 
 /* Stores every live slot, breadth first from the lowest of each connected part. Neighbours come in
  * slot order, so the order of the edges does not matter, and sorting twice moves nothing more.

@@ -31,8 +31,8 @@ static cadre_status order_add_sources(cdr_order *order, const cdr_model *model, 
         return CDR_FAIL(error, CADRE_ERROR_LIMIT, "the order names %u components, and %d may be",
             desc->component_count, CADRE_MAX_ORDER_COMPONENTS);
     for (uint32_t i = 0; i < desc->component_count; i++)
-        CDR_TRY(order_add_source(
-            order, model, desc->components[i], desc->keys ? desc->keys[i] : 0, error));
+        CDR_TRY(order_add_source(order, model, desc->components[i], desc->keys ? desc->keys[i] : 0,
+            error));
     return CADRE_OK;
 }
 
@@ -84,8 +84,8 @@ static bool order_add_numbers(cdr_order *order, const cadre_field *field, uint32
     return true;
 }
 
-static cadre_status order_resolve_numbers(
-    cdr_order *order, const cdr_model *model, cadre_error *error)
+static cadre_status order_resolve_numbers(cdr_order *order, const cdr_model *model,
+    cadre_error *error)
 {
     const cdr_component_model *const component = &model->components[order->sources[0].component];
     if (!component->type)
@@ -112,7 +112,7 @@ static cadre_status order_resolve_link(cdr_order *order, const cdr_model *model,
     if (order->link == CDR_NONE)
         return CDR_FAIL(error, cause.status, "%s", cause.message);
     const cdr_link *const link = cdr_order_link(order, model);
-    if (order->desc.kind == CADRE_ORDER_PARENTS &&
+    if (order->desc.kind == CADRE_ORDER_PARENT &&
         (link->target != order->archetype || link->step_count != 0 ||
             model->components[component].isotope))
         return order_refuse(model, &model->components[component],
@@ -120,8 +120,8 @@ static cadre_status order_resolve_link(cdr_order *order, const cdr_model *model,
     return CADRE_OK;
 }
 
-static cadre_status order_check_graph(
-    const cdr_order *order, const cdr_model *model, cadre_error *error)
+static cadre_status order_check_graph(const cdr_order *order, const cdr_model *model,
+    cadre_error *error)
 {
     const uint32_t holder = model->components[order->sources[0].component].archetype;
     uint64_t ends = holder == order->archetype;
@@ -129,8 +129,8 @@ static cadre_status order_check_graph(
         const cdr_component_model *const component =
             &model->components[order->sources[i].component];
         if (component->archetype != holder)
-            return order_refuse(
-                model, component, "is not in the archetype of the first component", error);
+            return order_refuse(model, component, "is not in the archetype of the first component",
+                error);
         const uint64_t ends_before = ends;
         for (uint32_t link = 0; link < component->links.count; link++)
             if (component->links.items[link].target == order->archetype)
@@ -144,8 +144,8 @@ static cadre_status order_check_graph(
     return CADRE_OK;
 }
 
-static cadre_status order_resolve_callback(
-    cdr_order *order, const cdr_model *model, cadre_error *error)
+static cadre_status order_resolve_callback(cdr_order *order, const cdr_model *model,
+    cadre_error *error)
 {
     const cadre_order *const desc = &order->desc;
     if (desc->kind == CADRE_ORDER_RANK ? !desc->rank : !desc->compare)
@@ -178,8 +178,8 @@ cadre_status cdr_order_resolve(cdr_order *order, const cdr_model *model, uint32_
         if (desc->list.count != 0 && !desc->list.slots)
             return CDR_FAIL(error, CADRE_ERROR_ARGUMENT, "the order's list is NULL");
         return CADRE_OK;
-    case CADRE_ORDER_REFERENCE:
-    case CADRE_ORDER_PARENTS:
+    case CADRE_ORDER_REF:
+    case CADRE_ORDER_PARENT:
         CDR_TRY(order_add_source(order, model, desc->component, desc->key, error));
         return order_resolve_link(order, model, error);
     case CADRE_ORDER_NEIGHBOURS:

@@ -35,20 +35,20 @@ typedef struct cdr_order {
 cadre_status cdr_order_resolve(cdr_order *order, const cdr_model *model, uint32_t archetype,
     const cadre_order *desc, cadre_error *error);
 
-static inline cdr_component *cdr_order_component(
-    const cdr_order *order, const cdr_store *store, uint32_t source)
+static inline cdr_component *cdr_order_component(const cdr_order *order, const cdr_store *store,
+    uint32_t source)
 {
     return &store->components[order->sources[source].component];
 }
 
 /* NULL if the order has no such source, or it is an isotope's unused key. */
-static inline cdr_column *cdr_order_column(
-    const cdr_order *order, const cdr_store *store, uint32_t source)
+static inline cdr_column *cdr_order_column(const cdr_order *order, const cdr_store *store,
+    uint32_t source)
 {
     if (source >= order->source_count)
         return NULL;
-    return cdr_component_column(
-        cdr_order_component(order, store, source), order->sources[source].key);
+    return cdr_component_column(cdr_order_component(order, store, source),
+        order->sources[source].key);
 }
 
 static inline const cdr_link *cdr_order_link(const cdr_order *order, const cdr_model *model)

@@ -38,8 +38,8 @@ static bool permute_stage_columns(permute_stage *stage, const cdr_table *table,
     for (uint32_t i = 0; i < table->model->component_count; i++) {
         const cdr_component *const component = &table->components[i];
         for (uint32_t key = 0; key < component->columns.count; key++) {
-            cdr_column *const column = cdr_column_gather(
-                component->columns.items[key], permutation, stage->capacity, workers);
+            cdr_column *const column = cdr_column_gather(component->columns.items[key], permutation,
+                stage->capacity, workers);
             if (!column)
                 return false;
             stage->columns.items[stage->columns.count++] = column;
@@ -130,8 +130,8 @@ static void permute_rewrite_link(permute_link *job, cdr_workers *workers)
 }
 
 /* Trackers' shadows are among the inbound links, so they go on matching what they shadow. */
-static void permute_rewrite_inbound(
-    const cdr_table *table, const uint32_t *new_slots, cdr_workers *workers)
+static void permute_rewrite_inbound(const cdr_table *table, const uint32_t *new_slots,
+    cdr_workers *workers)
 {
     for (uint32_t i = 0; i < table->model->inbound_count; i++) {
         const cdr_link_place place = table->model->inbound[i];

@@ -81,8 +81,8 @@ static void planning_key_piece(void *context, uint32_t piece)
 }
 
 /* For the orders that look at each entity by itself. False without memory. */
-static bool planning_sort(
-    const cdr_order *order, const cdr_store *store, cdr_workers *workers, uint32_t *slots)
+static bool planning_sort(const cdr_order *order, const cdr_store *store, cdr_workers *workers,
+    uint32_t *slots)
 {
     const cdr_table *const table = &store->tables[order->archetype];
     planning_job job = {.ranking = cdr_ranking_of(order, store),
@@ -97,8 +97,8 @@ static bool planning_sort(
     if (order->desc.kind == CADRE_ORDER_VALUE || order->desc.kind == CADRE_ORDER_RANK) {
         enough = planning_sort_by_key(&job);
     } else if (order->desc.kind == CADRE_ORDER_COMPARISON) {
-        cdr_merge_sort(
-            slots, (uint32_t *)job.sorter.spare, job.count, cdr_ranking_precedes, &job.ranking);
+        cdr_merge_sort(slots, (uint32_t *)job.sorter.spare, job.count, cdr_ranking_precedes,
+            &job.ranking);
     } else if (order->desc.kind == CADRE_ORDER_SPACE) {
         cdr_spatial_sort(&job.ranking, &job.sorter, slots, job.count);
     } else {
@@ -110,8 +110,8 @@ static bool planning_sort(
 }
 
 /* Marks in `new_slots` the entities that the list has named. */
-static cadre_status planning_follow_list(
-    cdr_permutation *permutation, const cdr_table *table, cadre_slots list, cadre_error *error)
+static cadre_status planning_follow_list(cdr_permutation *permutation, const cdr_table *table,
+    cadre_slots list, cadre_error *error)
 {
     uint32_t next = 1;
     for (uint32_t i = 0; i < list.count; i++) {
@@ -145,9 +145,9 @@ static cadre_status planning_fill(cdr_permutation *permutation, const cdr_order 
         return CADRE_OK;
     case CADRE_ORDER_LIST:
         return planning_follow_list(permutation, table, order->desc.list, error);
-    case CADRE_ORDER_PARENTS:
-        return cdr_hierarchy_order(
-            cdr_order_component(order, store, 0), order->link, true, slots, error);
+    case CADRE_ORDER_PARENT:
+        return cdr_hierarchy_order(cdr_order_component(order, store, 0), order->link, true, slots,
+            error);
     case CADRE_ORDER_NEIGHBOURS:
         return cdr_graph_sort(order, store, slots) ? CADRE_OK : CDR_NO_MEMORY(error, "sorting");
     default:

@@ -7,7 +7,7 @@ cdr_ranking cdr_ranking_of(const cdr_order *order, const cdr_store *store)
     cdr_ranking ranking = {.order = order, .column = cdr_order_column(order, store, 0)};
     if (order->source_count != 0)
         ranking.fallback = cdr_order_component(order, store, 0)->fallback;
-    if (order->desc.kind == CADRE_ORDER_REFERENCE || order->desc.kind == CADRE_ORDER_PARENTS)
+    if (order->desc.kind == CADRE_ORDER_REF || order->desc.kind == CADRE_ORDER_PARENT)
         ranking.link = cdr_order_link(order, store->model);
     return ranking;
 }
@@ -77,7 +77,7 @@ bool cdr_ranking_precedes(const void *context, uint32_t a, uint32_t b)
     if (desc->kind == CADRE_ORDER_COMPARISON)
         return desc->compare(desc->context, a, cdr_ranking_value(ranking, a), b,
                    cdr_ranking_value(ranking, b)) < 0;
-    if (desc->kind == CADRE_ORDER_REFERENCE) /* null wraps round to last */
+    if (desc->kind == CADRE_ORDER_REF) /* null wraps round to last */
         return cdr_ranking_target(ranking, a) - 1 < cdr_ranking_target(ranking, b) - 1;
     uint64_t a_key;
     uint64_t b_key;

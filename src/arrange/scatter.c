@@ -145,7 +145,7 @@ double cdr_scatter_disorder(const cdr_order *order, const cdr_store *store)
         return 0;
     case CADRE_ORDER_NEIGHBOURS:
         return cdr_scatter_edges(order, store, NULL);
-    case CADRE_ORDER_PARENTS:
+    case CADRE_ORDER_PARENT:
         return scatter_ancestry(order, store);
     case CADRE_ORDER_PRESENCE:
         return scatter_presence(order, store);

@@ -14,8 +14,8 @@ typedef struct sort_pass {
     uint32_t count, lanes, shift, mask;
 } sort_pass;
 
-bool cdr_sorter_init(
-    cdr_sorter *sorter, const cadre_allocator *allocator, cdr_workers *workers, uint32_t capacity)
+bool cdr_sorter_init(cdr_sorter *sorter, const cadre_allocator *allocator, cdr_workers *workers,
+    uint32_t capacity)
 {
     const uint32_t threads = CDR_MIN(cdr_workers_count(workers), SORT_MAX_LANES);
     const size_t bytes = cdr_bytes(capacity, sizeof(uint64_t));
@@ -170,8 +170,8 @@ bool cdr_sorter_run_wide(cdr_sorter *sorter, uint32_t *slots, uint32_t count)
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): each level halves the count */
-void cdr_merge_sort(
-    uint32_t *slots, uint32_t *spare, uint32_t count, cdr_precedes *precedes, const void *context)
+void cdr_merge_sort(uint32_t *slots, uint32_t *spare, uint32_t count, cdr_precedes *precedes,
+    const void *context)
 {
     if (count <= CDR_SHORT_SORT) {
         for (uint32_t i = 1; i < count; i++) {

@@ -37,8 +37,8 @@ typedef struct cdr_sorter {
 } cdr_sorter;
 
 /* False without memory; the sorter then needs no freeing. */
-bool cdr_sorter_init(
-    cdr_sorter *sorter, const cadre_allocator *allocator, cdr_workers *workers, uint32_t capacity);
+bool cdr_sorter_init(cdr_sorter *sorter, const cadre_allocator *allocator, cdr_workers *workers,
+    uint32_t capacity);
 void cdr_sorter_free(cdr_sorter *sorter);
 
 /* Sorts the `count` items from `first` by key. */
@@ -55,8 +55,8 @@ typedef bool cdr_precedes(const void *context, uint32_t a, uint32_t b);
 
 /* `spare` has room for `count` slots, unless they are at most CDR_SHORT_SORT. Whatever `precedes`
  * answers, the result is a permutation. */
-void cdr_merge_sort(
-    uint32_t *slots, uint32_t *spare, uint32_t count, cdr_precedes *precedes, const void *context);
+void cdr_merge_sort(uint32_t *slots, uint32_t *spare, uint32_t count, cdr_precedes *precedes,
+    const void *context);
 
 #define CDR_SHORT_SORT 8U
 

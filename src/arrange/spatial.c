@@ -218,8 +218,8 @@ static void spatial_make_items(void *context, uint32_t piece)
     for (uint32_t i = first; i < end; i++) {
         spatial_point point;
         (void)spatial_locate(job.ranking, job.slots[i], &point);
-        job.items[i] = cdr_sort_item(
-            (uint32_t)(spatial_code(&job.grid, &point) >> job.grid.shift), job.slots[i]);
+        job.items[i] = cdr_sort_item((uint32_t)(spatial_code(&job.grid, &point) >> job.grid.shift),
+            job.slots[i]);
     }
 }
 
@@ -246,8 +246,8 @@ static void spatial_sort_range(const cdr_ranking *ranking, cdr_sorter *sorter, u
     }
 }
 
-void cdr_spatial_sort(
-    const cdr_ranking *ranking, cdr_sorter *sorter, uint32_t *slots, uint32_t count)
+void cdr_spatial_sort(const cdr_ranking *ranking, cdr_sorter *sorter, uint32_t *slots,
+    uint32_t count)
 {
     spatial_sort_range(ranking, sorter, slots, 0, count, 4);
 }

@@ -13,7 +13,7 @@
 bool cdr_spatial_precedes(const void *context, uint32_t a, uint32_t b);
 
 /* Sorts live slots. */
-void cdr_spatial_sort(
-    const cdr_ranking *ranking, cdr_sorter *sorter, uint32_t *slots, uint32_t count);
+void cdr_spatial_sort(const cdr_ranking *ranking, cdr_sorter *sorter, uint32_t *slots,
+    uint32_t count);
 
 #endif

@@ -75,8 +75,8 @@ void cdr_upkeep_destroy(cdr_upkeep *upkeep)
     cdr_release(&allocator, upkeep, upkeep_size(upkeep->count), CDR_ALIGNMENT);
 }
 
-void cdr_upkeep_listen(
-    cdr_upkeep *upkeep, uint32_t archetype, cadre_move_listener *listener, void *context)
+void cdr_upkeep_listen(cdr_upkeep *upkeep, uint32_t archetype, cadre_move_listener *listener,
+    void *context)
 {
     upkeep->entries[archetype].listener = listener;
     upkeep->entries[archetype].context = context;
@@ -98,7 +98,7 @@ cadre_status cdr_upkeep_start(cdr_upkeep *upkeep, const cdr_model *model, const 
         return CDR_FAIL(error, CADRE_ERROR_ARGUMENT,
             "a list or a callback is not part of the world; keep the key in a component");
     const uint32_t leader =
-        kind == CADRE_ORDER_REFERENCE ? cdr_order_link(order, model)->target : CDR_NONE;
+        kind == CADRE_ORDER_REF ? cdr_order_link(order, model)->target : CDR_NONE;
     for (uint32_t above = leader; above != CDR_NONE; above = upkeep_leader(upkeep, above))
         if (above == order->archetype)
             return CDR_FAIL(error, CADRE_ERROR_CYCLE,
@@ -120,8 +120,8 @@ void cdr_upkeep_stop(cdr_upkeep *upkeep, uint32_t archetype)
 static cadre_status upkeep_apply(const upkeep_parts *parts, const cdr_order *order,
     const cdr_permutation *permutation, cadre_error *error)
 {
-    CDR_TRY(cdr_permutation_apply(
-        permutation, order, parts->store, parts->refs, parts->workers, error));
+    CDR_TRY(cdr_permutation_apply(permutation, order, parts->store, parts->refs, parts->workers,
+        error));
     if (!parts->upkeep || !permutation->moves)
         return CADRE_OK;
     const upkeep_entry *const entry = &parts->upkeep->entries[order->archetype];
@@ -144,7 +144,7 @@ cadre_status cdr_arrange(const cdr_upkeep *upkeep, const cdr_order *order, cdr_s
 /* The orders whose measure reads every reference, and is worth skipping. */
 static bool upkeep_reads_graph(const cdr_order *order)
 {
-    return order->desc.kind == CADRE_ORDER_NEIGHBOURS || order->desc.kind == CADRE_ORDER_PARENTS;
+    return order->desc.kind == CADRE_ORDER_NEIGHBOURS || order->desc.kind == CADRE_ORDER_PARENT;
 }
 
 static uint32_t upkeep_replacements(const cdr_order *order, const cdr_store *store)
@@ -213,8 +213,8 @@ static uint32_t upkeep_depth(const cdr_upkeep *upkeep, uint32_t archetype)
     return depth;
 }
 
-cadre_status cdr_upkeep_run(
-    cdr_upkeep *upkeep, cdr_store *store, cdr_refs *refs, cdr_workers *workers, cadre_error *error)
+cadre_status cdr_upkeep_run(cdr_upkeep *upkeep, cdr_store *store, cdr_refs *refs,
+    cdr_workers *workers, cadre_error *error)
 {
     const upkeep_parts parts = {upkeep, store, refs, workers};
     cadre_status first = CADRE_OK;

@@ -19,8 +19,8 @@ cadre_status cdr_upkeep_copy(const cdr_upkeep *upkeep, const cadre_allocator *al
 /* NULL is accepted. */
 void cdr_upkeep_destroy(cdr_upkeep *upkeep);
 
-void cdr_upkeep_listen(
-    cdr_upkeep *upkeep, uint32_t archetype, cadre_move_listener *listener, void *context);
+void cdr_upkeep_listen(cdr_upkeep *upkeep, uint32_t archetype, cadre_move_listener *listener,
+    void *context);
 
 /* Replaces the rule of the order's archetype, unless it is refused. */
 cadre_status cdr_upkeep_start(cdr_upkeep *upkeep, const cdr_model *model, const cdr_order *order,
@@ -32,7 +32,7 @@ cadre_status cdr_arrange(const cdr_upkeep *upkeep, const cdr_order *order, cdr_s
     cdr_refs *refs, cdr_workers *workers, cadre_error *error);
 
 /* The last step of a tick. A rule that fails does not stop the others. */
-cadre_status cdr_upkeep_run(
-    cdr_upkeep *upkeep, cdr_store *store, cdr_refs *refs, cdr_workers *workers, cadre_error *error);
+cadre_status cdr_upkeep_run(cdr_upkeep *upkeep, cdr_store *store, cdr_refs *refs,
+    cdr_workers *workers, cadre_error *error);
 
 #endif

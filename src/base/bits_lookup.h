@@ -8,8 +8,8 @@
 typedef uint64_t cdr_bits_lookup(const uint64_t *bits, const uint32_t *indexes, uint64_t rows);
 
 /* The same for indexes that lie `stride` bytes apart. */
-CDR_INLINE uint64_t cdr_bits_lookup_strided(
-    const uint64_t *bits, const void *indexes, size_t stride, uint64_t rows)
+CDR_INLINE uint64_t cdr_bits_lookup_strided(const uint64_t *bits, const void *indexes,
+    size_t stride, uint64_t rows)
 {
     uint64_t hits = 0;
     for (; rows; rows &= rows - 1) {

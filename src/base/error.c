@@ -5,8 +5,8 @@
 #include <string.h>
 
 /* Writes from `at` on, and drops a last character that did not fit whole. */
-static CDR_PRINTF(3, 0) void error_write(
-    cadre_error *error, size_t at, const char *format, va_list arguments)
+static CDR_PRINTF(3, 0) void error_write(cadre_error *error, size_t at, const char *format,
+    va_list arguments)
 {
     char *const message = error->message;
     const size_t room = sizeof error->message - at;

@@ -61,14 +61,14 @@ static cadre_status file_start(const cadre_allocator *allocator, const char *pat
     return status;
 }
 
-cadre_status cdr_file_open(
-    const cadre_allocator *allocator, const char *path, cdr_file **file, cadre_error *error)
+cadre_status cdr_file_open(const cadre_allocator *allocator, const char *path, cdr_file **file,
+    cadre_error *error)
 {
     return file_start(allocator, path, false, file, error);
 }
 
-cadre_status cdr_file_create(
-    const cadre_allocator *allocator, const char *path, cdr_file **file, cadre_error *error)
+cadre_status cdr_file_create(const cadre_allocator *allocator, const char *path, cdr_file **file,
+    cadre_error *error)
 {
     return file_start(allocator, path, true, file, error);
 }
@@ -83,8 +83,8 @@ size_t cdr_file_read(cdr_file *file, void *bytes, size_t size)
     size_t done = 0;
     while (done < size && file->failure == 0) {
         size_t moved = 0;
-        file->failure = cdr_os_read(
-            &file->os, (unsigned char *)bytes + done, CDR_MIN(size - done, FILE_STEP), &moved);
+        file->failure = cdr_os_read(&file->os, (unsigned char *)bytes + done,
+            CDR_MIN(size - done, FILE_STEP), &moved);
         if (moved == 0)
             break;
         done += moved;

@@ -12,8 +12,8 @@
 typedef struct cdr_file cdr_file;
 
 /* Opens a file for reading. `allocator` and `path` outlive it, here and below. */
-cadre_status cdr_file_open(
-    const cadre_allocator *allocator, const char *path, cdr_file **file, cadre_error *error);
+cadre_status cdr_file_open(const cadre_allocator *allocator, const char *path, cdr_file **file,
+    cadre_error *error);
 
 /* Gives fewer than `size` bytes only at the end of the file or after a failure. */
 size_t cdr_file_read(cdr_file *file, void *bytes, size_t size);
@@ -22,8 +22,8 @@ size_t cdr_file_read(cdr_file *file, void *bytes, size_t size);
 uint64_t cdr_file_size(const cdr_file *file);
 
 /* Starts the replacement of `path`. cdr_file_commit or cdr_file_close must follow. */
-cadre_status cdr_file_create(
-    const cadre_allocator *allocator, const char *path, cdr_file **file, cadre_error *error);
+cadre_status cdr_file_create(const cadre_allocator *allocator, const char *path, cdr_file **file,
+    cadre_error *error);
 
 /* Buffered. The first failure is kept for cdr_file_commit, so the result may be ignored. */
 bool cdr_file_write(cdr_file *file, const void *bytes, size_t size);

@@ -67,8 +67,8 @@ static cdr_os_code posix_open_temporary(cdr_os_file *file, mode_t mode)
     memcpy(name, file->target, directory);
     cdr_os_code code = EEXIST;
     for (int attempt = 0; attempt < CDR_OS_ATTEMPTS && code == EEXIST; attempt++) {
-        (void)snprintf(
-            name + directory, CDR_OS_NAME_SIZE, ".cadre-%ld-%d.tmp", (long)getpid(), attempt);
+        (void)snprintf(name + directory, CDR_OS_NAME_SIZE, ".cadre-%ld-%d.tmp", (long)getpid(),
+            attempt);
         code = posix_open(file, name, O_WRONLY | O_CREAT | O_EXCL, mode);
     }
     file->pending = code == 0;

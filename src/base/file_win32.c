@@ -22,8 +22,8 @@ static cdr_os_code win32_set_target(cdr_os_file *file, const char *path)
     return 0;
 }
 
-static cdr_os_code win32_open(
-    cdr_os_file *file, const wchar_t *path, DWORD access, DWORD disposition)
+static cdr_os_code win32_open(cdr_os_file *file, const wchar_t *path, DWORD access,
+    DWORD disposition)
 {
     file->handle = CreateFileW(path, access, FILE_SHARE_READ | FILE_SHARE_DELETE, NULL, disposition,
         FILE_ATTRIBUTE_NORMAL, NULL);

@@ -9,8 +9,8 @@ static uint32_t portable_newer(const uint64_t *stamps, uint64_t since)
     return newer;
 }
 
-CDR_INLINE uint32_t portable_combine_as(
-    cdr_combination how, uint64_t *restrict to, const uint64_t *restrict from, uint32_t blocks)
+CDR_INLINE uint32_t portable_combine_as(cdr_combination how, uint64_t *restrict to,
+    const uint64_t *restrict from, uint32_t blocks)
 {
     uint32_t filled = 0;
     for (; blocks; blocks &= blocks - 1) {
@@ -30,8 +30,8 @@ CDR_INLINE uint32_t portable_combine_as(
     return filled;
 }
 
-static uint32_t portable_combine(
-    cdr_combination how, uint64_t *to, const uint64_t *from, uint32_t blocks)
+static uint32_t portable_combine(cdr_combination how, uint64_t *to, const uint64_t *from,
+    uint32_t blocks)
 {
     switch (how) {
     case CDR_COPY:

@@ -71,8 +71,8 @@ CDR_AVX2 static uint32_t avx2_newer(const uint64_t *stamps, uint64_t since)
     return newer;
 }
 
-CDR_AVX2 CDR_INLINE uint32_t avx2_combine_as(
-    cdr_combination how, uint64_t *to, const uint64_t *from, uint32_t blocks)
+CDR_AVX2 CDR_INLINE uint32_t avx2_combine_as(cdr_combination how, uint64_t *to,
+    const uint64_t *from, uint32_t blocks)
 {
     uint32_t filled = 0;
     for (; blocks; blocks &= blocks - 1) {
@@ -97,8 +97,8 @@ CDR_AVX2 CDR_INLINE uint32_t avx2_combine_as(
     return filled;
 }
 
-CDR_AVX2 static uint32_t avx2_combine(
-    cdr_combination how, uint64_t *to, const uint64_t *from, uint32_t blocks)
+CDR_AVX2 static uint32_t avx2_combine(cdr_combination how, uint64_t *to, const uint64_t *from,
+    uint32_t blocks)
 {
     switch (how) {
     case CDR_COPY:
@@ -151,8 +151,8 @@ CDR_AVX2 static cdr_census avx2_census(const uint64_t *block)
     return (cdr_census){(uint16_t)bits, (uint16_t)runs};
 }
 
-CDR_AVX2 static void avx2_expand(
-    const uint64_t *block, uint32_t count, uint32_t base, uint32_t *indexes)
+CDR_AVX2 static void avx2_expand(const uint64_t *block, uint32_t count, uint32_t base,
+    uint32_t *indexes)
 {
     if (count < CDR_TABLE_MIN_BITS) {
         cdr_expand_by_bit(block, base, indexes);

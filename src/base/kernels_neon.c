@@ -24,8 +24,8 @@ static uint32_t neon_newer(const uint64_t *stamps, uint64_t since)
     return (uint32_t)vaddvq_u64(newer);
 }
 
-CDR_INLINE uint32_t neon_combine_as(
-    cdr_combination how, uint64_t *to, const uint64_t *from, uint32_t blocks)
+CDR_INLINE uint32_t neon_combine_as(cdr_combination how, uint64_t *to, const uint64_t *from,
+    uint32_t blocks)
 {
     uint32_t filled = 0;
     for (; blocks; blocks &= blocks - 1) {
@@ -47,8 +47,8 @@ CDR_INLINE uint32_t neon_combine_as(
     return filled;
 }
 
-static uint32_t neon_combine(
-    cdr_combination how, uint64_t *to, const uint64_t *from, uint32_t blocks)
+static uint32_t neon_combine(cdr_combination how, uint64_t *to, const uint64_t *from,
+    uint32_t blocks)
 {
     switch (how) {
     case CDR_COPY:

@@ -98,8 +98,8 @@ bool cdr_array_grow(const cadre_allocator *allocator, void *items, uint32_t *cap
     const uint32_t grown = (uint32_t)CDR_MAX(wanted, doubled);
     void *block;
     memcpy(&block, items, sizeof block);
-    block = cdr_resize(
-        allocator, block, *capacity * item_size, cdr_bytes(grown, item_size), CDR_ALIGNMENT);
+    block = cdr_resize(allocator, block, *capacity * item_size, cdr_bytes(grown, item_size),
+        CDR_ALIGNMENT);
     if (!block)
         return false;
     memcpy(items, &block, sizeof block);

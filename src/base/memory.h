@@ -45,10 +45,10 @@ void cdr_release(const cadre_allocator *allocator, void *block, size_t size, siz
         T *items; /* NOLINT(bugprone-macro-parentheses) */ \
         uint32_t count, capacity;                          \
     }
-#define CDR_RESERVE(allocator, array, wanted)   \
-    ((uint64_t)(wanted) <= (array)->capacity || \
-        cdr_array_grow(                         \
-            allocator, &(array)->items, &(array)->capacity, wanted, sizeof *(array)->items))
+#define CDR_RESERVE(allocator, array, wanted)                                  \
+    ((uint64_t)(wanted) <= (array)->capacity ||                                \
+        cdr_array_grow(allocator, &(array)->items, &(array)->capacity, wanted, \
+            sizeof *(array)->items))
 #define CDR_PUSH(allocator, array, value)                           \
     (CDR_RESERVE(allocator, array, (uint64_t)(array)->count + 1) && \
         ((array)->items[(array)->count] = (value), ++(array)->count != 0))

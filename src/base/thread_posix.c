@@ -48,8 +48,8 @@ cadre_status cdr_condition_create(cdr_condition *condition, cadre_error *error)
     const int code = pthread_cond_init(&condition->os, NULL);
     condition->made = code == 0;
     if (code != 0)
-        return CDR_FAIL(
-            error, CADRE_ERROR_THREAD, "cannot make a condition variable: system error %d", code);
+        return CDR_FAIL(error, CADRE_ERROR_THREAD,
+            "cannot make a condition variable: system error %d", code);
     return CADRE_OK;
 }
 

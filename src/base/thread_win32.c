@@ -53,8 +53,8 @@ void cdr_condition_destroy(cdr_condition *condition)
 
 void cdr_condition_wait(cdr_condition *condition, cdr_mutex *mutex)
 {
-    SleepConditionVariableSRW(
-        (CONDITION_VARIABLE *)&condition->os, (SRWLOCK *)&mutex->os, INFINITE, 0);
+    SleepConditionVariableSRW((CONDITION_VARIABLE *)&condition->os, (SRWLOCK *)&mutex->os, INFINITE,
+        0);
 }
 
 void cdr_condition_signal(cdr_condition *condition)

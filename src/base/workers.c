@@ -132,8 +132,8 @@ static void workers_enqueue(cdr_workers *workers)
     }
 }
 
-void cdr_workers_begin(
-    cdr_workers *workers, void (*help)(void *context, uint32_t lane), void *context)
+void cdr_workers_begin(cdr_workers *workers, void (*help)(void *context, uint32_t lane),
+    void *context)
 {
     /* No helper reads these before an invitation, which takes the lock. */
     workers->help = help;

@@ -24,8 +24,8 @@ uint32_t cdr_workers_cores(const cdr_workers *workers);
  *
  * A helper may come late or never, or run inside the invitation. So `help` returns when it finds
  * nothing to do and never waits, and the calling thread must be able to do all the work. */
-void cdr_workers_begin(
-    cdr_workers *workers, void (*help)(void *context, uint32_t lane), void *context);
+void cdr_workers_begin(cdr_workers *workers, void (*help)(void *context, uint32_t lane),
+    void *context);
 
 /* Says, from `lane` and with no lock held, that there is work for `count` more helpers. */
 void cdr_workers_invite(cdr_workers *workers, uint32_t lane, uint32_t count);

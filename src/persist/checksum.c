@@ -26,8 +26,8 @@ CDR_INLINE uint64_t checksum_round(uint64_t lane, uint64_t word)
 }
 
 /* `size` is a multiple of the stripe. */
-CDR_INLINE void checksum_stripes(
-    uint64_t lanes[4], unsigned char *to, const unsigned char *bytes, size_t size)
+CDR_INLINE void checksum_stripes(uint64_t lanes[4], unsigned char *to, const unsigned char *bytes,
+    size_t size)
 {
     uint64_t a = lanes[0], b = lanes[1], c = lanes[2], d = lanes[3];
     for (size_t at = 0; at < size; at += CDR_CHECKSUM_STRIPE) {
@@ -50,8 +50,8 @@ CDR_INLINE void checksum_stripes(
 }
 
 /* `to` may be NULL. */
-static void checksum_take(
-    cdr_checksum *sum, unsigned char *to, const unsigned char *bytes, size_t size)
+static void checksum_take(cdr_checksum *sum, unsigned char *to, const unsigned char *bytes,
+    size_t size)
 {
     const size_t held = (size_t)(sum->length % CDR_CHECKSUM_STRIPE);
     const size_t head = held ? CDR_MIN(size, CDR_CHECKSUM_STRIPE - held) : 0;

@@ -16,8 +16,8 @@ static void compare_narrow_items(compare_values *values, uint32_t count, cdr_tex
 {
     const size_t size = values->type->desc.size;
     uint32_t i = 0;
-    while (
-        i + 1 < count && cdr_value_equal(values->type, values->a + i * size, values->b + i * size))
+    while (i + 1 < count &&
+           cdr_value_equal(values->type, values->a + i * size, values->b + i * size))
         i++;
     values->a += i * size;
     values->b += i * size;
@@ -92,8 +92,8 @@ static cdr_text compare_begin(cadre_desync *desync, const char *archetype, const
 }
 
 /* The first slot below `limit` in which two columns differ, or `limit`. `b` may be NULL. */
-static uint32_t compare_columns(
-    const cdr_type *type, const cdr_column *a, const cdr_column *b, uint32_t limit)
+static uint32_t compare_columns(const cdr_type *type, const cdr_column *a, const cdr_column *b,
+    uint32_t limit)
 {
     for (uint32_t from = 0;;) {
         const uint32_t slot = cdr_column_next(a, from);
@@ -150,16 +150,16 @@ static cadre_status compare_components(const cdr_table *own, const cdr_table *ot
             const uint32_t slot =
                 swapped && twin ? *limit : compare_columns(model->type, column, twin, *limit);
             if (slot < *limit)
-                compare_report_row(
-                    component, swapped ? NULL : column, swapped ? column : twin, slot, desync);
+                compare_report_row(component, swapped ? NULL : column, swapped ? column : twin,
+                    slot, desync);
             *limit = slot;
         }
     }
     return CADRE_OK;
 }
 
-static cadre_status compare_tables(
-    const cdr_table *a, const cdr_table *b, cadre_desync *desync, cadre_error *error)
+static cadre_status compare_tables(const cdr_table *a, const cdr_table *b, cadre_desync *desync,
+    cadre_error *error)
 {
     uint32_t limit = compare_columns(NULL, a->live, b->live, CDR_NONE);
     if (limit != CDR_NONE) {
@@ -224,8 +224,8 @@ static cadre_status compare_all_cells(const cdr_store *own, const cdr_store *oth
     return CADRE_OK;
 }
 
-cadre_status cdr_compare(
-    const cdr_store *a, const cdr_store *b, cadre_desync *desync, cadre_error *error)
+cadre_status cdr_compare(const cdr_store *a, const cdr_store *b, cadre_desync *desync,
+    cadre_error *error)
 {
     if (a->model->archetype_count != b->model->archetype_count)
         return CDR_FAIL(error, CADRE_ERROR_INCOMPATIBLE,

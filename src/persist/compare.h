@@ -7,7 +7,7 @@
 #include <cadre/snapshot.h>
 
 /* `desync` is zeroed. */
-cadre_status cdr_compare(
-    const cdr_store *a, const cdr_store *b, cadre_desync *desync, cadre_error *error);
+cadre_status cdr_compare(const cdr_store *a, const cdr_store *b, cadre_desync *desync,
+    cadre_error *error);
 
 #endif

@@ -56,8 +56,8 @@ static cadre_status copy_plan(copy_job *job, const copy_group *group)
     for (uint32_t i = 0; i < group->to->model->user_count; i++) {
         const cdr_component_model *const model = group->to->components[i].model;
         if (model->required && !model->isotope &&
-            cdr_model_find_component(
-                job->from->model, group->from->model->index, model->desc.name, NULL) == CDR_NONE)
+            cdr_model_find_component(job->from->model, group->from->model->index, model->desc.name,
+                NULL) == CDR_NONE)
             return CDR_FAIL(job->error, CADRE_ERROR_INCOMPATIBLE,
                 "%s.%s is required, but the source lacks it", group->to->model->name,
                 model->desc.name);
@@ -114,12 +114,12 @@ static cadre_weak copy_remap_weak(const copy_job *job, const char *archetype, ca
     if (!job->options->outside)
         return unmapped;
     const cadre_entity target = {{from + 1, NULL}, original};
-    return cdr_table_weak(
-        &job->to->tables[to], job->options->outside(job->options->context, target));
+    return cdr_table_weak(&job->to->tables[to],
+        job->options->outside(job->options->context, target));
 }
 
-static void copy_remap_weaks(
-    const copy_job *job, const cadre_type *type, unsigned char *values, size_t count)
+static void copy_remap_weaks(const copy_job *job, const cadre_type *type, unsigned char *values,
+    size_t count)
 {
     const bool compound = type->kind == CADRE_TYPE_STRUCT || type->kind == CADRE_TYPE_LIST;
     for (; count > 0 && (compound || type->kind == CADRE_TYPE_WEAK);
@@ -140,8 +140,8 @@ static void copy_remap_weaks(
     }
 }
 
-static cadre_status copy_remap(
-    const copy_job *job, const cdr_component *component, uint32_t holder, void *value)
+static cadre_status copy_remap(const copy_job *job, const cdr_component *component, uint32_t holder,
+    void *value)
 {
     const cdr_component_model *const model = component->model;
     const char *const archetype = component->table->model->name;
@@ -168,8 +168,8 @@ static cadre_status copy_column(copy_job *job, const cdr_table *table, const cdr
     uint32_t key, cdr_component **component, cdr_column **column)
 {
     uint32_t index;
-    CDR_TRY(cdr_model_resolve_component(
-        job->to->model, table->model->name, &source->model->desc, &index, job->error));
+    CDR_TRY(cdr_model_resolve_component(job->to->model, table->model->name, &source->model->desc,
+        &index, job->error));
     *component = &job->to->components[index];
     const char *const name = cdr_key_name_of(source, key);
     if (name && !cdr_key_find(*component, name, &key)) {
@@ -183,8 +183,8 @@ static cadre_status copy_column(copy_job *job, const cdr_table *table, const cdr
     return cdr_new_keys_ensure(&job->new_keys, *component, key, column, job->error);
 }
 
-static cadre_status copy_stage_column(
-    copy_job *job, const copy_group *group, const cdr_component *source, const cdr_column *from)
+static cadre_status copy_stage_column(copy_job *job, const copy_group *group,
+    const cdr_component *source, const cdr_column *from)
 {
     cdr_component *component = NULL;
     cdr_column *column = NULL;

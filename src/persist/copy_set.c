@@ -23,8 +23,8 @@ static void copy_set_index(cdr_copy_set *set)
         *copy_set_place(set, set->members.items[i].archetype, set->members.items[i].slot) = i + 1;
 }
 
-static cadre_status copy_set_add(
-    cdr_copy_set *set, uint32_t archetype, uint32_t slot, cadre_error *error)
+static cadre_status copy_set_add(cdr_copy_set *set, uint32_t archetype, uint32_t slot,
+    cadre_error *error)
 {
     if (set->members.count >= set->places.count / 2) {
         const uint64_t size = CDR_MAX((uint64_t)set->places.count * 2, 16);

@@ -158,8 +158,8 @@ static cadre_status decode_defaults(cdr_decoder *decoder, const cdr_fit_step *st
 {
     const size_t size = step->to->desc.size;
     for (size_t i = 0; i < step->count; i++) {
-        const cadre_status status = cdr_value_copy(
-            step->to, values + i * size, defaults + i * size, decoder->allocator, decoder->error);
+        const cadre_status status = cdr_value_copy(step->to, values + i * size, defaults + i * size,
+            decoder->allocator, decoder->error);
         if (status != CADRE_OK) {
             cdr_value_drop(step->to, values, i);
             return status;
@@ -168,8 +168,8 @@ static cadre_status decode_defaults(cdr_decoder *decoder, const cdr_fit_step *st
     return CADRE_OK;
 }
 
-static cadre_status decode_struct(
-    cdr_decoder *decoder, const cdr_fit *fit, unsigned char *value, const unsigned char *defaults)
+static cadre_status decode_struct(cdr_decoder *decoder, const cdr_fit *fit, unsigned char *value,
+    const unsigned char *defaults)
 {
     for (uint32_t i = 0; i < fit->step_count; i++) {
         const cdr_fit_step *const step = &fit->steps[i];
@@ -180,8 +180,8 @@ static cadre_status decode_struct(
             cdr_move(field, decoder->at, step->count);
             decoder->at += step->count;
         } else if (step->kind == CDR_FIELD_DECODE) {
-            status = cdr_decode_each(
-                decoder, step->fit, field, step->count, fallback, step->to->desc.size);
+            status = cdr_decode_each(decoder, step->fit, field, step->count, fallback,
+                step->to->desc.size);
         } else if (step->kind == CDR_FIELD_SKIP) {
             decoder->at = cdr_image_skip(step->from, decoder->at, step->count);
         } else if (fallback) {
@@ -198,8 +198,8 @@ static cadre_status decode_struct(
     return CADRE_OK;
 }
 
-static cadre_status decode_value(
-    cdr_decoder *decoder, const cdr_fit *fit, void *value, const void *defaults)
+static cadre_status decode_value(cdr_decoder *decoder, const cdr_fit *fit, void *value,
+    const void *defaults)
 {
     switch (fit->kind) {
     case CDR_FIT_COPY:

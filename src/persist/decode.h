@@ -21,8 +21,8 @@ cadre_status cdr_decode_rows(cdr_decoder *decoder, const cdr_fit *fit, void *val
 
 /* Fills `count` adjacent values, whatever their bytes were. Fields that the save lacks are copied
  * from the one value `defaults`, or are zero if that is NULL. On failure the values own nothing. */
-CDR_INLINE cadre_status cdr_decode(
-    cdr_decoder *decoder, const cdr_fit *fit, void *values, size_t count, const void *defaults)
+CDR_INLINE cadre_status cdr_decode(cdr_decoder *decoder, const cdr_fit *fit, void *values,
+    size_t count, const void *defaults)
 {
     const size_t size = fit->to->desc.size;
     if (fit->kind != CDR_FIT_COPY || fit->from->fixed != size)

@@ -29,8 +29,8 @@ static void encode_lay_out_struct(cdr_encoding *encoding)
         encoding->fixed = 0;
 }
 
-cadre_status cdr_encoder_add(
-    cdr_encoder *encoder, const cdr_type *type, const cdr_encoding **result, cadre_error *error)
+cadre_status cdr_encoder_add(cdr_encoder *encoder, const cdr_type *type,
+    const cdr_encoding **result, cadre_error *error)
 {
     for (uint32_t i = 0; i < encoder->encodings.count; i++) {
         *result = encoder->encodings.items[i];
@@ -39,8 +39,8 @@ cadre_status cdr_encoder_add(
     }
     const cadre_type *const desc = &type->desc;
     if (desc->kind == CADRE_TYPE_OPAQUE && !type->saveable)
-        return CDR_FAIL(
-            error, CADRE_ERROR_HOOK, "the type %s has no save and load hooks", desc->name);
+        return CDR_FAIL(error, CADRE_ERROR_HOOK, "the type %s has no save and load hooks",
+            desc->name);
 
     const bool list = desc->kind == CADRE_TYPE_LIST;
     const uint32_t part_count = desc->kind == CADRE_TYPE_STRUCT ? desc->field_count : list;
@@ -122,8 +122,8 @@ static bool encode_collect(void *context, const void *bytes, size_t size)
     if (size == 0)
         return true;
     if (size > UINT32_MAX - encoder->hooked.count ||
-        !CDR_RESERVE(
-            encoder->arena.allocator, &encoder->hooked, (uint64_t)encoder->hooked.count + size)) {
+        !CDR_RESERVE(encoder->arena.allocator, &encoder->hooked,
+            (uint64_t)encoder->hooked.count + size)) {
         encoder->hook_starved = true;
         return false;
     }
@@ -174,8 +174,8 @@ void cdr_encode_parts(cdr_encoder *encoder, const cdr_encoding *encoding, const 
 }
 
 /* Adds the pieces of `count` adjacent values of a fixed size. False if they are too many. */
-static bool encode_cut(
-    cdr_pieces *pieces, const cdr_encoding *encoding, uint32_t offset, uint32_t count)
+static bool encode_cut(cdr_pieces *pieces, const cdr_encoding *encoding, uint32_t offset,
+    uint32_t count)
 {
     const cadre_type *const desc = &encoding->type->desc;
     if (encoding->verbatim && (count == 1 || encoding->fixed == desc->size)) {

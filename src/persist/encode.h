@@ -26,8 +26,8 @@ typedef struct cdr_encoder {
 void cdr_encoder_free(cdr_encoder *encoder);
 
 /* Adds a type and its parts to the table, unless they are there. */
-cadre_status cdr_encoder_add(
-    cdr_encoder *encoder, const cdr_type *type, const cdr_encoding **result, cadre_error *error);
+cadre_status cdr_encoder_add(cdr_encoder *encoder, const cdr_type *type,
+    const cdr_encoding **result, cadre_error *error);
 
 /* These write to the output, and leave any failure there. */
 void cdr_encode_types(cdr_encoder *encoder);
@@ -38,8 +38,8 @@ void cdr_encode_rows(cdr_encoder *encoder, const cdr_encoding *encoding, const v
     const cdr_slot_set *rows);
 
 /* Writes `count` adjacent values. */
-CDR_INLINE void cdr_encode(
-    cdr_encoder *encoder, const cdr_encoding *encoding, const void *values, size_t count)
+CDR_INLINE void cdr_encode(cdr_encoder *encoder, const cdr_encoding *encoding, const void *values,
+    size_t count)
 {
     const size_t size = encoding->type->desc.size;
     if (encoding->verbatim && encoding->fixed == size && count != 0) {

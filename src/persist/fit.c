@@ -119,8 +119,8 @@ static cadre_status fit_field(cdr_mapper *mapper, const cdr_fit *fit, const cdr_
             "was saved with %u values, and cannot shrink to %u without a conversion of %s",
             saved->length, length, fit->to->desc.name);
     if (length > saved->length)
-        CDR_TRY(cdr_mapper_report(
-            mapper, CADRE_DIFFERENCE_WIDENED, "grew from %u to %u values", saved->length, length));
+        CDR_TRY(cdr_mapper_report(mapper, CADRE_DIFFERENCE_WIDENED, "grew from %u to %u values",
+            saved->length, length));
     *step = (cdr_fit_step){.kind = CDR_FIELD_DECODE,
         .offset = field->offset,
         .count = saved->length,
@@ -192,13 +192,13 @@ static cadre_status fit_struct(cdr_mapper *mapper, cdr_fit *fit)
 
     CDR_TRY(cdr_pairing_report(mapper, &pairing, "field"));
     if (cdr_pairing_is_reordered(&pairing))
-        CDR_TRY(cdr_mapper_report(
-            mapper, CADRE_DIFFERENCE_REORDERED, "has its fields in another order"));
+        CDR_TRY(cdr_mapper_report(mapper, CADRE_DIFFERENCE_REORDERED,
+            "has its fields in another order"));
     return fit_steps(mapper, fit, &pairing);
 }
 
-static bool fit_is_at(
-    const cdr_mapper *mapper, const char *only, const char *owner, const char *field)
+static bool fit_is_at(const cdr_mapper *mapper, const char *only, const char *owner,
+    const char *field)
 {
     if (!only || strcmp(only, mapper->path) == 0)
         return true;
@@ -208,8 +208,8 @@ static bool fit_is_at(
 }
 
 /* Gives the fit the first conversion that applies, if any does. */
-static cadre_status fit_choose_conversion(
-    cdr_mapper *mapper, cdr_fit *fit, const char *owner, const char *field)
+static cadre_status fit_choose_conversion(cdr_mapper *mapper, cdr_fit *fit, const char *owner,
+    const char *field)
 {
     const size_t here = mapper->path_length;
     for (uint32_t i = 0; i < mapper->options->conversion_count; i++) {
@@ -286,8 +286,8 @@ static cadre_status fit_build(cdr_mapper *mapper, const cdr_image_type *from, co
         "has the type %s, which was saved as %s", to->desc.name, from->name);
 }
 
-cadre_status cdr_fit_create(
-    cdr_mapper *mapper, const cdr_image_type *from, const cdr_type *to, const cdr_fit **fit)
+cadre_status cdr_fit_create(cdr_mapper *mapper, const cdr_image_type *from, const cdr_type *to,
+    const cdr_fit **fit)
 {
     return fit_build(mapper, from, to, NULL, NULL, fit);
 }

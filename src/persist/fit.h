@@ -55,8 +55,8 @@ typedef struct cdr_fit {
 cadre_status cdr_fit_prepare(cdr_mapper *mapper);
 
 /* Works out the fit for the mapper's path and reports its differences, or refuses. */
-cadre_status cdr_fit_create(
-    cdr_mapper *mapper, const cdr_image_type *from, const cdr_type *to, const cdr_fit **fit);
+cadre_status cdr_fit_create(cdr_mapper *mapper, const cdr_image_type *from, const cdr_type *to,
+    const cdr_fit **fit);
 
 /* The parts of that for numbers, bools and chars, and for enums. `from` and `to` are set. */
 cadre_status cdr_fit_scalar(cdr_mapper *mapper, cdr_fit *fit);

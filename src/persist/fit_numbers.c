@@ -29,8 +29,8 @@ cadre_status cdr_fit_scalar(cdr_mapper *mapper, cdr_fit *fit)
     if (!fit_widens(fit->from, to))
         return cdr_fit_refuse(mapper, fit);
     fit->kind = CDR_FIT_NUMBER;
-    return cdr_mapper_report(
-        mapper, CADRE_DIFFERENCE_WIDENED, "widened from %s to %s", fit->from->name, to->name);
+    return cdr_mapper_report(mapper, CADRE_DIFFERENCE_WIDENED, "widened from %s to %s",
+        fit->from->name, to->name);
 }
 
 /* Among equal values, those that the schema still has come first. */

@@ -25,8 +25,8 @@ static bool hash_presence(cdr_hasher *hasher, const cdr_column *column)
          slot = cdr_column_next(column, (slot | (CDR_BLOCK_SLOTS - 1)) + 1)) {
         uint64_t scratch[CDR_BLOCK_WORDS];
         cdr_hasher_add_number(hasher, slot);
-        cdr_hasher_add(
-            hasher, cdr_column_block(column, slot >> CDR_BLOCK_SHIFT, scratch), sizeof scratch);
+        cdr_hasher_add(hasher, cdr_column_block(column, slot >> CDR_BLOCK_SHIFT, scratch),
+            sizeof scratch);
         any = true;
     }
     return any;

@@ -14,8 +14,8 @@ static cadre_status image_refuse_short(uint64_t size, uint64_t claimed, cadre_er
 }
 
 /* `size` is how many bytes there are, which may be fewer than a header's. */
-static cadre_status image_check_header(
-    const unsigned char *bytes, size_t size, uint64_t *claimed, cadre_error *error)
+static cadre_status image_check_header(const unsigned char *bytes, size_t size, uint64_t *claimed,
+    cadre_error *error)
 {
     if (size != 0 && memcmp(bytes, CDR_SAVE_MAGIC, CDR_MIN(size, CDR_SAVE_MAGIC_SIZE)) != 0)
         return CDR_FAIL(error, CADRE_ERROR_CORRUPT, "it does not start as a cadre save does");
@@ -33,8 +33,8 @@ static cadre_status image_check_header(
             version, CADRE_SAVE_VERSION);
     *claimed = cdr_read_unsigned(bytes + CDR_SAVE_SIZE_AT, 8);
     if (version == 0 || *claimed < CDR_SAVE_HEADER_SIZE + CDR_SAVE_TRAILER_SIZE)
-        return CDR_FAIL(
-            error, CADRE_ERROR_CORRUPT, "the save's header has an impossible version or size");
+        return CDR_FAIL(error, CADRE_ERROR_CORRUPT,
+            "the save's header has an impossible version or size");
     return CADRE_OK;
 }
 
@@ -44,8 +44,8 @@ static cadre_status image_refuse_long(uint64_t claimed, cadre_error *error)
         (unsigned long long)claimed);
 }
 
-static cadre_status image_parse(
-    cdr_image *image, const unsigned char *bytes, size_t size, cadre_error *error)
+static cadre_status image_parse(cdr_image *image, const unsigned char *bytes, size_t size,
+    cadre_error *error)
 {
     const size_t covered = size - CDR_SAVE_TRAILER_SIZE;
     image->size = size;
@@ -73,8 +73,8 @@ cadre_status cdr_image_open(cdr_image *image, const cadre_allocator *allocator, 
 
 /* Fills the image's block with one save. The block grows with the bytes that have arrived, or at
  * once to `expected`, which is known and not claimed. */
-static cadre_status image_receive(
-    cdr_image *image, const cadre_reader *reader, uint64_t expected, cadre_error *error)
+static cadre_status image_receive(cdr_image *image, const cadre_reader *reader, uint64_t expected,
+    cadre_error *error)
 {
     unsigned char header[CDR_SAVE_HEADER_SIZE];
     size_t size = reader->read(reader->context, header, sizeof header);
@@ -100,8 +100,8 @@ static cadre_status image_receive(
         const size_t asked = image->block_size - size;
         const size_t given = reader->read(reader->context, block + size, asked);
         if (given > asked)
-            return CDR_FAIL(
-                error, CADRE_ERROR_IO, "the reader gave more bytes than it was asked for");
+            return CDR_FAIL(error, CADRE_ERROR_IO,
+                "the reader gave more bytes than it was asked for");
         size += given;
         if (given < asked)
             return image_refuse_short(size, claimed, error);
@@ -117,8 +117,8 @@ cadre_status cdr_image_read(cdr_image *image, const cadre_allocator *allocator,
     return image_parse(image, image->block, image->block_size, error);
 }
 
-cadre_status cdr_image_read_file(
-    cdr_image *image, const cadre_allocator *allocator, const char *path, cadre_error *error)
+cadre_status cdr_image_read_file(cdr_image *image, const cadre_allocator *allocator,
+    const char *path, cadre_error *error)
 {
     *image = (cdr_image){.arena.allocator = allocator};
     cdr_file *file;

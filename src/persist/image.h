@@ -96,13 +96,13 @@ cadre_status cdr_image_open(cdr_image *image, const cadre_allocator *allocator, 
     size_t size, cadre_error *error);
 cadre_status cdr_image_read(cdr_image *image, const cadre_allocator *allocator,
     const cadre_reader *reader, cadre_error *error);
-cadre_status cdr_image_read_file(
-    cdr_image *image, const cadre_allocator *allocator, const char *path, cadre_error *error);
+cadre_status cdr_image_read_file(cdr_image *image, const cadre_allocator *allocator,
+    const char *path, cadre_error *error);
 void cdr_image_close(cdr_image *image);
 
 /* Where the `count` values that start at `bytes` end. */
-const unsigned char *cdr_image_skip(
-    const cdr_image_type *type, const unsigned char *bytes, size_t count);
+const unsigned char *cdr_image_skip(const cdr_image_type *type, const unsigned char *bytes,
+    size_t count);
 
 /* Whether a component is one that change tracking keeps for itself. */
 static inline bool cdr_image_is_hidden(const cdr_image_component *component)

@@ -43,8 +43,8 @@ static cadre_status load_stage(cdr_loader *loader)
     return cdr_load_check(loader);
 }
 
-cadre_status cdr_load(
-    cdr_store *store, const cdr_image *image, const cadre_load_options *options, cadre_error *error)
+cadre_status cdr_load(cdr_store *store, const cdr_image *image, const cadre_load_options *options,
+    cadre_error *error)
 {
     static const cadre_load_options plain = {0};
     cdr_loader loader = {.store = store, .image = image, .error = error};

@@ -51,8 +51,8 @@ typedef struct cdr_loader {
 } cdr_loader;
 
 /* The saved table of one of the model's archetypes, or NULL. */
-static inline const cdr_image_table *cdr_load_table_source(
-    const cdr_loader *loader, uint32_t archetype)
+static inline const cdr_image_table *cdr_load_table_source(const cdr_loader *loader,
+    uint32_t archetype)
 {
     const uint32_t partner = loader->mapper.archetypes.wanted[archetype].partner;
     return partner != CDR_NONE ? &loader->image->tables[partner] : NULL;

@@ -60,8 +60,8 @@ static cadre_status vet_value(const cdr_store *staged, const cdr_links *links, c
     return error->status;
 }
 
-static cadre_status vet_column(
-    const cdr_component *component, const cdr_column *column, cadre_error *error)
+static cadre_status vet_column(const cdr_component *component, const cdr_column *column,
+    cadre_error *error)
 {
     if (vet_is_plainly_sound(component, column))
         return CADRE_OK;
@@ -112,8 +112,8 @@ cadre_status cdr_load_check(const cdr_loader *loader)
         const cdr_cell_model *const model = cell->model;
         const uint32_t count = cdr_cell_is_queue(model) ? cell->count : 1;
         for (uint32_t j = 0; model->links.count != 0 && j < count; j++)
-            CDR_TRY(vet_value(
-                staged, &model->links, cdr_cell_at(cell, j), model->name, NULL, loader->error));
+            CDR_TRY(vet_value(staged, &model->links, cdr_cell_at(cell, j), model->name, NULL,
+                loader->error));
     }
     return CADRE_OK;
 }

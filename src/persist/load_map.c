@@ -16,10 +16,10 @@ static cadre_status map_component(cdr_loader *loader, const cdr_component_model 
         const char *const before = cdr_component_kind_name(saved->kind);
         const char *const now = cdr_component_kind_name(model->desc.kind);
         if (!map_kind_may_change(saved, model))
-            return CDR_MAPPER_REFUSE(
-                mapper, "was saved with the kind '%s', and cannot become '%s'", before, now);
-        CDR_TRY(cdr_mapper_report(
-            mapper, CADRE_DIFFERENCE_KIND, "changed kind from '%s' to '%s'", before, now));
+            return CDR_MAPPER_REFUSE(mapper, "was saved with the kind '%s', and cannot become '%s'",
+                before, now);
+        CDR_TRY(cdr_mapper_report(mapper, CADRE_DIFFERENCE_KIND, "changed kind from '%s' to '%s'",
+            before, now));
     }
     if (saved && model->type)
         CDR_TRY(cdr_fit_create(mapper, saved->type, model->type, &source->fit));
@@ -27,8 +27,8 @@ static cadre_status map_component(cdr_loader *loader, const cdr_component_model 
 }
 
 /* What a tracker keeps has the tracked component's path, so that the same conversions apply. */
-static const cdr_component_model *map_named_after(
-    const cdr_model *model, const cdr_component_model *component)
+static const cdr_component_model *map_named_after(const cdr_model *model,
+    const cdr_component_model *component)
 {
     const bool hidden = component->role > CDR_ROLE_DELETING;
     return hidden ? &model->components[model->trackers[component->tracker].component] : component;
@@ -92,8 +92,8 @@ static cadre_status map_pair_components(cdr_loader *loader, const cdr_archetype_
     const cdr_component_model *const models =
         &mapper->model->components[archetype->first_component];
     cdr_pairing pairing;
-    CDR_TRY(
-        cdr_pairing_create(mapper, archetype->component_count, table->component_count, &pairing));
+    CDR_TRY(cdr_pairing_create(mapper, archetype->component_count, table->component_count,
+        &pairing));
     for (uint32_t i = 0; i < pairing.wanted_count; i++) {
         cdr_pair *const pair = &pairing.wanted[i];
         if (!hidden && i < archetype->user_count)
@@ -120,8 +120,8 @@ static cadre_status map_pair_components(cdr_loader *loader, const cdr_archetype_
     CDR_TRY(cdr_pairing_report(mapper, &pairing, "component"));
     if (!cdr_pairing_is_reordered(&pairing))
         return CADRE_OK;
-    return cdr_mapper_report(
-        mapper, CADRE_DIFFERENCE_REORDERED, "has its components in another order");
+    return cdr_mapper_report(mapper, CADRE_DIFFERENCE_REORDERED,
+        "has its components in another order");
 }
 
 static cadre_status map_archetype(cdr_loader *loader, const cdr_archetype_model *archetype)
@@ -157,8 +157,8 @@ static cadre_status map_archetypes(cdr_loader *loader)
     cdr_mapper *const mapper = &loader->mapper;
     const cdr_model *const model = mapper->model;
     cdr_pairing *const pairing = &mapper->archetypes;
-    CDR_TRY(
-        cdr_pairing_create(mapper, model->archetype_count, loader->image->table_count, pairing));
+    CDR_TRY(cdr_pairing_create(mapper, model->archetype_count, loader->image->table_count,
+        pairing));
     for (uint32_t i = 0; i < pairing->wanted_count; i++)
         pairing->wanted[i] = (cdr_pair){
             .name = model->archetypes[i].name, .alias = model->archetypes[i].options.alias};

@@ -28,8 +28,8 @@ static cdr_component_source *fill_source(const fill_job *job, const cdr_componen
 }
 
 /* Starts a record of progress, which is good until the next one; NULL without memory. */
-static fill_progress *fill_begin(
-    fill_job *job, const cdr_component *component, const cdr_column *column, cdr_slot_set rows)
+static fill_progress *fill_begin(fill_job *job, const cdr_component *component,
+    const cdr_column *column, cdr_slot_set rows)
 {
     const fill_progress progress = {column, component->model->type, rows, 0};
     if (!CDR_PUSH(&job->loader->store->allocator, &job->made, progress))
@@ -59,8 +59,8 @@ static void fill_presence(cdr_column *column, const cdr_slot_set *rows)
 }
 
 /* `fit` is NULL for a tag. */
-static cadre_status fill_one_by_one(
-    cdr_decoder *decoder, const cdr_fit *fit, cdr_column *column, const cdr_slot_set *rows)
+static cadre_status fill_one_by_one(cdr_decoder *decoder, const cdr_fit *fit, cdr_column *column,
+    const cdr_slot_set *rows)
 {
     for (cdr_set_walk walk = cdr_set_start(rows); cdr_set_next(&walk);) {
         for (uint32_t slot = walk.first; slot - walk.first < walk.count; slot++) {
@@ -86,8 +86,8 @@ static cadre_status fill_saved(fill_job *job, const cdr_component *component, cd
         fill_progress *const progress = fill_begin(job, component, column, saved->rows);
         if (!progress)
             return CDR_NO_MEMORY(decoder.error, "loading");
-        return cdr_decode_rows(
-            &decoder, fit, column->head.values, &saved->rows, component->fallback, &progress->stop);
+        return cdr_decode_rows(&decoder, fit, column->head.values, &saved->rows,
+            component->fallback, &progress->stop);
     }
     if (column->sparse || saved->rows.paged || (fit && fit->to->owned))
         return fill_one_by_one(&decoder, fit, column, &saved->rows);
@@ -200,8 +200,8 @@ static void *fill_copy_array(const cadre_allocator *allocator, const void *bytes
     return copy ? memcpy(copy, bytes, size) : NULL;
 }
 
-static cadre_status fill_identities(
-    cdr_table *table, const cdr_image_table *saved, cadre_error *error)
+static cadre_status fill_identities(cdr_table *table, const cdr_image_table *saved,
+    cadre_error *error)
 {
     const cadre_allocator *const allocator = &table->store->allocator;
     cdr_identities *const identities = &table->identities;

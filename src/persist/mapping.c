@@ -22,8 +22,8 @@ void cdr_path_leave(cdr_mapper *mapper, size_t length)
     mapper->path_length = length;
 }
 
-cadre_status cdr_mapper_report(
-    cdr_mapper *mapper, cadre_difference_kind kind, const char *format, ...)
+cadre_status cdr_mapper_report(cdr_mapper *mapper, cadre_difference_kind kind, const char *format,
+    ...)
 {
     if (mapper->probing)
         return kind == CADRE_DIFFERENCE_REORDERED ? CADRE_OK : CADRE_ERROR_INCOMPATIBLE;
@@ -47,8 +47,8 @@ cadre_status cdr_mapper_report(
         "the report callback refused a difference: %s", message);
 }
 
-cadre_status cdr_pairing_create(
-    cdr_mapper *mapper, uint32_t wanted_count, uint32_t saved_count, cdr_pairing *pairing)
+cadre_status cdr_pairing_create(cdr_mapper *mapper, uint32_t wanted_count, uint32_t saved_count,
+    cdr_pairing *pairing)
 {
     *pairing = (cdr_pairing){CDR_ARENA_NEW(mapper->arena, cdr_pair, wanted_count),
         CDR_ARENA_NEW(mapper->arena, cdr_pair, saved_count), wanted_count, saved_count};
@@ -131,8 +131,8 @@ cadre_status cdr_pairing_report(cdr_mapper *mapper, const cdr_pairing *pairing, 
         if (!saved->name || saved->partner != CDR_NONE)
             continue;
         const size_t outer = cdr_path_enter(mapper, saved->name);
-        CDR_TRY(cdr_mapper_report(
-            mapper, CADRE_DIFFERENCE_REMOVED, "is a saved %s that the schema lacks", noun));
+        CDR_TRY(cdr_mapper_report(mapper, CADRE_DIFFERENCE_REMOVED,
+            "is a saved %s that the schema lacks", noun));
         cdr_path_leave(mapper, outer);
     }
     return CADRE_OK;

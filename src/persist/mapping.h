@@ -37,8 +37,8 @@ size_t cdr_path_enter(cdr_mapper *mapper, const char *name);
 void cdr_path_leave(cdr_mapper *mapper, size_t length);
 
 /* Reports a difference at the path. The text follows the path in the message. */
-cadre_status cdr_mapper_report(
-    cdr_mapper *mapper, cadre_difference_kind kind, const char *format, ...) CDR_PRINTF(3, 4);
+cadre_status cdr_mapper_report(cdr_mapper *mapper, cadre_difference_kind kind, const char *format,
+    ...) CDR_PRINTF(3, 4);
 
 /* Writes and gives a CADRE_ERROR_INCOMPATIBLE about the path. */
 #define CDR_MAPPER_REFUSE(mapper, ...)                                      \
@@ -46,8 +46,8 @@ cadre_status cdr_mapper_report(
         cdr_error_prefix((mapper)->error, "%s ", (mapper)->path), CADRE_ERROR_INCOMPATIBLE)
 
 /* Makes both sides, for the caller to fill in the names. */
-cadre_status cdr_pairing_create(
-    cdr_mapper *mapper, uint32_t wanted_count, uint32_t saved_count, cdr_pairing *pairing);
+cadre_status cdr_pairing_create(cdr_mapper *mapper, uint32_t wanted_count, uint32_t saved_count,
+    cdr_pairing *pairing);
 
 /* Finds the partners. A name that the save lacks takes a former name of its own even from a
  * namesake, which must be the newer of the two. */

@@ -96,8 +96,8 @@ static cdr_column_pair mirror_pair(const mirror_job *job, const mirror_tables *t
     return pair;
 }
 
-static cdr_column_pair mirror_component_pair(
-    const mirror_job *job, const mirror_tables *tables, uint32_t position, cdr_column *to)
+static cdr_column_pair mirror_component_pair(const mirror_job *job, const mirror_tables *tables,
+    uint32_t position, cdr_column *to)
 {
     return mirror_pair(job, tables, tables->to->components[position].model->type, to,
         cdr_component_column(&tables->from->components[position], to->key));
@@ -138,8 +138,8 @@ static cadre_status mirror_prepare_table(mirror_job *job, const mirror_tables *t
             const cdr_column_pair pair = mirror_component_pair(job, tables, i, column);
             const cadre_status status = cdr_pair_prepare(&pair, &job->staging, job->error);
             if (status != CADRE_OK) {
-                cdr_error_prefix(
-                    job->error, "%s.%s: ", tables->to->model->name, source->model->desc.name);
+                cdr_error_prefix(job->error, "%s.%s: ", tables->to->model->name,
+                    source->model->desc.name);
                 return status;
             }
         }
@@ -161,8 +161,8 @@ static cadre_status mirror_prepare(mirror_job *job)
             return MIRROR_NO_MEMORY(job);
         for (uint32_t j = 0; !cell->transient && cell->type->owned && j < from->count; j++) {
             void *copy;
-            CDR_TRY(cdr_staging_add(
-                &job->staging, cell->type, cdr_cell_at(from, j), &copy, job->error));
+            CDR_TRY(cdr_staging_add(&job->staging, cell->type, cdr_cell_at(from, j), &copy,
+                job->error));
         }
     }
     return CADRE_OK;
@@ -227,8 +227,8 @@ static void mirror_commit_slots(mirror_job *job, const mirror_tables *tables)
             other->generation_count, sizeof *own->generations, first, end);
         mirror_entries(own->kept, own->kept_count, other->kept, other->kept_count,
             sizeof *own->kept, first, end);
-        cdr_stamps_mark_range(
-            &to->live->presence, run.first, run.end, cdr_clock_now(&to->store->clock));
+        cdr_stamps_mark_range(&to->live->presence, run.first, run.end,
+            cdr_clock_now(&to->store->clock));
     }
     cdr_pair_commit(&pair, &job->staging);
     own->top = other->top;
@@ -255,8 +255,8 @@ static void mirror_commit_table(mirror_job *job, const mirror_tables *tables)
             if (!pair.from && column->shape.required) {
                 cdr_column_drop_values(column, pair.type);
                 cdr_component_fill(component, column, 0, tables->from->end);
-                cdr_stamps_mark_range(
-                    &column->writes, 0, pair.blocks, cdr_clock_now(column->shape.clock));
+                cdr_stamps_mark_range(&column->writes, 0, pair.blocks,
+                    cdr_clock_now(column->shape.clock));
             } else {
                 cdr_pair_commit(&pair, &job->staging);
             }
@@ -278,8 +278,8 @@ static void mirror_commit_cell(mirror_job *job, cdr_cell *to, const cdr_cell *fr
     cdr_cell_accept(to);
 }
 
-cadre_status cdr_mirror(
-    cdr_store *to, const cdr_store *from, const cdr_mirror_history *history, cadre_error *error)
+cadre_status cdr_mirror(cdr_store *to, const cdr_store *from, const cdr_mirror_history *history,
+    cadre_error *error)
 {
     const cdr_model *const model = to->model;
     mirror_job job = {.to = to,

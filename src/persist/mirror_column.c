@@ -28,8 +28,8 @@ bool cdr_pair_next(const cdr_column_pair *pair, cdr_block_run *run)
     return true;
 }
 
-static const uint64_t *pair_source_rows(
-    const cdr_column_pair *pair, uint32_t block, uint64_t scratch[CDR_BLOCK_WORDS])
+static const uint64_t *pair_source_rows(const cdr_column_pair *pair, uint32_t block,
+    uint64_t scratch[CDR_BLOCK_WORDS])
 {
     if (pair->from && block < cdr_table_blocks(pair->source))
         return cdr_column_block(pair->from, block, scratch);
@@ -41,8 +41,8 @@ static bool pair_owns(const cdr_column_pair *pair)
     return pair->type && pair->type->owned;
 }
 
-static cadre_status pair_stage_block(
-    const cdr_column_pair *pair, uint32_t block, cdr_staging *staging, cadre_error *error)
+static cadre_status pair_stage_block(const cdr_column_pair *pair, uint32_t block,
+    cdr_staging *staging, cadre_error *error)
 {
     uint64_t scratch[CDR_BLOCK_WORDS];
     const uint64_t *const words = pair_source_rows(pair, block, scratch);
@@ -50,8 +50,8 @@ static cadre_status pair_stage_block(
         for (uint64_t rows = words[i]; rows != 0; rows &= rows - 1) {
             const uint32_t slot = block * CDR_BLOCK_SLOTS + i * 64 + cdr_lowest_bit(rows);
             void *copy;
-            CDR_TRY(cdr_staging_add(
-                staging, pair->type, cdr_column_at(pair->from, slot), &copy, error));
+            CDR_TRY(cdr_staging_add(staging, pair->type, cdr_column_at(pair->from, slot), &copy,
+                error));
         }
     }
     return CADRE_OK;
@@ -92,8 +92,8 @@ static void pair_vacate_block(const cdr_column_pair *pair, uint32_t block)
     }
 }
 
-static void pair_fill_rows(
-    const cdr_column_pair *pair, uint32_t block, const uint64_t *words, cdr_staging *staging)
+static void pair_fill_rows(const cdr_column_pair *pair, uint32_t block, const uint64_t *words,
+    cdr_staging *staging)
 {
     cdr_column *const to = pair->to;
     for (uint32_t i = 0; i < CDR_BLOCK_WORDS; i++) {

@@ -22,8 +22,8 @@ typedef struct cdr_block_run {
 
 bool cdr_pair_next(const cdr_column_pair *pair, cdr_block_run *run);
 
-cadre_status cdr_pair_prepare(
-    const cdr_column_pair *pair, cdr_staging *staging, cadre_error *error);
+cadre_status cdr_pair_prepare(const cdr_column_pair *pair, cdr_staging *staging,
+    cadre_error *error);
 
 /* The target's live set must still be its old one. */
 void cdr_pair_commit(const cdr_column_pair *pair, cdr_staging *staging);

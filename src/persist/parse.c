@@ -4,12 +4,12 @@
 
 void cdr_parse_locate(const cdr_parser *parser)
 {
-    cdr_error_append(
-        parser->error, " (near byte %llu)", (unsigned long long)(parser->at - parser->start));
+    cdr_error_append(parser->error, " (near byte %llu)",
+        (unsigned long long)(parser->at - parser->start));
 }
 
-cadre_status cdr_parse_bytes(
-    cdr_parser *parser, uint64_t size, const char *what, const unsigned char **bytes)
+cadre_status cdr_parse_bytes(cdr_parser *parser, uint64_t size, const char *what,
+    const unsigned char **bytes)
 {
     *bytes = parser->at;
     if (size > (uint64_t)(parser->end - parser->at))
@@ -65,8 +65,8 @@ static int parse_compare_names(const void *a, const void *b)
     return strcmp(*(const char *const *)a, *(const char *const *)b);
 }
 
-cadre_status cdr_parse_check_unique(
-    cdr_parser *parser, const void *items, uint32_t count, size_t item_size, const char *what)
+cadre_status cdr_parse_check_unique(cdr_parser *parser, const void *items, uint32_t count,
+    size_t item_size, const char *what)
 {
     if (count < 2)
         return CADRE_OK;

@@ -18,8 +18,8 @@ typedef struct cdr_parser {
 void cdr_parse_locate(const cdr_parser *parser);
 
 /* These take what comes next. `what` names it in an error. */
-cadre_status cdr_parse_bytes(
-    cdr_parser *parser, uint64_t size, const char *what, const unsigned char **bytes);
+cadre_status cdr_parse_bytes(cdr_parser *parser, uint64_t size, const char *what,
+    const unsigned char **bytes);
 cadre_status cdr_parse_number(cdr_parser *parser, size_t size, const char *what, uint32_t *number);
 cadre_status cdr_parse_text(cdr_parser *parser, const char *what, const char **text);
 
@@ -29,8 +29,8 @@ void *cdr_parse_array(cdr_parser *parser, size_t least, size_t item_size, const 
     uint32_t *count, cadre_status *status);
 
 /* Checks that no two of `count` structs, each starting with its name, have the same one. */
-cadre_status cdr_parse_check_unique(
-    cdr_parser *parser, const void *items, uint32_t count, size_t item_size, const char *what);
+cadre_status cdr_parse_check_unique(cdr_parser *parser, const void *items, uint32_t count,
+    size_t item_size, const char *what);
 
 /* Takes the table of types. */
 cadre_status cdr_parse_types(cdr_parser *parser);
@@ -39,8 +39,8 @@ cadre_status cdr_parse_types(cdr_parser *parser);
 cadre_status cdr_parse_find_type(cdr_parser *parser, uint32_t index, const cdr_image_type **type);
 
 /* Takes a length, and exactly `count` values in that many bytes. `type` is NULL for a tag. */
-cadre_status cdr_parse_values(
-    cdr_parser *parser, const cdr_image_type *type, uint32_t count, cdr_image_values *values);
+cadre_status cdr_parse_values(cdr_parser *parser, const cdr_image_type *type, uint32_t count,
+    cdr_image_values *values);
 
 /* Takes the archetypes and the cells, which must be all that is left. */
 cadre_status cdr_parse_state(cdr_parser *parser);

@@ -59,8 +59,8 @@ static cadre_status parse_column(cdr_parser *parser, const cdr_slot_set *live,
     else
         return CDR_PARSE_FAIL(parser, "its set of slots cannot have the form %u", form);
     if (component->required && column->rows.count != live->count)
-        return CDR_PARSE_FAIL(
-            parser, "it has %u values for %u entities", column->rows.count, live->count);
+        return CDR_PARSE_FAIL(parser, "it has %u values for %u entities", column->rows.count,
+            live->count);
     return cdr_parse_values(parser, component->type, column->rows.count, &column->values);
 }
 
@@ -83,8 +83,8 @@ static cadre_status parse_key_names(cdr_parser *parser, cdr_image_component *com
     return cdr_parse_check_unique(parser, keys, component->key_count, sizeof *keys, "keys");
 }
 
-static cadre_status parse_component(
-    cdr_parser *parser, const cdr_slot_set *live, cdr_image_component *component)
+static cadre_status parse_component(cdr_parser *parser, const cdr_slot_set *live,
+    cdr_image_component *component)
 {
     uint32_t kind, flags, type;
     CDR_TRY(cdr_parse_number(parser, 1, "a component's kind", &kind));
@@ -137,11 +137,11 @@ static cadre_status parse_slots(cdr_parser *parser, cdr_image_table *table)
     CDR_TRY(cdr_parse_number(parser, 4, "weak identities", &table->top));
     CDR_TRY(cdr_parse_number(parser, 4, "weak identities", &table->span));
     CDR_TRY(cdr_parse_number(parser, 4, "generations", &table->generation_count));
-    CDR_TRY(cdr_parse_bytes(
-        parser, (uint64_t)table->generation_count * 4, "generations", &table->generations));
+    CDR_TRY(cdr_parse_bytes(parser, (uint64_t)table->generation_count * 4, "generations",
+        &table->generations));
     CDR_TRY(cdr_parse_number(parser, 4, "kept identities", &table->kept_count));
-    CDR_TRY(
-        cdr_parse_bytes(parser, (uint64_t)table->kept_count * 8, "kept identities", &table->kept));
+    CDR_TRY(cdr_parse_bytes(parser, (uint64_t)table->kept_count * 8, "kept identities",
+        &table->kept));
     if (table->generation_count > live->end || table->kept_count > live->end)
         return CDR_PARSE_FAIL(parser, "there are more weak identities than slots");
     return CADRE_OK;
@@ -151,8 +151,8 @@ static cadre_status parse_table(cdr_parser *parser, cdr_image_table *table)
 {
     CDR_TRY(parse_slots(parser, table));
     cadre_status status;
-    cdr_image_component *const components = cdr_parse_array(
-        parser, 18, sizeof *components, "components", &table->component_count, &status);
+    cdr_image_component *const components = cdr_parse_array(parser, 18, sizeof *components,
+        "components", &table->component_count, &status);
     if (!components)
         return status;
     table->components = components;
@@ -169,8 +169,8 @@ static cadre_status parse_table(cdr_parser *parser, cdr_image_table *table)
     }
     if (!table->deleting)
         return CDR_PARSE_FAIL(parser, "it lacks the tag 'deleting'");
-    return cdr_parse_check_unique(
-        parser, components, table->component_count, sizeof *components, "components");
+    return cdr_parse_check_unique(parser, components, table->component_count, sizeof *components,
+        "components");
 }
 
 static cadre_status parse_tables(cdr_parser *parser)
@@ -235,8 +235,8 @@ static cadre_status parse_cells(cdr_parser *parser)
             if (cells[i].kind == (cdr_cell_kind)kind)
                 names[count++] = cells[i].name;
         }
-        CDR_TRY(cdr_parse_check_unique(
-            parser, (const void *)names, count, sizeof *names, "cells of one kind"));
+        CDR_TRY(cdr_parse_check_unique(parser, (const void *)names, count, sizeof *names,
+            "cells of one kind"));
     }
     return CADRE_OK;
 }

@@ -11,8 +11,8 @@ cadre_status cdr_parse_find_type(cdr_parser *parser, uint32_t index, const cdr_i
 }
 
 /* A type can name only earlier ones, so none contains itself. */
-static cadre_status parse_part(
-    cdr_parser *parser, cdr_image_type *type, const cdr_image_type **part)
+static cadre_status parse_part(cdr_parser *parser, cdr_image_type *type,
+    const cdr_image_type **part)
 {
     uint32_t index;
     CDR_TRY(cdr_parse_number(parser, 4, "a type's index", &index));
@@ -20,8 +20,8 @@ static cadre_status parse_part(
     type->depth = CDR_MAX(type->depth, (*part)->depth + 1);
     type->bools |= (*part)->bools;
     if (type->depth > CADRE_MAX_DEPTH)
-        return CDR_PARSE_FAIL(
-            parser, "the type %.200s nests deeper than %d levels", type->name, CADRE_MAX_DEPTH);
+        return CDR_PARSE_FAIL(parser, "the type %.200s nests deeper than %d levels", type->name,
+            CADRE_MAX_DEPTH);
     return CADRE_OK;
 }
 
@@ -58,8 +58,8 @@ static cadre_status parse_number_size(cdr_parser *parser, cdr_image_type *type)
     CDR_TRY(cdr_parse_number(parser, 4, "a type's size", &type->fixed));
     const uint32_t least = type->kind == CADRE_TYPE_FLOAT ? 4 : 1;
     if (type->fixed < least || type->fixed > 8 || (type->fixed & (type->fixed - 1)) != 0)
-        return CDR_PARSE_FAIL(
-            parser, "the type %.200s is a number of %u bytes", type->name, type->fixed);
+        return CDR_PARSE_FAIL(parser, "the type %.200s is a number of %u bytes", type->name,
+            type->fixed);
     type->is_signed = type->kind == CADRE_TYPE_INT;
     return CADRE_OK;
 }
@@ -68,8 +68,8 @@ static cadre_status parse_enum(cdr_parser *parser, cdr_image_type *type)
 {
     CDR_TRY(parse_number_size(parser, type));
     cadre_status status;
-    cadre_enumerator *const enumerators = cdr_parse_array(
-        parser, 12, sizeof *enumerators, "enumerators", &type->enumerator_count, &status);
+    cadre_enumerator *const enumerators = cdr_parse_array(parser, 12, sizeof *enumerators,
+        "enumerators", &type->enumerator_count, &status);
     if (!enumerators)
         return status;
     type->enumerators = enumerators;
@@ -137,8 +137,8 @@ cadre_status cdr_parse_types(cdr_parser *parser)
 }
 
 /* Looks at `count` values of a fixed size, `stride` bytes apart, one field at a time. */
-static bool parse_bools_are_valid(
-    const cdr_image_type *type, const unsigned char *bytes, size_t count, size_t stride)
+static bool parse_bools_are_valid(const cdr_image_type *type, const unsigned char *bytes,
+    size_t count, size_t stride)
 {
     if (type->kind == CADRE_TYPE_BOOL) {
         unsigned bits = 0;
@@ -149,8 +149,8 @@ static bool parse_bools_are_valid(
     for (uint32_t i = 0; i < type->field_count; i++) {
         const cdr_image_field *const field = &type->fields[i];
         for (uint32_t j = 0; field->type->bools && j < field->length; j++) {
-            if (!parse_bools_are_valid(
-                    field->type, bytes + (size_t)j * field->type->fixed, count, stride))
+            if (!parse_bools_are_valid(field->type, bytes + (size_t)j * field->type->fixed, count,
+                    stride))
                 return false;
         }
         bytes += (size_t)field->length * field->type->fixed;
@@ -184,8 +184,8 @@ static cadre_status parse_run(cdr_parser *parser, const cdr_image_type *type, ui
     return CADRE_OK;
 }
 
-cadre_status cdr_parse_values(
-    cdr_parser *parser, const cdr_image_type *type, uint32_t count, cdr_image_values *values)
+cadre_status cdr_parse_values(cdr_parser *parser, const cdr_image_type *type, uint32_t count,
+    cdr_image_values *values)
 {
     const unsigned char *length;
     CDR_TRY(cdr_parse_bytes(parser, 8, "a length", &length));
@@ -202,8 +202,8 @@ cadre_status cdr_parse_values(
     return CADRE_OK;
 }
 
-const unsigned char *cdr_image_skip(
-    const cdr_image_type *type, const unsigned char *bytes, size_t count)
+const unsigned char *cdr_image_skip(const cdr_image_type *type, const unsigned char *bytes,
+    size_t count)
 {
     if (type->fixed != 0)
         return bytes + count * type->fixed;

@@ -61,8 +61,8 @@ void cdr_pieces_gather(const cdr_pieces *pieces, const void *values, uint64_t wo
             true);
 }
 
-void cdr_pieces_scatter(
-    const cdr_pieces *pieces, void *values, const cdr_slot_set *rows, const void *saved)
+void cdr_pieces_scatter(const cdr_pieces *pieces, void *values, const cdr_slot_set *rows,
+    const void *saved)
 {
     const size_t word_bytes = (size_t)pieces->value_size * 64;
     const bool whole = cdr_pieces_are_whole(pieces);

@@ -34,8 +34,8 @@ void cdr_pieces_gather(const cdr_pieces *pieces, const void *values, uint64_t wo
 
 /* Fills the rows of a bitmap from adjacent saved values. Bytes outside the pieces become zero, as
  * may other rows but row 0. `values` has a whole number of 64 rows. */
-void cdr_pieces_scatter(
-    const cdr_pieces *pieces, void *values, const cdr_slot_set *rows, const void *saved);
+void cdr_pieces_scatter(const cdr_pieces *pieces, void *values, const cdr_slot_set *rows,
+    const void *saved);
 
 /* How many words of a bitmap, from `word` on, are full. */
 static inline size_t cdr_set_full_words(const cdr_slot_set *rows, size_t word)

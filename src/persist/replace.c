@@ -10,8 +10,8 @@ typedef struct exchange_room {
     uint32_t next_stranger;
 } exchange_room;
 
-static bool exchange_prepare_isotope(
-    exchange_room *room, cdr_component *component, cdr_component *other)
+static bool exchange_prepare_isotope(exchange_room *room, cdr_component *component,
+    cdr_component *other)
 {
     const cadre_allocator *const allocator = &room->store->allocator;
     const uint64_t both = (uint64_t)component->columns.count + other->columns.count;

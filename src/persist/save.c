@@ -71,8 +71,8 @@ static void save_pages(cdr_output *output, const cdr_column *column, uint32_t en
 
 /* A key of a dense isotope costs memory for every slot, so it always pays a bit for each: that is
  * what lets a loader bound its memory by the size of the save. */
-static cdr_set_form save_choose_form(
-    const cdr_component *component, const cdr_column *column, uint32_t count)
+static cdr_set_form save_choose_form(const cdr_component *component, const cdr_column *column,
+    uint32_t count)
 {
     if (column->sparse)
         return CDR_SET_PAGED;
@@ -83,8 +83,8 @@ static cdr_set_form save_choose_form(
     return count <= component->table->end / 256 ? CDR_SET_PAGED : CDR_SET_BITMAP;
 }
 
-static void save_column_values(
-    save_job *job, const cdr_encoding *encoding, const cdr_column *column, uint32_t end)
+static void save_column_values(save_job *job, const cdr_encoding *encoding,
+    const cdr_column *column, uint32_t end)
 {
     if (column->sparse) {
         for (uint32_t slot = cdr_column_next(column, 0); slot != CDR_NONE;
@@ -208,8 +208,8 @@ static void save_cells(save_job *job)
     }
 }
 
-static cadre_status save_pass(
-    save_job *job, const cadre_writer *writer, void *memory, uint64_t size, cadre_error *error)
+static cadre_status save_pass(save_job *job, const cadre_writer *writer, void *memory,
+    uint64_t size, cadre_error *error)
 {
     cdr_output *const output = &job->output;
     cdr_output_start(output, writer, memory, size, error);
@@ -256,8 +256,8 @@ static cadre_status save_gather_types(save_job *job, cadre_error *error)
         const cadre_status status =
             cdr_encoder_add(&job->encoder, cell->type, &job->cells[i], error);
         if (status != CADRE_OK) {
-            cdr_error_prefix(
-                error, "cannot save %s %s: ", cdr_cell_kind_name(cell->kind), cell->name);
+            cdr_error_prefix(error, "cannot save %s %s: ", cdr_cell_kind_name(cell->kind),
+                cell->name);
             return status;
         }
     }
@@ -301,8 +301,8 @@ cadre_status cdr_save_to(const cdr_store *store, const cadre_writer *writer, cad
     return save_store(store, writer, NULL, UINT64_MAX, &size, error);
 }
 
-cadre_status cdr_save_memory(
-    const cdr_store *store, void *buffer, size_t capacity, size_t *size, cadre_error *error)
+cadre_status cdr_save_memory(const cdr_store *store, void *buffer, size_t capacity, size_t *size,
+    cadre_error *error)
 {
     uint64_t measured = 0;
     const cadre_status status =

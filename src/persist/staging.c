@@ -3,14 +3,14 @@
 #include "base/error.h"
 #include "schema/value.h"
 
-cadre_status cdr_staging_add(
-    cdr_staging *staging, const cdr_type *type, const void *value, void **copy, cadre_error *error)
+cadre_status cdr_staging_add(cdr_staging *staging, const cdr_type *type, const void *value,
+    void **copy, cadre_error *error)
 {
     const cadre_allocator *const allocator = staging->arena.allocator;
     *copy = cdr_arena_allocate(&staging->arena, type->desc.size, type->desc.alignment);
     if (!*copy || !CDR_RESERVE(allocator, &staging->values, (uint64_t)staging->values.count + 1))
-        return CDR_FAIL(
-            error, CADRE_ERROR_MEMORY, "out of memory while copying a %s", type->desc.name);
+        return CDR_FAIL(error, CADRE_ERROR_MEMORY, "out of memory while copying a %s",
+            type->desc.name);
     CDR_TRY(cdr_value_copy(type, *copy, value, allocator, error));
     staging->values.items[staging->values.count++] = (cadre_value){&type->desc, *copy};
     return CADRE_OK;

@@ -11,8 +11,8 @@ typedef struct cdr_staging {
     uint32_t taken;
 } cdr_staging;
 
-cadre_status cdr_staging_add(
-    cdr_staging *staging, const cdr_type *type, const void *value, void **copy, cadre_error *error);
+cadre_status cdr_staging_add(cdr_staging *staging, const cdr_type *type, const void *value,
+    void **copy, cadre_error *error);
 
 /* Moves the next copy to `place`; with NULL, drops it. */
 void cdr_staging_take(cdr_staging *staging, void *place);

@@ -177,8 +177,8 @@ static uint32_t cache_add_handle(cdr_queries *queries, cdr_query *query)
     return id;
 }
 
-cadre_status cdr_queries_open(
-    cdr_queries *queries, cdr_terms *terms, bool shared, cadre_query *handle, cadre_error *error)
+cadre_status cdr_queries_open(cdr_queries *queries, cdr_terms *terms, bool shared,
+    cadre_query *handle, cadre_error *error)
 {
     cdr_query *const query = cache_hold(queries, terms);
     if (!query)

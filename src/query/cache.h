@@ -28,8 +28,8 @@ struct cdr_queries {
 };
 
 /* A handle for these terms, which it finishes: the query's shared one, or else a new one. */
-cadre_status cdr_queries_open(
-    cdr_queries *queries, cdr_terms *terms, bool shared, cadre_query *handle, cadre_error *error);
+cadre_status cdr_queries_open(cdr_queries *queries, cdr_terms *terms, bool shared,
+    cadre_query *handle, cadre_error *error);
 
 /* Ends a handle that names a query. */
 void cdr_queries_close(cdr_queries *queries, cadre_query handle);

@@ -45,8 +45,8 @@ static uint64_t list_changed_words(const uint8_t *blocks)
 }
 
 /* Eight blocks at a time, since each loop costs a branch that cannot be predicted. */
-void cdr_match_list_note(
-    cdr_match_list *list, const cdr_result *result, uint32_t group, const cdr_group_change *change)
+void cdr_match_list_note(cdr_match_list *list, const cdr_result *result, uint32_t group,
+    const cdr_group_change *change)
 {
     const uint32_t *const places = result->groups.items[group]->places;
     for (uint32_t first = 0; first < CDR_FAN; first += 8) {
@@ -69,8 +69,8 @@ void cdr_match_list_note(
 }
 
 /* An edit's position is its rank in the result, less what the edits before it have added. */
-static void list_locate_edits(
-    const cdr_match_list *list, const cdr_result *result, const cdr_kernels *kernels)
+static void list_locate_edits(const cdr_match_list *list, const cdr_result *result,
+    const cdr_kernels *kernels)
 {
     cdr_list_edit *edit = list->edits;
     cdr_list_edit *const end = edit + list->edit_count;
@@ -134,8 +134,8 @@ static size_t list_bytes(uint32_t capacity, uint32_t edit_capacity)
     return (size_t)CDR_MIN(bytes, SIZE_MAX);
 }
 
-static bool list_replace_memory(
-    cdr_match_list *list, uint32_t count, const cadre_allocator *allocator)
+static bool list_replace_memory(cdr_match_list *list, uint32_t count,
+    const cadre_allocator *allocator)
 {
     const uint32_t capacity = count + count / 4 + 16;
     const uint32_t edit_capacity = LIST_MIN_EDITS + count / LIST_MATCHES_PER_EDIT;

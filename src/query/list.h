@@ -22,8 +22,8 @@ typedef struct cdr_match_list {
 } cdr_match_list;
 
 /* Notes that a group of a patchable list's result is about to change. The list is untouched. */
-void cdr_match_list_note(
-    cdr_match_list *list, const cdr_result *result, uint32_t group, const cdr_group_change *change);
+void cdr_match_list_note(cdr_match_list *list, const cdr_result *result, uint32_t group,
+    const cdr_group_change *change);
 
 /* Makes the list equal to the result. Without memory it returns false and is untouched. */
 bool cdr_match_list_update(cdr_match_list *list, const cdr_result *result,

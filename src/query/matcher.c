@@ -43,8 +43,8 @@ static matcher_survey matcher_survey_terms(const cdr_terms *terms)
     return survey;
 }
 
-cdr_matcher cdr_matcher_make(
-    const cdr_terms *terms, const cdr_kernels *kernels, cdr_source *sources)
+cdr_matcher cdr_matcher_make(const cdr_terms *terms, const cdr_kernels *kernels,
+    cdr_source *sources)
 {
     const cdr_table *const table = &terms->store->tables[terms->archetype];
     const matcher_survey survey = matcher_survey_terms(terms);
@@ -80,8 +80,8 @@ static uint64_t matcher_group_stamp(const cdr_column *column, uint32_t group)
     return column->presence.shift ? column->presence.leaves[group] : column->presence.groups[group];
 }
 
-static uint32_t matcher_stamped_blocks(
-    const cdr_matcher *matcher, const cdr_column *column, uint32_t group, uint64_t since)
+static uint32_t matcher_stamped_blocks(const cdr_matcher *matcher, const cdr_column *column,
+    uint32_t group, uint64_t since)
 {
     if (matcher_group_stamp(column, group) <= since)
         return 0;
@@ -118,8 +118,8 @@ uint32_t cdr_matcher_changed_groups(const cdr_matcher *matcher, uint32_t region,
             continue;
         const cdr_stamps *const stamps = &column->presence;
         if ((stamps->shift ? stamps->groups : stamps->regions)[region] > since)
-            groups |= matcher->kernels->newer(
-                (stamps->shift ? stamps->leaves : stamps->groups) + (size_t)region * CDR_FAN,
+            groups |= matcher->kernels->newer((stamps->shift ? stamps->leaves : stamps->groups) +
+                                                  (size_t)region * CDR_FAN,
                 since);
     }
     return groups;
@@ -143,8 +143,8 @@ CDR_NOINLINE static uint32_t matcher_combine_sparse(const cdr_matcher *matcher,
     return matcher->kernels->combine(how, words, present, blocks);
 }
 
-uint32_t cdr_matcher_match(
-    const cdr_matcher *matcher, uint32_t group, uint32_t blocks, uint64_t words[CDR_GROUP_WORDS])
+uint32_t cdr_matcher_match(const cdr_matcher *matcher, uint32_t group, uint32_t blocks,
+    uint64_t words[CDR_GROUP_WORDS])
 {
     bool started = false;
     uint32_t filled = 0;

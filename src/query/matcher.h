@@ -27,8 +27,8 @@ typedef struct cdr_matcher {
 #define CDR_IMPLIED_SOURCES 2U
 
 /* `terms` are finished, and `sources` has room for them and the implied ones. */
-cdr_matcher cdr_matcher_make(
-    const cdr_terms *terms, const cdr_kernels *kernels, cdr_source *sources);
+cdr_matcher cdr_matcher_make(const cdr_terms *terms, const cdr_kernels *kernels,
+    cdr_source *sources);
 
 static inline uint32_t cdr_matcher_groups(const cdr_matcher *matcher)
 {
@@ -43,8 +43,8 @@ uint32_t cdr_matcher_changed_groups(const cdr_matcher *matcher, uint32_t region,
 uint32_t cdr_matcher_changed_blocks(const cdr_matcher *matcher, uint32_t group, uint64_t since);
 
 /* Returns which of `blocks` have a match. Only their part of `words` then means anything. */
-uint32_t cdr_matcher_match(
-    const cdr_matcher *matcher, uint32_t group, uint32_t blocks, uint64_t words[CDR_GROUP_WORDS]);
+uint32_t cdr_matcher_match(const cdr_matcher *matcher, uint32_t group, uint32_t blocks,
+    uint64_t words[CDR_GROUP_WORDS]);
 
 /* Any slot may be asked about. It looks each key up afresh. */
 bool cdr_matcher_test(const cdr_matcher *matcher, uint32_t slot);

@@ -186,13 +186,13 @@ static cadre_status syntax_filter(query_parser *parser, cdr_filter *filter)
     const char *const name = component->model->desc.name;
     if (!component->model->isotope) {
         if (*parser->at == '[')
-            return CDR_FAIL(
-                parser->error, CADRE_ERROR_SYNTAX, "%s is not an isotope, so it has no keys", name);
+            return CDR_FAIL(parser->error, CADRE_ERROR_SYNTAX,
+                "%s is not an isotope, so it has no keys", name);
         return CADRE_OK;
     }
     if (!syntax_accept(parser, '['))
-        return CDR_FAIL(
-            parser->error, CADRE_ERROR_SYNTAX, "the isotope %s needs a key, as %s[0]", name, name);
+        return CDR_FAIL(parser->error, CADRE_ERROR_SYNTAX, "the isotope %s needs a key, as %s[0]",
+            name, name);
     CDR_TRY(syntax_key(parser, component, &filter->key));
     return syntax_accept(parser, ']') ? CADRE_OK : syntax_expected(parser, "']'");
 }
@@ -207,8 +207,8 @@ static cadre_status syntax_term(query_parser *parser)
             return CDR_FAIL(parser->error, CADRE_ERROR_SYNTAX,
                 "'|' cannot follow a term with '!'; for neither of two, write '!a, !b'");
         if (parser->has_alternatives)
-            return CDR_FAIL(
-                parser->error, CADRE_ERROR_SYNTAX, "a query has only one group joined by '|'");
+            return CDR_FAIL(parser->error, CADRE_ERROR_SYNTAX,
+                "a query has only one group joined by '|'");
         parser->has_alternatives = true;
         filter.kind = CADRE_TERM_ANY;
     }
@@ -252,8 +252,8 @@ static void syntax_locate(const query_parser *parser)
         cdr_error_prefix(parser->error, "query text, column %lu: ", column);
 }
 
-cadre_status cdr_query_parse(
-    const char *text, cdr_terms *terms, size_t *position, cadre_error *error)
+cadre_status cdr_query_parse(const char *text, cdr_terms *terms, size_t *position,
+    cadre_error *error)
 {
     query_parser parser = {text, text, terms, error, false};
     const cadre_status status = syntax_query(&parser);

@@ -11,7 +11,7 @@
 
 /* Fills `terms`, which were started for any archetype. On failure, `*position` is the offset of
  * the byte at which the trouble begins. */
-cadre_status cdr_query_parse(
-    const char *text, cdr_terms *terms, size_t *position, cadre_error *error);
+cadre_status cdr_query_parse(const char *text, cdr_terms *terms, size_t *position,
+    cadre_error *error);
 
 #endif

@@ -44,8 +44,8 @@ static void query_watch(cdr_query *query, uint32_t index)
 cdr_query *cdr_query_create(const cdr_terms *terms, const cdr_kernels *kernels)
 {
     const query_layout layout = query_layout_for(terms->count);
-    cdr_query *const query = cdr_allocate_zeroed(
-        &terms->store->allocator, (size_t)CDR_MIN(layout.size, SIZE_MAX), CDR_CACHE_LINE);
+    cdr_query *const query = cdr_allocate_zeroed(&terms->store->allocator,
+        (size_t)CDR_MIN(layout.size, SIZE_MAX), CDR_CACHE_LINE);
     if (!query)
         return NULL;
     unsigned char *const bytes = (unsigned char *)query;
@@ -67,8 +67,8 @@ void cdr_query_destroy(cdr_query *query)
     cdr_result_free(&query->result, allocator);
     cdr_match_list_free(&query->list, allocator);
     CDR_ARRAY_FREE(allocator, &query->runs);
-    cdr_release(
-        allocator, query, (size_t)query_layout_for(query->filter_count).size, CDR_CACHE_LINE);
+    cdr_release(allocator, query, (size_t)query_layout_for(query->filter_count).size,
+        CDR_CACHE_LINE);
 }
 
 /* Finds the columns of keys that have come into use and, if the table was `replaced`, those of all
@@ -110,8 +110,8 @@ static bool query_rematch(cdr_query *query, uint32_t index, uint32_t blocks)
     for (uint32_t left = emptied; left; left &= left - 1)
         memset(change.words + cdr_lowest_block_offset(left), 0, CDR_BLOCK_WORDS * sizeof(uint64_t));
     memset(change.changed, 0, sizeof change.changed);
-    uint32_t changed = kernels->compare(
-        change.words, result->pool, group->places, filled | emptied, change.changed);
+    uint32_t changed = kernels->compare(change.words, result->pool, group->places, filled | emptied,
+        change.changed);
     if (!changed)
         return true;
     query->revision = query->counted_revision + 1;
@@ -132,8 +132,8 @@ static bool query_repair(cdr_query *query)
         uint32_t groups = cdr_matcher_changed_groups(matcher, region, query->since);
         for (; groups; groups &= groups - 1) {
             const uint32_t group = region * CDR_FAN + cdr_lowest_bit(groups);
-            if (!query_rematch(
-                    query, group, cdr_matcher_changed_blocks(matcher, group, query->since)))
+            if (!query_rematch(query, group,
+                    cdr_matcher_changed_blocks(matcher, group, query->since)))
                 return false;
         }
     }
@@ -196,8 +196,8 @@ cadre_status cdr_query_update_list(cdr_query *query, cadre_error *error)
 {
     if (query->list_revision == query->revision)
         return CADRE_OK;
-    if (!cdr_match_list_update(
-            &query->list, &query->result, query->matcher.kernels, query_allocator(query)))
+    if (!cdr_match_list_update(&query->list, &query->result, query->matcher.kernels,
+            query_allocator(query)))
         return query_no_memory(query, error);
     query->list_revision = query->revision;
     return CADRE_OK;

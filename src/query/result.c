@@ -18,8 +18,8 @@ static bool result_grow_pool(cdr_result *result, const cadre_allocator *allocato
     return true;
 }
 
-cdr_result_group *cdr_result_make_room(
-    cdr_result *result, const cadre_allocator *allocator, uint32_t group, uint32_t blocks)
+cdr_result_group *cdr_result_make_room(cdr_result *result, const cadre_allocator *allocator,
+    uint32_t group, uint32_t blocks)
 {
     const uint32_t wanted = 1 + result->filled_blocks + blocks;
     if (wanted > result->pool_capacity && !result_grow_pool(result, allocator, wanted))
@@ -66,15 +66,15 @@ void cdr_result_put(cdr_result *result, cdr_result_group *group, uint32_t index,
     group->filled &= ~(UINT32_C(1) << index);
 }
 
-void cdr_result_copy(
-    const cdr_result *result, const cdr_kernels *kernels, uint32_t *slots, uint32_t capacity)
+void cdr_result_copy(const cdr_result *result, const cdr_kernels *kernels, uint32_t *slots,
+    uint32_t capacity)
 {
     const uint32_t end = CDR_MIN(capacity, result->count);
     cdr_result_cursor cursor = {0};
     for (uint32_t at = 0; at < end && cdr_result_next(result, &cursor); at += cursor.count) {
         if (end - at >= cursor.count + CDR_EXPAND_SLACK)
-            kernels->expand(
-                cursor.words, cursor.count, cursor.block << CDR_BLOCK_SHIFT, slots + at);
+            kernels->expand(cursor.words, cursor.count, cursor.block << CDR_BLOCK_SHIFT,
+                slots + at);
         else
             cdr_expand_exactly(kernels, cursor.words, cursor.count, cursor.block, slots, at, end);
     }
@@ -95,8 +95,8 @@ void cdr_result_free(cdr_result *result, const cadre_allocator *allocator)
     for (uint32_t i = 0; i < result->groups.count; i++)
         CDR_DELETE(allocator, result->groups.items[i], 1);
     CDR_ARRAY_FREE(allocator, &result->groups);
-    cdr_release(
-        allocator, result->pool, result->pool_capacity * RESULT_BLOCK_BYTES, CDR_CACHE_LINE);
+    cdr_release(allocator, result->pool, result->pool_capacity * RESULT_BLOCK_BYTES,
+        CDR_CACHE_LINE);
     *result = (cdr_result){0};
 }
 

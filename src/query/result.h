@@ -46,8 +46,8 @@ typedef struct cdr_group_change {
 } cdr_group_change;
 
 /* Makes a group, with room for `blocks` more blocks in the pool. NULL without memory. */
-cdr_result_group *cdr_result_make_room(
-    cdr_result *result, const cadre_allocator *allocator, uint32_t group, uint32_t blocks);
+cdr_result_group *cdr_result_make_room(cdr_result *result, const cadre_allocator *allocator,
+    uint32_t group, uint32_t blocks);
 
 /* Replaces block `index` of a group. If it was empty, room has been made. */
 void cdr_result_put(cdr_result *result, cdr_result_group *group, uint32_t index,
@@ -72,8 +72,8 @@ static inline bool cdr_result_next(const cdr_result *result, cdr_result_cursor *
 }
 
 /* Stores the first `capacity` matches. */
-void cdr_result_copy(
-    const cdr_result *result, const cdr_kernels *kernels, uint32_t *slots, uint32_t capacity);
+void cdr_result_copy(const cdr_result *result, const cdr_kernels *kernels, uint32_t *slots,
+    uint32_t capacity);
 
 /* Both leave it empty; the first keeps its memory. */
 void cdr_result_clear(cdr_result *result);

@@ -24,8 +24,8 @@ static void runs_append_word(cdr_run_array *runs, uint32_t base, uint64_t word)
     }
 }
 
-bool cdr_runs_update(
-    cdr_run_array *runs, const cdr_result *result, const cadre_allocator *allocator)
+bool cdr_runs_update(cdr_run_array *runs, const cdr_result *result,
+    const cadre_allocator *allocator)
 {
     if (!CDR_RESERVE(allocator, runs, (uint64_t)result->pieces + 1))
         return false;

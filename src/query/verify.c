@@ -35,8 +35,8 @@ static const char *verify_list(const cdr_query *query)
     cdr_result_cursor cursor = {0};
     for (uint32_t at = 0; cdr_result_next(&query->result, &cursor); at += cursor.count) {
         uint32_t slots[CDR_BLOCK_SLOTS + CDR_EXPAND_SLACK];
-        query->matcher.kernels->expand(
-            cursor.words, cursor.count, cursor.block << CDR_BLOCK_SHIFT, slots);
+        query->matcher.kernels->expand(cursor.words, cursor.count, cursor.block << CDR_BLOCK_SHIFT,
+            slots);
         if (memcmp(slots, list.slots + at, cursor.count * sizeof *slots) != 0)
             return "its list differs from its result";
     }

@@ -30,8 +30,8 @@ static void cascade_delete(void *context, cdr_column *column, uint32_t holder, u
 }
 
 /* Deletes the holders of the entities in `wave` or, if that is NULL, of every deleting one. */
-static cadre_status cascade_from(
-    cascade_run *run, const cdr_table_state *state, const cadre_slots *wave, cadre_error *error)
+static cadre_status cascade_from(cascade_run *run, const cdr_table_state *state,
+    const cadre_slots *wave, cadre_error *error)
 {
     cdr_refs *const refs = run->refs;
     const cdr_archetype_model *const model = state->table->model;

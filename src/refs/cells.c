@@ -28,8 +28,8 @@ void cdr_cell_null_free(const cdr_store *store, cdr_cell *cell)
 {
     const cdr_links *const links = &cell->model->links;
     for (uint32_t i = 0; i < links->count; i++)
-        cdr_cell_visit(
-            cell, &links->items[i], cells_null_if_free, &store->tables[links->items[i].target]);
+        cdr_cell_visit(cell, &links->items[i], cells_null_if_free,
+            &store->tables[links->items[i].target]);
     cdr_cell_remember(cell);
 }
 
@@ -51,8 +51,8 @@ static bool cells_event_falls(const cdr_store *store, const cdr_cell *queue, uin
     for (uint32_t i = 0; i < links->count && !search.found; i++) {
         search.table = &store->tables[links->items[i].target];
         if (links->items[i].rule == CADRE_CASCADE && search.table->deleting_count != 0)
-            cdr_link_visit(
-                &links->items[i], cdr_cell_at(queue, event), cells_find_deleting, &search);
+            cdr_link_visit(&links->items[i], cdr_cell_at(queue, event), cells_find_deleting,
+                &search);
     }
     return search.found;
 }

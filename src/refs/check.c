@@ -72,8 +72,8 @@ static void check_value(check_pass *pass, uint32_t row, void *value, uint32_t *b
 }
 
 /* Completes a message that so far names the place of the first fault. */
-static CDR_COLD cadre_status check_report(
-    const check_pass *pass, const char *system, cadre_error *error)
+static CDR_COLD cadre_status check_report(const check_pass *pass, const char *system,
+    cadre_error *error)
 {
     const check_fault *const fault = &pass->first;
     const char *const target = fault->link->target_name;
@@ -118,15 +118,15 @@ static uint64_t check_skip_unchanged(const uint32_t *now, const uint32_t *before
 }
 
 /* Of 64 dense rows, those whose direct links are not plainly good. Most rows end here. */
-static uint64_t check_suspects(
-    const check_pass *pass, const cdr_column *column, uint32_t first, uint64_t rows)
+static uint64_t check_suspects(const check_pass *pass, const cdr_column *column, uint32_t first,
+    uint64_t rows)
 {
     const cdr_links *const links = pass->links;
     const size_t size = column->shape.size;
     const unsigned char *const values = cdr_column_at(column, first);
     if (size == sizeof(uint32_t) && links->fixed == 1)
-        rows = check_skip_unchanged(
-            cdr_column_at(column, first), cdr_column_at(column->before, first), rows);
+        rows = check_skip_unchanged(cdr_column_at(column, first),
+            cdr_column_at(column->before, first), rows);
     uint64_t suspects = 0;
     for (const cdr_link *link = links->items; link < links->items + links->count; link++) {
         if (link->step_count != 0)
@@ -250,8 +250,8 @@ cadre_status cdr_refs_check_host(cdr_refs *refs, cadre_error *error)
                 continue;
             /* With the clock moved on, this check is the last that these blocks need. */
             (void)cdr_clock_observe(&store->clock);
-            check_keep_first(
-                cdr_check_column(component, column, NULL, NULL, error), &first, &error);
+            check_keep_first(cdr_check_column(component, column, NULL, NULL, error), &first,
+                &error);
         }
     }
     for (uint32_t i = 0; i < refs->cells.count; i++) {

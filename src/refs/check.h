@@ -14,8 +14,8 @@ typedef struct cdr_births {
 } cdr_births;
 
 /* The slot that a provisional reference into `archetype` became, or 0. `births` may be NULL. */
-static inline uint32_t cdr_births_resolve(
-    const cdr_births *births, uint32_t archetype, uint32_t provisional)
+static inline uint32_t cdr_births_resolve(const cdr_births *births, uint32_t archetype,
+    uint32_t provisional)
 {
     const uint32_t index = provisional - CADRE_MAX_SLOTS - 1;
     if (!births || index >= births->count || births->items[index].archetype != archetype)

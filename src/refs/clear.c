@@ -74,8 +74,8 @@ static bool clear_link(const cdr_refs *refs, cdr_link_state *link)
     const cdr_table_state *const holders = &refs->tables[model->archetype];
     for (uint32_t i = 0; holders->kept_count != 0 && i < holders->blocks.count; i++) {
         const uint32_t block = holders->blocks.items[i];
-        cdr_sweep_block(
-            link, block, holders->kept.items + (size_t)block * CDR_BLOCK_WORDS, &visitor);
+        cdr_sweep_block(link, block, holders->kept.items + (size_t)block * CDR_BLOCK_WORDS,
+            &visitor);
     }
     return run.released;
 }

@@ -15,8 +15,8 @@ static bool hierarchy_includes(const cdr_table *table, uint32_t slot, bool delet
     return deleting ? cdr_table_live(table, slot) : cdr_table_alive(table, slot);
 }
 
-static void hierarchy_connect(
-    const cdr_component *component, const cdr_link *link, bool deleting, hierarchy_node *nodes)
+static void hierarchy_connect(const cdr_component *component, const cdr_link *link, bool deleting,
+    hierarchy_node *nodes)
 {
     const cdr_table *const table = component->table;
     for (uint32_t slot = table->end; slot-- > 1;) {
@@ -52,8 +52,8 @@ static uint32_t hierarchy_walk(hierarchy_node *nodes, uint32_t *order)
 }
 
 /* An entity that no root reaches lies on a cycle, or below one. */
-static cadre_status hierarchy_refuse_cycle(
-    const cdr_component *component, hierarchy_node *nodes, cadre_error *error)
+static cadre_status hierarchy_refuse_cycle(const cdr_component *component, hierarchy_node *nodes,
+    cadre_error *error)
 {
     uint32_t start = 1;
     while (nodes[start].placed || nodes[start].parent == 0)

@@ -6,8 +6,8 @@
 
 #define HOLDERS_SHOWN 8
 
-cadre_status cdr_holders_through(
-    cdr_refs *refs, cdr_link_place place, uint32_t target, cadre_slots *list, cadre_error *error)
+cadre_status cdr_holders_through(cdr_refs *refs, cdr_link_place place, uint32_t target,
+    cadre_slots *list, cadre_error *error)
 {
     cdr_index *const index = &cdr_refs_link(refs, place)->index;
     CDR_TRY(cdr_index_update(index, error));
@@ -17,8 +17,8 @@ cadre_status cdr_holders_through(
     return CADRE_OK;
 }
 
-cadre_status cdr_holders_parents_first(
-    cdr_refs *refs, cdr_link_place place, cadre_slots *list, cadre_error *error)
+cadre_status cdr_holders_parents_first(cdr_refs *refs, cdr_link_place place, cadre_slots *list,
+    cadre_error *error)
 {
     cdr_link_state *const link = cdr_refs_link(refs, place);
     cdr_component *const component = link->index.component;
@@ -73,8 +73,8 @@ static void holders_add_entity(holders_listing *listing, const cdr_index *index,
     }
 }
 
-static cadre_status holders_in_component(
-    holders_listing *listing, cdr_index *index, cadre_error *error)
+static cadre_status holders_in_component(holders_listing *listing, cdr_index *index,
+    cadre_error *error)
 {
     CDR_TRY(cdr_index_update(index, error));
     CDR_TRY(cdr_index_tidy(index, listing->slot, error));
@@ -167,8 +167,8 @@ static void holders_name(const cdr_model *model, const cadre_holder *holder, cad
         cdr_error_append(error, ".%s", holder->field);
 }
 
-cadre_status cdr_holders_describe_dangling(
-    cdr_refs *refs, uint32_t archetype, uint32_t slot, uint64_t count, cadre_error *error)
+cadre_status cdr_holders_describe_dangling(cdr_refs *refs, uint32_t archetype, uint32_t slot,
+    uint64_t count, cadre_error *error)
 {
     const cdr_model *const model = refs->store->model;
     cadre_holder holders[HOLDERS_SHOWN];

@@ -106,8 +106,8 @@ CDR_INLINE bool index_set_single(cdr_index *index, uint32_t holder, uint32_t tar
     return !index->built || target == 0 || cdr_index_add(index, holder, target);
 }
 
-static bool index_refresh_single(
-    cdr_index *index, uint32_t block, const uint64_t *alive, const uint64_t *suspects)
+static bool index_refresh_single(cdr_index *index, uint32_t block, const uint64_t *alive,
+    const uint64_t *suspects)
 {
     const cdr_column *const column = index->component->column;
     uint64_t scratch[CDR_BLOCK_WORDS];
@@ -197,8 +197,8 @@ static bool index_store_row(cdr_index *index, uint32_t holder)
     cdr_index_span *const span = &index->spans.items[holder];
     const uint32_t count = index->scratch.count;
     if (count > span->count) {
-        if (!CDR_RESERVE(
-                index_allocator(index), &index->targets, (uint64_t)index->targets.count + count))
+        if (!CDR_RESERVE(index_allocator(index), &index->targets,
+                (uint64_t)index->targets.count + count))
             return false;
         span->first = index->targets.count;
         index->targets.count += count;
@@ -209,8 +209,8 @@ static bool index_store_row(cdr_index *index, uint32_t holder)
     return true;
 }
 
-static bool index_refresh_many(
-    cdr_index *index, uint32_t block, const uint64_t *alive, const uint64_t *suspects)
+static bool index_refresh_many(cdr_index *index, uint32_t block, const uint64_t *alive,
+    const uint64_t *suspects)
 {
     const cdr_component *const component = index->component;
     uint64_t held[CDR_BLOCK_WORDS] = {0};

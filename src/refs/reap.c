@@ -64,8 +64,8 @@ static cadre_status reap_plan(cdr_refs *refs, cdr_dangling *dangling, cadre_erro
             CDR_TRY(cdr_table_prepare_free(state->table, doomed, error));
     }
     if (dangling->count != 0)
-        CDR_TRY(cdr_holders_describe_dangling(
-            refs, dangling->first.archetype, dangling->first.slot, dangling->count, error));
+        CDR_TRY(cdr_holders_describe_dangling(refs, dangling->first.archetype, dangling->first.slot,
+            dangling->count, error));
     return CADRE_OK;
 }
 

@@ -42,8 +42,8 @@ static bool refs_describe_links(cdr_refs *refs)
     for (uint32_t i = 0; i < model->component_count; i++) {
         const cdr_links *const links = &model->components[i].links;
         for (uint32_t link = 0; link < links->count; link++)
-            cdr_index_init(
-                &refs->links[refs->link_count++].index, &store->components[i], &links->items[link]);
+            cdr_index_init(&refs->links[refs->link_count++].index, &store->components[i],
+                &links->items[link]);
     }
     return true;
 }
@@ -123,8 +123,8 @@ void cdr_refs_destroy(cdr_refs *refs)
     CDR_DELETE(allocator, refs, 1);
 }
 
-cadre_status cdr_refs_prepare_holders(
-    cdr_refs *refs, uint32_t component, uint32_t link, const cdr_index **index, cadre_error *error)
+cadre_status cdr_refs_prepare_holders(cdr_refs *refs, uint32_t component, uint32_t link,
+    const cdr_index **index, cadre_error *error)
 {
     cdr_index *const found = &cdr_refs_link(refs, (cdr_link_place){component, link})->index;
     CDR_TRY(cdr_index_update(found, error));

@@ -19,8 +19,8 @@ cadre_status cdr_refs_reap(cdr_refs *refs, cadre_error *error);
 
 /* Brings the holders through one link up to date, so that cdr_index_holders only reads. During a
  * tick, callers hold the schedule's lock. */
-cadre_status cdr_refs_prepare_holders(
-    cdr_refs *refs, uint32_t component, uint32_t link, const cdr_index **index, cadre_error *error);
+cadre_status cdr_refs_prepare_holders(cdr_refs *refs, uint32_t component, uint32_t link,
+    const cdr_index **index, cadre_error *error);
 
 /* Ascending, each once, without deleting ones. Any slot may be asked about. */
 cadre_slots cdr_index_holders(const cdr_index *index, uint32_t target);

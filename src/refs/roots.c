@@ -31,8 +31,8 @@ static cadre_status root_build_shape(cdr_refs *refs, cdr_root_shape *shape, cadr
     return status;
 }
 
-static cadre_status root_find_shape(
-    cdr_refs *refs, const cadre_root_desc *desc, cdr_root_shape *shape, cadre_error *error)
+static cadre_status root_find_shape(cdr_refs *refs, const cadre_root_desc *desc,
+    cdr_root_shape *shape, cadre_error *error)
 {
     shape->rule = desc->on_delete;
     CDR_TRY(cdr_type_intern(&refs->root_types, &refs->root_arena, desc->type, &shape->type, error));
@@ -45,8 +45,8 @@ static cadre_status root_find_shape(
     }
     CDR_TRY(root_build_shape(refs, shape, error));
     if (shape->links.count == 0)
-        return CDR_FAIL(
-            error, CADRE_ERROR_ARGUMENT, "type %s holds no reference", desc->type->name);
+        return CDR_FAIL(error, CADRE_ERROR_ARGUMENT, "type %s holds no reference",
+            desc->type->name);
     if (!CDR_PUSH(&refs->store->allocator, &refs->root_shapes, *shape))
         return CDR_NO_MEMORY(error, "adding a root");
     return CADRE_OK;
@@ -58,8 +58,8 @@ static bool root_overlaps(const void *a, size_t a_size, const void *b, size_t b_
 }
 
 /* Rearranging would rewrite twice a reference that the world reaches in two ways. */
-static cadre_status root_check_place(
-    const cdr_refs *refs, const void *values, size_t size, cadre_error *error)
+static cadre_status root_check_place(const cdr_refs *refs, const void *values, size_t size,
+    cadre_error *error)
 {
     for (uint32_t i = 0; i < refs->cells.count; i++) {
         const cdr_cell *const cell = refs->cells.items[i];
@@ -111,12 +111,12 @@ static cadre_status root_insert(cdr_refs *refs, const cadre_root_desc *desc,
     return CADRE_OK;
 }
 
-static cadre_status root_register(
-    cdr_refs *refs, const cadre_root_desc *desc, const char *name, cadre_error *error)
+static cadre_status root_register(cdr_refs *refs, const cadre_root_desc *desc, const char *name,
+    cadre_error *error)
 {
     if (strlen(name) > CADRE_MAX_NAME)
-        return CDR_FAIL(
-            error, CADRE_ERROR_LIMIT, "its name is longer than %d bytes", CADRE_MAX_NAME);
+        return CDR_FAIL(error, CADRE_ERROR_LIMIT, "its name is longer than %d bytes",
+            CADRE_MAX_NAME);
     if ((unsigned)desc->on_delete > CADRE_CASCADE)
         return CDR_FAIL(error, CADRE_ERROR_ARGUMENT, "%d is not a rule", (int)desc->on_delete);
     cdr_root_shape shape;

@@ -19,8 +19,8 @@ uint32_t cdr_link_count(const cdr_link *link, void *value, uint32_t target)
     return tally.count;
 }
 
-static uint32_t rows_earlier(
-    uint32_t found, const cdr_stamps *stamps, uint64_t since, uint32_t block)
+static uint32_t rows_earlier(uint32_t found, const cdr_stamps *stamps, uint64_t since,
+    uint32_t block)
 {
     if (found == block || stamps->latest <= since)
         return found;

@@ -16,8 +16,8 @@ static inline uint32_t cdr_link_read(const cdr_link *link, const void *value)
 uint32_t cdr_link_count(const cdr_link *link, void *value, uint32_t target);
 
 /* The slots of a block that are live and not deleting. */
-static inline void cdr_rows_alive(
-    const cdr_table *table, uint32_t block, uint64_t words[CDR_BLOCK_WORDS])
+static inline void cdr_rows_alive(const cdr_table *table, uint32_t block,
+    uint64_t words[CDR_BLOCK_WORDS])
 {
     const size_t first = (size_t)block * CDR_BLOCK_WORDS;
     for (uint32_t i = 0; i < CDR_BLOCK_WORDS; i++)

@@ -30,8 +30,8 @@ static bool sweep_churns(const cdr_link_state *link)
     return 2 * written > enough;
 }
 
-cadre_status cdr_sweep_prepare(
-    cdr_refs *refs, cdr_link_state *link, uint32_t targets, uint32_t fresh, cadre_error *error)
+cadre_status cdr_sweep_prepare(cdr_refs *refs, cdr_link_state *link, uint32_t targets,
+    uint32_t fresh, cadre_error *error)
 {
     if (link->round != refs->round) {
         link->round = refs->round;
@@ -61,20 +61,20 @@ cadre_status cdr_sweep_prepare_all(cdr_refs *refs, cdr_link_state *link, cadre_e
 {
     const cdr_table_state *const target = &refs->tables[link->index.link->target];
     const uint32_t deleting = target->table->deleting_count;
-    return cdr_sweep_prepare(
-        refs, link, deleting, deleting - CDR_MIN(deleting, target->waiting), error);
+    return cdr_sweep_prepare(refs, link, deleting, deleting - CDR_MIN(deleting, target->waiting),
+        error);
 }
 
 /* Of 64 dense rows, those whose direct link names a deleting entity. */
-static uint64_t sweep_dense_word(
-    const cdr_link_state *state, const cdr_column *column, uint32_t first, uint64_t rows)
+static uint64_t sweep_dense_word(const cdr_link_state *state, const cdr_column *column,
+    uint32_t first, uint64_t rows)
 {
     const uint64_t *const deleting = state->index.target->deleting->head.present;
     const unsigned char *const values = cdr_column_at(column, first);
     if (column->shape.size == sizeof(uint32_t))
         return state->lookup(deleting, (const void *)values, rows);
-    return cdr_bits_lookup_strided(
-        deleting, values + state->index.link->offset, column->shape.size, rows);
+    return cdr_bits_lookup_strided(deleting, values + state->index.link->offset, column->shape.size,
+        rows);
 }
 
 typedef struct sweep_row {

@@ -14,8 +14,8 @@ typedef struct cdr_sweep_visitor {
 
 /* Sets `link->indexed`, and then updates the index. `targets` is how many entities the sweep is
  * about, and `fresh` how many of those the last reaping did not see. */
-cadre_status cdr_sweep_prepare(
-    cdr_refs *refs, cdr_link_state *link, uint32_t targets, uint32_t fresh, cadre_error *error);
+cadre_status cdr_sweep_prepare(cdr_refs *refs, cdr_link_state *link, uint32_t targets,
+    uint32_t fresh, cadre_error *error);
 
 /* The same for a sweep about every deleting entity of the link's target. */
 cadre_status cdr_sweep_prepare_all(cdr_refs *refs, cdr_link_state *link, cadre_error *error);

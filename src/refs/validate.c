@@ -15,8 +15,8 @@ static void audit_slot(void *context, uint32_t *slot) /* NOLINT(*non-const*) */
 }
 
 /* Begins the message if the value has a reference to a free slot. */
-static bool audit_value(
-    const cdr_store *store, const cdr_links *links, void *value, cadre_error *error)
+static bool audit_value(const cdr_store *store, const cdr_links *links, void *value,
+    cadre_error *error)
 {
     for (const cdr_link *link = links->items; link < links->items + links->count; link++) {
         audit_search search = {&store->tables[link->target], 0};
@@ -30,18 +30,18 @@ static bool audit_value(
     return true;
 }
 
-static cadre_status audit_column(
-    const cdr_component *component, const cdr_column *column, cadre_error *error)
+static cadre_status audit_column(const cdr_component *component, const cdr_column *column,
+    cadre_error *error)
 {
     const cdr_table *const table = component->table;
     for (uint32_t slot = cdr_column_next(column, 0); slot != CDR_NONE;
          slot = cdr_column_next(column, slot + 1)) {
         if (column->before && cdr_column_has(column->before, slot))
             continue;
-        if (!audit_value(
-                table->store, &component->model->links, cdr_column_at(column, slot), error)) {
-            cdr_error_prefix(
-                error, "%s %u's %s", table->model->name, slot, component->model->desc.name);
+        if (!audit_value(table->store, &component->model->links, cdr_column_at(column, slot),
+                error)) {
+            cdr_error_prefix(error, "%s %u's %s", table->model->name, slot,
+                component->model->desc.name);
             return CADRE_ERROR_INVALID;
         }
     }
@@ -62,8 +62,8 @@ cadre_status cdr_validate_references(const cdr_store *store, bool cells, cadre_e
             continue;
         for (uint32_t at = 0; at < cdr_cell_length(cell); at++) {
             if (!audit_value(store, &cell->model->links, cdr_cell_at(cell, at), error)) {
-                cdr_error_prefix(
-                    error, "%s %s", cdr_cell_kind_name(cell->model->kind), cell->model->name);
+                cdr_error_prefix(error, "%s %s", cdr_cell_kind_name(cell->model->kind),
+                    cell->model->name);
                 return CADRE_ERROR_INVALID;
             }
         }

@@ -22,8 +22,8 @@ static void access_add(access_walk *walk, cdr_claim claim)
         walk->failed = true;
 }
 
-static void access_whole(
-    access_walk *walk, cdr_resource resource, uint32_t index, uint8_t mode, const char *use)
+static void access_whole(access_walk *walk, cdr_resource resource, uint32_t index, uint8_t mode,
+    const char *use)
 {
     access_add(walk, (cdr_claim){resource, index, 0, false, mode, use});
 }
@@ -45,12 +45,12 @@ static void access_column(access_walk *walk, cdr_resource resource, uint32_t com
 static void access_targets(access_walk *walk, const cdr_links *links)
 {
     for (uint32_t i = 0; i < links->count; i++)
-        access_whole(
-            walk, CDR_RESOURCE_ENTITIES, links->items[i].target, CDR_CLAIM_READ, "reference check");
+        access_whole(walk, CDR_RESOURCE_ENTITIES, links->items[i].target, CDR_CLAIM_READ,
+            "reference check");
 }
 
-static void access_values(
-    access_walk *walk, uint32_t component, access_keys keys, uint8_t mode, const char *use)
+static void access_values(access_walk *walk, uint32_t component, access_keys keys, uint8_t mode,
+    const char *use)
 {
     access_column(walk, CDR_RESOURCE_VALUES, component, keys, mode, use);
     access_column(walk, CDR_RESOURCE_PRESENCE, component, keys, CDR_CLAIM_READ, use);
@@ -68,8 +68,8 @@ static void access_update(access_walk *walk, uint32_t index, access_keys keys)
     /* Adding it without a value runs its initializer. */
     const cdr_initializer *const initializer = component->initializer;
     for (uint32_t i = 1; initializer && i < initializer->desc->term_count; i++)
-        access_values(
-            walk, initializer->components[i], (access_keys){0}, CDR_CLAIM_READ, "initializer");
+        access_values(walk, initializer->components[i], (access_keys){0}, CDR_CLAIM_READ,
+            "initializer");
 }
 
 /* Commands may move every column of the archetype, and set any of its components. */
@@ -117,8 +117,8 @@ static void access_term(access_walk *walk, const cdr_term_model *term)
     case CADRE_TERM_WITHOUT:
     case CADRE_TERM_ANY:
         if (term->component != CDR_NONE)
-            access_column(
-                walk, CDR_RESOURCE_PRESENCE, term->component, own, CDR_CLAIM_READ, "filter");
+            access_column(walk, CDR_RESOURCE_PRESENCE, term->component, own, CDR_CLAIM_READ,
+                "filter");
         break;
     case CADRE_TERM_ADDED:
     case CADRE_TERM_CHANGED:
@@ -235,8 +235,8 @@ static bool access_disturbs(uint8_t writer, uint8_t other)
            ((writer & CDR_CLAIM_WRITE_SOME) && (other & CDR_CLAIM_READ));
 }
 
-bool cdr_access_conflict(
-    const cdr_claim *claims, const cdr_access *a, const cdr_access *b, cdr_claim reason[2])
+bool cdr_access_conflict(const cdr_claim *claims, const cdr_access *a, const cdr_access *b,
+    cdr_claim reason[2])
 {
     if (!(a->written & b->touched) && !(b->written & a->touched))
         return false;

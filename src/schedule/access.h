@@ -45,7 +45,7 @@ bool cdr_access_gather(cdr_access *access, cdr_claim_array *claims,
     const cadre_allocator *allocator, const cdr_model *model, uint32_t system);
 
 /* Whether the two may not overlap. If so, `reason` receives a claim of each. */
-bool cdr_access_conflict(
-    const cdr_claim *claims, const cdr_access *a, const cdr_access *b, cdr_claim reason[2]);
+bool cdr_access_conflict(const cdr_claim *claims, const cdr_access *a, const cdr_access *b,
+    cdr_claim reason[2]);
 
 #endif

@@ -4,19 +4,19 @@
 static uint32_t chunk_find_archetype(cdr_lane *lane, const char *name, const char *site)
 {
     if (!name) {
-        (void)CDR_FAILURE(
-            &lane->failure, site, CADRE_ERROR_ARGUMENT, "an archetype's name is NULL");
+        (void)CDR_FAILURE(&lane->failure, site, CADRE_ERROR_ARGUMENT,
+            "an archetype's name is NULL");
         return CDR_NONE;
     }
-    const uint32_t index = cdr_model_find_archetype(
-        lane->runner->parts.store->model, name, cdr_failure_sink(&lane->failure));
+    const uint32_t index = cdr_model_find_archetype(lane->runner->parts.store->model, name,
+        cdr_failure_sink(&lane->failure));
     if (index == CDR_NONE)
         cdr_failure_note(&lane->failure, CADRE_ERROR_UNKNOWN, site);
     return index;
 }
 
-cadre_archetype cadre_chunk_resolve_archetype(
-    const cadre_chunk *chunk, const char *name, const char *site)
+cadre_archetype cadre_chunk_resolve_archetype(const cadre_chunk *chunk, const char *name,
+    const char *site)
 {
     const uint32_t index = chunk_find_archetype(cdr_lane_of(chunk), name, site);
     return (cadre_archetype){index == CDR_NONE ? 0 : index + 1, site};

@@ -10,8 +10,8 @@
 /* Leaves room for every lane to overshoot by one batch. */
 #define COMMANDS_MAX_NUMBERS (CADRE_MAX_SLOTS - 2 * CADRE_MAX_THREADS * COMMANDS_NUMBER_BATCH)
 
-CDR_COLD static cadre_status commands_refuse_handle(
-    cdr_lane *lane, const char *what, uint32_t id, const char *site)
+CDR_COLD static cadre_status commands_refuse_handle(cdr_lane *lane, const char *what, uint32_t id,
+    const char *site)
 {
     if (id == 0)
         return CDR_FAILURE(&lane->failure, site, CADRE_ERROR_ARGUMENT, "a null %s handle", what);
@@ -22,8 +22,8 @@ CDR_COLD static cadre_status commands_refuse_handle(
 CDR_COLD static cadre_status commands_no_memory(cdr_lane *lane, size_t start, const char *site)
 {
     lane->log.used = start;
-    return CDR_FAILURE(
-        &lane->failure, site, CADRE_ERROR_MEMORY, "out of memory while queueing a command");
+    return CDR_FAILURE(&lane->failure, site, CADRE_ERROR_MEMORY,
+        "out of memory while queueing a command");
 }
 
 CDR_INLINE cdr_table *commands_table(cdr_lane *lane, cadre_archetype archetype)
@@ -45,8 +45,8 @@ CDR_INLINE cdr_component *commands_component(cdr_lane *lane, cadre_component com
     return NULL;
 }
 
-CDR_INLINE cadre_status commands_check_declared(
-    cdr_lane *lane, const cdr_table *table, const char *site)
+CDR_INLINE cadre_status commands_check_declared(cdr_lane *lane, const cdr_table *table,
+    const char *site)
 {
     const bool *const commanded = lane->runner->commanded;
     if (CDR_LIKELY(commanded && commanded[table->model->index]))
@@ -56,8 +56,8 @@ CDR_INLINE cadre_status commands_check_declared(
 }
 
 /* A slot that is free now is refused now: later, one of the system's creations could have it. */
-CDR_INLINE cadre_status commands_check_entity(
-    cdr_lane *lane, const cdr_table *table, uint32_t slot, const char *action, const char *site)
+CDR_INLINE cadre_status commands_check_entity(cdr_lane *lane, const cdr_table *table, uint32_t slot,
+    const char *action, const char *site)
 {
     CDR_TRY(commands_check_declared(lane, table, site));
     if (CDR_LIKELY(cdr_table_live(table, slot)) || cdr_is_provisional(slot))
@@ -79,8 +79,8 @@ cadre_status cadre_defer_delete(const cadre_chunk *chunk, cadre_archetype archet
     if (!table)
         return CADRE_ERROR_ARGUMENT;
     CDR_TRY(commands_check_entity(lane, table, slot, "delete", archetype.site));
-    return commands_log_plain(
-        lane, (cdr_command){archetype.site, archetype.id - 1, slot, 0, CDR_COMMAND_DELETE, 0});
+    return commands_log_plain(lane,
+        (cdr_command){archetype.site, archetype.id - 1, slot, 0, CDR_COMMAND_DELETE, 0});
 }
 
 /* `kind` is CDR_COMMAND_ADD or CDR_COMMAND_REMOVE. */
@@ -96,18 +96,18 @@ CDR_INLINE cadre_status commands_toggle(const cadre_chunk *chunk, cadre_componen
         return CDR_FAILURE(&lane->failure, component.site, CADRE_ERROR_ARGUMENT,
             "%s.%s cannot be added or removed", target->table->model->name,
             target->model->desc.name);
-    return commands_log_plain(
-        lane, (cdr_command){component.site, component.id - 1, slot, key, (uint16_t)kind, 0});
+    return commands_log_plain(lane,
+        (cdr_command){component.site, component.id - 1, slot, key, (uint16_t)kind, 0});
 }
 
-cadre_status cadre_defer_add(
-    const cadre_chunk *chunk, cadre_component component, uint32_t key, uint32_t slot)
+cadre_status cadre_defer_add(const cadre_chunk *chunk, cadre_component component, uint32_t key,
+    uint32_t slot)
 {
     return commands_toggle(chunk, component, key, slot, CDR_COMMAND_ADD);
 }
 
-cadre_status cadre_defer_remove(
-    const cadre_chunk *chunk, cadre_component component, uint32_t key, uint32_t slot)
+cadre_status cadre_defer_remove(const cadre_chunk *chunk, cadre_component component, uint32_t key,
+    uint32_t slot)
 {
     return commands_toggle(chunk, component, key, slot, CDR_COMMAND_REMOVE);
 }
@@ -141,8 +141,8 @@ cadre_status cadre_defer_set(const cadre_chunk *chunk, cadre_component component
 }
 
 /* Returns the offset of the bytes, or 0. */
-CDR_INLINE size_t commands_log_bytes(
-    cdr_lane *lane, const void *bytes, size_t size, size_t alignment)
+CDR_INLINE size_t commands_log_bytes(cdr_lane *lane, const void *bytes, size_t size,
+    size_t alignment)
 {
     void *const place = cdr_buffer_take(&lane->log, lane->runner->allocator, size, alignment);
     if (!place)
@@ -151,28 +151,28 @@ CDR_INLINE size_t commands_log_bytes(
     return lane->log.used - size;
 }
 
-static size_t commands_log_isotope(
-    cdr_lane *lane, const cdr_type *type, const cadre_isotope_values *given)
+static size_t commands_log_isotope(cdr_lane *lane, const cdr_type *type,
+    const cadre_isotope_values *given)
 {
     cdr_logged_isotope logged = {.given = {.count = given->count}};
     /* A missing array stays missing, for the creation to refuse. */
     if (given->count != 0 && given->keys) {
-        logged.keys = commands_log_bytes(
-            lane, given->keys, cdr_bytes(given->count, sizeof(uint32_t)), sizeof(uint32_t));
+        logged.keys = commands_log_bytes(lane, given->keys,
+            cdr_bytes(given->count, sizeof(uint32_t)), sizeof(uint32_t));
         if (logged.keys == 0)
             return 0;
     }
     if (given->count != 0 && given->values) {
-        logged.values = commands_log_bytes(
-            lane, given->values, cdr_bytes(given->count, type->desc.size), type->desc.alignment);
+        logged.values = commands_log_bytes(lane, given->values,
+            cdr_bytes(given->count, type->desc.size), type->desc.alignment);
         if (logged.values == 0)
             return 0;
     }
     return commands_log_bytes(lane, &logged, sizeof logged, CDR_COMMAND_ALIGNMENT);
 }
 
-static bool commands_log_row(
-    cdr_lane *lane, const cdr_table *table, const cadre_row *row, cdr_command command)
+static bool commands_log_row(cdr_lane *lane, const cdr_table *table, const cadre_row *row,
+    cdr_command command)
 {
     cdr_buffer *const log = &lane->log;
     if (!cdr_log_command(lane, command))
@@ -209,15 +209,15 @@ static cadre_status commands_take_numbers(cdr_lane *lane, const char *site)
 {
     uint32_t *const taken = &lane->runner->numbers_taken;
     if (cdr_atomic_load32(taken) >= COMMANDS_MAX_NUMBERS)
-        return CDR_FAILURE(
-            &lane->failure, site, CADRE_ERROR_LIMIT, "too many creations in one run of a system");
+        return CDR_FAILURE(&lane->failure, site, CADRE_ERROR_LIMIT,
+            "too many creations in one run of a system");
     lane->next_number = cdr_atomic_add32(taken, COMMANDS_NUMBER_BATCH);
     lane->end_number = lane->next_number + COMMANDS_NUMBER_BATCH;
     return CADRE_OK;
 }
 
-static cadre_status commands_create(
-    cdr_lane *lane, const cdr_table *table, const cadre_row *row, const char *site)
+static cadre_status commands_create(cdr_lane *lane, const cdr_table *table, const cadre_row *row,
+    const char *site)
 {
     CDR_TRY(commands_check_declared(lane, table, site));
     if (lane->next_number == lane->end_number)
@@ -229,8 +229,8 @@ static cadre_status commands_create(
                                                        : commands_no_memory(lane, start, site);
 }
 
-uint32_t cadre_defer_create(
-    const cadre_chunk *chunk, cadre_archetype archetype, const cadre_row *row)
+uint32_t cadre_defer_create(const cadre_chunk *chunk, cadre_archetype archetype,
+    const cadre_row *row)
 {
     static const cadre_row empty = {0};
     cdr_lane *const lane = cdr_lane_of(chunk);

@@ -10,8 +10,8 @@
 #define APPLY_NOT_CREATED "an entity that was not created"
 
 /* The slot that a command is about, or 0 with a failure. */
-CDR_INLINE uint32_t apply_slot(
-    cdr_runner *runner, const cdr_table *table, const cdr_command *command)
+CDR_INLINE uint32_t apply_slot(cdr_runner *runner, const cdr_table *table,
+    const cdr_command *command)
 {
     if (CDR_LIKELY(!cdr_is_provisional(command->slot)))
         return command->slot;
@@ -23,8 +23,8 @@ CDR_INLINE uint32_t apply_slot(
     return slot;
 }
 
-static bool apply_settle(
-    cdr_runner *runner, const cdr_component *component, void *value, const char *site)
+static bool apply_settle(cdr_runner *runner, const cdr_component *component, void *value,
+    const char *site)
 {
     if (cdr_runner_settle(runner, &component->model->links, value))
         return true;
@@ -53,8 +53,8 @@ static size_t apply_row_value(cdr_runner *runner, const cdr_component *component
 }
 
 /* This and the two below take the offset after the command, and return that after its values. */
-static size_t apply_create(
-    cdr_runner *runner, const cdr_command *command, unsigned char *log, size_t at)
+static size_t apply_create(cdr_runner *runner, const cdr_command *command, unsigned char *log,
+    size_t at)
 {
     cdr_table *const table = &runner->parts.store->tables[command->target];
     const size_t *const offsets = (const size_t *)(void *)(log + at);
@@ -83,8 +83,8 @@ static size_t apply_create(
     return at;
 }
 
-static size_t apply_set(
-    cdr_runner *runner, const cdr_command *command, unsigned char *log, size_t at)
+static size_t apply_set(cdr_runner *runner, const cdr_command *command, unsigned char *log,
+    size_t at)
 {
     cdr_component *const component = &runner->parts.store->components[command->target];
     const cdr_type *const type = component->model->type;
@@ -96,15 +96,15 @@ static size_t apply_set(
         cdr_value_drop(type, value, 1);
     } else {
         cdr_failure_note(&runner->failure,
-            cdr_component_set(
-                component, command->key, slot, value, cdr_failure_sink(&runner->failure)),
+            cdr_component_set(component, command->key, slot, value,
+                cdr_failure_sink(&runner->failure)),
             command->site);
     }
     return at + type->desc.size;
 }
 
-static size_t apply_emit(
-    cdr_runner *runner, const cdr_command *command, unsigned char *log, size_t at)
+static size_t apply_emit(cdr_runner *runner, const cdr_command *command, unsigned char *log,
+    size_t at)
 {
     cdr_cell *const queue = &runner->parts.store->cells[command->target];
     const cadre_type *const type = &queue->model->type->desc;
@@ -168,8 +168,8 @@ static void apply_clear_births(cdr_runner *runner)
     if (count == 0)
         return;
     if (!CDR_RESERVE(runner->allocator, &runner->births, count)) {
-        (void)CDR_FAILURE(
-            &runner->failure, NULL, CADRE_ERROR_MEMORY, "out of memory while creating entities");
+        (void)CDR_FAILURE(&runner->failure, NULL, CADRE_ERROR_MEMORY,
+            "out of memory while creating entities");
         return;
     }
     memset(runner->births.items, 0, count * sizeof *runner->births.items);

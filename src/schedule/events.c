@@ -13,8 +13,8 @@ static cdr_command *events_open_batch(const cdr_lane *lane, uint32_t queue, cons
     return fits ? batch : NULL;
 }
 
-static bool events_log(
-    cdr_lane *lane, uint32_t queue, const cdr_type *type, const void *event, const char *site)
+static bool events_log(cdr_lane *lane, uint32_t queue, const cdr_type *type, const void *event,
+    const char *site)
 {
     const size_t start = lane->log.used;
     if (!events_open_batch(lane, queue, site)) {
@@ -31,8 +31,8 @@ static bool events_log(
     return true;
 }
 
-cadre_status cadre_defer_emit(
-    const cadre_chunk *chunk, uint32_t term, const void *event, const char *site)
+cadre_status cadre_defer_emit(const cadre_chunk *chunk, uint32_t term, const void *event,
+    const char *site)
 {
     cdr_lane *const lane = cdr_lane_of(chunk);
     const cdr_runner *const runner = lane->runner;
@@ -51,8 +51,8 @@ cadre_status cadre_defer_emit(
         "out of memory while queueing event %s", model->name);
 }
 
-void cdr_runner_emit(
-    cdr_runner *runner, cdr_cell *queue, unsigned char *events, uint32_t count, const char *site)
+void cdr_runner_emit(cdr_runner *runner, cdr_cell *queue, unsigned char *events, uint32_t count,
+    const char *site)
 {
     const cdr_cell_model *const model = queue->model;
     const size_t size = model->type->desc.size;

@@ -61,8 +61,8 @@ static void execute_end(cdr_executor *executor, const execute_span *span)
     const cdr_schedule *const schedule = executor->schedule;
     const uint64_t end = cdr_nanoseconds();
     if (schedule->timeline)
-        cdr_timeline_add(
-            schedule->timeline, span->named.position, span->named.thread, span->start, end);
+        cdr_timeline_add(schedule->timeline, span->named.position, span->named.thread, span->start,
+            end);
     if (schedule->profiler.end)
         schedule->profiler.end(schedule->profiler.context, &span->named);
     cdr_mutex_lock(&executor->lock);
@@ -163,8 +163,8 @@ static bool execute_finish(cdr_executor *executor, uint32_t position, cdr_runner
     return false;
 }
 
-static bool execute_alone(
-    cdr_executor *executor, uint32_t position, cdr_runner *runner, uint32_t chunks)
+static bool execute_alone(cdr_executor *executor, uint32_t position, cdr_runner *runner,
+    uint32_t chunks)
 {
     for (uint32_t i = 0; i < chunks; i++)
         cdr_runner_chunk(runner, i, 0);

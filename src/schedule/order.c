@@ -41,8 +41,8 @@ uint32_t cdr_find_partition(const cdr_system_order *order, cdr_name name, cadre_
     return CDR_NONE;
 }
 
-static cadre_status order_declare(
-    cdr_system_order *order, const char *text, uint32_t *partition, cadre_error *error)
+static cadre_status order_declare(cdr_system_order *order, const char *text, uint32_t *partition,
+    cadre_error *error)
 {
     const char *list = text;
     cdr_name name;
@@ -86,8 +86,8 @@ static const char *order_node_name(const order_graph *graph, uint32_t node)
 }
 
 /* Puts `node` before, or else after, each partition of the list. */
-static cadre_status order_constrain(
-    order_graph *graph, uint32_t node, const char *list, bool before)
+static cadre_status order_constrain(order_graph *graph, uint32_t node, const char *list,
+    bool before)
 {
     for (cdr_name name; cdr_names_next(&list, &name);) {
         const uint32_t partition = cdr_find_partition(graph->order, name, graph->error);
@@ -199,8 +199,8 @@ static cadre_status order_sort(order_graph *graph)
     return CADRE_OK;
 }
 
-cadre_status cdr_order_systems(
-    cdr_system_order *order, const cdr_model *model, cdr_arena *arena, cadre_error *error)
+cadre_status cdr_order_systems(cdr_system_order *order, const cdr_model *model, cdr_arena *arena,
+    cadre_error *error)
 {
     const uint32_t systems = model->system_count;
     *order = (cdr_system_order){0};

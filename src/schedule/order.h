@@ -15,8 +15,8 @@ typedef struct cdr_system_order {
 
 /* At each position comes the earliest registered system whose constraints are met. The result
  * lives in `arena`. */
-cadre_status cdr_order_systems(
-    cdr_system_order *order, const cdr_model *model, cdr_arena *arena, cadre_error *error);
+cadre_status cdr_order_systems(cdr_system_order *order, const cdr_model *model, cdr_arena *arena,
+    cadre_error *error);
 
 /* The partition of that name, or CDR_NONE and (unless `error` is NULL) the nearest name. */
 uint32_t cdr_find_partition(const cdr_system_order *order, cdr_name name, cadre_error *error);

@@ -53,8 +53,8 @@ static bool plan_fill(cdr_plan *plan, cdr_arena *scratch, cdr_claim_array *claim
     return true;
 }
 
-cadre_status cdr_plan_build(
-    cdr_plan *plan, const cdr_model *model, const cadre_allocator *allocator, cadre_error *error)
+cadre_status cdr_plan_build(cdr_plan *plan, const cdr_model *model,
+    const cadre_allocator *allocator, cadre_error *error)
 {
     *plan =
         (cdr_plan){.model = model, .count = model->system_count, .arena = {.allocator = allocator}};
@@ -88,8 +88,8 @@ uint32_t cdr_plan_find(const cdr_plan *plan, const char *name, cadre_error *erro
     return CDR_NONE;
 }
 
-cadre_status cdr_plan_choose(
-    const cdr_plan *plan, const char *partitions, bool *chosen, cadre_error *error)
+cadre_status cdr_plan_choose(const cdr_plan *plan, const char *partitions, bool *chosen,
+    cadre_error *error)
 {
     cdr_name name;
     if (!cdr_names_next(&partitions, &name))

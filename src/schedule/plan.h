@@ -30,16 +30,16 @@ typedef struct cdr_plan {
 } cdr_plan;
 
 /* cdr_plan_free follows, even after a failure. */
-cadre_status cdr_plan_build(
-    cdr_plan *plan, const cdr_model *model, const cadre_allocator *allocator, cadre_error *error);
+cadre_status cdr_plan_build(cdr_plan *plan, const cdr_model *model,
+    const cadre_allocator *allocator, cadre_error *error);
 void cdr_plan_free(cdr_plan *plan);
 
 /* The position of the system of that name, or CDR_NONE and (unless `error` is NULL) the nearest. */
 uint32_t cdr_plan_find(const cdr_plan *plan, const char *name, cadre_error *error);
 
 /* Sets `chosen[position]` to whether that system is in one of the comma-separated partitions. */
-cadre_status cdr_plan_choose(
-    const cdr_plan *plan, const char *partitions, bool *chosen, cadre_error *error);
+cadre_status cdr_plan_choose(const cdr_plan *plan, const char *partitions, bool *chosen,
+    cadre_error *error);
 
 /* Writes it for Graphviz. False if the writer failed. */
 bool cdr_plan_draw(const cdr_plan *plan, const cadre_writer *writer);

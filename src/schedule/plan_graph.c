@@ -8,8 +8,8 @@ static void graph_nodes(cdr_document *document, const cdr_plan *plan, uint32_t p
         const cdr_step *const step = &plan->steps[i];
         if (step->partition != partition)
             continue;
-        cdr_document_format(
-            document, "%*ss%u [label=\"", partition == CDR_NONE ? 2 : 4, "", (unsigned)i);
+        cdr_document_format(document, "%*ss%u [label=\"", partition == CDR_NONE ? 2 : 4, "",
+            (unsigned)i);
         cdr_document_dot(document, step->system->name);
         if (step->system->condition != CDR_NONE) {
             cdr_document_format(document, "\\nif ");
@@ -62,11 +62,11 @@ bool cdr_plan_draw(const cdr_plan *plan, const cadre_writer *writer)
     }
     for (uint32_t i = 0; i < plan->edges.count; i++) {
         const cdr_edge *const edge = &plan->edges.items[i];
-        cdr_document_format(
-            &document, "  s%u -> s%u [label=\"", (unsigned)edge->from, (unsigned)edge->to);
+        cdr_document_format(&document, "  s%u -> s%u [label=\"", (unsigned)edge->from,
+            (unsigned)edge->to);
         graph_thing(&document, plan->model, &edge->reason[0]);
-        cdr_document_format(
-            &document, "\\n%s, then %s\"];\n", edge->reason[0].use, edge->reason[1].use);
+        cdr_document_format(&document, "\\n%s, then %s\"];\n", edge->reason[0].use,
+            edge->reason[1].use);
     }
     cdr_document_format(&document, "}\n");
     return cdr_document_finish(&document);

@@ -52,8 +52,8 @@ static cadre_status runner_refresh_lists(cdr_runner *runner, cadre_error *error)
     }
     for (uint32_t i = 0; i < runner->holders.count; i++) {
         cdr_view *const view = runner->holders.items[i];
-        CDR_TRY(cdr_refs_prepare_holders(
-            runner->parts.refs, view->component->model->index, view->link, &view->index, error));
+        CDR_TRY(cdr_refs_prepare_holders(runner->parts.refs, view->component->model->index,
+            view->link, &view->index, error));
     }
     return CADRE_OK;
 }
@@ -112,8 +112,8 @@ void cdr_runner_chunk(cdr_runner *runner, uint32_t chunk, uint32_t lane)
 
     if (runner->table) {
         const uint32_t from = chunk * runner->chunk_rows;
-        cdr_runner_visit(
-            runner, own, from, CDR_MIN(runner->chunk_rows, runner->matches.count - from));
+        cdr_runner_visit(runner, own, from,
+            CDR_MIN(runner->chunk_rows, runner->matches.count - from));
     } else {
         runner->desc->run(&own->chunk);
     }

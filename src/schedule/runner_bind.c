@@ -43,8 +43,8 @@ static cadre_status bind_written(cdr_runner *runner, cdr_written written, cadre_
     return CADRE_OK;
 }
 
-static cadre_status bind_new_view(
-    cdr_runner *runner, uint32_t archetype, cdr_view **view, cadre_error *error)
+static cadre_status bind_new_view(cdr_runner *runner, uint32_t archetype, cdr_view **view,
+    cadre_error *error)
 {
     *view = CDR_ARENA_NEW(&runner->arena, cdr_view, 1);
     if (!*view)
@@ -93,8 +93,8 @@ static cadre_status bind_view_keys(cdr_runner *runner, cdr_view *view, cadre_err
 }
 
 /* For MAYBE_READ, MAYBE_WRITE, LOOKUP, UPDATE, and a READ or WRITE under MATCH_ACROSS. */
-static cadre_status bind_view(
-    cdr_runner *runner, const cdr_term_model *term, cdr_view **result, cadre_error *error)
+static cadre_status bind_view(cdr_runner *runner, const cdr_term_model *term, cdr_view **result,
+    cadre_error *error)
 {
     cdr_component *const component = bind_component(runner, term);
     CDR_TRY(bind_new_view(runner, component->model->archetype, result, error));
@@ -134,8 +134,8 @@ static cadre_status bind_own_row(cdr_runner *runner, uint32_t position, cadre_er
     return CADRE_OK;
 }
 
-static cadre_status bind_tracker(
-    cdr_runner *runner, const cdr_term_model *term, cdr_tracker **tracker, cadre_error *error)
+static cadre_status bind_tracker(cdr_runner *runner, const cdr_term_model *term,
+    cdr_tracker **tracker, cadre_error *error)
 {
     cdr_store *const store = runner->parts.store;
     runner->plain = false;
@@ -188,8 +188,8 @@ static cadre_status bind_query(cdr_runner *runner, uint32_t archetype, const cdr
     return status;
 }
 
-static cadre_status bind_match(
-    cdr_runner *runner, const cdr_term_model *match, cadre_slots *list, cadre_error *error)
+static cadre_status bind_match(cdr_runner *runner, const cdr_term_model *match, cadre_slots *list,
+    cadre_error *error)
 {
     runner->plain = false;
     if (!list ||
@@ -201,8 +201,8 @@ static cadre_status bind_match(
     return CADRE_OK;
 }
 
-static cadre_status bind_table(
-    cdr_runner *runner, const cdr_term_model *match, cadre_table *table, cadre_error *error)
+static cadre_status bind_table(cdr_runner *runner, const cdr_term_model *match, cadre_table *table,
+    cadre_error *error)
 {
     const cadre_view **const views =
         CDR_ARENA_NEW(&runner->arena, const cadre_view *, match->term_count);
@@ -221,8 +221,8 @@ static cadre_status bind_table(
     return bind_match(runner, match, &table->matches, error);
 }
 
-static cadre_status bind_match_across(
-    cdr_runner *runner, const cdr_term_model *term, void **arg, cadre_error *error)
+static cadre_status bind_match_across(cdr_runner *runner, const cdr_term_model *term, void **arg,
+    cadre_error *error)
 {
     cadre_tables *const all = CDR_ARENA_NEW(&runner->arena, cadre_tables, 1);
     cadre_table *const tables = CDR_ARENA_NEW(&runner->arena, cadre_table, term->term_count);
@@ -236,8 +236,8 @@ static cadre_status bind_match_across(
 }
 
 /* For ENTITIES and HOLDERS. */
-static cadre_status bind_entities(
-    cdr_runner *runner, const cdr_term_model *term, void **arg, cadre_error *error)
+static cadre_status bind_entities(cdr_runner *runner, const cdr_term_model *term, void **arg,
+    cadre_error *error)
 {
     cdr_view *view;
     CDR_TRY(bind_new_view(runner, term->archetype, &view, error));
@@ -280,8 +280,8 @@ static cadre_status bind_commands(cdr_runner *runner, uint32_t archetype, cadre_
     return CADRE_OK;
 }
 
-static cadre_status bind_reduction(
-    cdr_runner *runner, uint32_t position, cdr_cell *global, cadre_error *error)
+static cadre_status bind_reduction(cdr_runner *runner, uint32_t position, cdr_cell *global,
+    cadre_error *error)
 {
     const cadre_type *const type = &global->model->type->desc;
     const size_t alignment = CDR_MAX(type->alignment, CDR_CACHE_LINE);
@@ -314,8 +314,8 @@ static cadre_status bind_cell(cdr_runner *runner, uint32_t position, cadre_error
                                            : CADRE_OK;
 }
 
-static cadre_status bind_reader(
-    cdr_runner *runner, const cdr_term_model *term, void **arg, cadre_error *error)
+static cadre_status bind_reader(cdr_runner *runner, const cdr_term_model *term, void **arg,
+    cadre_error *error)
 {
     cdr_cell *const cells = runner->parts.store->cells;
     const cdr_event_reader reader = {&cells[term->cell], cells[term->cursor].values,
@@ -409,8 +409,8 @@ static cadre_status bind_rows(cdr_runner *runner, cadre_error *error)
         if (kind == 0)
             continue;
         cdr_column *column;
-        CDR_TRY(
-            bind_column(runner, bind_component(runner, &terms[i]), terms[i].key, &column, error));
+        CDR_TRY(bind_column(runner, bind_component(runner, &terms[i]), terms[i].key, &column,
+            error));
         const cdr_row_test test = {kind, column, NULL};
         if (runner->tests.count != 0)
             BIND_PUSH(runner, tests, test, error);

@@ -1,8 +1,8 @@
 /* Making and destroying runners, and deciding how their rows may be shared out. */
 #include "schedule/runner_state.h"
 
-static bool runner_view_reaches(
-    const cdr_view *view, const cdr_component *component, const cdr_column *column)
+static bool runner_view_reaches(const cdr_view *view, const cdr_component *component,
+    const cdr_column *column)
 {
     if (view->component != component || view->link != CDR_NONE)
         return false;

@@ -74,8 +74,8 @@ cadre_status cdr_runner_match(cdr_runner *runner, cadre_error *error)
 }
 
 /* For columns that are all dense. */
-static void rows_call(
-    const cdr_runner *runner, cdr_lane *lane, uint32_t first, uint32_t count, const uint32_t *rows)
+static void rows_call(const cdr_runner *runner, cdr_lane *lane, uint32_t first, uint32_t count,
+    const uint32_t *rows)
 {
     for (uint32_t i = 0; i < runner->own_rows.count; i++) {
         const cdr_own_row *const own = &runner->own_rows.items[i];

@@ -22,8 +22,8 @@ static inline cadre_error *cdr_failure_sink(cdr_failure *failure)
 }
 
 /* Takes the status of a step that wrote to the sink, and returns it. */
-static inline cadre_status cdr_failure_note(
-    cdr_failure *failure, cadre_status status, const char *site)
+static inline cadre_status cdr_failure_note(cdr_failure *failure, cadre_status status,
+    const char *site)
 {
     if (CDR_UNLIKELY(status != CADRE_OK) && failure->status == CADRE_OK) {
         failure->status = status;
@@ -229,7 +229,7 @@ void cdr_runner_apply(cdr_runner *runner);
 void cdr_runner_receive(cdr_runner *runner);
 
 /* Moves `count` adjacent events into their queue, or drops them with a failure. */
-void cdr_runner_emit(
-    cdr_runner *runner, cdr_cell *queue, unsigned char *events, uint32_t count, const char *site);
+void cdr_runner_emit(cdr_runner *runner, cdr_cell *queue, unsigned char *events, uint32_t count,
+    const char *site);
 
 #endif

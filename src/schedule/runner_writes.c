@@ -7,8 +7,8 @@ static bool writes_open_rows(const cdr_written *written, const cdr_matches *matc
     if (matches->runs) {
         for (uint32_t i = 0; i < matches->run_count; i++) {
             const cdr_run *const run = &matches->runs[i];
-            if (!cdr_component_open(
-                    written->component, written->column, run->first, run->first + run->count))
+            if (!cdr_component_open(written->component, written->column, run->first,
+                    run->first + run->count))
                 return false;
         }
         return true;
@@ -64,8 +64,8 @@ static void writes_stamp_rows(cdr_stamps *stamps, const cdr_matches *matches, ui
     for (uint32_t i = 0; i < matches->run_count; i++) {
         const cdr_run *const run = &matches->runs[i];
         const uint32_t last = run->first + run->count - 1;
-        cdr_stamps_mark_range(
-            stamps, run->first >> CDR_BLOCK_SHIFT, (last >> CDR_BLOCK_SHIFT) + 1, now);
+        cdr_stamps_mark_range(stamps, run->first >> CDR_BLOCK_SHIFT, (last >> CDR_BLOCK_SHIFT) + 1,
+            now);
     }
 }
 
@@ -86,13 +86,13 @@ void cdr_runner_stamp_writes(cdr_runner *runner)
     }
 }
 
-static void writes_check_column(
-    cdr_runner *runner, const cdr_component *component, cdr_column *column)
+static void writes_check_column(cdr_runner *runner, const cdr_component *component,
+    cdr_column *column)
 {
     const cdr_births births = cdr_runner_births(runner);
     cdr_failure_note(&runner->failure,
-        cdr_check_column(
-            component, column, &births, runner->model->name, cdr_failure_sink(&runner->failure)),
+        cdr_check_column(component, column, &births, runner->model->name,
+            cdr_failure_sink(&runner->failure)),
         NULL);
 }
 

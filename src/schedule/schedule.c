@@ -32,8 +32,8 @@ static cadre_status schedule_fill(cdr_schedule *schedule, cadre_error *error)
     return cdr_executor_create(schedule, error);
 }
 
-cadre_status cdr_schedule_create(
-    const cdr_parts *parts, cdr_schedule **schedule, cadre_error *error)
+cadre_status cdr_schedule_create(const cdr_parts *parts, cdr_schedule **schedule,
+    cadre_error *error)
 {
     *schedule = NULL;
     cdr_schedule *const made = CDR_NEW(&parts->store->allocator, cdr_schedule, 1);

@@ -17,8 +17,8 @@ typedef struct cdr_parts {
     bool always_parallel;
 } cdr_parts;
 
-cadre_status cdr_schedule_create(
-    const cdr_parts *parts, cdr_schedule **schedule, cadre_error *error);
+cadre_status cdr_schedule_create(const cdr_parts *parts, cdr_schedule **schedule,
+    cadre_error *error);
 void cdr_schedule_destroy(cdr_schedule *schedule);
 
 #endif

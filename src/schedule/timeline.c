@@ -42,8 +42,8 @@ void cdr_timeline_destroy(cdr_timeline *timeline)
     CDR_DELETE(timeline->allocator, timeline, 1);
 }
 
-void cdr_timeline_add(
-    cdr_timeline *timeline, uint32_t position, uint32_t lane, uint64_t start, uint64_t end)
+void cdr_timeline_add(cdr_timeline *timeline, uint32_t position, uint32_t lane, uint64_t start,
+    uint64_t end)
 {
     const uint32_t index = cdr_atomic_add32(&timeline->count, 1);
     if (index < timeline->capacity)
@@ -67,8 +67,8 @@ static void timeline_time(cdr_document *document, const char *key, uint64_t nano
         (unsigned long long)(nanoseconds / 1000), (unsigned)(nanoseconds % 1000));
 }
 
-bool cdr_timeline_export(
-    const cdr_timeline *timeline, const cdr_plan *plan, uint32_t lanes, const cadre_writer *writer)
+bool cdr_timeline_export(const cdr_timeline *timeline, const cdr_plan *plan, uint32_t lanes,
+    const cadre_writer *writer)
 {
     cdr_document document = {.writer = writer};
     cdr_document_format(&document,

@@ -13,14 +13,14 @@ cdr_timeline *cdr_timeline_create(const cadre_allocator *allocator, uint32_t cap
 void cdr_timeline_destroy(cdr_timeline *timeline);
 
 /* From any thread, during a tick. The times are from cdr_nanoseconds. */
-void cdr_timeline_add(
-    cdr_timeline *timeline, uint32_t position, uint32_t lane, uint64_t start, uint64_t end);
+void cdr_timeline_add(cdr_timeline *timeline, uint32_t position, uint32_t lane, uint64_t start,
+    uint64_t end);
 
 /* Adds the span of a whole tick, once no other thread is adding. */
 void cdr_timeline_add_tick(cdr_timeline *timeline, uint64_t start, uint64_t end);
 
 /* False if the writer failed. */
-bool cdr_timeline_export(
-    const cdr_timeline *timeline, const cdr_plan *plan, uint32_t lanes, const cadre_writer *writer);
+bool cdr_timeline_export(const cdr_timeline *timeline, const cdr_plan *plan, uint32_t lanes,
+    const cadre_writer *writer);
 
 #endif

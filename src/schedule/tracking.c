@@ -38,8 +38,8 @@ static cadre_status tracker_no_memory(const cdr_tracker *tracker, cadre_error *e
 }
 
 /* A constant `size` turns each comparison into one or two instructions. */
-CDR_INLINE uint64_t tracker_compare_bytes(
-    const unsigned char *now, const unsigned char *then, uint64_t rows, size_t size)
+CDR_INLINE uint64_t tracker_compare_bytes(const unsigned char *now, const unsigned char *then,
+    uint64_t rows, size_t size)
 {
     uint64_t differing = 0;
     for (; rows != 0; rows &= rows - 1) {
@@ -75,8 +75,8 @@ static uint64_t tracker_compare(const cdr_tracker *tracker, uint32_t first, uint
     uint64_t differing = 0;
     for (; rows != 0; rows &= rows - 1) {
         const uint32_t slot = first + cdr_lowest_bit(rows);
-        if (!cdr_value_equal(
-                type, cdr_column_at(tracker->source, slot), cdr_column_at(tracker->shadow, slot)))
+        if (!cdr_value_equal(type, cdr_column_at(tracker->source, slot),
+                cdr_column_at(tracker->shadow, slot)))
             differing |= cdr_bit(slot);
     }
     return differing;
@@ -109,8 +109,8 @@ static bool tracker_list_added(cdr_tracker *tracker, uint32_t first, uint64_t ro
     return true;
 }
 
-static cadre_status tracker_copy_owned(
-    cdr_tracker *tracker, uint32_t first, uint64_t rows, cadre_error *error)
+static cadre_status tracker_copy_owned(cdr_tracker *tracker, uint32_t first, uint64_t rows,
+    cadre_error *error)
 {
     const cdr_type *const type = tracker->component->model->type;
     const cadre_allocator *const allocator = &tracker->store->allocator;
@@ -297,8 +297,8 @@ void cdr_tracker_release(cdr_tracker *tracker)
     if (removed != 0) {
         /* No cursor reads these queues, so emptying them touches nothing that is shared. */
         if (tracker->removed_values) {
-            cdr_value_drop(
-                tracker->component->model->type, tracker->removed_values->values, removed);
+            cdr_value_drop(tracker->component->model->type, tracker->removed_values->values,
+                removed);
             tracker->removed_values->count = 0;
         }
         tracker->removed_weak->count = 0;

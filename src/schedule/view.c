@@ -44,16 +44,16 @@ const void *cadre_view_get(const cadre_view *view, uint32_t key, uint32_t slot)
     return view_reaches_every_key(self) ? cdr_component_get(self->component, key, slot) : NULL;
 }
 
-CDR_COLD static cadre_status view_refuse(
-    cdr_lane *lane, const cdr_view *view, const char *action, const char *site)
+CDR_COLD static cadre_status view_refuse(cdr_lane *lane, const cdr_view *view, const char *action,
+    const char *site)
 {
     return CDR_FAILURE(&lane->failure, site, CADRE_ERROR_ARGUMENT,
         "cannot %s through its view of %s%s%s; declare an update", action, view->table->model->name,
         view->component ? "." : "", view->component ? view->component->model->desc.name : "");
 }
 
-void *cadre_view_edit(
-    const cadre_chunk *chunk, const cadre_view *view, uint32_t key, uint32_t slot, const char *site)
+void *cadre_view_edit(const cadre_chunk *chunk, const cadre_view *view, uint32_t key, uint32_t slot,
+    const char *site)
 {
     const cdr_view *const self = view_of(view);
     cdr_lane *const lane = cdr_lane_of(chunk);
@@ -76,8 +76,8 @@ void *cadre_view_edit(
     return cdr_failure_note(&lane->failure, status, site) == CADRE_OK ? value : NULL;
 }
 
-CDR_COLD static cadre_status view_refuse_slot(
-    cdr_lane *lane, const cdr_view *view, uint32_t slot, const char *action, const char *site)
+CDR_COLD static cadre_status view_refuse_slot(cdr_lane *lane, const cdr_view *view, uint32_t slot,
+    const char *action, const char *site)
 {
     if (cdr_is_provisional(slot))
         return CDR_FAILURE(&lane->failure, site, CADRE_ERROR_REFERENCE,
@@ -88,8 +88,8 @@ CDR_COLD static cadre_status view_refuse_slot(
 }
 
 /* Whether the view may insert and remove under this key, on this entity. */
-static cadre_status view_check_change(
-    cdr_lane *lane, const cdr_view *view, uint32_t key, uint32_t slot, const char *site)
+static cadre_status view_check_change(cdr_lane *lane, const cdr_view *view, uint32_t key,
+    uint32_t slot, const char *site)
 {
     if (!view->inserts)
         return view_refuse(lane, view, "insert or remove", site);
@@ -120,8 +120,8 @@ cadre_status cadre_view_set(const cadre_chunk *chunk, const cadre_view *view, ui
     return cdr_failure_note(&lane->failure, status, site);
 }
 
-cadre_status cadre_view_remove(
-    const cadre_chunk *chunk, const cadre_view *view, uint32_t key, uint32_t slot, const char *site)
+cadre_status cadre_view_remove(const cadre_chunk *chunk, const cadre_view *view, uint32_t key,
+    uint32_t slot, const char *site)
 {
     const cdr_view *const self = view_of(view);
     cdr_lane *const lane = cdr_lane_of(chunk);
@@ -138,8 +138,8 @@ uint32_t cadre_view_keys(const cadre_view *view, uint32_t slot, uint32_t *keys, 
         return 0;
     if (slot != 0 && !cdr_table_live(self->table, slot))
         return 0;
-    return cdr_isotope_keys(
-        self->component, slot, self->keys, self->key_count, keys, keys ? capacity : 0);
+    return cdr_isotope_keys(self->component, slot, self->keys, self->key_count, keys,
+        keys ? capacity : 0);
 }
 
 bool cadre_view_alive(const cadre_view *view, uint32_t slot)
@@ -169,8 +169,8 @@ cadre_slots cadre_view_holders(const cadre_view *view, uint32_t target)
     return index ? cdr_index_holders(index, target) : (cadre_slots){0};
 }
 
-void cadre_view_report(
-    const cadre_chunk *chunk, const cadre_view *view, uint32_t slot, const char *site)
+void cadre_view_report(const cadre_chunk *chunk, const cadre_view *view, uint32_t slot,
+    const char *site)
 {
     view_refuse_slot(cdr_lane_of(chunk), view_of(view), slot, "look up", site);
 }

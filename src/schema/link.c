@@ -24,8 +24,8 @@ void cadre_trace(cadre_tracer *tracer, const char *archetype, uint32_t *slots, s
     }
 }
 
-static void link_follow(
-    const cdr_link *link, uint32_t depth, unsigned char *value, cadre_tracer *tracer)
+static void link_follow(const cdr_link *link, uint32_t depth, unsigned char *value,
+    cadre_tracer *tracer)
 {
     if (depth == link->step_count) {
         tracer->visit(tracer->context, (uint32_t *)(void *)(value + link->offset));
@@ -41,12 +41,12 @@ static void link_follow(
     if (step->kind == CDR_STEP_LIST)
         many = cdr_list_head(many.items);
     for (size_t i = 0; i < many.count; i++)
-        link_follow(
-            link, depth + 1, (unsigned char *)many.items + i * step->type->desc.size, tracer);
+        link_follow(link, depth + 1, (unsigned char *)many.items + i * step->type->desc.size,
+            tracer);
 }
 
-bool cdr_link_visit(
-    const cdr_link *link, void *value, void (*visit)(void *context, uint32_t *slot), void *context)
+bool cdr_link_visit(const cdr_link *link, void *value, void (*visit)(void *context, uint32_t *slot),
+    void *context)
 {
     cadre_tracer tracer = {.wanted = link->target_name, .visit = visit, .context = context};
     link_follow(link, 0, value, &tracer);
@@ -150,15 +150,15 @@ static cadre_status link_walk(link_builder *builder, const cdr_type *type, cdr_l
         if (!step.type->references)
             continue;
         cdr_link inner = link;
-        inner.path = cdr_arena_format(
-            builder->arena, "%s%s%s", link.path, link.path[0] ? "." : "", field->name);
+        inner.path = cdr_arena_format(builder->arena, "%s%s%s", link.path, link.path[0] ? "." : "",
+            field->name);
         if (!inner.path)
             return LINK_NO_MEMORY(builder);
         if (field->on_delete != CADRE_INHERIT && !builder->forced)
             inner.rule = field->on_delete;
         inner.offset += field->offset;
-        CDR_TRY(
-            link_walk(builder, step.type, field->count ? link_step(builder, inner, step) : inner));
+        CDR_TRY(link_walk(builder, step.type,
+            field->count ? link_step(builder, inner, step) : inner));
     }
     return CADRE_OK;
 }

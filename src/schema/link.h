@@ -35,8 +35,8 @@ typedef struct cdr_links {
 
 /* Calls `visit` for each reference of the link in `value`, null ones too, in a repeatable order.
  * Returns false if a trace hook reported an archetype that its type does not declare. */
-bool cdr_link_visit(
-    const cdr_link *link, void *value, void (*visit)(void *context, uint32_t *slot), void *context);
+bool cdr_link_visit(const cdr_link *link, void *value, void (*visit)(void *context, uint32_t *slot),
+    void *context);
 
 /* Copies the value's fixed references to `slots`: `links->fixed` of them, in order of visit. */
 void cdr_links_gather(const cdr_links *links, const void *value, uint32_t *slots);

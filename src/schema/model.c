@@ -31,8 +31,8 @@ static cadre_status model_link_cell(cdr_model_builder *builder, cdr_cell_model *
         builder->model->archetype_count, builder->error));
     bool refers = false;
     for (uint32_t i = 0; cell->initial && i < cell->links.count; i++)
-        (void)cdr_link_visit(
-            &cell->links.items[i], (void *)cell->initial, model_note_reference, &refers);
+        (void)cdr_link_visit(&cell->links.items[i], (void *)cell->initial, model_note_reference,
+            &refers);
     if (refers)
         return CDR_FAIL(builder->error, CADRE_ERROR_SCHEMA,
             "its first value holds a reference, and a new world has no entities");
@@ -120,8 +120,8 @@ static cadre_status model_list_systems(cdr_model_builder *builder)
 }
 
 /* A term that is at fault wishes for nothing; resolving it reports why. */
-static bool model_wish_of(
-    const cdr_model *model, uint32_t index, const cadre_term *term, cdr_tracker_wish *wish)
+static bool model_wish_of(const cdr_model *model, uint32_t index, const cadre_term *term,
+    cdr_tracker_wish *wish)
 {
     const cdr_system_model *const system = &model->systems[index];
     const char *const name = term->archetype ? term->archetype : system->desc->archetype;

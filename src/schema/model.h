@@ -149,14 +149,14 @@ cadre_status cdr_model_rebind(cdr_model *model, const cadre_schema *schema, cadr
 /* These give an index in the model, or CDR_NONE and (unless `error` is NULL) CADRE_ERROR_UNKNOWN
  * with the nearest name. Hidden components are not found. */
 uint32_t cdr_model_find_archetype(const cdr_model *model, const char *name, cadre_error *error);
-uint32_t cdr_model_find_component(
-    const cdr_model *model, uint32_t archetype, const char *name, cadre_error *error);
-uint32_t cdr_model_find_cell(
-    const cdr_model *model, cdr_cell_kind kind, const char *name, cadre_error *error);
+uint32_t cdr_model_find_component(const cdr_model *model, uint32_t archetype, const char *name,
+    cadre_error *error);
+uint32_t cdr_model_find_cell(const cdr_model *model, cdr_cell_kind kind, const char *name,
+    cadre_error *error);
 
 /* The link at `field` (NULL: the only one) among the component's; CDR_NONE with an error. */
-uint32_t cdr_model_find_link(
-    const cdr_model *model, uint32_t component, const char *field, cadre_error *error);
+uint32_t cdr_model_find_link(const cdr_model *model, uint32_t component, const char *field,
+    cadre_error *error);
 
 /* Finds a component and checks it against a user's description. */
 cadre_status cdr_model_resolve_component(const cdr_model *model, const char *archetype,

@@ -23,8 +23,8 @@ static void layout_place(cdr_model *model, cdr_archetype_model *archetype,
     model->component_count++;
 }
 
-static cadre_status layout_extend(
-    cdr_model_builder *builder, cdr_archetype_model *archetype, const cadre_archetype_desc *desc)
+static cadre_status layout_extend(cdr_model_builder *builder, cdr_archetype_model *archetype,
+    const cadre_archetype_desc *desc)
 {
     cdr_model *const model = builder->model;
     for (uint32_t i = 0; i < desc->component_count; i++) {
@@ -34,8 +34,8 @@ static cadre_status layout_extend(
                strcmp(model->components[known].desc.name, added->name) != 0)
             known++;
         if (known < model->component_count)
-            CDR_TRY(cdr_component_compare(
-                archetype->name, &model->components[known].desc, added, true, builder->error));
+            CDR_TRY(cdr_component_compare(archetype->name, &model->components[known].desc, added,
+                true, builder->error));
         else if (archetype->component_count == CADRE_MAX_COMPONENTS)
             return CDR_FAIL(builder->error, CADRE_ERROR_LIMIT,
                 "extensions give archetype '%s' more than the limit of %d components",
@@ -56,8 +56,8 @@ static cadre_status layout_archetype(cdr_model_builder *builder, cdr_archetype_m
     archetype->row_fingerprint = archetype->fingerprint;
     for (uint32_t i = 0; i < desc->component_count; i++) {
         layout_place(model, archetype, desc->components[i], CDR_ROLE_USER);
-        archetype->row_fingerprint = cadre_impl_mix(
-            archetype->row_fingerprint, model->components[model->component_count - 1].fingerprint);
+        archetype->row_fingerprint = cadre_impl_mix(archetype->row_fingerprint,
+            model->components[model->component_count - 1].fingerprint);
     }
     archetype->declared_count = archetype->component_count;
     for (uint32_t i = 0; i < schema->extensions.count; i++) {

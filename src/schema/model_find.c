@@ -17,8 +17,8 @@ uint32_t cdr_model_find_archetype(const cdr_model *model, const char *name, cadr
     return CDR_NONE;
 }
 
-uint32_t cdr_model_find_component(
-    const cdr_model *model, uint32_t archetype, const char *name, cadre_error *error)
+uint32_t cdr_model_find_component(const cdr_model *model, uint32_t archetype, const char *name,
+    cadre_error *error)
 {
     const cdr_archetype_model *const owner = &model->archetypes[archetype];
     const cdr_component_model *const components = &model->components[owner->first_component];
@@ -35,8 +35,8 @@ uint32_t cdr_model_find_component(
     return CDR_NONE;
 }
 
-uint32_t cdr_model_find_cell(
-    const cdr_model *model, cdr_cell_kind kind, const char *name, cadre_error *error)
+uint32_t cdr_model_find_cell(const cdr_model *model, cdr_cell_kind kind, const char *name,
+    cadre_error *error)
 {
     name = name ? name : "";
     for (uint32_t i = 0; i < model->cell_count; i++) {
@@ -54,8 +54,8 @@ uint32_t cdr_model_find_cell(
     return CDR_NONE;
 }
 
-uint32_t cdr_model_find_link(
-    const cdr_model *model, uint32_t component, const char *field, cadre_error *error)
+uint32_t cdr_model_find_link(const cdr_model *model, uint32_t component, const char *field,
+    cadre_error *error)
 {
     const cdr_component_model *const holder = &model->components[component];
     const char *const archetype = model->archetypes[holder->archetype].name;
@@ -75,8 +75,8 @@ uint32_t cdr_model_find_link(
     if (matches == 1)
         return found;
     if (links->count == 0)
-        cdr_error_set(
-            error, CADRE_ERROR_ARGUMENT, "%s.%s holds no reference", archetype, holder->desc.name);
+        cdr_error_set(error, CADRE_ERROR_ARGUMENT, "%s.%s holds no reference", archetype,
+            holder->desc.name);
     else if (matches > 1)
         cdr_error_set(error, CADRE_ERROR_ARGUMENT,
             "%s.%s holds several kinds of reference; name a field that holds one, such as '%s'",

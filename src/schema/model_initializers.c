@@ -2,8 +2,8 @@
 #include "schema/model_build.h"
 
 /* What is wrong with one term of an initializer, or NULL. */
-static const char *initializer_fault(
-    const cadre_term *term, uint32_t position, const cdr_component_model *component)
+static const char *initializer_fault(const cadre_term *term, uint32_t position,
+    const cdr_component_model *component)
 {
     if (position == 0 && term->kind != CADRE_TERM_WRITE)
         return "must be written by the first term";
@@ -63,8 +63,8 @@ typedef struct initializer_walk {
     uint32_t *next_term; /* 0 until it is reached; CDR_NONE once it is ordered */
 } initializer_walk;
 
-static cadre_status initializer_report_cycle(
-    const initializer_walk *walk, uint32_t depth, uint32_t again, cadre_error *error)
+static cadre_status initializer_report_cycle(const initializer_walk *walk, uint32_t depth,
+    uint32_t again, cadre_error *error)
 {
     uint32_t start = 0;
     while (walk->path[start] != again)
@@ -77,8 +77,8 @@ static cadre_status initializer_report_cycle(
     return CADRE_ERROR_CYCLE;
 }
 
-static cadre_status initializer_visit(
-    const initializer_walk *walk, uint32_t root, cadre_error *error)
+static cadre_status initializer_visit(const initializer_walk *walk, uint32_t root,
+    cadre_error *error)
 {
     uint32_t depth = 1;
     walk->path[0] = root;

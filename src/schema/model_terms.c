@@ -57,8 +57,8 @@ static cadre_status terms_tracker(const terms_scope *scope, cdr_term_model *term
 static cadre_status terms_component(const terms_scope *scope, cdr_term_model *term)
 {
     const cdr_model *const model = scope->model;
-    CDR_TRY(cdr_model_term_component(
-        model, term->archetype, term->desc, &term->component, scope->error));
+    CDR_TRY(cdr_model_term_component(model, term->archetype, term->desc, &term->component,
+        scope->error));
     CDR_TRY(terms_key(scope, term));
     const cdr_component_model *const component = &model->components[term->component];
     switch (term->kind) {
@@ -78,8 +78,8 @@ static cadre_status terms_component(const terms_scope *scope, cdr_term_model *te
         return terms_tracker(scope, term);
     case CADRE_TERM_HOLDERS:
         if (component->isotope)
-            return TERMS_REFUSE(
-                scope, "holders cannot be listed through the isotope '%s'", component->desc.name);
+            return TERMS_REFUSE(scope, "holders cannot be listed through the isotope '%s'",
+                component->desc.name);
         term->link = cdr_model_find_link(model, term->component, term->desc->field, scope->error);
         return term->link == CDR_NONE ? scope->error->status : CADRE_OK;
     default:
@@ -105,8 +105,8 @@ static cadre_status terms_match(const terms_scope *scope, cdr_term_model *term)
 }
 
 /* The component that a nested term of MATCH_ACROSS means in an archetype, or CDR_NONE. */
-static uint32_t terms_find_across(
-    const cdr_model *model, uint32_t archetype, const cadre_term *desc)
+static uint32_t terms_find_across(const cdr_model *model, uint32_t archetype,
+    const cadre_term *desc)
 {
     uint32_t found;
     if (cdr_model_term_component(model, archetype, desc, &found, NULL) != CADRE_OK)
@@ -140,8 +140,8 @@ static cadre_status terms_across(const terms_scope *scope, cdr_term_model *term)
         const cadre_term_kind kind = desc->terms[i].kind;
         if (!desc->terms[i].component ||
             (!terms_is_filter(kind) && kind != CADRE_TERM_READ && kind != CADRE_TERM_WRITE))
-            return TERMS_REFUSE(
-                scope, "a query across archetypes only reads, writes and filters named components");
+            return TERMS_REFUSE(scope,
+                "a query across archetypes only reads, writes and filters named components");
     }
     cdr_term_model *const tables =
         CDR_ARENA_NEW(arena, cdr_term_model, scope->model->archetype_count);

@@ -22,8 +22,8 @@ void cdr_owned_release(void *items)
 }
 
 /* The items at their new size, or NULL. */
-static void *owned_resize(
-    void *items, size_t bytes, size_t alignment, const cadre_allocator *allocator)
+static void *owned_resize(void *items, size_t bytes, size_t alignment,
+    const cadre_allocator *allocator)
 {
     owned_header header = {.alignment = CDR_MAX(alignment, CDR_ALIGNMENT)};
     if (items)
@@ -55,8 +55,8 @@ static size_t owned_offset(const void *items, size_t bytes, const void *pointer)
     return items && offset < bytes ? (size_t)offset : SIZE_MAX;
 }
 
-cadre_status cadre_string_reserve(
-    cadre_string *string, uint32_t length, const cadre_allocator *allocator)
+cadre_status cadre_string_reserve(cadre_string *string, uint32_t length,
+    const cadre_allocator *allocator)
 {
     if (!string)
         return CADRE_ERROR_ARGUMENT;
@@ -124,16 +124,16 @@ static bool owned_is_list(const cadre_type *type)
     return type && type->kind == CADRE_TYPE_LIST && type->element;
 }
 
-cadre_status cadre_list_reserve(
-    const cadre_type *type, void *list, uint32_t capacity, const cadre_allocator *allocator)
+cadre_status cadre_list_reserve(const cadre_type *type, void *list, uint32_t capacity,
+    const cadre_allocator *allocator)
 {
     if (!owned_is_list(type) || !list)
         return CADRE_ERROR_ARGUMENT;
     cadre_list head = cdr_list_head(list);
     if (capacity <= head.capacity)
         return CADRE_OK;
-    head.items = owned_resize(
-        head.items, cdr_bytes(capacity, type->element->size), type->element->alignment, allocator);
+    head.items = owned_resize(head.items, cdr_bytes(capacity, type->element->size),
+        type->element->alignment, allocator);
     if (!head.items)
         return CADRE_ERROR_MEMORY;
     head.capacity = capacity;

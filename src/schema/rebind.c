@@ -27,8 +27,8 @@ static cadre_status rebind_types(const rebind_walk *walk)
     return CADRE_OK;
 }
 
-static cadre_status rebind_components(
-    const rebind_walk *walk, const cadre_archetype_desc *desc, bool whole)
+static cadre_status rebind_components(const rebind_walk *walk, const cadre_archetype_desc *desc,
+    bool whole)
 {
     const cdr_model *const model = walk->model;
     const uint32_t archetype = cdr_model_find_archetype(model, desc->name, walk->error);
@@ -43,8 +43,8 @@ static cadre_status rebind_components(
         if (known == CDR_NONE)
             return CDR_FAIL(walk->error, CADRE_ERROR_LAYOUT, "%s has no component '%s'", desc->name,
                 fresh->name);
-        CDR_TRY(cdr_component_compare(
-            desc->name, &model->components[known].desc, fresh, true, walk->error));
+        CDR_TRY(cdr_component_compare(desc->name, &model->components[known].desc, fresh, true,
+            walk->error));
     }
     return CADRE_OK;
 }
@@ -69,8 +69,8 @@ static cadre_status rebind_state(const rebind_walk *walk)
     return CADRE_OK;
 }
 
-static cadre_status rebind_system(
-    const rebind_walk *walk, cadre_system_desc *known, const cadre_system_desc *fresh)
+static cadre_status rebind_system(const rebind_walk *walk, cadre_system_desc *known,
+    const cadre_system_desc *fresh)
 {
     if (strcmp(known->archetype ? known->archetype : "",
             fresh->archetype ? fresh->archetype : "") != 0 ||
@@ -90,8 +90,8 @@ static cadre_status rebind_system(
 }
 
 /* The entry that was added under the same name or, failing that, from the same system. */
-static const cdr_system_entry *rebind_counterpart(
-    const cadre_schema *schema, const cdr_system_entry *entry)
+static const cdr_system_entry *rebind_counterpart(const cadre_schema *schema,
+    const cdr_system_entry *entry)
 {
     const cdr_system_entry *found = NULL;
     for (uint32_t i = 0; i < schema->systems.count; i++) {
@@ -105,8 +105,8 @@ static const cdr_system_entry *rebind_counterpart(
 }
 
 /* A condition may serve other libraries' systems too, so it is found by its own name. */
-static const cadre_system_desc *rebind_find_condition(
-    const cadre_schema *schema, const cdr_system_entry *counterpart, const char *name)
+static const cadre_system_desc *rebind_find_condition(const cadre_schema *schema,
+    const cdr_system_entry *counterpart, const char *name)
 {
     if (counterpart && counterpart->condition)
         return counterpart->condition;
@@ -125,8 +125,8 @@ static cadre_status rebind_systems(const rebind_walk *walk)
         const cdr_system_entry *const fresh = &walk->fresh->systems.items[i];
         const cdr_system_entry *const known = rebind_counterpart(own, fresh);
         if (!known) {
-            (void)cdr_model_find_cell(
-                walk->model, CDR_CELL_DISABLED, fresh->options.name, walk->error);
+            (void)cdr_model_find_cell(walk->model, CDR_CELL_DISABLED, fresh->options.name,
+                walk->error);
             return CADRE_ERROR_UNKNOWN;
         }
         if (fresh->condition && !known->condition)

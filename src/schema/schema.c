@@ -86,8 +86,8 @@ cadre_status cdr_schema_keep_value(cadre_schema *schema, cadre_value *value)
     return CADRE_OK;
 }
 
-static cadre_status schema_merge_global(
-    cadre_schema *schema, cdr_global_entry *entry, const cadre_global_options *options)
+static cadre_status schema_merge_global(cadre_schema *schema, cdr_global_entry *entry,
+    const cadre_global_options *options)
 {
     const cadre_value *const known = &entry->options.initial;
     cadre_value initial = options->initial;
@@ -103,8 +103,8 @@ static cadre_status schema_merge_global(
     return CADRE_OK;
 }
 
-cadre_status cadre_schema_add_global(
-    cadre_schema *schema, const cadre_type *type, const cadre_global_options *options)
+cadre_status cadre_schema_add_global(cadre_schema *schema, const cadre_type *type,
+    const cadre_global_options *options)
 {
     CDR_TRY(cdr_schema_begin(schema, type, "global"));
     CDR_TRY(cdr_schema_keep_type(schema, &type));

@@ -59,8 +59,8 @@ cadre_status cdr_component_compare(const char *archetype, const cadre_component_
     const cadre_component_desc *given, bool options, cadre_error *error);
 
 /* The description of that name, or NULL. */
-const cadre_component_desc *cdr_archetype_desc_find(
-    const cadre_archetype_desc *desc, const char *name);
+const cadre_component_desc *cdr_archetype_desc_find(const cadre_archetype_desc *desc,
+    const char *name);
 
 /* Whether two lists of terms, each some schema's copy, declare the same. */
 bool cdr_terms_equal(const cadre_term *a, uint32_t a_count, const cadre_term *b, uint32_t b_count);

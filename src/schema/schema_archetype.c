@@ -73,8 +73,8 @@ cadre_status cdr_component_compare(const char *archetype, const cadre_component_
     return CADRE_OK;
 }
 
-const cadre_component_desc *cdr_archetype_desc_find(
-    const cadre_archetype_desc *desc, const char *name)
+const cadre_component_desc *cdr_archetype_desc_find(const cadre_archetype_desc *desc,
+    const char *name)
 {
     for (uint32_t i = 0; i < desc->component_count; i++) {
         if (strcmp(desc->components[i]->name, name) == 0)
@@ -101,8 +101,8 @@ static cadre_status schema_keep_components(cadre_schema *schema, cadre_archetype
         kept[i] = given.components[i];
         CDR_TRY(cdr_schema_keep_component(schema, &kept[i]));
         if (strcmp(kept[i]->name, "deleting") == 0 || cdr_archetype_desc_find(desc, kept[i]->name))
-            return CDR_SCHEMA_FAIL(
-                schema, CADRE_ERROR_SCHEMA, "it already has a component '%s'", kept[i]->name);
+            return CDR_SCHEMA_FAIL(schema, CADRE_ERROR_SCHEMA, "it already has a component '%s'",
+                kept[i]->name);
         desc->component_count++;
     }
     return CADRE_OK;
@@ -120,8 +120,8 @@ static cadre_status schema_keep_archetype(cadre_schema *schema, cadre_archetype_
     return schema->error.status;
 }
 
-static cadre_status schema_merge_archetype(
-    cadre_schema *schema, cdr_archetype_entry *known, const cdr_archetype_entry *given)
+static cadre_status schema_merge_archetype(cadre_schema *schema, cdr_archetype_entry *known,
+    const cdr_archetype_entry *given)
 {
     const char *const name = known->desc.name;
     for (uint32_t i = 0; i < given->desc.component_count; i++) {
@@ -139,16 +139,16 @@ static cadre_status schema_merge_archetype(
     cadre_archetype_options *const options = &known->options;
     const uint32_t limit = given->options.max_slots;
     if (options->max_slots != 0 && limit != 0 && options->max_slots != limit)
-        return CDR_SCHEMA_FAIL(
-            schema, CADRE_ERROR_SCHEMA, "archetype '%s' is given two slot limits", name);
+        return CDR_SCHEMA_FAIL(schema, CADRE_ERROR_SCHEMA,
+            "archetype '%s' is given two slot limits", name);
     options->max_slots = CDR_MAX(options->max_slots, limit);
     options->append_only |= given->options.append_only;
     options->alias = options->alias ? options->alias : given->options.alias;
     return CADRE_OK;
 }
 
-cadre_status cadre_schema_add_archetype(
-    cadre_schema *schema, const cadre_archetype_desc *desc, const cadre_archetype_options *options)
+cadre_status cadre_schema_add_archetype(cadre_schema *schema, const cadre_archetype_desc *desc,
+    const cadre_archetype_options *options)
 {
     CDR_TRY(cdr_schema_begin(schema, desc, "archetype"));
     cdr_archetype_entry entry = {.desc = *desc};

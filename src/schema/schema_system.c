@@ -1,8 +1,8 @@
 /* Adding systems and initializers to a schema. */
 #include "schema/schema.h"
 
-static cadre_status schema_keep_terms(
-    cadre_schema *schema, const cadre_term **terms, uint32_t count, bool nested)
+static cadre_status schema_keep_terms(cadre_schema *schema, const cadre_term **terms,
+    uint32_t count, bool nested)
 {
     if (count > 0 && !*terms)
         return CDR_SCHEMA_FAIL(schema, CADRE_ERROR_ARGUMENT, "its terms are null");
@@ -121,8 +121,8 @@ static cadre_status schema_keep_options(cadre_schema *schema, cdr_system_entry *
     return schema_keep_system(schema, entry->condition);
 }
 
-cadre_status cadre_schema_add_system(
-    cadre_schema *schema, const cadre_system_desc *desc, const cadre_system_options *options)
+cadre_status cadre_schema_add_system(cadre_schema *schema, const cadre_system_desc *desc,
+    const cadre_system_options *options)
 {
     CDR_TRY(cdr_schema_begin(schema, desc, "system"));
     cdr_system_entry entry = {.desc = *desc};

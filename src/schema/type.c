@@ -92,8 +92,8 @@ static void type_derive(cdr_type *type)
 static cadre_status type_add(cdr_type_set *set, cdr_arena *arena, const cadre_type *desc,
     const cdr_type **type, cadre_error *error);
 
-static cadre_status type_keep_fields(
-    cdr_type_set *set, cdr_arena *arena, cadre_type *desc, cadre_error *error)
+static cadre_status type_keep_fields(cdr_type_set *set, cdr_arena *arena, cadre_type *desc,
+    cadre_error *error)
 {
     cadre_field *const fields = CDR_ARENA_NEW(arena, cadre_field, desc->field_count);
     if (!fields)
@@ -134,8 +134,8 @@ static bool type_keep_enumerators(cdr_arena *arena, cadre_type *desc)
 }
 
 /* Makes a description independent of the user's memory. */
-static cadre_status type_keep(
-    cdr_type_set *set, cdr_arena *arena, cadre_type *desc, cadre_error *error)
+static cadre_status type_keep(cdr_type_set *set, cdr_arena *arena, cadre_type *desc,
+    cadre_error *error)
 {
     if (desc->kind != CADRE_TYPE_STRUCT)
         desc->field_count = 0;
@@ -163,8 +163,8 @@ static cadre_status type_add(cdr_type_set *set, cdr_arena *arena, const cadre_ty
     fresh->desc = *desc;
     CDR_TRY(type_keep(set, arena, &fresh->desc, error));
     if (cdr_type_find(set, desc->name))
-        return CDR_FAIL(
-            error, CADRE_ERROR_LAYOUT, "type '%s' contains another of its name", desc->name);
+        return CDR_FAIL(error, CADRE_ERROR_LAYOUT, "type '%s' contains another of its name",
+            desc->name);
     type_derive(fresh);
     if (!CDR_PUSH(arena->allocator, set, fresh))
         return TYPE_NO_MEMORY(error);

@@ -43,8 +43,8 @@ cdr_type *cdr_type_find(const cdr_type_set *set, const char *name);
 cadre_status cdr_type_check(const cdr_type *type, const cadre_type *desc, cadre_error *error);
 
 /* The same, and also with the same rules and the same hooks present: the same declaration. */
-cadre_status cdr_type_check_declaration(
-    const cdr_type *type, const cadre_type *desc, cadre_error *error);
+cadre_status cdr_type_check_declaration(const cdr_type *type, const cadre_type *desc,
+    cadre_error *error);
 
 /* Whether a user's description, and all that it contains, is well formed. */
 cadre_status cdr_type_validate(const cadre_type *desc, cadre_error *error);

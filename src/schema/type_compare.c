@@ -37,15 +37,15 @@ static bool type_same_enumerators(const cadre_type *known, const cadre_type *giv
     return true;
 }
 
-static cadre_status type_compare(
-    const cadre_type *known, const cadre_type *given, bool declaration, cadre_error *error);
+static cadre_status type_compare(const cadre_type *known, const cadre_type *given, bool declaration,
+    cadre_error *error);
 
-static cadre_status type_compare_fields(
-    const cadre_type *known, const cadre_type *given, bool declaration, cadre_error *error)
+static cadre_status type_compare_fields(const cadre_type *known, const cadre_type *given,
+    bool declaration, cadre_error *error)
 {
     if (known->field_count != given->field_count || !given->fields)
-        return TYPE_DIFFERS(
-            error, known, "%u fields, not %u", given->field_count, known->field_count);
+        return TYPE_DIFFERS(error, known, "%u fields, not %u", given->field_count,
+            known->field_count);
     for (uint32_t i = 0; i < known->field_count; i++) {
         const cadre_field *const field = &known->fields[i];
         const cadre_field *const other = &given->fields[i];
@@ -53,8 +53,8 @@ static cadre_status type_compare_fields(
             return TYPE_DIFFERS(error, known, "field '%s' in place of '%s'",
                 other->name ? other->name : "", field->name);
         if (field->offset != other->offset || field->count != other->count)
-            return TYPE_DIFFERS(
-                error, known, "field '%s' has another offset or length", field->name);
+            return TYPE_DIFFERS(error, known, "field '%s' has another offset or length",
+                field->name);
         if (declaration && field->on_delete != other->on_delete)
             return TYPE_DIFFERS(error, known, "field '%s' has another rule", field->name);
         if (type_compare(field->type, other->type, declaration, error) != CADRE_OK) {
@@ -65,8 +65,8 @@ static cadre_status type_compare_fields(
     return CADRE_OK;
 }
 
-static cadre_status type_compare(
-    const cadre_type *known, const cadre_type *given, bool declaration, cadre_error *error)
+static cadre_status type_compare(const cadre_type *known, const cadre_type *given, bool declaration,
+    cadre_error *error)
 {
     if (known == given)
         return CADRE_OK;
@@ -103,8 +103,8 @@ cadre_status cdr_type_check(const cdr_type *type, const cadre_type *desc, cadre_
     return type_compare(&type->desc, desc, false, error);
 }
 
-cadre_status cdr_type_check_declaration(
-    const cdr_type *type, const cadre_type *desc, cadre_error *error)
+cadre_status cdr_type_check_declaration(const cdr_type *type, const cadre_type *desc,
+    cadre_error *error)
 {
     return type_compare(&type->desc, desc, true, error);
 }

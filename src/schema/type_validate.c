@@ -70,8 +70,8 @@ static cadre_status type_validate_coverage(const cadre_type *type, cadre_error *
             if (j == i || other->offset > field->offset)
                 continue;
             if (type_field_end(other) > field->offset)
-                return TYPE_REFUSE(
-                    error, type, "has fields '%s' and '%s' that overlap", other->name, field->name);
+                return TYPE_REFUSE(error, type, "has fields '%s' and '%s' that overlap",
+                    other->name, field->name);
             previous_end = CDR_MAX(previous_end, type_field_end(other));
         }
         /* Only a struct that is more aligned than its fields' types can hide an alignas. */

@@ -105,8 +105,8 @@ static cadre_status value_copy_string(const value_copying *copying, void *to, co
     return CADRE_OK;
 }
 
-static cadre_status value_copy_list(
-    const value_copying *copying, const cadre_type *type, void *to, const void *from)
+static cadre_status value_copy_list(const value_copying *copying, const cadre_type *type, void *to,
+    const void *from)
 {
     const cadre_list source = cdr_list_head(from);
     cadre_list target = {0};
@@ -149,8 +149,8 @@ static cadre_status value_copy_one(const value_copying *copying, const cadre_typ
     unsigned char *to, const unsigned char *from)
 {
     if (type->copy && !type->copy(to, from))
-        return CDR_FAIL(
-            copying->error, CADRE_ERROR_HOOK, "the copy hook of type '%s' failed", type->name);
+        return CDR_FAIL(copying->error, CADRE_ERROR_HOOK, "the copy hook of type '%s' failed",
+            type->name);
     if (type->copy)
         return CADRE_OK;
     if (type->drop)
@@ -181,8 +181,8 @@ static cadre_status value_copy(const value_copying *copying, const cadre_type *t
     return CADRE_OK;
 }
 
-static cadre_status value_copy_whole(
-    const value_copying *copying, const cadre_type *type, void *to, const void *from)
+static cadre_status value_copy_whole(const value_copying *copying, const cadre_type *type, void *to,
+    const void *from)
 {
     const cadre_status status = value_copy(copying, type, memset(to, 0, type->size), from, 1);
     if (status != CADRE_OK)

@@ -2,8 +2,8 @@
 #include "base/hasher.h"
 #include "schema/value.h"
 
-static bool flatten_many(
-    const cdr_type *type, const unsigned char *values, size_t count, const cadre_writer *writer)
+static bool flatten_many(const cdr_type *type, const unsigned char *values, size_t count,
+    const cadre_writer *writer)
 {
     if (type->packed)
         return count == 0 || writer->write(writer->context, values, count * type->desc.size);
@@ -38,8 +38,8 @@ bool cdr_value_flatten(const cdr_type *type, const void *value, const cadre_writ
     return true;
 }
 
-static bool equal_many(
-    const cdr_type *type, const unsigned char *a, const unsigned char *b, size_t count)
+static bool equal_many(const cdr_type *type, const unsigned char *a, const unsigned char *b,
+    size_t count)
 {
     const size_t size = type->desc.size;
     if (type->packed)

@@ -80,8 +80,8 @@ cadre_status cdr_cell_emit(cdr_store *store, cdr_cell *cell, const void *event, 
     cadre_status status =
         cdr_check_references(store, &model->links, event, model->name, NULL, error);
     if (status == CADRE_OK && !cdr_cell_reserve(cell, &store->allocator, (uint64_t)cell->count + 1))
-        status = CDR_FAIL(
-            error, CADRE_ERROR_MEMORY, "out of memory while emitting an event %s", model->name);
+        status = CDR_FAIL(error, CADRE_ERROR_MEMORY, "out of memory while emitting an event %s",
+            model->name);
     if (status == CADRE_OK)
         cdr_move(cdr_cell_at(cell, cell->count++), event, model->type->desc.size);
     else

@@ -41,8 +41,8 @@ static bool column_grow_bits(cdr_column *column, uint32_t capacity)
     const size_t bytes = capacity / 8;
     if (bytes <= column->bit_bytes)
         return true;
-    void *const bits = cdr_resize(
-        column->shape.allocator, column->head.present, column->bit_bytes, bytes, CDR_CACHE_LINE);
+    void *const bits = cdr_resize(column->shape.allocator, column->head.present, column->bit_bytes,
+        bytes, CDR_CACHE_LINE);
     if (!bits)
         return false;
     memset((unsigned char *)bits + column->bit_bytes, 0, bytes - column->bit_bytes);

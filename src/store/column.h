@@ -79,8 +79,8 @@ static inline void *cdr_column_find(const cdr_column *column, uint32_t slot)
 }
 
 /* The CDR_BLOCK_WORDS presence words of a block: in place, or for a sparse column in `scratch`. */
-static inline const uint64_t *cdr_column_block(
-    const cdr_column *column, uint32_t block, uint64_t scratch[CDR_BLOCK_WORDS])
+static inline const uint64_t *cdr_column_block(const cdr_column *column, uint32_t block,
+    uint64_t scratch[CDR_BLOCK_WORDS])
 {
     if (CDR_LIKELY(!column->sparse))
         return column->head.present + (size_t)block * CDR_BLOCK_WORDS;

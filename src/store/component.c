@@ -8,16 +8,16 @@ static CDR_COLD cadre_status component_no_memory(const cdr_component *component,
         component->table->model->name, component->model->desc.name);
 }
 
-static CDR_COLD void component_refuse(
-    const cdr_component *component, uint32_t slot, const char *verb, cadre_error *error)
+static CDR_COLD void component_refuse(const cdr_component *component, uint32_t slot,
+    const char *verb, cadre_error *error)
 {
     cdr_table_refuse(component->table, slot, verb, error);
     cdr_error_append(error, " (component '%s')", component->model->desc.name);
 }
 
 /* Whether the user may change the component of this slot; with `presence`, add or remove it. */
-static inline cadre_status component_admit(
-    const cdr_component *component, uint32_t slot, bool presence, cadre_error *error)
+static inline cadre_status component_admit(const cdr_component *component, uint32_t slot,
+    bool presence, cadre_error *error)
 {
     const cdr_component_model *const model = component->model;
     if (CDR_UNLIKELY(!cdr_table_live(component->table, slot))) {
@@ -34,8 +34,8 @@ static inline cadre_status component_admit(
     return CADRE_OK;
 }
 
-static inline cadre_status component_column(
-    cdr_component *component, uint32_t key, cdr_column **column, cadre_error *error)
+static inline cadre_status component_column(cdr_component *component, uint32_t key,
+    cdr_column **column, cadre_error *error)
 {
     *column = component->column;
     return CDR_LIKELY(*column) ? CADRE_OK : cdr_isotope_ensure(component, key, column, error);
@@ -63,8 +63,8 @@ void cdr_component_initialize(const cdr_component *component, uint32_t slot, voi
     initializer->desc->run(values, initializer->desc->context);
 }
 
-cadre_status cdr_component_edit(
-    cdr_component *component, uint32_t key, uint32_t slot, void **value, cadre_error *error)
+cadre_status cdr_component_edit(cdr_component *component, uint32_t key, uint32_t slot, void **value,
+    cadre_error *error)
 {
     *value = NULL;
     CDR_TRY(component_admit(component, slot, false, error));
@@ -81,8 +81,8 @@ cadre_status cdr_component_edit(
 }
 
 /* Moves a value into a row, and drops the one that was there. False without memory. */
-static inline bool component_store(
-    const cdr_component *component, cdr_column *column, uint32_t slot, const void *value)
+static inline bool component_store(const cdr_component *component, cdr_column *column,
+    uint32_t slot, const void *value)
 {
     void *place = cdr_column_find(column, slot);
     if (!place) {
@@ -100,8 +100,8 @@ static inline bool component_store(
     return true;
 }
 
-static cadre_status component_set(
-    cdr_component *component, uint32_t key, uint32_t slot, const void *value, cadre_error *error)
+static cadre_status component_set(cdr_component *component, uint32_t key, uint32_t slot,
+    const void *value, cadre_error *error)
 {
     const cdr_links *const links = &component->model->links;
     cdr_column *column;
@@ -117,8 +117,8 @@ static cadre_status component_set(
     return CADRE_OK;
 }
 
-static cadre_status component_set_open(
-    cdr_component *component, uint32_t key, uint32_t slot, const void *value, cadre_error *error)
+static cadre_status component_set_open(cdr_component *component, uint32_t key, uint32_t slot,
+    const void *value, cadre_error *error)
 {
     cdr_column *column;
     CDR_TRY(component_admit(component, slot, false, error));
@@ -157,14 +157,14 @@ static inline cadre_status component_put(cdr_component *component, uint32_t key,
     return status;
 }
 
-cadre_status cdr_component_set(
-    cdr_component *component, uint32_t key, uint32_t slot, const void *value, cadre_error *error)
+cadre_status cdr_component_set(cdr_component *component, uint32_t key, uint32_t slot,
+    const void *value, cadre_error *error)
 {
     return component_put(component, key, slot, value, false, error);
 }
 
-cadre_status cdr_component_set_open(
-    cdr_component *component, uint32_t key, uint32_t slot, const void *value, cadre_error *error)
+cadre_status cdr_component_set_open(cdr_component *component, uint32_t key, uint32_t slot,
+    const void *value, cadre_error *error)
 {
     return component_put(component, key, slot, value, true, error);
 }
@@ -179,8 +179,8 @@ static void component_erase(const cdr_component *component, cdr_column *column, 
         cdr_column_erase(column->before, slot);
 }
 
-cadre_status cdr_component_add(
-    cdr_component *component, uint32_t key, uint32_t slot, cadre_error *error)
+cadre_status cdr_component_add(cdr_component *component, uint32_t key, uint32_t slot,
+    cadre_error *error)
 {
     cdr_column *column;
     CDR_TRY(component_admit(component, slot, true, error));
@@ -201,8 +201,8 @@ cadre_status cdr_component_add(
     return status;
 }
 
-cadre_status cdr_component_remove(
-    cdr_component *component, uint32_t key, uint32_t slot, cadre_error *error)
+cadre_status cdr_component_remove(cdr_component *component, uint32_t key, uint32_t slot,
+    cadre_error *error)
 {
     CDR_TRY(component_admit(component, slot, true, error));
     cdr_column *const column = cdr_component_column(component, key);

@@ -13,8 +13,8 @@ cdr_column_shape cdr_component_shape(const cdr_component *component);
 cdr_column *cdr_isotope_find(const cdr_component *component, uint32_t key);
 
 /* The same, made if it is new. A default isotope's is filled for every live slot. */
-cadre_status cdr_isotope_ensure(
-    cdr_component *component, uint32_t key, cdr_column **column, cadre_error *error);
+cadre_status cdr_isotope_ensure(cdr_component *component, uint32_t key, cdr_column **column,
+    cadre_error *error);
 
 /* The keys of default isotopes that one operation made: state, which its failure must undo. */
 typedef struct cdr_new_key {
@@ -34,8 +34,8 @@ void cdr_new_keys_finish(cdr_new_keys *keys, const cadre_allocator *allocator, b
 void cdr_isotope_forget(cdr_component *component, cdr_column *column);
 
 /* Gives the rows from `first` up to `end` of a required column the component's default. */
-void cdr_component_fill(
-    const cdr_component *component, cdr_column *column, uint32_t first, uint32_t end);
+void cdr_component_fill(const cdr_component *component, cdr_column *column, uint32_t first,
+    uint32_t end);
 
 /* Runs the component's initializer on the zeroed `value` of a slot whose other rows are in place.
  */
@@ -48,8 +48,8 @@ uint32_t cdr_isotope_keys(const cdr_component *component, uint32_t slot, const u
 /* The names of keys. Setting fails if the key or the name is otherwise taken. */
 const char *cdr_key_name_of(const cdr_component *component, uint32_t key);
 bool cdr_key_find(const cdr_component *component, const char *name, uint32_t *key);
-cadre_status cdr_key_set_name(
-    cdr_component *component, uint32_t key, const char *name, cadre_error *error);
+cadre_status cdr_key_set_name(cdr_component *component, uint32_t key, const char *name,
+    cadre_error *error);
 void cdr_key_forget_name(cdr_component *component, uint32_t key);
 void cdr_key_names_free(cdr_component *component);
 
@@ -66,37 +66,37 @@ static inline cdr_column *cdr_component_column(const cdr_component *component, u
 const void *cdr_component_get(const cdr_component *component, uint32_t key, uint32_t slot);
 
 /* Stamps a live slot's value and opens its row for a write in place. `*value` is NULL if absent. */
-cadre_status cdr_component_edit(
-    cdr_component *component, uint32_t key, uint32_t slot, void **value, cadre_error *error);
+cadre_status cdr_component_edit(cdr_component *component, uint32_t key, uint32_t slot, void **value,
+    cadre_error *error);
 
 /* Opens the present rows from `first` up to `end` of a column whose type holds references: keeps
  * their fixed references in `before`, unless they are open already. References in open rows are
  * unchecked, and may be anything, until refs/check.h closes them. False without memory. */
-bool cdr_component_open(
-    const cdr_component *component, cdr_column *column, uint32_t first, uint32_t end);
+bool cdr_component_open(const cdr_component *component, cdr_column *column, uint32_t first,
+    uint32_t end);
 
 /* Makes the column's `before`, if it has none. False without memory. */
 bool cdr_component_prepare_open(const cdr_component *component, cdr_column *column);
 
 /* As the public functions do, with the slot and the value's references checked. */
-cadre_status cdr_component_set(
-    cdr_component *component, uint32_t key, uint32_t slot, const void *value, cadre_error *error);
-cadre_status cdr_component_add(
-    cdr_component *component, uint32_t key, uint32_t slot, cadre_error *error);
-cadre_status cdr_component_remove(
-    cdr_component *component, uint32_t key, uint32_t slot, cadre_error *error);
+cadre_status cdr_component_set(cdr_component *component, uint32_t key, uint32_t slot,
+    const void *value, cadre_error *error);
+cadre_status cdr_component_add(cdr_component *component, uint32_t key, uint32_t slot,
+    cadre_error *error);
+cadre_status cdr_component_remove(cdr_component *component, uint32_t key, uint32_t slot,
+    cadre_error *error);
 
 /* Like cdr_component_set, but the row is opened in place of a check, so that the value may hold
  * provisional references. A row that was absent held null references before. */
-cadre_status cdr_component_set_open(
-    cdr_component *component, uint32_t key, uint32_t slot, const void *value, cadre_error *error);
+cadre_status cdr_component_set_open(cdr_component *component, uint32_t key, uint32_t slot,
+    const void *value, cadre_error *error);
 
 /* Whether each reference in a value is null or live. `owner` and `member` name it in the error. */
 cadre_status cdr_check_references(const cdr_store *store, const cdr_links *links, const void *value,
     const char *owner, const char *member, cadre_error *error);
 
 /* The same for a component's value, which also refuses null where it must. */
-cadre_status cdr_component_check(
-    const cdr_component *component, const void *value, cadre_error *error);
+cadre_status cdr_component_check(const cdr_component *component, const void *value,
+    cadre_error *error);
 
 #endif

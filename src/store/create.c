@@ -16,8 +16,8 @@ static void *create_duplicate(cdr_arena *arena, const void *bytes, size_t size, 
     return copy && size > 0 ? memcpy(copy, bytes, size) : copy;
 }
 
-static const void *create_stage(
-    cdr_arena *arena, const cdr_component_model *model, const void *given)
+static const void *create_stage(cdr_arena *arena, const cdr_component_model *model,
+    const void *given)
 {
     if (!model->type)
         return given;
@@ -28,14 +28,14 @@ static const void *create_stage(
         create_duplicate(arena, given, sizeof *keyed, CDR_ALIGNMENT);
     if (!keyed || !keyed->values)
         return keyed;
-    keyed->values = create_duplicate(
-        arena, keyed->values, cdr_bytes(keyed->count, type->size), type->alignment);
+    keyed->values = create_duplicate(arena, keyed->values, cdr_bytes(keyed->count, type->size),
+        type->alignment);
     return keyed->values ? keyed : NULL;
 }
 
 /* The values may lie in the columns that are about to move, so they are set aside first. */
-static CDR_NOINLINE uint32_t create_growing(
-    cdr_table *table, const cadre_row *row, cadre_error *error)
+static CDR_NOINLINE uint32_t create_growing(cdr_table *table, const cadre_row *row,
+    cadre_error *error)
 {
     cdr_arena arena = {.allocator = &table->store->allocator};
     const void **const values = row->count ? CDR_ARENA_NEW(&arena, const void *, row->count) : NULL;

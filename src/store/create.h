@@ -9,8 +9,8 @@
 cadre_status cdr_row_check(const cdr_table *table, const cadre_row *row, cadre_error *error);
 
 /* The component that `row->values[index]` belongs to. */
-static inline cdr_component *cdr_row_component(
-    const cdr_table *table, const cadre_row *row, uint32_t index)
+static inline cdr_component *cdr_row_component(const cdr_table *table, const cadre_row *row,
+    uint32_t index)
 {
     return row->components ? &table->store->components[row->components[index].id - 1]
                            : &table->components[index];
@@ -20,8 +20,8 @@ static inline cdr_component *cdr_row_component(
 void cdr_row_discard(const cdr_table *table, const cadre_row *row, uint32_t first, uint32_t end);
 
 /* Whether the values for `count` entities are acceptable: references, keys and null ones. */
-cadre_status cdr_row_check_values(
-    const cdr_table *table, const cadre_row *row, uint32_t count, cadre_error *error);
+cadre_status cdr_row_check_values(const cdr_table *table, const cadre_row *row, uint32_t count,
+    cadre_error *error);
 
 /* What the row gives for one of the table's components, or NULL. */
 const void *cdr_row_find(const cadre_row *row, const cdr_component *component);
@@ -36,8 +36,8 @@ cadre_status cdr_table_create_many(cdr_table *table, uint32_t count, const cadre
 uint32_t cdr_table_clone(cdr_table *table, uint32_t slot, cadre_error *error);
 
 /* Stores the `count` slots that the next creations would take, ascending, and makes room. */
-cadre_status cdr_table_plan_slots(
-    cdr_table *table, uint32_t count, uint32_t *slots, cadre_error *error);
+cadre_status cdr_table_plan_slots(cdr_table *table, uint32_t count, uint32_t *slots,
+    cadre_error *error);
 
 /* Makes sure that `count` more entities fit. */
 cadre_status cdr_table_make_room(cdr_table *table, uint32_t count, cadre_error *error);

@@ -34,8 +34,8 @@ static bool batch_next(const batch_state *batch, batch_run *run)
     CDR_FAIL((batch)->error, CADRE_ERROR_MEMORY, "out of memory while creating an entity of %s", \
         (batch)->table->model->name)
 
-static cadre_status batch_claim_key(
-    batch_state *batch, cdr_component *component, uint32_t key, uint32_t slot)
+static cadre_status batch_claim_key(batch_state *batch, cdr_component *component, uint32_t key,
+    uint32_t slot)
 {
     cdr_column *column;
     CDR_TRY(cdr_new_keys_ensure(&batch->new_keys, component, key, &column, batch->error));
@@ -60,8 +60,8 @@ static cadre_status batch_claim(batch_state *batch, const batch_run *run)
     return CADRE_OK;
 }
 
-static void batch_place_keyed(
-    const cdr_component *component, const cadre_isotope_values *keyed, const batch_run *run)
+static void batch_place_keyed(const cdr_component *component, const cadre_isotope_values *keyed,
+    const batch_run *run)
 {
     const size_t size = component->model->type->desc.size;
     for (uint32_t i = 0; component->model->required && i < component->columns.count; i++)
@@ -153,8 +153,8 @@ static cadre_status batch_fill(batch_state *batch)
     const bool placed = status == CADRE_OK;
     for (batch_run run = {0}; placed && batch_next(batch, &run);) {
         for (uint32_t i = 0; i < table->model->user_count; i++)
-            batch_place(
-                &table->components[i], cdr_row_find(batch->row, &table->components[i]), &run);
+            batch_place(&table->components[i], cdr_row_find(batch->row, &table->components[i]),
+                &run);
         const cadre_status initialized = batch_initialize(batch, &run, status == CADRE_OK);
         status = status == CADRE_OK ? initialized : status;
     }
@@ -167,8 +167,8 @@ static cadre_status batch_fill(batch_state *batch)
     return status;
 }
 
-cadre_status cdr_table_create_many(
-    cdr_table *table, uint32_t count, const cadre_row *columns, uint32_t *slots, cadre_error *error)
+cadre_status cdr_table_create_many(cdr_table *table, uint32_t count, const cadre_row *columns,
+    uint32_t *slots, cadre_error *error)
 {
     if (count == 0)
         return CADRE_OK;

@@ -66,6 +66,6 @@ bool cdr_directory_create(cdr_store *store)
 
 void cdr_directory_destroy(cdr_store *store)
 {
-    CDR_DELETE(
-        &store->allocator, (cadre_impl_entry *)store->directory.entries, store->directory.mask + 1);
+    CDR_DELETE(&store->allocator, (cadre_impl_entry *)store->directory.entries,
+        store->directory.mask + 1);
 }

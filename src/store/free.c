@@ -54,8 +54,8 @@ cadre_status cdr_table_prepare_free(cdr_table *table, uint32_t count, cadre_erro
     /* Some slack, so that a table that keeps growing is not resized at every tick. */
     const uint32_t slack = identities->generation_count / 8;
     bool ready = identities->generation_count >= table->end ||
-                 cdr_identities_cover(
-                     identities, &store->allocator, CDR_MIN(table->end + slack, table->capacity));
+                 cdr_identities_cover(identities, &store->allocator,
+                     CDR_MIN(table->end + slack, table->capacity));
     for (uint32_t i = table->model->user_count + 1; i < table->model->component_count; i++) {
         const cdr_component_model *const hidden = table->components[i].model;
         const cdr_tracker_model *const tracker = &store->model->trackers[hidden->tracker];
@@ -82,8 +82,8 @@ static void free_hand_over(const cdr_component *shadow, uint32_t slot, const voi
     memcpy(cdr_cell_at(cell, cell->count++), value, cell->model->type->desc.size);
 }
 
-static void free_rows(
-    const cdr_component *component, cdr_column *column, uint32_t first, uint64_t rows)
+static void free_rows(const cdr_component *component, cdr_column *column, uint32_t first,
+    uint64_t rows)
 {
     for (; rows != 0; rows &= rows - 1) {
         const uint32_t slot = first + cdr_lowest_bit(rows);
@@ -96,8 +96,8 @@ static void free_rows(
     }
 }
 
-static void free_column(
-    const cdr_component *component, cdr_column *column, uint32_t block, const uint64_t *words)
+static void free_column(const cdr_component *component, cdr_column *column, uint32_t block,
+    const uint64_t *words)
 {
     const cdr_component_model *const model = component->model;
     const bool visit =

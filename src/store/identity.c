@@ -46,8 +46,8 @@ uint32_t cdr_identity_find(const cdr_identities *identities, cadre_weak weak)
     return identities->lookup[identity_probe(identities, weak)];
 }
 
-cadre_status cdr_identities_index(
-    cdr_identities *identities, const cadre_allocator *allocator, cadre_error *error)
+cadre_status cdr_identities_index(cdr_identities *identities, const cadre_allocator *allocator,
+    cadre_error *error)
 {
     CDR_DELETE(allocator, identities->lookup, identities->lookup_size);
     identities->lookup = NULL;
@@ -70,8 +70,8 @@ cadre_status cdr_identities_index(
         uint32_t *const entry =
             &identities->lookup[identity_probe(identities, identities->kept[slot])];
         if (*entry != 0)
-            return CDR_FAIL(
-                error, CADRE_ERROR_CORRUPT, "slots %u and %u have one identity", *entry, slot);
+            return CDR_FAIL(error, CADRE_ERROR_CORRUPT, "slots %u and %u have one identity", *entry,
+                slot);
         *entry = slot;
     }
     return CADRE_OK;
@@ -105,8 +105,8 @@ cadre_status cdr_identities_advance(const cdr_identities *current, cdr_identitie
     return status;
 }
 
-bool cdr_identities_cover(
-    cdr_identities *identities, const cadre_allocator *allocator, uint32_t count)
+bool cdr_identities_cover(cdr_identities *identities, const cadre_allocator *allocator,
+    uint32_t count)
 {
     const size_t old = identities->generation_count;
     if (count <= old)

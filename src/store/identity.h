@@ -42,12 +42,12 @@ cadre_status cdr_identities_advance(const cdr_identities *current, cdr_identitie
     cadre_error *error);
 
 /* Makes `generations` cover `count` slots. */
-bool cdr_identities_cover(
-    cdr_identities *identities, const cadre_allocator *allocator, uint32_t count);
+bool cdr_identities_cover(cdr_identities *identities, const cadre_allocator *allocator,
+    uint32_t count);
 
 /* Rebuilds `lookup` after `kept` was filled by other means. CADRE_ERROR_CORRUPT for a repeat. */
-cadre_status cdr_identities_index(
-    cdr_identities *identities, const cadre_allocator *allocator, cadre_error *error);
+cadre_status cdr_identities_index(cdr_identities *identities, const cadre_allocator *allocator,
+    cadre_error *error);
 
 /* Whether identities, perhaps from a file, are consistent with a table's `end` and live set. */
 bool cdr_identities_valid(const cdr_identities *identities, const uint64_t *live, uint32_t end);

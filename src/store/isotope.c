@@ -27,8 +27,8 @@ cdr_column *cdr_isotope_find(const cdr_component *component, uint32_t key)
                : NULL;
 }
 
-void cdr_component_fill(
-    const cdr_component *component, cdr_column *column, uint32_t first, uint32_t end)
+void cdr_component_fill(const cdr_component *component, cdr_column *column, uint32_t first,
+    uint32_t end)
 {
     const size_t size = column->shape.size;
     unsigned char *const rows = cdr_column_at(column, first);
@@ -40,8 +40,8 @@ void cdr_component_fill(
         cdr_move(rows + i * size, component->fallback, size);
 }
 
-cadre_status cdr_isotope_ensure(
-    cdr_component *component, uint32_t key, cdr_column **column, cadre_error *error)
+cadre_status cdr_isotope_ensure(cdr_component *component, uint32_t key, cdr_column **column,
+    cadre_error *error)
 {
     *column = cdr_component_column(component, key);
     if (*column)
@@ -62,8 +62,8 @@ cadre_status cdr_isotope_ensure(
     cdr_table_adopt(table, fresh);
     if (shape.required) {
         cdr_component_fill(component, fresh, 0, table->end);
-        cdr_stamps_mark_range(
-            &fresh->writes, 0, cdr_table_blocks(table), cdr_clock_now(shape.clock));
+        cdr_stamps_mark_range(&fresh->writes, 0, cdr_table_blocks(table),
+            cdr_clock_now(shape.clock));
     }
     cdr_column **const place = &component->columns.items[isotope_seek(component, key)];
     memmove(place + 1, place, (size_t)(component->columns.items + count - place) * sizeof *place);

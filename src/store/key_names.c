@@ -52,8 +52,8 @@ bool cdr_key_find(const cdr_component *component, const char *name, uint32_t *ke
     return true;
 }
 
-cadre_status cdr_key_set_name(
-    cdr_component *component, uint32_t key, const char *name, cadre_error *error)
+cadre_status cdr_key_set_name(cdr_component *component, uint32_t key, const char *name,
+    cadre_error *error)
 {
     const char *const archetype = component->table->model->name;
     const char *const isotope = component->model->desc.name;

@@ -39,8 +39,8 @@ cadre_status cdr_check_references(const cdr_store *store, const cdr_links *links
     return CADRE_OK;
 }
 
-cadre_status cdr_component_check(
-    const cdr_component *component, const void *value, cadre_error *error)
+cadre_status cdr_component_check(const cdr_component *component, const void *value,
+    cadre_error *error)
 {
     const cdr_component_model *const model = component->model;
     const cdr_table *const table = component->table;
@@ -55,8 +55,8 @@ cadre_status cdr_component_check(
     }
     if (model->links.count == 0 || !value)
         return CADRE_OK;
-    return cdr_check_references(
-        table->store, &model->links, value, table->model->name, model->desc.name, error);
+    return cdr_check_references(table->store, &model->links, value, table->model->name,
+        model->desc.name, error);
 }
 
 bool cdr_component_prepare_open(const cdr_component *component, cdr_column *column)
@@ -72,8 +72,8 @@ bool cdr_component_prepare_open(const cdr_component *component, cdr_column *colu
 }
 
 /* Opens the rows of one word of a dense column. */
-static void reference_open_word(
-    const cdr_links *links, cdr_column *column, uint32_t word, uint64_t rows)
+static void reference_open_word(const cdr_links *links, cdr_column *column, uint32_t word,
+    uint64_t rows)
 {
     cdr_column *const before = column->before;
     const uint32_t first = word * 64;
@@ -89,8 +89,8 @@ static void reference_open_word(
     }
 }
 
-bool cdr_component_open(
-    const cdr_component *component, cdr_column *column, uint32_t first, uint32_t end)
+bool cdr_component_open(const cdr_component *component, cdr_column *column, uint32_t first,
+    uint32_t end)
 {
     const cdr_links *const links = &component->model->links;
     end = CDR_MIN(end, component->table->end);

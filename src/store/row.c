@@ -7,8 +7,8 @@ cadre_status cdr_row_check(const cdr_table *table, const cadre_row *row, cadre_e
 {
     const cdr_archetype_model *const model = table->model;
     if (row->count > 0 && !row->values)
-        return CDR_FAIL(
-            error, CADRE_ERROR_ARGUMENT, "the values for a new %s are null", model->name);
+        return CDR_FAIL(error, CADRE_ERROR_ARGUMENT, "the values for a new %s are null",
+            model->name);
     if (row->count > model->user_count)
         return CDR_FAIL(error, CADRE_ERROR_ARGUMENT, "%s has %u components, but is given %u",
             model->name, model->user_count, row->count);
@@ -57,8 +57,8 @@ void cdr_row_discard(const cdr_table *table, const cadre_row *row, uint32_t firs
     }
 }
 
-static cadre_status row_check_array(
-    const cdr_component *component, const void *values, uint32_t count, cadre_error *error)
+static cadre_status row_check_array(const cdr_component *component, const void *values,
+    uint32_t count, cadre_error *error)
 {
     const cdr_component_model *const model = component->model;
     if (model->links.count == 0)
@@ -76,14 +76,14 @@ static cadre_status row_check_array(
     return CADRE_OK;
 }
 
-static cadre_status row_check_keyed(
-    const cdr_component *component, const cadre_isotope_values *keyed, cadre_error *error)
+static cadre_status row_check_keyed(const cdr_component *component,
+    const cadre_isotope_values *keyed, cadre_error *error)
 {
     const char *const archetype = component->table->model->name;
     const char *const name = component->model->desc.name;
     if (keyed->count > 0 && (!keyed->keys || !keyed->values))
-        return CDR_FAIL(
-            error, CADRE_ERROR_ARGUMENT, "the keys or values for %s.%s are null", archetype, name);
+        return CDR_FAIL(error, CADRE_ERROR_ARGUMENT, "the keys or values for %s.%s are null",
+            archetype, name);
     uint32_t greatest = 0;
     for (uint32_t i = 0; i < keyed->count; i++) {
         for (uint32_t j = 0; keyed->keys[i] <= greatest && j < i; j++) {
@@ -96,8 +96,8 @@ static cadre_status row_check_keyed(
     return row_check_array(component, keyed->values, keyed->count, error);
 }
 
-cadre_status cdr_row_check_values(
-    const cdr_table *table, const cadre_row *row, uint32_t count, cadre_error *error)
+cadre_status cdr_row_check_values(const cdr_table *table, const cadre_row *row, uint32_t count,
+    cadre_error *error)
 {
     for (uint32_t i = 0; i < table->model->user_count; i++) {
         const cdr_component *const component = &table->components[i];
@@ -112,8 +112,8 @@ cadre_status cdr_row_check_values(
             CDR_TRY(row_check_array(component, values, count, error));
         } else {
             for (uint32_t entity = 0; entity < count; entity++)
-                CDR_TRY(row_check_keyed(
-                    component, (const cadre_isotope_values *)values + entity, error));
+                CDR_TRY(row_check_keyed(component, (const cadre_isotope_values *)values + entity,
+                    error));
         }
     }
     return CADRE_OK;

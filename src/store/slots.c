@@ -67,8 +67,8 @@ cadre_status cdr_table_make_room(cdr_table *table, uint32_t count, cadre_error *
     return CADRE_ERROR_LIMIT;
 }
 
-cadre_status cdr_table_plan_slots(
-    cdr_table *table, uint32_t count, uint32_t *slots, cadre_error *error)
+cadre_status cdr_table_plan_slots(cdr_table *table, uint32_t count, uint32_t *slots,
+    cadre_error *error)
 {
     CDR_TRY(cdr_table_make_room(table, count, error));
     uint32_t slot = 0;

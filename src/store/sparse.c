@@ -51,8 +51,8 @@ void cdr_sparse_destroy(cdr_sparse *sparse)
     for (uint32_t i = 0; i < sparse->pages.count; i++)
         CDR_ARRAY_FREE(&allocator, &sparse->pages.items[i]);
     for (uint32_t i = 0; i < sparse->chunks.count; i++)
-        cdr_release(
-            &allocator, sparse->chunks.items[i], sparse_chunk_bytes(sparse), sparse->alignment);
+        cdr_release(&allocator, sparse->chunks.items[i], sparse_chunk_bytes(sparse),
+            sparse->alignment);
     CDR_ARRAY_FREE(&allocator, &sparse->pages);
     CDR_ARRAY_FREE(&allocator, &sparse->chunks);
     CDR_DELETE(&allocator, sparse, 1);

@@ -18,8 +18,8 @@ static cadre_status store_fill(cdr_store *store, cadre_error *error)
                                        : CDR_NO_MEMORY(error, "making a world's storage");
 }
 
-cadre_status cdr_store_create(
-    cdr_model *model, const cadre_allocator *allocator, cdr_store **store, cadre_error *error)
+cadre_status cdr_store_create(cdr_model *model, const cadre_allocator *allocator, cdr_store **store,
+    cadre_error *error)
 {
     *store = NULL;
     cdr_store *const fresh = CDR_NEW(allocator, cdr_store, 1);

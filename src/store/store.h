@@ -81,8 +81,8 @@ struct cdr_store {
 };
 
 /* An empty store, which retains the model. Cells have their initial values. */
-cadre_status cdr_store_create(
-    cdr_model *model, const cadre_allocator *allocator, cdr_store **store, cadre_error *error);
+cadre_status cdr_store_create(cdr_model *model, const cadre_allocator *allocator, cdr_store **store,
+    cadre_error *error);
 
 /* Drops every value: components, then cells from last to first. Only destruction may follow. */
 void cdr_store_drop_values(cdr_store *store);

@@ -80,8 +80,8 @@ cadre_status cdr_table_init(cdr_table *table, cdr_store *store, uint32_t index, 
         made = made && table_init_component(table, component);
     }
     if (!made)
-        return CDR_FAIL(
-            error, CADRE_ERROR_MEMORY, "out of memory while making archetype %s", model->name);
+        return CDR_FAIL(error, CADRE_ERROR_MEMORY, "out of memory while making archetype %s",
+            model->name);
     table->deleting = table->components[model->user_count].column;
     cdr_table_refresh(table);
     return CADRE_OK;

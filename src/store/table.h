@@ -23,8 +23,8 @@ static inline uint32_t cdr_table_blocks(const cdr_table *table)
 }
 
 /* Writes the CADRE_ERROR_REFERENCE for a slot that is not live. `action` is a verb, as "delete". */
-CDR_COLD void cdr_table_refuse(
-    const cdr_table *table, uint32_t slot, const char *action, cadre_error *error);
+CDR_COLD void cdr_table_refuse(const cdr_table *table, uint32_t slot, const char *action,
+    cadre_error *error);
 
 /* Tags a live slot as deleting. Returns false if it was already. */
 static inline bool cdr_table_delete(cdr_table *table, uint32_t slot)

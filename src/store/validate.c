@@ -115,8 +115,8 @@ cadre_status cdr_store_validate(const cdr_store *store, cadre_error *error)
         const cdr_table *const table = &store->tables[i];
         const char *fault = validate_slots(table);
         if (fault)
-            return CDR_FAIL(
-                error, CADRE_ERROR_INVALID, "archetype %s: %s", table->model->name, fault);
+            return CDR_FAIL(error, CADRE_ERROR_INVALID, "archetype %s: %s", table->model->name,
+                fault);
         for (uint32_t j = 0; j < table->model->component_count; j++) {
             fault = validate_component(&table->components[j]);
             if (fault)

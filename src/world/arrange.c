@@ -3,8 +3,8 @@
 #include "world/world.h"
 
 /* The table, once the world has been entered; else NULL, with the status in `refusal`. */
-static cdr_table *arrange_enter(
-    cadre_world *world, cadre_archetype archetype, const char *call, cadre_status *refusal)
+static cdr_table *arrange_enter(cadre_world *world, cadre_archetype archetype, const char *call,
+    cadre_status *refusal)
 {
     cdr_table *const table =
         cdr_world_writable(world, call, archetype.site) ? cdr_world_table(world, archetype) : NULL;
@@ -23,11 +23,11 @@ static cadre_status arrange_leave(cadre_world *world, const cdr_table *table, co
     return cdr_world_leave(world, status, site);
 }
 
-static cadre_status arrange_resolve(
-    cadre_world *world, const cdr_table *table, const cadre_order *desc, cdr_order *order)
+static cadre_status arrange_resolve(cadre_world *world, const cdr_table *table,
+    const cadre_order *desc, cdr_order *order)
 {
-    return cdr_order_resolve(
-        order, world->store->model, table->model->index, desc, &world->scratch);
+    return cdr_order_resolve(order, world->store->model, table->model->index, desc,
+        &world->scratch);
 }
 
 static cadre_status arrange_ensure_upkeep(cadre_world *world)
@@ -43,22 +43,22 @@ static cadre_status arrange_now(cadre_world *world, const cdr_table *table, cons
     cdr_order order;
     CDR_TRY(arrange_resolve(world, table, desc, &order));
     CDR_TRY(cdr_refs_check_host(world->refs, &world->scratch));
-    return cdr_arrange(
-        world->upkeep, &order, world->store, world->refs, world->workers, &world->scratch);
+    return cdr_arrange(world->upkeep, &order, world->store, world->refs, world->workers,
+        &world->scratch);
 }
 
-cadre_status cadre_arrange(cadre_world *world, cadre_archetype archetype, const cadre_order *order)
+cadre_status cadre_sort(cadre_world *world, cadre_archetype archetype, const cadre_order *order)
 {
     cadre_status status;
-    const cdr_table *const table = arrange_enter(world, archetype, "cadre_arrange", &status);
+    const cdr_table *const table = arrange_enter(world, archetype, "cadre_sort", &status);
     if (!table)
         return status;
     status = arrange_now(world, table, order);
     return arrange_leave(world, table, "rearrange", status, archetype.site);
 }
 
-cadre_status cadre_set_move_listener(
-    cadre_world *world, cadre_archetype archetype, cadre_move_listener *listener, void *context)
+cadre_status cadre_set_move_listener(cadre_world *world, cadre_archetype archetype,
+    cadre_move_listener *listener, void *context)
 {
     cadre_status status;
     const cdr_table *const table =
@@ -71,8 +71,8 @@ cadre_status cadre_set_move_listener(
     return arrange_leave(world, table, "listen to", status, archetype.site);
 }
 
-static cadre_status arrange_measure(
-    cadre_world *world, const cdr_table *table, const cadre_order *desc, double *scatter)
+static cadre_status arrange_measure(cadre_world *world, const cdr_table *table,
+    const cadre_order *desc, double *scatter)
 {
     if (!scatter)
         return CDR_FAIL(&world->scratch, CADRE_ERROR_ARGUMENT, "`scatter` is NULL");
@@ -87,8 +87,8 @@ static cadre_status arrange_measure(
     return CADRE_OK;
 }
 
-cadre_status cadre_measure_scatter(
-    cadre_world *world, cadre_archetype archetype, const cadre_order *order, double *scatter)
+cadre_status cadre_measure_scatter(cadre_world *world, cadre_archetype archetype,
+    const cadre_order *order, double *scatter)
 {
     cadre_status status;
     const cdr_table *const table =
@@ -109,8 +109,8 @@ double cadre_slots_scatter(cadre_slots slots)
     return (double)skips / (slots.count - 1);
 }
 
-static cadre_status arrange_start(
-    cadre_world *world, const cdr_table *table, const cadre_order *desc, double threshold)
+static cadre_status arrange_start(cadre_world *world, const cdr_table *table,
+    const cadre_order *desc, double threshold)
 {
     cdr_order order;
     CDR_TRY(arrange_resolve(world, table, desc, &order));
@@ -118,21 +118,21 @@ static cadre_status arrange_start(
     return cdr_upkeep_start(world->upkeep, world->store->model, &order, threshold, &world->scratch);
 }
 
-cadre_status cadre_start_upkeep(
-    cadre_world *world, cadre_archetype archetype, const cadre_order *order, double threshold)
+cadre_status cadre_upkeep_start(cadre_world *world, cadre_archetype archetype,
+    const cadre_order *order, double threshold)
 {
     cadre_status status;
-    const cdr_table *const table = arrange_enter(world, archetype, "cadre_start_upkeep", &status);
+    const cdr_table *const table = arrange_enter(world, archetype, "cadre_upkeep_start", &status);
     if (!table)
         return status;
     status = arrange_start(world, table, order, threshold);
     return arrange_leave(world, table, "start the upkeep of", status, archetype.site);
 }
 
-cadre_status cadre_stop_upkeep(cadre_world *world, cadre_archetype archetype)
+cadre_status cadre_upkeep_stop(cadre_world *world, cadre_archetype archetype)
 {
     cadre_status status;
-    const cdr_table *const table = arrange_enter(world, archetype, "cadre_stop_upkeep", &status);
+    const cdr_table *const table = arrange_enter(world, archetype, "cadre_upkeep_stop", &status);
     if (!table)
         return status;
     if (world->upkeep)

@@ -6,8 +6,8 @@
 
 #include <cadre/entity.h>
 
-static const void *access_find(
-    cadre_world *world, const char *call, cadre_component handle, uint32_t key, uint32_t slot)
+static const void *access_find(cadre_world *world, const char *call, cadre_component handle,
+    uint32_t key, uint32_t slot)
 {
     const cdr_component *const component =
         cdr_world_readable(world, call, handle.site) ? cdr_world_component(world, handle) : NULL;
@@ -67,13 +67,13 @@ CDR_INLINE cdr_column *access_plain(const cadre_world *world, cadre_component ha
                : NULL;
 }
 
-CDR_NOINLINE static cadre_status access_set(
-    cadre_world *world, cadre_component component, uint32_t key, uint32_t slot, const void *value)
+CDR_NOINLINE static cadre_status access_set(cadre_world *world, cadre_component component,
+    uint32_t key, uint32_t slot, const void *value)
 {
     cdr_component *const own = access_begin(world, "cadre_set", component);
     if (CDR_LIKELY(own))
-        return cdr_world_leave(
-            world, cdr_component_set(own, key, slot, value, &world->scratch), component.site);
+        return cdr_world_leave(world, cdr_component_set(own, key, slot, value, &world->scratch),
+            component.site);
     if (world && component.id - 1 < world->store->model->component_count) {
         const cdr_component_model *const model = &world->store->model->components[component.id - 1];
         if (model->role == CDR_ROLE_USER)
@@ -82,8 +82,8 @@ CDR_NOINLINE static cadre_status access_set(
     return cdr_world_refusal(world);
 }
 
-cadre_status cadre_set(
-    cadre_world *world, cadre_component component, uint32_t key, uint32_t slot, const void *value)
+cadre_status cadre_set(cadre_world *world, cadre_component component, uint32_t key, uint32_t slot,
+    const void *value)
 {
     cdr_column *const column = access_plain(world, component, slot);
     if (!column || !value || column->shape.size == 0)
@@ -105,22 +105,22 @@ cadre_status cadre_add(cadre_world *world, cadre_component component, uint32_t k
     cdr_component *const own = access_begin(world, __func__, component);
     if (!own)
         return cdr_world_refusal(world);
-    return cdr_world_leave(
-        world, cdr_component_add(own, key, slot, &world->scratch), component.site);
+    return cdr_world_leave(world, cdr_component_add(own, key, slot, &world->scratch),
+        component.site);
 }
 
-CDR_NOINLINE static cadre_status access_remove(
-    cadre_world *world, cadre_component component, uint32_t key, uint32_t slot)
+CDR_NOINLINE static cadre_status access_remove(cadre_world *world, cadre_component component,
+    uint32_t key, uint32_t slot)
 {
     cdr_component *const own = access_begin(world, "cadre_remove", component);
     if (!own)
         return cdr_world_refusal(world);
-    return cdr_world_leave(
-        world, cdr_component_remove(own, key, slot, &world->scratch), component.site);
+    return cdr_world_leave(world, cdr_component_remove(own, key, slot, &world->scratch),
+        component.site);
 }
 
-cadre_status cadre_remove(
-    cadre_world *world, cadre_component component, uint32_t key, uint32_t slot)
+cadre_status cadre_remove(cadre_world *world, cadre_component component, uint32_t key,
+    uint32_t slot)
 {
     cdr_column *const column = access_plain(world, component, slot);
     if (!column || column->shape.required)

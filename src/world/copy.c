@@ -8,8 +8,8 @@ static void copying_announce(const cadre_world *world, const cadre_world *source
 {
     for (uint32_t i = 0; options->copied && i < set->members.count; i++) {
         const cdr_copied *const member = &set->members.items[i];
-        const uint32_t archetype = cdr_model_find_archetype(
-            world->store->model, source->store->model->archetypes[member->archetype].name, NULL);
+        const uint32_t archetype = cdr_model_find_archetype(world->store->model,
+            source->store->model->archetypes[member->archetype].name, NULL);
         options->copied(options->context,
             (cadre_entity){{member->archetype + 1, NULL}, member->slot},
             (cadre_entity){{archetype + 1, NULL}, member->copy});
@@ -23,8 +23,8 @@ static cadre_status copying_run(cadre_world *world, cadre_world *source,
     cadre_error *const error = &world->scratch;
     CDR_TRY(cdr_refs_check_host(source->refs, error));
     cdr_copy_set set = {.allocator = &world->store->allocator};
-    cadre_status status = cdr_copy_set_gather(
-        &set, source->store, options->alone ? NULL : source->refs, entities, count, error);
+    cadre_status status = cdr_copy_set_gather(&set, source->store,
+        options->alone ? NULL : source->refs, entities, count, error);
     if (status == CADRE_OK)
         status = cdr_copy_entities(world->store, source->store, &set, options, error);
     for (uint32_t i = 0; status == CADRE_OK && slots && i < count; i++)
@@ -44,8 +44,8 @@ cadre_status cadre_copy_entities(cadre_world *world, cadre_world *source,
         return cdr_world_refusal(world);
     cadre_status status;
     if (!source || (count > 0 && !entities)) {
-        status = CDR_FAIL(
-            &world->scratch, CADRE_ERROR_ARGUMENT, "the source or the entities to copy are null");
+        status = CDR_FAIL(&world->scratch, CADRE_ERROR_ARGUMENT,
+            "the source or the entities to copy are null");
     } else if (source != world && !cdr_world_enter(source, __func__, NULL)) {
         status = CDR_FAIL(&world->scratch, CADRE_ERROR_BUSY,
             "cannot copy from a world that is running a system or a hook");

@@ -7,8 +7,8 @@
 static const cadre_row entity_empty_row = {0};
 
 /* Drops what a refused call was given. It reads only what never changes, so any thread may. */
-static CDR_COLD void entity_discard(
-    const cadre_world *world, cadre_archetype archetype, const cadre_row *row, uint32_t count)
+static CDR_COLD void entity_discard(const cadre_world *world, cadre_archetype archetype,
+    const cadre_row *row, uint32_t count)
 {
     if (!world || archetype.id - 1 >= world->store->model->archetype_count)
         return;
@@ -18,8 +18,8 @@ static CDR_COLD void entity_discard(
 }
 
 /* A row with a null handle from a macro has had its error reported. */
-static CDR_NOINLINE bool entity_row_passes(
-    cadre_world *world, const cdr_table *table, const cadre_row *row, const char *site)
+static CDR_NOINLINE bool entity_row_passes(cadre_world *world, const cdr_table *table,
+    const cadre_row *row, const char *site)
 {
     if (cdr_row_check(table, row, &world->scratch) == CADRE_OK)
         return true;
@@ -82,15 +82,15 @@ uint32_t cadre_clone(cadre_world *world, cadre_archetype archetype, uint32_t slo
     return copy;
 }
 
-static inline cdr_table *entity_writable(
-    cadre_world *world, const char *call, cadre_archetype archetype)
+static inline cdr_table *entity_writable(cadre_world *world, const char *call,
+    cadre_archetype archetype)
 {
     return cdr_world_writable(world, call, archetype.site) ? cdr_world_table(world, archetype)
                                                            : NULL;
 }
 
-static inline const cdr_table *entity_readable(
-    cadre_world *world, const char *call, cadre_archetype archetype)
+static inline const cdr_table *entity_readable(cadre_world *world, const char *call,
+    cadre_archetype archetype)
 {
     return cdr_world_readable(world, call, archetype.site) ? cdr_world_table(world, archetype)
                                                            : NULL;
@@ -109,7 +109,7 @@ cadre_status cadre_delete(cadre_world *world, cadre_archetype archetype, uint32_
     return CADRE_OK;
 }
 
-cadre_status cadre_clear(cadre_world *world, cadre_archetype archetype)
+cadre_status cadre_delete_all(cadre_world *world, cadre_archetype archetype)
 {
     cdr_table *const table = entity_writable(world, __func__, archetype);
     if (!table)

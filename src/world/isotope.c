@@ -5,8 +5,8 @@
 #include <cadre/isotope.h>
 
 /* The isotope, or NULL with an error. `given` is whether the call's pointers are not null. */
-static cdr_component *keys_isotope(
-    cadre_world *world, const char *call, cadre_component handle, bool writes, bool given)
+static cdr_component *keys_isotope(cadre_world *world, const char *call, cadre_component handle,
+    bool writes, bool given)
 {
     if (!(writes ? cdr_world_writable(world, call, handle.site)
                  : cdr_world_readable(world, call, handle.site)))
@@ -15,8 +15,8 @@ static cdr_component *keys_isotope(
     if (!component || (component->model->isotope && given))
         return component;
     if (!given)
-        (void)CDR_WORLD_FAIL(
-            world, handle.site, CADRE_ERROR_ARGUMENT, "%s needs a name or a place to store", call);
+        (void)CDR_WORLD_FAIL(world, handle.site, CADRE_ERROR_ARGUMENT,
+            "%s needs a name or a place to store", call);
     else
         (void)CDR_WORLD_FAIL(world, handle.site, CADRE_ERROR_ARGUMENT,
             "%s.%s is no isotope, so it has no keys", component->table->model->name,
@@ -24,8 +24,8 @@ static cdr_component *keys_isotope(
     return NULL;
 }
 
-uint32_t cadre_keys(
-    cadre_world *world, cadre_component component, uint32_t slot, uint32_t *keys, uint32_t capacity)
+uint32_t cadre_keys(cadre_world *world, cadre_component component, uint32_t slot, uint32_t *keys,
+    uint32_t capacity)
 {
     const cdr_component *const isotope =
         keys_isotope(world, __func__, component, false, keys || capacity == 0);
@@ -38,8 +38,8 @@ uint32_t cadre_keys(
     return 0;
 }
 
-cadre_status cadre_key_set_name(
-    cadre_world *world, cadre_component component, uint32_t key, const char *name)
+cadre_status cadre_key_set_name(cadre_world *world, cadre_component component, uint32_t key,
+    const char *name)
 {
     cdr_component *const isotope = keys_isotope(world, __func__, component, true, name && name[0]);
     if (!isotope)
@@ -49,8 +49,8 @@ cadre_status cadre_key_set_name(
     return CADRE_OK;
 }
 
-cadre_status cadre_key_intern(
-    cadre_world *world, cadre_component component, const char *name, uint32_t *key)
+cadre_status cadre_key_intern(cadre_world *world, cadre_component component, const char *name,
+    uint32_t *key)
 {
     cdr_component *const isotope =
         keys_isotope(world, __func__, component, true, name && name[0] && key);

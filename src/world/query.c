@@ -8,8 +8,8 @@ static const char *query_site(const cadre_query_desc *desc)
     return desc ? desc->archetype.site : NULL;
 }
 
-static bool query_read_filter(
-    cadre_world *world, const cadre_filter *filter, const char *site, cdr_terms *terms)
+static bool query_read_filter(cadre_world *world, const cadre_filter *filter, const char *site,
+    cdr_terms *terms)
 {
     const cdr_component *const component = cdr_world_component(world, filter->component);
     if (!component)
@@ -26,8 +26,8 @@ static bool query_read_filter(
                 world->store->model->archetypes[terms->archetype].name,
                 component->table->model->name, model->desc.name);
     else
-        status = cdr_terms_add(
-            terms, (cdr_filter){filter->kind, model->index, filter->key}, &world->scratch);
+        status = cdr_terms_add(terms, (cdr_filter){filter->kind, model->index, filter->key},
+            &world->scratch);
     if (status != CADRE_OK)
         cdr_world_report(world, site);
     return status == CADRE_OK;
@@ -53,8 +53,8 @@ static bool query_read_desc(cadre_world *world, const cadre_query_desc *desc, cd
     return true;
 }
 
-static cadre_query query_open(
-    cadre_world *world, const cadre_query_desc *desc, bool shared, const char *call)
+static cadre_query query_open(cadre_world *world, const cadre_query_desc *desc, bool shared,
+    const char *call)
 {
     cadre_query handle = {0, 0, query_site(desc)};
     cdr_terms terms;
@@ -145,8 +145,8 @@ cadre_archetype cadre_query_archetype(cadre_world *world, cadre_query query)
     return (cadre_archetype){cached ? cached->matcher.table->model->index + 1 : 0, query.site};
 }
 
-CDR_NOINLINE static cadre_slots query_list_anew(
-    cadre_world *world, cdr_query *query, const char *site)
+CDR_NOINLINE static cadre_slots query_list_anew(cadre_world *world, cdr_query *query,
+    const char *site)
 {
     if (cdr_query_refresh(query, &world->scratch) == CADRE_OK &&
         cdr_query_update_list(query, &world->scratch) == CADRE_OK)
@@ -220,8 +220,8 @@ uint32_t cadre_query_count(cadre_world *world, cadre_query query)
     return cached->result.count;
 }
 
-static bool query_check_array(
-    cadre_world *world, const uint32_t *slots, uint32_t capacity, const char *site)
+static bool query_check_array(cadre_world *world, const uint32_t *slots, uint32_t capacity,
+    const char *site)
 {
     if (slots || !capacity)
         return true;
@@ -238,8 +238,8 @@ uint32_t cadre_query_copy(cadre_world *world, cadre_query query, uint32_t *slots
     return query_copy(cached, slots, capacity);
 }
 
-uint32_t cadre_query_scan(
-    cadre_world *world, const cadre_query_desc *desc, uint32_t *slots, uint32_t capacity)
+uint32_t cadre_query_scan(cadre_world *world, const cadre_query_desc *desc, uint32_t *slots,
+    uint32_t capacity)
 {
     const char *const site = query_site(desc);
     cdr_terms terms;
@@ -284,7 +284,7 @@ uint64_t cadre_query_revision(cadre_world *world, cadre_query query)
     return cached->revision;
 }
 
-cadre_query_stats cadre_query_get_stats(cadre_world *world, cadre_query query)
+cadre_query_stats cadre_query_describe(cadre_world *world, cadre_query query)
 {
     const cdr_query *const cached = query_to_read(world, query, __func__);
     return cached ? cdr_query_stats(cached) : (cadre_query_stats){0};

@@ -4,8 +4,8 @@
 #include "world/world.h"
 
 /* The archetype's component that a filter names, or CDR_NONE. */
-static uint32_t across_find(
-    const cdr_model *model, uint32_t archetype, const cadre_named_filter *filter)
+static uint32_t across_find(const cdr_model *model, uint32_t archetype,
+    const cadre_named_filter *filter)
 {
     const uint32_t index = cdr_model_find_component(model, archetype, filter->name, NULL);
     if (index == CDR_NONE || !filter->type)
@@ -14,8 +14,8 @@ static uint32_t across_find(
     return type && strcmp(type->desc.name, filter->type->name) == 0 ? index : CDR_NONE;
 }
 
-static cadre_status across_unknown(
-    const cdr_model *model, const cadre_named_filter *filter, cadre_error *error)
+static cadre_status across_unknown(const cdr_model *model, const cadre_named_filter *filter,
+    cadre_error *error)
 {
     cdr_nearest nearest = cdr_nearest_to(filter->name, strlen(filter->name));
     for (uint32_t i = 0; i < model->component_count; i++) {
@@ -34,8 +34,8 @@ static cadre_status across_unknown(
     return CADRE_ERROR_UNKNOWN;
 }
 
-static cadre_status across_check(
-    const cdr_model *model, const cadre_named_filter *filter, cadre_error *error)
+static cadre_status across_check(const cdr_model *model, const cadre_named_filter *filter,
+    cadre_error *error)
 {
     if (!filter->name || (filter->type && !filter->type->name))
         return CDR_FAIL(error, CADRE_ERROR_ARGUMENT,
@@ -74,8 +74,8 @@ static cadre_status across_select(const cadre_named_filter *filters, uint32_t co
     return CADRE_OK;
 }
 
-static cadre_status across_run(
-    cdr_queries *queries, cdr_terms *terms, cadre_matches *matches, cadre_error *error)
+static cadre_status across_run(cdr_queries *queries, cdr_terms *terms, cadre_matches *matches,
+    cadre_error *error)
 {
     cadre_query handle = {0};
     const cadre_slots *list = NULL;

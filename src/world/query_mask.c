@@ -50,8 +50,8 @@ static cadre_status mask_include(cadre_world *world, cadre_component handle, cad
     return CADRE_OK;
 }
 
-cadre_status cadre_mask_build(
-    cadre_world *world, const cadre_component *components, uint32_t count, cadre_mask *mask)
+cadre_status cadre_mask_build(cadre_world *world, const cadre_component *components, uint32_t count,
+    cadre_mask *mask)
 {
     const char *const site = components && count ? components[0].site : NULL;
     if (!cdr_world_readable(world, __func__, site))
@@ -95,8 +95,8 @@ static cdr_table *mask_table(cadre_world *world, cadre_archetype archetype, uint
     return table;
 }
 
-cadre_status cadre_mask_get(
-    cadre_world *world, cadre_archetype archetype, uint32_t slot, cadre_mask *mask)
+cadre_status cadre_mask_get(cadre_world *world, cadre_archetype archetype, uint32_t slot,
+    cadre_mask *mask)
 {
     if (!cdr_world_readable(world, __func__, archetype.site))
         return cdr_world_refusal(world);
@@ -112,8 +112,8 @@ static cadre_status mask_check(const cdr_table *table, const cadre_mask *mask, c
     const cdr_archetype_model *const archetype = table->model;
     if (mask->word_count > MASK_MAX_WORDS ||
         (mask->archetype && mask->archetype != archetype->index + 1))
-        return CDR_FAIL(
-            error, CADRE_ERROR_ARGUMENT, "the mask was not made for %s", archetype->name);
+        return CDR_FAIL(error, CADRE_ERROR_ARGUMENT, "the mask was not made for %s",
+            archetype->name);
     for (uint32_t i = 0; i < mask->word_count; i++) {
         for (uint64_t word = mask->words[i]; word; word &= word - 1) {
             const uint32_t position = i * 64 + cdr_lowest_bit(word);
@@ -127,8 +127,8 @@ static cadre_status mask_check(const cdr_table *table, const cadre_mask *mask, c
 }
 
 /* Initializers come last and in their own order, so that each sees what it depends on. */
-static cadre_status mask_add(
-    cdr_table *table, uint32_t slot, const cadre_mask *mask, cadre_error *error)
+static cadre_status mask_add(cdr_table *table, uint32_t slot, const cadre_mask *mask,
+    cadre_error *error)
 {
     const cdr_archetype_model *const archetype = table->model;
     for (uint32_t i = 0; i < archetype->user_count; i++) {
@@ -154,8 +154,8 @@ static void mask_remove_others(cdr_table *table, uint32_t slot, const cadre_mask
     }
 }
 
-cadre_status cadre_mask_set(
-    cadre_world *world, cadre_archetype archetype, uint32_t slot, const cadre_mask *mask)
+cadre_status cadre_mask_set(cadre_world *world, cadre_archetype archetype, uint32_t slot,
+    const cadre_mask *mask)
 {
     if (!cdr_world_writable(world, __func__, archetype.site))
         return cdr_world_refusal(world);

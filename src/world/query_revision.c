@@ -14,8 +14,8 @@ uint64_t cadre_archetype_revision(cadre_world *world, cadre_archetype archetype)
         CDR_MAX(table->live->presence.latest, table->deleting->presence.latest));
 }
 
-static uint64_t revision_of_component(
-    cadre_world *world, cadre_component handle, uint32_t key, bool values, const char *call)
+static uint64_t revision_of_component(cadre_world *world, cadre_component handle, uint32_t key,
+    bool values, const char *call)
 {
     cdr_component *const component =
         cdr_world_writable(world, call, handle.site) ? cdr_world_component(world, handle) : NULL;

@@ -3,8 +3,8 @@
 #include "world/world.h"
 
 /* A failure is left in `world->scratch`. */
-static cadre_status reference_find_link(
-    cadre_world *world, const cdr_component *component, const char *field, cdr_link_place *place)
+static cadre_status reference_find_link(cadre_world *world, const cdr_component *component,
+    const char *field, cdr_link_place *place)
 {
     place->component = component->model->index;
     place->link =
@@ -26,11 +26,11 @@ static cadre_status reference_holders(cadre_world *world, const cdr_component *c
     return cdr_holders_through(world->refs, place, target, list, &world->scratch);
 }
 
-cadre_slots cadre_holders(
-    cadre_world *world, cadre_component component, const char *field, uint32_t target)
+cadre_slots cadre_get_holders(cadre_world *world, cadre_component component, const char *field,
+    uint32_t target)
 {
     cadre_slots list = {NULL, 0};
-    if (!cdr_world_enter(world, "cadre_holders", component.site))
+    if (!cdr_world_enter(world, "cadre_get_holders", component.site))
         return list;
     const cdr_component *const found = cdr_world_component(world, component);
     cdr_world_leave(world, found ? reference_holders(world, found, field, target, &list) : CADRE_OK,
@@ -56,14 +56,14 @@ static cadre_status reference_list(cadre_world *world, const cdr_table *table, u
     cadre_holder *holders, uint32_t capacity, uint32_t *count)
 {
     if (!count || (!holders && capacity != 0))
-        return CDR_FAIL(
-            &world->scratch, CADRE_ERROR_ARGUMENT, "cadre_list_holders has nowhere to store them");
+        return CDR_FAIL(&world->scratch, CADRE_ERROR_ARGUMENT,
+            "cadre_list_holders has nowhere to store them");
     if (!cdr_table_live(table, slot)) {
         cdr_table_refuse(table, slot, "list the holders of", &world->scratch);
         return CADRE_ERROR_REFERENCE;
     }
-    return cdr_holders_list(
-        world->refs, table->model->index, slot, holders, capacity, count, &world->scratch);
+    return cdr_holders_list(world->refs, table->model->index, slot, holders, capacity, count,
+        &world->scratch);
 }
 
 cadre_status cadre_list_holders(cadre_world *world, cadre_archetype archetype, uint32_t slot,
@@ -76,8 +76,8 @@ cadre_status cadre_list_holders(cadre_world *world, cadre_archetype archetype, u
     const cdr_table *const table = cdr_world_table(world, archetype);
     if (!table || !cdr_world_enter(world, "cadre_list_holders", archetype.site))
         return cdr_world_refusal(world);
-    return cdr_world_leave(
-        world, reference_list(world, table, slot, holders, capacity, count), archetype.site);
+    return cdr_world_leave(world, reference_list(world, table, slot, holders, capacity, count),
+        archetype.site);
 }
 
 cadre_status cadre_root_add(cadre_world *world, const cadre_root_desc *desc, const char *site)

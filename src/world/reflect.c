@@ -19,8 +19,8 @@ cadre_archetype cadre_archetype_at(const cadre_world *world, uint32_t index)
 
 cadre_archetype cadre_archetype_find(const cadre_world *world, const char *name)
 {
-    return cadre_archetype_at(
-        world, world ? cdr_model_find_archetype(world->store->model, name, NULL) : CDR_NONE);
+    return cadre_archetype_at(world,
+        world ? cdr_model_find_archetype(world->store->model, name, NULL) : CDR_NONE);
 }
 
 cadre_archetype_info cadre_archetype_describe(cadre_world *world, cadre_archetype archetype)
@@ -50,16 +50,16 @@ cadre_archetype_info cadre_archetype_describe(cadre_world *world, cadre_archetyp
     return info;
 }
 
-static const cdr_archetype_model *reflect_archetype(
-    const cadre_world *world, cadre_archetype archetype)
+static const cdr_archetype_model *reflect_archetype(const cadre_world *world,
+    cadre_archetype archetype)
 {
     return archetype.id - 1 < cadre_archetype_count(world)
                ? &world->store->model->archetypes[archetype.id - 1]
                : NULL;
 }
 
-static const cdr_component_model *reflect_component(
-    const cadre_world *world, cadre_component component)
+static const cdr_component_model *reflect_component(const cadre_world *world,
+    cadre_component component)
 {
     if (!world || component.id - 1 >= world->store->model->component_count)
         return NULL;
@@ -67,16 +67,16 @@ static const cdr_component_model *reflect_component(
     return model->role <= CDR_ROLE_DELETING ? model : NULL;
 }
 
-cadre_component cadre_component_at(
-    const cadre_world *world, cadre_archetype archetype, uint32_t index)
+cadre_component cadre_component_at(const cadre_world *world, cadre_archetype archetype,
+    uint32_t index)
 {
     const cdr_archetype_model *const model = reflect_archetype(world, archetype);
     return (cadre_component){
         model && index < model->user_count ? model->first_component + index + 1 : 0, NULL};
 }
 
-cadre_component cadre_component_find(
-    const cadre_world *world, cadre_archetype archetype, const char *name)
+cadre_component cadre_component_find(const cadre_world *world, cadre_archetype archetype,
+    const char *name)
 {
     const cdr_archetype_model *const model = reflect_archetype(world, archetype);
     const uint32_t index =
@@ -84,8 +84,8 @@ cadre_component cadre_component_find(
     return (cadre_component){index == CDR_NONE ? 0 : index + 1, NULL};
 }
 
-const cadre_component_desc *cadre_component_describe(
-    const cadre_world *world, cadre_component component)
+const cadre_component_desc *cadre_component_describe(const cadre_world *world,
+    cadre_component component)
 {
     const cdr_component_model *const model = reflect_component(world, component);
     return model ? &model->desc : NULL;
@@ -104,8 +104,8 @@ const cadre_type *cadre_global_at(const cadre_world *world, uint32_t index)
                : NULL;
 }
 
-static void reflect_print_row(
-    const cdr_component *component, const cdr_column *column, uint32_t slot, cdr_text *text)
+static void reflect_print_row(const cdr_component *component, const cdr_column *column,
+    uint32_t slot, cdr_text *text)
 {
     const cdr_component_model *const model = component->model;
     const char *const key_name = model->isotope ? cdr_key_name_of(component, column->key) : NULL;
@@ -123,8 +123,8 @@ static void reflect_print_row(
     }
 }
 
-size_t cadre_print_entity(
-    cadre_world *world, cadre_archetype archetype, uint32_t slot, char *text, size_t size)
+size_t cadre_print_entity(cadre_world *world, cadre_archetype archetype, uint32_t slot, char *text,
+    size_t size)
 {
     cdr_text out = {text, text ? size : 0, 0};
     if (out.size > 0)

@@ -37,8 +37,8 @@ cadre_component cadre_resolve_component(cadre_world *world, const char *archetyp
     return (cadre_component){0, site};
 }
 
-static cadre_status resolve_cell(
-    cadre_world *world, cdr_cell_kind kind, const cadre_type *type, cdr_cell **cell)
+static cadre_status resolve_cell(cadre_world *world, cdr_cell_kind kind, const cadre_type *type,
+    cdr_cell **cell)
 {
     if (!type)
         return CDR_FAIL(&world->scratch, CADRE_ERROR_ARGUMENT, "the type of the %s is null",
@@ -62,8 +62,8 @@ void *cadre_get_global(cadre_world *world, const cadre_type *type, const char *s
     return NULL;
 }
 
-cadre_status cadre_emit(
-    cadre_world *world, const cadre_type *type, const void *event, const char *site)
+cadre_status cadre_emit(cadre_world *world, const cadre_type *type, const void *event,
+    const char *site)
 {
     if (!cdr_world_enter(world, __func__, site)) {
         if (type && event)

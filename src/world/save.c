@@ -56,12 +56,12 @@ cadre_status cadre_save_to(cadre_world *world, const cadre_writer *writer)
     return saving_leave(world, saving_to(world, writer, &error), &error);
 }
 
-static cadre_status saving_to_memory(
-    cadre_world *world, void *buffer, size_t capacity, size_t *size, cadre_error *error)
+static cadre_status saving_to_memory(cadre_world *world, void *buffer, size_t capacity,
+    size_t *size, cadre_error *error)
 {
     if (!size)
-        return CDR_FAIL(
-            error, CADRE_ERROR_ARGUMENT, "cadre_save_memory has nowhere to put the size");
+        return CDR_FAIL(error, CADRE_ERROR_ARGUMENT,
+            "cadre_save_memory has nowhere to put the size");
     CDR_TRY(cdr_refs_check_host(world->refs, error));
     return cdr_save_memory(world->store, buffer, capacity, size, error);
 }
@@ -88,8 +88,8 @@ static cadre_status loading_finish(cadre_world *world, cadre_status status, cdr_
     return saving_leave(world, status, error);
 }
 
-static cadre_status loading_from_file(
-    cadre_world *world, const char *call, const char *path, const cadre_load_options *options)
+static cadre_status loading_from_file(cadre_world *world, const char *call, const char *path,
+    const cadre_load_options *options)
 {
     if (!cdr_world_enter(world, call, NULL))
         return cdr_world_refusal(world);
@@ -104,14 +104,14 @@ cadre_status cadre_load(cadre_world *world, const char *path)
     return loading_from_file(world, "cadre_load", path, NULL);
 }
 
-cadre_status cadre_load_with(
-    cadre_world *world, const char *path, const cadre_load_options *options)
+cadre_status cadre_load_with(cadre_world *world, const char *path,
+    const cadre_load_options *options)
 {
     return loading_from_file(world, "cadre_load_with", path, options);
 }
 
-cadre_status cadre_load_from(
-    cadre_world *world, const cadre_reader *reader, const cadre_load_options *options)
+cadre_status cadre_load_from(cadre_world *world, const cadre_reader *reader,
+    const cadre_load_options *options)
 {
     if (!cdr_world_enter(world, "cadre_load_from", NULL))
         return cdr_world_refusal(world);
@@ -125,8 +125,8 @@ cadre_status cadre_load_from(
     return loading_finish(world, status, &image, options, &error);
 }
 
-cadre_status cadre_load_memory(
-    cadre_world *world, const void *bytes, size_t size, const cadre_load_options *options)
+cadre_status cadre_load_memory(cadre_world *world, const void *bytes, size_t size,
+    const cadre_load_options *options)
 {
     if (!cdr_world_enter(world, "cadre_load_memory", NULL))
         return cdr_world_refusal(world);

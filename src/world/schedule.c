@@ -75,8 +75,8 @@ cadre_status cadre_set_profiler(cadre_world *world, const cadre_profiler *profil
 {
     if (!cdr_world_writable(world, "cadre_set_profiler", NULL))
         return cdr_world_refusal(world);
-    cdr_schedule_watch(
-        world->schedule, profiler ? *profiler : (cadre_profiler){0}, world->schedule->timeline);
+    cdr_schedule_watch(world->schedule, profiler ? *profiler : (cadre_profiler){0},
+        world->schedule->timeline);
     return CADRE_OK;
 }
 
@@ -87,11 +87,11 @@ cadre_status cadre_timeline_start(cadre_world *world, uint32_t max_spans)
     if (max_spans > TIMELINE_MOST_SPANS)
         return CDR_WORLD_FAIL(world, NULL, CADRE_ERROR_LIMIT,
             "a timeline holds at most %u spans, not %u", TIMELINE_MOST_SPANS, (unsigned)max_spans);
-    cdr_timeline *const timeline = cdr_timeline_create(
-        &world->store->allocator, max_spans ? max_spans : TIMELINE_DEFAULT_SPANS);
+    cdr_timeline *const timeline = cdr_timeline_create(&world->store->allocator,
+        max_spans ? max_spans : TIMELINE_DEFAULT_SPANS);
     if (!timeline)
-        return CDR_WORLD_FAIL(
-            world, NULL, CADRE_ERROR_MEMORY, "out of memory while starting a timeline");
+        return CDR_WORLD_FAIL(world, NULL, CADRE_ERROR_MEMORY,
+            "out of memory while starting a timeline");
     cdr_schedule_watch(world->schedule, world->schedule->profiler, timeline);
     return CADRE_OK;
 }
@@ -113,8 +113,8 @@ static cadre_status export_timeline(cadre_world *world, const cadre_writer *writ
     if (!schedule->timeline)
         return CDR_FAIL(&world->scratch, CADRE_ERROR_ARGUMENT,
             "there is no timeline; cadre_timeline_start begins one");
-    if (!cdr_timeline_export(
-            schedule->timeline, &schedule->plan, cdr_workers_count(world->workers), writer))
+    if (!cdr_timeline_export(schedule->timeline, &schedule->plan, cdr_workers_count(world->workers),
+            writer))
         return CDR_FAIL(&world->scratch, CADRE_ERROR_IO, "the writer did not take the timeline");
     return CADRE_OK;
 }
@@ -126,8 +126,8 @@ static cadre_status export_plan(cadre_world *world, const cadre_writer *writer)
     return CADRE_OK;
 }
 
-static cadre_status export_to_writer(
-    cadre_world *world, const char *call, export_function *function, const cadre_writer *writer)
+static cadre_status export_to_writer(cadre_world *world, const char *call,
+    export_function *function, const cadre_writer *writer)
 {
     if (!cdr_world_enter(world, call, NULL))
         return cdr_world_refusal(world);
@@ -152,17 +152,17 @@ static cadre_status export_replace(cadre_world *world, export_function *function
     return status;
 }
 
-static cadre_status export_to_file(
-    cadre_world *world, const char *call, export_function *function, const char *path)
+static cadre_status export_to_file(cadre_world *world, const char *call, export_function *function,
+    const char *path)
 {
     if (!cdr_world_enter(world, call, NULL))
         return cdr_world_refusal(world);
     return cdr_world_leave(world, export_replace(world, function, path), NULL);
 }
 
-cadre_status cadre_timeline_write(cadre_world *world, const cadre_writer *writer)
+cadre_status cadre_timeline_save_to(cadre_world *world, const cadre_writer *writer)
 {
-    return export_to_writer(world, "cadre_timeline_write", export_timeline, writer);
+    return export_to_writer(world, "cadre_timeline_save_to", export_timeline, writer);
 }
 
 cadre_status cadre_timeline_save(cadre_world *world, const char *path)
@@ -170,9 +170,9 @@ cadre_status cadre_timeline_save(cadre_world *world, const char *path)
     return export_to_file(world, "cadre_timeline_save", export_timeline, path);
 }
 
-cadre_status cadre_plan_write(cadre_world *world, const cadre_writer *writer)
+cadre_status cadre_plan_save_to(cadre_world *world, const cadre_writer *writer)
 {
-    return export_to_writer(world, "cadre_plan_write", export_plan, writer);
+    return export_to_writer(world, "cadre_plan_save_to", export_plan, writer);
 }
 
 cadre_status cadre_plan_save(cadre_world *world, const char *path)

@@ -49,8 +49,8 @@ cadre_status cadre_compare(cadre_world *world, cadre_world *other, cadre_desync 
         return CDR_WORLD_FAIL(world, NULL, CADRE_ERROR_ARGUMENT,
             "the other world or the place for the difference is null");
     if (!cdr_world_readable(other, __func__, NULL))
-        return CDR_WORLD_FAIL(
-            world, NULL, CADRE_ERROR_BUSY, "cannot compare with a world that is running systems");
+        return CDR_WORLD_FAIL(world, NULL, CADRE_ERROR_BUSY,
+            "cannot compare with a world that is running systems");
     const cdr_activity activity = snapshot_hold(world);
     const cdr_activity other_activity = snapshot_hold(other);
     const cadre_status status = cdr_compare(world->store, other->store, desync, &world->scratch);
@@ -142,8 +142,8 @@ void cadre_snapshot_destroy(cadre_snapshot *snapshot)
     CDR_DELETE(&allocator, snapshot, 1);
 }
 
-static cadre_status snapshot_fill_clone(
-    cadre_world *clone, const cadre_world *world, cadre_error *error)
+static cadre_status snapshot_fill_clone(cadre_world *clone, const cadre_world *world,
+    cadre_error *error)
 {
     const cdr_mirror_history history = {.world = clone->store};
     CDR_TRY(cdr_mirror(clone->store, world->store, &history, error));
@@ -159,8 +159,8 @@ static cadre_status snapshot_fill_clone(
     return cdr_upkeep_copy(world->upkeep, &clone->store->allocator, &clone->upkeep, error);
 }
 
-static cadre_status snapshot_clone(
-    cadre_world *world, const cadre_world_desc *desc, cadre_world **clone)
+static cadre_status snapshot_clone(cadre_world *world, const cadre_world_desc *desc,
+    cadre_world **clone)
 {
     CDR_TRY(cdr_world_check_desc(desc, &world->scratch));
     CDR_TRY(cdr_refs_check_host(world->refs, &world->scratch));

@@ -138,8 +138,8 @@ cadre_status cadre_tick_partition(cadre_world *world, const char *partitions)
 }
 
 /* The comparisons are written so that they refuse NaN. */
-static cadre_status tick_check_stepper(
-    cadre_world *world, const cadre_stepper *stepper, double seconds)
+static cadre_status tick_check_stepper(cadre_world *world, const cadre_stepper *stepper,
+    double seconds)
 {
     cadre_error *const error = &world->scratch;
     if (!stepper)

@@ -38,8 +38,8 @@ static cadre_status world_fill(cadre_world *world, cdr_model *model, cadre_error
     return cdr_schedule_create(&parts, &world->schedule, error);
 }
 
-cadre_status cdr_world_create(
-    cdr_model *model, const cadre_world_desc *desc, cadre_world **world, cadre_error *error)
+cadre_status cdr_world_create(cdr_model *model, const cadre_world_desc *desc, cadre_world **world,
+    cadre_error *error)
 {
     *world = NULL;
     cadre_world *const fresh = CDR_NEW(&desc->allocator, cadre_world, 1);
@@ -54,8 +54,8 @@ cadre_status cdr_world_create(
     return status;
 }
 
-static cadre_status world_populate(
-    cadre_world *world, const cadre_schema *schema, cadre_error *error)
+static cadre_status world_populate(cadre_world *world, const cadre_schema *schema,
+    cadre_error *error)
 {
     for (uint32_t i = 0; i < schema->bundles.count; i++) {
         const cadre_bundle *const bundle = &schema->bundles.items[i];
@@ -73,8 +73,8 @@ cadre_status cdr_world_check_desc(const cadre_world_desc *desc, cadre_error *err
 {
     const cadre_allocator *const allocator = &desc->allocator;
     if (!allocator->allocate != !allocator->release || (allocator->resize && !allocator->allocate))
-        return CDR_FAIL(
-            error, CADRE_ERROR_ARGUMENT, "an allocator needs both 'allocate' and 'release'");
+        return CDR_FAIL(error, CADRE_ERROR_ARGUMENT,
+            "an allocator needs both 'allocate' and 'release'");
     return CADRE_OK;
 }
 
@@ -90,8 +90,8 @@ static cadre_status world_make(const cadre_schema *schema, const cadre_world_des
     return world_populate(*world, schema, error);
 }
 
-cadre_world *cadre_world_create(
-    const cadre_schema *schema, const cadre_world_desc *desc, cadre_error *error)
+cadre_world *cadre_world_create(const cadre_schema *schema, const cadre_world_desc *desc,
+    cadre_error *error)
 {
     const cadre_world_desc settings = desc ? *desc : (cadre_world_desc){0};
     cadre_error cause = {0};
@@ -133,6 +133,6 @@ cadre_status cadre_rebind(cadre_world *world, const cadre_schema *schema)
 {
     if (!cdr_world_enter(world, __func__, NULL))
         return cdr_world_refusal(world);
-    return cdr_world_leave(
-        world, cdr_model_rebind(world->store->model, schema, &world->scratch), NULL);
+    return cdr_world_leave(world, cdr_model_rebind(world->store->model, schema, &world->scratch),
+        NULL);
 }

@@ -36,8 +36,8 @@ struct cadre_world {
 cadre_status cdr_world_check_desc(const cadre_world_desc *desc, cadre_error *error);
 
 /* A world of an existing model, which no bundle populates. */
-cadre_status cdr_world_create(
-    cdr_model *model, const cadre_world_desc *desc, cadre_world **world, cadre_error *error);
+cadre_status cdr_world_create(cdr_model *model, const cadre_world_desc *desc, cadre_world **world,
+    cadre_error *error);
 
 /* Hands an error to the log callback, or to stderr. */
 void cdr_world_log(const cadre_world_desc *desc, const cadre_error *error);
@@ -84,8 +84,8 @@ static inline bool cdr_world_enter(cadre_world *world, const char *call, const c
 }
 
 /* Reports `world->scratch` unless `status` is CADRE_OK. Returns `status`. */
-static inline cadre_status cdr_world_leave(
-    cadre_world *world, cadre_status status, const char *site)
+static inline cadre_status cdr_world_leave(cadre_world *world, cadre_status status,
+    const char *site)
 {
     if (CDR_UNLIKELY(status != CADRE_OK))
         cdr_world_report(world, site);
@@ -95,8 +95,8 @@ static inline cadre_status cdr_world_leave(
 }
 
 /* Reports a bad handle. A null one with a site comes from a macro that has reported why. */
-CDR_COLD void cdr_world_refuse_handle(
-    cadre_world *world, const char *what, uint32_t id, const char *site);
+CDR_COLD void cdr_world_refuse_handle(cadre_world *world, const char *what, uint32_t id,
+    const char *site);
 
 /* What a handle names, or NULL with an error reported. Use them after a guard. */
 static inline cdr_table *cdr_world_table(cadre_world *world, cadre_archetype archetype)

@@ -50,7 +50,7 @@ CADRE_SYSTEM(rowless, CADRE_LOOKUP(Unit, armor, armors))
 #ifdef MISTAKE_isotope_term_without_a_key /* isotopes take a key */
 CADRE_EACH(keyed, Unit, CADRE_READ(goods))
 #else
-CADRE_EACH(keyed, Unit, CADRE_READ_KEY(goods, 0, wood))
+CADRE_EACH(keyed, Unit, CADRE_READ_ISOTOPE(goods, 0, wood))
 #endif
 {
 }

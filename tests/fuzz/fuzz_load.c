@@ -16,14 +16,17 @@ static const cadre_type temper = {.name = "Temper",
     .enumerators = tempers,
     .enumerator_count = 3};
 
-CADRE_STRUCT(
-    Point, CADRE_FIELD(double, y), CADRE_FIELD(double, x), CADRE_FIELD(cadre_string, label));
+CADRE_STRUCT(Point, CADRE_FIELD(double, y), CADRE_FIELD(double, x),
+    CADRE_FIELD(cadre_string, label));
 CADRE_STRUCT(Diary, CADRE_FIELD(Notes, notes), CADRE_FIELD(uint64_t, day),
     CADRE_FIELD(Point, where), CADRE_OPTIONS(.alias = "Calendar"));
 
-CADRE_ARCHETYPE(Hero, CADRE_OPTIONAL(TownRef, home, .on_delete = CADRE_CLEAR),
-    CADRE_COMPUTED(int32_t, power), CADRE_REQUIRED(HeroRef, rival, .on_delete = CADRE_CLEAR),
-    CADRE_REQUIRED(Route, route, .on_delete = CADRE_CLEAR), CADRE_DEFAULT_ISOTOPE(uint16_t, skill));
+CADRE_ARCHETYPE(Hero,
+    CADRE_OPTIONAL(TownRef, home, .on_delete = CADRE_CLEAR),
+    CADRE_COMPUTED(int32_t, power),
+    CADRE_REQUIRED(HeroRef, rival, .on_delete = CADRE_CLEAR),
+    CADRE_REQUIRED(Route, route, .on_delete = CADRE_CLEAR),
+    CADRE_DEFAULT_ISOTOPE(uint16_t, skill));
 
 CADRE_INITIALIZER(hero_power, Hero, CADRE_WRITE(power), CADRE_MAYBE_READ(home))
 {
@@ -72,8 +75,8 @@ static cadre_world *later_world(void)
     CADRE_ADD_GLOBAL(schema, Diary);
     cadre_schema_add_extension(schema, &(cadre_archetype_desc){"Hero", extension, 1});
     cadre_world *const world = make_world(schema, 1, NULL);
-    CHECK_OK(
-        cadre_key_set_name(world, cadre_resolve_component(world, "Town", &stock, NULL), 0, "iron"));
+    CHECK_OK(cadre_key_set_name(world, cadre_resolve_component(world, "Town", &stock, NULL), 0,
+        "iron"));
     return world;
 }
 

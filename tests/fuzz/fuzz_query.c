@@ -38,8 +38,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     } else {
         const cadre_error *const error = cadre_last_error(world);
         CHECK(position <= strlen(text));
-        CHECK(
-            error->status != CADRE_OK && error->status != CADRE_ERROR_MEMORY && error->message[0]);
+        CHECK(error->status != CADRE_OK && error->status != CADRE_ERROR_MEMORY &&
+              error->message[0]);
     }
     free(text);
     return 0;

@@ -45,8 +45,8 @@ static inline cadre_schema *sample_schema(void)
         const cadre_component_desc *components[COUNT_OF(all)];
         for (uint32_t j = 0; j < COUNT_OF(all); j++)
             components[j] = &all[j];
-        cadre_schema_add_archetype(
-            schema, &(cadre_archetype_desc){archetype_names[i], components, COUNT_OF(all)}, NULL);
+        cadre_schema_add_archetype(schema,
+            &(cadre_archetype_desc){archetype_names[i], components, COUNT_OF(all)}, NULL);
     }
     cadre_schema_add_global(schema, &word_type, NULL);
     cadre_schema_add_global(schema, &score_type, NULL);
@@ -63,8 +63,8 @@ static inline cadre_archetype archetype_of(cadre_world *world, const char *name)
     return cadre_archetype_find(world, name);
 }
 
-static inline cadre_component component_of(
-    cadre_world *world, const char *archetype, const char *name)
+static inline cadre_component component_of(cadre_world *world, const char *archetype,
+    const char *name)
 {
     return cadre_component_find(world, archetype_of(world, archetype), name);
 }
@@ -198,8 +198,8 @@ static inline bool page_write(void *context, const void *bytes, size_t size)
 }
 
 /* Good until the next call. */
-static inline const char *written_by(
-    cadre_status (*write)(cadre_world *, const cadre_writer *), cadre_world *world)
+static inline const char *written_by(cadre_status (*write)(cadre_world *, const cadre_writer *),
+    cadre_world *world)
 {
     static page sheet;
     sheet.length = 0;

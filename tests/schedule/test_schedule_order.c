@@ -30,8 +30,8 @@ static void add(cadre_schema *schema, const char *name, cadre_system_options opt
     const uint32_t letter = (uint32_t)name[0];
     options.name = name;
     options.params = (cadre_value){&word_type, &letter};
-    cadre_schema_add_system(
-        schema, &(cadre_system_desc){"sign", NULL, terms, 2, sign, NULL}, &options);
+    cadre_schema_add_system(schema, &(cadre_system_desc){"sign", NULL, terms, 2, sign, NULL},
+        &options);
 }
 
 #define ADD(schema, name, ...) add(schema, name, (cadre_system_options){__VA_ARGS__})
@@ -87,8 +87,8 @@ static void test_bad_constraints_are_refused(void)
     ADD(schema, "x", .before = "a", .after = "b");
     PARTITION(schema, .name = "a", .before = "b");
     PARTITION(schema, .name = "b");
-    check_refused(
-        schema, CADRE_ERROR_CYCLE, "system 'x' -> partition 'a' -> partition 'b' -> system 'x'");
+    check_refused(schema, CADRE_ERROR_CYCLE,
+        "system 'x' -> partition 'a' -> partition 'b' -> system 'x'");
 
     schema = sample_schema();
     ADD(schema, "x", .partition = "a", .after = "a");
@@ -201,10 +201,10 @@ static void test_a_shared_bundle_comes_once(void)
 {
     const cadre_bundle base = {"base", declare, populate, &(module){"b", NULL}};
     cadre_schema *schema = sample_schema();
-    cadre_schema_add_bundle(
-        schema, &(cadre_bundle){"left", declare, populate, &(module){"l", &base}});
-    cadre_schema_add_bundle(
-        schema, &(cadre_bundle){"right", declare, populate, &(module){"r", &base}});
+    cadre_schema_add_bundle(schema,
+        &(cadre_bundle){"left", declare, populate, &(module){"l", &base}});
+    cadre_schema_add_bundle(schema,
+        &(cadre_bundle){"right", declare, populate, &(module){"r", &base}});
     cadre_world *world = make_world(schema, 2, NULL);
     CHECK_DIARY("blr");
     CHECK_EQ(cadre_count(world, archetype_of(world, "A")), 3);
@@ -294,8 +294,8 @@ static void test_errors_come_in_schedule_order(void)
                     i ? "second" : "first", NULL, &term, 1, delete_a_stranger, names[i]},
                 NULL);
         }
-        cadre_schema_add_system(
-            schema, &(cadre_system_desc){.name = "rude", .run = use_the_world}, NULL);
+        cadre_schema_add_system(schema, &(cadre_system_desc){.name = "rude", .run = use_the_world},
+            NULL);
         ADD(schema, "z", 0);
         host jobs;
         misused =
@@ -322,11 +322,11 @@ static void test_bad_worlds_are_refused(void)
 {
     cadre_error error;
     cadre_schema *schema = sample_schema();
-    CHECK(
-        !cadre_world_create(schema, &(cadre_world_desc){.threads = CADRE_MAX_THREADS + 1}, &error));
+    CHECK(!cadre_world_create(schema, &(cadre_world_desc){.threads = CADRE_MAX_THREADS + 1},
+        &error));
     CHECK_EQ(error.status, CADRE_ERROR_LIMIT);
-    CHECK(!cadre_world_create(
-        schema, &(cadre_world_desc){.jobs = {.enqueue = host_enqueue}}, &error));
+    CHECK(!cadre_world_create(schema, &(cadre_world_desc){.jobs = {.enqueue = host_enqueue}},
+        &error));
     CHECK_CONTAINS(error.message, "both enqueue and finish");
     cadre_schema_destroy(schema);
     CHECK_EQ(cadre_tick(NULL), CADRE_ERROR_ARGUMENT);

@@ -155,8 +155,8 @@ static void copy_y(void *const *values, void *context)
     *(uint32_t *)values[0] = *(const uint32_t *)values[1];
 }
 
-static void add_side(
-    cadre_schema *schema, const side *one, void (*run)(const cadre_chunk *), void *context)
+static void add_side(cadre_schema *schema, const side *one, void (*run)(const cadre_chunk *),
+    void *context)
 {
     const uint32_t count = (uint32_t)((one->terms[0].kind != 0) + (one->terms[1].kind != 0));
     const cadre_system_desc condition = {"always", NULL, &one->condition, 1, always, NULL};
@@ -175,12 +175,12 @@ static void try_pairing(uint32_t index, uint32_t first)
     probe state = {0};
     meeting_open(&state.place);
     cadre_schema *schema = sample_schema();
-    cadre_schema_add_initializer(
-        schema, &(cadre_initializer_desc){"copy_y", "C", computed, 2, copy_y, NULL});
+    cadre_schema_add_initializer(schema,
+        &(cadre_initializer_desc){"copy_y", "C", computed, 2, copy_y, NULL});
     add_side(schema, &pair->sides[first], stay, &state);
     add_side(schema, &pair->sides[1 - first], follow, &state);
-    cadre_schema_add_system(
-        schema, &(cadre_system_desc){.name = "witness", .run = witness, .context = &state}, NULL);
+    cadre_schema_add_system(schema,
+        &(cadre_system_desc){.name = "witness", .run = witness, .context = &state}, NULL);
     cadre_world *world = make_world(schema, 2, NULL);
     for (uint32_t i = 0; i < 3; i++) {
         const char *name = archetype_names[i];
@@ -190,7 +190,7 @@ static void try_pairing(uint32_t index, uint32_t first)
         CHECK_OK(cadre_add(world, component_of(world, name, "stock"), 2, slot));
     }
 
-    const char *plan = written_by(cadre_plan_write, world);
+    const char *plan = written_by(cadre_plan_save_to, world);
     char edge[80];
     snprintf(edge, sizeof edge, "s0 -> s1 [label=\"%s\\n", pair->reason ? pair->reason : "");
     if (occurrences(plan, "->") != (pair->reason != NULL) || (pair->reason && !strstr(plan, edge)))
@@ -297,10 +297,10 @@ static void test_disabled_system_still_orders(void)
     add_side(schema, &writer, stay, &state);
     add_side(schema, &writer, follow, &state);
     add_side(schema, &writer, follow, &state);
-    cadre_schema_add_system(
-        schema, &(cadre_system_desc){.name = "witness", .run = witness, .context = &state}, NULL);
+    cadre_schema_add_system(schema,
+        &(cadre_system_desc){.name = "witness", .run = witness, .context = &state}, NULL);
     cadre_world *world = make_world(schema, 2, NULL);
-    CHECK_EQ(occurrences(written_by(cadre_plan_write, world), "->"), 2);
+    CHECK_EQ(occurrences(written_by(cadre_plan_save_to, world), "->"), 2);
     CHECK_OK(cadre_enable_system(world, "other", false));
     CHECK_OK(cadre_tick(world));
     CHECK(!state.overlapped && state.second_runs == 1);

@@ -69,8 +69,8 @@ static uint32_t absorb(const cadre_chunk *chunk, uint32_t index, uint32_t row, u
         return mix_slots(hash, cadre_view_holders(arg, other));
     case CADRE_TERM_CHANGES: {
         const cadre_changes *changes = arg;
-        return mix_slots(
-            mix_slots(hash + changes->removed.count, changes->added), changes->changed);
+        return mix_slots(mix_slots(hash + changes->removed.count, changes->added),
+            changes->changed);
     }
     case CADRE_TERM_READ_GLOBAL:
     case CADRE_TERM_WRITE_GLOBAL:
@@ -124,8 +124,8 @@ static void update(const cadre_chunk *chunk, uint32_t index, uint32_t hash, uint
     if (component >= 2 && component != LINK && hash % 3 == 0)
         cadre_view_remove(chunk, view, key_for(self, hash), slot, NULL);
     else
-        cadre_view_set(
-            chunk, view, key_for(self, hash), slot, component == FLAG ? NULL : &value, NULL);
+        cadre_view_set(chunk, view, key_for(self, hash), slot, component == FLAG ? NULL : &value,
+            NULL);
 }
 
 static void act(const cadre_chunk *chunk, uint32_t index, uint32_t row, uint32_t hash)

@@ -17,8 +17,8 @@ int __wrap_pthread_join(pthread_t, void **);
 int __wrap_pthread_mutex_init(pthread_mutex_t *, const pthread_mutexattr_t *);
 int __wrap_pthread_cond_init(pthread_cond_t *, const pthread_condattr_t *);
 
-int __wrap_pthread_create(
-    pthread_t *thread, const pthread_attr_t *attributes, void *(*run)(void *), void *argument)
+int __wrap_pthread_create(pthread_t *thread, const pthread_attr_t *attributes, void *(*run)(void *),
+    void *argument)
 {
     if (++calls == fail_at)
         return EAGAIN;
@@ -71,8 +71,8 @@ static void test_one_thread_or_a_host_starts_none(void)
 {
     host jobs;
     cadre_world *alone = make_world(sample_schema(), 1, NULL);
-    cadre_world *hosted = world_with(
-        sample_schema(), (cadre_world_desc){.threads = 4, .jobs = host_jobs(&jobs, HOST_LAZY)});
+    cadre_world *hosted = world_with(sample_schema(),
+        (cadre_world_desc){.threads = 4, .jobs = host_jobs(&jobs, HOST_LAZY)});
     CHECK_EQ(threads_alive, 0);
     cadre_world_destroy(alone);
     cadre_world_destroy(hosted);

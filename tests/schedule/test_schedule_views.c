@@ -29,10 +29,10 @@ static cadre_world *watched_world(uint32_t threads, test_heap *heap)
     cadre_schema *schema = sample_schema();
     cadre_schema_add_system(schema, &desc, &(cadre_system_options){.name = "split", .grain = 2});
     cadre_schema_add_system(schema, &desc, &(cadre_system_options){.name = "draw", .pinned = true});
-    cadre_schema_add_system(
-        schema, &desc, &(cadre_system_options){.name = "off", .disabled = true});
-    cadre_schema_add_system(
-        schema, &desc, &(cadre_system_options){.name = "asked", .condition = &condition});
+    cadre_schema_add_system(schema, &desc,
+        &(cadre_system_options){.name = "off", .disabled = true});
+    cadre_schema_add_system(schema, &desc,
+        &(cadre_system_options){.name = "asked", .condition = &condition});
     cadre_world *world = make_world(schema, threads, heap);
     CHECK_OK(cadre_create_many(world, archetype_of(world, "A"), 40, &(cadre_row){0}, NULL));
     return world;
@@ -112,11 +112,11 @@ static void test_timeline_is_bounded(void)
         CHECK_EQ(cadre_timeline_start(world, 0), CADRE_ERROR_MEMORY);
     }
     CHECK_EQ(cadre_timeline_start(world, UINT32_MAX), CADRE_ERROR_LIMIT);
-    const char *text = written_by(cadre_timeline_write, world);
+    const char *text = written_by(cadre_timeline_save_to, world);
     CHECK_EQ(occurrences(text, "\"ph\":\"X\""), 10);
     CHECK_CONTAINS(text, "\"dropped_spans\":10");
     CHECK_OK(cadre_timeline_start(world, 0));
-    CHECK_EQ(occurrences(written_by(cadre_timeline_write, world), "\"ph\":\"X\""), 0);
+    CHECK_EQ(occurrences(written_by(cadre_timeline_save_to, world), "\"ph\":\"X\""), 0);
     cadre_world_destroy(world);
     CHECK_EQ(heap.blocks, 0);
 }
@@ -133,9 +133,9 @@ static void test_failed_output(void)
 {
     cadre_world *world = watched_world(1, NULL);
     CHECK_OK(cadre_timeline_start(world, 0));
-    CHECK_EQ(cadre_timeline_write(world, &(cadre_writer){refuse, NULL}), CADRE_ERROR_IO);
-    CHECK_EQ(cadre_plan_write(world, &(cadre_writer){refuse, NULL}), CADRE_ERROR_IO);
-    CHECK_EQ(cadre_plan_write(world, NULL), CADRE_ERROR_ARGUMENT);
+    CHECK_EQ(cadre_timeline_save_to(world, &(cadre_writer){refuse, NULL}), CADRE_ERROR_IO);
+    CHECK_EQ(cadre_plan_save_to(world, &(cadre_writer){refuse, NULL}), CADRE_ERROR_IO);
+    CHECK_EQ(cadre_plan_save_to(world, NULL), CADRE_ERROR_ARGUMENT);
     CHECK_EQ(cadre_plan_save(world, NULL), CADRE_ERROR_ARGUMENT);
     CHECK_EQ(cadre_plan_save(world, "absent/plan.dot"), CADRE_ERROR_IO);
     CHECK_ERROR(world, CADRE_ERROR_IO, "absent/plan.dot");
@@ -158,8 +158,8 @@ static void test_names_stay_text(void)
     cadre_world *world = make_world(schema, 2, NULL);
     CHECK_OK(cadre_timeline_start(world, 0));
     CHECK_OK(cadre_tick(world));
-    CHECK_CONTAINS(written_by(cadre_plan_write, world), "[label=\"say \\\"hi\\\" \\\\\"]");
-    CHECK_CONTAINS(written_by(cadre_timeline_write, world), "\"two\\u000alines\\u0009\\u0001\"");
+    CHECK_CONTAINS(written_by(cadre_plan_save_to, world), "[label=\"say \\\"hi\\\" \\\\\"]");
+    CHECK_CONTAINS(written_by(cadre_timeline_save_to, world), "\"two\\u000alines\\u0009\\u0001\"");
     CHECK_OK(cadre_plan_save(world, "plan.dot"));
     CHECK_OK(cadre_timeline_save(world, "timeline.json"));
     cadre_world_destroy(world);

@@ -28,8 +28,8 @@ static void write_odd_values(void)
     const TownRef town = CADRE_CREATE(world, Town, .position = {0, 0});
     const char *const names[] = {"#1", "bad \377", "7"};
     for (uint32_t key = 0; key < 3; key++) {
-        CHECK_OK(
-            cadre_key_set_name(world, CADRE_COMPONENT_OF(world, Town, price), key, names[key]));
+        CHECK_OK(cadre_key_set_name(world, CADRE_COMPONENT_OF(world, Town, price), key,
+            names[key]));
         CHECK_OK(CADRE_SET_ISOTOPE(world, Town, price, key, town, (float)key));
     }
     CHECK_OK(cadre_save(world, "odd.cadre"));

@@ -42,8 +42,8 @@ static size_t compare(const place *at, json_t *left, json_t *right)
     if (json_is_object(left) && json_is_object(right)) {
         for (void *i = json_object_iter(left); i; i = json_object_iter_next(left, i)) {
             const char *const name = json_object_iter_key(i);
-            count += compare(
-                &(place){at, name, 0}, json_object_iter_value(i), json_object_get(right, name));
+            count += compare(&(place){at, name, 0}, json_object_iter_value(i),
+                json_object_get(right, name));
         }
         for (void *i = json_object_iter(right); i; i = json_object_iter_next(right, i)) {
             const char *const name = json_object_iter_key(i);
@@ -91,8 +91,8 @@ static size_t compare_entity(const place *at, json_t *left, json_t *right)
     return count;
 }
 
-static size_t compare_entities(
-    const place *at, const cdr_image_table *left_table, const cdr_image_table *right_table)
+static size_t compare_entities(const place *at, const cdr_image_table *left_table,
+    const cdr_image_table *right_table)
 {
     entity_walk *const left_walk = entity_walk_start(left_table);
     entity_walk *const right_walk = entity_walk_start(right_table);
@@ -124,8 +124,8 @@ static const cdr_image_table *find_table(const cdr_image *image, const char *nam
 }
 
 /* One of the two may be NULL. */
-static size_t compare_tables(
-    const char *saved_name, const cdr_image_table *left, const cdr_image_table *right)
+static size_t compare_tables(const char *saved_name, const cdr_image_table *left,
+    const cdr_image_table *right)
 {
     char *const name = printable(saved_name);
     const place at = {.name = name};
@@ -152,7 +152,7 @@ int run_diff(const cdr_image *left, const cdr_image *right)
     }
     count += compare_once(NULL, cells_json(left), cells_json(right));
     if (count == 0)
-        printf(
-            "the values are equal; the saves differ in layout or in the history of free slots\n");
+        printf("the values are equal; the saves differ in layout or in the history of free "
+               "slots\n");
     return EXIT_DIFFERENT;
 }

@@ -11,8 +11,8 @@ static void print_name(const char *before, const char *name, int width)
     free(text);
 }
 
-static void print_row(
-    const char *name, const char *kind, const cdr_image_type *type, uint64_t values, uint64_t bytes)
+static void print_row(const char *name, const char *kind, const cdr_image_type *type,
+    uint64_t values, uint64_t bytes)
 {
     print_name("  ", name, 24);
     print_name(" ", kind, 22);

@@ -140,8 +140,8 @@ static void print_table(const cdr_image_table *table)
 int run_json(const cdr_image *image)
 {
     printf("{\n");
-    print_members(
-        json_pack("{s:I, s:o}", "version", (json_int_t)image->version, "types", types_json(image)),
+    print_members(json_pack("{s:I, s:o}", "version", (json_int_t)image->version, "types",
+                      types_json(image)),
         "  ");
     print_members(cells_json(image), "  ");
     printf("  \"archetypes\": {");

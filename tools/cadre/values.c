@@ -65,8 +65,8 @@ json_t *weak_json(cadre_weak weak)
 {
     if (weak.key == 0 && weak.generation == 0)
         return json_null();
-    return json_pack(
-        "{s:I, s:I}", "key", (json_int_t)weak.key, "generation", (json_int_t)weak.generation);
+    return json_pack("{s:I, s:I}", "key", (json_int_t)weak.key, "generation",
+        (json_int_t)weak.generation);
 }
 
 static json_t *integer_json(const cdr_image_type *type, uint64_t bits)
@@ -125,8 +125,8 @@ static size_t take_length(const unsigned char **at)
 }
 
 /* Chars are text, which in a fixed array is followed by zeroes. */
-static json_t *array_json(
-    const cdr_image_type *type, const unsigned char **at, size_t count, bool padded)
+static json_t *array_json(const cdr_image_type *type, const unsigned char **at, size_t count,
+    bool padded)
 {
     if (type->kind == CADRE_TYPE_CHAR) {
         const unsigned char *const text = take(at, count);

@@ -19,15 +19,15 @@ CADRE_IMPL_FAST void *cadre_impl_element(void *values, uint32_t slot, size_t siz
     return (unsigned char *)values + (size_t)slot * size;
 }
 
-CADRE_IMPL_FAST bool cadre_impl_can_read(
-    const cadre_impl_entry *entry, unsigned traits, uint32_t slot)
+CADRE_IMPL_FAST bool cadre_impl_can_read(const cadre_impl_entry *entry, unsigned traits,
+    uint32_t slot)
 {
     return !(traits & CADRE_IMPL_KEYED) && entry && slot < entry->column->readable;
 }
 
 /* Whether `slot` is an entity whose row can change without the library hearing of it. */
-CADRE_IMPL_FAST bool cadre_impl_can_write(
-    cadre_impl_target target, const cadre_impl_entry *entry, unsigned traits, uint32_t slot)
+CADRE_IMPL_FAST bool cadre_impl_can_write(cadre_impl_target target, const cadre_impl_entry *entry,
+    unsigned traits, uint32_t slot)
 {
     if (target.inside || (traits & (CADRE_IMPL_KEYED | CADRE_IMPL_FINAL)) || !entry)
         return false;
@@ -52,13 +52,13 @@ CADRE_IMPL_FAST const void *cadre_impl_get(cadre_world *world, cadre_impl_named 
     return cadre_get(world, component, key, slot);
 }
 
-CADRE_IMPL_FAST bool cadre_impl_has(
-    cadre_world *world, cadre_impl_named named, unsigned traits, uint32_t key, uint32_t slot)
+CADRE_IMPL_FAST bool cadre_impl_has(cadre_world *world, cadre_impl_named named, unsigned traits,
+    uint32_t key, uint32_t slot)
 {
     const cadre_impl_target target = cadre_impl_outside(world);
     const cadre_impl_entry *entry = cadre_impl_search(target, named.print);
-    if (CADRE_IMPL_LIKELY(
-            cadre_impl_can_read(entry, traits, slot) && cadre_impl_bit(entry->column->live, slot)))
+    if (CADRE_IMPL_LIKELY(cadre_impl_can_read(entry, traits, slot) &&
+                          cadre_impl_bit(entry->column->live, slot)))
         return cadre_impl_bit(entry->column->present, slot);
     const cadre_component component = cadre_impl_found(target, entry, named);
     return cadre_has(world, component, key, slot);
@@ -80,8 +80,8 @@ CADRE_IMPL_FAST void *cadre_impl_edit(cadre_world *world, cadre_impl_named named
 }
 
 /* Makes a row that can be written present, and returns its place. */
-CADRE_IMPL_FAST void *cadre_impl_claim(
-    const cadre_impl_entry *entry, unsigned traits, size_t size, uint32_t slot)
+CADRE_IMPL_FAST void *cadre_impl_claim(const cadre_impl_entry *entry, unsigned traits, size_t size,
+    uint32_t slot)
 {
     void *place = cadre_impl_element(entry->column->values, slot, size);
     if (!(traits & CADRE_IMPL_ALWAYS))
@@ -106,8 +106,8 @@ CADRE_IMPL_FAST cadre_status cadre_impl_set(cadre_impl_target target, const cadr
     {                                                                                         \
         const cadre_impl_entry *cadre_impl_hit =                                              \
             cadre_impl_search(cadre_impl_to, cadre_impl_name.print);                          \
-        if (CADRE_IMPL_LIKELY(cadre_impl_can_write(                                           \
-                cadre_impl_to, cadre_impl_hit, cadre_impl_traits, cadre_impl_slot))) {        \
+        if (CADRE_IMPL_LIKELY(cadre_impl_can_write(cadre_impl_to, cadre_impl_hit,             \
+                cadre_impl_traits, cadre_impl_slot))) {                                       \
             *(T *)cadre_impl_claim(cadre_impl_hit, cadre_impl_traits, cadre_impl_size,        \
                 cadre_impl_slot) = *cadre_impl_value;                                         \
             return CADRE_OK;                                                                  \
@@ -118,8 +118,8 @@ CADRE_IMPL_FAST cadre_status cadre_impl_set(cadre_impl_target target, const cadr
     }
 
 /* Only a tag is added in line: an optional may have an initializer. */
-CADRE_IMPL_FAST cadre_status cadre_impl_add(
-    cadre_impl_target target, cadre_impl_named named, unsigned traits, uint32_t key, uint32_t slot)
+CADRE_IMPL_FAST cadre_status cadre_impl_add(cadre_impl_target target, cadre_impl_named named,
+    unsigned traits, uint32_t key, uint32_t slot)
 {
     const cadre_impl_entry *entry = cadre_impl_search(target, named.print);
     if (!(traits & CADRE_IMPL_VALUED) &&
@@ -132,8 +132,8 @@ CADRE_IMPL_FAST cadre_status cadre_impl_add(
                          : cadre_add(target.world, component, key, slot);
 }
 
-CADRE_IMPL_FAST cadre_status cadre_impl_remove(
-    cadre_impl_target target, cadre_impl_named named, unsigned traits, uint32_t key, uint32_t slot)
+CADRE_IMPL_FAST cadre_status cadre_impl_remove(cadre_impl_target target, cadre_impl_named named,
+    unsigned traits, uint32_t key, uint32_t slot)
 {
     const cadre_impl_entry *entry = cadre_impl_search(target, named.print);
     if (CADRE_IMPL_LIKELY(cadre_impl_can_write(target, entry, traits, slot))) {
@@ -145,20 +145,20 @@ CADRE_IMPL_FAST cadre_status cadre_impl_remove(
                          : cadre_remove(target.world, component, key, slot);
 }
 
-CADRE_IMPL_FAST cadre_status cadre_impl_delete(
-    cadre_impl_target target, uint64_t print, const char *name, const char *site, uint32_t slot)
+CADRE_IMPL_FAST cadre_status cadre_impl_delete(cadre_impl_target target, uint64_t print,
+    const char *name, const char *site, uint32_t slot)
 {
     const cadre_archetype archetype = cadre_impl_archetype(target, print, name, site);
     return target.inside ? cadre_defer_delete(target.chunk, archetype, slot)
                          : cadre_delete(target.world, archetype, slot);
 }
 
-CADRE_IMPL_FAST cadre_status cadre_impl_delete_all(
-    cadre_world *world, uint64_t print, const char *name, const char *site)
+CADRE_IMPL_FAST cadre_status cadre_impl_delete_all(cadre_world *world, uint64_t print,
+    const char *name, const char *site)
 {
     const cadre_impl_target target = cadre_impl_outside(world);
     const cadre_archetype archetype = cadre_impl_archetype(target, print, name, site);
-    return cadre_clear(world, archetype);
+    return cadre_delete_all(world, archetype);
 }
 
 /* The view of a CADRE_ENTITIES handle. */
@@ -167,8 +167,8 @@ CADRE_IMPL_FAST const cadre_view *cadre_impl_entities(cadre_impl_target target)
     return (const cadre_view *)target.chunk->args[target.term];
 }
 
-CADRE_IMPL_FAST uint32_t cadre_impl_count(
-    cadre_impl_target target, uint64_t print, const char *name, const char *site)
+CADRE_IMPL_FAST uint32_t cadre_impl_count(cadre_impl_target target, uint64_t print,
+    const char *name, const char *site)
 {
     if (target.inside)
         return cadre_view_count(cadre_impl_entities(target));
@@ -176,8 +176,8 @@ CADRE_IMPL_FAST uint32_t cadre_impl_count(
     return cadre_count(target.world, archetype);
 }
 
-CADRE_IMPL_FAST bool cadre_impl_alive(
-    cadre_impl_target target, uint64_t print, const char *name, const char *site, uint32_t slot)
+CADRE_IMPL_FAST bool cadre_impl_alive(cadre_impl_target target, uint64_t print, const char *name,
+    const char *site, uint32_t slot)
 {
     if (target.inside)
         return cadre_view_alive(cadre_impl_entities(target), slot);
@@ -185,8 +185,8 @@ CADRE_IMPL_FAST bool cadre_impl_alive(
     return cadre_alive(target.world, archetype, slot);
 }
 
-CADRE_IMPL_FAST cadre_weak cadre_impl_make_weak(
-    cadre_impl_target target, uint64_t print, const char *name, const char *site, uint32_t slot)
+CADRE_IMPL_FAST cadre_weak cadre_impl_make_weak(cadre_impl_target target, uint64_t print,
+    const char *name, const char *site, uint32_t slot)
 {
     if (target.inside)
         return cadre_view_weak(cadre_impl_entities(target), slot);
@@ -194,8 +194,8 @@ CADRE_IMPL_FAST cadre_weak cadre_impl_make_weak(
     return cadre_make_weak(target.world, archetype, slot);
 }
 
-CADRE_IMPL_FAST uint32_t cadre_impl_upgrade(
-    cadre_impl_target target, uint64_t print, const char *name, const char *site, cadre_weak weak)
+CADRE_IMPL_FAST uint32_t cadre_impl_upgrade(cadre_impl_target target, uint64_t print,
+    const char *name, const char *site, cadre_weak weak)
 {
     if (target.inside)
         return cadre_view_upgrade(cadre_impl_entities(target), weak);
@@ -203,8 +203,8 @@ CADRE_IMPL_FAST uint32_t cadre_impl_upgrade(
     return cadre_upgrade(target.world, archetype, weak);
 }
 
-CADRE_IMPL_FAST cadre_status cadre_impl_emit(
-    cadre_impl_target target, const cadre_type *type, const void *event, const char *site)
+CADRE_IMPL_FAST cadre_status cadre_impl_emit(cadre_impl_target target, const cadre_type *type,
+    const void *event, const char *site)
 {
     return target.inside ? cadre_defer_emit(target.chunk, target.term, event, site)
                          : cadre_emit(target.world, type, event, site);

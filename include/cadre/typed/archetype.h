@@ -88,8 +88,8 @@
     }                                                                                           \
     CADRE_IMPL_FUNCTION List CADRE_IMPL_OF(list, A)(cadre_slots cadre_impl_from)                \
     {                                                                                           \
-        return CADRE_IMPL_LITERAL(                                                              \
-            List, (const Ref *)cadre_impl_from.slots, cadre_impl_from.count);                   \
+        return CADRE_IMPL_LITERAL(List, (const Ref *)cadre_impl_from.slots,                     \
+            cadre_impl_from.count);                                                             \
     }
 
 /* An `ARef` from a slot, and an `AList` from cadre_slots. */

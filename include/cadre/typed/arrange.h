@@ -11,7 +11,7 @@
  * Each returns a cadre_status.
  * @{ */
 
-/** Sorts the archetype stably, packs it, and rewrites every reference to it: cadre_arrange. */
+/** Sorts the archetype stably, packs it, and rewrites every reference to it: cadre_sort. */
 #define CADRE_SORT(world, A, order) cadre_impl_sort(world, CADRE_IMPL_ORDER(A, order))
 
 /** `CADRE_SORT_SPATIAL(world, A, c, options...)` is CADRE_SORT with CADRE_BY_SPACE. */
@@ -27,12 +27,12 @@
 #define CADRE_MEASURE_SCATTER(world, A, order, scatter) \
     cadre_impl_measure_scatter(world, CADRE_IMPL_ORDER(A, order), scatter)
 
-/** Has each tick end with a sort if the scatter is above `threshold`: cadre_start_upkeep. */
-#define CADRE_START_UPKEEP(world, A, order, threshold) \
+/** Has each tick end with a sort if the scatter is above `threshold`: cadre_upkeep_start. */
+#define CADRE_UPKEEP_START(world, A, order, threshold) \
     cadre_impl_start_upkeep(world, CADRE_IMPL_ORDER(A, order), threshold)
 
-/** Ends what CADRE_START_UPKEEP began. */
-#define CADRE_STOP_UPKEEP(world, A) cadre_impl_stop_upkeep(world, CADRE_IMPL_ARCHETYPE_NAMED(A))
+/** Ends what CADRE_UPKEEP_START began. */
+#define CADRE_UPKEEP_STOP(world, A) cadre_impl_stop_upkeep(world, CADRE_IMPL_ARCHETYPE_NAMED(A))
 
 /** @}
  * @name Orders
@@ -59,14 +59,14 @@
 #define CADRE_BY_SPACE(...) (CADRE_IMPL_BY_ONE, CADRE_ORDER_SPACE, __VA_ARGS__, )
 
 /** `CADRE_BY_REF(c, options...)`: in the order of the entities that `c` refers to. */
-#define CADRE_BY_REF(...) (CADRE_IMPL_BY_ONE, CADRE_ORDER_REFERENCE, __VA_ARGS__, )
+#define CADRE_BY_REF(...) (CADRE_IMPL_BY_ONE, CADRE_ORDER_REF, __VA_ARGS__, )
 
 /** `CADRE_BY_NEIGHBOURS(E, c...)`: breadth first through the graph whose edges are the entities of
  * `E`, with these components of `E` as their ends. */
 #define CADRE_BY_NEIGHBOURS(E, ...) (CADRE_IMPL_BY_GRAPH, E, __VA_ARGS__)
 
 /** `CADRE_BY_PARENT(c, options...)`: depth first, each entity after the one that `c` refers to. */
-#define CADRE_BY_PARENT(...) (CADRE_IMPL_BY_ONE, CADRE_ORDER_PARENTS, __VA_ARGS__, )
+#define CADRE_BY_PARENT(...) (CADRE_IMPL_BY_ONE, CADRE_ORDER_PARENT, __VA_ARGS__, )
 
 /** `CADRE_BY_PRESENCE(c...)`: grouped by which of these components they have. */
 #define CADRE_BY_PRESENCE(...) (CADRE_IMPL_BY_GROUPS, __VA_ARGS__)
@@ -100,9 +100,9 @@ typedef struct cadre_impl_order {
 #define CADRE_IMPL_BY_NOTHING_ORDER(A, unused) \
     CADRE_IMPL_TEMPORARY(cadre_order, .kind = CADRE_ORDER_SLOT), NULL
 
-#define CADRE_IMPL_BY_LIST_ORDER(A, ...)                                                     \
-    CADRE_IMPL_TEMPORARY(                                                                    \
-        cadre_order, .kind = CADRE_ORDER_LIST, .list = CADRE_IMPL_SLOTS_IN(A, __VA_ARGS__)), \
+#define CADRE_IMPL_BY_LIST_ORDER(A, ...)                        \
+    CADRE_IMPL_TEMPORARY(cadre_order, .kind = CADRE_ORDER_LIST, \
+        .list = CADRE_IMPL_SLOTS_IN(A, __VA_ARGS__)),           \
         NULL
 
 #define CADRE_IMPL_BY_ONE_ORDER(A, order_kind, c, ...)                  \
@@ -122,9 +122,9 @@ typedef struct cadre_impl_order {
             CADRE_IMPL_TEMPORARY(cadre_impl_order_names, CADRE_IMPL_TAIL_COUNT(~, __VA_ARGS__),  \
                 {CADRE_IMPL_FOR(CADRE_IMPL_ORDER_NAME, A, ~, ~, __VA_ARGS__)}))
 
-#define CADRE_IMPL_ORDER_NAME(A, unused, position, c)                           \
-    (CADRE_IMPL_REQUIRE(!CADRE_IMPL_HAS_TRAIT(A, c, CADRE_IMPL_KEYED),          \
-         CADRE_IMPL_TITLE(A, c) " is an isotope: cadre_arrange takes its key"), \
+#define CADRE_IMPL_ORDER_NAME(A, unused, position, c)                        \
+    (CADRE_IMPL_REQUIRE(!CADRE_IMPL_HAS_TRAIT(A, c, CADRE_IMPL_KEYED),       \
+         CADRE_IMPL_TITLE(A, c) " is an isotope: cadre_sort takes its key"), \
         CADRE_IMPL_NAMED(A, c)),
 
 #define CADRE_IMPL_SLOTS_IN(A, ...) \
@@ -166,7 +166,7 @@ CADRE_IMPL_FUNCTION cadre_status cadre_impl_sort(cadre_world *world, uint64_t pr
     cadre_impl_order resolved;
     if (!cadre_impl_resolve_order(&resolved, world, print, name, site, order, names))
         return cadre_impl_unresolved(cadre_impl_outside(world));
-    return cadre_arrange(world, resolved.archetype, &resolved.order);
+    return cadre_sort(world, resolved.archetype, &resolved.order);
 }
 
 CADRE_IMPL_FUNCTION cadre_status cadre_impl_measure_scatter(cadre_world *world, uint64_t print,
@@ -186,15 +186,15 @@ CADRE_IMPL_FUNCTION cadre_status cadre_impl_start_upkeep(cadre_world *world, uin
     cadre_impl_order resolved;
     if (!cadre_impl_resolve_order(&resolved, world, print, name, site, order, names))
         return cadre_impl_unresolved(cadre_impl_outside(world));
-    return cadre_start_upkeep(world, resolved.archetype, &resolved.order, threshold);
+    return cadre_upkeep_start(world, resolved.archetype, &resolved.order, threshold);
 }
 
-CADRE_IMPL_FUNCTION cadre_status cadre_impl_stop_upkeep(
-    cadre_world *world, uint64_t print, const char *name, const char *site)
+CADRE_IMPL_FUNCTION cadre_status cadre_impl_stop_upkeep(cadre_world *world, uint64_t print,
+    const char *name, const char *site)
 {
     const cadre_impl_target target = cadre_impl_outside(world);
     const cadre_archetype archetype = cadre_impl_archetype(target, print, name, site);
-    return archetype.id ? cadre_stop_upkeep(world, archetype) : cadre_impl_unresolved(target);
+    return archetype.id ? cadre_upkeep_stop(world, archetype) : cadre_impl_unresolved(target);
 }
 
 /** @endcond */

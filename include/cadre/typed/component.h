@@ -103,23 +103,23 @@ CADRE_IMPL_FAST cadre_impl_view cadre_impl_open(const cadre_chunk *chunk, const 
     }
 
 /* The phase that declares all that belongs to one component. */
-#define CADRE_IMPL_COMPONENT(A, i, shape, component_kind, component_traits, T, c, ...)            \
-    typedef T CADRE_IMPL_VALUE(A, c);                                                             \
-    typedef CADRE_IMPL_OF(reference, T) CADRE_IMPL_IN(referent, A, c);                            \
-    enum {                                                                                        \
-        CADRE_IMPL_IN(traits, A, c) =                                                             \
-            (component_traits) | ((int)CADRE_IMPL_OF(guarded, T) * CADRE_IMPL_GUARDED)            \
-    };                                                                                            \
-    CADRE_IMPL_DATA cadre_component_desc CADRE_IMPL_IN(desc, A, c) = {                            \
-        .name = #c, .type = shape##_TYPE(T), .kind = (component_kind), __VA_ARGS__};              \
-    CADRE_IMPL_FAST uint64_t CADRE_IMPL_IN(print, A, c)(void)                                     \
-    {                                                                                             \
-        return cadre_impl_hash_component(CADRE_IMPL_OF(name, A)(), CADRE_IMPL_NAME_PRINT(c),      \
-            component_kind, CADRE_IMPL_OF(layout, T)());                                          \
-    }                                                                                             \
-    CADRE_IMPL_VIEW_TYPE(                                                                         \
-        CADRE_LOOKUP_TYPE(A, c), A, T, const, CADRE_IMPL_OF(reading, T), CADRE_IMPL_TRAITS(A, c)) \
-    CADRE_IMPL_VIEW_TYPE(CADRE_UPDATE_TYPE(A, c), A, T, , CADRE_IMPL_OF(writing, T),              \
+#define CADRE_IMPL_COMPONENT(A, i, shape, component_kind, component_traits, T, c, ...)       \
+    typedef T CADRE_IMPL_VALUE(A, c);                                                        \
+    typedef CADRE_IMPL_OF(reference, T) CADRE_IMPL_IN(referent, A, c);                       \
+    enum {                                                                                   \
+        CADRE_IMPL_IN(traits, A, c) =                                                        \
+            (component_traits) | ((int)CADRE_IMPL_OF(guarded, T) * CADRE_IMPL_GUARDED)       \
+    };                                                                                       \
+    CADRE_IMPL_DATA cadre_component_desc CADRE_IMPL_IN(desc, A, c) = {                       \
+        .name = #c, .type = shape##_TYPE(T), .kind = (component_kind), __VA_ARGS__};         \
+    CADRE_IMPL_FAST uint64_t CADRE_IMPL_IN(print, A, c)(void)                                \
+    {                                                                                        \
+        return cadre_impl_hash_component(CADRE_IMPL_OF(name, A)(), CADRE_IMPL_NAME_PRINT(c), \
+            component_kind, CADRE_IMPL_OF(layout, T)());                                     \
+    }                                                                                        \
+    CADRE_IMPL_VIEW_TYPE(CADRE_LOOKUP_TYPE(A, c), A, T, const, CADRE_IMPL_OF(reading, T),    \
+        CADRE_IMPL_TRAITS(A, c))                                                             \
+    CADRE_IMPL_VIEW_TYPE(CADRE_UPDATE_TYPE(A, c), A, T, , CADRE_IMPL_OF(writing, T),         \
         CADRE_IMPL_TRAITS(A, c) | CADRE_IMPL_WRITABLE)
 
 #define CADRE_IMPL_BARE_TYPE CADRE_TYPE

@@ -50,11 +50,11 @@ CADRE_IMPL_DATA cadre_impl_given_by_CADRE_SOME cadre_impl_some = {1};
     (CADRE_IMPL_OF(create, A))(CADRE_IMPL_TO(A, to), \
         CADRE_IMPL_STRICT(CADRE_IMPL_OF(row, A), .cadre_impl_site = CADRE_IMPL_SITE, __VA_ARGS__))
 
-#define CADRE_IMPL_CREATE_MANY(world, A, count, refs, ...) \
-    (CADRE_IMPL_OF(create_many, A))(world, count,          \
-        CADRE_IMPL_POINTER(CADRE_IMPL_JOIN(A, Ref), refs), \
-        CADRE_IMPL_STRICT(                                 \
-            CADRE_IMPL_OF(columns, A), .cadre_impl_site = CADRE_IMPL_SITE, __VA_ARGS__))
+#define CADRE_IMPL_CREATE_MANY(world, A, count, refs, ...)                               \
+    (CADRE_IMPL_OF(create_many, A))(world, count,                                        \
+        CADRE_IMPL_POINTER(CADRE_IMPL_JOIN(A, Ref), refs),                               \
+        CADRE_IMPL_STRICT(CADRE_IMPL_OF(columns, A), .cadre_impl_site = CADRE_IMPL_SITE, \
+            __VA_ARGS__))
 
 /* The most components in one CADRE_ARCHETYPE. */
 #define CADRE_IMPL_MAX_ITEMS 64
@@ -75,8 +75,8 @@ CADRE_IMPL_FUNCTION cadre_archetype cadre_impl_resolve_row(cadre_impl_target tar
     return archetype;
 }
 
-CADRE_IMPL_FAST uint32_t cadre_impl_create_row(
-    cadre_impl_target target, cadre_archetype archetype, const cadre_row *row)
+CADRE_IMPL_FAST uint32_t cadre_impl_create_row(cadre_impl_target target, cadre_archetype archetype,
+    const cadre_row *row)
 {
     return target.inside ? cadre_defer_create(target.chunk, archetype, row)
                          : cadre_create(target.world, archetype, row);
@@ -119,16 +119,16 @@ CADRE_IMPL_FUNCTION cadre_status cadre_impl_create_many(cadre_world *world, uint
     return cadre_create_many(world, archetype, count, &row, slots);
 }
 
-CADRE_IMPL_FAST uint32_t cadre_impl_clone(
-    cadre_world *world, uint64_t print, const char *name, const char *site, uint32_t slot)
+CADRE_IMPL_FAST uint32_t cadre_impl_clone(cadre_world *world, uint64_t print, const char *name,
+    const char *site, uint32_t slot)
 {
     const cadre_archetype archetype =
         cadre_impl_archetype(cadre_impl_outside(world), print, name, site);
     return cadre_clone(world, archetype, slot);
 }
 
-CADRE_IMPL_FAST cadre_status cadre_impl_reserve(
-    cadre_world *world, uint64_t print, const char *name, const char *site, uint32_t count)
+CADRE_IMPL_FAST cadre_status cadre_impl_reserve(cadre_world *world, uint64_t print,
+    const char *name, const char *site, uint32_t count)
 {
     const cadre_impl_target target = cadre_impl_outside(world);
     const cadre_archetype archetype = cadre_impl_archetype(target, print, name, site);
@@ -152,8 +152,8 @@ CADRE_IMPL_FAST cadre_status cadre_impl_reserve(
         CADRE_IMPL_WALK(CADRE_IMPL_ROW_PRINT, (A), __VA_ARGS__)                                    \
         return cadre_impl_hash;                                                                    \
     }                                                                                              \
-    CADRE_IMPL_FAST CADRE_IMPL_JOIN(A, Ref) CADRE_IMPL_OF(create, A)(                              \
-        cadre_impl_target cadre_impl_to, const CADRE_IMPL_OF(row, A) * cadre_impl_row)             \
+    CADRE_IMPL_FAST CADRE_IMPL_JOIN(A, Ref) CADRE_IMPL_OF(create,                                  \
+        A)(cadre_impl_target cadre_impl_to, const CADRE_IMPL_OF(row, A) * cadre_impl_row)          \
     {                                                                                              \
         CADRE_IMPL_WALK(CADRE_IMPL_ROW_LOCAL, (A), __VA_ARGS__)                                    \
         const void *const cadre_impl_values[] = {                                                  \

@@ -66,9 +66,9 @@
     cadre_impl_alive(CADRE_IMPL_FROM(A, from), CADRE_IMPL_ARCHETYPE_NAMED(A), CADRE_SLOT_OF(A, ref))
 
 /** An `AWeak` for the entity; null if `ref` is null or deleted. */
-#define CADRE_WEAK(from, A, ref)                   \
-    (CADRE_IMPL_OF(weak, A))(cadre_impl_make_weak( \
-        CADRE_IMPL_FROM(A, from), CADRE_IMPL_ARCHETYPE_NAMED(A), CADRE_SLOT_OF(A, ref)))
+#define CADRE_WEAK(from, A, ref)                                            \
+    (CADRE_IMPL_OF(weak, A))(cadre_impl_make_weak(CADRE_IMPL_FROM(A, from), \
+        CADRE_IMPL_ARCHETYPE_NAMED(A), CADRE_SLOT_OF(A, ref)))
 
 /** The `ARef` of an `AWeak`'s entity; null once that has been deleted. */
 #define CADRE_UPGRADE(from, A, weak)                                                              \
@@ -103,9 +103,9 @@
             CADRE_IMPL_CHECK_VALUED(CADRE_IMPL_REQUIRE, A, c), CADRE_IMPL_TRAITS(A, c)), \
         sizeof(CADRE_IMPL_VALUE(A, c)), key, CADRE_SLOT_OF(A, ref)
 
-#define CADRE_IMPL_GET(keyed, world, A, c, key, ref) \
-    ((const CADRE_IMPL_VALUE(A, c) *)cadre_impl_get( \
-        world, CADRE_IMPL_VALUE_AT(keyed, A, c, key, ref)))
+#define CADRE_IMPL_GET(keyed, world, A, c, key, ref)       \
+    ((const CADRE_IMPL_VALUE(A, c) *)cadre_impl_get(world, \
+        CADRE_IMPL_VALUE_AT(keyed, A, c, key, ref)))
 
 #define CADRE_IMPL_EDIT(keyed, world, A, c, key, ref) \
     ((CADRE_IMPL_VALUE(A, c) *)cadre_impl_edit(world, CADRE_IMPL_VALUE_AT(keyed, A, c, key, ref)))

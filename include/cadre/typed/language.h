@@ -116,9 +116,9 @@ CADRE_IMPL_FAST uint64_t cadre_impl_fold_name(const char *padded, size_t length)
 }
 
 /* The fingerprint of an identifier. */
-#define CADRE_IMPL_NAME_PRINT(name) \
-    cadre_impl_fold_name(           \
-        CADRE_IMPL_QUOTE(name) "\0\0\0\0\0\0\0", sizeof(CADRE_IMPL_QUOTE(name)) - 1)
+#define CADRE_IMPL_NAME_PRINT(name)                               \
+    cadre_impl_fold_name(CADRE_IMPL_QUOTE(name) "\0\0\0\0\0\0\0", \
+        sizeof(CADRE_IMPL_QUOTE(name)) - 1)
 
 /** @endcond */
 

@@ -1,7 +1,7 @@
 /** @file
  * Queries and presence masks, from outside systems.
  *
- * `filters...` are any number of CADRE_WITH, CADRE_WITHOUT and CADRE_ANY, and of their `_KEY`
+ * `filters...` are any number of CADRE_WITH, CADRE_WITHOUT and CADRE_ANY, and of their `_ISOTOPE`
  * forms, in which `key` is the key itself and need not be constant. Errors and the lives of lists
  * are those of the function API. */
 #ifndef CADRE_TYPED_QUERY_H
@@ -36,45 +36,45 @@
         CADRE_IMPL_POINTER(CADRE_IMPL_JOIN(A, Ref), refs), CADRE_IMPL_HEAD(__VA_ARGS__))
 
 /** `CADRE_QUERY_TEST(world, A, ref, filters...)` tells whether one entity matches. */
-#define CADRE_QUERY_TEST(world, A, ...) \
-    cadre_impl_query_test(              \
-        CADRE_IMPL_ASK(world, A, __VA_ARGS__), CADRE_SLOT_OF(A, CADRE_IMPL_HEAD(__VA_ARGS__)))
+#define CADRE_QUERY_TEST(world, A, ...)                          \
+    cadre_impl_query_test(CADRE_IMPL_ASK(world, A, __VA_ARGS__), \
+        CADRE_SLOT_OF(A, CADRE_IMPL_HEAD(__VA_ARGS__)))
 
-/** `CADRE_QUERY_OF(world, A, filters...)` is the shared cadre_query that the macros above use: for
- * its statistics, its revision or its release. */
-#define CADRE_QUERY_OF(world, ...) \
+/** `CADRE_QUERY_LOOKUP(world, A, filters...)` is the shared cadre_query that the macros above use:
+ * for its statistics, its revision or its release. */
+#define CADRE_QUERY_LOOKUP(world, ...) \
     cadre_impl_query_open(CADRE_IMPL_ASK(world, CADRE_IMPL_HEAD(__VA_ARGS__), __VA_ARGS__), true)
 
-/** `CADRE_PREPARE_QUERY(world, A, filters...)` gives a cadre_query of the caller's own. */
-#define CADRE_PREPARE_QUERY(world, ...) \
+/** `CADRE_QUERY_PREPARE(world, A, filters...)` gives a cadre_query of the caller's own. */
+#define CADRE_QUERY_PREPARE(world, ...) \
     cadre_impl_query_open(CADRE_IMPL_ASK(world, CADRE_IMPL_HEAD(__VA_ARGS__), __VA_ARGS__), false)
 
 /** CADRE_QUERY for a cadre_query on `A`, which spares the search for its filters. */
-#define CADRE_RUN_QUERY(world, A, query) \
+#define CADRE_QUERY_LIST(world, A, query) \
     CADRE_IMPL_LIST(A, cadre_impl_query_run(world, CADRE_IMPL_ARCHETYPE_NAMED(A), query))
 
 /** cadre_query_across. Its terms are CADRE_READ_AS, which asks for a name and a type, and filters,
  * which go by name. Returns a cadre_status. */
-#define CADRE_QUERY_ACROSS(world, matches, capacity, count, ...)                               \
-    cadre_query_across(world,                                                                  \
-        CADRE_IMPL_SEVERAL(                                                                    \
-            cadre_named_filter, CADRE_IMPL_WALK(CADRE_IMPL_ASK_BY_NAME, (~), ~, __VA_ARGS__)), \
+#define CADRE_QUERY_ACROSS(world, matches, capacity, count, ...)           \
+    cadre_query_across(world,                                              \
+        CADRE_IMPL_SEVERAL(cadre_named_filter,                             \
+            CADRE_IMPL_WALK(CADRE_IMPL_ASK_BY_NAME, (~), ~, __VA_ARGS__)), \
         CADRE_IMPL_TAIL_COUNT(~, __VA_ARGS__), matches, capacity, count)
 
-/** `CADRE_BUILD_MASK(world, A, mask, names...)` makes the cadre_mask that `mask` points to the set
+/** `CADRE_MASK_BUILD(world, A, mask, names...)` makes the cadre_mask that `mask` points to the set
  * of those components. Returns a cadre_status. */
-#define CADRE_BUILD_MASK(world, A, mask, ...)                                                \
-    cadre_impl_mask_build(world,                                                             \
-        CADRE_IMPL_SEVERAL(                                                                  \
-            cadre_impl_named, CADRE_IMPL_FOR(CADRE_IMPL_MASK_MEMBER, ~, A, ~, __VA_ARGS__)), \
+#define CADRE_MASK_BUILD(world, A, mask, ...)                              \
+    cadre_impl_mask_build(world,                                           \
+        CADRE_IMPL_SEVERAL(cadre_impl_named,                               \
+            CADRE_IMPL_FOR(CADRE_IMPL_MASK_MEMBER, ~, A, ~, __VA_ARGS__)), \
         CADRE_IMPL_TAIL_COUNT(~, __VA_ARGS__), mask)
 
 /** Stores the entity's components in `*mask`. Returns a cadre_status. */
-#define CADRE_GET_MASK(world, A, ref, mask) \
+#define CADRE_MASK_GET(world, A, ref, mask) \
     cadre_impl_mask_get(world, CADRE_IMPL_ARCHETYPE_NAMED(A), CADRE_SLOT_OF(A, ref), mask)
 
 /** Gives the entity the optional components of `*mask`, and no others. Returns a cadre_status. */
-#define CADRE_SET_MASK(world, A, ref, mask) \
+#define CADRE_MASK_SET(world, A, ref, mask) \
     cadre_impl_mask_set(world, CADRE_IMPL_ARCHETYPE_NAMED(A), CADRE_SLOT_OF(A, ref), mask)
 
 /** @cond */
@@ -172,15 +172,15 @@ CADRE_IMPL_FAST cadre_runs cadre_impl_query_runs(cadre_impl_question asked)
                     : CADRE_IMPL_LITERAL(cadre_runs, NULL, 0);
 }
 
-CADRE_IMPL_FAST uint32_t cadre_impl_query_copy(
-    cadre_impl_question asked, void *refs, uint32_t capacity)
+CADRE_IMPL_FAST uint32_t cadre_impl_query_copy(cadre_impl_question asked, void *refs,
+    uint32_t capacity)
 {
     const cadre_query query = cadre_impl_query_open(asked, true);
     return query.id ? cadre_query_copy(asked.world, query, (uint32_t *)refs, capacity) : 0;
 }
 
-CADRE_IMPL_FAST uint32_t cadre_impl_query_scan(
-    cadre_impl_question asked, void *refs, uint32_t capacity)
+CADRE_IMPL_FAST uint32_t cadre_impl_query_scan(cadre_impl_question asked, void *refs,
+    uint32_t capacity)
 {
     cadre_query_desc desc;
     if (!cadre_impl_query_describe(asked, &desc))
@@ -194,8 +194,8 @@ CADRE_IMPL_FAST bool cadre_impl_query_test(cadre_impl_question asked, uint32_t s
     return query.id && cadre_query_test(asked.world, query, slot);
 }
 
-CADRE_IMPL_FAST cadre_slots cadre_impl_query_run(
-    cadre_world *world, uint64_t print, const char *name, const char *site, cadre_query query)
+CADRE_IMPL_FAST cadre_slots cadre_impl_query_run(cadre_world *world, uint64_t print,
+    const char *name, const char *site, cadre_query query)
 {
     const cadre_archetype archetype =
         cadre_impl_archetype(cadre_impl_outside(world), print, name, site);
@@ -203,8 +203,8 @@ CADRE_IMPL_FAST cadre_slots cadre_impl_query_run(
                         : CADRE_IMPL_LITERAL(cadre_slots, NULL, 0);
 }
 
-CADRE_IMPL_FUNCTION cadre_status cadre_impl_mask_build(
-    cadre_world *world, const cadre_impl_named *names, uint32_t count, cadre_mask *mask)
+CADRE_IMPL_FUNCTION cadre_status cadre_impl_mask_build(cadre_world *world,
+    const cadre_impl_named *names, uint32_t count, cadre_mask *mask)
 {
     const cadre_impl_target target = cadre_impl_outside(world);
     cadre_component components[64]; /* the most that one macro call takes */

@@ -16,27 +16,29 @@
 
 /** `CADRE_CONDITION(name, terms...) {...}` returns whether a system is to run; see CADRE_IF. It
  * writes nothing but its CADRE_LOCAL. */
-#define CADRE_CONDITION(...) \
-    CADRE_IMPL_ONCE(         \
-        condition, bool, *cadre_impl_chunk->verdict =, CADRE_IMPL_HEAD(__VA_ARGS__), __VA_ARGS__)
+#define CADRE_CONDITION(...)                                                                     \
+    CADRE_IMPL_ONCE(condition, bool, *cadre_impl_chunk->verdict =, CADRE_IMPL_HEAD(__VA_ARGS__), \
+        __VA_ARGS__)
 
 /** `CADRE_INITIALIZER(name, A, CADRE_WRITE(c), terms...) {...}` computes the zeroed `*c` where no
  * value was given. The other terms are CADRE_READ of required components and CADRE_MAYBE_READ. */
-#define CADRE_INITIALIZER(name, A, ...)                                                          \
-    static void CADRE_IMPL_OF(body, name)(CADRE_IMPL_UNUSED int cadre_impl_none CADRE_IMPL_WALK( \
-        CADRE_IMPL_PARAMETER, (name, A), ~, __VA_ARGS__));                                       \
-    static void CADRE_IMPL_OF(run, name)(                                                        \
-        void *const *cadre_impl_values, CADRE_IMPL_UNUSED void *cadre_impl_context)              \
-    {                                                                                            \
-        CADRE_IMPL_OF(body, name)                                                                \
-        (0 CADRE_IMPL_WALK(CADRE_IMPL_INITIALIZER_ARGUMENT, (A), ~, __VA_ARGS__));               \
-    }                                                                                            \
-    CADRE_IMPL_TERMS(name, A, ~, __VA_ARGS__)                                                    \
-    CADRE_IMPL_DATA cadre_initializer_desc CADRE_IMPL_OF(initializer, name) = {                  \
-        CADRE_IMPL_QUOTE(name), CADRE_IMPL_QUOTE(A), CADRE_IMPL_OF(terms, name),                 \
-        CADRE_IMPL_TAIL_COUNT(~, __VA_ARGS__), CADRE_IMPL_OF(run, name), NULL};                  \
-    static void CADRE_IMPL_OF(body, name)(CADRE_IMPL_UNUSED int cadre_impl_none CADRE_IMPL_WALK( \
-        CADRE_IMPL_PARAMETER, (name, A), ~, __VA_ARGS__))
+#define CADRE_INITIALIZER(name, A, ...)                                                   \
+    static void CADRE_IMPL_OF(body,                                                       \
+        name)(CADRE_IMPL_UNUSED int cadre_impl_none CADRE_IMPL_WALK(CADRE_IMPL_PARAMETER, \
+        (name, A), ~, __VA_ARGS__));                                                      \
+    static void CADRE_IMPL_OF(run, name)(void *const *cadre_impl_values,                  \
+        CADRE_IMPL_UNUSED void *cadre_impl_context)                                       \
+    {                                                                                     \
+        CADRE_IMPL_OF(body, name)                                                         \
+        (0 CADRE_IMPL_WALK(CADRE_IMPL_INITIALIZER_ARGUMENT, (A), ~, __VA_ARGS__));        \
+    }                                                                                     \
+    CADRE_IMPL_TERMS(name, A, ~, __VA_ARGS__)                                             \
+    CADRE_IMPL_DATA cadre_initializer_desc CADRE_IMPL_OF(initializer, name) = {           \
+        CADRE_IMPL_QUOTE(name), CADRE_IMPL_QUOTE(A), CADRE_IMPL_OF(terms, name),          \
+        CADRE_IMPL_TAIL_COUNT(~, __VA_ARGS__), CADRE_IMPL_OF(run, name), NULL};           \
+    static void CADRE_IMPL_OF(body,                                                       \
+        name)(CADRE_IMPL_UNUSED int cadre_impl_none CADRE_IMPL_WALK(CADRE_IMPL_PARAMETER, \
+        (name, A), ~, __VA_ARGS__))
 
 /** @cond */
 
@@ -53,9 +55,9 @@
         CADRE_IMPL_OF(terms, S), CADRE_IMPL_TAIL_COUNT(__VA_ARGS__), CADRE_IMPL_OF(run, S), NULL};
 
 /* The body is declared first and defined last, so that the user's braces follow the macro. */
-#define CADRE_IMPL_BODY(Result, first, S, A, ...)  \
-    CADRE_IMPL_FAST Result CADRE_IMPL_OF(body, S)( \
-        CADRE_IMPL_UNUSED first CADRE_IMPL_WALK(CADRE_IMPL_PARAMETER, (S, A), __VA_ARGS__))
+#define CADRE_IMPL_BODY(Result, first, S, A, ...) \
+    CADRE_IMPL_FAST Result CADRE_IMPL_OF(body,    \
+        S)(CADRE_IMPL_UNUSED first CADRE_IMPL_WALK(CADRE_IMPL_PARAMETER, (S, A), __VA_ARGS__))
 
 /* The dense loop takes a multiple of this many rows. At -O2, gcc vectorises only a loop that
  * leaves no remainder. The rest go through the list loop, with this list. */
@@ -102,30 +104,30 @@ CADRE_IMPL_FAST cadre_impl_span cadre_impl_next_span(const cadre_chunk *chunk, u
     CADRE_IMPL_BODY(void, const CADRE_IMPL_JOIN(A, Ref) self, S, A, __VA_ARGS__)
 
 /* Each turn gives the next rows of the chunk to one of the two loops. */
-#define CADRE_IMPL_RUN(S, A, ...)                                                           \
-    static void CADRE_IMPL_OF(run, S)(const cadre_chunk *cadre_impl_chunk)                  \
-    {                                                                                       \
-        uint32_t cadre_impl_done = 0;                                                       \
-        while (cadre_impl_done < cadre_impl_chunk->count) {                                 \
-            const cadre_impl_span cadre_impl_next =                                         \
-                cadre_impl_next_span(cadre_impl_chunk, cadre_impl_done);                    \
-            if (cadre_impl_next.rows)                                                       \
-                CADRE_IMPL_OF(listed, S)                                                    \
-            (cadre_impl_chunk, cadre_impl_next CADRE_IMPL_WALK(CADRE_IMPL_LOOP_ARGUMENT,    \
-                                   (S, A, cadre_impl_done), __VA_ARGS__));                  \
-            else CADRE_IMPL_OF(dense, S)(                                                   \
-                cadre_impl_chunk, cadre_impl_next CADRE_IMPL_WALK(CADRE_IMPL_LOOP_ARGUMENT, \
-                                      (S, A, cadre_impl_done), __VA_ARGS__));               \
-            cadre_impl_done += cadre_impl_next.count;                                       \
-        }                                                                                   \
+#define CADRE_IMPL_RUN(S, A, ...)                                                                  \
+    static void CADRE_IMPL_OF(run, S)(const cadre_chunk *cadre_impl_chunk)                         \
+    {                                                                                              \
+        uint32_t cadre_impl_done = 0;                                                              \
+        while (cadre_impl_done < cadre_impl_chunk->count) {                                        \
+            const cadre_impl_span cadre_impl_next =                                                \
+                cadre_impl_next_span(cadre_impl_chunk, cadre_impl_done);                           \
+            if (cadre_impl_next.rows)                                                              \
+                CADRE_IMPL_OF(listed, S)                                                           \
+            (cadre_impl_chunk, cadre_impl_next CADRE_IMPL_WALK(CADRE_IMPL_LOOP_ARGUMENT,           \
+                                   (S, A, cadre_impl_done), __VA_ARGS__));                         \
+            else CADRE_IMPL_OF(dense, S)(cadre_impl_chunk,                                         \
+                cadre_impl_next CADRE_IMPL_WALK(CADRE_IMPL_LOOP_ARGUMENT, (S, A, cadre_impl_done), \
+                    __VA_ARGS__));                                                                 \
+            cadre_impl_done += cadre_impl_next.count;                                              \
+        }                                                                                          \
     }
 
 /* Never inlined: gcc may forget `restrict` when it inlines. The mask tells it the multiple. */
 #define CADRE_IMPL_DENSE_LOOP(S, A, ...)                                                      \
-    CADRE_IMPL_APART void CADRE_IMPL_OF(dense, S)(                                            \
-        CADRE_IMPL_UNUSED const cadre_chunk *cadre_impl_chunk,                                \
-        cadre_impl_span cadre_impl_part CADRE_IMPL_WALK(                                      \
-            CADRE_IMPL_LOOP_PARAMETER, (S, A, CADRE_IMPL_DENSE), __VA_ARGS__))                \
+    CADRE_IMPL_APART void CADRE_IMPL_OF(dense,                                                \
+        S)(CADRE_IMPL_UNUSED const cadre_chunk *cadre_impl_chunk,                             \
+        cadre_impl_span cadre_impl_part CADRE_IMPL_WALK(CADRE_IMPL_LOOP_PARAMETER,            \
+            (S, A, CADRE_IMPL_DENSE), __VA_ARGS__))                                           \
     {                                                                                         \
         const size_t cadre_impl_length = cadre_impl_part.count & ~(CADRE_IMPL_LANES - 1);     \
         CADRE_IMPL_WALK(CADRE_IMPL_BINDING, (S, A), __VA_ARGS__)                              \
@@ -134,10 +136,10 @@ CADRE_IMPL_FAST cadre_impl_span cadre_impl_next_span(const cadre_chunk *chunk, u
     }
 
 #define CADRE_IMPL_LIST_LOOP(S, A, ...)                                                          \
-    CADRE_IMPL_FUNCTION void CADRE_IMPL_OF(listed, S)(                                           \
-        CADRE_IMPL_UNUSED const cadre_chunk *cadre_impl_chunk,                                   \
-        cadre_impl_span cadre_impl_part CADRE_IMPL_WALK(                                         \
-            CADRE_IMPL_LOOP_PARAMETER, (S, A, CADRE_IMPL_LISTED), __VA_ARGS__))                  \
+    CADRE_IMPL_FUNCTION void CADRE_IMPL_OF(listed,                                               \
+        S)(CADRE_IMPL_UNUSED const cadre_chunk *cadre_impl_chunk,                                \
+        cadre_impl_span cadre_impl_part CADRE_IMPL_WALK(CADRE_IMPL_LOOP_PARAMETER,               \
+            (S, A, CADRE_IMPL_LISTED), __VA_ARGS__))                                             \
     {                                                                                            \
         CADRE_IMPL_WALK(CADRE_IMPL_BINDING, (S, A), __VA_ARGS__)                                 \
         for (size_t cadre_impl_at = 0; cadre_impl_at < cadre_impl_part.count; cadre_impl_at++) { \
@@ -164,9 +166,9 @@ CADRE_IMPL_FAST cadre_impl_span cadre_impl_next_span(const cadre_chunk *chunk, u
 #define CADRE_IMPL_ONCE_OVER(desc, Result, store, S, A, ...)                                       \
     CADRE_IMPL_WALK(CADRE_IMPL_PRELUDE, (S, A), __VA_ARGS__)                                       \
     CADRE_IMPL_BODY(Result, int cadre_impl_none, S, A, __VA_ARGS__);                               \
-    CADRE_IMPL_FUNCTION void CADRE_IMPL_OF(once, S)(                                               \
-        CADRE_IMPL_UNUSED const cadre_chunk *cadre_impl_chunk CADRE_IMPL_WALK(                     \
-            CADRE_IMPL_LOOP_PARAMETER, (S, A, CADRE_IMPL_LISTED), __VA_ARGS__))                    \
+    CADRE_IMPL_FUNCTION void CADRE_IMPL_OF(once,                                                   \
+        S)(CADRE_IMPL_UNUSED const cadre_chunk *cadre_impl_chunk                                   \
+            CADRE_IMPL_WALK(CADRE_IMPL_LOOP_PARAMETER, (S, A, CADRE_IMPL_LISTED), __VA_ARGS__))    \
     {                                                                                              \
         CADRE_IMPL_WALK(CADRE_IMPL_BINDING, (S, A), __VA_ARGS__)                                   \
         store CADRE_IMPL_OF(body, S)(0 CADRE_IMPL_WALK(CADRE_IMPL_ARGUMENT, (S, A), __VA_ARGS__)); \

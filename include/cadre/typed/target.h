@@ -68,8 +68,8 @@ CADRE_IMPL_FAST const cadre_impl_entry *cadre_impl_search(cadre_impl_target targ
 
 /* A name that does not resolve gives a null handle with a site. The function API refuses such a
  * handle without a second message. */
-CADRE_IMPL_FAST cadre_archetype cadre_impl_archetype(
-    cadre_impl_target target, uint64_t print, const char *name, const char *site)
+CADRE_IMPL_FAST cadre_archetype cadre_impl_archetype(cadre_impl_target target, uint64_t print,
+    const char *name, const char *site)
 {
     const cadre_impl_entry *entry = cadre_impl_search(target, print);
     if (CADRE_IMPL_LIKELY(entry)) {
@@ -89,21 +89,21 @@ typedef struct cadre_impl_named {
 } cadre_impl_named;
 
 /* `entry` is what the search for `named` gave. */
-CADRE_IMPL_FAST cadre_component cadre_impl_found(
-    cadre_impl_target target, const cadre_impl_entry *entry, cadre_impl_named named)
+CADRE_IMPL_FAST cadre_component cadre_impl_found(cadre_impl_target target,
+    const cadre_impl_entry *entry, cadre_impl_named named)
 {
     if (CADRE_IMPL_LIKELY(entry)) {
         const cadre_component component = {entry->id, named.site};
         return component;
     }
     return target.inside
-               ? cadre_chunk_resolve_component(
-                     target.chunk, named.archetype, named.declared, named.site)
+               ? cadre_chunk_resolve_component(target.chunk, named.archetype, named.declared,
+                     named.site)
                : cadre_resolve_component(target.world, named.archetype, named.declared, named.site);
 }
 
-CADRE_IMPL_FAST cadre_component cadre_impl_component(
-    cadre_impl_target target, cadre_impl_named named)
+CADRE_IMPL_FAST cadre_component cadre_impl_component(cadre_impl_target target,
+    cadre_impl_named named)
 {
     return cadre_impl_found(target, cadre_impl_search(target, named.print), named);
 }

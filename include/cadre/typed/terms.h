@@ -1,7 +1,8 @@
 /** @file
  * What a system declares. Each term that is not a filter gives the body one variable.
  *
- * In the `_KEY` terms of a system, `key` is a constant position in cadre_system_options::keys. */
+ * In the `_ISOTOPE` terms of a system, `key` is a constant position in cadre_system_options::keys.
+ */
 #ifndef CADRE_TYPED_TERMS_H
 #define CADRE_TYPED_TERMS_H
 
@@ -25,19 +26,19 @@
     (CADRE_IMPL_MAYBE, CADRE_TERM_MAYBE_WRITE, c, 0, false, CADRE_IMPL_WRITES, c)
 
 /** CADRE_READ of one key of an isotope, as `var`. */
-#define CADRE_READ_KEY(c, key, var) \
+#define CADRE_READ_ISOTOPE(c, key, var) \
     (CADRE_IMPL_OWN, CADRE_TERM_READ, c, key, true, CADRE_IMPL_READS, var)
 
 /** CADRE_WRITE of one key of an isotope, as `var`. */
-#define CADRE_WRITE_KEY(c, key, var) \
+#define CADRE_WRITE_ISOTOPE(c, key, var) \
     (CADRE_IMPL_OWN, CADRE_TERM_WRITE, c, key, true, CADRE_IMPL_WRITES, var)
 
 /** CADRE_MAYBE_READ of one key of an isotope, as `var`. */
-#define CADRE_MAYBE_READ_KEY(c, key, var) \
+#define CADRE_MAYBE_READ_ISOTOPE(c, key, var) \
     (CADRE_IMPL_MAYBE, CADRE_TERM_MAYBE_READ, c, key, true, CADRE_IMPL_READS, var)
 
 /** CADRE_MAYBE_WRITE of one key of an isotope, as `var`. */
-#define CADRE_MAYBE_WRITE_KEY(c, key, var) \
+#define CADRE_MAYBE_WRITE_ISOTOPE(c, key, var) \
     (CADRE_IMPL_MAYBE, CADRE_TERM_MAYBE_WRITE, c, key, true, CADRE_IMPL_WRITES, var)
 
 /** @}
@@ -61,19 +62,19 @@
 #define CADRE_CHANGED(c) (CADRE_IMPL_FILTER, CADRE_TERM_CHANGED, c, 0, false)
 
 /** CADRE_WITH for one key of an isotope. */
-#define CADRE_WITH_KEY(c, key) (CADRE_IMPL_FILTER, CADRE_TERM_WITH, c, key, true)
+#define CADRE_WITH_ISOTOPE(c, key) (CADRE_IMPL_FILTER, CADRE_TERM_WITH, c, key, true)
 
 /** CADRE_WITHOUT for one key of an isotope. */
-#define CADRE_WITHOUT_KEY(c, key) (CADRE_IMPL_FILTER, CADRE_TERM_WITHOUT, c, key, true)
+#define CADRE_WITHOUT_ISOTOPE(c, key) (CADRE_IMPL_FILTER, CADRE_TERM_WITHOUT, c, key, true)
 
 /** CADRE_ANY for one key of an isotope. */
-#define CADRE_ANY_KEY(c, key) (CADRE_IMPL_FILTER, CADRE_TERM_ANY, c, key, true)
+#define CADRE_ANY_ISOTOPE(c, key) (CADRE_IMPL_FILTER, CADRE_TERM_ANY, c, key, true)
 
 /** CADRE_ADDED for one key of an isotope. */
-#define CADRE_ADDED_KEY(c, key) (CADRE_IMPL_FILTER, CADRE_TERM_ADDED, c, key, true)
+#define CADRE_ADDED_ISOTOPE(c, key) (CADRE_IMPL_FILTER, CADRE_TERM_ADDED, c, key, true)
 
 /** CADRE_CHANGED for one key of an isotope. */
-#define CADRE_CHANGED_KEY(c, key) (CADRE_IMPL_FILTER, CADRE_TERM_CHANGED, c, key, true)
+#define CADRE_CHANGED_ISOTOPE(c, key) (CADRE_IMPL_FILTER, CADRE_TERM_CHANGED, c, key, true)
 
 /** @}
  * @name Other entities
@@ -119,7 +120,7 @@
 #define CADRE_CHANGES(A, c, var) (CADRE_IMPL_HELD, CADRE_IMPL_CHANGES, var, A, c, 0, false)
 
 /** CADRE_CHANGES for one key of an isotope. */
-#define CADRE_CHANGES_KEY(A, c, key, var) \
+#define CADRE_CHANGES_ISOTOPE(A, c, key, var) \
     (CADRE_IMPL_HELD, CADRE_IMPL_CHANGES, var, A, c, key, true)
 
 /** @}

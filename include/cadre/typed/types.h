@@ -56,23 +56,23 @@
 
 /** Declares `Name`, an owned list `{type *items; uint32_t count, capacity;}`, and its table. A
  * zeroed one is empty. References in it follow the rule of the field or component that holds it. */
-#define CADRE_OWNED_LIST(Name, type)                                                          \
-    typedef struct Name {                                                                     \
-        type *items;                                                                          \
-        uint32_t count;                                                                       \
-        uint32_t capacity;                                                                    \
-    } Name;                                                                                   \
-    typedef type CADRE_IMPL_OF(item, Name);                                                   \
-    CADRE_IMPL_DATA cadre_type CADRE_IMPL_JOIN(cadre_impl_type_of_, Name) = {                 \
-        CADRE_IMPL_TYPE_HEAD(Name, CADRE_IMPL_QUOTE(Name), CADRE_TYPE_LIST),                  \
-        .element = CADRE_TYPE(type)};                                                         \
-    CADRE_IMPL_FAST uint64_t CADRE_IMPL_OF(layout, Name)(void)                                \
-    {                                                                                         \
-        return cadre_impl_mix(                                                                \
-            cadre_impl_hash_type(CADRE_IMPL_NAME_PRINT(Name), CADRE_TYPE_LIST, sizeof(Name)), \
-            CADRE_IMPL_OF(layout, type)());                                                   \
-    }                                                                                         \
-    CADRE_IMPL_TYPE_HELPERS(Name, 1, CADRE_IMPL_OF(reference, type))                          \
+#define CADRE_OWNED_LIST(Name, type)                                                             \
+    typedef struct Name {                                                                        \
+        type *items;                                                                             \
+        uint32_t count;                                                                          \
+        uint32_t capacity;                                                                       \
+    } Name;                                                                                      \
+    typedef type CADRE_IMPL_OF(item, Name);                                                      \
+    CADRE_IMPL_DATA cadre_type CADRE_IMPL_JOIN(cadre_impl_type_of_, Name) = {                    \
+        CADRE_IMPL_TYPE_HEAD(Name, CADRE_IMPL_QUOTE(Name), CADRE_TYPE_LIST),                     \
+        .element = CADRE_TYPE(type)};                                                            \
+    CADRE_IMPL_FAST uint64_t CADRE_IMPL_OF(layout, Name)(void)                                   \
+    {                                                                                            \
+        return cadre_impl_mix(cadre_impl_hash_type(CADRE_IMPL_NAME_PRINT(Name), CADRE_TYPE_LIST, \
+                                  sizeof(Name)),                                                 \
+            CADRE_IMPL_OF(layout, type)());                                                      \
+    }                                                                                            \
+    CADRE_IMPL_TYPE_HELPERS(Name, 1, CADRE_IMPL_OF(reference, type))                             \
     CADRE_IMPL_END
 
 /** `CADRE_PUSH(Name, list, value)` moves a value to the end of the list that `list` points to.
@@ -121,15 +121,15 @@
 #define CADRE_IMPL_SEVERAL_ENTRY(T, F, f, n, ...) \
     {.name = #f, .type = CADRE_TYPE(F), .offset = offsetof(T, f), .count = (n), __VA_ARGS__},
 #define CADRE_IMPL_SEVERAL_OPTIONS(...)
-#define CADRE_IMPL_SEVERAL_PRINT(T, F, f, n, ...) \
-    cadre_impl_hash = cadre_impl_hash_field(      \
-        cadre_impl_hash, CADRE_IMPL_NAME_PRINT(f), CADRE_IMPL_OF(layout, F)(), offsetof(T, f), n);
+#define CADRE_IMPL_SEVERAL_PRINT(T, F, f, n, ...)                                      \
+    cadre_impl_hash = cadre_impl_hash_field(cadre_impl_hash, CADRE_IMPL_NAME_PRINT(f), \
+        CADRE_IMPL_OF(layout, F)(), offsetof(T, f), n);
 #define CADRE_IMPL_SEVERAL_GUARDED(F, ...) | (int)CADRE_IMPL_OF(guarded, F)
 
 #define CADRE_IMPL_SINGLE_MEMBER(F, f, ...) F f;
-#define CADRE_IMPL_SINGLE_CHECK(T, F, f, ...) \
-    CADRE_IMPL_ASSERT(                        \
-        CADRE_IMPL_IS(F *, &((T *)0)->f), "the member " #f " of " #T " has another type");
+#define CADRE_IMPL_SINGLE_CHECK(T, F, f, ...)           \
+    CADRE_IMPL_ASSERT(CADRE_IMPL_IS(F *, &((T *)0)->f), \
+        "the member " #f " of " #T " has another type");
 #define CADRE_IMPL_SINGLE_ENTRY(T, F, f, ...) CADRE_IMPL_SEVERAL_ENTRY(T, F, f, 0, __VA_ARGS__)
 #define CADRE_IMPL_SINGLE_OPTIONS(...)
 #define CADRE_IMPL_SINGLE_PRINT(T, F, f, ...) CADRE_IMPL_SEVERAL_PRINT(T, F, f, 0, ~)

@@ -19,9 +19,9 @@
 #define CADRE_TRY(view, ref) CADRE_IMPL_TRY(view, 0, CADRE_IMPL_KEYED, 0, ref)
 
 /** Whether the entity has the component. Any reference may be asked about. */
-#define CADRE_CONTAINS(view, ref)                                                         \
-    cadre_impl_view_contains(&(view).base,                                                \
-        (CADRE_IMPL_VIEW_IS(view, 0, CADRE_IMPL_KEYED, "an isotope needs CADRE_TRY_KEY"), \
+#define CADRE_CONTAINS(view, ref)                                                             \
+    cadre_impl_view_contains(&(view).base,                                                    \
+        (CADRE_IMPL_VIEW_IS(view, 0, CADRE_IMPL_KEYED, "an isotope needs CADRE_TRY_ISOTOPE"), \
             CADRE_IMPL_VIEW_SLOT(view, ref)))
 
 /** `CADRE_PUT(view, ref, value)` sets or inserts a value, at once. Returns a cadre_status. */
@@ -36,14 +36,14 @@
     cadre_impl_unset(CADRE_IMPL_PLACE(view, CADRE_IMPL_REMOVABLE, CADRE_IMPL_KEYED, 0, ref))
 
 /** CADRE_TRY under one key of an isotope. `key` is the key itself, here and below. */
-#define CADRE_TRY_KEY(view, key, ref) CADRE_IMPL_TRY(view, CADRE_IMPL_KEYED, 0, key, ref)
+#define CADRE_TRY_ISOTOPE(view, key, ref) CADRE_IMPL_TRY(view, CADRE_IMPL_KEYED, 0, key, ref)
 
-/** `CADRE_PUT_KEY(view, key, ref, value)` is CADRE_PUT under one key of an isotope. */
-#define CADRE_PUT_KEY(view, key, ref, ...) \
+/** `CADRE_PUT_ISOTOPE(view, key, ref, value)` is CADRE_PUT under one key of an isotope. */
+#define CADRE_PUT_ISOTOPE(view, key, ref, ...) \
     CADRE_IMPL_PUT(view, CADRE_IMPL_KEYED, 0, key, ref, __VA_ARGS__)
 
 /** CADRE_UNSET under one key of an isotope. */
-#define CADRE_UNSET_KEY(view, key, ref) \
+#define CADRE_UNSET_ISOTOPE(view, key, ref) \
     cadre_impl_unset(CADRE_IMPL_PLACE(view, CADRE_IMPL_REMOVABLE | CADRE_IMPL_KEYED, 0, key, ref))
 
 /** The isotope's keys that the entity holds (with a null `ref`: that any holds), ascending. Stores
@@ -69,18 +69,18 @@
 #define CADRE_IMPL_VIEW_IS(view, all, none, message) \
     CADRE_IMPL_REQUIRE((CADRE_IMPL_VIEW_TRAITS(view) & ((all) | (none))) == (all), message)
 
-#define CADRE_IMPL_TRY(view, all, none, key, ref)                                           \
-    (view).typed(cadre_impl_view_try(&(view).base,                                          \
-        (CADRE_IMPL_VIEW_IS(view, CADRE_IMPL_VALUED | (all), none,                          \
-             "a tag needs CADRE_CONTAINS, an isotope CADRE_TRY_KEY, and others CADRE_TRY"), \
-            CADRE_IMPL_VIEW_TRAITS(view)),                                                  \
+#define CADRE_IMPL_TRY(view, all, none, key, ref)                                               \
+    (view).typed(cadre_impl_view_try(&(view).base,                                              \
+        (CADRE_IMPL_VIEW_IS(view, CADRE_IMPL_VALUED | (all), none,                              \
+             "a tag needs CADRE_CONTAINS, an isotope CADRE_TRY_ISOTOPE, and others CADRE_TRY"), \
+            CADRE_IMPL_VIEW_TRAITS(view)),                                                      \
         sizeof *(view).values, key, CADRE_IMPL_VIEW_SLOT(view, ref), CADRE_IMPL_SITE))
 
 #define CADRE_IMPL_PLACE(view, all, none, key, ref)                                               \
     (CADRE_IMPL_VIEW_IS(view, CADRE_IMPL_WRITABLE, 0, "only a CADRE_UPDATE view can write"),      \
         CADRE_IMPL_VIEW_IS(view, all, none, "this kind of component cannot be changed that way"), \
-        cadre_impl_view_place(                                                                    \
-            &(view).base, key, CADRE_IMPL_VIEW_SLOT(view, ref), CADRE_IMPL_SITE))
+        cadre_impl_view_place(&(view).base, key, CADRE_IMPL_VIEW_SLOT(view, ref),                 \
+            CADRE_IMPL_SITE))
 
 #define CADRE_IMPL_PUT(view, all, none, key, ref, ...) \
     (view).put(CADRE_IMPL_PLACE(view, CADRE_IMPL_VALUED | (all), none, key, ref), __VA_ARGS__)
@@ -93,8 +93,8 @@ CADRE_IMPL_FAST bool cadre_impl_view_contains(const cadre_impl_view *view, uint3
 }
 
 /* The row that CADRE_AT indexes. */
-CADRE_IMPL_FAST uint32_t cadre_impl_view_row(
-    const cadre_impl_view *view, unsigned traits, uint32_t slot, const char *site)
+CADRE_IMPL_FAST uint32_t cadre_impl_view_row(const cadre_impl_view *view, unsigned traits,
+    uint32_t slot, const char *site)
 {
 #ifndef NDEBUG
     if (!CADRE_IMPL_LIKELY(slot < view->readable && cadre_impl_bit(view->present, slot))) {
@@ -107,8 +107,8 @@ CADRE_IMPL_FAST uint32_t cadre_impl_view_row(
     return slot;
 }
 
-CADRE_IMPL_FAST void *cadre_impl_view_find(
-    const cadre_impl_view *view, unsigned traits, size_t size, uint32_t key, uint32_t slot)
+CADRE_IMPL_FAST void *cadre_impl_view_find(const cadre_impl_view *view, unsigned traits,
+    size_t size, uint32_t key, uint32_t slot)
 {
     if (!CADRE_IMPL_LIKELY(slot < view->readable))
         return (void *)cadre_view_get(view->view, key, slot);
@@ -127,8 +127,8 @@ CADRE_IMPL_FAST void *cadre_impl_view_try(const cadre_impl_view *view, unsigned 
     return cadre_view_edit(view->chunk, view->view, key, slot, site);
 }
 
-CADRE_IMPL_FAST cadre_impl_place cadre_impl_view_place(
-    const cadre_impl_view *view, uint32_t key, uint32_t slot, const char *site)
+CADRE_IMPL_FAST cadre_impl_place cadre_impl_view_place(const cadre_impl_view *view, uint32_t key,
+    uint32_t slot, const char *site)
 {
     const cadre_impl_place place = {view->chunk, view->view, key, slot, site};
     return place;
@@ -139,8 +139,8 @@ CADRE_IMPL_FAST cadre_status cadre_impl_unset(cadre_impl_place place)
     return cadre_view_remove(place.chunk, place.view, place.key, place.slot, place.site);
 }
 
-CADRE_IMPL_FAST uint32_t cadre_impl_view_keys(
-    const cadre_impl_view *view, uint32_t slot, uint32_t *keys, uint32_t capacity)
+CADRE_IMPL_FAST uint32_t cadre_impl_view_keys(const cadre_impl_view *view, uint32_t slot,
+    uint32_t *keys, uint32_t capacity)
 {
     return cadre_view_keys(view->view, slot, keys, capacity);
 }
