@@ -160,12 +160,48 @@ static void an_isotope_takes_65536_keys(void)
     cadre_world_destroy(world);
 }
 
+/* Key 0 is in use, so each new name lies past a gap in the named keys. */
+static void many_names_are_found_both_ways(void)
+{
+    cadre_world *world = market(1, NULL);
+    const cadre_component goods = CADRE_COMPONENT_OF(world, Shop, dense);
+    CHECK_OK(CADRE_SET_ISOTOPE(world, Shop, dense, 0, (ShopRef){1}, 4));
+    for (uint32_t i = 0; i < 2 * 20000; i++) {
+        char name[16];
+        uint32_t key = 0;
+        (void)snprintf(name, sizeof name, "good%u", i % 20000);
+        CHECK_EQ(cadre_key_find(world, goods, name, &key), i >= 20000);
+        CHECK_OK(cadre_key_intern(world, goods, name, &key));
+        CHECK_EQ(key, i % 20000 + 1);
+        CHECK(strcmp(cadre_key_name(world, goods, key), name) == 0);
+    }
+    cadre_world_destroy(world);
+}
+
+static void a_default_key_without_entities_is_a_difference(void)
+{
+    cadre_world *worlds[2] = {market(1, NULL), market(1, NULL)};
+    CHECK_OK(CADRE_SET_ISOTOPE(worlds[1], Shop, price, 6, (ShopRef){1}, 4));
+    for (int i = 0; i < 2; i++) {
+        CHECK_OK(CADRE_DELETE_ALL(worlds[i], Shop));
+        CHECK_OK(cadre_flush(worlds[i]));
+    }
+    cadre_desync desync;
+    CHECK(cadre_hash(worlds[0]) != cadre_hash(worlds[1]));
+    CHECK_OK(cadre_compare(worlds[0], worlds[1], &desync));
+    CHECK_CONTAINS(desync.message, "key 6 of Shop.price exists only in the second world");
+    cadre_world_destroy(worlds[0]);
+    cadre_world_destroy(worlds[1]);
+}
+
 int main(void)
 {
     RUN(dense_and_sparse_follow_one_model);
     RUN(every_entity_has_the_default_under_every_key);
     RUN(references_and_owned_values_follow_their_rules);
     RUN(a_key_has_one_name);
+    RUN(many_names_are_found_both_ways);
+    RUN(a_default_key_without_entities_is_a_difference);
     RUN(an_isotope_takes_65536_keys);
     return 0;
 }

@@ -115,19 +115,31 @@ static const cdr_component *compare_counterpart(const cdr_table *table, const ch
     return NULL;
 }
 
+/* Either column may be NULL. */
 static void compare_report_row(const cdr_component *component, const cdr_column *a,
-    const cdr_column *b, uint32_t slot, cadre_desync *desync)
+    const cdr_column *b, uint32_t key, uint32_t slot, cadre_desync *desync)
 {
     const cdr_component_model *const model = component->model;
     cdr_text message = compare_begin(desync, component->table->model->name, model->desc.name);
     desync->slot = slot;
-    desync->key = a ? a->key : b->key;
+    desync->key = key;
     cdr_text_add(&message, "%s %u: %s", desync->archetype, slot, desync->name);
     if (model->isotope)
         cdr_text_add(&message, "[%u]", desync->key);
     const compare_values values = {
         model->type, a ? cdr_column_find(a, slot) : NULL, b ? cdr_column_find(b, slot) : NULL};
     compare_finish(values, desync, &message);
+}
+
+/* A key of a default isotope is state even while there is no entity to hold it. */
+static void compare_report_key(const cdr_component *component, uint32_t key, bool second,
+    cadre_desync *desync)
+{
+    cdr_text message =
+        compare_begin(desync, component->table->model->name, component->model->desc.name);
+    desync->key = key;
+    cdr_text_add(&message, "key %u of %s.%s exists only in the %s world", key, desync->archetype,
+        desync->name, second ? "second" : "first");
 }
 
 /* Reports each difference that lies below `*limit`, and lowers it. With `swapped`, `own` is the
@@ -151,7 +163,9 @@ static cadre_status compare_components(const cdr_table *own, const cdr_table *ot
                 swapped && twin ? *limit : compare_columns(model->type, column, twin, *limit);
             if (slot < *limit)
                 compare_report_row(component, swapped ? NULL : column, swapped ? column : twin,
-                    slot, desync);
+                    column->key, slot, desync);
+            else if (!twin && column->shape.required && !desync->found)
+                compare_report_key(component, column->key, swapped, desync);
             *limit = slot;
         }
     }

@@ -1,6 +1,7 @@
 #include "persist/copy.h"
 
 #include "persist/staging.h"
+#include "schema/schema.h"
 #include "schema/value.h"
 #include "store/component.h"
 #include "store/create.h"
@@ -12,6 +13,12 @@ typedef struct copy_row {
     bool staged;
 } copy_row;
 
+/* A key that the copy named, and that its failure must leave unnamed. */
+typedef struct copy_name {
+    cdr_component *component;
+    uint32_t key;
+} copy_name;
+
 typedef struct copy_job {
     cdr_store *to;
     const cdr_store *from;
@@ -19,6 +26,7 @@ typedef struct copy_job {
     const cadre_copy_options *options;
     cdr_staging staging;
     CDR_ARRAY(copy_row) rows;
+    CDR_ARRAY(copy_name) names;
     cdr_new_keys new_keys;
     cadre_error *error;
 } copy_job;
@@ -49,18 +57,28 @@ static bool copy_next(const copy_job *job, copy_group *group)
     return true;
 }
 
+/* The source must have a value for each of the destination's required components. */
+static cadre_status copy_check_required(const copy_job *job, const copy_group *group,
+    const cdr_component_model *model)
+{
+    const char *const archetype = group->to->model->name;
+    const uint32_t index = cdr_model_find_component(job->from->model, group->from->model->index,
+        model->desc.name, NULL);
+    if (index == CDR_NONE)
+        return CDR_FAIL(job->error, CADRE_ERROR_INCOMPATIBLE,
+            "%s.%s is required, but the source lacks it", archetype, model->desc.name);
+    return cdr_component_compare(archetype, &model->desc, &job->from->model->components[index].desc,
+        false, job->error);
+}
+
 static cadre_status copy_plan(copy_job *job, const copy_group *group)
 {
     if (!group->to)
         return CADRE_ERROR_UNKNOWN;
     for (uint32_t i = 0; i < group->to->model->user_count; i++) {
         const cdr_component_model *const model = group->to->components[i].model;
-        if (model->required && !model->isotope &&
-            cdr_model_find_component(job->from->model, group->from->model->index, model->desc.name,
-                NULL) == CDR_NONE)
-            return CDR_FAIL(job->error, CADRE_ERROR_INCOMPATIBLE,
-                "%s.%s is required, but the source lacks it", group->to->model->name,
-                model->desc.name);
+        if (model->required && !model->isotope)
+            CDR_TRY(copy_check_required(job, group, model));
     }
     CDR_TRY(cdr_table_make_room(group->to, group->end - group->first, job->error));
     uint32_t slot = 0;
@@ -163,6 +181,20 @@ static cadre_status copy_remap(const copy_job *job, const cdr_component *compone
     return CADRE_OK;
 }
 
+/* The source's unnamed keys keep their numbers, so a new name takes none of those. */
+static cadre_status copy_name_key(copy_job *job, const cdr_component *source,
+    cdr_component *component, const char *name, uint32_t *key)
+{
+    *key = cdr_key_unused(component, 0);
+    while (!cdr_key_name_of(source, *key) && cdr_key_has_values(source, *key))
+        *key = cdr_key_unused(component, *key + 1);
+    if (!CDR_RESERVE(&job->to->allocator, &job->names, (uint64_t)job->names.count + 1))
+        return COPY_NO_MEMORY(job);
+    CDR_TRY(cdr_key_set_name(component, *key, name, job->error));
+    job->names.items[job->names.count++] = (copy_name){component, *key};
+    return CADRE_OK;
+}
+
 /* The destination's column for one of the source's. */
 static cadre_status copy_column(copy_job *job, const cdr_table *table, const cdr_component *source,
     uint32_t key, cdr_component **component, cdr_column **column)
@@ -173,8 +205,7 @@ static cadre_status copy_column(copy_job *job, const cdr_table *table, const cdr
     *component = &job->to->components[index];
     const char *const name = cdr_key_name_of(source, key);
     if (name && !cdr_key_find(*component, name, &key)) {
-        key = cdr_key_unused(*component);
-        CDR_TRY(cdr_key_set_name(*component, key, name, job->error));
+        CDR_TRY(copy_name_key(job, source, *component, name, &key));
     } else if (!name && cdr_key_name_of(*component, key)) {
         return CDR_FAIL(job->error, CADRE_ERROR_INCOMPATIBLE,
             "key %u of %s.%s has no name in the source, but is '%s' in the destination", key,
@@ -267,6 +298,9 @@ cadre_status cdr_copy_entities(cdr_store *to, const cdr_store *from, cdr_copy_se
         if (row->staged)
             cdr_staging_take(&job.staging, place);
     }
+    for (uint32_t i = job.names.count; status != CADRE_OK && i-- > 0;)
+        cdr_key_forget_name(job.names.items[i].component, job.names.items[i].key);
+    CDR_ARRAY_FREE(&to->allocator, &job.names);
     cdr_new_keys_finish(&job.new_keys, &to->allocator, status != CADRE_OK);
     CDR_ARRAY_FREE(&to->allocator, &job.rows);
     cdr_staging_free(&job.staging);

@@ -53,8 +53,11 @@ cadre_status cdr_key_set_name(cdr_component *component, uint32_t key, const char
 void cdr_key_forget_name(cdr_component *component, uint32_t key);
 void cdr_key_names_free(cdr_component *component);
 
-/* The lowest key that has no name and is not in use. */
-uint32_t cdr_key_unused(const cdr_component *component);
+/* Whether an entity has the key, or it is one of a default isotope's. */
+bool cdr_key_has_values(const cdr_component *component, uint32_t key);
+
+/* The lowest key from `from` on that has no name and no values. */
+uint32_t cdr_key_unused(const cdr_component *component, uint32_t from);
 
 /* The column that holds the component's values under `key`; NULL for an unused key. */
 static inline cdr_column *cdr_component_column(const cdr_component *component, uint32_t key)

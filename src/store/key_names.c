@@ -1,4 +1,5 @@
 /* The names of an isotope's keys. */
+#include "base/hasher.h"
 #include "store/component.h"
 
 static uint32_t key_seek(const cdr_component *component, uint32_t key)
@@ -23,32 +24,48 @@ const char *cdr_key_name_of(const cdr_component *component, uint32_t key)
                : NULL;
 }
 
-static int key_compare_name(const cdr_component *component, uint32_t position, const char *name)
+static uint32_t key_home(const cdr_component *component, const char *name)
 {
-    const uint32_t at = key_seek(component, component->name_order.items[position]);
-    return strcmp(component->names.items[at].name, name);
+    cdr_hasher hasher = {0};
+    cdr_hasher_add_text(&hasher, name);
+    return (uint32_t)cdr_hasher_result(&hasher) & (component->by_name.count - 1);
 }
 
-static uint32_t key_seek_name(const cdr_component *component, const char *name)
+/* The name's entry in an index that is not empty, or else the vacant one where it would go. */
+static cdr_key_name *key_probe(const cdr_component *component, const char *name)
 {
-    uint32_t low = 0;
-    uint32_t high = component->name_order.count;
-    while (low < high) {
-        const uint32_t middle = low + (high - low) / 2;
-        if (key_compare_name(component, middle, name) < 0)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    cdr_key_name *const entries = component->by_name.items;
+    uint32_t at = key_home(component, name);
+    while (entries[at].name && strcmp(entries[at].name, name) != 0)
+        at = (at + 1) & (component->by_name.count - 1);
+    return &entries[at];
 }
 
 bool cdr_key_find(const cdr_component *component, const char *name, uint32_t *key)
 {
-    const uint32_t at = key_seek_name(component, name);
-    if (at == component->name_order.count || key_compare_name(component, at, name) != 0)
+    const cdr_key_name *const entry = component->names.count ? key_probe(component, name) : NULL;
+    if (!entry || !entry->name)
         return false;
-    *key = component->name_order.items[at];
+    *key = entry->key;
+    return true;
+}
+
+/* Makes room for one more name. */
+static bool key_reserve(cdr_component *component)
+{
+    const cadre_allocator *const allocator = &component->table->store->allocator;
+    const uint32_t count = component->names.count;
+    if (!CDR_RESERVE(allocator, &component->names, (uint64_t)count + 1))
+        return false;
+    if (count < component->by_name.count / 2)
+        return true;
+    const uint64_t size = CDR_MAX((uint64_t)component->by_name.count * 2, 8);
+    if (!CDR_RESERVE(allocator, &component->by_name, size))
+        return false;
+    component->by_name.count = (uint32_t)size;
+    memset(component->by_name.items, 0, (size_t)size * sizeof *component->by_name.items);
+    for (uint32_t i = 0; i < count; i++)
+        *key_probe(component, component->names.items[i].name) = component->names.items[i];
     return true;
 }
 
@@ -67,40 +84,42 @@ cadre_status cdr_key_set_name(cdr_component *component, uint32_t key, const char
     if (cdr_key_find(component, name, &owner))
         return CDR_FAIL(error, CADRE_ERROR_ARGUMENT, "'%s' already names key %u of %s.%s", name,
             owner, archetype, isotope);
-    const cadre_allocator *const allocator = &component->table->store->allocator;
-    const uint32_t count = component->names.count;
     const size_t size = strlen(name) + 1;
-    char *const copy = CDR_RESERVE(allocator, &component->names, (uint64_t)count + 1) &&
-                               CDR_RESERVE(allocator, &component->name_order, (uint64_t)count + 1)
-                           ? cdr_allocate(allocator, size, 1)
-                           : NULL;
+    char *const copy =
+        key_reserve(component) ? cdr_allocate(&component->table->store->allocator, size, 1) : NULL;
     if (!copy)
         return CDR_NO_MEMORY(error, "naming a key");
-    const uint32_t by_name = key_seek_name(component, name);
-    const uint32_t by_key = key_seek(component, key);
-    uint32_t *const order = &component->name_order.items[by_name];
-    cdr_key_name *const entry = &component->names.items[by_key];
-    memmove(order + 1, order, (count - by_name) * sizeof *order);
-    memmove(entry + 1, entry, (count - by_key) * sizeof *entry);
-    *order = key;
+    const uint32_t at = key_seek(component, key);
+    cdr_key_name *const entry = &component->names.items[at];
+    memmove(entry + 1, entry, (component->names.count++ - at) * sizeof *entry);
     *entry = (cdr_key_name){key, memcpy(copy, name, size)};
-    component->names.count = component->name_order.count = count + 1;
+    *key_probe(component, copy) = *entry;
     return CADRE_OK;
+}
+
+/* The entries after the name's may have probed past it, so they are placed again. */
+static void key_unindex(cdr_component *component, const char *name)
+{
+    cdr_key_name *const entries = component->by_name.items;
+    const uint32_t mask = component->by_name.count - 1;
+    uint32_t at = (uint32_t)(key_probe(component, name) - entries);
+    entries[at].name = NULL;
+    for (at = (at + 1) & mask; entries[at].name; at = (at + 1) & mask) {
+        const cdr_key_name moved = entries[at];
+        entries[at].name = NULL;
+        *key_probe(component, moved.name) = moved;
+    }
 }
 
 void cdr_key_forget_name(cdr_component *component, uint32_t key)
 {
     if (!cdr_key_name_of(component, key))
         return;
-    const uint32_t by_key = key_seek(component, key);
-    cdr_key_name *const entry = &component->names.items[by_key];
-    const uint32_t by_name = key_seek_name(component, entry->name);
-    uint32_t *const order = &component->name_order.items[by_name];
-    const uint32_t count = component->names.count - 1;
+    const uint32_t at = key_seek(component, key);
+    cdr_key_name *const entry = &component->names.items[at];
+    key_unindex(component, entry->name);
     cdr_release(&component->table->store->allocator, entry->name, strlen(entry->name) + 1, 1);
-    memmove(order, order + 1, (count - by_name) * sizeof *order);
-    memmove(entry, entry + 1, (count - by_key) * sizeof *entry);
-    component->names.count = component->name_order.count = count;
+    memmove(entry, entry + 1, (--component->names.count - at) * sizeof *entry);
 }
 
 void cdr_key_names_free(cdr_component *component)
@@ -111,29 +130,36 @@ void cdr_key_names_free(cdr_component *component)
         cdr_release(allocator, name, strlen(name) + 1, 1);
     }
     CDR_ARRAY_FREE(allocator, &component->names);
-    CDR_ARRAY_FREE(allocator, &component->name_order);
+    CDR_ARRAY_FREE(allocator, &component->by_name);
 }
 
 /* An empty column is no use: whether one exists depends on history, and is not state. */
-static bool key_is_used(const cdr_component *component, uint32_t key)
+bool cdr_key_has_values(const cdr_component *component, uint32_t key)
 {
     const cdr_column *const column = cdr_isotope_find(component, key);
-    return cdr_key_name_of(component, key) ||
-           (column && (column->shape.required || cdr_column_next(column, 0) != CDR_NONE));
+    return column && (column->shape.required || cdr_column_next(column, 0) != CDR_NONE);
 }
 
-uint32_t cdr_key_unused(const cdr_component *component)
+/* The first key from `key` on that has no name. */
+static uint32_t key_skip_named(const cdr_component *component, uint32_t key)
 {
-    uint32_t key = 0; /* skips the keys that are named without a gap */
-    uint32_t high = component->names.count;
-    while (key < high) {
-        const uint32_t middle = key + (high - key) / 2;
-        if (component->names.items[middle].key == middle)
-            key = middle + 1;
+    const uint32_t first = key_seek(component, key);
+    uint32_t run = 0;
+    uint32_t high = component->names.count - first;
+    while (run < high) {
+        const uint32_t middle = run + (high - run) / 2;
+        if (component->names.items[first + middle].key - key == middle)
+            run = middle + 1;
         else
             high = middle;
     }
-    while (key_is_used(component, key))
-        key++;
+    return key + run;
+}
+
+uint32_t cdr_key_unused(const cdr_component *component, uint32_t from)
+{
+    uint32_t key = key_skip_named(component, from);
+    while (cdr_key_has_values(component, key))
+        key = key_skip_named(component, key + 1);
     return key;
 }

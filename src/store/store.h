@@ -28,10 +28,10 @@ typedef struct cdr_component {
     /* All its columns: the one above or, for an isotope, one for each key, ascending. The key of
      * an empty optional column is not state; the keys of a default isotope are. */
     CDR_ARRAY(cdr_column *) columns;
-    void *fallback;                /* the default of a default isotope */
-    CDR_ARRAY(cdr_key_name) names; /* ascending by key */
-    cdr_slot_array name_order;     /* the same keys, ascending by name */
-    bool watched;                  /* someone reads `writes`, so systems must stamp it */
+    void *fallback;                  /* the default of a default isotope */
+    CDR_ARRAY(cdr_key_name) names;   /* ascending by key */
+    CDR_ARRAY(cdr_key_name) by_name; /* the same, open-addressed; at most half full */
+    bool watched;                    /* someone reads `writes`, so systems must stamp it */
 } cdr_component;
 
 struct cdr_table {

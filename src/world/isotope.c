@@ -58,7 +58,7 @@ cadre_status cadre_key_intern(cadre_world *world, cadre_component component, con
         return cdr_world_refusal(world);
     if (cdr_key_find(isotope, name, key))
         return CADRE_OK;
-    const uint32_t unused = cdr_key_unused(isotope);
+    const uint32_t unused = cdr_key_unused(isotope, 0);
     if (cdr_key_set_name(isotope, unused, name, &world->scratch) != CADRE_OK)
         return cdr_world_report(world, component.site);
     *key = unused;
