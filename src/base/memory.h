@@ -21,6 +21,15 @@ static inline size_t cdr_round_up(size_t size, size_t alignment)
     return (size + alignment - 1) & ~(alignment - 1);
 }
 
+/* Whether a user's allocator, which may be NULL, has both of its needed functions or is zeroed. */
+static inline bool cdr_allocator_is_whole(const cadre_allocator *allocator)
+{
+    return !allocator || (allocator->allocate ? allocator->release != NULL
+                                              : !allocator->release && !allocator->resize);
+}
+
+#define CDR_HALF_ALLOCATOR "an allocator needs both 'allocate' and 'release'"
+
 /* NULL only on failure: a size of 0 is taken as 1. A NULL or zeroed allocator is the C heap. */
 void *cdr_allocate(const cadre_allocator *allocator, size_t size, size_t alignment);
 void *cdr_allocate_zeroed(const cadre_allocator *allocator, size_t size, size_t alignment);

@@ -58,7 +58,7 @@ static size_t owned_offset(const void *items, size_t bytes, const void *pointer)
 cadre_status cadre_string_reserve(cadre_string *string, uint32_t length,
     const cadre_allocator *allocator)
 {
-    if (!string)
+    if (!string || !cdr_allocator_is_whole(allocator))
         return CADRE_ERROR_ARGUMENT;
     if (string->text && length <= string->capacity)
         return CADRE_OK;
@@ -127,7 +127,7 @@ static bool owned_is_list(const cadre_type *type)
 cadre_status cadre_list_reserve(const cadre_type *type, void *list, uint32_t capacity,
     const cadre_allocator *allocator)
 {
-    if (!owned_is_list(type) || !list)
+    if (!owned_is_list(type) || !list || !cdr_allocator_is_whole(allocator))
         return CADRE_ERROR_ARGUMENT;
     cadre_list head = cdr_list_head(list);
     if (capacity <= head.capacity)

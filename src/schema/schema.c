@@ -5,10 +5,13 @@
 
 cadre_schema *cadre_schema_create_with(const cadre_allocator *allocator)
 {
-    cadre_schema *const schema = CDR_NEW(allocator, cadre_schema, 1);
+    const bool whole = cdr_allocator_is_whole(allocator);
+    cadre_schema *const schema = CDR_NEW(whole ? allocator : NULL, cadre_schema, 1);
     if (!schema)
         return NULL;
-    if (allocator)
+    if (!whole)
+        cdr_error_set(&schema->error, CADRE_ERROR_ARGUMENT, "the schema: " CDR_HALF_ALLOCATOR);
+    else if (allocator)
         schema->allocator = *allocator;
     schema->arena.allocator = &schema->allocator;
     return schema;

@@ -30,6 +30,7 @@ static void type_include(cdr_type *type, const cdr_type *part)
     type->owned |= part->owned;
     type->references |= part->references;
     type->packed &= part->packed;
+    type->bare &= part->bare;
     type->copyable &= part->copyable;
     type->saveable &= part->saveable;
 }
@@ -76,6 +77,7 @@ static void type_derive(cdr_type *type)
     type->owned = heap || desc->drop || desc->copy;
     type->references = desc->kind == CADRE_TYPE_REFERENCE || desc->trace;
     type->packed = !heap && !hooked;
+    type->bare = !type->owned && !type->references && !hooked;
     type->copyable = true;
     type->saveable = !hooked || desc->save;
     if (desc->kind == CADRE_TYPE_STRUCT) {
@@ -110,10 +112,10 @@ static cadre_status type_keep_fields(cdr_type_set *set, cdr_arena *arena, cadre_
             return CDR_FAIL(error, CADRE_ERROR_SCHEMA,
                 "%s.%s has an on_delete rule, but holds no reference", desc->name, field->name);
         const uint32_t alignment = part->desc.alignment;
-        if ((part->references || part->owned || !part->packed) &&
-            (field->offset % alignment != 0 || desc->alignment < alignment))
+        if (!part->bare && (field->offset % alignment != 0 || desc->alignment < alignment))
             return CDR_FAIL(error, CADRE_ERROR_SCHEMA,
-                "%s.%s is misaligned, which only plain numbers may be", desc->name, field->name);
+                "%s.%s is misaligned, but holds a reference, owns memory or has hooks", desc->name,
+                field->name);
     }
     desc->fields = fields;
     return CADRE_OK;

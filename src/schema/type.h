@@ -13,6 +13,7 @@ typedef struct cdr_type {
     bool owned;      /* has something to drop, here or in a field */
     bool references; /* holds strong references, here or in a field */
     bool packed;     /* its bytes are its value: no padding, no heap, no save hook */
+    bool bare;       /* no heap, hook or strong reference, so it may lie at any address */
     bool copyable;   /* false if a drop hook lacks a copy hook */
     bool saveable;   /* false if an opaque type with hooks lacks save and load */
 } cdr_type;

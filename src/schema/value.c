@@ -32,27 +32,44 @@ static CDR_NOINLINE void value_drop_aside(const cadre_type *type, unsigned char 
     cdr_release(NULL, copy, type->size, type->alignment);
 }
 
-/* `type` owns something. */
-static void value_drop(const cadre_type *type, unsigned char *values, size_t count, bool aside)
+static void value_drop(const cadre_type *type, unsigned char *values, size_t count, bool aside);
+
+/* `type` owns something. Unless it is the caller's (`aside`), each part is zeroed as it goes, so
+ * that a hook which reads the world finds nothing freed. `kept` is NULL or a value that lives on.
+ */
+static void value_drop_one(const cadre_type *type, unsigned char *value, const unsigned char *kept,
+    bool aside)
 {
-    for (; count > 0; count--, values += type->size) {
-        if (type->drop && aside) {
-            value_drop_aside(type, values);
-        } else if (type->drop) {
-            type->drop(values);
-        } else if (type->kind == CADRE_TYPE_STRING || type->kind == CADRE_TYPE_LIST) {
-            const cadre_list head = cdr_list_head(values);
-            if (type->kind == CADRE_TYPE_LIST && head.items && value_owns(type->element))
-                value_drop(type->element, head.items, head.count, false);
-            cdr_owned_release(head.items);
-        } else if (type->kind == CADRE_TYPE_STRUCT) {
-            for (uint32_t i = 0; i < type->field_count; i++) {
-                const cadre_field *const field = &type->fields[i];
-                if (value_owns(field->type))
-                    value_drop(field->type, values + field->offset, cdr_field_length(field), aside);
+    if (type->drop && aside) {
+        value_drop_aside(type, value);
+    } else if (type->drop) {
+        type->drop(value);
+        memset(value, 0, type->size);
+    } else if (type->kind == CADRE_TYPE_STRING || type->kind == CADRE_TYPE_LIST) {
+        const cadre_list head = cdr_list_head(value);
+        if (!head.items || (kept && cdr_list_head(kept).items == head.items))
+            return;
+        if (!aside)
+            memset(value, 0, sizeof head);
+        if (type->kind == CADRE_TYPE_LIST && value_owns(type->element))
+            value_drop(type->element, head.items, head.count, false);
+        cdr_owned_release(head.items);
+    } else if (type->kind == CADRE_TYPE_STRUCT) {
+        for (uint32_t i = 0; i < type->field_count; i++) {
+            const cadre_field *const field = &type->fields[i];
+            const size_t count = value_owns(field->type) ? cdr_field_length(field) : 0;
+            for (size_t j = 0; j < count; j++) {
+                const size_t at = field->offset + j * field->type->size;
+                value_drop_one(field->type, value + at, kept ? kept + at : NULL, aside);
             }
         }
     }
+}
+
+static void value_drop(const cadre_type *type, unsigned char *values, size_t count, bool aside)
+{
+    for (; count > 0; count--, values += type->size)
+        value_drop_one(type, values, NULL, aside);
 }
 
 void cdr_value_drop(const cdr_type *type, void *values, size_t count)
@@ -65,6 +82,18 @@ void cdr_value_discard(const cdr_type *type, const void *values, size_t count)
 {
     if (type && type->owned && values)
         value_drop(&type->desc, (unsigned char *)values, count, true);
+}
+
+void cdr_value_drop_except(const cdr_type *type, void *value, const void *kept)
+{
+    if (type->owned)
+        value_drop_one(&type->desc, value, kept, false);
+}
+
+void cdr_value_discard_except(const cdr_type *type, const void *value, const void *kept)
+{
+    if (type->owned && value != kept)
+        value_drop_one(&type->desc, (unsigned char *)value, kept, true);
 }
 
 void cdr_value_discard_described(const cadre_type *type, const void *value)

@@ -20,6 +20,11 @@ void cdr_value_drop(const cdr_type *type, void *values, size_t count);
 /* Drops values that a caller moved in, without writing to the caller's memory. */
 void cdr_value_discard(const cdr_type *type, const void *values, size_t count);
 
+/* The same two for one value, which spare each string or list whose block `kept` has in the same
+ * field: one value was a bitwise copy of the other. `kept` may be NULL. */
+void cdr_value_drop_except(const cdr_type *type, void *value, const void *kept);
+void cdr_value_discard_except(const cdr_type *type, const void *value, const void *kept);
+
 /* Fills `to`, which owns nothing, with a deep copy. On failure `to` is zero. */
 cadre_status cdr_value_copy(const cdr_type *type, void *to, const void *from,
     const cadre_allocator *allocator, cadre_error *error);

@@ -69,12 +69,17 @@ cadre_status cdr_component_edit(cdr_component *component, uint32_t key, uint32_t
     *value = NULL;
     CDR_TRY(component_admit(component, slot, false, error));
     cdr_column *column = cdr_component_column(component, key);
-    if (!column && component->model->required)
+    const bool new_key = !column && component->model->required;
+    if (new_key)
         CDR_TRY(cdr_isotope_ensure(component, key, &column, error));
     if (!column || !cdr_column_has(column, slot))
         return CADRE_OK;
-    if (component->model->links.count > 0 && !cdr_component_open(component, column, slot, slot + 1))
+    if (component->model->links.count > 0 &&
+        !cdr_component_open(component, column, slot, slot + 1)) {
+        if (new_key)
+            cdr_isotope_forget(component, column);
         return component_no_memory(component, error);
+    }
     cdr_column_stamp_write(column, slot);
     *value = cdr_column_at(column, slot);
     return CADRE_OK;
@@ -94,7 +99,7 @@ static inline bool component_store(const cdr_component *component, cdr_column *c
         if (place == value)
             return true;
         if (component->model->type->owned)
-            cdr_value_drop(component->model->type, place, 1);
+            cdr_value_drop_except(component->model->type, place, value);
     }
     cdr_move(place, value, column->shape.size);
     return true;
@@ -152,8 +157,8 @@ static inline cadre_status component_put(cdr_component *component, uint32_t key,
     const cadre_status status = open && model->links.count > 0
                                     ? component_set_open(component, key, slot, value, error)
                                     : component_set(component, key, slot, value, error);
-    if (CDR_UNLIKELY(status != CADRE_OK) && value != cdr_component_get(component, key, slot))
-        cdr_value_discard(model->type, value, 1);
+    if (CDR_UNLIKELY(status != CADRE_OK))
+        cdr_value_discard_except(model->type, value, cdr_component_get(component, key, slot));
     return status;
 }
 

@@ -71,10 +71,8 @@ static cadre_status world_populate(cadre_world *world, const cadre_schema *schem
 
 cadre_status cdr_world_check_desc(const cadre_world_desc *desc, cadre_error *error)
 {
-    const cadre_allocator *const allocator = &desc->allocator;
-    if (!allocator->allocate != !allocator->release || (allocator->resize && !allocator->allocate))
-        return CDR_FAIL(error, CADRE_ERROR_ARGUMENT,
-            "an allocator needs both 'allocate' and 'release'");
+    if (!cdr_allocator_is_whole(&desc->allocator))
+        return CDR_FAIL(error, CADRE_ERROR_ARGUMENT, CDR_HALF_ALLOCATOR);
     return CADRE_OK;
 }
 
