@@ -46,6 +46,14 @@ CDR_INLINE cdr_command *cdr_log_command(cdr_lane *lane, cdr_command command)
     return place;
 }
 
+/* The head of the record that follows offset `*at`, which is moved past it. */
+CDR_INLINE const cdr_command *cdr_log_read(const unsigned char *log, size_t *at)
+{
+    const size_t head = cdr_round_up(*at, CDR_COMMAND_ALIGNMENT);
+    *at = head + sizeof(cdr_command);
+    return (const cdr_command *)(const void *)(log + head);
+}
+
 /* Appends a value. Returns its offset, or 0. */
 CDR_INLINE size_t cdr_log_value(cdr_lane *lane, const cdr_type *type, const void *value)
 {

@@ -1,13 +1,23 @@
 /* Applying the lanes' logs in chunk order, which is the order of a serial run.
  *
  * A provisional reference is always issued before it is used, so one pass can rewrite each value
- * as it leaves the log. Every value is moved into the world or dropped, whatever fails. */
+ * as it leaves the log. Every value is moved into the world or dropped, whatever fails.
+ *
+ * A row written in place may hold the reference of any creation in the log, though. Before an
+ * initializer reads such a row, the remaining creations are made and the rows are rewritten. */
 #include "schedule/commands.h"
 #include "schema/value.h"
 #include "store/create.h"
 
 /* Numbers are never shown: they depend on how chunks fell to lanes. */
 #define APPLY_NOT_CREATED "an entity that was not created"
+
+typedef struct apply_pass {
+    cdr_runner *runner;
+    const cdr_log_span *span, *end; /* the one being applied, and past the last */
+    cdr_failure *checked;
+    bool created; /* every creation has been made */
+} apply_pass;
 
 /* The slot that a command is about, or 0 with a failure. */
 CDR_INLINE uint32_t apply_slot(cdr_runner *runner, const cdr_table *table,
@@ -34,7 +44,15 @@ static bool apply_settle(cdr_runner *runner, const cdr_component *component, voi
     return false;
 }
 
-/* Returns the size of what the row's entry holds at its offset. */
+/* The size of what a row's entry holds at its offset. */
+static size_t apply_entry_size(const cdr_component_model *model)
+{
+    if (model->isotope)
+        return sizeof(cdr_logged_isotope);
+    return model->type ? model->type->desc.size : sizeof(bool);
+}
+
+/* Readies the entry for the creation, and returns its size. */
 static size_t apply_row_value(cdr_runner *runner, const cdr_component *component,
     unsigned char *log, size_t offset, const char *site)
 {
@@ -42,7 +60,7 @@ static size_t apply_row_value(cdr_runner *runner, const cdr_component *component
     if (CDR_LIKELY(!model->isotope)) {
         if (model->links.count != 0)
             apply_settle(runner, component, log + offset, site);
-        return model->type ? model->type->desc.size : sizeof(bool);
+        return apply_entry_size(model);
     }
     cdr_logged_isotope *const logged = (cdr_logged_isotope *)(void *)(log + offset);
     logged->given.keys = logged->keys ? (const uint32_t *)(void *)(log + logged->keys) : NULL;
@@ -52,18 +70,48 @@ static size_t apply_row_value(cdr_runner *runner, const cdr_component *component
     return sizeof *logged;
 }
 
-/* This and the two below take the offset after the command, and return that after its values. */
+/* Gives a creation's row its count and components. Returns the offset after them. */
+CDR_INLINE size_t apply_row_head(cadre_row *row, const cdr_command *command,
+    const unsigned char *log, size_t at)
+{
+    row->count = command->count;
+    at += row->count * sizeof(size_t);
+    if (command->key == 0)
+        return at;
+    row->components = (const cadre_component *)(const void *)(log + at);
+    return at + row->count * sizeof *row->components;
+}
+
+/* This and the three below take the offset after the command, and return that after its values. */
+static size_t apply_skip(const cdr_store *store, const cdr_command *command,
+    const unsigned char *log, size_t at)
+{
+    if (command->kind == CDR_COMMAND_SET || command->kind == CDR_COMMAND_EMIT) {
+        const cdr_type *const type = command->kind == CDR_COMMAND_SET
+                                         ? store->components[command->target].model->type
+                                         : store->cells[command->target].model->type;
+        return cdr_round_up(at, type->desc.alignment) + (size_t)command->count * type->desc.size;
+    }
+    if (command->kind != CDR_COMMAND_CREATE)
+        return at;
+    const cdr_table *const table = &store->tables[command->target];
+    const size_t *const offsets = (const size_t *)(const void *)(log + at);
+    cadre_row row = {0};
+    at = apply_row_head(&row, command, log, at);
+    for (uint32_t i = 0; i < row.count; i++) {
+        if (offsets[i] != 0)
+            at = offsets[i] + apply_entry_size(cdr_row_component(table, &row, i)->model);
+    }
+    return at;
+}
+
 static size_t apply_create(cdr_runner *runner, const cdr_command *command, unsigned char *log,
     size_t at)
 {
     cdr_table *const table = &runner->parts.store->tables[command->target];
     const size_t *const offsets = (const size_t *)(void *)(log + at);
-    cadre_row row = {runner->row_values, command->count, NULL};
-    at += row.count * sizeof *offsets;
-    if (command->key != 0) {
-        row.components = (const cadre_component *)(void *)(log + at);
-        at += row.count * sizeof *row.components;
-    }
+    cadre_row row = {.values = runner->row_values};
+    at = apply_row_head(&row, command, log, at);
     for (uint32_t i = 0; i < row.count; i++) {
         runner->row_values[i] = offsets[i] != 0 ? log + offsets[i] : NULL;
         if (offsets[i] != 0)
@@ -121,12 +169,46 @@ static void apply_delete(cdr_runner *runner, const cdr_command *command)
         cdr_table_delete(table, slot);
 }
 
-static void apply_presence(cdr_runner *runner, const cdr_command *command)
+/* Whether adding the component would show its initializer a row that is not yet checked. */
+static bool apply_reads_open_row(const cdr_component *component, uint32_t key, uint32_t slot)
 {
+    const cdr_initializer *const initializer = component->model->initializer;
+    for (uint32_t i = 1; i < initializer->desc->term_count; i++) {
+        const cdr_column *const before =
+            component->table->store->components[initializer->components[i]].column->before;
+        if (before && cdr_column_has(before, slot))
+            return !cdr_component_get(component, key, slot);
+    }
+    return false;
+}
+
+/* Makes the creations from offset `from` of the present span on, and checks the written rows. */
+CDR_NOINLINE static void apply_create_ahead(apply_pass *pass, size_t from)
+{
+    cdr_runner *const runner = pass->runner;
+    for (const cdr_log_span *span = pass->span; span < pass->end; span++) {
+        unsigned char *const log = span->lane->log.bytes;
+        for (size_t at = span == pass->span ? from : span->begin; at < span->end;) {
+            const cdr_command *const command = cdr_log_read(log, &at);
+            at = command->kind == CDR_COMMAND_CREATE
+                     ? apply_create(runner, command, log, at)
+                     : apply_skip(runner->parts.store, command, log, at);
+        }
+    }
+    pass->created = true;
+    cdr_runner_check_rows(runner, pass->checked);
+}
+
+static void apply_presence(apply_pass *pass, const cdr_command *command, size_t at)
+{
+    cdr_runner *const runner = pass->runner;
     cdr_component *const component = &runner->parts.store->components[command->target];
     const uint32_t slot = apply_slot(runner, component->table, command);
     if (slot == 0)
         return;
+    if (CDR_UNLIKELY(component->model->initializer) && command->kind == CDR_COMMAND_ADD &&
+        !pass->created && apply_reads_open_row(component, command->key, slot))
+        apply_create_ahead(pass, at);
     cadre_error *const sink = cdr_failure_sink(&runner->failure);
     const cadre_status status = command->kind == CDR_COMMAND_ADD
                                     ? cdr_component_add(component, command->key, slot, sink)
@@ -134,16 +216,17 @@ static void apply_presence(cdr_runner *runner, const cdr_command *command)
     cdr_failure_note(&runner->failure, status, command->site);
 }
 
-static void apply_span(cdr_runner *runner, cdr_log_span span)
+static void apply_span(apply_pass *pass)
 {
+    cdr_runner *const runner = pass->runner;
+    const cdr_log_span span = *pass->span;
     unsigned char *const log = span.lane->log.bytes;
     for (size_t at = span.begin; at < span.end;) {
-        at = cdr_round_up(at, CDR_COMMAND_ALIGNMENT);
-        const cdr_command *const command = (const cdr_command *)(void *)(log + at);
-        at += sizeof *command;
+        const cdr_command *const command = cdr_log_read(log, &at);
         switch ((cdr_command_kind)command->kind) {
         case CDR_COMMAND_CREATE:
-            at = apply_create(runner, command, log, at);
+            at = CDR_UNLIKELY(pass->created) ? apply_skip(runner->parts.store, command, log, at)
+                                             : apply_create(runner, command, log, at);
             break;
         case CDR_COMMAND_DELETE:
             apply_delete(runner, command);
@@ -153,7 +236,7 @@ static void apply_span(cdr_runner *runner, cdr_log_span span)
             break;
         case CDR_COMMAND_ADD:
         case CDR_COMMAND_REMOVE:
-            apply_presence(runner, command);
+            apply_presence(pass, command, at);
             break;
         case CDR_COMMAND_EMIT:
             at = apply_emit(runner, command, log, at);
@@ -176,7 +259,7 @@ static void apply_clear_births(cdr_runner *runner)
     runner->births.count = count;
 }
 
-void cdr_runner_apply(cdr_runner *runner)
+void cdr_runner_apply(cdr_runner *runner, cdr_failure *checked)
 {
     uint32_t used_lanes = 0;
     cdr_log_span only = {0};
@@ -189,12 +272,11 @@ void cdr_runner_apply(cdr_runner *runner)
     }
 
     apply_clear_births(runner);
-    if (used_lanes == 1) {
-        apply_span(runner, only);
-    } else {
-        for (uint32_t chunk = 0; chunk < runner->chunk_count; chunk++)
-            apply_span(runner, runner->spans.items[chunk]);
-    }
+    const cdr_log_span *const spans = used_lanes == 1 ? &only : runner->spans.items;
+    apply_pass pass = {
+        runner, spans, spans + (used_lanes == 1 ? 1 : runner->chunk_count), checked, false};
+    for (; pass.span < pass.end; pass.span++)
+        apply_span(&pass);
 
     runner->numbers_taken = 0;
     for (uint32_t i = 0; i < runner->lane_count; i++) {

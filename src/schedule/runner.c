@@ -142,14 +142,19 @@ static bool runner_drain_lanes(cdr_runner *runner)
 
 cadre_status cdr_runner_finish(cdr_runner *runner)
 {
+    cdr_failure checked;
+    checked.status = CADRE_OK;
     if (runner_drain_lanes(runner))
-        cdr_runner_apply(runner);
+        cdr_runner_apply(runner, &checked);
     if (runner->reductions.count != 0)
         cdr_runner_merge_parts(runner);
     if (CDR_UNLIKELY(runner->failure.status != CADRE_OK))
         cdr_error_prefix(&runner->failure.error, "system %s: ", runner->model->name);
     if (!runner->plain) {
-        cdr_runner_check_writes(runner);
+        cdr_runner_check_rows(runner, &checked);
+        cdr_runner_check_cells(runner, &checked);
+        if (CDR_UNLIKELY(checked.status != CADRE_OK) && runner->failure.status == CADRE_OK)
+            runner->failure = checked;
         for (uint32_t i = 0; i < runner->trackers.count; i++)
             cdr_tracker_release(runner->trackers.items[i]);
     }

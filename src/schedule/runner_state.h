@@ -208,10 +208,12 @@ cadre_status cdr_runner_bind(cdr_runner *runner, cadre_error *error);
 cadre_status cdr_runner_match(cdr_runner *runner, cadre_error *error);
 void cdr_runner_visit(const cdr_runner *runner, cdr_lane *lane, uint32_t from, uint32_t count);
 
-/* runner_writes.c: opens and stamps what the run may write in place; checks it afterwards. */
+/* runner_writes.c: opens and stamps what the run may write in place. Once its entities are
+ * created, the last two rewrite and check the references there, and note a bad one in `failure`. */
 cadre_status cdr_runner_open_writes(cdr_runner *runner, cadre_error *error);
 void cdr_runner_stamp_writes(cdr_runner *runner);
-void cdr_runner_check_writes(cdr_runner *runner);
+void cdr_runner_check_rows(const cdr_runner *runner, cdr_failure *failure);
+void cdr_runner_check_cells(const cdr_runner *runner, cdr_failure *failure);
 
 /* Replaces the provisional references in a value by the slots that they became, or by null.
  * Returns false if any became null. */
@@ -222,8 +224,9 @@ cadre_status cdr_runner_reserve_parts(cdr_runner *runner, cadre_error *error);
 void cdr_runner_start_parts(const cdr_runner *runner, cdr_lane *lane, uint32_t chunk);
 void cdr_runner_merge_parts(cdr_runner *runner);
 
-/* commands_apply.c: applies and empties the lanes' logs. */
-void cdr_runner_apply(cdr_runner *runner);
+/* commands_apply.c: applies and empties the lanes' logs. If an initializer makes it check the
+ * written rows, a bad reference goes to `checked`. */
+void cdr_runner_apply(cdr_runner *runner, cdr_failure *checked);
 
 /* events.c: gives each reader its unseen events, and marks them as seen. */
 void cdr_runner_receive(cdr_runner *runner);

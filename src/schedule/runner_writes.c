@@ -86,17 +86,17 @@ void cdr_runner_stamp_writes(cdr_runner *runner)
     }
 }
 
-static void writes_check_column(cdr_runner *runner, const cdr_component *component,
-    cdr_column *column)
+static void writes_check_column(const cdr_runner *runner, const cdr_component *component,
+    cdr_column *column, cdr_failure *failure)
 {
     const cdr_births births = cdr_runner_births(runner);
-    cdr_failure_note(&runner->failure,
+    cdr_failure_note(failure,
         cdr_check_column(component, column, &births, runner->model->name,
-            cdr_failure_sink(&runner->failure)),
+            cdr_failure_sink(failure)),
         NULL);
 }
 
-void cdr_runner_check_writes(cdr_runner *runner)
+void cdr_runner_check_rows(const cdr_runner *runner, cdr_failure *failure)
 {
     for (uint32_t i = 0; i < runner->written.count; i++) {
         const cdr_written *const written = &runner->written.items[i];
@@ -104,17 +104,21 @@ void cdr_runner_check_writes(cdr_runner *runner)
         if (component->model->links.count == 0)
             continue;
         if (written->column) {
-            writes_check_column(runner, component, written->column);
+            writes_check_column(runner, component, written->column, failure);
             continue;
         }
         for (uint32_t key = 0; key < component->columns.count; key++)
-            writes_check_column(runner, component, component->columns.items[key]);
+            writes_check_column(runner, component, component->columns.items[key], failure);
     }
+}
+
+void cdr_runner_check_cells(const cdr_runner *runner, cdr_failure *failure)
+{
     const cdr_births births = cdr_runner_births(runner);
     for (uint32_t i = 0; i < runner->written_cells.count; i++) {
-        cdr_failure_note(&runner->failure,
+        cdr_failure_note(failure,
             cdr_check_cell(runner->parts.store, runner->written_cells.items[i], &births,
-                runner->model->name, cdr_failure_sink(&runner->failure)),
+                runner->model->name, cdr_failure_sink(failure)),
             NULL);
     }
 }

@@ -102,6 +102,27 @@ static cadre_status view_check_change(cdr_lane *lane, const cdr_view *view, uint
     return CADRE_OK;
 }
 
+/* Adds a value that holds references. Its row is left open, as a later turn of the loop may write
+ * it in place, and an initializer may copy a provisional reference into it. */
+static cadre_status view_add_open(cdr_lane *lane, cdr_component *component, uint32_t key,
+    uint32_t slot, cadre_error *error)
+{
+    const cdr_component_model *const model = component->model;
+    if (cdr_component_get(component, key, slot))
+        return CADRE_OK;
+    const size_t used = lane->log.used; /* the end of the log lends the room */
+    void *const value = cdr_buffer_take(&lane->log, lane->runner->allocator, model->type->desc.size,
+        model->type->desc.alignment);
+    if (!value)
+        return CDR_FAIL(error, CADRE_ERROR_MEMORY, "out of memory while writing %s.%s",
+            component->table->model->name, model->desc.name);
+    lane->log.used = used;
+    memset(value, 0, model->type->desc.size);
+    if (model->initializer)
+        cdr_component_initialize(component, slot, value);
+    return cdr_component_set_open(component, key, slot, value, error);
+}
+
 cadre_status cadre_view_set(const cadre_chunk *chunk, const cadre_view *view, uint32_t key,
     uint32_t slot, const void *value, const char *site)
 {
@@ -115,8 +136,12 @@ cadre_status cadre_view_set(const cadre_chunk *chunk, const cadre_view *view, ui
         return status;
     }
     cadre_error *const sink = cdr_failure_sink(&lane->failure);
-    status = value ? cdr_component_set_open(component, key, slot, value, sink)
-                   : cdr_component_add(component, key, slot, sink);
+    if (value)
+        status = cdr_component_set_open(component, key, slot, value, sink);
+    else if (component->model->links.count != 0 && !component->model->required)
+        status = view_add_open(lane, component, key, slot, sink);
+    else
+        status = cdr_component_add(component, key, slot, sink);
     return cdr_failure_note(&lane->failure, status, site);
 }
 
