@@ -16,6 +16,7 @@ typedef struct check_pass {
     const cdr_births *births;
     bool never_null;
     bool by_host;
+    bool preview; /* rows stay open, and previous values stand */
     uint64_t faults;
     check_fault first;
 
@@ -54,7 +55,7 @@ static void check_slot(void *context, uint32_t *slot)
                                  : cdr_table_live(&pass->store->tables[pass->link->target], *slot);
     if (CDR_UNLIKELY(!good))
         check_repair(pass, slot, previous);
-    if (before)
+    if (before && !pass->preview)
         *before = *slot;
 }
 
@@ -164,13 +165,15 @@ static void check_block(check_pass *pass, cdr_column *column, uint32_t block)
             check_value(pass, row, cdr_column_at(column, row),
                 pass->links->fixed != 0 ? cdr_column_at(before, row) : NULL);
         }
+        if (pass->preview)
+            continue;
         if (!before->sparse)
             before->head.present[first / 64] = 0;
         for (rows = before->sparse ? open[word] : 0; rows; rows &= rows - 1)
             cdr_sparse_erase(before->sparse, first + cdr_lowest_bit(rows));
     }
     /* The host may have written after an index read the block, and a missed holder would dangle. */
-    if (pass->rewritten || pass->by_host)
+    if (pass->rewritten || (pass->by_host && !pass->preview))
         cdr_column_stamp_write(column, block << CDR_BLOCK_SHIFT);
 }
 
@@ -179,23 +182,23 @@ static bool check_has_open_rows(const cdr_column *column)
     return column->before && column->before->presence.latest > column->checked;
 }
 
-cadre_status cdr_check_column(const cdr_component *component, cdr_column *column,
-    const cdr_births *births, const char *system, cadre_error *error)
+static cadre_status check_open_rows(const cdr_component *component, cdr_column *column,
+    const cdr_births *births, const char *system, bool preview, cadre_error *error)
 {
-    if (!check_has_open_rows(column))
-        return CADRE_OK;
     check_pass pass = {.store = component->table->store,
         .links = &component->model->links,
         .births = births,
         .never_null = component->model->never_null,
-        .by_host = !system};
+        .by_host = !system,
+        .preview = preview};
     const cdr_stamps *const opened = &column->before->presence;
     const uint32_t blocks = column->capacity >> CDR_BLOCK_SHIFT;
     for (uint32_t block = cdr_stamps_next(opened, column->checked, 0); block < blocks;
          block = cdr_stamps_next(opened, column->checked, block + 1))
         check_block(&pass, column, block);
     /* Rows may yet be opened under the present stamp. */
-    column->checked = cdr_clock_now(column->shape.clock) - 1;
+    if (!preview)
+        column->checked = cdr_clock_now(column->shape.clock) - 1;
     if (pass.faults == 0)
         return CADRE_OK;
 
@@ -206,10 +209,19 @@ cadre_status cdr_check_column(const cdr_component *component, cdr_column *column
     return check_report(&pass, system, error);
 }
 
-static cadre_status check_labelled_cell(const cdr_store *store, cdr_cell *cell, const char *label,
+cadre_status cdr_check_column(const cdr_component *component, cdr_column *column,
     const cdr_births *births, const char *system, cadre_error *error)
 {
-    check_pass pass = {.store = store, .links = &cell->model->links, .births = births};
+    return check_has_open_rows(column)
+               ? check_open_rows(component, column, births, system, false, error)
+               : CADRE_OK;
+}
+
+static cadre_status check_labelled_cell(const cdr_store *store, cdr_cell *cell, const char *label,
+    const cdr_births *births, const char *system, bool preview, cadre_error *error)
+{
+    check_pass pass = {
+        .store = store, .links = &cell->model->links, .births = births, .preview = preview};
     const uint32_t length = cdr_cell_length(cell);
     for (uint32_t i = 0; i < length; i++)
         check_value(&pass, i, cdr_cell_at(cell, i),
@@ -226,7 +238,7 @@ static cadre_status check_labelled_cell(const cdr_store *store, cdr_cell *cell, 
 cadre_status cdr_check_cell(const cdr_store *store, cdr_cell *cell, const cdr_births *births,
     const char *system, cadre_error *error)
 {
-    return check_labelled_cell(store, cell, NULL, births, system, error);
+    return check_labelled_cell(store, cell, NULL, births, system, false, error);
 }
 
 /* Keeps the first failure, and stops later ones from overwriting its message. */
@@ -238,7 +250,7 @@ static void check_keep_first(cadre_status status, cadre_status *first, cadre_err
     }
 }
 
-cadre_status cdr_refs_check_host(cdr_refs *refs, cadre_error *error)
+static cadre_status check_host(cdr_refs *refs, bool preview, cadre_error *error)
 {
     cdr_store *const store = refs->store;
     cadre_status first = CADRE_OK;
@@ -250,7 +262,7 @@ cadre_status cdr_refs_check_host(cdr_refs *refs, cadre_error *error)
                 continue;
             /* With the clock moved on, this check is the last that these blocks need. */
             (void)cdr_clock_observe(&store->clock);
-            check_keep_first(cdr_check_column(component, column, NULL, NULL, error), &first,
+            check_keep_first(check_open_rows(component, column, NULL, NULL, preview, error), &first,
                 &error);
         }
     }
@@ -258,8 +270,18 @@ cadre_status cdr_refs_check_host(cdr_refs *refs, cadre_error *error)
         cdr_cell *const cell = refs->cells.items[i];
         if (cell->model->kind == CDR_CELL_GLOBAL)
             check_keep_first(check_labelled_cell(store, cell, i < refs->store_cells ? NULL : "root",
-                                 NULL, NULL, error),
+                                 NULL, NULL, preview, error),
                 &first, &error);
     }
     return first;
+}
+
+cadre_status cdr_refs_check_host(cdr_refs *refs, cadre_error *error)
+{
+    return check_host(refs, false, error);
+}
+
+cadre_status cdr_refs_preview_host(cdr_refs *refs, cadre_error *error)
+{
+    return check_host(refs, true, error);
 }

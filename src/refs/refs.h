@@ -14,6 +14,10 @@ void cdr_refs_destroy(cdr_refs *refs);
  * in a flush, and before anything else that follows references. */
 cadre_status cdr_refs_check_host(cdr_refs *refs, cadre_error *error);
 
+/* The same, for a call after which the host's pointers are still good: the rows stay open, so that
+ * the next check sees what is written later. */
+cadre_status cdr_refs_preview_host(cdr_refs *refs, cadre_error *error);
+
 /* Applies the rules and frees what can be freed. Without memory, it frees nothing. */
 cadre_status cdr_refs_reap(cdr_refs *refs, cadre_error *error);
 

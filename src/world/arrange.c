@@ -80,7 +80,7 @@ static cadre_status arrange_measure(cadre_world *world, const cdr_table *table,
     CDR_TRY(arrange_resolve(world, table, desc, &order));
     if (order.desc.kind == CADRE_ORDER_LIST)
         return CDR_FAIL(&world->scratch, CADRE_ERROR_ARGUMENT, "a list has no measure");
-    CDR_TRY(cdr_refs_check_host(world->refs, &world->scratch));
+    CDR_TRY(cdr_refs_preview_host(world->refs, &world->scratch));
     const double holes = cdr_scatter_holes(&order, world->store);
     const double disorder = cdr_scatter_disorder(&order, world->store);
     *scatter = CDR_MAX(holes, disorder);

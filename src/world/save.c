@@ -20,7 +20,7 @@ static cadre_status saving_leave(cadre_world *world, cadre_status status, cadre_
 
 static cadre_status saving_to_file(cadre_world *world, const char *path, cadre_error *error)
 {
-    CDR_TRY(cdr_refs_check_host(world->refs, error));
+    CDR_TRY(cdr_refs_preview_host(world->refs, error));
     cdr_file *file;
     CDR_TRY(cdr_file_create(&world->store->allocator, path, &file, error));
     const cadre_writer writer = cdr_file_writer(file);
@@ -44,7 +44,7 @@ static cadre_status saving_to(cadre_world *world, const cadre_writer *writer, ca
 {
     if (!writer || !writer->write)
         return CDR_FAIL(error, CADRE_ERROR_ARGUMENT, "cadre_save_to was given no writer");
-    CDR_TRY(cdr_refs_check_host(world->refs, error));
+    CDR_TRY(cdr_refs_preview_host(world->refs, error));
     return cdr_save_to(world->store, writer, error);
 }
 
@@ -62,7 +62,7 @@ static cadre_status saving_to_memory(cadre_world *world, void *buffer, size_t ca
     if (!size)
         return CDR_FAIL(error, CADRE_ERROR_ARGUMENT,
             "cadre_save_memory has nowhere to put the size");
-    CDR_TRY(cdr_refs_check_host(world->refs, error));
+    CDR_TRY(cdr_refs_preview_host(world->refs, error));
     return cdr_save_memory(world->store, buffer, capacity, size, error);
 }
 
