@@ -21,7 +21,7 @@ typedef struct scatter_tally {
 /* Rounded up to a multiple of 1/65536, in integers, so that every platform decides alike. */
 static double scatter_share(uint64_t part, uint64_t whole)
 {
-    if (part == 0)
+    if (part == 0 || whole == 0)
         return 0;
     const uint64_t steps = (CDR_MIN(part, whole) * SCATTER_STEPS + whole - 1) / whole;
     return (double)steps / SCATTER_STEPS;

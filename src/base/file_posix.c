@@ -81,6 +81,9 @@ cdr_os_code cdr_os_create(cdr_os_file *file, const char *path)
     const bool exists = stat(path, &old) == 0;
     if (exists && !S_ISREG(old.st_mode))
         return posix_open(file, path, O_WRONLY, 0);
+    /* A rename would replace even a file that is protected, which Windows refuses too. */
+    if (exists && (old.st_mode & 0222) == 0)
+        return EACCES;
     const size_t length = strlen(path);
     if (length >= POSIX_PATH_SIZE)
         return ENAMETOOLONG;

@@ -23,6 +23,7 @@ static void encode_lay_out_struct(cdr_encoding *encoding)
         if (!part->verbatim || gaps || field->offset != encoding->fixed)
             encoding->verbatim = false;
         varies |= part->fixed == 0;
+        encoding->bools |= part->bools;
         encoding->fixed += part->fixed * cdr_field_length(field);
     }
     if (varies)
@@ -60,6 +61,7 @@ cadre_status cdr_encoder_add(cdr_encoder *encoder, const cdr_type *type,
     } else if (!list && desc->kind != CADRE_TYPE_STRING && !desc->save) {
         encoding->fixed = desc->size;
         encoding->verbatim = true;
+        encoding->bools = desc->kind == CADRE_TYPE_BOOL;
     }
     if (!CDR_PUSH(encoder->arena.allocator, &encoder->encodings, encoding))
         return CDR_NO_MEMORY(error, "saving");
@@ -168,6 +170,8 @@ void cdr_encode_parts(cdr_encoder *encoder, const cdr_encoding *encoding, const 
         memcpy(&list, value, sizeof list);
         cdr_output_number(encoder->output, list.count, 4);
         cdr_encode(encoder, encoding->parts[0], list.items, list.count);
+    } else if (desc->kind == CADRE_TYPE_BOOL) {
+        cdr_output_number(encoder->output, *(const unsigned char *)value != 0, 1);
     } else {
         encode_hooked(encoder, desc, value);
     }
@@ -194,6 +198,26 @@ static bool encode_cut(cdr_pieces *pieces, const cdr_encoding *encoding, uint32_
     return true;
 }
 
+/* Makes each bool 0 or 1 in `count` written values, `stride` bytes apart. A loader refuses any
+ * other byte, and a save must never succeed that cannot be loaded. */
+static void encode_settle_bools(const cdr_encoding *encoding, unsigned char *saved, size_t count,
+    size_t stride)
+{
+    const cadre_type *const desc = &encoding->type->desc;
+    if (desc->kind == CADRE_TYPE_BOOL) {
+        for (size_t i = 0; i < count; i++)
+            saved[i * stride] = saved[i * stride] != 0;
+        return;
+    }
+    for (uint32_t i = 0; i < desc->field_count; i++) {
+        const cdr_encoding *const part = encoding->parts[i];
+        const size_t length = cdr_field_length(&desc->fields[i]);
+        for (size_t j = 0; part->bools && j < length; j++)
+            encode_settle_bools(part, saved + j * part->fixed, count, stride);
+        saved += length * part->fixed;
+    }
+}
+
 void cdr_encode_rows(cdr_encoder *encoder, const cdr_encoding *encoding, const void *values,
     const cdr_slot_set *rows)
 {
@@ -208,13 +232,16 @@ void cdr_encode_rows(cdr_encoder *encoder, const cdr_encoding *encoding, const v
     }
     for (size_t i = 0; i < cdr_word_count(rows->end); i++) {
         const uint64_t word = cdr_set_word(rows, i);
-        if (word == UINT64_MAX && cdr_pieces_are_whole(&pieces)) {
+        if (word == UINT64_MAX && cdr_pieces_are_whole(&pieces) && !encoding->bools) {
             const size_t words = cdr_set_full_words(rows, i);
             cdr_output_put(encoder->output, bytes + i * 64 * size, words * 64 * size);
             i += words - 1;
         } else if (word != 0) {
-            cdr_pieces_gather(&pieces, bytes + i * 64 * size, word,
-                cdr_output_claim(encoder->output, (size_t)cdr_count_bits(word) * encoding->fixed));
+            const size_t count = cdr_count_bits(word);
+            unsigned char *const saved = cdr_output_claim(encoder->output, count * encoding->fixed);
+            cdr_pieces_gather(&pieces, bytes + i * 64 * size, word, saved);
+            if (encoding->bools)
+                encode_settle_bools(encoding, saved, count, encoding->fixed);
         }
     }
 }

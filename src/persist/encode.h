@@ -12,6 +12,7 @@ typedef struct cdr_encoding {
     uint32_t index;                    /* in the save's table of types */
     uint32_t fixed;                    /* bytes that each value takes; 0 if that varies */
     bool verbatim;                     /* they are the first `fixed` bytes of the value */
+    bool bools; /* it holds some, outside lists; any byte but 0 in one is written as 1 */
 } cdr_encoding;
 
 /* Zeroed but for `output` and the arena's allocator, it is empty. */
@@ -42,13 +43,14 @@ CDR_INLINE void cdr_encode(cdr_encoder *encoder, const cdr_encoding *encoding, c
     size_t count)
 {
     const size_t size = encoding->type->desc.size;
-    if (encoding->verbatim && encoding->fixed == size && count != 0) {
+    const bool copied = encoding->verbatim && !encoding->bools;
+    if (copied && encoding->fixed == size && count != 0) {
         cdr_output_put(encoder->output, values, count * size);
         return;
     }
     for (size_t i = 0; i < count; i++) {
         const unsigned char *const value = (const unsigned char *)values + i * size;
-        if (encoding->verbatim)
+        if (copied)
             cdr_output_put(encoder->output, value, encoding->fixed);
         else
             cdr_encode_parts(encoder, encoding, value);

@@ -16,8 +16,10 @@ void cdr_output_start(cdr_output *output, const cadre_writer *writer, void *memo
     cdr_checksum_start(&output->sum);
 }
 
-static void output_refuse_size(cdr_output *output)
+void cdr_output_refuse_size(cdr_output *output)
 {
+    if (output->status != CADRE_OK)
+        return;
     output->status = CDR_FAIL(output->error, CADRE_ERROR_HOOK,
         "a save hook wrote different bytes for one value, or the state changed while it was saved");
 }
@@ -29,7 +31,7 @@ static void output_pass_on(cdr_output *output, const unsigned char *bytes, size_
     if (output->status != CADRE_OK || cdr_output_measures(output))
         return;
     if (output->flushed > output->limit) {
-        output_refuse_size(output);
+        cdr_output_refuse_size(output);
         return;
     }
     if (output->memory) {
@@ -84,9 +86,8 @@ void cdr_output_text(cdr_output *output, const char *text)
 cadre_status cdr_output_finish(cdr_output *output)
 {
     output_flush(output);
-    if (output->status == CADRE_OK && !cdr_output_measures(output) &&
-        output->flushed + CDR_SAVE_TRAILER_SIZE != output->limit)
-        output_refuse_size(output);
+    if (!cdr_output_measures(output) && output->flushed + CDR_SAVE_TRAILER_SIZE != output->limit)
+        cdr_output_refuse_size(output);
     cdr_output_number(output, cdr_checksum_result(&output->sum), CDR_SAVE_TRAILER_SIZE);
     output_flush(output);
     return output->status;

@@ -28,6 +28,9 @@ void cdr_output_start(cdr_output *output, const cadre_writer *writer, void *memo
 /* Appends the checksum and passes on what is buffered. */
 cadre_status cdr_output_finish(cdr_output *output);
 
+/* Fails the output, unless it has failed, because the two passes disagree. */
+void cdr_output_refuse_size(cdr_output *output);
+
 /* cdr_output_put for bytes that do not fit the buffer. */
 void cdr_output_spill(cdr_output *output, const void *bytes, size_t size);
 

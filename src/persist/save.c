@@ -29,8 +29,11 @@ static uint64_t save_begin_values(save_job *job)
 
 static void save_end_values(save_job *job, uint64_t start)
 {
+    const uint64_t length = cdr_output_size(&job->output) - start;
     if (cdr_output_measures(&job->output))
-        save_remember(job, cdr_output_size(&job->output) - start);
+        save_remember(job, length);
+    else if (length != job->measures.items[job->next_measure - 1])
+        cdr_output_refuse_size(&job->output);
 }
 
 static uint32_t save_count_rows(const cdr_column *column, const cdr_table *table)
