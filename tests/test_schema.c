@@ -172,11 +172,22 @@ static void each_status_has_its_number_and_text(void)
     CHECK_EQ(strtol(cadre_version(), NULL, 10), CADRE_VERSION_MAJOR);
 }
 
+static void a_system_cannot_take_the_name_of_a_condition(void)
+{
+    const cadre_system_desc ready = {.name = "ready", .run = run_nothing};
+    const cadre_system_desc work = {.name = "work", .run = run_nothing};
+    cadre_schema *schema = cadre_schema_create();
+    CHECK_OK(cadre_schema_add_system(schema, &work, &(cadre_system_options){.condition = &ready}));
+    CHECK_OK(cadre_schema_add_system(schema, &work, &(cadre_system_options){.name = "ready@work"}));
+    check_refused(schema, CADRE_ERROR_SCHEMA, "system 'work' goes by 'ready@work'");
+}
+
 int main(void)
 {
     RUN(bad_components_are_refused);
     RUN(one_name_has_one_layout);
     RUN(bad_terms_are_refused);
+    RUN(a_system_cannot_take_the_name_of_a_condition);
     RUN(an_archetype_takes_1024_components);
     RUN(a_long_message_is_cut_between_characters);
     RUN(each_status_has_its_number_and_text);

@@ -84,6 +84,21 @@ static cadre_status model_add_user_cells(cdr_model_builder *builder)
     return CADRE_OK;
 }
 
+/* A condition's name identifies its state in saves, as a system's does. */
+static cadre_status model_check_condition_names(const cdr_model_builder *builder)
+{
+    const cdr_model *const model = builder->model;
+    for (uint32_t i = model->system_count; i < model->system_count + model->condition_count; i++) {
+        for (uint32_t j = 0; j < i; j++) {
+            if (strcmp(model->systems[i].name, model->systems[j].name) == 0)
+                return CDR_FAIL(builder->error, CADRE_ERROR_SCHEMA,
+                    "the condition of system '%s' goes by '%s', a name that is taken",
+                    model->systems[i].options->name, model->systems[i].name);
+        }
+    }
+    return CADRE_OK;
+}
+
 static cadre_status model_list_systems(cdr_model_builder *builder)
 {
     cdr_model *const model = builder->model;
@@ -167,6 +182,7 @@ static cadre_status model_build(cdr_model_builder *builder)
     CDR_TRY(cdr_model_lay_out(builder));
     CDR_TRY(model_add_user_cells(builder));
     CDR_TRY(model_list_systems(builder));
+    CDR_TRY(model_check_condition_names(builder));
     const uint32_t runnable = model->system_count + model->condition_count;
     for (uint32_t i = 0; i < runnable; i++)
         CDR_TRY(model_gather_wishes(builder, i));

@@ -84,6 +84,9 @@ cadre_status cdr_key_set_name(cdr_component *component, uint32_t key, const char
     if (cdr_key_find(component, name, &owner))
         return CDR_FAIL(error, CADRE_ERROR_ARGUMENT, "'%s' already names key %u of %s.%s", name,
             owner, archetype, isotope);
+    if (component->names.count == CADRE_MAX_KEYS)
+        return CDR_FAIL(error, CADRE_ERROR_LIMIT, "the isotope %s.%s is limited to %d named keys",
+            archetype, isotope, CADRE_MAX_KEYS);
     const size_t size = strlen(name) + 1;
     char *const copy =
         key_reserve(component) ? cdr_allocate(&component->table->store->allocator, size, 1) : NULL;
