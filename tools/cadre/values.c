@@ -199,8 +199,27 @@ static bool survives_rounding(const json_t *json)
     return true;
 }
 
+/* Jansson leaves DEL and the C1 controls as they are, and a terminal would obey them. */
+static void print_escaped(const unsigned char *text)
+{
+    const unsigned char *start = text;
+    for (; *text != 0; text++) {
+        const bool c1 = text[0] == 0xC2 && text[1] < 0xA0;
+        if (!c1 && *text != 0x7F)
+            continue;
+        (void)fwrite(start, 1, (size_t)(text - start), stdout);
+        text += c1;
+        printf("\\u%04X", *text);
+        start = text + 1;
+    }
+    (void)fwrite(start, 1, (size_t)(text - start), stdout);
+}
+
 void print_json(const json_t *json)
 {
     const size_t digits = survives_rounding(json) ? DBL_DIG : DBL_DECIMAL_DIG;
-    json_dumpf(json, stdout, JSON_ENCODE_ANY | JSON_REAL_PRECISION(digits));
+    char *const text = json_dumps(json, JSON_ENCODE_ANY | JSON_REAL_PRECISION(digits));
+    if (text)
+        print_escaped((const unsigned char *)text);
+    free(text);
 }
