@@ -625,6 +625,103 @@ static void readers_follow_a_renaming(void)
     finish(old, world);
 }
 
+typedef struct diary {
+    sightings seen;
+    uint32_t runs, asked;
+} diary;
+
+static void keep_diary(const cadre_chunk *chunk)
+{
+    watch(chunk);
+    ((diary *)chunk->context)->runs = ++*(uint32_t *)chunk->args[2];
+}
+
+static void ask(const cadre_chunk *chunk)
+{
+    ((diary *)chunk->context)->asked = ++*(uint32_t *)chunk->args[0];
+    *chunk->verdict = true;
+}
+
+/* Two systems that keep all that a system can, and a third that holds their events back. */
+static cadre_world *diary_world(const cadre_system_options names[3], diary diaries[3])
+{
+    cadre_schema *const schema = ADD(cadre_schema_create(), "Unit", NULL,
+        {.name = "hp", .type = CADRE_TYPE(int16_t), .tracked = true});
+    const cadre_term terms[] = {{.kind = CADRE_TERM_RECEIVES, .type = CADRE_TYPE(Bare)},
+        {.kind = CADRE_TERM_CHANGES, .archetype = "Unit", .component = "hp"},
+        {.kind = CADRE_TERM_LOCAL, .type = CADRE_TYPE(uint32_t)}};
+    cadre_schema_add_event(schema, CADRE_TYPE(Bare));
+    for (int i = 0; i < 3; i++) {
+        const cadre_system_desc system = {"diary", NULL, terms, 3, keep_diary, &diaries[i]};
+        const cadre_system_desc condition = {"ask", NULL, &terms[2], 1, ask, &diaries[i]};
+        cadre_system_options options = names[i];
+        options.condition = &condition;
+        cadre_schema_add_system(schema, &system, &options);
+    }
+    return make_world(schema, 1, NULL);
+}
+
+static cadre_world *old_diaries(diary diaries[3])
+{
+    cadre_world *const old = diary_world((cadre_system_options[]){{.name = "a"}, {.name = "b"},
+                                             {.name = "c", .disabled = true}},
+        diaries);
+    for (int16_t i = 0; i < 5; i++)
+        create(old, &i);
+    CHECK_OK(CADRE_EMIT(old, Bare, (Bare){1}));
+    CHECK_OK(cadre_tick(old));
+    CHECK_OK(CADRE_EMIT(old, Bare, (Bare){2}));
+    CHECK_OK(cadre_set(old, part(old, "hp"), 0, 2, &(int16_t){99}));
+    CHECK_OK(cadre_delete(old, cadre_archetype_at(old, 0), 3));
+    CHECK_OK(cadre_flush(old));
+    return old;
+}
+
+static void systems_follow_their_aliases(void)
+{
+    diary before[3], diaries[3] = {{.runs = 0}};
+    cadre_world *const old = old_diaries(before);
+    char alias[] = "older, a"; /* the schema must copy it */
+    cadre_world *const world =
+        diary_world((cadre_system_options[]){{.name = "first", .alias = alias}, {.name = "a"},
+                        {.name = "third", .alias = "c"}},
+            diaries);
+    memset(alias, 0, sizeof alias);
+    CHECK_OK(carry(old, world));
+    CHECK_CONTAINS(report, "Nfirst +a Nthird -b ");
+    CHECK_CONTAINS(report, "Nask@first ");
+    CHECK_OK(cadre_tick(world));
+    const diary renamed = diaries[0], fresh = diaries[1];
+    CHECK(renamed.runs == 2 && renamed.asked == 2 && renamed.seen.events == 1);
+    CHECK(renamed.seen.added == 0 && renamed.seen.changed == 1 && renamed.seen.removed == 1);
+    /* It has the former name of the first, and none of its state. */
+    CHECK(fresh.runs == 1 && fresh.asked == 1 && fresh.seen.events == 2);
+    CHECK(fresh.seen.added == 4 && fresh.seen.changed == 0 && fresh.seen.removed == 0);
+    CHECK_EQ(diaries[2].runs, 0);
+    finish(old, world);
+}
+
+static bool add_ten(void *to, const void *from, void *context)
+{
+    (void)context;
+    *(uint32_t *)to = *(const uint32_t *)from + 10;
+    return true;
+}
+
+/* A reader's place in its queue is a uint32_t too, but not one of the user's. */
+static void conversions_spare_cursors(void)
+{
+    diary diaries[3];
+    cadre_world *const world = old_diaries(diaries);
+    const cadre_conversion conversion = {
+        .from = CADRE_TYPE(uint32_t), .to = CADRE_TYPE(uint32_t), .convert = add_ten};
+    CHECK_OK(carry_with(world, world,
+        (cadre_load_options){.conversions = &conversion, .conversion_count = 1}));
+    CHECK_OK(cadre_tick(world));
+    CHECK(diaries[0].runs == 12 && diaries[0].seen.events == 1);
+    cadre_world_destroy(world);
+}
+
 static void failing_allocations(void)
 {
     cadre_world *const old =
@@ -670,6 +767,8 @@ int main(void)
     RUN(conversions);
     RUN(globals_keep_their_initial_fields);
     RUN(readers_follow_a_renaming);
+    RUN(systems_follow_their_aliases);
+    RUN(conversions_spare_cursors);
     RUN(failing_allocations);
     return 0;
 }

@@ -270,7 +270,7 @@ static cadre_status fit_build(cdr_mapper *mapper, const cdr_image_type *from, co
         return CDR_NO_MEMORY(mapper->error, "loading");
     *fit = (cdr_fit){.kind = CDR_FIT_COPY, .from = from, .to = to, .path = path};
     *result = fit;
-    if (!mapper->probing)
+    if (!mapper->probing && !mapper->unconverted)
         CDR_TRY(fit_choose_conversion(mapper, fit, owner, field));
     if (fit->conversion)
         return CADRE_OK;

@@ -34,56 +34,6 @@ static const cdr_component_model *map_named_after(const cdr_model *model,
     return hidden ? &model->components[model->trackers[component->tracker].component] : component;
 }
 
-/* Hidden names are made of the user's names, so they follow a renaming. The map_*_name functions
- * give the name that the save would have, "" if it has none, or NULL without memory. */
-static const char *map_shadow_name(cdr_loader *loader, const cdr_tracker_model *tracker)
-{
-    const cdr_component_model *const models = loader->mapper.model->components;
-    const cdr_image_component *const saved = loader->components[tracker->component].saved;
-    const char *const name = models[tracker->shadow].desc.name;
-    const char *const suffix = name + strlen(models[tracker->component].desc.name);
-    return saved ? cdr_arena_format(&loader->arena, "%s%s", saved->name, suffix) : "";
-}
-
-static const char *map_hidden_name(cdr_loader *loader, const cdr_component_model *component)
-{
-    const char *const shadow =
-        map_shadow_name(loader, &loader->mapper.model->trackers[component->tracker]);
-    if (!shadow || component->role == CDR_ROLE_SHADOW)
-        return shadow;
-    return cdr_arena_format(&loader->arena, "stale:%s", shadow);
-}
-
-/* The tracker that a queue of removed entities belongs to. */
-static const cdr_tracker_model *map_tracker_of(const cdr_model *model, uint32_t cell)
-{
-    const cdr_tracker_model *tracker = model->trackers;
-    while (tracker->removed_weak != cell && tracker->removed_values != cell)
-        tracker++;
-    return tracker;
-}
-
-static const char *map_cell_name(cdr_loader *loader, uint32_t index)
-{
-    const cdr_model *const model = loader->mapper.model;
-    const cdr_cell_model *const cell = &model->cells[index];
-    if (cell->kind == CDR_CELL_CURSOR) {
-        const cdr_image_cell *const queue = loader->cells[cell->queue].saved;
-        const char *const suffix = cell->name + strlen(model->cells[cell->queue].name);
-        return queue ? cdr_arena_format(&loader->arena, "%s%s", queue->name, suffix) : "";
-    }
-    if (cell->kind != CDR_CELL_REMOVED)
-        return cell->name;
-    const cdr_tracker_model *const tracker = map_tracker_of(model, index);
-    const cdr_image_table *const table =
-        cdr_load_table_source(loader, model->components[tracker->component].archetype);
-    const char *const shadow = map_shadow_name(loader, tracker);
-    if (!table || !shadow)
-        return shadow ? "" : NULL;
-    return cdr_arena_format(&loader->arena, "%s%s.%s",
-        tracker->removed_weak == index ? "weak:" : "", table->name, shadow);
-}
-
 /* Pairs the user's components, or the hidden ones. */
 static cadre_status map_pair_components(cdr_loader *loader, const cdr_archetype_model *archetype,
     const cdr_image_table *table, bool hidden)
@@ -99,7 +49,7 @@ static cadre_status map_pair_components(cdr_loader *loader, const cdr_archetype_
         if (!hidden && i < archetype->user_count)
             *pair = (cdr_pair){.name = models[i].desc.name, .alias = models[i].desc.alias};
         if (hidden && i > archetype->user_count) {
-            pair->name = map_hidden_name(loader, &models[i]);
+            pair->name = cdr_load_hidden_name(loader, &models[i]);
             if (!pair->name)
                 return CDR_NO_MEMORY(loader->error, "loading");
         }
@@ -196,7 +146,7 @@ static void map_enter_cell(cdr_mapper *mapper, uint32_t cell)
         return;
     }
     const cdr_component_model *const tracked =
-        &model->components[map_tracker_of(model, cell)->component];
+        &model->components[cdr_load_tracker_of(model, cell)->component];
     cdr_path_enter(mapper, model->archetypes[tracked->archetype].name);
     cdr_path_enter(mapper, tracked->desc.name);
 }
@@ -206,21 +156,26 @@ static cadre_status map_cells(cdr_loader *loader, cdr_cell_kind kind)
     cdr_mapper *const mapper = &loader->mapper;
     const cdr_model *const model = mapper->model;
     const cdr_image *const image = loader->image;
-    const bool named_after_type = kind == CDR_CELL_GLOBAL || kind == CDR_CELL_EVENTS;
     cdr_pairing pairing;
     CDR_TRY(cdr_pairing_create(mapper, model->cell_count, image->cell_count, &pairing));
     for (uint32_t i = 0; i < pairing.wanted_count; i++) {
         const cdr_cell_model *const cell = &model->cells[i];
         if (cell->kind != kind || cell->transient)
             continue;
-        pairing.wanted[i].name = map_cell_name(loader, i);
-        pairing.wanted[i].alias = named_after_type ? cell->type->desc.alias : NULL;
+        pairing.wanted[i] = cdr_load_cell_names(loader, i);
         if (!pairing.wanted[i].name)
             return CDR_NO_MEMORY(loader->error, "loading");
     }
     for (uint32_t i = 0; i < pairing.saved_count; i++)
         pairing.saved[i].name = image->cells[i].kind == kind ? image->cells[i].name : NULL;
     cdr_pairing_solve(&pairing);
+    for (uint32_t i = 0; i < pairing.wanted_count; i++) {
+        cdr_pair *const wanted = &pairing.wanted[i];
+        if (!wanted->name)
+            continue;
+        wanted->name = model->cells[i].name; /* as the report has it */
+        loader->cells[i].displaced = wanted->displaced && wanted->partner == CDR_NONE;
+    }
 
     const char *const noun = map_cell_noun(kind);
     if (noun)
@@ -232,8 +187,9 @@ static cadre_status map_cells(cdr_loader *loader, cdr_cell_kind kind)
         source->saved = &image->cells[pairing.wanted[i].partner];
         map_enter_cell(mapper, i);
         mapper->silent = !noun;
+        mapper->unconverted = kind == CDR_CELL_DISABLED || kind == CDR_CELL_CURSOR;
         CDR_TRY(cdr_fit_create(mapper, source->saved->type, model->cells[i].type, &source->fit));
-        mapper->silent = false;
+        mapper->silent = mapper->unconverted = false;
         cdr_path_leave(mapper, 0);
     }
     return CADRE_OK;
@@ -248,10 +204,12 @@ cadre_status cdr_load_map(cdr_loader *loader)
     if (!loader->components || !loader->cells)
         return CDR_NO_MEMORY(loader->error, "loading");
     CDR_TRY(cdr_fit_prepare(&loader->mapper));
+    cdr_load_find_owners(loader);
+    /* What a system keeps is found through its flag, and a cursor also through its queue. */
+    CDR_TRY(map_cells(loader, CDR_CELL_DISABLED));
     CDR_TRY(map_archetypes(loader));
-    /* A cursor is found through its queue. */
-    static const cdr_cell_kind kinds[] = {CDR_CELL_GLOBAL, CDR_CELL_EVENTS, CDR_CELL_DISABLED,
-        CDR_CELL_LOCAL, CDR_CELL_CURSOR, CDR_CELL_REMOVED};
+    static const cdr_cell_kind kinds[] = {
+        CDR_CELL_GLOBAL, CDR_CELL_EVENTS, CDR_CELL_LOCAL, CDR_CELL_CURSOR, CDR_CELL_REMOVED};
     for (size_t i = 0; i < sizeof kinds / sizeof *kinds; i++)
         CDR_TRY(map_cells(loader, kinds[i]));
     return CADRE_OK;

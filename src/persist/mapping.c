@@ -85,6 +85,7 @@ static uint32_t pairing_use_alias(cdr_pairing *pairing, uint32_t wanted)
             if (!cdr_name_is(former, pairing->wanted[rival].name))
                 continue;
             pairing->wanted[rival].partner = CDR_NONE;
+            pairing->wanted[rival].displaced = true;
         }
         pairing_join(pairing, wanted, saved);
         return rival;

@@ -11,6 +11,7 @@ typedef struct cdr_pair {
     const char *name;  /* NULL to take no part */
     const char *alias; /* only in the schema */
     uint32_t partner;  /* on the other side, or CDR_NONE */
+    bool displaced;    /* its namesake in the save went to an alias */
 } cdr_pair;
 
 typedef struct cdr_pairing {
@@ -28,8 +29,9 @@ typedef struct cdr_mapper {
     const cdr_type **formers; /* the `from` of each conversion */
     char path[CDR_PATH_SIZE]; /* of what is being matched; cut if too long */
     size_t path_length;
-    bool silent;  /* differences are not reported */
-    bool probing; /* a conversion is being tried: any difference in shape is a refusal */
+    bool silent;      /* differences are not reported */
+    bool probing;     /* a conversion is being tried: any difference in shape is a refusal */
+    bool unconverted; /* the value is the library's own, and no conversion applies */
 } cdr_mapper;
 
 /* Appends a name to the path. Returns what cdr_path_leave takes to undo that. */

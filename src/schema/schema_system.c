@@ -101,6 +101,7 @@ static cadre_status schema_keep_options(cadre_schema *schema, cdr_system_entry *
     CDR_TRY(cdr_schema_keep_text(schema, &options->partition));
     CDR_TRY(cdr_schema_keep_text(schema, &options->before));
     CDR_TRY(cdr_schema_keep_text(schema, &options->after));
+    CDR_TRY(cdr_schema_keep_text(schema, &options->alias));
     CDR_TRY(cdr_schema_keep_value(schema, &options->params));
     CDR_TRY(cdr_schema_keep_value(schema, &options->local));
     if (options->key_count > 0 && !options->keys)
