@@ -1,0 +1,101 @@
+/* Random steps that mix all features, on a world and on a model of it.
+ *
+ *     test_model [SEEDS [FIRST]]
+ *
+ * With one seed, each step is printed and followed by a comparison. */
+#include "trial.h"
+
+#define STEP(name, weight)         \
+    {                              \
+#name, step_##name, weight \
+    }
+
+static const struct {
+    const char *name;
+    void (*run)(trial *t);
+    uint32_t weight;
+} steps[] = {STEP(create, 8), STEP(create_many, 4), STEP(clone, 2), STEP(copy, 2), STEP(change, 12),
+    STEP(edit, 8), STEP(mask, 2), STEP(point, 6), STEP(bad_reference, 1), STEP(delete, 6),
+    STEP(delete_many, 1), STEP(let_go, 3), STEP(flush, 4), STEP(emit, 2), STEP(enable, 2),
+    STEP(tick, 10), STEP(sort, 3), STEP(upkeep, 1), STEP(take, 6), STEP(restore, 5), STEP(save, 1),
+    STEP(load, 1), STEP(change_worlds, 1), STEP(query, 16), STEP(holders, 6), STEP(hierarchy, 2),
+    STEP(revisions, 2)};
+
+enum {
+    DEFAULT_SEEDS = 6,
+    STEPS = 250
+};
+
+/* Each seed does without some kinds of step, so that those that rebuild everything do not always
+ * hide what the others left stale. */
+static uint32_t choose_weights(rng *random, uint32_t weights[LENGTH(steps)])
+{
+    uint32_t total = 0;
+    for (uint32_t i = 0; i < LENGTH(steps); i++) {
+        weights[i] = steps[i].weight * (i < 2 ? 1 : rng_below(random, 4));
+        total += weights[i];
+    }
+    return total;
+}
+
+static void end_trial(trial *t)
+{
+    cadre_world_destroy(t->world);
+    for (uint32_t i = 0; i < RING; i++)
+        cadre_snapshot_destroy(t->ring[i].snapshot);
+    cadre_schema_destroy(t->schema);
+    free(t->save.bytes);
+    CHECK_EQ(t->heap.blocks, 0);
+}
+
+/* Returns the world's last hash. */
+static uint64_t run_trial(uint32_t seed, uint32_t threads, bool verbose)
+{
+    static const uint32_t sizes[] = {6, 20, 90, 700, 20, 150, 40, 1200};
+    static trial current;
+    trial *const t = &current;
+    memset(t, 0, sizeof *t);
+    t->random = (rng){seed};
+    t->threads = threads;
+    t->size = sizes[seed % LENGTH(sizes)];
+    printf("seed %u, threads %u\n", seed, threads);
+    (void)fflush(stdout);
+    t->schema = random_schema(&t->random);
+    adopt_world(t, new_world(t));
+    for (uint32_t q = 0; q < QUERIES; q++)
+        t->queries[q].filters = random_filters(&t->random, q % 3 == 0, MAX_FILTERS, RIVAL);
+
+    uint32_t weights[LENGTH(steps)];
+    const uint32_t total = choose_weights(&t->random, weights);
+    for (uint32_t step = 0; step < STEPS; step++) {
+        uint32_t kind = 0;
+        for (uint32_t left = rng_below(&t->random, total); left >= weights[kind]; kind++)
+            left -= weights[kind];
+        for (uint32_t a = 0; a < ARCHETYPES; a++)
+            t->live.of[a] = model_live(&t->state, a, t->live_slots[a]);
+        if (verbose)
+            printf("%u %s, with %u and %u\n", step, steps[kind].name, t->live.of[UNIT].count,
+                t->live.of[ITEM].count);
+        steps[kind].run(t);
+        if (rng_below(&t->random, 3 + t->size / 50) == 0 || verbose)
+            compare_state(t);
+    }
+    compare_state(t);
+    const uint64_t hash = cadre_hash(t->world);
+    end_trial(t);
+    return hash;
+}
+
+int main(int argc, char **argv)
+{
+    const uint32_t count = argc > 1 ? (uint32_t)strtoul(argv[1], NULL, 10) : DEFAULT_SEEDS;
+    const uint32_t first = argc > 2 ? (uint32_t)strtoul(argv[2], NULL, 10) : 0;
+    for (uint32_t seed = first; seed - first < count; seed++) {
+        const bool threaded = seed / 8 % 2 != seed % 2;
+        const uint64_t hash = run_trial(seed, threaded ? 3 : 1, count == 1);
+        /* The model does not cover the bits of weak references, nor when upkeep sorts. */
+        if (seed % 5 == 2 && run_trial(seed, threaded ? 1 : 3, false) != hash)
+            check_failed(__FILE__, __LINE__, "seed %u ends on a hash for each thread count", seed);
+    }
+    return 0;
+}
