@@ -1,5 +1,4 @@
 /* How a world tells of its errors. */
-#include "base/atomic.h"
 #include "world/world.h"
 
 #include <stdio.h>
@@ -63,6 +62,17 @@ cadre_status cdr_world_report(cadre_world *world, const char *site)
     return status;
 }
 
+/* Which call came first depends on timing, so a tick reports the least: by site, then by name. */
+static bool report_precedes_refused(const cadre_world *world, const char *call, const char *site)
+{
+    if (!world->refused_call)
+        return true;
+    if (!site != !world->refused_site)
+        return site != NULL;
+    const int order = site ? strcmp(site, world->refused_site) : 0;
+    return order != 0 ? order < 0 : strcmp(call, world->refused_call) < 0;
+}
+
 void cdr_world_refuse(cadre_world *world, const char *call, const char *site)
 {
     if (!world)
@@ -75,10 +85,14 @@ void cdr_world_refuse(cadre_world *world, const char *call, const char *site)
             "world",
             call);
         world->scratch = pending;
-    } else if (cdr_atomic_add32(&world->refusals, 1) == 0) {
+        return;
+    }
+    cdr_mutex_lock(&world->refusing);
+    if (report_precedes_refused(world, call, site)) {
         world->refused_call = call;
         world->refused_site = site;
     }
+    cdr_mutex_unlock(&world->refusing);
 }
 
 cadre_status cdr_world_refusal(const cadre_world *world)

@@ -65,7 +65,7 @@ CDR_COLD static void tick_report_refusals(tick_outcome *outcome)
     cdr_error_set(&world->scratch, CADRE_ERROR_BUSY,
         "%s was called on the world from inside a system, and refused", world->refused_call);
     cdr_error_locate(&world->scratch, world->refused_site);
-    world->refusals = 0;
+    world->refused_call = NULL;
     tick_report(outcome);
 }
 
@@ -89,7 +89,7 @@ static void tick_run(tick_outcome *outcome, const bool *chosen)
     world->activity = CDR_IN_CALL;
     if (!sound)
         tick_report_systems(outcome);
-    if (world->refusals > 0)
+    if (world->refused_call)
         tick_report_refusals(outcome);
 
     cdr_events_trim(world->store);

@@ -22,12 +22,14 @@ static void world_free(cadre_world *world)
     if (world->queries)
         cdr_queries_destroy(world->queries);
     cdr_store_destroy(world->store);
+    cdr_mutex_destroy(&world->refusing);
     CDR_DELETE(&allocator, world, 1);
 }
 
 static cadre_status world_fill(cadre_world *world, cdr_model *model, cadre_error *error)
 {
     const cadre_allocator *const allocator = &world->desc.allocator;
+    CDR_TRY(cdr_mutex_create(&world->refusing, error));
     CDR_TRY(cdr_store_create(model, allocator, &world->store, error));
     world->directory = world->store->directory;
     CDR_TRY(cdr_queries_create(world->store, &world->queries, error));

@@ -2,6 +2,7 @@
 #ifndef CDR_WORLD_H
 #define CDR_WORLD_H
 
+#include "base/thread.h"
 #include "base/workers.h"
 #include "store/table.h"
 
@@ -25,8 +26,8 @@ struct cadre_world {
     struct cdr_upkeep *upkeep; /* NULL until asked for */
     cdr_workers *workers;
     cadre_world_desc desc;
-    uint32_t refusals;                       /* calls refused during this tick; atomic */
-    const char *refused_call, *refused_site; /* the first of them */
+    cdr_mutex refusing;                      /* guards the next two while systems run */
+    const char *refused_call, *refused_site; /* of those refused in this tick; NULL if none was */
     cadre_error scratch;                     /* what inner functions write to */
     cadre_error error;
     uint64_t logged[CDR_LOGGED_CAUSES];

@@ -270,6 +270,7 @@ static void use_the_world(const cadre_chunk *chunk)
     (void)chunk;
     CHECK_EQ(cadre_tick(misused), CADRE_ERROR_BUSY);
     CHECK_EQ(cadre_enable_system(misused, "z", false), CADRE_ERROR_BUSY);
+    CHECK_EQ(cadre_flush(misused), CADRE_ERROR_BUSY);
 }
 
 static void note_error(void *context, const cadre_error *error)
@@ -309,7 +310,8 @@ static void test_errors_come_in_schedule_order(void)
         CHECK_OK(cadre_enable_system(misused, "first", false));
         CHECK_OK(cadre_enable_system(misused, "second", false));
         CHECK_EQ(cadre_advance(misused, &(cadre_stepper){.rate = 2}, 1), CADRE_ERROR_BUSY);
-        CHECK_ERROR(misused, CADRE_ERROR_BUSY, "cadre_tick");
+        /* The call that is named is neither the first nor the last, which timing could change. */
+        CHECK_ERROR(misused, CADRE_ERROR_BUSY, "cadre_enable_system");
         CHECK_OK(cadre_enable_system(misused, "rude", false));
         CHECK_OK(cadre_tick(misused));
         CHECK_DIARY("zzz");
