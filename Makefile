@@ -29,7 +29,7 @@ bench: configure
 	@for program in $(benchmarks); do $$program $(ARGS) || exit; done
 
 demo: configure
-	@$(compile) --target colony || { echo "The demo needs SDL2 (libsdl2-dev)." >&2; exit 1; }
+	@$(compile) --target colony
 	$(BUILD)/colony $(ARGS)
 
 docs:

@@ -1,0 +1,18 @@
+cadre_add_program(colony game.c headless.c history.c main.c map.c orders.c swarm.c towers.c)
+
+cadre_add_run(colony_headless colony --headless --ticks 300 --threads 3 --creeps 2000)
+
+# A cross build would find the host's SDL2. Without SDL2 the program has only its headless mode.
+if(CMAKE_CROSSCOMPILING)
+    return()
+endif()
+find_package(SDL2 CONFIG QUIET)
+if(TARGET SDL2::SDL2)
+    target_sources(colony PRIVATE canvas.c font.c panel.c scene.c terrain.c window.c)
+    target_compile_definitions(colony PRIVATE COLONY_WINDOW)
+    target_link_libraries(colony PRIVATE SDL2::SDL2)
+    cadre_add_run(colony_window "${CMAKE_COMMAND}" -E env SDL_VIDEODRIVER=dummy
+        SDL_RENDER_DRIVER=software $<TARGET_FILE:colony> --ticks 5 --threads 2 --creeps 2000)
+else()
+    cadre_skip(colony_window "needs SDL2 (libsdl2-dev)")
+endif()

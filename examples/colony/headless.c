@@ -1,0 +1,118 @@
+/* Plays one scripted game in four ways, which must all end on the same hash. */
+#include "game.h"
+#include "history.h"
+#include "map.h"
+#include "modes.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+enum {
+    MOVE_TICKS = 10,
+    SITES = 18,
+    SALE_TICK = 105
+};
+
+static const char save_path[] = "colony-headless.cadre";
+
+/* The open plot nearest to a point of a road. */
+static uint32_t site_plot(cadre_world *world, uint32_t site)
+{
+    const Plots *plots = CADRE_GET_GLOBAL(world, Plots);
+    const Vec2 point = road_point(site % ROADS, 34 + site / ROADS * 4);
+    uint32_t best = PLOT_COUNT;
+    float least = FIELD_WIDTH * FIELD_WIDTH;
+    for (uint32_t plot = 0; plot < PLOT_COUNT; plot++) {
+        if (plots->open[plot] && distance_squared(plot_centre(plot), point) < least) {
+            least = distance_squared(plot_centre(plot), point);
+            best = plot;
+        }
+    }
+    return best;
+}
+
+/* The script goes round its sites, building or upgrading what it can afford, and sells once. */
+static bool make_move(cadre_world *world)
+{
+    const uint32_t tick = game_tick(world), site = tick / MOVE_TICKS % SITES;
+    if (tick == SALE_TICK)
+        return game_order(world, (Order){.plot = site_plot(world, 0), .sell = true});
+    return tick % MOVE_TICKS != 0 ||
+           game_order(world,
+               (Order){site_plot(world, site), (Weapon)(site / ROADS % WEAPONS), false});
+}
+
+static bool play_until(cadre_world *world, History *history, uint32_t tick)
+{
+    while (game_tick(world) < tick && !game_lost(world)) {
+        if ((history && !history_record(history, world)) || !make_move(world) || !game_step(world))
+            return false;
+    }
+    return cadre_validate(world) == CADRE_OK;
+}
+
+static bool agrees(const char *way, cadre_world *world, cadre_world *expected)
+{
+    const uint64_t hash = cadre_hash(world);
+    printf("%-12s %016" PRIx64 "\n", way, hash);
+    if (hash != 0 && hash == cadre_hash(expected))
+        return true;
+    cadre_desync desync;
+    if (cadre_compare(world, expected, &desync) == CADRE_OK)
+        fprintf(stderr, "colony: the games differ: %s\n", desync.message);
+    return false;
+}
+
+static void print_outcome(cadre_world *world)
+{
+    const Colony *colony = CADRE_GET_GLOBAL(world, Colony);
+    printf("tick %" PRIu32 ", wave %" PRIu32 ": the colony %s\n", game_tick(world),
+        game_wave(world), game_lost(world) ? "has fallen" : "stands");
+    printf("%" PRIu32 " entities, %" PRIu32 " towers, %" PRIu32 " sold, %" PRIu64 " kills, %" PRIu32
+           " credits\n",
+        game_entities(world), CADRE_COUNT(world, Tower), colony->sold, colony->kills,
+        colony->credits);
+    printf("%-12s %016" PRIx64 "\n", "one thread", cadre_hash(world));
+}
+
+static bool rewind_to(cadre_world *world, History *history, uint32_t tick)
+{
+    const uint32_t start = game_tick(world);
+    for (uint32_t i = 0; i < HISTORY_LENGTH && game_tick(world) > tick; i++) {
+        if (!history_rewind(history, world))
+            return false;
+    }
+    if (game_tick(world) == start)
+        fputs("colony: rewinding did not go back\n", stderr);
+    return game_tick(world) < start;
+}
+
+static bool check(cadre_world *serial, cadre_world *world, History *history, uint32_t ticks)
+{
+    if (!play_until(serial, NULL, ticks))
+        return false;
+    print_outcome(serial);
+
+    const uint32_t half = game_tick(serial) / 2;
+    return play_until(world, history, half) && cadre_save(world, save_path) == CADRE_OK &&
+           play_until(world, history, ticks) && agrees("threads", world, serial) &&
+           rewind_to(world, history, half) && play_until(world, history, ticks) &&
+           agrees("rewound", world, serial) && cadre_load(world, save_path) == CADRE_OK &&
+           play_until(world, NULL, ticks) && agrees("loaded", world, serial);
+}
+
+bool run_headless(const Options *options)
+{
+    const cadre_world_desc one = {.threads = 1};
+    const cadre_world_desc many = {.threads = options->threads, .always_parallel = true};
+    cadre_world *serial = game_create(options->creeps, &one, NULL);
+    cadre_world *world = game_create(options->creeps, &many, NULL);
+    History history = {0};
+    const bool good =
+        serial && world && check(serial, world, &history, options->ticks ? options->ticks : 1200);
+    remove(save_path);
+    history_clear(&history);
+    cadre_world_destroy(world);
+    cadre_world_destroy(serial);
+    return good;
+}
