@@ -267,6 +267,20 @@ static void comparing_names_the_first_difference(void)
     cadre_world_destroy(b);
 }
 
+static void a_pointer_from_edit_outlives_a_clone(void)
+{
+    cadre_world *world = town_create(1, NULL);
+    town_populate(world, 2, 2);
+    PersonRef *keeper = &CADRE_EDIT(world, House, ledger, (HouseRef){2})->keeper;
+    cadre_world *clone = cadre_world_clone(world, NULL);
+    CHECK(clone && cadre_hash(clone) == cadre_hash(world));
+    keeper->slot = 99;
+    CHECK_EQ(cadre_flush(world), CADRE_ERROR_REFERENCE);
+    CHECK_VALID(world);
+    cadre_world_destroy(clone);
+    cadre_world_destroy(world);
+}
+
 int main(void)
 {
     RUN(replay_equals_an_uninterrupted_run);
@@ -275,6 +289,7 @@ int main(void)
     RUN(reuse_allocates_nothing_for_plain_data);
     RUN(the_hash_sees_state_alone);
     RUN(a_clone_runs_on_alone);
+    RUN(a_pointer_from_edit_outlives_a_clone);
     RUN(comparing_names_the_first_difference);
     return 0;
 }

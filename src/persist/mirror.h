@@ -19,7 +19,7 @@ typedef struct cdr_mirror_history {
 /* Whether two models lay their state out alike, index for index. */
 cadre_status cdr_mirror_check(const cdr_model *a, const cdr_model *b, cadre_error *error);
 
-/* Neither store has open rows. The target's copied blocks are stamped. */
+/* The target has no open rows, and the source's have been checked. Copied blocks are stamped. */
 cadre_status cdr_mirror(cdr_store *to, const cdr_store *from, const cdr_mirror_history *history,
     cadre_error *error);
 

@@ -163,7 +163,7 @@ static cadre_status snapshot_clone(cadre_world *world, const cadre_world_desc *d
     cadre_world **clone)
 {
     CDR_TRY(cdr_world_check_desc(desc, &world->scratch));
-    CDR_TRY(cdr_refs_check_host(world->refs, &world->scratch));
+    CDR_TRY(cdr_refs_preview_host(world->refs, &world->scratch));
     CDR_TRY(cdr_world_create(world->store->model, desc, clone, &world->scratch));
     return snapshot_fill_clone(*clone, world, &world->scratch);
 }
