@@ -21,12 +21,14 @@ const column columns[COLUMNS] = {
     KEYED(UNIT, "goods", NUMBER, ISOTOPE, .tracked = true),
     KEYED(UNIT, "stats", NUMBER, DEFAULT_ISOTOPE, .tracked = true),
     COLUMN(UNIT, "name", TEXT, OPTIONAL, .tracked = true),
-    COLUMN(UNIT, "pal", REF, REQUIRED, .target = UNIT, .rule = CADRE_CLEAR),
-    COLUMN(UNIT, "parent", REF, OPTIONAL, .target = UNIT, .rule = CADRE_CASCADE),
+    COLUMN(UNIT, "pal", REF, REQUIRED, .tracked = true, .target = UNIT, .rule = CADRE_CLEAR),
+    COLUMN(UNIT, "parent", REF, OPTIONAL, .tracked = true, .target = UNIT, .rule = CADRE_CASCADE),
     COLUMN(UNIT, "boss", REF, OPTIONAL, .target = UNIT, .rule = CADRE_RESTRICT),
-    COLUMN(UNIT, "tool", REF, OPTIONAL, .target = ITEM, .rule = CADRE_CLEAR, .sparse = true),
-    KEYED(UNIT, "ties", REF, ISOTOPE, .target = UNIT, .rule = CADRE_CLEAR, .sparse = true),
-    COLUMN(UNIT, "bag", LIST, REQUIRED, .target = ITEM, .rule = CADRE_CLEAR),
+    COLUMN(UNIT, "tool", REF, OPTIONAL, .tracked = true, .target = ITEM, .rule = CADRE_CLEAR,
+        .sparse = true),
+    KEYED(UNIT, "ties", REF, ISOTOPE, .tracked = true, .target = UNIT, .rule = CADRE_CLEAR,
+        .sparse = true),
+    COLUMN(UNIT, "bag", LIST, REQUIRED, .tracked = true, .target = ITEM, .rule = CADRE_CLEAR),
     COLUMN(UNIT, "rival", WEAK, OPTIONAL, .target = UNIT),
     COLUMN(ITEM, "weight", NUMBER, REQUIRED, .tracked = true),
     COLUMN(ITEM, "owner", REF, REQUIRED, .target = UNIT, .rule = CADRE_CASCADE),
@@ -34,7 +36,7 @@ const column columns[COLUMNS] = {
     COLUMN(ITEM, "shiny", TAG, TAG, .tracked = false),
     COLUMN(ITEM, "anchor", REF, FINALIZER, .target = UNIT, .rule = CADRE_CLEAR, .sparse = true),
     COLUMN(ITEM, "links", LIST, OPTIONAL, .target = ITEM, .rule = CADRE_CASCADE),
-    COLUMN(ITEM, "keeper", REF, OPTIONAL, .target = ITEM, .rule = CADRE_RESTRICT),
+    COLUMN(ITEM, "keeper", REF, OPTIONAL, .tracked = true, .target = ITEM, .rule = CADRE_RESTRICT),
 };
 
 const cadre_type number_type = {"uint32_t", CADRE_TYPE_UINT, .size = 4, .alignment = 4};
@@ -94,8 +96,8 @@ cell zero_cell(uint32_t c)
 
 bool same_cell(const cell *a, const cell *b)
 {
-    return a->present == b->present && a->count == b->count && a->words[0] == b->words[0] &&
-           a->words[1] == b->words[1] && a->words[2] == b->words[2];
+    return a->present == b->present && a->stale == b->stale && a->count == b->count &&
+           a->words[0] == b->words[0] && a->words[1] == b->words[1] && a->words[2] == b->words[2];
 }
 
 uint32_t mix(uint32_t hash, uint32_t word)

@@ -71,6 +71,7 @@ typedef struct column {
  * serial number followed by the weak reference itself. */
 typedef struct cell {
     bool present;
+    bool stale;     /* of what a tracker saw: a target has been freed since */
     uint32_t count; /* of references in `words` */
     uint32_t words[MAX_ITEMS];
 } cell;
@@ -100,6 +101,7 @@ bool is_removable(uint32_t c);
 bool holds_refs(uint32_t c);
 
 cell zero_cell(uint32_t c);
+
 bool same_cell(const cell *a, const cell *b);
 uint32_t mix(uint32_t hash, uint32_t word);
 uint32_t hash_cell(uint32_t c, const cell *value);

@@ -20,7 +20,7 @@ static void compare_cell(trial *t, uint32_t c, uint32_t slot)
         got = decode(c, value);
         if (value && wanted.present && columns[c].shape == WEAK) {
             got.words[0] = cadre_upgrade(t->world, archetypes[UNIT], *(const cadre_weak *)value);
-            wanted = (cell){true, 0, {model_upgrade(&t->state, UNIT, wanted.words[0])}};
+            wanted = (cell){true, .words = {model_upgrade(&t->state, UNIT, wanted.words[0])}};
         }
     }
     if (!same_cell(&got, &wanted))
@@ -73,6 +73,24 @@ void compare_state(trial *t)
             model_upgrade(m, kept->archetype, kept->serial));
     }
     CHECK_VALID(t->world);
+}
+
+void starve(trial *t)
+{
+    const uint32_t call = 1 + rng_below(&t->random, rng_below(&t->random, 2) ? 8 : 200);
+    t->heap.failures = 0;
+    t->heap.fail_at = rng_below(&t->random, 3) == 0 ? t->heap.calls + call : 0;
+}
+
+bool must_retry(trial *t, cadre_status status)
+{
+    const bool failed = t->heap.failures > 0 && status == CADRE_ERROR_MEMORY;
+    t->heap.fail_at = t->heap.failures = 0;
+    if (failed)
+        compare_state(t);
+    else
+        CHECK_OK(status);
+    return failed;
 }
 
 static void compare_revision(revision *last, uint64_t number, uint32_t covered)

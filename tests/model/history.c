@@ -56,7 +56,7 @@ void step_sort(trial *t)
 {
     const uint32_t c = rng_below(&t->random, COLUMNS), a = columns[c].archetype;
     const cadre_order order = order_by(c, rng_below(&t->random, 2));
-    CHECK_OK(cadre_sort(t->world, archetypes[a], &order));
+    ATTEMPT(t, cadre_sort(t->world, archetypes[a], &order));
 
     const cadre_slots live = t->live.of[a];
     uint32_t ranks[SLOTS], new_slots[SLOTS] = {0};
@@ -73,7 +73,8 @@ void step_sort(trial *t)
     CHECK_EQ(t->moved, moved);
     CHECK(!moved || memcmp(t->new_slots, new_slots, sizeof new_slots) == 0);
     t->moved = false;
-    model_move(&t->state, a, new_slots);
+    if (moved || order.kind == CADRE_ORDER_SLOT)
+        model_move(&t->state, a, new_slots);
 }
 
 /* The model does not predict scatter: it follows the listener's map, which must be a packing. */
@@ -105,7 +106,7 @@ void step_take(trial *t)
 {
     moment *const m = &t->ring[rng_below(&t->random, RING)];
     if (m->snapshot)
-        CHECK_OK(cadre_snapshot_take(t->world, m->snapshot));
+        ATTEMPT(t, cadre_snapshot_take(t->world, m->snapshot));
     else
         m->snapshot = cadre_snapshot_create(t->world);
     CHECK(m->snapshot);
@@ -118,7 +119,7 @@ void step_restore(trial *t)
     const moment *const m = &t->ring[rng_below(&t->random, RING)];
     if (!m->snapshot)
         return;
-    CHECK_OK(cadre_snapshot_restore(t->world, m->snapshot));
+    ATTEMPT(t, cadre_snapshot_restore(t->world, m->snapshot));
     roll_back(t, &m->state, m->hash);
 }
 
@@ -137,7 +138,7 @@ void step_load(trial *t)
 {
     if (!t->save.bytes)
         return;
-    CHECK_OK(cadre_load_memory(t->world, t->save.bytes, t->save.size, NULL));
+    ATTEMPT(t, cadre_load_memory(t->world, t->save.bytes, t->save.size, NULL));
     roll_back(t, &t->save.state, t->save.hash);
 }
 

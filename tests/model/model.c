@@ -80,6 +80,15 @@ void model_move(model *m, uint32_t archetype, const uint32_t new_slots[SLOTS])
         for (uint32_t slot = 1; slot <= m->tables[columns[c].archetype].top; slot++)
             rewrite(model_cell(m, c, slot), new_slots);
     }
+    for (uint32_t s = 0; s < SYSTEMS; s++) {
+        const uint32_t c = setup.systems[s].column;
+        if (!holds_refs(c) || columns[c].target != archetype)
+            continue;
+        for (uint32_t slot = 1; slot <= m->tables[columns[c].archetype].top; slot++)
+            rewrite(&m->tables[columns[c].archetype].at[slot].seen[s], new_slots);
+        for (uint32_t i = 0; i < m->systems[s].freed_count; i++)
+            rewrite(&m->systems[s].freed[i], new_slots);
+    }
     if (archetype != UNIT)
         return;
     m->focus = new_slots[m->focus];

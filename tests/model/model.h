@@ -40,7 +40,8 @@ typedef struct system_state {
     bool disabled;
     uint32_t asked;    /* the local state of its condition */
     uint32_t received; /* how many of the queued events it has seen */
-    uint32_t freed;    /* the sum of the hashes of what it last saw of entities since freed */
+    cell freed[SLOTS]; /* what it last saw of entities that have been freed since */
+    uint32_t freed_count;
     digest observed;
 } system_state;
 
@@ -86,6 +87,8 @@ typedef struct system_plan {
     uint32_t column;
     filters visits;
     bool conditional;
+    bool maybe;         /* a WRITE also visits entities that lack its column */
+    uint32_t looked_up; /* what else a WRITE reads */
 } system_plan;
 
 /* What one seed's schema differs in. */

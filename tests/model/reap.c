@@ -84,7 +84,7 @@ static bool free_the_rest(model *m, const verdict *v)
                 continue;
             for (uint32_t s = 0; s < SYSTEMS; s++) {
                 if (e->seen[s].present)
-                    m->systems[s].freed += hash_cell(setup.systems[s].column, &e->seen[s]);
+                    m->systems[s].freed[m->systems[s].freed_count++] = e->seen[s];
             }
             *e = (entity){0};
             freed = true;
@@ -101,8 +101,22 @@ static bool clear(const model *m, uint32_t archetype, uint32_t *ref)
     return true;
 }
 
+/* What a tracker saw keeps nothing alive, whatever its rule. */
+static void clear_seen(const model *m, uint32_t c, cell *seen)
+{
+    for (uint32_t i = 0; i < seen->count; i++)
+        seen->stale = clear(m, columns[c].target, &seen->words[i]) || seen->stale;
+}
+
 static void clear_references(model *m)
 {
+    for (uint32_t s = 0; s < SYSTEMS; s++) {
+        const uint32_t c = setup.systems[s].column;
+        for (uint32_t slot = 1; slot <= m->tables[columns[c].archetype].top; slot++)
+            clear_seen(m, c, &m->tables[columns[c].archetype].at[slot].seen[s]);
+        for (uint32_t i = 0; i < m->systems[s].freed_count; i++)
+            clear_seen(m, c, &m->systems[s].freed[i]);
+    }
     for (uint32_t c = 0; c < COLUMNS; c++) {
         table *const holders = &m->tables[columns[c].archetype];
         for (uint32_t slot = 1; columns[c].rule == CADRE_CLEAR && slot <= holders->top; slot++) {

@@ -92,16 +92,34 @@ static void point_at_copies(model *m, uint32_t c, cell *value, const uint32_t co
         value->words[0] = m->tables[UNIT].at[rival].serial;
 }
 
+static uint32_t same_slot(void *context, cadre_entity outside)
+{
+    (void)context;
+    return outside.slot;
+}
+
+/* Copying from a clone, with other references kept, is like copying within the world. */
+static uint32_t copy_in_world(trial *t, cadre_entity original, bool alone)
+{
+    cadre_world *const clone = roll(t, 4) ? NULL : cadre_world_clone(t->world, NULL);
+    const cadre_copy_options options = {alone, .outside = clone ? same_slot : NULL};
+    uint32_t copy = 0;
+    ATTEMPT(t,
+        cadre_copy_entities(t->world, clone ? clone : t->world, &original, 1, &copy, &options));
+    cadre_world_destroy(clone);
+    return copy;
+}
+
 void step_copy(trial *t)
 {
     model *const m = &t->state;
     const uint32_t archetype = roll(t, ARCHETYPES), slot = any_slot(t, archetype);
-    const cadre_copy_options options = {.alone = roll(t, 4) == 0};
+    const bool alone = roll(t, 4) == 0;
     if (!model_alive(m, archetype, slot))
         return;
     uint32_t copies[ARCHETYPES][SLOTS] = {{0}};
     copies[archetype][slot] = 1;
-    while (!options.alone && mark_dependents(m, copies)) {
+    while (!alone && mark_dependents(m, copies)) {
     }
     for (uint32_t a = 0; a < ARCHETYPES; a++) {
         uint32_t count = 0;
@@ -110,6 +128,7 @@ void step_copy(trial *t)
         if (count > room(t, a))
             return;
     }
+    const uint32_t copy = copy_in_world(t, (cadre_entity){archetypes[archetype], slot}, alone);
     for (uint32_t a = 0; a < ARCHETYPES; a++) {
         for (uint32_t i = 1; i < SLOTS; i++)
             copies[a][i] = copies[a][i] ? model_create(m, a, m->tables[a].at[i].cells) : 0;
@@ -121,9 +140,7 @@ void step_copy(trial *t)
                 point_at_copies(m, c, model_cell(m, c, made[i]), copies[columns[c].target]);
         }
     }
-    uint32_t copy;
-    const cadre_entity original = {archetypes[archetype], slot};
-    CHECK_OK(cadre_copy_entities(t->world, t->world, &original, 1, &copy, &options));
+
     CHECK_EQ(copy, copies[archetype][slot]);
 }
 
@@ -159,7 +176,7 @@ void step_mask(trial *t)
         return;
     cadre_mask mask;
     CHECK_OK(cadre_mask_get(t->world, archetypes[a], from, &mask));
-    CHECK_OK(cadre_mask_set(t->world, archetypes[a], to, &mask));
+    ATTEMPT(t, cadre_mask_set(t->world, archetypes[a], to, &mask));
     for (uint32_t c = first_column[a]; c < first_column[a + 1]; c++) {
         if (is_isotope(c))
             continue;
@@ -183,7 +200,7 @@ void step_point(trial *t)
     else if (choice == 1)
         *(uint32_t *)cadre_get_global(t->world, &focus_type, NULL) = m->focus = slot;
     else if (choice == 2 && holder)
-        do_set(both(t), RIVAL, holder, (cell){true, 0, {serial, weak.key, weak.generation}});
+        do_set(both(t), RIVAL, holder, (cell){true, .words = {serial, weak.key, weak.generation}});
     else
         m->memories[roll(t, MEMORIES)] = (memory){a, serial, weak};
 }

@@ -11,6 +11,7 @@ enum {
     SUBJECT,
     UNITS,
     ITEMS,
+    LOOKUP,
     EMITS = SUBJECT,
     RIVALS = UNITS,
     ENTITIES = ITEMS
@@ -71,15 +72,35 @@ static bool is_allowed(uint32_t c, const cell *value)
     return c != OWNER || value->words[0] != 0;
 }
 
+/* The column may be the one that the system writes, and then earlier visits show. */
+static void look_up(run *r)
+{
+    const uint32_t c = r->plan->looked_up;
+    const uint32_t slot = pick(&r->random, r->alive.of[columns[c].archetype]);
+    const cell found = r->to.chunk
+                           ? decode(c, cadre_view_get(r->to.chunk->args[LOOKUP], key_of(c), slot))
+                           : *model_cell(r->to.model, c, slot);
+    observe(r, hash_cell(c, &found));
+}
+
+static void *own_value(run *r)
+{
+    const uint32_t c = r->plan->column;
+    void *const argument = r->to.chunk->args[SUBJECT];
+    if (r->plan->maybe)
+        return (void *)cadre_view_get(argument, key_of(c), r->slot);
+    return (char *)argument + (size_t)r->row * type_of(c)->size;
+}
+
 static void write_row(run *r)
 {
     const uint32_t c = r->plan->column;
     const cadre_chunk *const chunk = r->to.chunk;
-    void *const at =
-        chunk ? (char *)chunk->args[SUBJECT] + (size_t)r->row * type_of(c)->size : NULL;
+    void *const at = chunk ? own_value(r) : NULL;
     const cell old = chunk ? decode(c, at) : *model_cell(r->to.model, c, r->slot);
     observe(r, hash_cell(c, &old));
-    const cell value = acts(r) ? random_or_spawned(r, c) : (cell){0};
+    look_up(r);
+    const cell value = old.present && acts(r) ? random_or_spawned(r, c) : (cell){0};
     if (!value.present || !is_allowed(c, &value))
         return;
     if (chunk) {
@@ -103,7 +124,7 @@ static void command(run *r)
     do_random_change(r->to, &r->random, other, slot, &r->alive);
     const uint32_t c = random_column(&r->random, own);
     if (holds_refs(c) && columns[c].target == other)
-        do_set(r->to, c, r->slot, (cell){true, 1, {slot}});
+        do_set(r->to, c, r->slot, (cell){true, .count = 1, .words = {slot}});
     if (rng_below(&r->random, 12) == 0)
         do_delete(r->to, other, slot);
     if (other == UNIT && r->roll->may_emit) {
@@ -244,7 +265,9 @@ static void watch_model(run *r)
         CHANGED,
         REMOVED
     };
-    uint32_t slots[3][SLOTS], counts[3] = {0}, sum = m->systems[r->index].freed;
+    uint32_t slots[3][SLOTS], counts[3] = {0}, sum = 0;
+    for (uint32_t i = 0; i < m->systems[r->index].freed_count; i++)
+        sum += hash_cell(c, &m->systems[r->index].freed[i]);
     for (uint32_t slot = 1; slot <= t->top; slot++) {
         const cell then = t->at[slot].seen[r->index], now = tracked_value(m, c, slot);
         if (same_cell(&then, &now))
@@ -284,7 +307,7 @@ static bool passes_own_term(run *r, uint32_t slot)
     const uint32_t c = r->plan->column;
     const job kind = r->plan->job;
     if (kind != NOTICE && kind != NOTICE_ADDED)
-        return kind != WRITE || model_cell(m, c, slot)->present;
+        return kind != WRITE || r->plan->maybe || model_cell(m, c, slot)->present;
     const cell then = m->tables[columns[c].archetype].at[slot].seen[r->index];
     const cell now = tracked_value(m, c, slot);
     return now.present && (kind == NOTICE ? !same_cell(&then, &now) : !then.present);
@@ -316,7 +339,7 @@ static void run_in_model(model *m, const dice *roll, uint32_t index)
         table *const t = &m->tables[columns[plan->column].archetype];
         for (uint32_t slot = 1; slot <= t->top; slot++)
             t->at[slot].seen[index] = tracked_value(m, plan->column, slot);
-        state->freed = 0;
+        state->freed_count = 0;
     }
 }
 
@@ -373,6 +396,10 @@ static system_plan random_plan(rng *random)
     const uint32_t visited = plan.job == CENSUS ? subject->target : subject->archetype;
     plan.visits = random_filters(random, visited, 2, plan.column);
     plan.conditional = rng_below(random, 3) == 0;
+    plan.maybe = plan.job == WRITE && is_removable(plan.column) && rng_below(random, 2);
+    plan.looked_up = rng_below(random, 4) ? rng_below(random, COLUMNS) : plan.column;
+    if (plan.looked_up == plan.column && holds_refs(plan.column))
+        plan.looked_up = LEVEL; /* it could find a provisional reference */
     return plan;
 }
 
@@ -398,14 +425,16 @@ void add_random_system(cadre_schema *schema, rng *random, uint32_t index)
     *plan = random_plan(random);
     const uint32_t c = plan->column;
     const bool on_events = plan->job == COMMAND || plan->job == LISTEN;
-    cadre_term terms[ITEMS + 1 + ARCHETYPES + MAX_FILTERS] = {
+    cadre_term terms[LOOKUP + 1 + ARCHETYPES + MAX_FILTERS] = {
         {CADRE_TERM_READ_GLOBAL, .type = &dice_type},
         {CADRE_TERM_REDUCE, .type = &digest_types[index], .merge = merge_digests},
         on_events ? (cadre_term){subjects[plan->job], .type = &ping_type}
-                  : column_term(subjects[plan->job], c)};
+                  : column_term(plan->maybe ? CADRE_TERM_MAYBE_WRITE : subjects[plan->job], c)};
     uint32_t count = SUBJECT + 1;
     for (uint32_t a = 0; plan->job <= UPDATE && a < ARCHETYPES; a++)
         terms[count++] = (cadre_term){CADRE_TERM_MATCH, .archetype = archetype_names[a]};
+    if (plan->job == WRITE)
+        terms[count++] = column_term(CADRE_TERM_LOOKUP, plan->looked_up);
     for (uint32_t a = 0; plan->job <= UPDATE && a < ARCHETYPES; a++) {
         if (plan->job == COMMAND || (holds_refs(c) && columns[c].target == a))
             terms[count++] = (cadre_term){CADRE_TERM_COMMANDS, .archetype = archetype_names[a]};

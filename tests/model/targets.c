@@ -67,7 +67,9 @@ uint32_t do_create(target to, uint32_t archetype, const cell row[COLUMNS])
     const uint32_t slot = to.world ? cadre_create(to.world, archetypes[archetype], &given)
                                    : cadre_defer_create(to.chunk, archetypes[archetype], &given);
     free_rows(&storage);
-    CHECK(to.model ? slot == wanted : slot != 0);
+    CHECK(slot != 0);
+    if (to.model)
+        CHECK_EQ(slot, wanted);
     return slot;
 }
 

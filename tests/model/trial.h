@@ -111,6 +111,11 @@ void step_change_worlds(trial *t);
 
 /* compare.c */
 void compare_state(trial *t);
+void starve(trial *t);
+bool must_retry(trial *t, cadre_status status);
+/* Makes a call that must succeed, at times after a first try in which one allocation fails. The
+ * model must not have changed yet, since a failure has to leave the world as it was. */
+#define ATTEMPT(t, call) for (starve(t); must_retry(t, call);)
 void step_query(trial *t);
 void step_holders(trial *t);
 void step_hierarchy(trial *t);
