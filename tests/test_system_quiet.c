@@ -181,8 +181,33 @@ static void the_short_way_changes_nothing(void)
         play(seed);
 }
 
+CADRE_SYSTEM(count_awake, CADRE_MATCH(Unit, awake, CADRE_WITHOUT(asleep)),
+    CADRE_WRITE_GLOBAL(Tally, tally))
+{
+    tally->sum = awake.count;
+}
+
+/* These two may overlap, so either may be the one that repairs their query. */
+static void systems_that_share_a_query_count_no_hits(void)
+{
+    cadre_schema *schema = cadre_schema_create();
+    CADRE_ADD_ARCHETYPE(schema, Unit);
+    CADRE_ADD_GLOBAL(schema, Tally);
+    CADRE_ADD_SYSTEM(schema, grow_old);
+    CADRE_ADD_SYSTEM(schema, count_awake);
+    cadre_world *world = make_world(schema, 2, NULL);
+    for (uint32_t tick = 0; tick < 6; tick++) {
+        CADRE_CREATE(world, Unit, .asleep = tick % 2 != 0);
+        CHECK_OK(cadre_tick(world));
+    }
+    const cadre_query_stats stats = cadre_get_query_stats(world);
+    CHECK(stats.queries == 1 && stats.hits == 0 && stats.rebuilds == 1 && stats.repairs == 2);
+    cadre_world_destroy(world);
+}
+
 int main(void)
 {
     RUN(the_short_way_changes_nothing);
+    RUN(systems_that_share_a_query_count_no_hits);
     return 0;
 }

@@ -138,6 +138,24 @@ cadre_status cdr_query_acquire(cdr_queries *queries, uint32_t archetype, const c
     return status;
 }
 
+cadre_status cdr_query_list_for_system(cdr_query *query, const cadre_slots **list,
+    cadre_error *error)
+{
+    const uint64_t hits = query->hits;
+    const cadre_status status = cdr_query_list(query, list, error);
+    query->hits = hits;
+    return status;
+}
+
+cadre_status cdr_query_matches_for_system(cdr_query *query, const cdr_matches **matches,
+    cadre_error *error)
+{
+    const uint64_t hits = query->hits;
+    const cadre_status status = cdr_query_matches(query, matches, error);
+    query->hits = hits;
+    return status;
+}
+
 static void cache_add_counts(cadre_query_stats *total, const cadre_query_stats *part)
 {
     total->hits += part->hits;

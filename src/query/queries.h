@@ -40,6 +40,13 @@ void cdr_query_release(cdr_query *query);
 cadre_status cdr_query_list(cdr_query *query, const cadre_slots **list, cadre_error *error);
 cadre_status cdr_query_matches(cdr_query *query, const cdr_matches **matches, cadre_error *error);
 
+/* The same, but they count no hit: timing decides whether a quiet system runs its query at all,
+ * and which of two systems repairs one that they share. */
+cadre_status cdr_query_list_for_system(cdr_query *query, const cadre_slots **list,
+    cadre_error *error);
+cadre_status cdr_query_matches_for_system(cdr_query *query, const cdr_matches **matches,
+    cadre_error *error);
+
 /* What the queries on one archetype have allocated. */
 size_t cdr_queries_bytes(const cdr_queries *queries, uint32_t archetype);
 

@@ -47,7 +47,7 @@ static cadre_status runner_refresh_lists(cdr_runner *runner, cadre_error *error)
 {
     for (uint32_t i = 0; i < runner->match_terms.count; i++) {
         const cadre_slots *list;
-        CDR_TRY(cdr_query_list(runner->match_terms.items[i].query, &list, error));
+        CDR_TRY(cdr_query_list_for_system(runner->match_terms.items[i].query, &list, error));
         *runner->match_terms.items[i].list = *list;
     }
     for (uint32_t i = 0; i < runner->holders.count; i++) {

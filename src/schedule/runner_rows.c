@@ -1,5 +1,4 @@
 /* Which rows a run visits, and how they reach the callback. */
-#include "query/query.h"
 #include "schedule/runner_state.h"
 
 static bool rows_contain(const cdr_slot_array *list, uint32_t slot)
@@ -68,11 +67,8 @@ cadre_status cdr_runner_match(cdr_runner *runner, cadre_error *error)
     }
     if (!runner->query)
         return rows_match_changes(runner, error);
-    /* Matches that stand count no hit, since timing decides whether a run comes here at all. */
-    cdr_query *const query = runner->query;
-    const cdr_matches *matches = &query->matches;
-    if (!cdr_query_is_current(query) || query->matches_revision != query->revision)
-        CDR_TRY(cdr_query_matches(query, &matches, error));
+    const cdr_matches *matches;
+    CDR_TRY(cdr_query_matches_for_system(runner->query, &matches, error));
     runner->matches = *matches;
     return CADRE_OK;
 }
