@@ -214,6 +214,22 @@ static void a_match_spans_archetypes(void)
     close_world(world);
 }
 
+static void check_match_refused(cadre_term term, const char *message)
+{
+    cadre_schema *const schema = unit_schema();
+    ADD(schema, double_everywhere, NULL,
+        {CADRE_TERM_MATCH_ACROSS, .terms = &term, .term_count = 1});
+    check_refused(schema, CADRE_ERROR_UNKNOWN, message);
+}
+
+static void a_match_refuses_what_no_archetype_has(void)
+{
+    check_match_refused((cadre_term)OWN(WITHOUT, makr),
+        "'double_everywhere': no archetype has a component 'makr'; did you mean 'mark'?");
+    check_match_refused((cadre_term){CADRE_TERM_READ, .component = "n", .type = &float_type},
+        "'n' of type float; that of Unit is uint32_t");
+}
+
 static cadre_weak weak_to[3];
 
 static void delete_the_second(const cadre_chunk *chunk)
@@ -310,6 +326,7 @@ int main(void)
     RUN(bad_references_go_back);
     RUN_THREADED(holders_and_matches_are_current);
     RUN(a_match_spans_archetypes);
+    RUN(a_match_refuses_what_no_archetype_has);
     RUN(a_deleting_entity_is_readable_but_not_alive);
     RUN_THREADED(isotopes_by_some_keys_and_by_all);
     return 0;

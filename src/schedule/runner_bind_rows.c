@@ -1,4 +1,5 @@
 /* Binding the terms that choose entities: filters, matches and trackers. */
+#include "query/across.h"
 #include "schedule/runner_bind.h"
 
 cadre_status cdr_bind_tracker(cdr_runner *runner, const cdr_term_model *term, cdr_tracker **tracker,
@@ -89,9 +90,26 @@ static cadre_status bind_table(cdr_runner *runner, const cdr_term_model *match, 
     return cdr_bind_match(runner, match, &table->matches, error);
 }
 
+/* A misspelt name would otherwise match nothing, or exclude nothing, without a word. */
+static cadre_status bind_check_names(const cdr_runner *runner, const cadre_term *across,
+    cadre_error *error)
+{
+    for (uint32_t i = 0; i < across->term_count; i++) {
+        const cadre_term *const term = &across->terms[i];
+        const cadre_named_filter filter = {CADRE_TERM_WITH, term->component, term->type, 0};
+        const cadre_status status = cdr_across_check(runner->parts.store->model, &filter, error);
+        if (status != CADRE_OK) {
+            cdr_error_prefix(error, "system '%s': ", runner->model->name);
+            return status;
+        }
+    }
+    return CADRE_OK;
+}
+
 cadre_status cdr_bind_match_across(cdr_runner *runner, const cdr_term_model *term, void **arg,
     cadre_error *error)
 {
+    CDR_TRY(bind_check_names(runner, term->desc, error));
     cadre_tables *const all = CDR_ARENA_NEW(&runner->arena, cadre_tables, 1);
     cadre_table *const tables = CDR_ARENA_NEW(&runner->arena, cadre_table, term->term_count);
     if (!all || !tables)
