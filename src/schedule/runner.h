@@ -8,7 +8,8 @@
 typedef struct cdr_runner cdr_runner;
 
 /* For one of the model's systems, with its condition. `lanes` is how many threads may run its
- * chunks at once. It makes and pins the isotope columns of the system's keys. */
+ * chunks at once; 0 if the plan pins it to one. It makes and pins the isotope columns of the
+ * system's keys. */
 cadre_status cdr_runner_create(const cdr_parts *parts, uint32_t system, uint32_t lanes,
     cdr_runner **runner, cadre_error *error);
 void cdr_runner_destroy(cdr_runner *runner);

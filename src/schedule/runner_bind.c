@@ -55,8 +55,7 @@ static cadre_status bind_cell(cdr_runner *runner, uint32_t position, cadre_error
     const cdr_term_model *const term = &runner->model->terms[position];
     cdr_cell *const cell = &runner->parts.store->cells[term->cell];
     runner->args[position] = cell->values;
-    if (cell->model->pinned || term->kind == CADRE_TERM_WRITE_GLOBAL ||
-        term->kind == CADRE_TERM_LOCAL)
+    if (term->kind == CADRE_TERM_WRITE_GLOBAL || term->kind == CADRE_TERM_LOCAL)
         runner->splits = false;
     if (term->kind != CADRE_TERM_READ_GLOBAL && cell->model->links.count != 0) {
         runner->plain = false;

@@ -119,8 +119,7 @@ static bool runner_make_lanes(cdr_runner *runner, uint32_t count)
 static cadre_status runner_set_up(cdr_runner *runner, uint32_t lanes, cadre_error *error)
 {
     CDR_TRY(cdr_runner_bind(runner, error));
-    if (!runner_plan_delivery(runner) ||
-        !runner_make_lanes(runner, runner->splits ? CDR_MAX(lanes, 1) : 1))
+    if (!runner_plan_delivery(runner) || !runner_make_lanes(runner, runner->splits ? lanes : 1))
         return CDR_NO_MEMORY(error, "binding a system");
     return CADRE_OK;
 }
@@ -143,7 +142,7 @@ static cadre_status runner_create_one(const cdr_parts *parts, uint32_t system, u
         runner->table = &store->tables[runner->model->archetype];
     runner->steady.rebinds = &store->model->rebinds;
     runner->plain = true;
-    runner->splits = runner->table && !runner->model->options->pinned;
+    runner->splits = runner->table && lanes != 0;
     runner->log_alignment = CDR_CACHE_LINE;
     return runner_set_up(runner, lanes, error);
 }

@@ -24,7 +24,8 @@ static cadre_status schedule_fill(cdr_schedule *schedule, cadre_error *error)
     for (uint32_t i = 0; i < plan->count; i++) {
         cdr_turn *const turn = &schedule->turns[i];
         cdr_runner *runner = NULL;
-        CDR_TRY(cdr_runner_create(&schedule->parts, plan->order.systems[i], lanes, &runner, error));
+        CDR_TRY(cdr_runner_create(&schedule->parts, plan->order.systems[i],
+            plan->steps[i].pinned ? 0 : lanes, &runner, error));
         turn->runner = runner;
         turn->disabled = store->cells[plan->steps[i].system->disabled].values;
         schedule->costs[i] = CDR_COST_UNKNOWN;

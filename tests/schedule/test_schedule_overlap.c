@@ -317,10 +317,11 @@ static void need_caller(const cadre_chunk *chunk)
 }
 
 /* The pinned systems become ready on a helper, while the calling thread waits. */
+static const cadre_type screen = {
+    .name = "Screen", .kind = CADRE_TYPE_UINT, .size = 4, .alignment = 4};
+
 static void test_pinned_systems_run_on_the_caller(void)
 {
-    static const cadre_type screen = {
-        .name = "Screen", .kind = CADRE_TYPE_UINT, .size = 4, .alignment = 4};
     static const cadre_term term = OWN(WRITE, "x");
     party guests = {.size = 2};
     uint32_t calls = 0;
@@ -338,9 +339,23 @@ static void test_pinned_systems_run_on_the_caller(void)
     CHECK_EQ(calls, 20 * (4 + 2));
 }
 
+static void test_a_pinned_global_forbids_splitting(void)
+{
+    cadre_schema *schema = sample_schema();
+    cadre_schema_add_global(schema, &screen, &(cadre_global_options){.pinned = true});
+    add_side(schema, &(side)EACH("A", CELL(READ_GLOBAL, screen)), need_caller, NULL);
+    add_side(schema, &(side){"A", {OWN(READ, "x")}, .condition = CELL(READ_GLOBAL, screen)},
+        need_caller, NULL);
+    cadre_world *world = make_world(schema, 2, NULL);
+    for (uint32_t i = 0; i < 2; i++)
+        CHECK(cadre_system_describe(world, i).pinned && !cadre_system_describe(world, i).splits);
+    cadre_world_destroy(world);
+}
+
 int main(void)
 {
     RUN(test_pairs_overlap_unless_they_conflict);
+    RUN(test_a_pinned_global_forbids_splitting);
     if (HAS_THREADS) {
         RUN(test_readers_all_meet);
         RUN(test_chunks_meet_another_system);
