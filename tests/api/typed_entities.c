@@ -138,11 +138,34 @@ static void deleting(void)
     cadre_world_destroy(world);
 }
 
+static void giving_on_a_condition(void)
+{
+    cadre_world *world = make_sea();
+    for (int32_t owed = 0; owed < 2; owed++) {
+        const ShipRef ship = CADRE_CREATE(world, Ship, .debt = CADRE_SOME_IF(owed > 0, owed));
+        const int32_t *debt = CADRE_GET(world, Ship, debt, ship);
+        CHECK(owed ? debt && *debt == 1 : !debt);
+    }
+    cadre_world_destroy(world);
+}
+
+static void pushing_an_own_item(void)
+{
+    Depths depths = {NULL, 0, 0};
+    CHECK_OK(CADRE_PUSH(Depths, &depths, 4.5F));
+    for (uint32_t i = 0; i < 100; i++)
+        CHECK_OK(CADRE_PUSH(Depths, &depths, depths.items[i]));
+    CHECK(depths.items[100] == 4.5F);
+    cadre_value_drop(CADRE_TYPE(Depths), &depths);
+}
+
 int main(void)
 {
     RUN(types);
     RUN(creating);
     RUN(changing);
     RUN(deleting);
+    RUN(giving_on_a_condition);
+    RUN(pushing_an_own_item);
     return 0;
 }

@@ -24,7 +24,7 @@
         CADRE_IMPL_WRITABLE)
 
 /** An lvalue: the `c` of match number `index` in `var.tables[table]`. `index` is below that
- * table's `matches.count`. */
+ * table's `matches.count`. `var` is evaluated more than once. */
 #define CADRE_TABLE_AT(var, c, table, index)                                                 \
     (*(var).columns.c.typed(cadre_impl_table_at((var).chunk, &(var).tables[table],           \
         (var).columns.c.term, (var).columns.c.traits, sizeof *(var).columns.c.values, index, \

@@ -7,7 +7,8 @@
 
 #include "scalars.h"
 
-/** `CADRE_REQUIRED(type, name, options...)`: always present, and zero unless given. */
+/** `CADRE_REQUIRED(type, name, options...)`: always present, and zero unless given. A reference
+ * must be given, unless its rule is CADRE_CLEAR. */
 #define CADRE_REQUIRED(type, ...)                                                            \
     (CADRE_IMPL_BARE, CADRE_COMPONENT_REQUIRED, CADRE_IMPL_VALUED | CADRE_IMPL_ALWAYS, type, \
         __VA_ARGS__, )

@@ -23,6 +23,13 @@
         &cadre_impl_some, __VA_ARGS__ \
     }
 
+/** `CADRE_SOME_IF(condition, v)` is CADRE_SOME where the condition holds, and otherwise gives
+ * nothing. `v` is evaluated either way, and stays the caller's if it is not given. */
+#define CADRE_SOME_IF(condition, ...)                      \
+    {                                                      \
+        (condition) ? &cadre_impl_some : NULL, __VA_ARGS__ \
+    }
+
 /** `CADRE_CREATE_MANY(world, A, count, refs, .c = array, ...)` creates `count` entities, or none,
  * and returns a cadre_status. Each array has `count` elements: values, bools for a tag, or
  * cadre_isotope_values. `refs` is NULL or an `ARef *` that receives the new references. */

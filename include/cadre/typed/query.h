@@ -57,7 +57,7 @@
  * which go by name. Returns a cadre_status. */
 #define CADRE_QUERY_ACROSS(world, matches, capacity, count, ...)           \
     cadre_query_across(world,                                              \
-        CADRE_IMPL_SEVERAL(cadre_named_filter,                             \
+        CADRE_IMPL_ARRAY(cadre_named_filter,                               \
             CADRE_IMPL_WALK(CADRE_IMPL_ASK_BY_NAME, (~), ~, __VA_ARGS__)), \
         CADRE_IMPL_TAIL_COUNT(~, __VA_ARGS__), matches, capacity, count)
 
@@ -65,7 +65,7 @@
  * of those components. Returns a cadre_status. */
 #define CADRE_MASK_BUILD(world, A, mask, ...)                              \
     cadre_impl_mask_build(world,                                           \
-        CADRE_IMPL_SEVERAL(cadre_impl_named,                               \
+        CADRE_IMPL_ARRAY(cadre_impl_named,                                 \
             CADRE_IMPL_FOR(CADRE_IMPL_MASK_MEMBER, ~, A, ~, __VA_ARGS__)), \
         CADRE_IMPL_TAIL_COUNT(~, __VA_ARGS__), mask)
 
@@ -82,14 +82,14 @@
 /* A writable array of T with these elements, good to the end of the full expression. */
 #ifdef __cplusplus
 extern "C++" {
-template <class T, size_t N> constexpr T *cadre_impl_several(T (&&items)[N])
+template <class T, size_t length> constexpr T *cadre_impl_array(T (&&items)[length])
 {
     return items;
 }
 }
-#define CADRE_IMPL_SEVERAL(T, ...) cadre_impl_several<T>({__VA_ARGS__})
+#define CADRE_IMPL_ARRAY(T, ...) cadre_impl_array<T>({__VA_ARGS__})
 #else
-#define CADRE_IMPL_SEVERAL(T, ...) ((T[]){__VA_ARGS__})
+#define CADRE_IMPL_ARRAY(T, ...) ((T[]){__VA_ARGS__})
 #endif
 
 /* A query as a macro spells it. The filters' components are yet to be found, from `names`. */
@@ -107,9 +107,9 @@ typedef struct cadre_impl_question {
  * none may be empty. */
 #define CADRE_IMPL_ASK(world, A, ...)                                                   \
     CADRE_IMPL_LITERAL(cadre_impl_question, world, CADRE_IMPL_ARCHETYPE_NAMED(A),       \
-        CADRE_IMPL_SEVERAL(cadre_impl_named,                                            \
+        CADRE_IMPL_ARRAY(cadre_impl_named,                                              \
             CADRE_IMPL_WALK(CADRE_IMPL_ASK_NAME, (A), __VA_ARGS__) CADRE_IMPL_EMPTY),   \
-        CADRE_IMPL_SEVERAL(cadre_filter,                                                \
+        CADRE_IMPL_ARRAY(cadre_filter,                                                  \
             CADRE_IMPL_WALK(CADRE_IMPL_ASK_FILTER, (A), __VA_ARGS__) CADRE_IMPL_EMPTY), \
         CADRE_IMPL_TAIL_COUNT(__VA_ARGS__))
 

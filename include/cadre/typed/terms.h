@@ -2,7 +2,7 @@
  * What a system declares. Each term that is not a filter gives the body one variable.
  *
  * In the `_ISOTOPE` terms of a system, `key` is a constant position in cadre_system_options::keys.
- */
+ * In its body, macros take the key itself. */
 #ifndef CADRE_TYPED_TERMS_H
 #define CADRE_TYPED_TERMS_H
 
