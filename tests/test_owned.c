@@ -120,6 +120,30 @@ static void a_failed_edit_makes_no_key(void)
     CHECK_EQ(heap.bytes, 0);
 }
 
+CADRE_REFS(Ghost);
+CADRE_ARCHETYPE(Ghost, CADRE_REQUIRED(Token, token), CADRE_ISOTOPE(Token, tokens), CADRE_TAG(seen));
+
+static void a_macro_drops_what_the_world_has_no_place_for(void)
+{
+    static const Token tokens[] = {{1}, {2}};
+    static const uint32_t keys[] = {5, 6};
+    const cadre_isotope_values keyed[] = {{keys, tokens, 2}, {keys, tokens, 1}};
+    cadre_world *worlds[] = {guild(NULL), NULL};
+    for (int i = 0; i < 2; i++) {
+        drops = 0;
+        CHECK(CADRE_SET(worlds[i], Ghost, token, (GhostRef){1}, tokens[0]) != CADRE_OK);
+        CHECK_EQ(drops, 1);
+        CHECK(!CADRE_CREATE(worlds[i], Ghost, .token = {1}, .tokens = {keys, tokens, 2},
+            .seen = true)
+                   .slot);
+        CHECK_EQ(drops, 4);
+        CHECK(CADRE_CREATE_MANY(worlds[i], Ghost, 2, NULL, .token = tokens, .tokens = keyed) !=
+              CADRE_OK);
+        CHECK_EQ(drops, 9);
+    }
+    cadre_world_destroy(worlds[0]);
+}
+
 static void half_an_allocator_is_refused_everywhere(void)
 {
     cadre_allocator halves[2] = {test_allocator(&blocks), test_allocator(&blocks)};
@@ -141,6 +165,7 @@ int main(void)
     RUN(a_value_that_is_read_and_set_again_keeps_its_blocks);
     RUN(a_drop_hook_finds_no_freed_block_in_the_world);
     RUN(a_failed_edit_makes_no_key);
+    RUN(a_macro_drops_what_the_world_has_no_place_for);
     RUN(half_an_allocator_is_refused_everywhere);
     return 0;
 }

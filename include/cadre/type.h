@@ -111,6 +111,10 @@ CADRE_API void cadre_trace(cadre_tracer *tracer, const char *archetype, uint32_t
 /** Releases what a value outside any world owns, and zeroes it. */
 CADRE_API void cadre_value_drop(const cadre_type *type, void *value);
 
+/** Releases what `count` adjacent values own without writing to them, as a call that fails does
+ * with the values that it was given. */
+CADRE_API void cadre_value_discard(const cadre_type *type, const void *values, size_t count);
+
 /** Makes `to` a deep copy of `from`, owned by the caller. On failure `to` is zero. */
 CADRE_API cadre_status cadre_value_copy(const cadre_type *type, void *to, const void *from);
 

@@ -168,7 +168,7 @@ cadre_status cadre_list_push(const cadre_type *type, void *list, const void *ite
         return CADRE_ERROR_ARGUMENT;
     const cadre_status status = list ? owned_push(type, list, item) : CADRE_ERROR_ARGUMENT;
     if (status != CADRE_OK)
-        cdr_value_discard_described(type->element, item);
+        cadre_value_discard(type->element, item, 1);
     return status;
 }
 

@@ -96,10 +96,10 @@ void cdr_value_discard_except(const cdr_type *type, const void *value, const voi
         value_drop_one(&type->desc, (unsigned char *)value, kept, true);
 }
 
-void cdr_value_discard_described(const cadre_type *type, const void *value)
+void cadre_value_discard(const cadre_type *type, const void *values, size_t count)
 {
-    if (value_owns(type))
-        value_drop(type, (unsigned char *)value, 1, true);
+    if (type && values && value_owns(type))
+        value_drop(type, (unsigned char *)values, count, true);
 }
 
 void cadre_value_drop(const cadre_type *type, void *value)

@@ -39,9 +39,6 @@ bool cdr_value_equal(const cdr_type *type, const void *a, const void *b);
 /* Frees the block of a list or a string, whose items own nothing any more. NULL is accepted. */
 void cdr_owned_release(void *items);
 
-/* Like cdr_value_discard, for one value of a description that no schema has seen. */
-void cdr_value_discard_described(const cadre_type *type, const void *value);
-
 /* Reads an integer, an enum, a bool or a char, sign-extended where it is signed. */
 int64_t cdr_value_integer(const cadre_type *type, const void *value);
 

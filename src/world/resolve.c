@@ -67,7 +67,7 @@ cadre_status cadre_emit(cadre_world *world, const cadre_type *type, const void *
 {
     if (!cdr_world_enter(world, __func__, site)) {
         if (type && event)
-            cdr_value_discard_described(type, event);
+            cadre_value_discard(type, event, 1);
         return cdr_world_refusal(world);
     }
     cdr_cell *cell = NULL;
@@ -77,6 +77,6 @@ cadre_status cadre_emit(cadre_world *world, const cadre_type *type, const void *
     if (status == CADRE_OK)
         status = cdr_cell_emit(world->store, cell, event, &world->scratch);
     else if (type && event)
-        cdr_value_discard_described(type, event);
+        cadre_value_discard(type, event, 1);
     return cdr_world_leave(world, status, site);
 }

@@ -57,6 +57,10 @@ static void owned_values(void)
     CHECK(strcmp(((Label *)list.items)->text.text, "north gate") == 0);
     cadre_value_drop(&list_type, &list);
     CHECK(list.items == NULL);
+
+    CHECK_OK(cadre_string_set(&label.text, "south"));
+    cadre_value_discard(&label_type, &label, 1);
+    CHECK_EQ(label.text.length, 5);
 }
 
 static void multiply_age(void *const *values, void *context)

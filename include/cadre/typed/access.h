@@ -93,6 +93,8 @@ CADRE_IMPL_FAST cadre_status cadre_impl_set(cadre_impl_target target, const cadr
     cadre_impl_named named, uint32_t key, uint32_t slot, const void *value)
 {
     const cadre_component component = cadre_impl_found(target, entry, named);
+    if (!entry && !component.id) /* the library cannot know the value's type */
+        cadre_value_discard(named.declared->type, value, 1);
     return target.inside ? cadre_defer_set(target.chunk, component, key, slot, value)
                          : cadre_set(target.world, component, key, slot, value);
 }

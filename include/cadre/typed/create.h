@@ -66,6 +66,23 @@ CADRE_IMPL_DATA cadre_impl_given_by_CADRE_SOME cadre_impl_some = {1};
 /* The most components in one CADRE_ARCHETYPE. */
 #define CADRE_IMPL_MAX_ITEMS 64
 
+/* Drops the values for `count` entities, whose types the world cannot know. */
+CADRE_IMPL_FUNCTION void cadre_impl_discard_row(const cadre_archetype_desc *desc,
+    const void *const *values, uint32_t count)
+{
+    for (uint32_t i = 0; i < desc->component_count; i++) {
+        const cadre_component_desc *component = desc->components[i];
+        if (component->kind != CADRE_COMPONENT_ISOTOPE &&
+            component->kind != CADRE_COMPONENT_DEFAULT_ISOTOPE) {
+            cadre_value_discard(component->type, values[i], count);
+            continue;
+        }
+        const cadre_isotope_values *keyed = (const cadre_isotope_values *)values[i];
+        for (uint32_t j = 0; keyed && j < count; j++)
+            cadre_value_discard(component->type, keyed[j].values, keyed[j].count);
+    }
+}
+
 /* For a world that declares the archetype in another order, or not at all. Null on failure. */
 CADRE_IMPL_FUNCTION cadre_archetype cadre_impl_resolve_row(cadre_impl_target target,
     const cadre_archetype_desc *desc, const char *site, cadre_component *components)
@@ -97,6 +114,8 @@ CADRE_IMPL_APART uint32_t cadre_impl_create_by_name(cadre_world *world, const ca
     cadre_component components[CADRE_IMPL_MAX_ITEMS];
     const cadre_archetype archetype = cadre_impl_resolve_row(target, desc, site, components);
     const cadre_row row = {values, desc->component_count, components};
+    if (!archetype.id)
+        cadre_impl_discard_row(desc, values, 1);
     return cadre_impl_create_row(target, archetype, &row);
 }
 
@@ -123,6 +142,8 @@ CADRE_IMPL_FUNCTION cadre_status cadre_impl_create_many(cadre_world *world, uint
     const cadre_archetype archetype = entry
                                           ? CADRE_IMPL_LITERAL(cadre_archetype, entry->id, site)
                                           : cadre_impl_resolve_row(target, desc, site, components);
+    if (!archetype.id)
+        cadre_impl_discard_row(desc, columns, count);
     return cadre_create_many(world, archetype, count, &row, slots);
 }
 
