@@ -47,12 +47,13 @@ CADRE_API const void *cadre_get(cadre_world *world, cadre_component component, u
     uint32_t slot);
 
 /** Like cadre_get, for writing in place. The pointer also expires when a snapshot, a revision or
- * a list of holders is taken. References written through it are checked at the next tick or
- * flush. */
+ * a list of holders is taken, or entities are copied from the world. References written through it
+ * are checked at the next tick or flush. */
 CADRE_API void *cadre_edit(cadre_world *world, cadre_component component, uint32_t key,
     uint32_t slot);
 
-/** Gives the entity this value, and drops the one that it had. */
+/** Gives the entity this value, and drops the one that it had. A string or list that the two share
+ * in the same field is kept. */
 CADRE_API cadre_status cadre_set(cadre_world *world, cadre_component component, uint32_t key,
     uint32_t slot, const void *value);
 
