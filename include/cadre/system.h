@@ -102,6 +102,7 @@ typedef struct cadre_system_options {
     bool pinned CADRE_IMPL_ZERO;    /**< Runs whole on the thread that ticks. */
     bool disabled CADRE_IMPL_ZERO;  /**< Starts disabled. */
     bool transient CADRE_IMPL_ZERO; /**< Local state is left out of hashes, snapshots and saves. */
+    bool skips_events CADRE_IMPL_ZERO; /**< While it is disabled, events do not wait for it. */
     const char *alias CADRE_IMPL_ZERO; /**< Former names, comma-separated, for loading saves. */
 } cadre_system_options;
 

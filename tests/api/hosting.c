@@ -22,7 +22,7 @@ static void declare_day(cadre_schema *schema, void *context)
     CADRE_ADD_SYSTEM(schema, note, .name = "wake", .partition = "dawn",
         .params = CADRE_VALUE(int32_t, 1));
     CADRE_ADD_SYSTEM(schema, note, .name = "dream", .before = "dawn", .after = NULL,
-        .params = CADRE_VALUE(int32_t, 9), .disabled = true);
+        .params = CADRE_VALUE(int32_t, 9), .disabled = true, .skips_events = true);
     CHECK_OK(cadre_schema_add_partition(schema, &noon));
 }
 
