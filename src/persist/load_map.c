@@ -138,6 +138,14 @@ static const char *map_cell_noun(cdr_cell_kind kind)
     }
 }
 
+static bool map_holds_user_values(const cdr_model *model, uint32_t cell)
+{
+    const cdr_cell_kind kind = model->cells[cell].kind;
+    if (kind == CDR_CELL_REMOVED)
+        return cdr_load_tracker_of(model, cell)->removed_values == cell;
+    return kind != CDR_CELL_DISABLED && kind != CDR_CELL_CURSOR;
+}
+
 static void map_enter_cell(cdr_mapper *mapper, uint32_t cell)
 {
     const cdr_model *const model = mapper->model;
@@ -187,7 +195,7 @@ static cadre_status map_cells(cdr_loader *loader, cdr_cell_kind kind)
         source->saved = &image->cells[pairing.wanted[i].partner];
         map_enter_cell(mapper, i);
         mapper->silent = !noun;
-        mapper->unconverted = kind == CDR_CELL_DISABLED || kind == CDR_CELL_CURSOR;
+        mapper->unconverted = !map_holds_user_values(model, i);
         CDR_TRY(cdr_fit_create(mapper, source->saved->type, model->cells[i].type, &source->fit));
         mapper->silent = mapper->unconverted = false;
         cdr_path_leave(mapper, 0);
