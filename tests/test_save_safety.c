@@ -127,7 +127,17 @@ static void look_by_measuring(cadre_world *world)
     CHECK_OK(CADRE_MEASURE_SCATTER(world, Hound, CADRE_BY_REF(prey), &scatter));
 }
 
-/* Neither call ends the life of a pointer, so what is written afterwards is checked as usual. */
+static void look_by_sorting_in_vain(cadre_world *world)
+{
+    CHECK_OK(CADRE_SORT(world, Hound, CADRE_BY_PRESENCE(prey)));
+}
+
+static void look_by_failing_to_sort(cadre_world *world)
+{
+    CHECK_EQ(CADRE_SORT(world, Hound, CADRE_BY_PARENT(prey)), CADRE_ERROR_CYCLE);
+}
+
+/* None of these ends the life of a pointer, so what is written afterwards is checked as usual. */
 static void edits_outlast(void (*look)(cadre_world *))
 {
     cadre_schema *const schema = cadre_schema_create();
@@ -158,6 +168,8 @@ static void edits_outlast_a_look(void)
 {
     edits_outlast(look_by_saving);
     edits_outlast(look_by_measuring);
+    edits_outlast(look_by_sorting_in_vain);
+    edits_outlast(look_by_failing_to_sort);
 }
 
 #ifdef __linux__

@@ -168,7 +168,10 @@ cadre_status cdr_permutation_apply(const cdr_permutation *permutation, const cdr
     if (!stage.new_epoch && stage.capacity == table->capacity)
         return CADRE_OK;
 
-    const cadre_status status = permute_prepare(&stage, table, permutation, workers, error);
+    cadre_status status = permute_prepare(&stage, table, permutation, workers, error);
+    /* Only now do the host's pointers expire. No row may stay open across the move. */
+    if (status == CADRE_OK)
+        status = cdr_refs_check_host(refs, error);
     if (status == CADRE_OK) {
         permute_commit(&stage, table, permutation->new_end);
         if (permutation->moves)

@@ -42,7 +42,7 @@ static cadre_status arrange_now(cadre_world *world, const cdr_table *table, cons
 {
     cdr_order order;
     CDR_TRY(arrange_resolve(world, table, desc, &order));
-    CDR_TRY(cdr_refs_check_host(world->refs, &world->scratch));
+    CDR_TRY(cdr_refs_preview_host(world->refs, &world->scratch));
     return cdr_arrange(world->upkeep, &order, world->store, world->refs, world->workers,
         &world->scratch);
 }
