@@ -73,14 +73,14 @@ static cadre_status snapshot_exchange(cadre_world *world, cadre_snapshot *snapsh
         (void)cdr_world_report(world, NULL); /* no reason to keep the state that has it */
 
     const bool related = store->model == snapshot->store->model;
-    const cdr_mirror_history history = {store, snapshot->since,
-        related && snapshot->serial == store->serial ? snapshot->marks : NULL};
+    const bool known = related && snapshot->serial == store->serial;
+    const cdr_mirror_history history = {store, snapshot->since, known ? snapshot->marks : NULL};
     CDR_TRY(cdr_mirror(restore ? store : snapshot->store, restore ? snapshot->store : store,
         &history, &world->scratch));
     if (restore)
         cdr_refs_state_replaced(world->refs);
 
-    for (uint32_t i = 0; !history.marks && i < store->model->component_count; i++)
+    for (uint32_t i = 0; !known && i < store->model->component_count; i++)
         store->components[i].watched = true;
     for (uint32_t i = 0; i < store->model->archetype_count; i++)
         snapshot->marks[i] =
