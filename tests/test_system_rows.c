@@ -168,6 +168,37 @@ static void a_lookup_of_the_written_column_runs_in_order(uint32_t threads)
     close_world(world);
 }
 
+static void copy_the_number(void *const *values, void *context)
+{
+    (void)context;
+    *(uint32_t *)values[0] = *(const uint32_t *)values[1];
+}
+
+/* Without a list of rows, a loop may take it that nothing else reads them, and delay its writes. */
+static void add_between_writes(const cadre_chunk *chunk)
+{
+    CHECK(chunk->rows);
+    for (uint32_t i = 0; i < chunk->count; i++) {
+        *number_at(chunk, 0, i) = 1;
+        CHECK_OK(cadre_view_set(chunk, chunk->args[1], 0, slot_at(chunk, i), NULL, NULL));
+        *number_at(chunk, 0, i) = 2;
+    }
+}
+
+static void an_initializer_overlaps_the_rows_that_it_reads(void)
+{
+    const cadre_term terms[] = {OWN(WRITE, opt), OWN(READ, n)};
+    cadre_schema *const schema = unit_schema();
+    cadre_schema_add_initializer(schema,
+        &(cadre_initializer_desc){"copy", "Unit", terms, 2, copy_the_number, NULL});
+    ADD(schema, add_between_writes, "Unit", OWN(WRITE, n), OF(UPDATE, Unit, opt));
+    cadre_world *const world = open_world(schema, 1, NULL);
+    create_units(world, 64);
+    tick(world);
+    CHECK_EQ(get_number(world, OPT, 0, 5), 1);
+    close_world(world);
+}
+
 static void remove_the_next(const cadre_chunk *chunk)
 {
     for (uint32_t i = 0; i < chunk->count; i++) {
@@ -312,6 +343,7 @@ int main(void)
     RUN_THREADED(maybe_terms_do_not_filter);
     RUN_THREADED(a_lookup_of_the_written_column_runs_in_order);
     RUN_THREADED(a_row_removed_by_a_view_is_not_visited);
+    RUN(an_initializer_overlaps_the_rows_that_it_reads);
     RUN(a_quiet_system_notices_change);
     RUN(a_quiet_system_is_seen_by_snapshots);
     RUN(a_quiet_system_is_rebound);

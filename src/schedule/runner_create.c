@@ -13,6 +13,19 @@ static bool runner_view_reaches(const cdr_view *view, const cdr_component *compo
     return view->keys == NULL;
 }
 
+/* Whether adding a value through the view runs an initializer that reads the component. */
+static bool runner_view_initializes_from(const cdr_view *view, const cdr_component *component)
+{
+    if (!view->inserts || view->component->model->required)
+        return false;
+    const cdr_initializer *const initializer = view->component->model->initializer;
+    for (uint32_t i = 1; initializer && i < initializer->desc->term_count; i++) {
+        if (initializer->components[i] == component->model->index)
+            return true;
+    }
+    return false;
+}
+
 static void runner_deliver_at_least(cdr_runner *runner, cdr_delivery delivery)
 {
     runner->delivery = CDR_MAX(runner->delivery, delivery);
@@ -55,6 +68,8 @@ static void runner_choose_delivery(cdr_runner *runner, const cdr_own_row *own)
         runner_deliver_at_least(runner, CDR_DELIVER_SINGLE);
     for (uint32_t i = 0; i < runner->views.count; i++) {
         const cdr_view *const view = runner->views.items[i];
+        if (written && runner_view_initializes_from(view, component))
+            runner_deliver_at_least(runner, CDR_DELIVER_LISTED);
         if (!runner_view_reaches(view, component, own->column))
             continue;
         if (view->inserts && !component->model->required)
