@@ -86,6 +86,41 @@ static void a_system_hears_its_own_events_on_its_next_run(void)
     close_world(world);
 }
 
+static void count_boxes(const cadre_chunk *chunk)
+{
+    ((total *)chunk->args[1])->count += ((const cadre_events *)chunk->args[0])->count;
+}
+
+static void any_boxes(const cadre_chunk *chunk)
+{
+    *chunk->verdict = ((const cadre_events *)chunk->args[0])->count != 0;
+}
+
+static void check_disabled_reader(bool skips)
+{
+    const cadre_term boxes[] = {TYPED(RECEIVES, box)};
+    const cadre_system_desc condition = {"any_boxes", NULL, boxes, 1, any_boxes, NULL};
+    cadre_schema *const schema = unit_schema();
+    ADD_WITH(schema, OPTIONS(.condition = &condition, .disabled = true, .skips_events = skips),
+        count_boxes, NULL, TYPED(RECEIVES, box), TYPED(WRITE_GLOBAL, total));
+    cadre_world *const world = open_world(schema, 1, NULL);
+    for (uint32_t ticks = 1; ticks <= 4; ticks++) {
+        const box event = make_box(ticks);
+        CHECK_OK(cadre_emit(world, &box_type, &event, NULL));
+        CHECK_OK(cadre_enable_system(world, "count_boxes", ticks == 4));
+        tick(world);
+        CHECK_EQ(box_heap.blocks, skips || ticks == 4 ? 0 : ticks);
+    }
+    CHECK_EQ(total_of(world)->count, skips ? 1 : 4);
+    close_world(world);
+}
+
+static void events_wait_for_a_disabled_reader_unless_it_skips_them(void)
+{
+    check_disabled_reader(false);
+    check_disabled_reader(true);
+}
+
 static void emit_three_kinds(const cadre_chunk *chunk)
 {
     for (uint32_t i = 0; i < chunk->count; i++) {
@@ -255,6 +290,7 @@ int main(void)
     RUN_THREADED(each_reader_sees_each_event_once_in_order);
     RUN(a_system_hears_its_own_events_on_its_next_run);
     RUN_THREADED(events_carry_new_entities_and_wide_values);
+    RUN(events_wait_for_a_disabled_reader_unless_it_skips_them);
     RUN(bad_events_are_refused);
     RUN_THREADED(reductions_merge_in_chunk_order);
     RUN_THREADED(owned_and_wide_parts_survive_failures);

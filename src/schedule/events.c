@@ -84,6 +84,13 @@ void cdr_runner_receive(cdr_runner *runner)
     }
 }
 
+void cdr_runner_skip_events(cdr_runner *runner)
+{
+    cdr_runner_receive(runner);
+    if (runner->condition)
+        cdr_runner_receive(runner->condition);
+}
+
 static void events_trim_queue(cdr_store *store, uint32_t queue)
 {
     const cdr_model *const model = store->model;

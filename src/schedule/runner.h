@@ -41,6 +41,9 @@ cadre_status cdr_runner_run(cdr_runner *runner);
 
 const cadre_error *cdr_runner_error(const cdr_runner *runner);
 
+/* Counts the waiting events as seen by the runner and by its condition. */
+void cdr_runner_skip_events(cdr_runner *runner);
+
 /* At the end of a tick: drops the events that every reader has seen. */
 void cdr_events_trim(cdr_store *store);
 

@@ -13,11 +13,12 @@ static cadre_status schedule_fill(cdr_schedule *schedule, cadre_error *error)
     schedule->turns = CDR_ARENA_NEW(&plan->arena, cdr_turn, plan->count);
     schedule->failures = CDR_ARENA_NEW(&plan->arena, const cadre_error *, plan->count);
     schedule->chosen = CDR_ARENA_NEW(&plan->arena, bool, plan->count);
+    schedule->skippers = CDR_ARENA_NEW(&plan->arena, uint32_t, plan->count);
     schedule->samples = CDR_ARENA_NEW(&plan->arena, cdr_sample, plan->count);
     schedule->costs = CDR_ARENA_NEW(&plan->arena, uint64_t, plan->count);
     schedule->timings = CDR_ARENA_NEW(&plan->arena, cdr_timing, plan->count);
     if (!schedule->turns || !schedule->failures || !schedule->chosen || !schedule->samples ||
-        !schedule->costs || !schedule->timings)
+        !schedule->skippers || !schedule->costs || !schedule->timings)
         return CDR_NO_MEMORY(error, "planning the schedule");
 
     const uint32_t lanes = cdr_workers_count(schedule->parts.workers);
@@ -29,6 +30,8 @@ static cadre_status schedule_fill(cdr_schedule *schedule, cadre_error *error)
         turn->runner = runner;
         turn->disabled = store->cells[plan->steps[i].system->disabled].values;
         schedule->costs[i] = CDR_COST_UNKNOWN;
+        if (plan->steps[i].system->options->skips_events)
+            schedule->skippers[schedule->skipper_count++] = i;
     }
     return cdr_executor_create(schedule, error);
 }
@@ -154,4 +157,14 @@ bool cdr_schedule_run(cdr_schedule *schedule, const bool *chosen)
     }
     schedule->plain_ticks--;
     return chosen ? schedule_loop(schedule, chosen) : schedule_loop(schedule, NULL);
+}
+
+void cdr_schedule_trim_events(cdr_schedule *schedule)
+{
+    for (uint32_t i = 0; i < schedule->skipper_count; i++) {
+        const cdr_turn *const turn = &schedule->turns[schedule->skippers[i]];
+        if (*turn->disabled)
+            cdr_runner_skip_events(turn->runner);
+    }
+    cdr_events_trim(schedule->parts.store);
 }

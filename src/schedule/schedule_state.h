@@ -47,7 +47,9 @@ struct cdr_schedule {
     cdr_parts parts;
     cdr_plan plan;
     cdr_executor *executor;
-    bool *chosen; /* room for cdr_plan_choose */
+    bool *chosen;       /* room for cdr_plan_choose */
+    uint32_t *skippers; /* the positions of the systems with `skips_events` */
+    uint32_t skipper_count;
     cdr_sample *samples;
     uint64_t *costs; /* recent work in nanoseconds: rises at once, and decays */
 
@@ -58,6 +60,9 @@ struct cdr_schedule {
 
 /* Runs each enabled system; unless `chosen` is NULL, only those. Returns false if any failed. */
 bool cdr_schedule_run(cdr_schedule *schedule, const bool *chosen);
+
+/* After a run: drops the events that no reader is waiting for. */
+void cdr_schedule_trim_events(cdr_schedule *schedule);
 
 /* Copies the profiler, and takes over the timeline, which may be the present one or NULL. */
 void cdr_schedule_watch(cdr_schedule *schedule, cadre_profiler profiler, cdr_timeline *timeline);

@@ -92,7 +92,7 @@ static void tick_run(tick_outcome *outcome, const bool *chosen)
     if (world->refused_call)
         tick_report_refusals(outcome);
 
-    cdr_events_trim(world->store);
+    cdr_schedule_trim_events(world->schedule);
     tick_note(outcome, cdr_refs_reap(world->refs, &world->scratch));
     if (world->upkeep)
         tick_note(outcome, cdr_upkeep_run(world->upkeep, world->store, world->refs, world->workers,
