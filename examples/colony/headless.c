@@ -87,6 +87,14 @@ static bool rewind_to(cadre_world *world, History *history, uint32_t tick)
     return game_tick(world) < start;
 }
 
+static bool load_back(cadre_world *world, uint64_t saved)
+{
+    if (cadre_load(world, save_path) == CADRE_OK && cadre_hash(world) == saved)
+        return true;
+    fputs("colony: loading did not give the saved game\n", stderr);
+    return false;
+}
+
 static bool check(cadre_world *serial, cadre_world *world, History *history, uint32_t ticks)
 {
     if (!play_until(serial, NULL, ticks))
@@ -94,11 +102,16 @@ static bool check(cadre_world *serial, cadre_world *world, History *history, uin
     print_outcome(serial);
 
     const uint32_t half = game_tick(serial) / 2;
-    return play_until(world, history, half) && cadre_save(world, save_path) == CADRE_OK &&
-           play_until(world, history, ticks) && agrees("threads", world, serial) &&
-           rewind_to(world, history, half) && play_until(world, history, ticks) &&
-           agrees("rewound", world, serial) && cadre_load(world, save_path) == CADRE_OK &&
-           play_until(world, NULL, ticks) && agrees("loaded", world, serial);
+    if (!play_until(world, history, half) || cadre_save(world, save_path) != CADRE_OK)
+        return false;
+    const uint64_t saved = cadre_hash(world);
+    if (!play_until(world, history, ticks) || !agrees("threads", world, serial))
+        return false;
+    if (!rewind_to(world, history, half) || !play_until(world, history, ticks) ||
+        !agrees("rewound", world, serial))
+        return false;
+    return load_back(world, saved) && play_until(world, NULL, ticks) &&
+           agrees("loaded", world, serial);
 }
 
 bool run_headless(const Options *options)

@@ -102,7 +102,7 @@ CADRE_EACH(die, Creep, CADRE_READ(health), CADRE_READ(goal), CADRE_READ(position
     }
 }
 
-/* A creep of a smaller swarm counts for more, so that the game is alike at any size. */
+/* A creep of a smaller swarm counts for more, so that prices and walls suit any size. */
 CADRE_SYSTEM(tally, CADRE_RECEIVES(Casualty, casualties), CADRE_READ_GLOBAL(Clock, clock),
     CADRE_WRITE_GLOBAL(Colony, colony))
 {
