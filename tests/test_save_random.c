@@ -265,7 +265,7 @@ static void migrate(uint32_t seed)
 
 int main(int argc, char **argv)
 {
-    const uint32_t seeds = argc > 1 ? (uint32_t)strtoul(argv[1], NULL, 10) : 150;
+    const uint32_t seeds = argc > 1 ? (uint32_t)strtoul(argv[1], NULL, 10) : 500;
     for (uint32_t seed = 1; seed <= seeds; seed++)
         migrate(seed);
     return 0;
