@@ -28,6 +28,7 @@ static bool permute_stage_columns(permute_stage *stage, const cdr_table *table,
         count += table->components[i].columns.count;
     if (!CDR_RESERVE(&table->store->allocator, &stage->columns, count))
         return false;
+    CDR_ASSERT(stage->columns.items);
 
     cdr_column *const live = cdr_column_create(&table->live->shape, stage->capacity);
     if (!live)
