@@ -96,7 +96,7 @@ CADRE_EACH(mark_birthplace, Unit, CADRE_WRITE(home), CADRE_UPDATE(Unit, birthpla
     CADRE_COMMANDS(Home, homes))
 {
     *home = CADRE_CREATE(homes, Home);
-    CHECK_OK(CADRE_MARK(birthplaces, self));
+    CADRE_MARK(birthplaces, self);
 }
 
 static void a_mark_may_copy_a_provisional_reference(void)
@@ -116,8 +116,8 @@ CADRE_EACH(pass_on, Unit, CADRE_MAYBE_WRITE(bond), CADRE_MAYBE_WRITE(rare_bond),
     CADRE_COMMANDS(Home, homes))
 {
     if (self.slot < 3) {
-        CHECK_OK(CADRE_MARK(bonds, (UnitRef){self.slot + 1}));
-        CHECK_OK(CADRE_MARK(rare_bonds, (UnitRef){self.slot + 1}));
+        CADRE_MARK(bonds, (UnitRef){self.slot + 1});
+        CADRE_MARK(rare_bonds, (UnitRef){self.slot + 1});
     }
     if (bond && rare_bond)
         bond->home = rare_bond->home = self.slot == 2 ? CADRE_CREATE(homes, Home) : (HomeRef){77};
@@ -138,7 +138,30 @@ static void a_marked_row_is_checked_when_its_writer_returns(void)
     cadre_world_destroy(world);
 }
 
-static void on_any_threads(void)
+static void no_failed_allocation_leaves_a_bad_reference(void)
+{
+    for (size_t failing = 1;; failing++) {
+        cadre_schema *schema = begin(0);
+        CADRE_ADD_EVENT(schema, Bond);
+        CADRE_ADD_SYSTEM(schema, mark_birthplace);
+        CADRE_ADD_SYSTEM(schema, pass_on);
+        CADRE_ADD_SYSTEM(schema, settle);
+        test_heap heap = {0};
+        cadre_world *world = make_world(schema, 1, &heap);
+        for (uint32_t i = 0; i < 3; i++)
+            CHECK(CADRE_CREATE(world, Unit).slot);
+        heap.fail_at = heap.calls + failing;
+        CHECK(cadre_tick(world) != CADRE_OK);
+        heap.fail_at = 0;
+        CHECK_VALID(world);
+        cadre_world_destroy(world);
+        CHECK_EQ(heap.blocks, 0);
+        if (heap.failures == 0)
+            break;
+    }
+}
+
+static void initializers_see_one_result_on_any_threads(void)
 {
     for (uint32_t threads = 1; threads <= 4; threads += 3) {
         an_initializer_sees_what_was_created(threads);
@@ -148,8 +171,9 @@ static void on_any_threads(void)
 
 int main(void)
 {
-    RUN(on_any_threads);
+    RUN(initializers_see_one_result_on_any_threads);
     RUN(a_mark_may_copy_a_provisional_reference);
     RUN(a_marked_row_is_checked_when_its_writer_returns);
+    RUN(no_failed_allocation_leaves_a_bad_reference);
     return 0;
 }
