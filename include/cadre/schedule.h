@@ -56,11 +56,15 @@ CADRE_API bool cadre_system_find(const cadre_world *world, const char *name, uin
 /** The system at `position` in the schedule; all zero, with an error, past the end. */
 CADRE_API cadre_system_info cadre_system_describe(cadre_world *world, uint32_t position);
 
+/** How many threads may share a tick, the calling one included: cadre_world_desc::threads, or what
+ * its 0 stood for. It is 1 in a build without threads. */
+CADRE_API uint32_t cadre_thread_count(const cadre_world *world);
+
 /** One thread's unbroken work on one system. A system that is split has several in a tick. */
 typedef struct cadre_span {
     const char *name; /**< The system's; good for the world's life. */
     uint32_t position;
-    uint32_t thread; /**< Below the world's thread count; 0 is the one that ticks. */
+    uint32_t thread; /**< Below cadre_thread_count; 0 is the one that ticks. */
 } cadre_span;
 
 /** What watches a world's systems. None of it affects a result. */

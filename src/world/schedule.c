@@ -32,6 +32,11 @@ cadre_status cadre_enable_partition(cadre_world *world, const char *partitions, 
     return CADRE_OK;
 }
 
+uint32_t cadre_thread_count(const cadre_world *world)
+{
+    return world ? cdr_workers_count(world->workers) : 0;
+}
+
 uint32_t cadre_system_count(const cadre_world *world)
 {
     return world ? world->schedule->plan.count : 0;

@@ -130,6 +130,7 @@ static void services(void)
 static void steering(void)
 {
     cadre_world *world = make_day(cadre_schema_create(), NULL);
+    CHECK(cadre_thread_count(world) >= 1);
     CHECK_OK(cadre_tick_partition(world, "night,dawn"));
     CHECK_EQ(read_diary(world), 713);
     CHECK_OK(cadre_enable_system(world, "dream", true));
@@ -169,6 +170,7 @@ static void watching(void)
     CHECK_OK(cadre_tick(world));
 
     uint32_t position = 0;
+    CHECK_EQ(cadre_thread_count(world), 1);
     CHECK(cadre_system_count(world) == 4 && cadre_system_find(world, "sleep", &position));
     const cadre_system_info info = cadre_system_describe(world, position);
     CHECK(position == 3 && calls[position] == 2);
