@@ -1,6 +1,6 @@
 /* Deleting, and following references backwards.
  *
- * If the environment variable CADRE_ROADS names an uncompressed road network in the PACE .gr
+ * If the environment variable CADRE_BENCH_GRAPH names an uncompressed road network in the PACE .gr
  * format, every tenth node of it is deleted too. */
 #include "harness.hpp"
 
@@ -402,7 +402,7 @@ int main(int argc, char **argv)
     suite.run("flush with nothing deleted", idle_flush);
     suite.run("cascade down a chain in random order, 1M", cascade_chain);
     suite.run("100k units follow targets, 1% die each tick", follow_targets);
-    if (const char *path = std::getenv("CADRE_ROADS"))
+    if (const char *path = std::getenv("CADRE_BENCH_GRAPH"))
         suite.run("delete every tenth node of a road network",
             [&](bench::workload &work) { delete_roads(work, path); });
     return suite.finish();

@@ -1,5 +1,6 @@
 #include "store/column.h"
 
+#include "base/pages.h"
 #include "schema/value.h"
 
 static size_t column_alignment(const cdr_column *column)
@@ -29,6 +30,8 @@ static bool column_grow_values(cdr_column *column, uint32_t capacity)
             column->value_bytes, bytes, column_alignment(column));
     if (!values)
         return false;
+    if (column->shape.required)
+        cdr_prefer_huge_pages(column->shape.allocator, values, bytes);
     if (column->value_bytes == 0)
         memset(values, 0, column->shape.size);
     column->head.values = values;
