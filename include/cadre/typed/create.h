@@ -125,7 +125,12 @@ CADRE_IMPL_FAST uint32_t cadre_impl_create(cadre_impl_target target, uint64_t pr
     const cadre_impl_entry *entry = cadre_impl_search(target, print);
     if (CADRE_IMPL_LIKELY(entry)) {
         const cadre_archetype archetype = {entry->id, site};
-        const cadre_row row = {values, desc->component_count, NULL};
+        /* With an initialiser, g++ zeroes the padding and the pointer with misaligned stores, and
+         * the library's read of the pointer stalls on them. */
+        cadre_row row;
+        row.values = values;
+        row.count = desc->component_count;
+        row.components = NULL;
         return cadre_impl_create_row(target, archetype, &row);
     }
     return cadre_impl_create_by_name(target.world, target.chunk, desc, site, values);
