@@ -59,6 +59,30 @@ static CDR_NOINLINE uint32_t create_growing(cdr_table *table, const cadre_row *r
     return slot;
 }
 
+/* Gives a new entity of a simple table one component, unless that is optional and not given. */
+CDR_INLINE void create_place(cdr_column *column, uint32_t slot, const void *value)
+{
+    const size_t size = column->shape.size;
+    unsigned char *const place = (unsigned char *)column->head.values + slot * size;
+    if (CDR_LIKELY(column->shape.required)) {
+        if (CDR_LIKELY(value))
+            cdr_move(place, value, size);
+        else
+            memset(place, 0, size);
+    } else if (value && (size > 0 || *(const bool *)value)) {
+        cdr_bits_set(column->head.present, slot);
+        cdr_column_stamp_presence(column, slot);
+        if (size > 0)
+            cdr_move(place, value, size);
+    }
+}
+
+static CDR_NOINLINE void create_place_named(cdr_table *table, const cadre_row *row, uint32_t slot)
+{
+    for (uint32_t i = 0; i < table->model->user_count; i++)
+        create_place(table->components[i].column, slot, cdr_row_find(row, &table->components[i]));
+}
+
 uint32_t cdr_table_create(cdr_table *table, const cadre_row *row, cadre_error *error)
 {
     const uint32_t slot =
@@ -71,25 +95,13 @@ uint32_t cdr_table_create(cdr_table *table, const cadre_row *row, cadre_error *e
         cdr_row_discard(table, row, 0, 1);
         return 0;
     }
-    const uint32_t count = table->model->user_count;
-    const uint32_t positional = row->components ? 0 : row->count;
-    for (uint32_t i = 0; i < count; i++) {
-        cdr_column *const column = table->components[i].column;
-        const void *const value =
-            CDR_LIKELY(i < positional) ? row->values[i] : cdr_row_find(row, &table->components[i]);
-        const size_t size = column->shape.size;
-        unsigned char *const place = (unsigned char *)column->head.values + slot * size;
-        if (column->shape.required) {
-            if (value)
-                cdr_move(place, value, size);
-            else
-                memset(place, 0, size);
-        } else if (value && (size > 0 || *(const bool *)value)) {
-            cdr_bits_set(column->head.present, slot);
-            cdr_column_stamp_presence(column, slot);
-            if (size > 0)
-                cdr_move(place, value, size);
-        }
+    if (CDR_LIKELY(!row->components && row->count == table->model->user_count)) {
+        const void *const *value = row->values;
+        const cdr_component *component = table->components;
+        for (const cdr_component *const end = component + row->count; component != end; component++)
+            create_place(component->column, slot, *value++);
+    } else {
+        create_place_named(table, row, slot);
     }
     cdr_table_occupy(table, slot);
     return slot;

@@ -42,10 +42,21 @@ cadre_status cdr_table_plan_slots(cdr_table *table, uint32_t count, uint32_t *sl
 /* Makes sure that `count` more entities fit. */
 cadre_status cdr_table_make_room(cdr_table *table, uint32_t count, cadre_error *error);
 
+/* Stamps the blocks of new entities, in the live set and in each required column. */
+void cdr_table_stamp_births(cdr_table *table, uint32_t first, uint32_t end);
+
 /* Makes the planned slots from `first` up to `end` live, like cdr_table_occupy. */
 void cdr_table_occupy_run(cdr_table *table, uint32_t first, uint32_t end);
 
 /* Makes the next planned slot live. Its required values must have been written. */
-void cdr_table_occupy(cdr_table *table, uint32_t slot);
+static inline void cdr_table_occupy(cdr_table *table, uint32_t slot)
+{
+    cdr_bits_set(table->live->head.present, slot);
+    table->live_count++;
+    table->end = CDR_MAX(table->end, slot + 1);
+    if (table->born_block != slot >> CDR_BLOCK_SHIFT ||
+        table->born_at != cdr_clock_now(&table->store->clock))
+        cdr_table_stamp_births(table, slot, slot + 1);
+}
 
 #endif

@@ -77,7 +77,7 @@ cadre_status cdr_table_plan_slots(cdr_table *table, uint32_t count, uint32_t *sl
     return CADRE_OK;
 }
 
-static void slots_stamp_births(cdr_table *table, uint32_t first, uint32_t end)
+void cdr_table_stamp_births(cdr_table *table, uint32_t first, uint32_t end)
 {
     const uint64_t now = cdr_clock_now(&table->store->clock);
     const uint32_t from = first >> CDR_BLOCK_SHIFT;
@@ -100,15 +100,5 @@ void cdr_table_occupy_run(cdr_table *table, uint32_t first, uint32_t end)
     cdr_bits_fill(table->live->head.present, first, end);
     table->live_count += end - first;
     table->end = CDR_MAX(table->end, end);
-    slots_stamp_births(table, first, end);
-}
-
-void cdr_table_occupy(cdr_table *table, uint32_t slot)
-{
-    cdr_bits_set(table->live->head.present, slot);
-    table->live_count++;
-    table->end = CDR_MAX(table->end, slot + 1);
-    if (table->born_block != slot >> CDR_BLOCK_SHIFT ||
-        table->born_at != cdr_clock_now(&table->store->clock))
-        slots_stamp_births(table, slot, slot + 1);
+    cdr_table_stamp_births(table, first, end);
 }
