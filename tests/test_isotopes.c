@@ -125,6 +125,22 @@ static void references_and_owned_values_follow_their_rules(void)
     cadre_world_destroy(world);
 }
 
+static void keys_may_come_from_the_column_that_grows(void)
+{
+    test_heap heap = {0};
+    cadre_world *world = market(1, &heap);
+    const ShopRef first = {1};
+    CHECK_OK(CADRE_SET(world, Shop, floor, first, 3));
+    for (int i = 0; i < 600; i++) {
+        const int32_t *three = CADRE_GET(world, Shop, floor, first);
+        const ShopRef shop =
+            CADRE_CREATE(world, Shop, .dense = {(const uint32_t *)three, three, 1});
+        const int32_t *value = CADRE_GET_ISOTOPE(world, Shop, dense, 3, shop);
+        CHECK(value && *value == 3);
+    }
+    cadre_world_destroy(world);
+}
+
 static void a_key_has_one_name(void)
 {
     cadre_world *world = market(1, NULL);
@@ -199,6 +215,7 @@ int main(void)
     RUN(dense_and_sparse_follow_one_model);
     RUN(every_entity_has_the_default_under_every_key);
     RUN(references_and_owned_values_follow_their_rules);
+    RUN(keys_may_come_from_the_column_that_grows);
     RUN(a_key_has_one_name);
     RUN(many_names_are_found_both_ways);
     RUN(a_default_key_without_entities_is_a_difference);

@@ -20,17 +20,19 @@ static const void *create_stage(cdr_arena *arena, const cdr_component_model *mod
     const void *given)
 {
     if (!model->type)
-        return given;
+        return create_duplicate(arena, given, sizeof(bool), 1);
     const cadre_type *const type = &model->type->desc;
     if (!model->isotope)
         return create_duplicate(arena, given, type->size, type->alignment);
     cadre_isotope_values *const keyed =
         create_duplicate(arena, given, sizeof *keyed, CDR_ALIGNMENT);
-    if (!keyed || !keyed->values)
+    if (!keyed || !keyed->keys || !keyed->values)
         return keyed;
+    keyed->keys = create_duplicate(arena, keyed->keys, cdr_bytes(keyed->count, sizeof(uint32_t)),
+        _Alignof(uint32_t));
     keyed->values = create_duplicate(arena, keyed->values, cdr_bytes(keyed->count, type->size),
         type->alignment);
-    return keyed->values ? keyed : NULL;
+    return keyed->keys && keyed->values ? keyed : NULL;
 }
 
 /* The values may lie in the columns that are about to move, so they are set aside first. */
