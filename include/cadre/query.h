@@ -105,7 +105,8 @@ CADRE_API bool cadre_query_test(cadre_world *world, cadre_query query, uint32_t 
 /** The statistics of one query. */
 CADRE_API cadre_query_stats cadre_query_describe(cadre_world *world, cadre_query query);
 
-/** The statistics of all queries that the world and its systems have run, released ones too. */
+/** The statistics of all queries that the world and its systems have run, released ones too.
+ * Systems count no hits. */
 CADRE_API cadre_query_stats cadre_get_query_stats(cadre_world *world);
 
 /** A filter on whichever component of an archetype has this name and type. */

@@ -7,7 +7,7 @@
 
 /** `CADRE_MATCH_ACROSS(var, terms...)` is a term. Its own terms are CADRE_READ_AS, CADRE_WRITE_AS,
  * and filters, which go by name. It gives `{const cadre_table *tables; uint32_t count;}`, with a
- * table for each archetype that fits. */
+ * table for each archetype that fits. A name that no archetype has fails cadre_world_create. */
 #define CADRE_MATCH_ACROSS(var, ...)                                      \
     (CADRE_IMPL_HELD, CADRE_IMPL_ACROSS, var,                             \
         (CADRE_IMPL_WALK(CADRE_IMPL_TABLES_TERM, (~), ~, __VA_ARGS__)),   \
