@@ -102,9 +102,8 @@ static void roll_back(trial *t, const model *past, uint64_t hash)
     CHECK(hash == 0 || cadre_hash(t->world) == hash);
 }
 
-void step_take(trial *t)
+void take_moment(trial *t, moment *m)
 {
-    moment *const m = &t->ring[rng_below(&t->random, RING)];
     if (m->snapshot)
         ATTEMPT(t, cadre_snapshot_take(t->world, m->snapshot));
     else
@@ -114,13 +113,22 @@ void step_take(trial *t)
     m->state = t->state;
 }
 
+void restore_moment(trial *t, const moment *m)
+{
+    ATTEMPT(t, cadre_snapshot_restore(t->world, m->snapshot));
+    roll_back(t, &m->state, m->hash);
+}
+
+void step_take(trial *t)
+{
+    take_moment(t, &t->ring[rng_below(&t->random, RING)]);
+}
+
 void step_restore(trial *t)
 {
     const moment *const m = &t->ring[rng_below(&t->random, RING)];
-    if (!m->snapshot)
-        return;
-    ATTEMPT(t, cadre_snapshot_restore(t->world, m->snapshot));
-    roll_back(t, &m->state, m->hash);
+    if (m->snapshot)
+        restore_moment(t, m);
 }
 
 void step_save(trial *t)

@@ -43,6 +43,7 @@ static void end_trial(trial *t)
     cadre_world_destroy(t->world);
     for (uint32_t i = 0; i < RING; i++)
         cadre_snapshot_destroy(t->ring[i].snapshot);
+    cadre_snapshot_destroy(t->undo.snapshot);
     cadre_schema_destroy(t->schema);
     free(t->save.bytes);
     CHECK_EQ(t->heap.blocks, 0);
@@ -76,8 +77,14 @@ static uint64_t run_trial(uint32_t seed, uint32_t threads, bool verbose)
         if (verbose)
             printf("%u %s, with %u and %u\n", step, steps[kind].name, t->live.of[UNIT].count,
                 t->live.of[ITEM].count);
+        /* A restore straight after one step shows any block that the step wrote without a stamp. */
+        const bool undone = rng_below(&t->random, 6) == 0;
+        if (undone)
+            take_moment(t, &t->undo);
         steps[kind].run(t);
-        if (rng_below(&t->random, 3 + t->size / 50) == 0 || verbose)
+        if (undone)
+            restore_moment(t, &t->undo);
+        if (rng_below(&t->random, 3 + t->size / 50) == 0 || undone || verbose)
             compare_state(t);
     }
     compare_state(t);

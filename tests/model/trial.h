@@ -36,7 +36,7 @@ typedef struct trial {
     pools live;
     uint32_t live_slots[ARCHETYPES][SLOTS];
     uint32_t roots[ROOTS];
-    moment ring[RING];
+    moment ring[RING], undo;
     struct {
         void *bytes;
         size_t size;
@@ -101,6 +101,8 @@ void step_tick(trial *t);
 /* history.c */
 void adopt_world(trial *t, cadre_world *world);
 void follow_move(trial *t, uint32_t archetype);
+void take_moment(trial *t, moment *m);
+void restore_moment(trial *t, const moment *m);
 void step_sort(trial *t);
 void step_upkeep(trial *t);
 void step_take(trial *t);
