@@ -1,7 +1,7 @@
 #include "columns.h"
 
-const char *const archetype_names[ARCHETYPES] = {"Unit", "Item"};
-const uint32_t first_column[ARCHETYPES + 1] = {LEVEL, WEIGHT, COLUMNS};
+const char *const archetype_names[ARCHETYPES] = {"Unit", "Item", "Spark"};
+const uint32_t first_column[ARCHETYPES + 1] = {LEVEL, WEIGHT, HEAT, COLUMNS};
 const uint32_t keys[KEYS] = {0, 7, 70000};
 
 /* clang-format off */
@@ -37,6 +37,9 @@ const column columns[COLUMNS] = {
     COLUMN(ITEM, "anchor", REF, FINALIZER, .target = UNIT, .rule = CADRE_CLEAR, .sparse = true),
     COLUMN(ITEM, "links", LIST, OPTIONAL, .target = ITEM, .rule = CADRE_CASCADE),
     COLUMN(ITEM, "keeper", REF, OPTIONAL, .tracked = true, .target = ITEM, .rule = CADRE_RESTRICT),
+    COLUMN(SPARK, "heat", NUMBER, REQUIRED, .tracked = true),
+    COLUMN(SPARK, "fuel", NUMBER, OPTIONAL, .tracked = true),
+    COLUMN(SPARK, "lit", TAG, TAG, .tracked = true),
 };
 
 const cadre_type number_type = {"uint32_t", CADRE_TYPE_UINT, .size = 4, .alignment = 4};

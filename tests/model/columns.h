@@ -9,6 +9,7 @@
 enum {
     UNIT,
     ITEM,
+    SPARK, /* plain values alone, which take shorter paths */
     ARCHETYPES
 };
 
@@ -43,6 +44,9 @@ enum {
     ANCHOR,
     LINKS,
     KEEPER,
+    HEAT,
+    FUEL,
+    LIT,
     COLUMNS,
     DELETING = COLUMNS /* only in filters */
 };

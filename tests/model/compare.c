@@ -16,7 +16,9 @@ static void compare_cell(trial *t, uint32_t c, uint32_t slot)
     if (columns[c].shape == TAG) {
         got.present = cadre_has(t->world, components[c], 0, slot);
     } else {
-        const void *const value = cadre_get(t->world, components[c], key_of(c), slot);
+        const void *const value = columns[c].archetype == SPARK && slot % 4
+                                      ? typed_get(t->world, c, slot)
+                                      : cadre_get(t->world, components[c], key_of(c), slot);
         got = decode(c, value);
         if (value && wanted.present && columns[c].shape == WEAK) {
             got.words[0] = cadre_upgrade(t->world, archetypes[UNIT], *(const cadre_weak *)value);

@@ -96,6 +96,7 @@ typedef struct variant {
     cadre_rule focus_rule, event_rule, root_rule;
     bool append_only; /* of Items */
     system_plan systems[SYSTEMS];
+    bool burns, stokes; /* the typed systems, which run last */
 } variant;
 
 extern variant setup;

@@ -76,10 +76,12 @@ cadre_schema *random_schema(rng *random)
     setup.event_rule = ping_fields[1].on_delete = random_rule(random);
     setup.root_rule = random_rule(random);
     setup.append_only = rng_below(random, 3) == 0;
+    setup.burns = rng_below(random, 2);
+    setup.stokes = rng_below(random, 2);
 
     cadre_schema *const schema = cadre_schema_create();
-    add_archetype(schema, UNIT);
-    add_archetype(schema, ITEM);
+    for (uint32_t a = 0; a < ARCHETYPES; a++)
+        add_archetype(schema, a);
     add_initializer(schema, HEALTH, 3, start_health);
     add_initializer(schema, ARMOR, 2, start_armor);
     add_initializer(schema, STATS, 1, start_stats);
@@ -93,6 +95,7 @@ cadre_schema *random_schema(rng *random)
         cadre_schema_add_global(schema, &digest_types[s], NULL);
         add_random_system(schema, random, s);
     }
+    add_typed_systems(schema);
     return schema;
 }
 

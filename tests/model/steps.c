@@ -155,11 +155,13 @@ void step_change(trial *t)
 
 void step_edit(trial *t)
 {
-    const uint32_t c = roll(t, COLUMNS), slot = any_slot(t, columns[c].archetype);
+    const uint32_t a = roll(t, ARCHETYPES), c = random_column(&t->random, a), slot = any_slot(t, a);
     if (slot == 0 || columns[c].shape == TAG)
         return;
     cell *const value = model_cell(&t->state, c, slot);
-    void *const at = cadre_edit(t->world, components[c], key_of(c), slot);
+    void *const at = columns[c].archetype == SPARK && roll(t, 4)
+                         ? typed_edit(t->world, c, slot)
+                         : cadre_edit(t->world, components[c], key_of(c), slot);
     CHECK_EQ(at != NULL, value->present);
     if (!at)
         return;
@@ -281,9 +283,10 @@ void step_enable(trial *t)
 
 void step_tick(trial *t)
 {
-    const dice thrown = {.seed = rng_next(&t->random),
+    const uint32_t seed = rng_next(&t->random);
+    const dice thrown = {.seed = seed,
         .stride = 2 + t->size / (roll(t, 2) ? 2 : 24),
-        .may_create = room(t, UNIT) && room(t, ITEM),
+        .may_create = room(t, UNIT) && room(t, ITEM) && room(t, SPARK),
         .may_emit = t->state.event_count < MAX_EVENTS / 8};
     *(dice *)cadre_get_global(t->world, &dice_type, NULL) = thrown;
     CHECK_EQ(cadre_tick(t->world), model_tick(&t->state, &thrown));

@@ -62,6 +62,10 @@ uint32_t do_create(target to, uint32_t archetype, const cell row[COLUMNS])
     const uint32_t wanted = to.model ? model_create(to.model, archetype, row) : 0;
     if (!to.world && !to.chunk)
         return wanted;
+    if (to.world && archetype == SPARK && wanted % 4) {
+        CHECK_EQ(typed_create(to.world, row), wanted);
+        return wanted;
+    }
     rows storage;
     const cadre_row given = encode_rows(archetype, 1, row, &storage);
     const uint32_t slot = to.world ? cadre_create(to.world, archetypes[archetype], &given)
@@ -98,7 +102,9 @@ static void do_add(target to, uint32_t c, uint32_t slot)
 {
     if (to.model)
         model_add(to.model, c, slot);
-    if (to.world)
+    if (to.world && c == LIT && slot % 4)
+        CHECK_OK(typed_set(to.world, c, slot, zero_cell(c)));
+    else if (to.world)
         CHECK_OK(cadre_add(to.world, components[c], key_of(c), slot));
     if (to.chunk)
         CHECK_OK(cadre_defer_add(to.chunk, components[c], key_of(c), slot));
@@ -110,6 +116,10 @@ void do_set(target to, uint32_t c, uint32_t slot, cell value)
         *model_cell(to.model, c, slot) = value;
     if (!to.world && !to.chunk)
         return;
+    if (to.world && columns[c].archetype == SPARK && slot % 4) {
+        CHECK_OK(typed_set(to.world, c, slot, value));
+        return;
+    }
     if (!value.present) {
         CHECK_OK(to.world ? cadre_remove(to.world, components[c], key_of(c), slot)
                           : cadre_defer_remove(to.chunk, components[c], key_of(c), slot));

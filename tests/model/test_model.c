@@ -22,7 +22,7 @@ static const struct {
     STEP(revisions, 2)};
 
 enum {
-    DEFAULT_SEEDS = 6,
+    DEFAULT_SEEDS = 12,
     STEPS = 250
 };
 
@@ -64,7 +64,8 @@ static uint64_t run_trial(uint32_t seed, uint32_t threads, bool verbose)
     t->schema = random_schema(&t->random);
     adopt_world(t, new_world(t));
     for (uint32_t q = 0; q < QUERIES; q++)
-        t->queries[q].filters = random_filters(&t->random, q % 3 == 0, MAX_FILTERS, RIVAL);
+        t->queries[q].filters =
+            random_filters(&t->random, q < ARCHETYPES ? q : UNIT, MAX_FILTERS, RIVAL);
 
     uint32_t weights[LENGTH(steps)];
     const uint32_t total = choose_weights(&t->random, weights);
@@ -75,8 +76,8 @@ static uint64_t run_trial(uint32_t seed, uint32_t threads, bool verbose)
         for (uint32_t a = 0; a < ARCHETYPES; a++)
             t->live.of[a] = model_live(&t->state, a, t->live_slots[a]);
         if (verbose)
-            printf("%u %s, with %u and %u\n", step, steps[kind].name, t->live.of[UNIT].count,
-                t->live.of[ITEM].count);
+            printf("%u %s, with %u Units and %u Items\n", step, steps[kind].name,
+                t->live.of[UNIT].count, t->live.of[ITEM].count);
         /* A restore straight after one step shows any block that the step wrote without a stamp. */
         const bool undone = rng_below(&t->random, 6) == 0;
         if (undone)

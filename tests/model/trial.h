@@ -68,17 +68,41 @@ typedef struct target {
     const cadre_chunk *chunk; /* its commands */
 } target;
 uint32_t do_create(target to, uint32_t archetype, const cell row[COLUMNS]);
-void do_create_many(target to, uint32_t archetype, uint32_t count, const cell *rows);
+void do_create_many(target to, uint32_t archetype, uint32_t count, const cell *cells);
 void do_delete(target to, uint32_t archetype, uint32_t slot);
 void do_set(target to, uint32_t c, uint32_t slot, cell value);
 /* Sets, adds or removes one component. */
 void do_random_change(target to, rng *random, uint32_t archetype, uint32_t slot,
     const pools *targets);
 
-/* systems.c */
+/* plans.c */
 void add_random_system(cadre_schema *schema, rng *random, uint32_t index);
 const char *system_name(uint32_t index);
+
+/* systems.c */
+/* Where a system's terms are. The first two are common to all jobs. */
+enum {
+    DICE,
+    OBSERVED,
+    SUBJECT,
+    MATCHES,
+    LOOKUP = MATCHES + ARCHETYPES,
+    EMITS = SUBJECT,
+    RIVALS,
+    ENTITIES
+};
+
+void run_in_world(const cadre_chunk *chunk);
+void merge_digests(void *total, const void *part);
 cadre_status model_tick(model *m, const dice *roll);
+
+/* typed.c. The columns are a Spark's. */
+void add_typed_systems(cadre_schema *schema);
+void model_typed_systems(model *m);
+uint32_t typed_create(cadre_world *world, const cell row[COLUMNS]);
+cadre_status typed_set(cadre_world *world, uint32_t c, uint32_t slot, cell value);
+void *typed_edit(cadre_world *world, uint32_t c, uint32_t slot);
+const void *typed_get(cadre_world *world, uint32_t c, uint32_t slot);
 
 /* steps.c */
 void step_create(trial *t);
