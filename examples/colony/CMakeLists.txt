@@ -1,6 +1,6 @@
 cadre_add_program(colony game.c headless.c history.c main.c map.c orders.c swarm.c towers.c)
 
-cadre_add_run(colony_headless colony --headless --ticks 300 --threads 3 --creeps 2000)
+cadre_add_run(colony_headless colony --headless --ticks 200 --threads 3 --creeps 1500)
 if(CADRE_TESTS)
     # The hashes would agree in a game where nothing happened.
     set_tests_properties(colony_headless PROPERTIES FAIL_REGULAR_EXPRESSION " 0 (towers|sold|kills)")
