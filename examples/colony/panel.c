@@ -100,8 +100,9 @@ static void draw_timings(Canvas *canvas, cadre_world *world, Interface *ui)
         snprintf(text, sizeof text, "%-10s%8" PRIu32 "%6.2f", info.name, info.rows, *time / 1000.0);
         draw_text(canvas, LEFT, y, 2, info.splits ? 0xA8EEC4 : 0xA4B4D4, text);
     }
-    snprintf(text, sizeof text, "%.0f fps, %" PRIu32 " thread%s", (double)ui->frame_rate,
-        ui->threads, ui->threads == 1 ? "" : "s");
+    const uint32_t threads = cadre_thread_count(world);
+    snprintf(text, sizeof text, "%.0f fps, %" PRIu32 " thread%s", (double)ui->frame_rate, threads,
+        threads == 1 ? "" : "s");
     fill_box(canvas, LEFT, FIELD_HEIGHT, WIDTH, 1, EDGE);
     draw_text(canvas, LEFT, FIELD_HEIGHT + 8, 2, BRIGHT, text);
     draw_text(canvas, LEFT, FIELD_HEIGHT + 28, 2, 0xA8EEC4, "Green systems can split");

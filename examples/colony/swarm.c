@@ -132,12 +132,11 @@ CADRE_EACH(hatch, Burrow, CADRE_READ(road), CADRE_READ(number), CADRE_READ_GLOBA
     for (uint32_t i = 0; i < share && i < FULL_SWARM / BURROWS; i++) {
         const Hatchling young =
             hatchling(*number, (float)clock->tick, scramble(clock->tick, i * BURROWS + *number));
-        const CreepRef creep = CADRE_CREATE(creeps, Creep,
+        CADRE_CREATE(creeps, Creep,
             .position = {mouth.x + young.offset.x, mouth.y + young.offset.y},
             .offset = young.offset, .goal = *road, .pace = young.pace,
-            .health = clock->creep_health * (young.queen ? 3.0F : 1.0F));
-        if (young.queen)
-            CADRE_SET(creeps, Creep, brood, creep, BROOD);
+            .health = clock->creep_health * (young.queen ? 3.0F : 1.0F),
+            .brood = CADRE_SOME_IF(young.queen, BROOD));
     }
 }
 
@@ -184,9 +183,9 @@ bool swarm_populate(cadre_world *world, WaypointRef roads[ROADS][ROAD_STEPS])
             from.y + (to.y - from.y) * t + young.offset.y};
         const CreepRef creep = CADRE_CREATE(world, Creep, .position = position,
             .offset = young.offset, .goal = roads[road][step + 1], .pace = young.pace,
-            .health = clock.creep_health * (young.queen ? 3.0F : 1.0F));
-        if (creep.slot == 0 ||
-            (young.queen && CADRE_SET(world, Creep, brood, creep, BROOD) != CADRE_OK))
+            .health = clock.creep_health * (young.queen ? 3.0F : 1.0F),
+            .brood = CADRE_SOME_IF(young.queen, BROOD));
+        if (creep.slot == 0)
             return false;
     }
     return true;

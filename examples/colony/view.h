@@ -14,7 +14,6 @@ typedef struct Interface {
     Vec2 pointer;
     bool paused;
     const char *notice; /* or NULL */
-    uint32_t threads;
     float frame_rate;
     float microseconds[MAX_TIMINGS]; /* smoothed, for each system */
 } Interface;

@@ -40,7 +40,7 @@ static void notify(App *app, const char *notice)
 
 static bool start_game(App *app)
 {
-    const cadre_world_desc desc = {.threads = app->ui.threads};
+    const cadre_world_desc desc = {.threads = app->options->threads};
     history_clear(&app->history);
     cadre_world_destroy(app->world);
     app->world = game_create(app->options->creeps, &desc, &scene_bundle);
@@ -195,7 +195,6 @@ bool run_window(const Options *options)
     }
     app->options = options;
     app->ui.pointer.x = -1;
-    app->ui.threads = options->threads ? options->threads : (uint32_t)SDL_min(SDL_GetCPUCount(), 8);
     terrain_draw(&app->terrain);
     const bool good = open_window(app) && start_game(app) && play(app);
 
