@@ -22,7 +22,7 @@ static const struct {
     STEP(revisions, 2)};
 
 enum {
-    DEFAULT_SEEDS = 12,
+    DEFAULT_SEEDS = 16,
     STEPS = 250
 };
 
