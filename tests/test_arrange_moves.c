@@ -237,7 +237,7 @@ static void a_sort_that_moves_nothing_changes_nothing(void)
                 weak[i] = CADRE_WEAK(worlds[i], Unit, CADRE_CREATE(worlds[i], Unit, .id = 0));
             CHECK_VALID(worlds[i]);
         }
-        CHECK(weak[0].key == weak[1].key && weak[0].generation == weak[1].generation);
+        CHECK(weak[0].id == weak[1].id && weak[0].generation == weak[1].generation);
         CHECK(cadre_hash(worlds[0]) == cadre_hash(worlds[1]));
         cadre_world_destroy(worlds[0]);
         cadre_world_destroy(worlds[1]);

@@ -157,7 +157,7 @@ static void setting_a_mask_is_all_or_nothing(void)
 }
 
 /* Gives 10 more than what it reads, and tries the calls that a hook may and may not make. */
-static void ten_more(void *const *values, void *context)
+static void ten_more(void *context, void *const *values)
 {
     const units *const u = context;
     const cadre_query_desc all = {.archetype = u->unit};

@@ -13,7 +13,7 @@ CADRE_SYSTEM(track, CADRE_ENTITIES(Ship, ships), CADRE_MATCH(Ship, all),
     CADRE_WRITE_GLOBAL(Radar, radar))
 {
     radar->slot = CADRE_UPGRADE(ships, Ship, radar->contact).slot;
-    if (radar->contact.key == 0 && all.count != 0)
+    if (radar->contact.id == 0 && all.count != 0)
         radar->contact = CADRE_WEAK(ships, Ship, all.refs[0]);
 }
 
@@ -58,7 +58,7 @@ static void null_from_the_deletion_on(void)
 
     CHECK_OK(CADRE_DELETE(world, Ship, ship));
     CHECK_EQ(id_of(world, weak), 0);
-    CHECK_EQ(CADRE_WEAK(world, Ship, ship).key, 0);
+    CHECK_EQ(CADRE_WEAK(world, Ship, ship).id, 0);
     CHECK_OK(CADRE_REMOVE(world, Ship, sinking, ship));
     CHECK_OK(cadre_flush(world));
     CHECK_EQ(CADRE_CREATE(world, Ship, .id = 3).slot, ship.slot);

@@ -257,7 +257,7 @@ static void forge_nodes(const lie *told)
     put_text("Node");
     put(say(told, "end", 4), 4);
     put(say(told, "live", 10), 8);
-    put(say(told, "key base", 0), 4);
+    put(say(told, "id base", 0), 4);
     put(0, 4);
     put(1, 4);
     put(0, 4);
@@ -332,7 +332,7 @@ static void impossible_contents(void)
         {"end", 1U << 31, "no room for the 268435456 bytes"},
         {"live", 11, "slot 0, or one past the end"},
         {"live", 26, "slot 0, or one past the end"},
-        {"key base", UINT32_MAX, "weak identities of Node"},
+        {"id base", UINT32_MAX, "weak identities of Node"},
         {"generation count", 1U << 30, "no room for"},
         {"generation", 2, "weak identities of Node"},
         {"kept count", 1U << 29, "no room for"},

@@ -366,7 +366,7 @@ static void references_keep_their_targets(void)
     finish(old, world);
 }
 
-static void plus_one(void *const *values, void *context)
+static void plus_one(void *context, void *const *values)
 {
     (void)context;
     *(int32_t *)values[0] = values[1] ? *(const int32_t *)values[1] + 1 : -1;
@@ -482,14 +482,14 @@ CADRE_STRUCT(Wide, CADRE_FIELD(double, hp), CADRE_FIELD(cadre_string, note),
 CADRE_STRUCT(Narrow, CADRE_FIELD(int32_t, hp), CADRE_FIELD(cadre_string, note),
     CADRE_FIELD(int32_t, mp));
 
-static bool scale(void *to, const void *from, void *factor)
+static bool scale(void *factor, void *to, const void *from)
 {
     const double value = *(const double *)from;
     *(int32_t *)to = (int32_t)(value * *(const double *)factor);
     return value >= 0;
 }
 
-static bool parse(void *to, const void *from, void *context)
+static bool parse(void *context, void *to, const void *from)
 {
     (void)context;
     ((Bare *)to)->hp = (int32_t)strtol(cadre_string_text(&((const Wide *)from)->note), NULL, 10);
@@ -701,7 +701,7 @@ static void systems_follow_their_aliases(void)
     finish(old, world);
 }
 
-static bool add_ten(void *to, const void *from, void *context)
+static bool add_ten(void *context, void *to, const void *from)
 {
     (void)context;
     *(uint32_t *)to = *(const uint32_t *)from + 10;

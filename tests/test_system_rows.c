@@ -168,7 +168,7 @@ static void a_lookup_of_the_written_column_runs_in_order(uint32_t threads)
     close_world(world);
 }
 
-static void copy_the_number(void *const *values, void *context)
+static void copy_the_number(void *context, void *const *values)
 {
     (void)context;
     *(uint32_t *)values[0] = *(const uint32_t *)values[1];

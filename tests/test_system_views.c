@@ -244,8 +244,8 @@ static void ask_about_entities(const cadre_chunk *chunk)
     CHECK_EQ(cadre_view_count(units), 1);
     CHECK(cadre_view_alive(units, 1) && !cadre_view_alive(units, 2) && !cadre_view_alive(units, 3));
     CHECK(cadre_view_get(units, 0, 2) && !cadre_view_get(units, 0, 3));
-    CHECK_EQ(cadre_view_weak(units, 1).key, weak_to[1].key);
-    CHECK_EQ(cadre_view_weak(units, 2).key, 0);
+    CHECK_EQ(cadre_view_weak(units, 1).id, weak_to[1].id);
+    CHECK_EQ(cadre_view_weak(units, 2).id, 0);
     CHECK_EQ(cadre_view_upgrade(units, weak_to[1]), 1);
     CHECK_EQ(cadre_view_upgrade(units, weak_to[2]), 0);
     ((total *)chunk->args[2])->count = *(const uint32_t *)cadre_view_get(chunk->args[1], 0, 2);
@@ -290,7 +290,7 @@ static void use_every_key(const cadre_chunk *chunk)
     *(uint32_t *)cadre_view_edit(chunk, stats, 123, 1, NULL) += 1;
 }
 
-static void start_at_fifty(void *const *values, void *context)
+static void start_at_fifty(void *context, void *const *values)
 {
     (void)context;
     *(uint32_t *)values[0] = 50;

@@ -266,7 +266,7 @@ CADRE_EACH(tithe, Unit, CADRE_MAYBE_READ_ISOTOPE(goods, 0, wood),
 CADRE_EACH(shift, Unit, CADRE_UPDATE(Unit, goods, stock))
 {
     uint32_t held[4];
-    CHECK(CADRE_KEYS(stock, self, held, 4) >= 2);
+    CHECK(CADRE_KEYS_OF(stock, self, held, 4) >= 2);
     *CADRE_TRY_ISOTOPE(stock, held[0], self) *= 2;
     CHECK_OK(CADRE_PUT_ISOTOPE(stock, 99, self, *CADRE_TRY_ISOTOPE(stock, held[0], self)));
     CHECK_OK(CADRE_UNSET_ISOTOPE(stock, held[0], self));
@@ -311,7 +311,7 @@ CADRE_SYSTEM(audit, CADRE_CHANGES(Unit, extra, extras), CADRE_CHANGES_ISOTOPE(Un
     log->at[3] = (int)wood.changed.count;
     if (extras.removed.count) {
         log->at[4] = extras.removed_values[0];
-        log->at[5] = (int)extras.removed_weak[0].key;
+        log->at[5] = (int)extras.removed_weak[0].id;
     }
 }
 
@@ -334,7 +334,7 @@ static void change_terms(void)
     CHECK_OK(CADRE_SET_ISOTOPE(world, Unit, goods, key, one, 2));
     at = tick(world);
     CHECK(at[0] == 0 && at[1] == 1 && at[2] == 0 && at[3] == 1 && at[4] == 5);
-    CHECK_EQ(at[5], CADRE_WEAK(world, Unit, two).key);
+    CHECK_EQ(at[5], CADRE_WEAK(world, Unit, two).id);
     cadre_world_destroy(world);
 }
 

@@ -102,7 +102,7 @@ CADRE_SYSTEM(draw_dome, CADRE_READ_GLOBAL(Colony, colony), CADRE_WRITE_GLOBAL(Sc
     }
 }
 
-static void declare_scene(cadre_schema *schema, void *context)
+static void declare_scene(void *context, cadre_schema *schema)
 {
     (void)context;
     static const uint32_t keys[AILMENTS] = {BURNING, CHILLED};

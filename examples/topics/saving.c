@@ -14,7 +14,7 @@ CADRE_STRUCT(Traits, CADRE_FIELD(int32_t, armor), CADRE_FIELD(int32_t, health, .
     CADRE_FIELD(float, speed));
 CADRE_ARCHETYPE(Creature, CADRE_REQUIRED(Traits, stats), CADRE_TAG(asleep));
 
-static bool narrow(void *to, const void *from, void *context)
+static bool narrow(void *context, void *to, const void *from)
 {
     (void)context;
     *(float *)to = (float)*(const double *)from;

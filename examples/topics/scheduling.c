@@ -29,7 +29,7 @@ CADRE_EACH(draw, Ball, CADRE_READ(x), CADRE_READ(y), CADRE_WRITE_GLOBAL(Screen, 
         screen->sprites++;
 }
 
-static void declare_physics(cadre_schema *schema, void *context)
+static void declare_physics(void *context, cadre_schema *schema)
 {
     (void)context;
     CADRE_ADD_ARCHETYPE(schema, Ball);
@@ -38,7 +38,7 @@ static void declare_physics(cadre_schema *schema, void *context)
     CADRE_ADD_SYSTEM(schema, drift, .partition = "physics", .condition = CADRE_IF(windy));
 }
 
-static cadre_status populate_physics(cadre_world *world, void *context)
+static cadre_status populate_physics(void *context, cadre_world *world)
 {
     (void)context;
     for (int i = 0; i < 1000; i++) {

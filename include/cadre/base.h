@@ -118,7 +118,7 @@ typedef struct cadre_component {
 /** A reference that turns null when its entity is deleted. Zero is null. Two of one archetype
  * name the same entity if both members are equal; neither is a slot. */
 typedef struct cadre_weak {
-    uint32_t key;
+    uint32_t id;
     uint32_t generation;
 } cadre_weak;
 

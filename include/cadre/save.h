@@ -41,7 +41,7 @@ typedef struct cadre_conversion {
     const cadre_type *to CADRE_IMPL_ZERO;
     /** Fills the zeroed `to`; `from` is dropped afterwards. False fails the load, and `to` must
      * then own nothing. */
-    bool (*convert)(void *to, const void *from, void *context) CADRE_IMPL_ZERO;
+    bool (*convert)(void *context, void *to, const void *from) CADRE_IMPL_ZERO;
     void *context CADRE_IMPL_ZERO;
     /** Limits it to one place: a path, as "Unit.stats.hp", or a struct's field, as "Stats.hp". */
     const char *only CADRE_IMPL_ZERO;

@@ -42,7 +42,7 @@ typedef struct cadre_initializer_desc {
     const cadre_term *terms CADRE_IMPL_ZERO;
     uint32_t term_count CADRE_IMPL_ZERO;
     /** Receives a pointer for each term, NULL where absent. The first points to zeroes. */
-    void (*run)(void *const *values, void *context) CADRE_IMPL_ZERO;
+    void (*run)(void *context, void *const *values) CADRE_IMPL_ZERO;
     void *context CADRE_IMPL_ZERO;
 } cadre_initializer_desc;
 
@@ -57,9 +57,9 @@ typedef struct cadre_partition_desc {
 typedef struct cadre_bundle {
     const char *name CADRE_IMPL_ZERO;
     /** Adds the module's declarations, and the bundles that it depends on. Called at once. */
-    void (*declare)(cadre_schema *schema, void *context) CADRE_IMPL_ZERO;
+    void (*declare)(void *context, cadre_schema *schema) CADRE_IMPL_ZERO;
     /** Fills each new world, after the bundles that `declare` added. */
-    cadre_status (*populate)(cadre_world *world, void *context) CADRE_IMPL_ZERO;
+    cadre_status (*populate)(void *context, cadre_world *world) CADRE_IMPL_ZERO;
     void *context CADRE_IMPL_ZERO;
 } cadre_bundle;
 

@@ -188,13 +188,13 @@ static cadre_status compare_tables(const cdr_table *a, const cdr_table *b, cadre
          slot = cdr_column_next(a->live, slot + 1)) {
         const cadre_weak own = cdr_identity_of(&a->identities, slot);
         const cadre_weak other = cdr_identity_of(&b->identities, slot);
-        if (own.key == other.key && own.generation == other.generation)
+        if (own.id == other.id && own.generation == other.generation)
             continue;
         cdr_text message = compare_begin(desync, a->model->name, NULL);
         desync->slot = limit = slot;
         cdr_text_add(&message,
             "%s %u has the weak identity %u:%u in the first world and %u:%u in the second",
-            a->model->name, slot, own.key, own.generation, other.key, other.generation);
+            a->model->name, slot, own.id, own.generation, other.id, other.generation);
     }
     return CADRE_OK;
 }

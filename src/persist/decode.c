@@ -145,7 +145,7 @@ static cadre_status decode_hooked(cdr_decoder *decoder, const cdr_fit *fit, void
 static cadre_status decode_converted(cdr_decoder *decoder, const cdr_fit *fit, void *value)
 {
     CDR_TRY(cdr_decode(decoder, fit->inner, fit->former, 1, NULL));
-    const bool converted = fit->conversion->convert(value, fit->former, fit->conversion->context);
+    const bool converted = fit->conversion->convert(fit->conversion->context, value, fit->former);
     cdr_value_drop(fit->inner->to, fit->former, 1);
     if (converted)
         return CADRE_OK;

@@ -87,7 +87,7 @@ static uint64_t hash_column(const cdr_component *component, const cdr_column *co
 static uint64_t hash_identities(const cdr_table *table)
 {
     const cdr_identities *const identities = &table->identities;
-    if (identities->key_base == 0 && identities->floor == 0 && identities->top == 0)
+    if (identities->id_base == 0 && identities->floor == 0 && identities->top == 0)
         return 0;
     const uint64_t *const live = table->live->head.present;
     uint64_t sum = 0;
@@ -95,7 +95,7 @@ static uint64_t hash_identities(const cdr_table *table)
         for (uint64_t rows = live[word]; rows != 0; rows &= rows - 1) {
             const uint32_t slot = word * 64 + cdr_lowest_bit(rows);
             const cadre_weak weak = cdr_identity_of(identities, slot);
-            const uint64_t age = (uint64_t)(weak.key ^ slot) << 32 | weak.generation;
+            const uint64_t age = (uint64_t)(weak.id ^ slot) << 32 | weak.generation;
             const uint64_t mixed = cadre_impl_mix(age * UINT64_C(0xB7E151628AED2A6B), slot);
             sum += age != 0 ? mixed : 0;
         }

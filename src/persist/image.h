@@ -62,7 +62,7 @@ typedef struct cdr_image_component {
 typedef struct cdr_image_table {
     const char *name;
     cdr_slot_set live; /* a bitmap */
-    uint32_t key_base, floor, top, span;
+    uint32_t id_base, floor, top, span;
     const unsigned char *generations, *kept;
     uint32_t generation_count, kept_count;
     const cdr_image_component *components;

@@ -107,7 +107,7 @@ static void fill_initialize(const fill_job *job, const cdr_component *component,
         values[i] = read->model->required ? cdr_column_at(read->column, slot)
                                           : cdr_column_find(read->column, slot);
     }
-    initializer->desc->run(values, initializer->desc->context);
+    initializer->desc->run(initializer->desc->context, values);
 }
 
 /* The live slots outside `saved`; its bytes are NULL without memory. */
@@ -206,7 +206,7 @@ static cadre_status fill_identities(cdr_table *table, const cdr_image_table *sav
     const cadre_allocator *const allocator = &table->store->allocator;
     cdr_identities *const identities = &table->identities;
     *identities = (cdr_identities){
-        .key_base = saved->key_base, .floor = saved->floor, .top = saved->top, .span = saved->span};
+        .id_base = saved->id_base, .floor = saved->floor, .top = saved->top, .span = saved->span};
     identities->generations =
         fill_copy_array(allocator, saved->generations, saved->generation_count * sizeof(uint32_t));
     identities->generation_count = identities->generations ? saved->generation_count : 0;

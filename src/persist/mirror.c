@@ -199,13 +199,13 @@ static void mirror_commit_epoch(const mirror_job *job, const mirror_tables *tabl
         to->lookup_size = spare->lookup_size;
         *spare = old;
     }
-    if (resized || to->key_base != from->key_base || to->floor != from->floor ||
+    if (resized || to->id_base != from->id_base || to->floor != from->floor ||
         (lookup_bytes > 0 && memcmp(to->lookup, from->lookup, lookup_bytes) != 0)) {
         mirror_entries(to->lookup, to->lookup_size, from->lookup, from->lookup_size,
             sizeof *to->lookup, 0, to->lookup_size);
         tables->to->epochs++;
     }
-    to->key_base = from->key_base;
+    to->id_base = from->id_base;
     to->floor = from->floor;
     to->span = from->span;
 }

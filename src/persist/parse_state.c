@@ -132,7 +132,7 @@ static cadre_status parse_slots(cdr_parser *parser, cdr_image_table *table)
     if (cdr_set_contains(live, 0) || (live->end % 64 != 0 && last >> (live->end % 64) != 0))
         return CDR_PARSE_FAIL(parser, "slot 0, or one past the end, is live");
 
-    CDR_TRY(cdr_parse_number(parser, 4, "weak identities", &table->key_base));
+    CDR_TRY(cdr_parse_number(parser, 4, "weak identities", &table->id_base));
     CDR_TRY(cdr_parse_number(parser, 4, "weak identities", &table->floor));
     CDR_TRY(cdr_parse_number(parser, 4, "weak identities", &table->top));
     CDR_TRY(cdr_parse_number(parser, 4, "weak identities", &table->span));

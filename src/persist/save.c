@@ -156,7 +156,7 @@ static void save_component(save_job *job, const cdr_component *component)
 /* How far the arrays reach depends on the table's past, so their trailing zeroes are left out. */
 static void save_identities(cdr_output *output, const cdr_identities *identities, uint32_t end)
 {
-    cdr_output_number(output, identities->key_base, 4);
+    cdr_output_number(output, identities->id_base, 4);
     cdr_output_number(output, identities->floor, 4);
     cdr_output_number(output, identities->top, 4);
     cdr_output_number(output, identities->span, 4);
@@ -169,7 +169,7 @@ static void save_identities(cdr_output *output, const cdr_identities *identities
         cdr_output_put(output, identities->generations, count * sizeof(uint32_t));
 
     count = CDR_MIN(identities->kept_count, end);
-    while (count != 0 && identities->kept[count - 1].key == 0)
+    while (count != 0 && identities->kept[count - 1].id == 0)
         count--;
     cdr_output_number(output, count, 4);
     if (count != 0)

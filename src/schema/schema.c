@@ -163,7 +163,7 @@ cadre_status cadre_schema_add_bundle(cadre_schema *schema, const cadre_bundle *b
     if (!CDR_PUSH(&schema->allocator, &schema->bundle_names, kept.name))
         return CDR_SCHEMA_NO_MEMORY(schema);
     if (kept.declare)
-        kept.declare(schema, kept.context);
+        kept.declare(kept.context, schema);
     CDR_TRY(schema->error.status);
     return CDR_PUSH(&schema->allocator, &schema->bundles, kept) ? CADRE_OK
                                                                 : CDR_SCHEMA_NO_MEMORY(schema);

@@ -100,12 +100,12 @@ static void print_reference(const cadre_type *type, const void *value, cdr_text 
 {
     cadre_weak weak = {0};
     memcpy(&weak, value, type->size);
-    if (weak.key == 0)
+    if (weak.id == 0)
         cdr_text_add(text, "null");
     else if (type->kind == CADRE_TYPE_WEAK)
-        cdr_text_add(text, "weak %s %u:%u", type->target, weak.key, weak.generation);
+        cdr_text_add(text, "weak %s %u:%u", type->target, weak.id, weak.generation);
     else
-        cdr_text_add(text, "%s %u", type->target, weak.key);
+        cdr_text_add(text, "%s %u", type->target, weak.id);
 }
 
 void cdr_value_print(const cdr_type *type, const void *value, cdr_text *text)

@@ -60,7 +60,7 @@ void cdr_component_initialize(const cdr_component *component, uint32_t slot, voi
         values[i] =
             column->shape.required ? cdr_column_at(column, slot) : cdr_column_find(column, slot);
     }
-    initializer->desc->run(values, initializer->desc->context);
+    initializer->desc->run(initializer->desc->context, values);
 }
 
 cadre_status cdr_component_edit(cdr_component *component, uint32_t key, uint32_t slot, void **value,

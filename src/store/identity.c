@@ -7,20 +7,20 @@
 
 static bool identity_same(cadre_weak a, cadre_weak b)
 {
-    return a.key == b.key && a.generation == b.generation;
+    return a.id == b.id && a.generation == b.generation;
 }
 
-/* The first probe keeps near keys near, which makes filling the table cheap. */
+/* The first probe keeps near ids near, which makes filling the table cheap. */
 static size_t identity_home(cadre_weak weak, size_t mask)
 {
-    return (size_t)(weak.key + weak.generation * UINT32_C(0x9E3779B1)) & mask;
+    return (size_t)(weak.id + weak.generation * UINT32_C(0x9E3779B1)) & mask;
 }
 
 /* Later probes scatter, since the first ones form long runs. */
 static size_t identity_step(cadre_weak weak)
 {
     const uint64_t mixed =
-        ((uint64_t)weak.generation << 32 | weak.key) * UINT64_C(0x9E3779B97F4A7C15);
+        ((uint64_t)weak.generation << 32 | weak.id) * UINT64_C(0x9E3779B97F4A7C15);
     return (size_t)((mixed ^ mixed >> 29) * UINT64_C(0xB7E151628AED2A6B) >> 32) | 1;
 }
 
@@ -37,11 +37,11 @@ CDR_INLINE size_t identity_probe(const cdr_identities *identities, cadre_weak we
 
 uint32_t cdr_identity_find(const cdr_identities *identities, cadre_weak weak)
 {
-    if (weak.key > identities->key_base && weak.generation >= identities->floor) {
-        const uint32_t slot = weak.key - identities->key_base;
+    if (weak.id > identities->id_base && weak.generation >= identities->floor) {
+        const uint32_t slot = weak.id - identities->id_base;
         return identity_same(cdr_identity_of(identities, slot), weak) ? slot : 0;
     }
-    if (weak.key == 0 || identities->lookup_size == 0)
+    if (weak.id == 0 || identities->lookup_size == 0)
         return 0;
     return identities->lookup[identity_probe(identities, weak)];
 }
@@ -65,7 +65,7 @@ cadre_status cdr_identities_index(cdr_identities *identities, const cadre_alloca
     for (uint32_t slot = 1; slot < count; slot++) {
         const cadre_weak ahead = identities->kept[CDR_MIN(slot + 16, count - 1)];
         CDR_PREFETCH(&identities->lookup[identity_home(ahead, (size_t)size - 1)]);
-        if (identities->kept[slot].key == 0)
+        if (identities->kept[slot].id == 0)
             continue;
         uint32_t *const entry =
             &identities->lookup[identity_probe(identities, identities->kept[slot])];
@@ -81,11 +81,11 @@ cadre_status cdr_identities_advance(const cdr_identities *current, cdr_identitie
     const cadre_allocator *allocator, const uint32_t *old_slots, uint32_t count, uint32_t end,
     cadre_error *error)
 {
-    *next = (cdr_identities){.key_base = current->key_base, .span = CDR_MAX(current->span, end)};
+    *next = (cdr_identities){.id_base = current->id_base, .span = CDR_MAX(current->span, end)};
     if (current->floor + current->top < UINT32_MAX - 1) {
         next->floor = current->floor + current->top + 1;
-    } else if ((uint64_t)next->key_base + next->span < CADRE_MAX_SLOTS) {
-        next->key_base += next->span;
+    } else if ((uint64_t)next->id_base + next->span < CADRE_MAX_SLOTS) {
+        next->id_base += next->span;
         next->span = 0;
     } else {
         return CDR_FAIL(error, CADRE_ERROR_LIMIT, "an archetype has run out of weak identities");
@@ -124,14 +124,13 @@ bool cdr_identities_cover(cdr_identities *identities, const cadre_allocator *all
 /* Whether an identity lies in the space that earlier epochs used. */
 static bool identity_is_past(const cdr_identities *identities, cadre_weak weak)
 {
-    return weak.key <= identities->key_base ||
-           (weak.generation < identities->floor &&
-               weak.key - identities->key_base < identities->span);
+    return weak.id <= identities->id_base || (weak.generation < identities->floor &&
+                                                 weak.id - identities->id_base < identities->span);
 }
 
 bool cdr_identities_valid(const cdr_identities *identities, const uint64_t *live, uint32_t end)
 {
-    if (identities->key_base >= CADRE_MAX_SLOTS || identities->span > CADRE_MAX_SLOTS + 1 ||
+    if (identities->id_base >= CADRE_MAX_SLOTS || identities->span > CADRE_MAX_SLOTS + 1 ||
         (uint64_t)identities->floor + identities->top > UINT32_MAX)
         return false;
     for (uint32_t slot = 0; slot < identities->generation_count; slot++) {
@@ -140,7 +139,7 @@ bool cdr_identities_valid(const cdr_identities *identities, const uint64_t *live
     }
     for (uint32_t slot = 0; slot < identities->kept_count; slot++) {
         const cadre_weak weak = identities->kept[slot];
-        if (weak.key != 0 &&
+        if (weak.id != 0 &&
             (slot >= end || !cdr_bits_test(live, slot) || !identity_is_past(identities, weak)))
             return false;
     }

@@ -1,6 +1,6 @@
 /* Weak identities: a 64-bit name for each entity, never used twice.
  *
- * An entity born in the current epoch is {key_base + slot, floor + generations[slot]}, which costs
+ * An entity born in the current epoch is {id_base + slot, floor + generations[slot]}, which costs
  * nothing until a slot is first freed. Rearranging, or running out of generations, starts a new
  * epoch in unused identity space. Entities from earlier epochs keep their identity in `kept`. */
 #ifndef CDR_IDENTITY_H
@@ -9,9 +9,9 @@
 #include "base/memory.h"
 
 typedef struct cdr_identities {
-    uint32_t key_base, floor;
+    uint32_t id_base, floor;
     uint32_t top;  /* no entry of `generations` is greater */
-    uint32_t span; /* earlier epochs with this key_base used no slot at or past this */
+    uint32_t span; /* earlier epochs with this id_base used no slot at or past this */
     /* NULL stands for zeroes. An entry changes only when its slot is freed. */
     uint32_t *generations;
     uint32_t generation_count;
@@ -26,10 +26,10 @@ typedef struct cdr_identities {
 /* The identity of the entity in a live slot. */
 static inline cadre_weak cdr_identity_of(const cdr_identities *identities, uint32_t slot)
 {
-    if (slot < identities->kept_count && identities->kept[slot].key != 0)
+    if (slot < identities->kept_count && identities->kept[slot].id != 0)
         return identities->kept[slot];
     const uint32_t age = slot < identities->generation_count ? identities->generations[slot] : 0;
-    return (cadre_weak){identities->key_base + slot, identities->floor + age};
+    return (cadre_weak){identities->id_base + slot, identities->floor + age};
 }
 
 /* The only slot that can have this identity, or 0. The caller checks that it is live. */

@@ -70,7 +70,7 @@ static const char *validate_slots(const cdr_table *table)
         return "its weak identities are impossible";
     for (uint32_t slot = 1; slot < table->identities.kept_count; slot++) {
         const cadre_weak weak = table->identities.kept[slot];
-        if (weak.key != 0 && cdr_identity_find(&table->identities, weak) != slot)
+        if (weak.id != 0 && cdr_identity_find(&table->identities, weak) != slot)
             return "a weak identity does not lead to its entity";
     }
     return validate_column(table, table->live);

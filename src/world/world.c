@@ -62,7 +62,7 @@ static cadre_status world_populate(cadre_world *world, const cadre_schema *schem
     for (uint32_t i = 0; i < schema->bundles.count; i++) {
         const cadre_bundle *const bundle = &schema->bundles.items[i];
         const cadre_status status =
-            bundle->populate ? bundle->populate(world, bundle->context) : CADRE_OK;
+            bundle->populate ? bundle->populate(bundle->context, world) : CADRE_OK;
         if (status != CADRE_OK)
             return CDR_FAIL(error, status, "bundle '%s' could not populate the world: %s",
                 bundle->name,

@@ -10,7 +10,7 @@ CADRE_SYSTEM(note, CADRE_WRITE_GLOBAL(Diary, diary), CADRE_PARAMS(int32_t, digit
     diary->digits = diary->digits * 10 + *digit;
 }
 
-static void declare_day(cadre_schema *schema, void *context)
+static void declare_day(void *context, cadre_schema *schema)
 {
     const cadre_partition_desc noon = {.name = "noon", .before = "night", .after = "dawn"};
     (void)context;
@@ -26,7 +26,7 @@ static void declare_day(cadre_schema *schema, void *context)
     CHECK_OK(cadre_schema_add_partition(schema, &noon));
 }
 
-static cadre_status populate_day(cadre_world *world, void *context)
+static cadre_status populate_day(void *context, cadre_world *world)
 {
     CADRE_GET_GLOBAL(world, Diary)->digits = *(const int32_t *)context;
     return CADRE_OK;

@@ -63,7 +63,7 @@ static void owned_values(void)
     CHECK_EQ(label.text.length, 5);
 }
 
-static void multiply_age(void *const *values, void *context)
+static void multiply_age(void *context, void *const *values)
 {
     *(int32_t *)values[0] = *(const int32_t *)values[1] * *(const int32_t *)context;
 }
@@ -157,7 +157,7 @@ static void entities(void)
     CHECK_EQ(*(const int32_t *)cadre_get(world, nests, 0, twin), 11);
 
     const cadre_weak weak = cadre_make_weak(world, tree, first);
-    CHECK(weak.key != 0 || weak.generation != 0);
+    CHECK(weak.id != 0 || weak.generation != 0);
     CHECK_EQ(cadre_upgrade(world, tree, weak), first);
     CHECK_OK(cadre_delete(world, tree, first));
     CHECK(!cadre_alive(world, tree, first) && cadre_upgrade(world, tree, weak) == 0);

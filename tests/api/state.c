@@ -150,7 +150,7 @@ static void saves(void)
     cadre_world_destroy(world);
 }
 
-static bool to_kilograms(void *to, const void *from, void *context)
+static bool to_kilograms(void *context, void *to, const void *from)
 {
     *(double *)to = ((const Diet *)from)->grams / *(const double *)context;
     return true;

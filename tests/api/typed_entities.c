@@ -126,7 +126,7 @@ static void deleting(void)
     cadre_world *world = make_sea();
     const ShipRef ship = CADRE_CREATE(world, Ship, .debt = CADRE_SOME(30));
     const ShipWeak weak = CADRE_WEAK(world, Ship, ship);
-    CHECK(weak.key != 0 || weak.generation != 0);
+    CHECK(weak.id != 0 || weak.generation != 0);
     CHECK_EQ(CADRE_UPGRADE(world, Ship, weak).slot, ship.slot);
     CHECK_OK(CADRE_DELETE(world, Ship, ship));
     CHECK_OK(cadre_flush(world));

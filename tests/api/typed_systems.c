@@ -112,7 +112,7 @@ CADRE_EACH(rule, Bee, CADRE_READ(home), CADRE_WITH(queen), CADRE_LOOKUP(Hive, en
     CHECK_OK(CADRE_UNSET(guards, worker));
     CHECK_OK(CADRE_PUT_ISOTOPE(pollens, HEATHER, self, honey(stores, *home)));
     CHECK_OK(CADRE_UNSET_ISOTOPE(pollens, CLOVER, worker));
-    CHECK(CADRE_KEYS(pollens, worker, keys, 2) == 1 && keys[0] == HEATHER);
+    CHECK(CADRE_KEYS_OF(pollens, worker, keys, 2) == 1 && keys[0] == HEATHER);
     CHECK(CADRE_TRY_ISOTOPE(pollens, CLOVER, self) == NULL);
 }
 

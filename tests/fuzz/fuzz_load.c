@@ -33,7 +33,7 @@ CADRE_INITIALIZER(hero_power, Hero, CADRE_WRITE(power), CADRE_MAYBE_READ(home))
     *power = home != NULL;
 }
 
-static bool fold_seed(void *to, const void *from, void *context)
+static bool fold_seed(void *context, void *to, const void *from)
 {
     (void)context;
     *(uint8_t *)to = (uint8_t) * (const uint64_t *)from;

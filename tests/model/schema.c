@@ -20,26 +20,26 @@ static uint32_t number_or_zero(const void *value)
     return value ? *(const uint32_t *)value : 0;
 }
 
-static void start_health(void *const *values, void *context)
+static void start_health(void *context, void *const *values)
 {
     (void)context;
     *(uint32_t *)values[0] = 10 * number_or_zero(values[1]) + number_or_zero(values[2]);
 }
 
-static void start_armor(void *const *values, void *context)
+static void start_armor(void *context, void *const *values)
 {
     (void)context;
     *(uint32_t *)values[0] = number_or_zero(values[1]) + 1;
 }
 
-static void start_stats(void *const *values, void *context)
+static void start_stats(void *context, void *const *values)
 {
     (void)context;
     *(uint32_t *)values[0] = DEFAULT_STAT;
 }
 
 static void add_initializer(cadre_schema *schema, uint32_t c, uint32_t term_count,
-    void (*run)(void *const *, void *))
+    void (*run)(void *, void *const *))
 {
     const cadre_term terms[] = {{CADRE_TERM_WRITE, .component = columns[c].name},
         {CADRE_TERM_READ, .component = "level"}, {CADRE_TERM_MAYBE_READ, .component = "armor"}};

@@ -202,7 +202,7 @@ void step_point(trial *t)
     else if (choice == 1)
         *(uint32_t *)cadre_get_global(t->world, &focus_type, NULL) = m->focus = slot;
     else if (choice == 2 && holder)
-        do_set(both(t), RIVAL, holder, (cell){true, .words = {serial, weak.key, weak.generation}});
+        do_set(both(t), RIVAL, holder, (cell){true, .words = {serial, weak.id, weak.generation}});
     else
         m->memories[roll(t, MEMORIES)] = (memory){a, serial, weak};
 }

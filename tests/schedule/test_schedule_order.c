@@ -183,7 +183,7 @@ typedef struct module {
     const cadre_bundle *needs;
 } module;
 
-static void declare(cadre_schema *schema, void *context)
+static void declare(void *context, cadre_schema *schema)
 {
     const module *self = context;
     if (self->needs)
@@ -191,7 +191,7 @@ static void declare(cadre_schema *schema, void *context)
     ADD(schema, self->name, 0);
 }
 
-static cadre_status populate(cadre_world *world, void *context)
+static cadre_status populate(void *context, cadre_world *world)
 {
     note(((const module *)context)->name[0]);
     return cadre_create_many(world, archetype_of(world, "A"), 1, &(cadre_row){0}, NULL);

@@ -149,7 +149,7 @@ static void always(const cadre_chunk *chunk)
     *chunk->verdict = true;
 }
 
-static void copy_y(void *const *values, void *context)
+static void copy_y(void *context, void *const *values)
 {
     (void)context;
     *(uint32_t *)values[0] = *(const uint32_t *)values[1];

@@ -58,7 +58,7 @@ class Tool(unittest.TestCase):
         )
         self.assertEqual(towns[2]["components"]["position"], {"x": 0.1, "y": -2.5})
         self.assertTrue(towns[1]["components"]["deleting"])
-        self.assertEqual(towns[3]["weak"], {"key": 1, "generation": 0})
+        self.assertEqual(towns[3]["weak"], {"id": 1, "generation": 0})
         hero = units[1]["components"]
         self.assertEqual(
             list(hero["stats"].values()), [-7, 12, 40, str(2**64 - 1), True, "AFRAID", 0.25, "hero"]

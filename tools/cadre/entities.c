@@ -93,12 +93,12 @@ static cadre_weak identity_of(const cdr_image_table *table, uint32_t slot)
     cadre_weak weak = {0};
     if (slot < table->kept_count)
         memcpy(&weak, table->kept + slot * sizeof weak, sizeof weak);
-    if (weak.key != 0)
+    if (weak.id != 0)
         return weak;
     uint32_t age = 0;
     if (slot < table->generation_count)
         memcpy(&age, table->generations + slot * sizeof age, sizeof age);
-    return (cadre_weak){table->key_base + slot, table->floor + age};
+    return (cadre_weak){table->id_base + slot, table->floor + age};
 }
 
 /* The object under `name`, made if it is new. */

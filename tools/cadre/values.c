@@ -63,9 +63,9 @@ json_t *text_json(const void *text, size_t size)
 
 json_t *weak_json(cadre_weak weak)
 {
-    if (weak.key == 0 && weak.generation == 0)
+    if (weak.id == 0 && weak.generation == 0)
         return json_null();
-    return json_pack("{s:I, s:I}", "key", (json_int_t)weak.key, "generation",
+    return json_pack("{s:I, s:I}", "id", (json_int_t)weak.id, "generation",
         (json_int_t)weak.generation);
 }
 

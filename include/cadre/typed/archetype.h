@@ -8,7 +8,7 @@
 
 /** `CADRE_REFS(A, ...)` declares these for each archetype, ahead of anything that names it:
  * - `ARef {slot}`, a reference; zero is null;
- * - `AWeak {key, generation}`, a weak reference; zero is null;
+ * - `AWeak {id, generation}`, a weak reference; zero is null;
  * - `AList {refs, count}`, references that somebody else owns;
  * - `ACommands`, what CADRE_COMMANDS gives a system; it is passed on by value. */
 #define CADRE_REFS(...) CADRE_IMPL_FOR(CADRE_IMPL_REFS, ~, ~, ~, __VA_ARGS__) CADRE_IMPL_END
@@ -43,7 +43,7 @@
         uint32_t slot;                                                                 \
     } A##Ref;                                                                          \
     typedef struct A##Weak {                                                           \
-        uint32_t key;                                                                  \
+        uint32_t id;                                                                   \
         uint32_t generation;                                                           \
     } A##Weak;                                                                         \
     typedef struct A##List {                                                           \
@@ -69,27 +69,27 @@
 
 /* Between the typed forms and those of the function API. The last is also called through a
  * pointer, which gcc -Og refuses for a function that must be inlined. */
-#define CADRE_IMPL_CONVERSIONS(A, Ref, Weak, List)                                              \
-    CADRE_IMPL_FAST uint32_t CADRE_IMPL_OF(slot, A)(Ref cadre_impl_from)                        \
-    {                                                                                           \
-        return cadre_impl_from.slot;                                                            \
-    }                                                                                           \
-    CADRE_IMPL_FAST Ref CADRE_IMPL_OF(ref, A)(uint32_t cadre_impl_from)                         \
-    {                                                                                           \
-        return CADRE_IMPL_LITERAL(Ref, cadre_impl_from);                                        \
-    }                                                                                           \
-    CADRE_IMPL_FAST cadre_weak CADRE_IMPL_OF(identity, A)(Weak cadre_impl_from)                 \
-    {                                                                                           \
-        return CADRE_IMPL_LITERAL(cadre_weak, cadre_impl_from.key, cadre_impl_from.generation); \
-    }                                                                                           \
-    CADRE_IMPL_FAST Weak CADRE_IMPL_OF(weak, A)(cadre_weak cadre_impl_from)                     \
-    {                                                                                           \
-        return CADRE_IMPL_LITERAL(Weak, cadre_impl_from.key, cadre_impl_from.generation);       \
-    }                                                                                           \
-    CADRE_IMPL_FUNCTION List CADRE_IMPL_OF(list, A)(cadre_slots cadre_impl_from)                \
-    {                                                                                           \
-        return CADRE_IMPL_LITERAL(List, (const Ref *)cadre_impl_from.slots,                     \
-            cadre_impl_from.count);                                                             \
+#define CADRE_IMPL_CONVERSIONS(A, Ref, Weak, List)                                             \
+    CADRE_IMPL_FAST uint32_t CADRE_IMPL_OF(slot, A)(Ref cadre_impl_from)                       \
+    {                                                                                          \
+        return cadre_impl_from.slot;                                                           \
+    }                                                                                          \
+    CADRE_IMPL_FAST Ref CADRE_IMPL_OF(ref, A)(uint32_t cadre_impl_from)                        \
+    {                                                                                          \
+        return CADRE_IMPL_LITERAL(Ref, cadre_impl_from);                                       \
+    }                                                                                          \
+    CADRE_IMPL_FAST cadre_weak CADRE_IMPL_OF(identity, A)(Weak cadre_impl_from)                \
+    {                                                                                          \
+        return CADRE_IMPL_LITERAL(cadre_weak, cadre_impl_from.id, cadre_impl_from.generation); \
+    }                                                                                          \
+    CADRE_IMPL_FAST Weak CADRE_IMPL_OF(weak, A)(cadre_weak cadre_impl_from)                    \
+    {                                                                                          \
+        return CADRE_IMPL_LITERAL(Weak, cadre_impl_from.id, cadre_impl_from.generation);       \
+    }                                                                                          \
+    CADRE_IMPL_FUNCTION List CADRE_IMPL_OF(list, A)(cadre_slots cadre_impl_from)               \
+    {                                                                                          \
+        return CADRE_IMPL_LITERAL(List, (const Ref *)cadre_impl_from.slots,                    \
+            cadre_impl_from.count);                                                            \
     }
 
 /* An `ARef` from a slot, and an `AList` from cadre_slots. */

@@ -26,8 +26,8 @@
     static void CADRE_IMPL_OF(body,                                                       \
         name)(CADRE_IMPL_UNUSED int cadre_impl_none CADRE_IMPL_WALK(CADRE_IMPL_PARAMETER, \
         (name, A), ~, __VA_ARGS__));                                                      \
-    static void CADRE_IMPL_OF(run, name)(void *const *cadre_impl_values,                  \
-        CADRE_IMPL_UNUSED void *cadre_impl_context)                                       \
+    static void CADRE_IMPL_OF(run, name)(CADRE_IMPL_UNUSED void *cadre_impl_context,      \
+        void *const *cadre_impl_values)                                                   \
     {                                                                                     \
         CADRE_IMPL_OF(body, name)                                                         \
         (0 CADRE_IMPL_WALK(CADRE_IMPL_INITIALIZER_ARGUMENT, (A), ~, __VA_ARGS__));        \

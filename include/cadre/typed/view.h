@@ -48,7 +48,7 @@
 
 /** The isotope's keys that the entity holds (with a null `ref`: that any holds), ascending. Stores
  * at most `capacity` in the `uint32_t` array `keys`, and returns how many there are. */
-#define CADRE_KEYS(view, ref, keys, capacity)                                       \
+#define CADRE_KEYS_OF(view, ref, keys, capacity)                                    \
     cadre_impl_view_keys(&(view).base,                                              \
         (CADRE_IMPL_VIEW_IS(view, CADRE_IMPL_KEYED, 0, "only an isotope has keys"), \
             CADRE_IMPL_VIEW_SLOT(view, ref)),                                       \
