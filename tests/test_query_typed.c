@@ -139,9 +139,9 @@ static void a_value_removed_and_set_again_matches_once(void)
     CHECK(seen.count == 3 && seen.sum == 21);
     CHECK_EQ(CADRE_QUERY_LIST(world, Unit, query).count, 3);
 
-    /* Both systems ran this same query, and keep it when the host lets go. */
+    /* Both systems share this query without counting hits, and keep it when the host lets go. */
     const cadre_query_stats stats = cadre_query_describe(world, query);
-    CHECK(stats.hits == 3 && stats.misses == 1);
+    CHECK(stats.hits == 1 && stats.misses == 1);
     CHECK_OK(cadre_query_release(world, query));
     CHECK_OK(cadre_tick(world));
     CHECK_EQ(cadre_get_query_stats(world).rebuilds, 1);
