@@ -29,7 +29,8 @@ function(cadre_configure_program name library)
     endif()
     if(EMSCRIPTEN)
         target_link_options(${name} PRIVATE
-            -sNODERAWFS=1 -sALLOW_MEMORY_GROWTH=1 -sEXIT_RUNTIME=1 -sTOTAL_STACK=8388608)
+            -sNODERAWFS=1 -sALLOW_MEMORY_GROWTH=1 -sEXIT_RUNTIME=1 -sTOTAL_STACK=8388608
+            -sINITIAL_MEMORY=67108864)
     endif()
 endfunction()
 
