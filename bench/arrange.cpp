@@ -1,7 +1,7 @@
 /* What rearranging gains and costs: a pass over the edges of a network that was created in random
  * order, and a loop over an optional component after grouping. CADRE_BENCH_GRAPH may name a road
  * network as an unpacked PACE .gr file. */
-#include "harness.hpp"
+#include "peer.hpp"
 
 #include <bit>
 #include <cadre/cadre.h>
@@ -10,26 +10,6 @@
 #include <memory>
 #include <numeric>
 #include <sstream>
-
-#if BENCH_ENTT
-#include <entt/entity/registry.hpp>
-
-/* EnTT's own four-byte entity stops at 2^20. This one is as small, and has 28 bits of index. */
-enum class entity : uint32_t {
-};
-
-struct entity_layout {
-    using value_type = entity;
-    using entity_type = uint32_t;
-    using version_type = uint8_t;
-    static constexpr entity_type entity_mask = 0xFFFFFFF;
-    static constexpr entity_type version_mask = 0xF;
-};
-
-template <> struct entt::entt_traits<entity> : entt::basic_entt_traits<entity_layout> {
-    static constexpr std::size_t page_size = ENTT_SPARSE_PAGE;
-};
-#endif
 
 CADRE_REFS(Node, Edge, Body);
 
@@ -269,19 +249,19 @@ void add_entt([[maybe_unused]] bench::workload &work, [[maybe_unused]] const net
         float value;
     };
     struct ends {
-        entity from, to;
+        entt::entity from, to;
     };
     struct flow {
         float value;
     };
-    const auto registry = std::make_shared<entt::basic_registry<entity>>();
+    const auto registry = std::make_shared<entt::registry>();
     const auto edges = registry->group<ends, flow>();
-    std::vector<entity> nodes(source.levels.size());
+    std::vector<entt::entity> nodes(source.levels.size());
     registry->create(nodes.begin(), nodes.end());
     for (size_t i = 0; i < nodes.size(); i++)
         registry->emplace<level>(nodes[i], source.levels[i]);
     for (const auto &[from, to] : source.edges) {
-        const entity edge = registry->create();
+        const entt::entity edge = registry->create();
         registry->emplace<ends>(edge, nodes[from], nodes[to]);
         registry->emplace<flow>(edge);
     }

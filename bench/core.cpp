@@ -419,6 +419,7 @@ void threads(bench::workload &work)
     const auto declare = [](cadre_schema *schema) { CADRE_ADD_SYSTEM(schema, orbit); };
     const World worlds[] = {empty_world(declare), empty_world(declare, {.threads = 2})};
     work.items(arrays.count());
+    work.calls(3); /* ticks follow one another, so the pool is rarely woken from a long sleep */
     for (const World &world : worlds) {
         fill(world, arrays);
         work.add(&world == worlds ? "1 thread" : "2 threads",

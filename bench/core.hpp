@@ -2,15 +2,11 @@
 #ifndef BENCH_CORE_HPP
 #define BENCH_CORE_HPP
 
-#include "harness.hpp"
+#include "peer.hpp"
 
 #include <cadre/cadre.h>
 #include <memory>
 #include <numeric>
-
-#if BENCH_ENTT
-#include <entt/entity/registry.hpp>
-#endif
 
 CADRE_REFS(Body);
 CADRE_STRUCT(Position, CADRE_FIELD(float, x), CADRE_FIELD(float, y), CADRE_FIELD(float, z));

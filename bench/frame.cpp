@@ -3,15 +3,12 @@
  *
  * A unit lives for 100 frames in a numbered seat, and its successor follows the unit in another,
  * random seat. That one dies 5 frames before its follower, so references do lose their targets. */
-#include "harness.hpp"
+#include "peer.hpp"
 
 #include <array>
 #include <cadre/cadre.h>
 #include <memory>
 #include <numeric>
-#if BENCH_ENTT
-#include <entt/entity/registry.hpp>
-#endif
 
 CADRE_REFS(Unit);
 CADRE_STRUCT(Vec3, CADRE_FIELD(float, x), CADRE_FIELD(float, y), CADRE_FIELD(float, z));

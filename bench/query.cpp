@@ -2,17 +2,13 @@
  *
  * Each of 8 component types is on half the entities. Query q wants types q and q + 1 and not q + 2.
  * A round toggles some components and then sums the slots of each query's matches. */
-#include "harness.hpp"
+#include "peer.hpp"
 
 #include <array>
 #include <cadre/cadre.h>
 #include <cinttypes>
 #include <cstring>
 #include <memory>
-
-#if BENCH_ENTT
-#include <entt/entity/registry.hpp>
-#endif
 
 CADRE_REFS(Unit);
 CADRE_ARCHETYPE(Unit,

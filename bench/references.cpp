@@ -2,17 +2,13 @@
  *
  * If the environment variable CADRE_BENCH_GRAPH names an uncompressed road network in the PACE .gr
  * format, every tenth node of it is deleted too. */
-#include "harness.hpp"
+#include "peer.hpp"
 
 #include <cadre/cadre.h>
 #include <fstream>
 #include <memory>
 #include <numeric>
 #include <sstream>
-
-#if BENCH_ENTT
-#include <entt/entity/registry.hpp>
-#endif
 
 CADRE_REFS(Particle, Node, Edge, Link, Unit);
 

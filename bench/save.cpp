@@ -3,16 +3,11 @@
  * EnTT gets the fastest archive there can be: memcpy into a buffer that is large enough, with no
  * checksum and no checks. cadre loads over the state of an earlier load. EnTT needs an empty
  * registry: emptying it is not timed, and keeps its memory. */
-#include "harness.hpp"
+#include "peer.hpp"
 
 #include <cadre/cadre.h>
 #include <cstring>
 #include <memory>
-
-#if BENCH_ENTT
-#include <entt/entity/registry.hpp>
-#include <entt/entity/snapshot.hpp>
-#endif
 
 CADRE_REFS(Body);
 CADRE_STRUCT(Position, CADRE_FIELD(float, x), CADRE_FIELD(float, y), CADRE_FIELD(float, z));
