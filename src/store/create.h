@@ -54,8 +54,8 @@ static inline void cdr_table_occupy(cdr_table *table, uint32_t slot)
     cdr_bits_set(table->live->head.present, slot);
     table->live_count++;
     table->end = CDR_MAX(table->end, slot + 1);
-    if (table->born_block != slot >> CDR_BLOCK_SHIFT ||
-        table->born_at != cdr_clock_now(&table->store->clock))
+    if (table->tail.born_block != slot >> CDR_BLOCK_SHIFT ||
+        table->tail.born_at != cdr_clock_now(&table->store->clock))
         cdr_table_stamp_births(table, slot, slot + 1);
 }
 

@@ -91,8 +91,8 @@ void cdr_table_stamp_births(cdr_table *table, uint32_t first, uint32_t end)
                 cdr_stamps_mark(&component->columns.items[j]->writes, block, now);
         }
     }
-    table->born_at = now;
-    table->born_block = to - 1;
+    table->tail.born_at = now;
+    table->tail.born_block = to - 1;
 }
 
 void cdr_table_occupy_run(cdr_table *table, uint32_t first, uint32_t end)

@@ -52,13 +52,17 @@ struct cdr_table {
     uint32_t first_hole; /* no word of `holes` before this one has a bit */
     bool simple;         /* creation only moves bytes: no hook, initializer, isotope or sparse */
     bool referring;      /* a component of the user's holds references */
-    /* At this time, this block was stamped in `live` and in every required column. */
-    uint64_t born_at;
-    uint32_t born_block;
-    uint32_t epochs;         /* counts other times that its identities were replaced */
+    uint32_t epochs;     /* counts other times that its identities were replaced */
     cadre_impl_column blank; /* what inlined code sees of an isotope: nothing */
+    cadre_impl_tail tail;
     cdr_identities identities;
 };
+
+/* What inlined code sees of a component. */
+static inline const cadre_impl_column *cdr_component_head(const cdr_component *component)
+{
+    return component->column ? &component->column->head : &component->table->blank;
+}
 
 /* A global, a system's state, or a queue. */
 typedef struct cdr_cell {

@@ -58,6 +58,30 @@ static bool table_init_component(cdr_table *table, cdr_component *component)
     return component->column != NULL;
 }
 
+/* Inlined code can add an entity if all that the entity must have is given, as plain bytes. */
+static bool table_init_tail(cdr_table *table)
+{
+    const cdr_archetype_model *const model = table->model;
+    cadre_impl_tail *const tail = &table->tail;
+    *tail = (cadre_impl_tail){.end = &table->end, .count = &table->live_count};
+    for (uint32_t i = 0; i < model->user_count; i++) {
+        const cdr_component *const component = &table->components[i];
+        if (component->model->required &&
+            (i >= model->declared_count ||
+                component->model->desc.kind != CADRE_COMPONENT_REQUIRED ||
+                !component->column->shape.plain))
+            return true;
+    }
+    tail->columns =
+        CDR_NEW(&table->store->allocator, const cadre_impl_column *, model->declared_count + 1);
+    if (!tail->columns)
+        return false;
+    for (uint32_t i = 0; i < model->declared_count; i++)
+        tail->columns[i] = cdr_component_head(&table->components[i]);
+    tail->highest = model->options.max_slots;
+    return true;
+}
+
 cadre_status cdr_table_init(cdr_table *table, cdr_store *store, uint32_t index, cadre_error *error)
 {
     const cdr_archetype_model *const model = &store->model->archetypes[index];
@@ -79,7 +103,7 @@ cadre_status cdr_table_init(cdr_table *table, cdr_store *store, uint32_t index, 
         component->table = table;
         made = made && table_init_component(table, component);
     }
-    if (!made)
+    if (!made || !table_init_tail(table))
         return CDR_FAIL(error, CADRE_ERROR_MEMORY, "out of memory while making archetype %s",
             model->name);
     table->deleting = table->components[model->user_count].column;
@@ -101,6 +125,7 @@ void cdr_table_destroy(cdr_table *table)
         cdr_release(allocator, component->fallback, shape.size, shape.alignment);
         cdr_key_names_free(component);
     }
+    CDR_DELETE(allocator, table->tail.columns, table->model->declared_count + 1);
     cdr_column_destroy(table->live);
     cdr_table_free_holes(allocator, table->holes, table->capacity);
     cdr_identities_free(&table->identities, allocator);
@@ -215,6 +240,6 @@ void cdr_table_replaced(cdr_table *table, uint64_t *holes)
             table_restamp(table, component->columns.items[j], now);
     }
     cdr_table_recount(table);
-    table->born_at = 0;
+    table->tail.born_at = 0;
     table->replacements++;
 }

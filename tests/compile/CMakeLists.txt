@@ -1,7 +1,7 @@
 # What the compiler makes of the typed layer.
 
 # The typed layer's tests, as C++.
-foreach(topic IN ITEMS types entities systems)
+foreach(topic IN ITEMS types entities append systems)
     configure_file(../test_typed_${topic}.c test_typed_${topic}.cpp COPYONLY)
     cadre_add_test(test_typed_${topic}_cxx "${CMAKE_CURRENT_BINARY_DIR}/test_typed_${topic}.cpp")
 endforeach()

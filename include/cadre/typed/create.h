@@ -4,7 +4,7 @@
 #define CADRE_TYPED_CREATE_H
 
 #include "../entity.h"
-#include "component.h"
+#include "append.h"
 
 /** `CADRE_CREATE(to, A, .c = v, ...)` creates an entity and returns its `ARef`, null on failure.
  * Through commands the reference is provisional. C++ wants components in order of declaration.
@@ -119,10 +119,10 @@ CADRE_IMPL_APART uint32_t cadre_impl_create_by_name(cadre_world *world, const ca
     return cadre_impl_create_row(target, archetype, &row);
 }
 
-CADRE_IMPL_FAST uint32_t cadre_impl_create(cadre_impl_target target, uint64_t print,
+/* `entry` is what the search for the row's fingerprint gave. */
+CADRE_IMPL_FAST uint32_t cadre_impl_create(cadre_impl_target target, const cadre_impl_entry *entry,
     const cadre_archetype_desc *desc, const char *site, const void *const *values)
 {
-    const cadre_impl_entry *entry = cadre_impl_search(target, print);
     if (CADRE_IMPL_LIKELY(entry)) {
         const cadre_archetype archetype = {entry->id, site};
         /* With an initialiser, g++ zeroes the padding and the pointer with misaligned stores, and
@@ -185,15 +185,22 @@ CADRE_IMPL_FAST cadre_status cadre_impl_reserve(cadre_world *world, uint64_t pri
         CADRE_IMPL_WALK(CADRE_IMPL_ROW_PRINT, (A), __VA_ARGS__)                                    \
         return cadre_impl_hash;                                                                    \
     }                                                                                              \
+    CADRE_IMPL_APPENDER(A, __VA_ARGS__)                                                            \
     CADRE_IMPL_FAST CADRE_IMPL_JOIN(A, Ref) CADRE_IMPL_OF(create,                                  \
         A)(cadre_impl_target cadre_impl_to, const CADRE_IMPL_OF(row, A) * cadre_impl_row)          \
     {                                                                                              \
+        const cadre_impl_entry *cadre_impl_hit =                                                   \
+            cadre_impl_search(cadre_impl_to, CADRE_IMPL_OF(order, A)());                           \
+        const uint32_t cadre_impl_slot = cadre_impl_next_slot(cadre_impl_to, cadre_impl_hit);      \
+        if (CADRE_IMPL_LIKELY(cadre_impl_slot && CADRE_IMPL_OF(append, A)(cadre_impl_hit,          \
+                                                     cadre_impl_slot, cadre_impl_row)))            \
+            return CADRE_IMPL_REF(A, cadre_impl_slot);                                             \
         CADRE_IMPL_WALK(CADRE_IMPL_ROW_LOCAL, (A), __VA_ARGS__)                                    \
         const void *const cadre_impl_values[] = {                                                  \
             CADRE_IMPL_WALK(CADRE_IMPL_ROW_VALUE, (A), __VA_ARGS__) NULL};                         \
-        return CADRE_IMPL_REF(A, cadre_impl_create(cadre_impl_to, CADRE_IMPL_OF(order, A)(),       \
-                                     &CADRE_IMPL_OF(archetype, A),                                 \
-                                     cadre_impl_row->cadre_impl_site, cadre_impl_values));         \
+        return CADRE_IMPL_REF(A,                                                                   \
+            cadre_impl_create(cadre_impl_to, cadre_impl_hit, &CADRE_IMPL_OF(archetype, A),         \
+                cadre_impl_row->cadre_impl_site, cadre_impl_values));                              \
     }                                                                                              \
     CADRE_IMPL_FUNCTION cadre_status CADRE_IMPL_OF(create_many, A)(cadre_world * cadre_impl_world, \
         uint32_t cadre_impl_length, CADRE_IMPL_JOIN(A, Ref) * cadre_impl_refs,                     \

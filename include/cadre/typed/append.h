@@ -1,0 +1,90 @@
+/** @file
+ * The inlined way of CADRE_CREATE: plain values, at the end of a table with no free slot. */
+#ifndef CADRE_TYPED_APPEND_H
+#define CADRE_TYPED_APPEND_H
+
+#include "component.h"
+
+/** @cond */
+
+/* The slot that a new entity can take without the library hearing of it, or 0. */
+CADRE_IMPL_FAST uint32_t cadre_impl_next_slot(cadre_impl_target target,
+    const cadre_impl_entry *entry)
+{
+    if (target.inside || !entry)
+        return 0;
+    const cadre_impl_tail *tail = entry->tail;
+    const uint32_t slot = *tail->end;
+    if (slot != *tail->count + 1 || slot > tail->highest || slot >= entry->column->readable)
+        return 0;
+    const bool stamped = slot >> CADRE_IMPL_BLOCK_SHIFT == tail->born_block &&
+                         tail->born_at == *entry->column->clock;
+    return stamped ? slot : 0;
+}
+
+/* Whether a column that is not required can gain that slot's row likewise. */
+CADRE_IMPL_FAST bool cadre_impl_can_gain(const cadre_impl_column *column, uint32_t slot)
+{
+    return slot < column->writable &&
+           column->gate[slot >> CADRE_IMPL_BLOCK_SHIFT] == *column->clock;
+}
+
+CADRE_IMPL_FAST void cadre_impl_mark(const cadre_impl_column *column, uint32_t slot)
+{
+    column->present[slot >> 6] |= UINT64_C(1) << (slot & 63);
+}
+
+CADRE_IMPL_FAST void cadre_impl_occupy(const cadre_impl_entry *entry, uint32_t slot)
+{
+    *entry->tail->end = slot + 1;
+    *entry->tail->count = slot;
+    cadre_impl_mark(entry->column, slot);
+}
+
+/* The function that gives a row the slot from cadre_impl_next_slot, or changes nothing. */
+#define CADRE_IMPL_APPENDER(A, ...)                                                       \
+    CADRE_IMPL_FAST bool CADRE_IMPL_OF(append, A)(const cadre_impl_entry *cadre_impl_hit, \
+        uint32_t cadre_impl_slot, const CADRE_IMPL_OF(row, A) * cadre_impl_row)           \
+    {                                                                                     \
+        const cadre_impl_column *const *cadre_impl_at = cadre_impl_hit->tail->columns;    \
+        CADRE_IMPL_WALK(CADRE_IMPL_APPEND_CHECK, (A), __VA_ARGS__)                        \
+        cadre_impl_at = cadre_impl_hit->tail->columns;                                    \
+        CADRE_IMPL_WALK(CADRE_IMPL_APPEND_PLACE, (A), __VA_ARGS__)                        \
+        cadre_impl_occupy(cadre_impl_hit, cadre_impl_slot);                               \
+        (void)cadre_impl_at;                                                              \
+        (void)cadre_impl_row;                                                             \
+        return true;                                                                      \
+    }
+
+/* Its phases, which step through the columns. */
+#define CADRE_IMPL_APPEND_CHECK(A, i, shape, kind, traits, T, c, ...) \
+    if (!(shape##_FITS(cadre_impl_row->c)))                           \
+        return false;                                                 \
+    cadre_impl_at++;
+#define CADRE_IMPL_APPEND_PLACE(A, i, shape, kind, traits, T, c, ...) \
+    shape##_PLACE(CADRE_IMPL_VALUE(A, c), cadre_impl_row->c) cadre_impl_at++;
+
+#define CADRE_IMPL_BARE_FITS(member) true
+#define CADRE_IMPL_BARE_PLACE(T, member) \
+    ((T *)(*cadre_impl_at)->values)[cadre_impl_slot] = (member);
+
+#define CADRE_IMPL_WRAPPED_FITS(member) CADRE_IMPL_FLAG_FITS((member).given)
+#define CADRE_IMPL_WRAPPED_PLACE(T, member)                 \
+    if ((member).given) {                                   \
+        CADRE_IMPL_BARE_PLACE(T, (member).cadre_impl_value) \
+        cadre_impl_mark(*cadre_impl_at, cadre_impl_slot);   \
+    }
+
+#define CADRE_IMPL_FLAG_FITS(member) \
+    (!(member) || cadre_impl_can_gain(*cadre_impl_at, cadre_impl_slot))
+#define CADRE_IMPL_FLAG_PLACE(T, member)                  \
+    if (member) {                                         \
+        cadre_impl_mark(*cadre_impl_at, cadre_impl_slot); \
+    }
+
+#define CADRE_IMPL_PAIRS_FITS(member) ((member).count == 0)
+#define CADRE_IMPL_PAIRS_PLACE(T, member)
+
+/** @endcond */
+
+#endif
