@@ -18,7 +18,7 @@ static void runs_are_hits_until_a_named_column_changes_the_result(void)
     give(&u, A, 3);
     const cadre_slots first = cadre_query_list(u.world, query_of(&u, "Unit: a, !c"));
     const cadre_query query = query_of(&u, "Unit: a, !c");
-    CHECK(cadre_query_list(u.world, query).slots == first.slots);
+    CHECK(cadre_query_list(u.world, query).items == first.items);
     CHECK_LIST(first, 3);
     CHECK_STATS(cadre_get_query_stats(u.world), 1, 0, 1);
 
@@ -99,17 +99,17 @@ static void a_list_stands_while_the_world_changes(void)
     const cadre_slots list = cadre_query_list(u.world, query);
     for (uint32_t i = 0; i < list.count; i++) {
         uint32_t first;
-        CHECK_EQ(list.slots[i], i + 1);
+        CHECK_EQ(list.items[i], i + 1);
         CHECK(cadre_create(u.world, u.unit, NULL) && cadre_create(u.world, u.unit, NULL));
         if (i % 2)
-            give(&u, C, list.slots[i]);
+            give(&u, C, list.items[i]);
         else
-            CHECK_OK(cadre_delete(u.world, u.unit, list.slots[i]));
+            CHECK_OK(cadre_delete(u.world, u.unit, list.items[i]));
         CHECK_EQ(cadre_query_copy(u.world, query, &first, 1), 1001 + i);
         CHECK_EQ(first, i + 2);
         CHECK_EQ(cadre_query_list(u.world, query_of(&u, "Unit: position, !c")).count, 1001 + i);
     }
-    CHECK_EQ(cadre_query_list(u.world, query).slots[0], 1001);
+    CHECK_EQ(cadre_query_list(u.world, query).items[0], 1001);
     finish(&u);
 }
 
@@ -119,7 +119,7 @@ static void released_handles_are_refused_and_free_their_query(void)
     const cadre_query_desc desc = {.archetype = u.unit};
     const cadre_query shared = cadre_query_lookup(u.world, &desc);
     const cadre_query mine = cadre_query_prepare(u.world, &desc);
-    CHECK(cadre_query_list(u.world, shared).slots == cadre_query_list(u.world, mine).slots);
+    CHECK(cadre_query_list(u.world, shared).items == cadre_query_list(u.world, mine).items);
     CHECK(cadre_archetype_describe(u.world, u.unit).query_bytes > 5000 * sizeof(uint32_t));
 
     CHECK_OK(cadre_query_release(u.world, shared));
@@ -132,7 +132,7 @@ static void released_handles_are_refused_and_free_their_query(void)
     CHECK(stats.queries == 0 && stats.bytes == 0);
 
     const cadre_query next = query_of(&u, "Unit: a");
-    CHECK(next.id == mine.id && !cadre_query_list(u.world, mine).slots);
+    CHECK(next.id == mine.id && !cadre_query_list(u.world, mine).items);
     CHECK_ERROR(u.world, CADRE_ERROR_ARGUMENT, "was released");
     finish(&u);
 }
@@ -262,12 +262,12 @@ static void check_despite_failure(const units *u, const char *text, uint32_t cou
     if (count % 2)
         CHECK_EQ(cadre_query_count(u->world, query), count);
     cadre_slots list = cadre_query_list(u->world, query);
-    if (!list.slots) {
+    if (!list.items) {
         CHECK_ERROR(u->world, CADRE_ERROR_MEMORY, "running a query on Unit");
         CHECK_VALID(u->world);
         list = cadre_query_list(u->world, query);
     }
-    CHECK(list.count == count && list.slots[count - 1] == last);
+    CHECK(list.count == count && list.items[count - 1] == last);
     cadre_runs runs = cadre_query_runs(u->world, query);
     if (!runs.runs)
         runs = cadre_query_runs(u->world, query);

@@ -211,7 +211,7 @@ static void run_one_form(trial *t, const trial_query *query, uint32_t count)
     const uint32_t form = rng_below(&t->random, 8);
     if (form < 3) {
         const cadre_slots list = cadre_query_list(world, query->handle);
-        check_slots(t, list.slots, list.count, count);
+        check_slots(t, list.items, list.count, count);
     } else if (form < 5) {
         CHECK_EQ(cadre_query_count(world, query->handle), count);
     } else if (form == 5) {

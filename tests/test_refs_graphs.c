@@ -181,11 +181,11 @@ static void holders_follow_changes(void)
 
     CHECK(!CADRE_GET_HOLDERS(world, Node, parent, (NodeRef){10}).refs);
     CHECK_ERROR(world, CADRE_ERROR_REFERENCE, "Node 10");
-    CHECK(!cadre_get_holders(world, CADRE_COMPONENT_OF(world, Edge, ends), NULL, 1).slots);
-    CHECK(!cadre_get_holders(world, CADRE_COMPONENT_OF(world, Edge, ends), "form", 1).slots);
+    CHECK(!cadre_get_holders(world, CADRE_COMPONENT_OF(world, Edge, ends), NULL, 1).items);
+    CHECK(!cadre_get_holders(world, CADRE_COMPONENT_OF(world, Edge, ends), "form", 1).items);
     CHECK_CONTAINS(cadre_last_error(world)->message, "from");
-    CHECK(!cadre_get_holders(world, (cadre_component){0}, NULL, 1).slots);
-    CHECK(!cadre_get_holders(NULL, (cadre_component){0}, NULL, 1).slots);
+    CHECK(!cadre_get_holders(world, (cadre_component){0}, NULL, 1).items);
+    CHECK(!cadre_get_holders(NULL, (cadre_component){0}, NULL, 1).items);
     cadre_world_destroy(world);
 }
 
@@ -284,7 +284,7 @@ static void parents_come_first(void)
     adopt(world, 6, 3);
     CHECK(!CADRE_PARENTS_FIRST(world, Node, parent).refs);
     CHECK_ERROR(world, CADRE_ERROR_CYCLE, "1 -> 6 -> 3 -> 1");
-    CHECK(!cadre_parents_first(world, CADRE_COMPONENT_OF(world, Edge, ends), "to").slots);
+    CHECK(!cadre_parents_first(world, CADRE_COMPONENT_OF(world, Edge, ends), "to").items);
     CHECK_ERROR(world, CADRE_ERROR_ARGUMENT, "Edge.ends.to");
     cadre_world_destroy(world);
 }

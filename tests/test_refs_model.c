@@ -326,14 +326,14 @@ static void compare_holders(model *m, uint32_t kind)
     const part *const p = &m->parts[kind][index];
     const uint32_t target = pick(m, p->target);
     const cadre_slots holders = cadre_get_holders(m->world, p->handle, NULL, target);
-    CHECK(holders.slots != NULL);
+    CHECK(holders.items != NULL);
     uint32_t count = 0;
     for (uint32_t slot = 1; target != 0 && slot < m->now.end[kind]; slot++) {
         const entity *const e = &m->now.entities[kind][slot];
         bool holds = false;
         for (uint32_t i = 0; e->live && !e->deleting && i < KEYS * WIDTH; i++)
             holds |= e->values[index][i % KEYS].refs[i / KEYS] == target;
-        CHECK(!holds || (count < holders.count && holders.slots[count] == slot));
+        CHECK(!holds || (count < holders.count && holders.items[count] == slot));
         count += holds;
     }
     CHECK_EQ(holders.count, count);

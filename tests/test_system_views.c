@@ -156,7 +156,7 @@ static void sum_items(const cadre_chunk *chunk)
         const cadre_slots held = cadre_view_holders(chunk->args[1], slot_at(chunk, i));
         uint32_t sum = marked->count * 1000;
         for (uint32_t h = 0; h < held.count; h++)
-            sum += *(const uint32_t *)cadre_view_get(chunk->args[2], 0, held.slots[h]);
+            sum += *(const uint32_t *)cadre_view_get(chunk->args[2], 0, held.items[h]);
         *number_at(chunk, 0, i) = sum;
     }
 }
@@ -191,7 +191,7 @@ static void double_everywhere(const cadre_chunk *chunk)
     for (const cadre_table *table = all->tables; table < all->tables + 2; table++) {
         CHECK(!table->views[0]);
         for (uint32_t i = 0; i < table->matches.count; i++)
-            *(uint32_t *)cadre_view_edit(chunk, table->views[1], 0, table->matches.slots[i],
+            *(uint32_t *)cadre_view_edit(chunk, table->views[1], 0, table->matches.items[i],
                 NULL) *= 2;
     }
 }

@@ -155,7 +155,7 @@ static void check_removed(const cadre_changes *changes, uint32_t component, cadr
         i++;
     CHECK(i < changes->removed.count);
     if (slot != 0)
-        CHECK_EQ(changes->removed.slots[i], slot);
+        CHECK_EQ(changes->removed.items[i], slot);
     if (component != MARK) {
         const size_t size = unit_components[component].type->size;
         CHECK_EQ(read_value(component, (const char *)changes->removed_values + i * size), what);
@@ -191,9 +191,9 @@ static void compare_with_memory(const cadre_chunk *chunk)
         if (now == ABSENT || !cadre_view_alive(view, slot))
             continue;
         if (then[slot] == ABSENT)
-            CHECK(added < changes->added.count && changes->added.slots[added++] == slot);
+            CHECK(added < changes->added.count && changes->added.items[added++] == slot);
         else if (then[slot] != now)
-            CHECK(changed < changes->changed.count && changes->changed.slots[changed++] == slot);
+            CHECK(changed < changes->changed.count && changes->changed.items[changed++] == slot);
         known->who[known->count] = cadre_view_weak(view, slot);
         known->what[known->count++] = now;
     }

@@ -23,7 +23,7 @@ class Error(ctypes.Structure):
 
 
 class Slots(ctypes.Structure):
-    _fields_ = [("slots", POINTER(c_uint32)), ("count", c_uint32)]
+    _fields_ = [("items", POINTER(c_uint32)), ("count", c_uint32)]
 
 
 class Type(ctypes.Structure):

@@ -82,8 +82,8 @@ class Rain:
     def matches(self, text: str) -> list[int]:
         query = self.cadre.cadre_query_parse(self.world, text.encode(), None)
         result = self.cadre.cadre_query_list(self.world, query)
-        self.check(not result.slots)
-        return list(result.slots[: result.count])
+        self.check(not result.items)
+        return list(result.items[: result.count])
 
     def show(self, slot: int) -> str:
         text = ctypes.create_string_buffer(256)

@@ -68,7 +68,7 @@ static void ask_every_archetype(cadre_world *world)
     for (uint32_t i = 0; i < count && i < 8; i++) {
         cadre_component position = cadre_component_find(world, found[i].archetype, "position");
         for (uint32_t j = 0; j < found[i].list.count; j++)
-            sum += ((const Vec2 *)cadre_get(world, position, 0, found[i].list.slots[j]))->x;
+            sum += ((const Vec2 *)cadre_get(world, position, 0, found[i].list.items[j]))->x;
     }
 
     expect(count == 2 && sum == 8 + 100, "eight units and a crate");

@@ -82,7 +82,7 @@ CADRE_API cadre_status cadre_measure_scatter(cadre_world *world, cadre_archetype
 
 /** How scattered an ascending list, such as a query's result, is: the share of its steps that skip
  * a slot. */
-CADRE_API double cadre_slots_scatter(cadre_slots slots);
+CADRE_API double cadre_slots_scatter(cadre_slots list);
 
 /** From now on, each tick ends by rearranging the archetype if its scatter is above `threshold`,
  * from 0 to 1, and the order would lower it. The order is copied, and is neither a list nor one

@@ -124,7 +124,7 @@ typedef struct cadre_weak {
 
 /** Slots of one archetype. The call that gave the list says who owns it. */
 typedef struct cadre_slots {
-    const uint32_t *slots;
+    const uint32_t *items;
     uint32_t count;
 } cadre_slots;
 

@@ -28,10 +28,10 @@ typedef struct cadre_copy_options {
  * go the entities that deleting them would delete. References and weak references among the
  * copies point to the copies, which take the lowest free slots in the order of their originals.
  *
- * Archetypes, components and named isotope keys are matched by name. `slots`, unless NULL,
+ * Archetypes, components and named isotope keys are matched by name. `created`, unless NULL,
  * receives the copy of each of `entities`. `options` may be NULL. Errors go to `world`. */
 CADRE_API cadre_status cadre_copy_entities(cadre_world *world, cadre_world *source,
-    const cadre_entity *entities, uint32_t count, uint32_t *slots,
+    const cadre_entity *entities, uint32_t count, uint32_t *created,
     const cadre_copy_options *options);
 
 #endif

@@ -16,9 +16,9 @@ CADRE_API uint32_t cadre_create(cadre_world *world, cadre_archetype archetype,
 
 /** Creates `count` entities, or none. Each of `columns->values` is an array with an element for
  * each entity: values, bools for a tag, cadre_isotope_values for an isotope. The arrays lie
- * outside the world. `columns` may be NULL. `slots`, unless NULL, receives the new slots. */
+ * outside the world. `columns` may be NULL. `created`, unless NULL, receives the new slots. */
 CADRE_API cadre_status cadre_create_many(cadre_world *world, cadre_archetype archetype,
-    uint32_t count, const cadre_row *columns, uint32_t *slots);
+    uint32_t count, const cadre_row *columns, uint32_t *created);
 
 /** Creates an entity with a copy of each of `slot`'s components. Returns its slot, or 0. */
 CADRE_API uint32_t cadre_clone(cadre_world *world, cadre_archetype archetype, uint32_t slot);

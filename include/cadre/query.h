@@ -75,7 +75,7 @@ CADRE_API cadre_archetype cadre_query_archetype(cadre_world *world, cadre_query 
  * lists with it. */
 CADRE_API cadre_status cadre_query_release(cadre_world *world, cadre_query query);
 
-/** Runs the query and gives its shared, ascending list; `slots` is NULL only on failure. The list
+/** Runs the query and gives its shared, ascending list; `items` is NULL only on failure. The list
  * is untouched until the same query next runs, or a tick, flush, load, restore or rearrangement,
  * so the caller may create, delete and set while walking it. */
 CADRE_API cadre_slots cadre_query_list(cadre_world *world, cadre_query query);
@@ -92,12 +92,12 @@ CADRE_API uint32_t cadre_query_count(cadre_world *world, cadre_query query);
 
 /** Like cadre_query_count, and stores the first `capacity` matches in the caller's array. The
  * shared list and runs stay as they are. */
-CADRE_API uint32_t cadre_query_copy(cadre_world *world, cadre_query query, uint32_t *slots,
+CADRE_API uint32_t cadre_query_copy(cadre_world *world, cadre_query query, uint32_t *matches,
     uint32_t capacity);
 
 /** Like cadre_query_copy, but from the columns: it neither reads nor fills the cache. */
 CADRE_API uint32_t cadre_query_scan(cadre_world *world, const cadre_query_desc *desc,
-    uint32_t *slots, uint32_t capacity);
+    uint32_t *matches, uint32_t capacity);
 
 /** Whether an entity matches now. Any slot may be asked about. This is not a run. */
 CADRE_API bool cadre_query_test(cadre_world *world, cadre_query query, uint32_t slot);

@@ -2,7 +2,7 @@
  * Following references backwards, and keeping references outside the world.
  *
  * `field` is the path of a reference inside the component, as "route.stops", or NULL if the
- * component has only one. A call that gives a list fails with NULL `slots`. */
+ * component has only one. A call that gives a list fails with NULL `items`. */
 #ifndef CADRE_REFERENCE_H
 #define CADRE_REFERENCE_H
 

@@ -105,7 +105,7 @@ CADRE_API const cadre_type *cadre_builtin_type(const char *name);
 
 /** From a trace hook: reports `count` adjacent references into `archetype`. They may be
  * rewritten before the call returns. */
-CADRE_API void cadre_trace(cadre_tracer *tracer, const char *archetype, uint32_t *slots,
+CADRE_API void cadre_trace(cadre_tracer *tracer, const char *archetype, uint32_t *references,
     size_t count);
 
 /** Releases what a value outside any world owns, and zeroes it. */

@@ -175,7 +175,7 @@ cadre_status cdr_order_resolve(cdr_order *order, const cdr_model *model, uint32_
     case CADRE_ORDER_COMPARISON:
         return order_resolve_callback(order, model, error);
     case CADRE_ORDER_LIST:
-        if (desc->list.count != 0 && !desc->list.slots)
+        if (desc->list.count != 0 && !desc->list.items)
             return CDR_FAIL(error, CADRE_ERROR_ARGUMENT, "the order's list is NULL");
         return CADRE_OK;
     case CADRE_ORDER_REF:

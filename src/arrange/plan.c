@@ -115,7 +115,7 @@ static cadre_status planning_follow_list(cdr_permutation *permutation, const cdr
 {
     uint32_t next = 1;
     for (uint32_t i = 0; i < list.count; i++) {
-        const uint32_t slot = list.slots[i];
+        const uint32_t slot = list.items[i];
         if (!cdr_table_live(table, slot))
             return CDR_FAIL(error, CADRE_ERROR_REFERENCE,
                 "entry %u of the list is slot %u, which has no entity", i, slot);

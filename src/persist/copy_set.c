@@ -54,7 +54,7 @@ static cadre_status copy_set_add_dependents(cdr_copy_set *set, const cdr_model *
         cadre_slots holders;
         CDR_TRY(cdr_holders_through(refs, place, target.slot, &holders, error));
         for (uint32_t j = 0; j < holders.count; j++)
-            CDR_TRY(copy_set_add(set, holder->archetype, holders.slots[j], error));
+            CDR_TRY(copy_set_add(set, holder->archetype, holders.items[j], error));
     }
     return CADRE_OK;
 }

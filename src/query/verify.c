@@ -37,7 +37,7 @@ static const char *verify_list(const cdr_query *query)
         uint32_t slots[CDR_BLOCK_SLOTS + CDR_EXPAND_SLACK];
         query->matcher.kernels->expand(cursor.words, cursor.count, cursor.block << CDR_BLOCK_SHIFT,
             slots);
-        if (memcmp(slots, list.slots + at, cursor.count * sizeof *slots) != 0)
+        if (memcmp(slots, list.items + at, cursor.count * sizeof *slots) != 0)
             return "its list differs from its result";
     }
     return NULL;

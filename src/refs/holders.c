@@ -80,7 +80,7 @@ static cadre_status holders_in_component(holders_listing *listing, cdr_index *in
     CDR_TRY(cdr_index_tidy(index, listing->slot, error));
     const cadre_slots alive = cdr_index_holders(index, listing->slot);
     for (uint32_t i = 0; i < alive.count; i++)
-        holders_add_entity(listing, index, alive.slots[i]);
+        holders_add_entity(listing, index, alive.items[i]);
     if (listing->culprits)
         return CADRE_OK;
 

@@ -180,15 +180,15 @@ static bool index_compare_row(cdr_index *index, uint32_t holder)
     uint32_t at = 0;
     for (uint32_t i = 0; i < index->scratch.count; i++) {
         const uint32_t target = index->scratch.items[i];
-        for (; at < before.count && before.slots[at] < target; at++)
-            cdr_index_remove(index, before.slots[at]);
-        if (at < before.count && before.slots[at] == target)
+        for (; at < before.count && before.items[at] < target; at++)
+            cdr_index_remove(index, before.items[at]);
+        if (at < before.count && before.items[at] == target)
             at++;
         else if (!cdr_index_add(index, holder, target))
             return false;
     }
     for (; at < before.count; at++)
-        cdr_index_remove(index, before.slots[at]);
+        cdr_index_remove(index, before.items[at]);
     return true;
 }
 

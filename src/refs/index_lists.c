@@ -105,7 +105,7 @@ bool cdr_index_fill(cdr_index *index)
     for (uint32_t holder = 1; holder < rows; holder++) {
         const cadre_slots targets = cdr_index_copied(index, holder);
         for (uint32_t i = 0; i < targets.count; i++)
-            lists[targets.slots[i]].count++;
+            lists[targets.items[i]].count++;
         index->entries += targets.count;
     }
     if (!lists_reserve_pool(index, index->entries + 1))
@@ -121,7 +121,7 @@ bool cdr_index_fill(cdr_index *index)
     for (uint32_t holder = rows; holder-- > 1;) {
         const cadre_slots targets = cdr_index_copied(index, holder);
         for (uint32_t i = 0; i < targets.count; i++)
-            pool[--lists[targets.slots[i]].first] = holder;
+            pool[--lists[targets.items[i]].first] = holder;
     }
     return true;
 }
@@ -134,12 +134,12 @@ bool cdr_index_has(const cdr_index *index, uint32_t holder, uint32_t target)
     uint32_t low = 0;
     for (uint32_t high = targets.count; low < high;) {
         const uint32_t middle = low + (high - low) / 2;
-        if (targets.slots[middle] < target)
+        if (targets.items[middle] < target)
             low = middle + 1;
         else
             high = middle;
     }
-    return low < targets.count && targets.slots[low] == target;
+    return low < targets.count && targets.items[low] == target;
 }
 
 cadre_slots cdr_index_holders(const cdr_index *index, uint32_t target)

@@ -138,7 +138,7 @@ static void sweep_look_up(cdr_link_state *link, uint32_t target, const cdr_sweep
 {
     const cadre_slots holders = cdr_index_unordered(&link->index, target);
     for (uint32_t i = 0; i < holders.count; i++)
-        visitor->visit(visitor->context, link->index.component->column, holders.slots[i], target);
+        visitor->visit(visitor->context, link->index.component->column, holders.items[i], target);
 }
 
 void cdr_sweep_all(const cdr_refs *refs, cdr_link_state *link, const cdr_sweep_visitor *visitor)
@@ -166,8 +166,8 @@ void cdr_sweep_some(cdr_link_state *link, cadre_slots targets, const cdr_sweep_v
     }
     for (uint32_t i = 0; i < targets.count; i++) {
         const uint32_t ahead = i + SWEEP_PREFETCH_DISTANCE;
-        if (ahead < targets.count && targets.slots[ahead] < link->index.lists.count)
-            CDR_PREFETCH(&link->index.lists.items[targets.slots[ahead]]);
-        sweep_look_up(link, targets.slots[i], visitor);
+        if (ahead < targets.count && targets.items[ahead] < link->index.lists.count)
+            CDR_PREFETCH(&link->index.lists.items[targets.items[ahead]]);
+        sweep_look_up(link, targets.items[i], visitor);
     }
 }

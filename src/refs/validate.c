@@ -101,7 +101,7 @@ static bool audit_holder(const cdr_index *index, uint32_t holder)
         bool held = false;
         for (uint32_t key = 0; key < keys && !held; key++) {
             void *const value = cdr_column_find(component->columns.items[key], holder);
-            held = value && cdr_link_count(index->link, value, targets.slots[i]) != 0;
+            held = value && cdr_link_count(index->link, value, targets.items[i]) != 0;
         }
         copy.missing |= !held;
     }
@@ -119,10 +119,10 @@ static bool audit_lists(const cdr_index *index, uint32_t *last)
     for (uint32_t target = 1; target < index->lists.count; target++) {
         const cadre_slots holders = cdr_index_holders(index, target);
         for (uint32_t i = 0; i < holders.count; i++) {
-            const uint32_t holder = holders.slots[i];
+            const uint32_t holder = holders.items[i];
             const bool held = cdr_index_has(index, holder, target);
             if (!index->lists.items[target].untidy &&
-                (!held || (i != 0 && holders.slots[i - 1] >= holder)))
+                (!held || (i != 0 && holders.items[i - 1] >= holder)))
                 return false;
             listed += held && last[holder] != target;
             last[holder] = target;

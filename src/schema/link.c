@@ -12,14 +12,14 @@ struct cadre_tracer {
     bool stray;
 };
 
-void cadre_trace(cadre_tracer *tracer, const char *archetype, uint32_t *slots, size_t count)
+void cadre_trace(cadre_tracer *tracer, const char *archetype, uint32_t *references, size_t count)
 {
     if (!tracer || count == 0)
         return;
-    if (archetype && slots && strcmp(archetype, tracer->wanted) == 0) {
+    if (archetype && references && strcmp(archetype, tracer->wanted) == 0) {
         for (size_t i = 0; i < count; i++)
-            tracer->visit(tracer->context, &slots[i]);
-    } else if (!archetype || !slots || !cdr_names_contain(tracer->declared, archetype)) {
+            tracer->visit(tracer->context, &references[i]);
+    } else if (!archetype || !references || !cdr_names_contain(tracer->declared, archetype)) {
         tracer->stray = true;
     }
 }

@@ -99,14 +99,14 @@ cadre_status cadre_measure_scatter(cadre_world *world, cadre_archetype archetype
     return arrange_leave(world, table, "measure the scatter of", status, archetype.site);
 }
 
-double cadre_slots_scatter(cadre_slots slots)
+double cadre_slots_scatter(cadre_slots list)
 {
-    if (!slots.slots || slots.count < 2)
+    if (!list.items || list.count < 2)
         return 0;
     uint32_t skips = 0;
-    for (uint32_t i = 1; i < slots.count; i++)
-        skips += slots.slots[i] != slots.slots[i - 1] + 1;
-    return (double)skips / (slots.count - 1);
+    for (uint32_t i = 1; i < list.count; i++)
+        skips += list.items[i] != list.items[i - 1] + 1;
+    return (double)skips / (list.count - 1);
 }
 
 static cadre_status arrange_start(cadre_world *world, const cdr_table *table,

@@ -36,7 +36,7 @@ static cadre_status copying_run(cadre_world *world, cadre_world *source,
 }
 
 cadre_status cadre_copy_entities(cadre_world *world, cadre_world *source,
-    const cadre_entity *entities, uint32_t count, uint32_t *slots,
+    const cadre_entity *entities, uint32_t count, uint32_t *created,
     const cadre_copy_options *options)
 {
     static const cadre_copy_options defaults = {0};
@@ -50,7 +50,8 @@ cadre_status cadre_copy_entities(cadre_world *world, cadre_world *source,
         status = CDR_FAIL(&world->scratch, CADRE_ERROR_BUSY,
             "cannot copy from a world that is running a system or a hook");
     } else {
-        status = copying_run(world, source, entities, count, slots, options ? options : &defaults);
+        status =
+            copying_run(world, source, entities, count, created, options ? options : &defaults);
         if (source != world)
             (void)cdr_world_leave(source, CADRE_OK, NULL);
     }

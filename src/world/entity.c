@@ -62,14 +62,14 @@ uint32_t cadre_create(cadre_world *world, cadre_archetype archetype, const cadre
 }
 
 cadre_status cadre_create_many(cadre_world *world, cadre_archetype archetype, uint32_t count,
-    const cadre_row *columns, uint32_t *slots)
+    const cadre_row *columns, uint32_t *created)
 {
     columns = columns ? columns : &entity_empty_row;
     cdr_table *const table = entity_begin(world, __func__, archetype, columns, count);
     if (!table)
         return cdr_world_refusal(world);
     return cdr_world_leave(world,
-        cdr_table_create_many(table, count, columns, slots, &world->scratch), archetype.site);
+        cdr_table_create_many(table, count, columns, created, &world->scratch), archetype.site);
 }
 
 uint32_t cadre_clone(cadre_world *world, cadre_archetype archetype, uint32_t slot)

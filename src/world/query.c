@@ -230,21 +230,22 @@ static bool query_check_array(cadre_world *world, const uint32_t *slots, uint32_
     return false;
 }
 
-uint32_t cadre_query_copy(cadre_world *world, cadre_query query, uint32_t *slots, uint32_t capacity)
+uint32_t cadre_query_copy(cadre_world *world, cadre_query query, uint32_t *matches,
+    uint32_t capacity)
 {
     cdr_query *const cached = query_to_run(world, query, __func__);
-    if (!cached || !query_check_array(world, slots, capacity, query.site))
+    if (!cached || !query_check_array(world, matches, capacity, query.site))
         return 0;
-    return query_copy(cached, slots, capacity);
+    return query_copy(cached, matches, capacity);
 }
 
-uint32_t cadre_query_scan(cadre_world *world, const cadre_query_desc *desc, uint32_t *slots,
+uint32_t cadre_query_scan(cadre_world *world, const cadre_query_desc *desc, uint32_t *matches,
     uint32_t capacity)
 {
     const char *const site = query_site(desc);
     cdr_terms terms;
     if (!cdr_world_readable(world, __func__, site) ||
-        !query_check_array(world, slots, capacity, site) || !query_read_desc(world, desc, &terms))
+        !query_check_array(world, matches, capacity, site) || !query_read_desc(world, desc, &terms))
         return 0;
     cdr_terms_finish(&terms);
     const cadre_allocator *const allocator = &world->store->allocator;
@@ -255,7 +256,7 @@ uint32_t cadre_query_scan(cadre_world *world, const cadre_query_desc *desc, uint
     uint32_t count = 0;
     if (sources) {
         const cdr_matcher matcher = cdr_matcher_make(&terms, &world->queries->kernels, sources);
-        count = cdr_matcher_scan(&matcher, slots, capacity);
+        count = cdr_matcher_scan(&matcher, matches, capacity);
     } else {
         (void)CDR_NO_MEMORY(&world->scratch, "reading the filters of a query");
         cdr_world_report(world, site);

@@ -107,7 +107,7 @@ static void run_views(const cadre_chunk *chunk)
     CHECK(cadre_view_count(cows) == 3 && cadre_view_alive(cows, 3) && !cadre_view_alive(cows, 4));
     CHECK_EQ(cadre_view_upgrade(cows, cadre_view_weak(cows, 2)), 2);
     const cadre_slots calves = cadre_view_holders((const cadre_view *)chunk->args[3], 1);
-    CHECK(calves.count == 2 && calves.slots[0] == 2 && calves.slots[1] == 3);
+    CHECK(calves.count == 2 && calves.items[0] == 2 && calves.items[1] == 3);
     CHECK_EQ(((const cadre_slots *)chunk->args[4])->count, 1);
     cadre_view_report(chunk, bells, 9, "barn.c:7");
 }
@@ -186,7 +186,7 @@ static void run_across(const cadre_chunk *chunk)
     const cadre_table *table = &all->tables[0];
     CHECK(all->count == 1 && table->archetype.id != 0);
     for (uint32_t i = 0; i < table->matches.count; i++)
-        add_part(chunk->args[1], cadre_view_get(table->views[0], 0, table->matches.slots[i]));
+        add_part(chunk->args[1], cadre_view_get(table->views[0], 0, table->matches.items[i]));
 }
 
 static void across(void)

@@ -42,7 +42,7 @@ static void functions(void)
     CHECK_EQ(cadre_query_archetype(world, own).id, card.id);
 
     const cadre_slots list = cadre_query_list(world, shared);
-    CHECK(list.count == 4 && list.slots[2] == 4 &&
+    CHECK(list.count == 4 && list.items[2] == 4 &&
           cadre_query_list_in(world, card, own).count == 4);
     const cadre_runs runs = cadre_query_runs(world, own);
     const cadre_run last = runs.runs[runs.count - 1];
@@ -97,7 +97,7 @@ static void across(void)
     cadre_matches found[2];
     uint32_t count = 0;
     CHECK_OK(cadre_query_across(world, &filter, 1, found, 2, &count));
-    CHECK(count == 1 && found[0].list.slots[0] == five.slot);
+    CHECK(count == 1 && found[0].list.items[0] == five.slot);
     CHECK_EQ(cadre_query_archetype(world, found[0].query).id, found[0].archetype.id);
     CHECK_OK(CADRE_QUERY_ACROSS(world, found, 2, &count, CADRE_READ_AS(int32_t, rank),
         CADRE_WITHOUT(played)));

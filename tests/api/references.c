@@ -30,7 +30,7 @@ static void holders(void)
     const cadre_component link = CADRE_COMPONENT_OF(world, Node, link);
     CHECK_EQ(CADRE_GET_HOLDERS(world, Node, parent, top).refs[0].slot, child.slot);
     CHECK_EQ(CADRE_GET_HOLDERS_BY(world, Node, link, next, Node, other).count, 1);
-    CHECK_EQ(cadre_get_holders(world, link, "next", other.slot).slots[0], child.slot);
+    CHECK_EQ(cadre_get_holders(world, link, "next", other.slot).items[0], child.slot);
 
     CHECK_EQ(CADRE_PARENTS_FIRST(world, Node, parent).refs[1].slot, child.slot);
     CHECK_EQ(CADRE_PARENTS_FIRST_BY(world, Node, link, next).refs[2].slot, child.slot);

@@ -28,6 +28,13 @@ else()
     cadre_skip(compile_mistakes_cxx "needs a C++20 compiler")
 endif()
 
+if(MSVC)
+    cadre_skip(compile_foreign_macros "needs gcc or clang")
+else()
+    cadre_add_run(compile_foreign_macros "${CMAKE_C_COMPILER}" -std=c11 -fsyntax-only
+        "-I${PROJECT_SOURCE_DIR}/include" "${CMAKE_CURRENT_SOURCE_DIR}/foreign_macros.c")
+endif()
+
 if(CMAKE_C_COMPILER_ID STREQUAL GNU AND CMAKE_C_COMPILER_VERSION VERSION_GREATER_EQUAL 12)
     set(remarks -fopt-info-vec)
 elseif(CMAKE_C_COMPILER_ID MATCHES Clang AND NOT MSVC)

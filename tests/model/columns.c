@@ -165,11 +165,11 @@ uint32_t pick(rng *random, cadre_slots pool)
     const uint32_t few = pool.count < 4 ? pool.count : 4;
     switch (rng_below(random, 8)) {
     case 0:
-        return pool.slots[rng_below(random, few)];
+        return pool.items[rng_below(random, few)];
     case 1:
-        return pool.slots[pool.count - 1 - rng_below(random, few)];
+        return pool.items[pool.count - 1 - rng_below(random, few)];
     default:
-        return pool.slots[rng_below(random, pool.count)];
+        return pool.items[rng_below(random, pool.count)];
     }
 }
 

@@ -4,10 +4,10 @@
 
 static void compare_slots(cadre_slots got, cadre_slots wanted)
 {
-    CHECK(got.slots);
+    CHECK(got.items);
     CHECK_EQ(got.count, wanted.count);
     for (uint32_t i = 0; i < wanted.count; i++)
-        CHECK_EQ(got.slots[i], wanted.slots[i]);
+        CHECK_EQ(got.items[i], wanted.items[i]);
 }
 
 static void compare_cell(trial *t, uint32_t c, uint32_t slot)
@@ -105,7 +105,7 @@ static uint32_t hash_slots(cadre_slots list)
 {
     uint32_t hash = 0;
     for (uint32_t i = 0; i < list.count; i++)
-        hash = mix(hash, list.slots[i]);
+        hash = mix(hash, list.items[i]);
     return hash;
 }
 
@@ -189,7 +189,7 @@ void step_hierarchy(trial *t)
     uint32_t storage[SLOTS], parents[SLOTS], stack[SLOTS], wanted[SLOTS], depth = 1, count = 0;
     const cadre_slots alive = model_query(m, &(filters){.archetype = UNIT}, storage);
     for (uint32_t i = 0; i < alive.count; i++) {
-        const uint32_t parent = model_cell(m, c, alive.slots[i])->words[0];
+        const uint32_t parent = model_cell(m, c, alive.items[i])->words[0];
         parents[i] = model_alive(m, UNIT, parent) ? parent : 0;
     }
     for (stack[0] = 0; depth > 0;) {
@@ -198,14 +198,14 @@ void step_hierarchy(trial *t)
             wanted[count++] = slot;
         for (uint32_t i = alive.count; i-- > 0;) {
             if (parents[i] == slot)
-                stack[depth++] = alive.slots[i];
+                stack[depth++] = alive.items[i];
         }
     }
     const cadre_slots got = cadre_parents_first(t->world, components[c], NULL);
     if (count == alive.count)
         compare_slots(got, (cadre_slots){wanted, count});
     else
-        CHECK(!got.slots && cadre_last_error(t->world)->status == CADRE_ERROR_CYCLE);
+        CHECK(!got.items && cadre_last_error(t->world)->status == CADRE_ERROR_CYCLE);
 }
 
 void step_revisions(trial *t)
@@ -214,15 +214,15 @@ void step_revisions(trial *t)
     const cadre_slots live = t->live.of[a];
     uint32_t entities = 0;
     for (uint32_t i = 0; i < live.count; i++)
-        entities = mix(entities, 2 * live.slots[i] + model_alive(&t->state, a, live.slots[i]));
+        entities = mix(entities, 2 * live.items[i] + model_alive(&t->state, a, live.items[i]));
     compare_revision(&t->of_entities[a], cadre_archetype_revision(t->world, archetypes[a]),
         entities);
     for (uint32_t c = first_column[a]; c < first_column[a + 1]; c++) {
         uint32_t presence = 0, values = 0;
         for (uint32_t i = 0; i < live.count; i++) {
-            const cell *const value = model_cell(&t->state, c, live.slots[i]);
+            const cell *const value = model_cell(&t->state, c, live.items[i]);
             if (value->present) {
-                presence = mix(presence, live.slots[i]);
+                presence = mix(presence, live.items[i]);
                 values = mix(values, hash_cell(c, value));
             }
         }

@@ -61,14 +61,14 @@ void step_sort(trial *t)
     const cadre_slots live = t->live.of[a];
     uint32_t ranks[SLOTS], new_slots[SLOTS] = {0};
     for (uint32_t i = 0; i < live.count; i++)
-        ranks[i] = rank_of(&order, model_cell(&t->state, c, live.slots[i]));
+        ranks[i] = rank_of(&order, model_cell(&t->state, c, live.items[i]));
     bool moved = false;
     for (uint32_t i = 0; i < live.count; i++) {
         uint32_t slot = 1;
         for (uint32_t j = 0; j < live.count; j++)
             slot += j < i ? ranks[j] <= ranks[i] : ranks[j] < ranks[i];
-        new_slots[live.slots[i]] = slot;
-        moved = moved || slot != live.slots[i];
+        new_slots[live.items[i]] = slot;
+        moved = moved || slot != live.items[i];
     }
     CHECK_EQ(t->moved, moved);
     CHECK(!moved || memcmp(t->new_slots, new_slots, sizeof new_slots) == 0);

@@ -244,7 +244,7 @@ void step_delete_many(trial *t)
         CHECK_OK(cadre_delete_all(t->world, archetypes[a]));
     for (uint32_t i = all ? 0 : roll(t, live.count + 1); i < live.count; i++) {
         if (all || i % 5)
-            do_delete((target){&t->state, all ? NULL : t->world, NULL}, a, live.slots[i]);
+            do_delete((target){&t->state, all ? NULL : t->world, NULL}, a, live.items[i]);
     }
 }
 
@@ -254,7 +254,7 @@ void step_let_go(trial *t)
     static const uint32_t keepers[] = {WARD, BOSS, ANCHOR, KEEPER};
     const uint32_t c = keepers[roll(t, LENGTH(keepers))], a = columns[c].archetype;
     for (uint32_t i = 0; i < t->live.of[a].count; i++) {
-        const uint32_t slot = t->live.of[a].slots[i];
+        const uint32_t slot = t->live.of[a].items[i];
         const cell *const value = model_cell(&t->state, c, slot);
         const uint32_t kept = columns[c].rule == CADRE_RESTRICT ? value->words[0] : slot;
         if (value->present && t->state.tables[a].at[kept].deleting)

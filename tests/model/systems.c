@@ -167,7 +167,7 @@ static void census(run *r)
                                     ? cadre_view_holders(chunk->args[SUBJECT], r->slot)
                                     : model_holders(r->to.model, r->plan->column, r->slot, storage);
     for (uint32_t i = 0; i < holders.count; i++)
-        observe(r, holders.slots[i]);
+        observe(r, holders.items[i]);
     if (r->plan->visits.archetype != UNIT)
         return;
     if (chunk) {
@@ -213,7 +213,7 @@ static void observe_slots(run *r, cadre_slots list)
 {
     observe(r, list.count);
     for (uint32_t i = 0; i < list.count; i++)
-        observe(r, list.slots[i]);
+        observe(r, list.items[i]);
 }
 
 /* The order among freed entities is not specified, so their values are summed. */
@@ -226,14 +226,14 @@ static void watch_world(run *r, const cadre_changes *changes)
             columns[c].shape == TAG
                 ? zero_cell(c)
                 : decode(c, (const char *)changes->removed_values + i * type_of(c)->size);
-        sum += hash_cell(c, &last) * (changes->removed.slots[i] + 1);
-        freed += changes->removed.slots[i] == 0;
+        sum += hash_cell(c, &last) * (changes->removed.items[i] + 1);
+        freed += changes->removed.items[i] == 0;
     }
     observe_slots(r, changes->added);
     observe_slots(r, changes->changed);
     observe(r, changes->removed.count - freed);
     for (uint32_t i = freed; i < changes->removed.count; i++)
-        observe(r, changes->removed.slots[i]);
+        observe(r, changes->removed.items[i]);
     observe(r, sum);
 }
 
@@ -318,8 +318,8 @@ static void run_in_model(model *m, const dice *roll, uint32_t index)
     } else {
         const cadre_slots visited = model_query(m, &plan->visits, storage);
         for (uint32_t i = 0; i < visited.count; i++) {
-            if (passes_own_term(&r, visited.slots[i]))
-                visit(&r, visited.slots[i], 0);
+            if (passes_own_term(&r, visited.items[i]))
+                visit(&r, visited.items[i], 0);
         }
     }
     if (plan->job == WATCH || plan->job == NOTICE || plan->job == NOTICE_ADDED) {

@@ -35,7 +35,7 @@ static uint32_t mix_value(uint32_t hash, const uint32_t *value)
 
 static uint32_t mix_slots(uint32_t hash, cadre_slots slots)
 {
-    return mix(hash, slots.count ? slots.count + slots.slots[hash % slots.count] : 0);
+    return mix(hash, slots.count ? slots.count + slots.items[hash % slots.count] : 0);
 }
 
 static uint32_t key_for(const script *self, uint32_t hash)

@@ -98,10 +98,10 @@ static inline bool same_query(cadre_query a, cadre_query b)
 static inline bool list_is(cadre_slots list, const uint32_t *wanted)
 {
     for (uint32_t i = 0; i < list.count; i++) {
-        if (!wanted[i] || list.slots[i] != wanted[i])
+        if (!wanted[i] || list.items[i] != wanted[i])
             return false;
     }
-    return list.slots && !wanted[list.count];
+    return list.items && !wanted[list.count];
 }
 
 #define CHECK_LIST(list, ...) CHECK(list_is(list, (const uint32_t[]){__VA_ARGS__, 0}))

@@ -36,7 +36,7 @@ CADRE_IMPL_FAST void *cadre_impl_table_at(const cadre_chunk *chunk, const cadre_
     uint32_t term, unsigned traits, size_t size, uint32_t index, const char *site)
 {
     const cadre_impl_view view = cadre_impl_open(chunk, table->views[term]);
-    const uint32_t slot = table->matches.slots[index];
+    const uint32_t slot = table->matches.items[index];
     const bool writes = traits & CADRE_IMPL_WRITABLE;
     if (CADRE_IMPL_LIKELY(slot < (writes ? view.writable : view.readable)))
         return cadre_impl_element(view.values, slot, size);

@@ -88,13 +88,13 @@
     }                                                                                          \
     CADRE_IMPL_FUNCTION List CADRE_IMPL_OF(list, A)(cadre_slots cadre_impl_from)               \
     {                                                                                          \
-        return CADRE_IMPL_LITERAL(List, (const Ref *)cadre_impl_from.slots,                    \
+        return CADRE_IMPL_LITERAL(List, (const Ref *)cadre_impl_from.items,                    \
             cadre_impl_from.count);                                                            \
     }
 
 /* An `ARef` from a slot, and an `AList` from cadre_slots. */
 #define CADRE_IMPL_REF(A, slot) (CADRE_IMPL_OF(ref, A))(slot)
-#define CADRE_IMPL_LIST(A, slots) (CADRE_IMPL_OF(list, A))(slots)
+#define CADRE_IMPL_LIST(A, from) (CADRE_IMPL_OF(list, A))(from)
 
 /** @endcond */
 

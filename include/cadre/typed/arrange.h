@@ -133,9 +133,9 @@ typedef struct cadre_impl_order {
 /* Every `AList` is laid out as cadre_slots is. */
 CADRE_IMPL_FUNCTION cadre_slots cadre_impl_slots_in(const void *list)
 {
-    cadre_slots slots;
-    memcpy(&slots, list, sizeof slots);
-    return slots;
+    cadre_slots untyped;
+    memcpy(&untyped, list, sizeof untyped);
+    return untyped;
 }
 
 /* False if a name did not resolve. */

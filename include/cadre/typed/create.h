@@ -138,7 +138,7 @@ CADRE_IMPL_FAST uint32_t cadre_impl_create(cadre_impl_target target, const cadre
 
 CADRE_IMPL_FUNCTION cadre_status cadre_impl_create_many(cadre_world *world, uint64_t print,
     const cadre_archetype_desc *desc, const char *site, const void *const *columns, uint32_t count,
-    uint32_t *slots)
+    uint32_t *created)
 {
     const cadre_impl_target target = cadre_impl_outside(world);
     const cadre_impl_entry *entry = cadre_impl_search(target, print);
@@ -149,7 +149,7 @@ CADRE_IMPL_FUNCTION cadre_status cadre_impl_create_many(cadre_world *world, uint
                                           : cadre_impl_resolve_row(target, desc, site, components);
     if (!archetype.id)
         cadre_impl_discard_row(desc, columns, count);
-    return cadre_create_many(world, archetype, count, &row, slots);
+    return cadre_create_many(world, archetype, count, &row, created);
 }
 
 CADRE_IMPL_FAST uint32_t cadre_impl_clone(cadre_world *world, uint64_t print, const char *name,
