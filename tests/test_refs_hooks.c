@@ -81,6 +81,10 @@ static void meddle(void)
     CHECK_EQ(CADRE_DELETE(world, Guest, (GuestRef){1}), CADRE_ERROR_BUSY);
     CHECK_EQ(cadre_flush(world), CADRE_ERROR_BUSY);
     CHECK_ERROR(world, CADRE_ERROR_BUSY, "cadre_flush");
+    CHECK(!CADRE_GET(world, Guest, seat, (GuestRef){77}));
+    CHECK_ERROR(world, CADRE_ERROR_REFERENCE, "Guest 77");
+    CHECK_EQ(cadre_resolve_archetype(world, "Ghost", NULL).id, 0);
+    CHECK_ERROR(world, CADRE_ERROR_UNKNOWN, "Ghost");
     office.refusals++;
 }
 
@@ -249,6 +253,19 @@ static void hooks_cannot_change_the_world(void)
     CHECK_EQ(office.refusals, 6);
 }
 
+static void a_hook_that_fails_leaves_the_error_of_the_call(void)
+{
+    cadre_world *const world = make_world(party_schema(1), 1, NULL);
+    office.meddled = world;
+    CHECK_EQ(new_guest(world, (GuestRef){9}).slot, 0);
+    CHECK_ERROR(world, CADRE_ERROR_REFERENCE, "Guest.host");
+    const Ticket tickets[] = {issue(), issue()};
+    CHECK_EQ(CADRE_CREATE_MANY(world, Guest, 2, NULL, .ticket = tickets), CADRE_ERROR_LIMIT);
+    CHECK_ERROR(world, CADRE_ERROR_LIMIT, "limited to 1");
+    CHECK_EQ(office.refusals, TICKETS_PER_GUEST + 2);
+    finish(world);
+}
+
 static void globals_are_dropped_last(void)
 {
     cadre_world *const world = make_world(party_schema(0), 1, NULL);
@@ -295,6 +312,7 @@ int main(void)
     RUN(clones_are_deep_or_not_at_all);
     RUN(commands_and_failing_allocations);
     RUN(hooks_cannot_change_the_world);
+    RUN(a_hook_that_fails_leaves_the_error_of_the_call);
     RUN(globals_are_dropped_last);
     RUN(strings_and_lists);
     return 0;

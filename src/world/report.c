@@ -47,6 +47,7 @@ cadre_status cdr_world_report(cadre_world *world, const char *site)
     const bool fresh = report_is_new(world, site);
     cdr_error_set(&world->error, status, "%s", world->scratch.message);
     cdr_error_locate(&world->error, site);
+    world->scratch = world->interrupted;
     if (fresh) {
         /* The callback is a hook like any other, and may not disturb the error. */
         const cadre_error error = world->error;
@@ -78,13 +79,11 @@ void cdr_world_refuse(cadre_world *world, const char *call, const char *site)
     if (!world)
         return;
     if (world->activity != CDR_IN_TICK) {
-        /* The call that runs the hook may already have written its own error. */
-        const cadre_error pending = world->scratch;
+        cdr_world_interrupt(world);
         (void)CDR_WORLD_FAIL(world, site, CADRE_ERROR_BUSY,
             "%s was called from a hook, an initializer or a callback, which cannot change the "
             "world",
             call);
-        world->scratch = pending;
         return;
     }
     cdr_mutex_lock(&world->refusing);

@@ -6,13 +6,16 @@
  * the one refused, and can drop its values. */
 static cadre_error *resolve_error(cadre_world *world)
 {
+    cdr_world_interrupt(world);
     return world->activity == CDR_IN_TICK ? NULL : &world->scratch;
 }
 
 static void resolve_failed(cadre_world *world, const char *call, const char *site)
 {
-    if (cdr_world_readable(world, call, site))
+    if (world && world->activity != CDR_IN_TICK)
         (void)cdr_world_report(world, site);
+    else
+        cdr_world_refuse(world, call, site);
 }
 
 cadre_archetype cadre_resolve_archetype(cadre_world *world, const char *name, const char *site)

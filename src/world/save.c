@@ -7,14 +7,11 @@
 #include "refs/refs.h"
 #include "world/world.h"
 
-/* A hook's or a callback's own calls on the world would write over `world->scratch`, so each
- * function here works with an error of its own. Messages may quote a save, which is any bytes. */
-static cadre_status saving_leave(cadre_world *world, cadre_status status, cadre_error *error)
+/* Messages may quote a save, which is any bytes. */
+static cadre_status saving_leave(cadre_world *world, cadre_status status)
 {
-    if (status != CADRE_OK) {
-        cdr_make_printable(error->message);
-        world->scratch = *error;
-    }
+    if (status != CADRE_OK)
+        cdr_make_printable(world->scratch.message);
     return cdr_world_leave(world, status, NULL);
 }
 
@@ -36,8 +33,7 @@ cadre_status cadre_save(cadre_world *world, const char *path)
 {
     if (!cdr_world_enter(world, "cadre_save", NULL))
         return cdr_world_refusal(world);
-    cadre_error error;
-    return saving_leave(world, saving_to_file(world, path, &error), &error);
+    return saving_leave(world, saving_to_file(world, path, &world->scratch));
 }
 
 static cadre_status saving_to(cadre_world *world, const cadre_writer *writer, cadre_error *error)
@@ -52,8 +48,7 @@ cadre_status cadre_save_to(cadre_world *world, const cadre_writer *writer)
 {
     if (!cdr_world_enter(world, "cadre_save_to", NULL))
         return cdr_world_refusal(world);
-    cadre_error error;
-    return saving_leave(world, saving_to(world, writer, &error), &error);
+    return saving_leave(world, saving_to(world, writer, &world->scratch));
 }
 
 static cadre_status saving_to_memory(cadre_world *world, void *buffer, size_t capacity,
@@ -72,20 +67,19 @@ cadre_status cadre_save_memory(cadre_world *world, void *buffer, size_t capacity
         *size = 0;
     if (!cdr_world_enter(world, "cadre_save_memory", NULL))
         return cdr_world_refusal(world);
-    cadre_error error;
-    return saving_leave(world, saving_to_memory(world, buffer, capacity, size, &error), &error);
+    return saving_leave(world, saving_to_memory(world, buffer, capacity, size, &world->scratch));
 }
 
 /* Loads an image unless opening it gave a bad `status`, closes it, and leaves the world. */
 static cadre_status loading_finish(cadre_world *world, cadre_status status, cdr_image *image,
-    const cadre_load_options *options, cadre_error *error)
+    const cadre_load_options *options)
 {
     if (status == CADRE_OK)
-        status = cdr_load(world->store, image, options, error);
+        status = cdr_load(world->store, image, options, &world->scratch);
     if (status == CADRE_OK)
         cdr_refs_state_replaced(world->refs);
     cdr_image_close(image);
-    return saving_leave(world, status, error);
+    return saving_leave(world, status);
 }
 
 static cadre_status loading_from_file(cadre_world *world, const char *call, const char *path,
@@ -93,10 +87,10 @@ static cadre_status loading_from_file(cadre_world *world, const char *call, cons
 {
     if (!cdr_world_enter(world, call, NULL))
         return cdr_world_refusal(world);
-    cadre_error error;
     cdr_image image;
-    const cadre_status status = cdr_image_read_file(&image, &world->store->allocator, path, &error);
-    return loading_finish(world, status, &image, options, &error);
+    const cadre_status status =
+        cdr_image_read_file(&image, &world->store->allocator, path, &world->scratch);
+    return loading_finish(world, status, &image, options);
 }
 
 cadre_status cadre_load(cadre_world *world, const char *path)
@@ -115,14 +109,14 @@ cadre_status cadre_load_from(cadre_world *world, const cadre_reader *reader,
 {
     if (!cdr_world_enter(world, "cadre_load_from", NULL))
         return cdr_world_refusal(world);
-    cadre_error error;
     cdr_image image = {0};
     cadre_status status;
     if (reader && reader->read)
-        status = cdr_image_read(&image, &world->store->allocator, reader, &error);
+        status = cdr_image_read(&image, &world->store->allocator, reader, &world->scratch);
     else
-        status = CDR_FAIL(&error, CADRE_ERROR_ARGUMENT, "cadre_load_from was given no reader");
-    return loading_finish(world, status, &image, options, &error);
+        status =
+            CDR_FAIL(&world->scratch, CADRE_ERROR_ARGUMENT, "cadre_load_from was given no reader");
+    return loading_finish(world, status, &image, options);
 }
 
 cadre_status cadre_load_memory(cadre_world *world, const void *bytes, size_t size,
@@ -130,12 +124,12 @@ cadre_status cadre_load_memory(cadre_world *world, const void *bytes, size_t siz
 {
     if (!cdr_world_enter(world, "cadre_load_memory", NULL))
         return cdr_world_refusal(world);
-    cadre_error error;
     cdr_image image = {0};
     cadre_status status;
     if (bytes)
-        status = cdr_image_open(&image, &world->store->allocator, bytes, size, &error);
+        status = cdr_image_open(&image, &world->store->allocator, bytes, size, &world->scratch);
     else
-        status = CDR_FAIL(&error, CADRE_ERROR_ARGUMENT, "cadre_load_memory was given no bytes");
-    return loading_finish(world, status, &image, options, &error);
+        status =
+            CDR_FAIL(&world->scratch, CADRE_ERROR_ARGUMENT, "cadre_load_memory was given no bytes");
+    return loading_finish(world, status, &image, options);
 }

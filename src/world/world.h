@@ -29,6 +29,7 @@ struct cadre_world {
     cdr_mutex refusing;                      /* guards the next two while systems run */
     const char *refused_call, *refused_site; /* of those refused in this tick; NULL if none was */
     cadre_error scratch;                     /* what inner functions write to */
+    cadre_error interrupted;                 /* `scratch` as a call made from a hook found it */
     cadre_error error;
     uint64_t logged[CDR_LOGGED_CAUSES];
     uint32_t logged_count;
@@ -43,7 +44,8 @@ cadre_status cdr_world_create(cdr_model *model, const cadre_world_desc *desc, ca
 /* Hands an error to the log callback, or to stderr. */
 void cdr_world_log(const cadre_world_desc *desc, const cadre_error *error);
 
-/* Makes `world->scratch`, with `site` appended, the last error; logs it; returns its status. */
+/* Makes `world->scratch`, with `site` appended, the last error; logs it; returns its status.
+ * `scratch` then holds `interrupted` again. */
 CDR_COLD cadre_status cdr_world_report(cadre_world *world, const char *site);
 
 /* Writes, reports and gives an error. */
@@ -56,11 +58,22 @@ CDR_COLD void cdr_world_refuse(cadre_world *world, const char *call, const char 
 /* What a public function returns when one of the guards below gave false or NULL. */
 CDR_COLD cadre_status cdr_world_refusal(const cadre_world *world);
 
+/* A call that runs a hook may have written its error already, and the hook's calls may fail too.
+ * So each of those does this before it can write to `scratch`. */
+static inline void cdr_world_interrupt(cadre_world *world)
+{
+    if (CDR_UNLIKELY(world->activity == CDR_IN_CALL) &&
+        (world->scratch.status != CADRE_OK || world->interrupted.status != CADRE_OK))
+        world->interrupted = world->scratch;
+}
+
 /* The guard of a public function that only reads. `call` is its name. */
 static inline bool cdr_world_readable(cadre_world *world, const char *call, const char *site)
 {
-    if (CDR_LIKELY(world && world->activity != CDR_IN_TICK))
+    if (CDR_LIKELY(world && world->activity != CDR_IN_TICK)) {
+        cdr_world_interrupt(world);
         return true;
+    }
     cdr_world_refuse(world, call, site);
     return false;
 }
