@@ -154,11 +154,30 @@ static void extensions_get_their_first_values(void)
     }
 }
 
+/* A module may declare an archetype without the components that the world gives it. */
+static void an_empty_declaration_leaves_no_value_unset(void)
+{
+    test_heap heap;
+    memset(&heap, 0, sizeof heap);
+    const cadre_component_desc size = {.name = "size", .type = CADRE_TYPE(int32_t)};
+    const cadre_component_desc *const components[] = {&size};
+    const cadre_archetype_desc full = {"Blank", components, 1};
+    cadre_schema *schema = cadre_schema_create();
+    CHECK_OK(cadre_schema_add_archetype(schema, &full, NULL));
+    cadre_world *world = make_world(schema, 1, &heap);
+    const cadre_component sizes =
+        cadre_component_find(world, CADRE_ARCHETYPE_OF(world, Blank), "size");
+    for (int i = 0; i < 5; i++)
+        CHECK_EQ(*(const int32_t *)cadre_get(world, sizes, 0, CADRE_CREATE(world, Blank).slot), 0);
+    cadre_world_destroy(world);
+}
+
 int main(void)
 {
     RUN(both_ways_make_one_world);
     RUN(every_new_block_is_stamped);
     RUN(limits_and_references_are_checked);
     RUN(extensions_get_their_first_values);
+    RUN(an_empty_declaration_leaves_no_value_unset);
     return 0;
 }

@@ -30,7 +30,7 @@ typedef struct cadre_impl_column {
 typedef struct cadre_impl_tail {
     uint32_t *end, *count;             /* no slot is free below `*end` while it is `*count` + 1 */
     const cadre_impl_column **columns; /* of the declared components */
-    uint32_t highest;                  /* the last slot to add this way; 0 if none may be */
+    uint32_t highest;                  /* the last slot that an entity may have */
     /* At this time, this block was stamped in the live set and in every required column. */
     uint32_t born_block;
     uint64_t born_at;
@@ -39,7 +39,7 @@ typedef struct cadre_impl_tail {
 typedef struct cadre_impl_entry {
     uint64_t fingerprint;
     const cadre_impl_column *column; /* never NULL in a used entry; an archetype's live set */
-    const cadre_impl_tail *tail;     /* likewise */
+    const cadre_impl_tail *tail;     /* of a row that inlined code may add; else NULL */
     uint32_t id;                     /* of the archetype or component */
 } cadre_impl_entry;
 

@@ -30,16 +30,17 @@ static bool directory_fill(const cdr_store *store, cadre_impl_entry *entries, ui
     bool complete = true;
     for (uint32_t i = 0; i < store->model->archetype_count; i++) {
         const cdr_table *const table = &store->tables[i];
-        cadre_impl_entry entry = {
-            table->model->fingerprint, &table->live->head, &table->tail, i + 1};
-        complete &= directory_insert(entries, mask, entry);
-        entry.fingerprint = table->model->row_fingerprint;
+        cadre_impl_entry entry = {table->model->fingerprint, &table->live->head, NULL, i + 1};
+        /* An empty row's fingerprint is the archetype's own, and says nothing of other rows. */
         if (table->model->declared_count > 0)
             complete &= directory_insert(entries, mask, entry);
+        entry.fingerprint = table->model->row_fingerprint;
+        entry.tail = table->tail.columns ? &table->tail : NULL;
+        complete &= directory_insert(entries, mask, entry);
         for (uint32_t j = 0; j <= table->model->user_count; j++) {
             const cdr_component *const component = &table->components[j];
             entry = (cadre_impl_entry){component->model->fingerprint, cdr_component_head(component),
-                &table->tail, component->model->index + 1};
+                NULL, component->model->index + 1};
             complete &= directory_insert(entries, mask, entry);
         }
     }

@@ -54,7 +54,7 @@ struct cdr_table {
     bool referring;      /* a component of the user's holds references */
     uint32_t epochs;     /* counts other times that its identities were replaced */
     cadre_impl_column blank; /* what inlined code sees of an isotope: nothing */
-    cadre_impl_tail tail;
+    cadre_impl_tail tail;    /* it has no `columns` if inlined code cannot add entities */
     cdr_identities identities;
 };
 

@@ -11,7 +11,7 @@
 CADRE_IMPL_FAST uint32_t cadre_impl_next_slot(cadre_impl_target target,
     const cadre_impl_entry *entry)
 {
-    if (target.inside || !entry)
+    if (target.inside || !entry || !entry->tail)
         return 0;
     const cadre_impl_tail *tail = entry->tail;
     const uint32_t slot = *tail->end;
