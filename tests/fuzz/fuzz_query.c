@@ -6,10 +6,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 static void check_query(cadre_world *world, cadre_query query)
 {
     const cadre_slots matches = cadre_query_list(world, query);
-    CHECK(matches.slots && matches.count == cadre_query_count(world, query));
+    CHECK(matches.items && matches.count == cadre_query_count(world, query));
     uint32_t found = 0;
     for (uint32_t slot = 0; slot < 64; slot++) {
-        const bool listed = found < matches.count && matches.slots[found] == slot;
+        const bool listed = found < matches.count && matches.items[found] == slot;
         CHECK(cadre_query_test(world, query, slot) == listed);
         found += listed;
     }
