@@ -6,7 +6,8 @@ set(source "${CMAKE_CURRENT_LIST_DIR}/mistakes.c")
 set(compile "${COMPILER}" -x ${LANGUAGE} -std=${STANDARD} -fsyntax-only "-I${INCLUDE}" "${source}")
 set(ENV{LC_ALL} C)
 
-execute_process(COMMAND ${compile} -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Werror
+execute_process(COMMAND ${compile} -Wall -Wextra -Wpedantic -Wconversion -Wshadow
+    -Wcast-qual -Werror
     RESULT_VARIABLE status ERROR_VARIABLE output)
 if(NOT status EQUAL 0)
     message(FATAL_ERROR "The corrections do not compile:\n${output}")

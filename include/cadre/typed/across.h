@@ -44,7 +44,8 @@ CADRE_IMPL_FAST void *cadre_impl_table_at(const cadre_chunk *chunk, const cadre_
     if (value)
         return value;
     /* A write that the library could not record has failed the tick. Row 0 takes it, if any. */
-    return writes && view.readable ? view.values : (void *)cadre_view_get(view.view, 0, slot);
+    return writes && view.readable ? view.values
+                                   : cadre_impl_unqualified(cadre_view_get(view.view, 0, slot));
 }
 
 #define CADRE_IMPL_ACROSS_PRELUDE(Id, nested, members, values) \

@@ -107,15 +107,23 @@ CADRE_IMPL_FAST uint32_t cadre_impl_view_row(const cadre_impl_view *view, unsign
     return slot;
 }
 
+/* A view's own type puts `const` back. A cast would upset -Wcast-qual. */
+CADRE_IMPL_FAST void *cadre_impl_unqualified(const void *pointer)
+{
+    void *plain;
+    memcpy(&plain, &pointer, sizeof plain);
+    return plain;
+}
+
 CADRE_IMPL_FAST void *cadre_impl_view_find(const cadre_impl_view *view, unsigned traits,
     size_t size, uint32_t key, uint32_t slot)
 {
     if (!CADRE_IMPL_LIKELY(slot < view->readable))
-        return (void *)cadre_view_get(view->view, key, slot);
+        return cadre_impl_unqualified(cadre_view_get(view->view, key, slot));
     if (!cadre_impl_bit(view->present, slot))
         return NULL;
     return (traits & CADRE_IMPL_VALUED) ? cadre_impl_element(view->values, slot, size)
-                                        : (void *)view->view;
+                                        : cadre_impl_unqualified(view->view);
 }
 
 CADRE_IMPL_FAST void *cadre_impl_view_try(const cadre_impl_view *view, unsigned traits, size_t size,
