@@ -14,6 +14,7 @@ static struct {
     uint32_t copies_left; /* before one fails */
     uint32_t last_dropped;
     cadre_world *meddled; /* hooks try to change it */
+    bool only_reading;
     uint32_t refusals;
 } office;
 
@@ -49,7 +50,7 @@ static bool ticket_copy(void *to, const void *from)
     return true;
 }
 
-CADRE_REFS(Guest);
+CADRE_REFS(Guest, Stranger);
 CADRE_OPAQUE(Ticket, .drop = ticket_drop, .copy = ticket_copy);
 CADRE_OWNED_LIST(Tickets, Ticket);
 CADRE_STRUCT(Wallet, CADRE_FIELD(cadre_string, owner), CADRE_ARRAY(Ticket, pair, 2),
@@ -65,6 +66,8 @@ CADRE_ARCHETYPE(Guest,
     CADRE_OPTIONAL(GuestRef, host, .on_delete = CADRE_CASCADE),
     CADRE_COMPUTED(int32_t, seat));
 
+CADRE_ARCHETYPE(Stranger, CADRE_REQUIRED(Ticket, ticket));
+
 CADRE_INITIALIZER(find_seat, Guest, CADRE_WRITE(seat))
 {
     *seat = 1;
@@ -76,11 +79,13 @@ static void meddle(void)
     cadre_world *const world = office.meddled;
     if (!world)
         return;
-    CHECK_EQ(CADRE_CREATE(world, Guest, .seat = CADRE_SOME(2)).slot, 0);
-    CHECK_EQ(CADRE_SET(world, Guest, seat, (GuestRef){1}, 5), CADRE_ERROR_BUSY);
-    CHECK_EQ(CADRE_DELETE(world, Guest, (GuestRef){1}), CADRE_ERROR_BUSY);
-    CHECK_EQ(cadre_flush(world), CADRE_ERROR_BUSY);
-    CHECK_ERROR(world, CADRE_ERROR_BUSY, "cadre_flush");
+    if (!office.only_reading) {
+        CHECK_EQ(CADRE_CREATE(world, Guest, .seat = CADRE_SOME(2)).slot, 0);
+        CHECK_EQ(CADRE_SET(world, Guest, seat, (GuestRef){1}, 5), CADRE_ERROR_BUSY);
+        CHECK_EQ(CADRE_DELETE(world, Guest, (GuestRef){1}), CADRE_ERROR_BUSY);
+        CHECK_EQ(cadre_flush(world), CADRE_ERROR_BUSY);
+        CHECK_ERROR(world, CADRE_ERROR_BUSY, "cadre_flush");
+    }
     CHECK(!CADRE_GET(world, Guest, seat, (GuestRef){77}));
     CHECK_ERROR(world, CADRE_ERROR_REFERENCE, "Guest 77");
     CHECK_EQ(cadre_resolve_archetype(world, "Ghost", NULL).id, 0);
@@ -263,6 +268,35 @@ static void a_hook_that_fails_leaves_the_error_of_the_call(void)
     CHECK_EQ(CADRE_CREATE_MANY(world, Guest, 2, NULL, .ticket = tickets), CADRE_ERROR_LIMIT);
     CHECK_ERROR(world, CADRE_ERROR_LIMIT, "limited to 1");
     CHECK_EQ(office.refusals, TICKETS_PER_GUEST + 2);
+
+    office.only_reading = true;
+    CHECK_EQ(CADRE_CREATE(world, Stranger, .ticket = issue()).slot, 0);
+    CHECK_ERROR(world, CADRE_ERROR_UNKNOWN, "Stranger");
+    const Ticket spare = issue();
+    CHECK_EQ(CADRE_CREATE_MANY(world, Stranger, 1, NULL, .ticket = &spare), CADRE_ERROR_UNKNOWN);
+    CHECK_ERROR(world, CADRE_ERROR_UNKNOWN, "Stranger");
+    CHECK_EQ(CADRE_SET(world, Stranger, ticket, (StrangerRef){1}, issue()), CADRE_ERROR_UNKNOWN);
+    CHECK_ERROR(world, CADRE_ERROR_UNKNOWN, "Stranger");
+    finish(world);
+}
+
+static bool give_tickets(void *context, const void *bytes, size_t size)
+{
+    (void)bytes, (void)size;
+    cadre_world *const world = context;
+    CHECK_EQ(CADRE_SET(world, Guest, ticket, (GuestRef){1}, issue()), CADRE_ERROR_BUSY);
+    CHECK_EQ(CADRE_EMIT(world, Invitation, (Invitation){issue(), {1}}), CADRE_ERROR_BUSY);
+    CHECK_EQ(CADRE_CREATE(world, Guest, .ticket = issue()).slot, 0);
+    CHECK_ERROR(world, CADRE_ERROR_BUSY, "cadre_create");
+    return true;
+}
+
+static void a_refusal_outlasts_the_drop_hooks(void)
+{
+    cadre_world *const world = make_world(party_schema(0), 1, NULL);
+    office.meddled = world;
+    CHECK_OK(cadre_plan_save_to(world, &(cadre_writer){.write = give_tickets, .context = world}));
+    CHECK(office.refusals >= 3);
     finish(world);
 }
 
@@ -313,6 +347,7 @@ int main(void)
     RUN(commands_and_failing_allocations);
     RUN(hooks_cannot_change_the_world);
     RUN(a_hook_that_fails_leaves_the_error_of_the_call);
+    RUN(a_refusal_outlasts_the_drop_hooks);
     RUN(globals_are_dropped_last);
     RUN(strings_and_lists);
     return 0;

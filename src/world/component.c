@@ -70,16 +70,17 @@ CDR_INLINE cdr_column *access_plain(const cadre_world *world, cadre_component ha
 CDR_NOINLINE static cadre_status access_set(cadre_world *world, cadre_component component,
     uint32_t key, uint32_t slot, const void *value)
 {
-    cdr_component *const own = access_begin(world, "cadre_set", component);
-    if (CDR_LIKELY(own))
-        return cdr_world_leave(world, cdr_component_set(own, key, slot, value, &world->scratch),
-            component.site);
-    if (world && component.id - 1 < world->store->model->component_count) {
+    if (world && !cdr_world_idle(world) &&
+        component.id - 1 < world->store->model->component_count) {
         const cdr_component_model *const model = &world->store->model->components[component.id - 1];
         if (model->role == CDR_ROLE_USER)
             cdr_value_discard(model->type, value, 1);
     }
-    return cdr_world_refusal(world);
+    cdr_component *const own = access_begin(world, "cadre_set", component);
+    if (!own)
+        return cdr_world_refusal(world);
+    return cdr_world_leave(world, cdr_component_set(own, key, slot, value, &world->scratch),
+        component.site);
 }
 
 cadre_status cadre_set(cadre_world *world, cadre_component component, uint32_t key, uint32_t slot,

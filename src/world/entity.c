@@ -37,10 +37,10 @@ static CDR_NOINLINE bool entity_row_passes(cadre_world *world, const cdr_table *
 CDR_INLINE cdr_table *entity_begin(cadre_world *world, const char *call, cadre_archetype archetype,
     const cadre_row *row, uint32_t count)
 {
-    if (!cdr_world_enter(world, call, archetype.site)) {
+    if (!cdr_world_idle(world))
         entity_discard(world, archetype, row, count);
+    if (!cdr_world_enter(world, call, archetype.site))
         return NULL;
-    }
     cdr_table *const table = cdr_world_table(world, archetype);
     if (table &&
         (CDR_LIKELY(!row->components && row->values && row->count <= table->model->user_count) ||

@@ -68,11 +68,10 @@ void *cadre_get_global(cadre_world *world, const cadre_type *type, const char *s
 cadre_status cadre_emit(cadre_world *world, const cadre_type *type, const void *event,
     const char *site)
 {
-    if (!cdr_world_enter(world, __func__, site)) {
-        if (type && event)
-            cadre_value_discard(type, event, 1);
+    if (!cdr_world_idle(world) && type && event)
+        cadre_value_discard(type, event, 1);
+    if (!cdr_world_enter(world, __func__, site))
         return cdr_world_refusal(world);
-    }
     cdr_cell *cell = NULL;
     cadre_status status = resolve_cell(world, CDR_CELL_EVENTS, type, &cell);
     if (status == CADRE_OK && !event)

@@ -78,10 +78,17 @@ static inline bool cdr_world_readable(cadre_world *world, const char *call, cons
     return false;
 }
 
+/* Whether the next two guards pass. A call that they will refuse drops the values that it was
+ * given first, so that the refusal is the last error whatever the drop hooks do. */
+static inline bool cdr_world_idle(const cadre_world *world)
+{
+    return CDR_LIKELY(world && world->activity == CDR_IDLE);
+}
+
 /* The guard of one that changes anything but runs no hook or callback. */
 static inline bool cdr_world_writable(cadre_world *world, const char *call, const char *site)
 {
-    if (CDR_LIKELY(world && world->activity == CDR_IDLE))
+    if (cdr_world_idle(world))
         return true;
     cdr_world_refuse(world, call, site);
     return false;

@@ -89,12 +89,22 @@ CADRE_IMPL_FAST void *cadre_impl_claim(const cadre_impl_entry *entry, unsigned t
     return place;
 }
 
+/* Drops a value whose type the library cannot know. The hook may leave an error of its own in
+ * the world, so the name is then refused again. */
+CADRE_IMPL_APART void cadre_impl_discard_value(cadre_world *world, cadre_impl_named named,
+    const void *value)
+{
+    cadre_value_discard(named.declared->type, value, 1);
+    if (world)
+        (void)cadre_impl_found(cadre_impl_outside(world), NULL, named);
+}
+
 CADRE_IMPL_FAST cadre_status cadre_impl_set(cadre_impl_target target, const cadre_impl_entry *entry,
     cadre_impl_named named, uint32_t key, uint32_t slot, const void *value)
 {
     const cadre_component component = cadre_impl_found(target, entry, named);
-    if (!entry && !component.id) /* the library cannot know the value's type */
-        cadre_value_discard(named.declared->type, value, 1);
+    if (!entry && !component.id)
+        cadre_impl_discard_value(target.world, named, value);
     return target.inside ? cadre_defer_set(target.chunk, component, key, slot, value)
                          : cadre_set(target.world, component, key, slot, value);
 }

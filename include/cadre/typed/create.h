@@ -99,6 +99,19 @@ CADRE_IMPL_FUNCTION cadre_archetype cadre_impl_resolve_row(cadre_impl_target tar
     return archetype;
 }
 
+/* The same for `count` entities, whose values it drops on failure. The hooks may leave errors of
+ * their own in the world, so the row is then refused again. */
+CADRE_IMPL_FUNCTION cadre_archetype cadre_impl_take_row(cadre_impl_target target,
+    const cadre_archetype_desc *desc, const char *site, cadre_component *components,
+    const void *const *values, uint32_t count)
+{
+    const cadre_archetype archetype = cadre_impl_resolve_row(target, desc, site, components);
+    if (archetype.id)
+        return archetype;
+    cadre_impl_discard_row(desc, values, count);
+    return target.inside ? archetype : cadre_impl_resolve_row(target, desc, site, components);
+}
+
 CADRE_IMPL_FAST uint32_t cadre_impl_create_row(cadre_impl_target target, cadre_archetype archetype,
     const cadre_row *row)
 {
@@ -112,10 +125,9 @@ CADRE_IMPL_APART uint32_t cadre_impl_create_by_name(cadre_world *world, const ca
     const cadre_impl_target target =
         chunk ? cadre_impl_inside(chunk, 0) : cadre_impl_outside(world);
     cadre_component components[CADRE_IMPL_MAX_ITEMS];
-    const cadre_archetype archetype = cadre_impl_resolve_row(target, desc, site, components);
+    const cadre_archetype archetype =
+        cadre_impl_take_row(target, desc, site, components, values, 1);
     const cadre_row row = {values, desc->component_count, components};
-    if (!archetype.id)
-        cadre_impl_discard_row(desc, values, 1);
     return cadre_impl_create_row(target, archetype, &row);
 }
 
@@ -144,11 +156,9 @@ CADRE_IMPL_FUNCTION cadre_status cadre_impl_create_many(cadre_world *world, uint
     const cadre_impl_entry *entry = cadre_impl_search(target, print);
     cadre_component components[CADRE_IMPL_MAX_ITEMS];
     const cadre_row row = {columns, desc->component_count, entry ? NULL : components};
-    const cadre_archetype archetype = entry
-                                          ? CADRE_IMPL_LITERAL(cadre_archetype, entry->id, site)
-                                          : cadre_impl_resolve_row(target, desc, site, components);
-    if (!archetype.id)
-        cadre_impl_discard_row(desc, columns, count);
+    const cadre_archetype archetype =
+        entry ? CADRE_IMPL_LITERAL(cadre_archetype, entry->id, site)
+              : cadre_impl_take_row(target, desc, site, components, columns, count);
     return cadre_create_many(world, archetype, count, &row, created);
 }
 
