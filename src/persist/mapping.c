@@ -1,7 +1,7 @@
 #include "persist/mapping.h"
 
 #include "base/names.h"
-#include "persist/text.h"
+#include "base/text.h"
 
 #include <stdarg.h>
 #include <stdio.h>

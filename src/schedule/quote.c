@@ -1,5 +1,7 @@
 #include "schedule/quote.h"
 
+#include "base/text.h"
+
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
@@ -37,28 +39,11 @@ void cdr_document_format(cdr_document *document, const char *format, ...)
     quote_put(document, text, CDR_MIN((size_t)length, sizeof text - 1));
 }
 
-/* The bytes of the character at `text`; 0 if it is cut short, overlong, a surrogate or too high. */
-static size_t quote_character_size(const unsigned char *text)
-{
-    static const uint32_t least[] = {0, 0, 0x80, 0x800, 0x10000};
-    if (text[0] < 0x80)
-        return 1;
-    if (text[0] < 0xC0 || text[0] >= 0xF8)
-        return 0;
-    const size_t size = 2U + (text[0] >= 0xE0) + (text[0] >= 0xF0);
-    uint32_t code = text[0] & (0x7FU >> size);
-    for (size_t i = 1; i < size; i++) {
-        if ((text[i] & 0xC0) != 0x80)
-            return 0;
-        code = code << 6 | (text[i] & 0x3FU);
-    }
-    return code < least[size] || code > 0x10FFFF || (code >= 0xD800 && code < 0xE000) ? 0 : size;
-}
-
 /* Writes one character, and returns the next. Both languages escape `"` and `\` alike. */
 static const char *quote_character(cdr_document *document, const char *text)
 {
-    const size_t size = quote_character_size((const unsigned char *)text);
+    /* The terminator ends a character that is cut short, so no more than that is read. */
+    const size_t size = cdr_utf8_length((const unsigned char *)text, SIZE_MAX);
     if (size == 0) {
         quote_put(document, QUOTE_REPLACEMENT, sizeof QUOTE_REPLACEMENT - 1);
         return text + 1;

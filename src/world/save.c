@@ -2,8 +2,8 @@
 #include "persist/save.h"
 
 #include "base/file.h"
+#include "base/text.h"
 #include "persist/load.h"
-#include "persist/text.h"
 #include "refs/refs.h"
 #include "world/world.h"
 

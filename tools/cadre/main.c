@@ -1,5 +1,5 @@
 /* Looks inside saves, without the program that wrote them. */
-#include "persist/text.h"
+#include "base/text.h"
 #include "tool.h"
 
 #include <stdlib.h>

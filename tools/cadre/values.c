@@ -1,5 +1,5 @@
 /* Saved values as JSON. What a JSON number or string cannot hold exactly takes another form. */
-#include "persist/text.h"
+#include "base/text.h"
 #include "tool.h"
 
 #include <float.h>

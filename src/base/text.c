@@ -1,4 +1,4 @@
-#include "persist/text.h"
+#include "base/text.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
-/* Text from a save, which may be any bytes. */
-#ifndef CDR_PERSIST_TEXT_H
-#define CDR_PERSIST_TEXT_H
+/* Text that may be any bytes, such as a name from a save. */
+#ifndef CDR_TEXT_H
+#define CDR_TEXT_H
 
 #include "base/compiler.h"
 
