@@ -92,9 +92,6 @@ CADRE_IMPL_INLINE uint64_t cadre_impl_hash_name(const char *padded, size_t lengt
     return cadre_impl_mix_word(hash, padded, length, 56);
 }
 
-#define CADRE_IMPL_HASH_NAME(literal) \
-    cadre_impl_hash_name(literal "\0\0\0\0\0\0\0", sizeof(literal) - 1)
-
 /* A type's fingerprint starts from this. `name` is the hash of its name for a struct, an enum, a
  * list and an opaque type; of its target for a reference or weak reference; else 0. A struct then
  * takes in each field in order, and a list mixes in its element's fingerprint. */

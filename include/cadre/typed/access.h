@@ -14,6 +14,11 @@ CADRE_IMPL_FAST bool cadre_impl_bit(const uint64_t *words, uint32_t slot)
     return (words[slot >> 6] >> (slot & 63)) & 1;
 }
 
+CADRE_IMPL_FAST void cadre_impl_mark(const cadre_impl_column *column, uint32_t slot)
+{
+    column->present[slot >> 6] |= UINT64_C(1) << (slot & 63);
+}
+
 CADRE_IMPL_FAST void *cadre_impl_element(void *values, uint32_t slot, size_t size)
 {
     return (unsigned char *)values + (size_t)slot * size;
@@ -25,15 +30,20 @@ CADRE_IMPL_FAST bool cadre_impl_can_read(const cadre_impl_entry *entry, unsigned
     return !(traits & CADRE_IMPL_KEYED) && entry && slot < entry->column->readable;
 }
 
-/* Whether `slot` is an entity whose row can change without the library hearing of it. */
+/* Whether that slot's row can change without the library hearing of it. */
+CADRE_IMPL_FAST bool cadre_impl_is_open(const cadre_impl_column *column, uint32_t slot)
+{
+    return slot < column->writable &&
+           column->gate[slot >> CADRE_IMPL_BLOCK_SHIFT] == *column->clock;
+}
+
+/* Whether `slot` is an entity with such a row. */
 CADRE_IMPL_FAST bool cadre_impl_can_write(cadre_impl_target target, const cadre_impl_entry *entry,
     unsigned traits, uint32_t slot)
 {
     if (target.inside || (traits & (CADRE_IMPL_KEYED | CADRE_IMPL_FINAL)) || !entry)
         return false;
-    const cadre_impl_column *column = entry->column;
-    return slot < column->writable && cadre_impl_bit(column->live, slot) &&
-           column->gate[slot >> CADRE_IMPL_BLOCK_SHIFT] == *column->clock;
+    return cadre_impl_is_open(entry->column, slot) && cadre_impl_bit(entry->column->live, slot);
 }
 
 CADRE_IMPL_FAST const void *cadre_impl_get(cadre_world *world, cadre_impl_named named,
@@ -85,7 +95,7 @@ CADRE_IMPL_FAST void *cadre_impl_claim(const cadre_impl_entry *entry, unsigned t
 {
     void *place = cadre_impl_element(entry->column->values, slot, size);
     if (!(traits & CADRE_IMPL_ALWAYS))
-        entry->column->present[slot >> 6] |= UINT64_C(1) << (slot & 63);
+        cadre_impl_mark(entry->column, slot);
     return place;
 }
 
@@ -136,7 +146,7 @@ CADRE_IMPL_FAST cadre_status cadre_impl_add(cadre_impl_target target, cadre_impl
     const cadre_impl_entry *entry = cadre_impl_search(target, named.print);
     if (!(traits & CADRE_IMPL_VALUED) &&
         CADRE_IMPL_LIKELY(cadre_impl_can_write(target, entry, traits, slot))) {
-        entry->column->present[slot >> 6] |= UINT64_C(1) << (slot & 63);
+        cadre_impl_mark(entry->column, slot);
         return CADRE_OK;
     }
     const cadre_component component = cadre_impl_found(target, entry, named);

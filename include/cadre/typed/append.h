@@ -3,7 +3,7 @@
 #ifndef CADRE_TYPED_APPEND_H
 #define CADRE_TYPED_APPEND_H
 
-#include "component.h"
+#include "access.h"
 
 /** @cond */
 
@@ -20,18 +20,6 @@ CADRE_IMPL_FAST uint32_t cadre_impl_next_slot(cadre_impl_target target,
     const bool stamped = slot >> CADRE_IMPL_BLOCK_SHIFT == tail->born_block &&
                          tail->born_at == *entry->column->clock;
     return stamped ? slot : 0;
-}
-
-/* Whether a column that is not required can gain that slot's row likewise. */
-CADRE_IMPL_FAST bool cadre_impl_can_gain(const cadre_impl_column *column, uint32_t slot)
-{
-    return slot < column->writable &&
-           column->gate[slot >> CADRE_IMPL_BLOCK_SHIFT] == *column->clock;
-}
-
-CADRE_IMPL_FAST void cadre_impl_mark(const cadre_impl_column *column, uint32_t slot)
-{
-    column->present[slot >> 6] |= UINT64_C(1) << (slot & 63);
 }
 
 CADRE_IMPL_FAST void cadre_impl_occupy(const cadre_impl_entry *entry, uint32_t slot)
@@ -76,7 +64,7 @@ CADRE_IMPL_FAST void cadre_impl_occupy(const cadre_impl_entry *entry, uint32_t s
     }
 
 #define CADRE_IMPL_FLAG_FITS(member) \
-    (!(member) || cadre_impl_can_gain(*cadre_impl_at, cadre_impl_slot))
+    (!(member) || cadre_impl_is_open(*cadre_impl_at, cadre_impl_slot))
 #define CADRE_IMPL_FLAG_PLACE(T, member)                  \
     if (member) {                                         \
         cadre_impl_mark(*cadre_impl_at, cadre_impl_slot); \

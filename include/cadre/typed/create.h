@@ -63,7 +63,7 @@ CADRE_IMPL_DATA cadre_impl_given_by_CADRE_SOME cadre_impl_some = {1};
         CADRE_IMPL_STRICT(CADRE_IMPL_OF(columns, A), .cadre_impl_site = CADRE_IMPL_SITE, \
             __VA_ARGS__))
 
-/* The most components in one CADRE_ARCHETYPE. */
+/* The most components in one macro call. */
 #define CADRE_IMPL_MAX_ITEMS 64
 
 /* Drops the values for `count` entities, whose types the world cannot know. */

@@ -207,7 +207,7 @@ CADRE_IMPL_FUNCTION cadre_status cadre_impl_mask_build(cadre_world *world,
     const cadre_impl_named *names, uint32_t count, cadre_mask *mask)
 {
     const cadre_impl_target target = cadre_impl_outside(world);
-    cadre_component components[64]; /* the most that one macro call takes */
+    cadre_component components[CADRE_IMPL_MAX_ITEMS];
     for (uint32_t i = 0; i < count; i++) {
         components[i] = cadre_impl_component(target, names[i]);
         if (!components[i].id)
