@@ -16,17 +16,10 @@ uint64_t cdr_bits_lookup_portable(const uint64_t *bits, const uint32_t *indexes,
 
 #include <immintrin.h>
 
-#if defined(__GNUC__) || defined(__clang__)
-#define LOOKUP_AVX2 __attribute__((target("avx2,bmi,popcnt")))
-#else
-#define LOOKUP_AVX2
-#endif
-
 /* With fewer rows than this, eight gathers cost more than a loop. */
 #define LOOKUP_MIN_ROWS 24
 
-LOOKUP_AVX2 static uint64_t lookup_avx2(const uint64_t *bits, const uint32_t *indexes,
-    uint64_t rows)
+CDR_AVX2 static uint64_t lookup_avx2(const uint64_t *bits, const uint32_t *indexes, uint64_t rows)
 {
     if (cdr_count_bits(rows) < LOOKUP_MIN_ROWS)
         return cdr_bits_lookup_strided(bits, indexes, sizeof *indexes, rows);

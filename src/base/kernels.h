@@ -50,6 +50,13 @@ cdr_kernels cdr_kernels_portable(void);
 cdr_kernels cdr_kernels_best(void);
 
 #ifdef CDR_KERNELS_AVX2
+/* Marks a function that may be called only if cdr_kernels_have_avx2. */
+#if defined(__GNUC__) || defined(__clang__)
+#define CDR_AVX2 __attribute__((target("avx2,bmi,popcnt")))
+#else
+#define CDR_AVX2
+#endif
+
 bool cdr_kernels_have_avx2(void);
 cdr_kernels cdr_kernels_avx2(void);
 #endif

@@ -9,10 +9,8 @@
 
 #if defined(__GNUC__) || defined(__clang__)
 #include <cpuid.h>
-#define CDR_AVX2 __attribute__((target("avx2,bmi,popcnt")))
 #else
 #include <intrin.h>
-#define CDR_AVX2
 #endif
 
 typedef struct avx2_registers {
