@@ -270,12 +270,9 @@ static cadre_world *watched_world(const char *archetype, cadre_component_desc co
     return make_world(schema, 1, NULL);
 }
 
-static void readers_follow_a_renaming(void)
+/* Leaves an event, a change and a removal that no system has seen. */
+static void leave_news(cadre_world *old)
 {
-    sightings seen;
-    cadre_world *const old = watched_world("Unit",
-        (cadre_component_desc){.name = "hp", .type = CADRE_TYPE(int16_t), .tracked = true},
-        CADRE_TYPE(Bare), &seen);
     for (int16_t i = 0; i < 5; i++)
         create(old, &i);
     CHECK_OK(CADRE_EMIT(old, Bare, (Bare){1}));
@@ -284,6 +281,15 @@ static void readers_follow_a_renaming(void)
     CHECK_OK(cadre_set(old, part(old, "hp"), 0, 2, &(int16_t){99}));
     CHECK_OK(cadre_delete(old, cadre_archetype_at(old, 0), 3));
     CHECK_OK(cadre_flush(old));
+}
+
+static void readers_follow_a_renaming(void)
+{
+    sightings seen;
+    cadre_world *const old = watched_world("Unit",
+        (cadre_component_desc){.name = "hp", .type = CADRE_TYPE(int16_t), .tracked = true},
+        CADRE_TYPE(Bare), &seen);
+    leave_news(old);
 
     cadre_world *const world = watched_world("Hero",
         (cadre_component_desc){
@@ -336,14 +342,7 @@ static cadre_world *old_diaries(diary diaries[3])
     cadre_world *const old = diary_world((cadre_system_options[]){{.name = "a"}, {.name = "b"},
                                              {.name = "c", .disabled = true}},
         diaries);
-    for (int16_t i = 0; i < 5; i++)
-        create(old, &i);
-    CHECK_OK(CADRE_EMIT(old, Bare, (Bare){1}));
-    CHECK_OK(cadre_tick(old));
-    CHECK_OK(CADRE_EMIT(old, Bare, (Bare){2}));
-    CHECK_OK(cadre_set(old, part(old, "hp"), 0, 2, &(int16_t){99}));
-    CHECK_OK(cadre_delete(old, cadre_archetype_at(old, 0), 3));
-    CHECK_OK(cadre_flush(old));
+    leave_news(old);
     return old;
 }
 
