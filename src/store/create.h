@@ -35,20 +35,16 @@ cadre_status cdr_table_create_many(cdr_table *table, uint32_t count, const cadre
 /* The slot of a deep copy of a live entity, or 0 with an error. */
 uint32_t cdr_table_clone(cdr_table *table, uint32_t slot, cadre_error *error);
 
-/* Stores the `count` slots that the next creations would take, ascending, and makes room. */
-cadre_status cdr_table_plan_slots(cdr_table *table, uint32_t count, uint32_t *slots,
-    cadre_error *error);
-
 /* Makes sure that `count` more entities fit. */
 cadre_status cdr_table_make_room(cdr_table *table, uint32_t count, cadre_error *error);
 
 /* Stamps the blocks of new entities, in the live set and in each required column. */
 void cdr_table_stamp_births(cdr_table *table, uint32_t first, uint32_t end);
 
-/* Makes the planned slots from `first` up to `end` live, like cdr_table_occupy. */
+/* Makes the free slots from `first` up to `end` live, like cdr_table_occupy. */
 void cdr_table_occupy_run(cdr_table *table, uint32_t first, uint32_t end);
 
-/* Makes the next planned slot live. Its required values must have been written. */
+/* Makes the next free slot live. Its required values must have been written. */
 static inline void cdr_table_occupy(cdr_table *table, uint32_t slot)
 {
     cdr_bits_set(table->live->head.present, slot);

@@ -67,16 +67,6 @@ cadre_status cdr_table_make_room(cdr_table *table, uint32_t count, cadre_error *
     return CADRE_ERROR_LIMIT;
 }
 
-cadre_status cdr_table_plan_slots(cdr_table *table, uint32_t count, uint32_t *slots,
-    cadre_error *error)
-{
-    CDR_TRY(cdr_table_make_room(table, count, error));
-    uint32_t slot = 0;
-    for (uint32_t i = 0; i < count; i++)
-        slots[i] = slot = cdr_table_next_free(table, slot + 1);
-    return CADRE_OK;
-}
-
 void cdr_table_stamp_births(cdr_table *table, uint32_t first, uint32_t end)
 {
     const uint64_t now = cdr_clock_now(&table->store->clock);
