@@ -6,8 +6,7 @@
 static cdr_table *arrange_enter(cadre_world *world, cadre_archetype archetype, const char *call,
     cadre_status *refusal)
 {
-    cdr_table *const table =
-        cdr_world_writable(world, call, archetype.site) ? cdr_world_table(world, archetype) : NULL;
+    cdr_table *const table = cdr_world_table_to_write(world, call, archetype);
     if (table && cdr_world_enter(world, call, archetype.site))
         return table;
     *refusal = cdr_world_refusal(world);

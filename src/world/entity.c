@@ -82,23 +82,9 @@ uint32_t cadre_clone(cadre_world *world, cadre_archetype archetype, uint32_t slo
     return copy;
 }
 
-static inline cdr_table *entity_writable(cadre_world *world, const char *call,
-    cadre_archetype archetype)
-{
-    return cdr_world_writable(world, call, archetype.site) ? cdr_world_table(world, archetype)
-                                                           : NULL;
-}
-
-static inline const cdr_table *entity_readable(cadre_world *world, const char *call,
-    cadre_archetype archetype)
-{
-    return cdr_world_readable(world, call, archetype.site) ? cdr_world_table(world, archetype)
-                                                           : NULL;
-}
-
 cadre_status cadre_delete(cadre_world *world, cadre_archetype archetype, uint32_t slot)
 {
-    cdr_table *const table = entity_writable(world, __func__, archetype);
+    cdr_table *const table = cdr_world_table_to_write(world, __func__, archetype);
     if (!table)
         return cdr_world_refusal(world);
     if (CDR_UNLIKELY(!cdr_table_live(table, slot))) {
@@ -111,7 +97,7 @@ cadre_status cadre_delete(cadre_world *world, cadre_archetype archetype, uint32_
 
 cadre_status cadre_delete_all(cadre_world *world, cadre_archetype archetype)
 {
-    cdr_table *const table = entity_writable(world, __func__, archetype);
+    cdr_table *const table = cdr_world_table_to_write(world, __func__, archetype);
     if (!table)
         return cdr_world_refusal(world);
     cdr_table_delete_all(table);
@@ -120,7 +106,7 @@ cadre_status cadre_delete_all(cadre_world *world, cadre_archetype archetype)
 
 cadre_status cadre_reserve(cadre_world *world, cadre_archetype archetype, uint32_t count)
 {
-    cdr_table *const table = entity_writable(world, __func__, archetype);
+    cdr_table *const table = cdr_world_table_to_write(world, __func__, archetype);
     if (!table)
         return cdr_world_refusal(world);
     if (count <= table->live_count ||
@@ -131,19 +117,19 @@ cadre_status cadre_reserve(cadre_world *world, cadre_archetype archetype, uint32
 
 uint32_t cadre_count(cadre_world *world, cadre_archetype archetype)
 {
-    const cdr_table *const table = entity_readable(world, __func__, archetype);
+    const cdr_table *const table = cdr_world_table_to_read(world, __func__, archetype);
     return table ? table->live_count - table->deleting_count : 0;
 }
 
 bool cadre_alive(cadre_world *world, cadre_archetype archetype, uint32_t slot)
 {
-    const cdr_table *const table = entity_readable(world, __func__, archetype);
+    const cdr_table *const table = cdr_world_table_to_read(world, __func__, archetype);
     return table && cdr_table_alive(table, slot);
 }
 
 cadre_weak cadre_make_weak(cadre_world *world, cadre_archetype archetype, uint32_t slot)
 {
-    const cdr_table *const table = entity_readable(world, __func__, archetype);
+    const cdr_table *const table = cdr_world_table_to_read(world, __func__, archetype);
     if (table && slot != 0 && !cdr_table_live(table, slot)) {
         cdr_table_refuse(table, slot, "take a weak reference to", &world->scratch);
         (void)cdr_world_report(world, archetype.site);
@@ -153,6 +139,6 @@ cadre_weak cadre_make_weak(cadre_world *world, cadre_archetype archetype, uint32
 
 uint32_t cadre_upgrade(cadre_world *world, cadre_archetype archetype, cadre_weak weak)
 {
-    const cdr_table *const table = entity_readable(world, __func__, archetype);
+    const cdr_table *const table = cdr_world_table_to_read(world, __func__, archetype);
     return table ? cdr_table_upgrade(table, weak) : 0;
 }

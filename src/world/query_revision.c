@@ -5,9 +5,7 @@
 
 uint64_t cadre_archetype_revision(cadre_world *world, cadre_archetype archetype)
 {
-    const cdr_table *const table = cdr_world_writable(world, __func__, archetype.site)
-                                       ? cdr_world_table(world, archetype)
-                                       : NULL;
+    const cdr_table *const table = cdr_world_table_to_write(world, __func__, archetype);
     if (!table)
         return 0;
     return cdr_queries_revision(world->queries, table,

@@ -71,9 +71,7 @@ cadre_status cadre_list_holders(cadre_world *world, cadre_archetype archetype, u
 {
     if (count)
         *count = 0;
-    if (!cdr_world_writable(world, "cadre_list_holders", archetype.site))
-        return cdr_world_refusal(world);
-    const cdr_table *const table = cdr_world_table(world, archetype);
+    const cdr_table *const table = cdr_world_table_to_write(world, "cadre_list_holders", archetype);
     if (!table || !cdr_world_enter(world, "cadre_list_holders", archetype.site))
         return cdr_world_refusal(world);
     return cdr_world_leave(world, reference_list(world, table, slot, holders, capacity, count),

@@ -25,9 +25,7 @@ cadre_archetype cadre_archetype_find(const cadre_world *world, const char *name)
 
 cadre_archetype_info cadre_archetype_describe(cadre_world *world, cadre_archetype archetype)
 {
-    const cdr_table *const table = cdr_world_readable(world, __func__, archetype.site)
-                                       ? cdr_world_table(world, archetype)
-                                       : NULL;
+    const cdr_table *const table = cdr_world_table_to_read(world, __func__, archetype);
     if (!table)
         return (cadre_archetype_info){0};
     const cdr_archetype_model *const model = table->model;
@@ -129,9 +127,7 @@ size_t cadre_print_entity(cadre_world *world, cadre_archetype archetype, uint32_
     cdr_text out = {text, text ? size : 0, 0};
     if (out.size > 0)
         text[0] = '\0';
-    const cdr_table *const table = cdr_world_readable(world, __func__, archetype.site)
-                                       ? cdr_world_table(world, archetype)
-                                       : NULL;
+    const cdr_table *const table = cdr_world_table_to_read(world, __func__, archetype);
     if (!table)
         return 0;
     if (!cdr_table_live(table, slot)) {

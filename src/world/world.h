@@ -138,4 +138,19 @@ static inline cdr_component *cdr_world_component(cadre_world *world, cadre_compo
     return NULL;
 }
 
+/* A guard and then the table: NULL if either refuses. */
+static inline const cdr_table *cdr_world_table_to_read(cadre_world *world, const char *call,
+    cadre_archetype archetype)
+{
+    return cdr_world_readable(world, call, archetype.site) ? cdr_world_table(world, archetype)
+                                                           : NULL;
+}
+
+static inline cdr_table *cdr_world_table_to_write(cadre_world *world, const char *call,
+    cadre_archetype archetype)
+{
+    return cdr_world_writable(world, call, archetype.site) ? cdr_world_table(world, archetype)
+                                                           : NULL;
+}
+
 #endif
