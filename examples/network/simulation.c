@@ -127,8 +127,9 @@ static uint32_t choose_narrowness(const graph *map, uint32_t *degrees)
 {
     uint32_t narrowness = 1;
     for (uint32_t i = 0; i < map->edge_count; i++) {
-        const uint32_t either = ++degrees[map->edges[i].from - 1] | ++degrees[map->edges[i].to - 1];
-        if (narrowness < 31 && either >> narrowness != 0)
+        const uint32_t from = ++degrees[map->edges[i].from - 1];
+        const uint32_t to = ++degrees[map->edges[i].to - 1];
+        if (narrowness < 31 && (from | to) >> narrowness != 0)
             narrowness++;
     }
     return narrowness;
