@@ -97,19 +97,6 @@ static cadre_status fill_saved(fill_job *job, const cdr_component *component, cd
                : CADRE_OK;
 }
 
-static void fill_initialize(const fill_job *job, const cdr_component *component, uint32_t slot)
-{
-    const cdr_initializer *const initializer = component->model->initializer;
-    void *values[CDR_MAX_INITIALIZER_TERMS];
-    for (uint32_t i = 0; i < initializer->desc->term_count; i++) {
-        const cdr_component *const read =
-            &job->table->store->components[initializer->components[i]];
-        values[i] = read->model->required ? cdr_column_at(read->column, slot)
-                                          : cdr_column_find(read->column, slot);
-    }
-    initializer->desc->run(initializer->desc->context, values);
-}
-
 /* The live slots outside `saved`; its bytes are NULL without memory. */
 static cdr_slot_set fill_missing_rows(const fill_job *job, const cdr_image_column *saved)
 {
@@ -145,8 +132,8 @@ static cadre_status fill_defaults(fill_job *job, const cdr_component *component,
             if (component->fallback)
                 CDR_TRY(cdr_value_copy(type, cdr_column_at(column, slot), component->fallback,
                     &job->loader->store->allocator, job->loader->error));
-            else if (component->model->initializer && !component->model->isotope)
-                fill_initialize(job, component, slot);
+            else if (component->model->initializer)
+                cdr_component_initialize(component, slot, cdr_column_at(column, slot));
             progress->stop = slot + 1;
         }
     }
