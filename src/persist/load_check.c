@@ -110,8 +110,7 @@ cadre_status cdr_load_check(const cdr_loader *loader)
     for (uint32_t i = 0; i < staged->model->cell_count; i++) {
         const cdr_cell *const cell = &staged->cells[i];
         const cdr_cell_model *const model = cell->model;
-        const uint32_t count = cdr_cell_is_queue(model) ? cell->count : 1;
-        for (uint32_t j = 0; model->links.count != 0 && j < count; j++)
+        for (uint32_t j = 0; model->links.count != 0 && j < cell->count; j++)
             CDR_TRY(vet_value(staged, &model->links, cdr_cell_at(cell, j), model->name, NULL,
                 loader->error));
     }

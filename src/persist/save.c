@@ -200,13 +200,12 @@ static void save_cells(save_job *job)
         const cdr_cell *const cell = &job->store->cells[i];
         if (cell->model->transient)
             continue;
-        const uint32_t count = cdr_cell_is_queue(cell->model) ? cell->count : 1;
         cdr_output_text(output, cell->model->name);
         cdr_output_number(output, (uint64_t)cell->model->kind, 1);
         cdr_output_number(output, job->cells[i]->index, 4);
-        cdr_output_number(output, count, 4);
+        cdr_output_number(output, cell->count, 4);
         const uint64_t start = save_begin_values(job);
-        cdr_encode(&job->encoder, job->cells[i], cell->values, count);
+        cdr_encode(&job->encoder, job->cells[i], cell->values, cell->count);
         save_end_values(job, start);
     }
 }
