@@ -1,8 +1,7 @@
 #include "persist/encode.h"
 
 #include "persist/pieces.h"
-
-#include <cadre/owned.h>
+#include "schema/value.h"
 
 void cdr_encoder_free(cdr_encoder *encoder)
 {
@@ -166,8 +165,7 @@ void cdr_encode_parts(cdr_encoder *encoder, const cdr_encoding *encoding, const 
         cdr_output_number(encoder->output, string->length, 4);
         cdr_output_put(encoder->output, cadre_string_text(string), string->length);
     } else if (desc->kind == CADRE_TYPE_LIST) {
-        cadre_list list;
-        memcpy(&list, value, sizeof list);
+        const cadre_list list = cdr_list_head(value);
         cdr_output_number(encoder->output, list.count, 4);
         cdr_encode(encoder, encoding->parts[0], list.items, list.count);
     } else if (desc->kind == CADRE_TYPE_BOOL) {
