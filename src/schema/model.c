@@ -11,11 +11,8 @@ const char *cdr_cell_kind_name(cdr_cell_kind kind)
 
 cadre_status cdr_model_builtin(cdr_model_builder *builder, const char *name, const cdr_type **type)
 {
-    cdr_type_set own = {0}; /* a user's type may have the same name */
-    const cadre_status status =
-        cdr_type_intern(&own, builder->arena, cadre_builtin_type(name), type, builder->error);
-    CDR_ARRAY_FREE(builder->arena->allocator, &own);
-    return status;
+    /* A user's type may have the same name. */
+    return cdr_type_intern_alone(builder->arena, cadre_builtin_type(name), type, builder->error);
 }
 
 static void model_note_reference(void *context, uint32_t *slot) /* NOLINT(*non-const-parameter) */

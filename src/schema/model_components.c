@@ -126,11 +126,7 @@ static cadre_status layout_removed_cells(cdr_model_builder *builder, cdr_tracker
         .alignment = _Alignof(cadre_weak),
         .target = archetype};
     cdr_cell_model cell = {.kind = CDR_CELL_REMOVED};
-    cdr_type_set own = {0};
-    const cadre_status status =
-        cdr_type_intern(&own, builder->arena, &weak, &cell.type, builder->error);
-    CDR_ARRAY_FREE(builder->arena->allocator, &own);
-    CDR_TRY(status);
+    CDR_TRY(cdr_type_intern_alone(builder->arena, &weak, &cell.type, builder->error));
     cell.name = cdr_arena_format(builder->arena, "weak:%s.%s", archetype, shadow->desc.name);
     CDR_TRY(cdr_model_add_cell(builder, cell, &tracker->removed_weak));
     tracker->removed_values = CDR_NONE;

@@ -180,3 +180,12 @@ cadre_status cdr_type_intern(cdr_type_set *set, cdr_arena *arena, const cadre_ty
     CDR_TRY(cdr_type_validate(desc, error));
     return type_add(set, arena, desc, type, error);
 }
+
+cadre_status cdr_type_intern_alone(cdr_arena *arena, const cadre_type *desc, const cdr_type **type,
+    cadre_error *error)
+{
+    cdr_type_set own = {0};
+    const cadre_status status = cdr_type_intern(&own, arena, desc, type, error);
+    CDR_ARRAY_FREE(arena->allocator, &own);
+    return status;
+}

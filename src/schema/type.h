@@ -36,6 +36,10 @@ typedef CDR_ARRAY(cdr_type *) cdr_type_set;
 cadre_status cdr_type_intern(cdr_type_set *set, cdr_arena *arena, const cadre_type *desc,
     const cdr_type **type, cadre_error *error);
 
+/* The same with no set, for a type that may share its name with another. */
+cadre_status cdr_type_intern_alone(cdr_arena *arena, const cadre_type *desc, const cdr_type **type,
+    cadre_error *error);
+
 /* The set's type of that name, or NULL. */
 cdr_type *cdr_type_find(const cdr_type_set *set, const char *name);
 
