@@ -20,11 +20,6 @@ typedef struct cdr_terms {
     cdr_packed_filter local[CDR_TERMS_LOCAL];
 } cdr_terms;
 
-static inline bool cdr_is_filter_kind(cadre_term_kind kind)
-{
-    return kind == CADRE_TERM_WITH || kind == CADRE_TERM_WITHOUT || kind == CADRE_TERM_ANY;
-}
-
 static inline cdr_filter cdr_filter_unpack(cdr_packed_filter packed)
 {
     const uint32_t rank = (uint32_t)(packed >> 62);

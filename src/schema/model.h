@@ -95,6 +95,11 @@ typedef struct cdr_tracker_model {
     uint32_t removed_weak, removed_values; /* cells of equal length; no values for a tag */
 } cdr_tracker_model;
 
+static inline bool cdr_is_filter_kind(cadre_term_kind kind)
+{
+    return kind == CADRE_TERM_WITH || kind == CADRE_TERM_WITHOUT || kind == CADRE_TERM_ANY;
+}
+
 /* A term with its names resolved. Indexes that its kind does not use are CDR_NONE. */
 typedef struct cdr_term_model {
     cadre_term_kind kind;

@@ -23,11 +23,6 @@ static cdr_term_model terms_blank(const cadre_term *desc, uint32_t archetype)
         .tracker = CDR_NONE};
 }
 
-static bool terms_is_filter(cadre_term_kind kind)
-{
-    return kind == CADRE_TERM_WITH || kind == CADRE_TERM_WITHOUT || kind == CADRE_TERM_ANY;
-}
-
 static cadre_status terms_key(const terms_scope *scope, cdr_term_model *term)
 {
     const cadre_system_options *const options = scope->system->options;
@@ -95,7 +90,7 @@ static cadre_status terms_match(const terms_scope *scope, cdr_term_model *term)
         return CDR_MODEL_NO_MEMORY(scope->builder);
     for (uint32_t i = 0; i < count; i++) {
         filters[i] = terms_blank(&term->desc->terms[i], term->archetype);
-        if (!terms_is_filter(filters[i].kind))
+        if (!cdr_is_filter_kind(filters[i].kind))
             return TERMS_REFUSE(scope, "a query takes only with, without and any terms");
         CDR_TRY(terms_component(scope, &filters[i]));
     }
@@ -114,7 +109,7 @@ static uint32_t terms_find_across(const cdr_model *model, uint32_t archetype,
     const cdr_type *const type = model->components[found].type;
     if (desc->type && (!type || cdr_type_check(type, desc->type, NULL) != CADRE_OK))
         return CDR_NONE;
-    return type || terms_is_filter(desc->kind) ? found : CDR_NONE;
+    return type || cdr_is_filter_kind(desc->kind) ? found : CDR_NONE;
 }
 
 static bool terms_fit(const cdr_model *model, uint32_t archetype, const cadre_term *across)
@@ -139,7 +134,7 @@ static cadre_status terms_across(const terms_scope *scope, cdr_term_model *term)
     for (uint32_t i = 0; i < desc->term_count; i++) {
         const cadre_term_kind kind = desc->terms[i].kind;
         if (!desc->terms[i].component ||
-            (!terms_is_filter(kind) && kind != CADRE_TERM_READ && kind != CADRE_TERM_WRITE))
+            (!cdr_is_filter_kind(kind) && kind != CADRE_TERM_READ && kind != CADRE_TERM_WRITE))
             return TERMS_REFUSE(scope,
                 "a query across archetypes only reads, writes and filters named components");
     }
