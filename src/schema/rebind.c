@@ -149,21 +149,15 @@ static cadre_status rebind_systems(const rebind_walk *walk)
 
 static cadre_status rebind_initializer(const rebind_walk *walk, const cadre_initializer_desc *fresh)
 {
-    const cadre_schema *const own = walk->model->schema;
-    for (uint32_t i = 0; i < own->initializers.count; i++) {
-        cadre_initializer_desc *const known = &own->initializers.items[i];
-        if (strcmp(known->name, fresh->name) != 0 ||
-            strcmp(known->archetype, fresh->archetype) != 0 ||
-            !cdr_terms_equal(known->terms, known->term_count, fresh->terms, fresh->term_count))
-            continue;
-        if (walk->apply) {
-            known->run = fresh->run;
-            known->context = fresh->context;
-        }
-        return CADRE_OK;
+    cadre_initializer_desc *const known = cdr_schema_find_initializer(walk->model->schema, fresh);
+    if (!known)
+        return CDR_FAIL(walk->error, CADRE_ERROR_LAYOUT,
+            "initializer '%s' is new, or declares other terms than it did", fresh->name);
+    if (walk->apply) {
+        known->run = fresh->run;
+        known->context = fresh->context;
     }
-    return CDR_FAIL(walk->error, CADRE_ERROR_LAYOUT,
-        "initializer '%s' is new, or declares other terms than it did", fresh->name);
+    return CADRE_OK;
 }
 
 static cadre_status rebind_all(const rebind_walk *walk)

@@ -65,6 +65,11 @@ const cadre_component_desc *cdr_archetype_desc_find(const cadre_archetype_desc *
 /* Whether two lists of terms, each some schema's copy, declare the same. */
 bool cdr_terms_equal(const cadre_term *a, uint32_t a_count, const cadre_term *b, uint32_t b_count);
 
+/* The schema's initializer with the name, archetype and terms of `desc`, which is some schema's
+ * copy, or NULL. */
+cadre_initializer_desc *cdr_schema_find_initializer(const cadre_schema *schema,
+    const cadre_initializer_desc *desc);
+
 /* Adds all of `from` but its bundles to `to`. */
 cadre_status cdr_schema_copy(cadre_schema *to, const cadre_schema *from);
 

@@ -148,6 +148,19 @@ cadre_status cadre_schema_add_system(cadre_schema *schema, const cadre_system_de
                                                                  : CDR_SCHEMA_NO_MEMORY(schema);
 }
 
+cadre_initializer_desc *cdr_schema_find_initializer(const cadre_schema *schema,
+    const cadre_initializer_desc *desc)
+{
+    for (uint32_t i = 0; i < schema->initializers.count; i++) {
+        cadre_initializer_desc *const known = &schema->initializers.items[i];
+        if (strcmp(known->name, desc->name) == 0 &&
+            strcmp(known->archetype, desc->archetype) == 0 &&
+            cdr_terms_equal(known->terms, known->term_count, desc->terms, desc->term_count))
+            return known;
+    }
+    return NULL;
+}
+
 cadre_status cadre_schema_add_initializer(cadre_schema *schema, const cadre_initializer_desc *desc)
 {
     CDR_TRY(cdr_schema_begin(schema, desc, "initializer"));
@@ -162,12 +175,8 @@ cadre_status cadre_schema_add_initializer(cadre_schema *schema, const cadre_init
         cdr_error_prefix(&schema->error, "initializer '%s': ", kept.name);
         return schema->error.status;
     }
-    for (uint32_t i = 0; i < schema->initializers.count; i++) {
-        const cadre_initializer_desc *const known = &schema->initializers.items[i];
-        if (strcmp(known->name, kept.name) == 0 && strcmp(known->archetype, kept.archetype) == 0 &&
-            cdr_terms_equal(known->terms, known->term_count, kept.terms, kept.term_count))
-            return CADRE_OK;
-    }
+    if (cdr_schema_find_initializer(schema, &kept))
+        return CADRE_OK;
     return CDR_PUSH(&schema->allocator, &schema->initializers, kept) ? CADRE_OK
                                                                      : CDR_SCHEMA_NO_MEMORY(schema);
 }
