@@ -1,5 +1,7 @@
 #include "arrange/order.h"
 
+#include "base/names.h"
+
 /* Refuses an order because of one of its components. `problem` follows the component's name. */
 static cadre_status order_refuse(const cdr_model *model, const cdr_component_model *component,
     const char *problem, cadre_error *error)
@@ -36,11 +38,11 @@ static cadre_status order_add_sources(cdr_order *order, const cdr_model *model, 
     return CADRE_OK;
 }
 
-static const cadre_field *order_find_field(const cadre_type *type, const char *name, size_t length)
+static const cadre_field *order_find_field(const cadre_type *type, cdr_name name)
 {
     for (uint32_t i = 0; type->kind == CADRE_TYPE_STRUCT && i < type->field_count; i++) {
         const cadre_field *const field = &type->fields[i];
-        if (strlen(field->name) == length && memcmp(field->name, name, length) == 0)
+        if (cdr_name_is(name, field->name))
             return field;
     }
     return NULL;
@@ -52,7 +54,7 @@ static bool order_follow_path(cadre_field *part, const char *path)
     for (;;) {
         const size_t length = strcspn(path, ".");
         const cadre_field *const field =
-            part->count == 0 ? order_find_field(part->type, path, length) : NULL;
+            part->count == 0 ? order_find_field(part->type, (cdr_name){path, length}) : NULL;
         if (!field)
             return false;
         part->type = field->type;
