@@ -28,7 +28,7 @@ typedef struct cdr_order {
     uint32_t source_count;
     cdr_order_number numbers[CDR_MAX_AXES]; /* VALUE has one, SPACE two or three */
     uint32_t number_count;
-    uint32_t link; /* REFERENCE and PARENTS: among the links of the one source */
+    uint32_t link; /* REF and PARENT: among the links of the one source */
 } cdr_order;
 
 /* A NULL `desc` is compaction. */

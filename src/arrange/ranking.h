@@ -9,7 +9,7 @@ typedef struct cdr_ranking {
     const cdr_order *order;
     const cdr_column *column; /* of the first source, or NULL */
     const void *fallback;     /* what every entity has where there is no column, or NULL */
-    const cdr_link *link;     /* for REFERENCE and PARENTS */
+    const cdr_link *link;     /* for REF and PARENT */
 } cdr_ranking;
 
 cdr_ranking cdr_ranking_of(const cdr_order *order, const cdr_store *store);
@@ -28,7 +28,7 @@ bool cdr_ranking_key(const cdr_ranking *ranking, uint32_t slot, uint64_t *key);
 /* The first reference of the link in `value` that is not null, or 0. */
 uint32_t cdr_ranking_first_target(const cdr_link *link, const void *value);
 
-/* For REFERENCE and PARENTS: the slot that the entity refers to, or 0. */
+/* For REF and PARENT: the slot that the entity refers to, or 0. */
 static inline uint32_t cdr_ranking_target(const cdr_ranking *ranking, uint32_t slot)
 {
     const unsigned char *const value = cdr_ranking_value(ranking, slot);
@@ -41,7 +41,7 @@ static inline uint32_t cdr_ranking_target(const cdr_ranking *ranking, uint32_t s
     return target;
 }
 
-/* A cdr_precedes, whose context is a ranking, for VALUE, RANK, COMPARISON and REFERENCE. */
+/* A cdr_precedes, whose context is a ranking, for VALUE, RANK, COMPARISON and REF. */
 bool cdr_ranking_precedes(const void *context, uint32_t a, uint32_t b);
 
 #endif

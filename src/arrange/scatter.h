@@ -9,7 +9,7 @@
 double cdr_scatter_holes(const cdr_order *order, const cdr_store *store);
 
 /* How far the entities are out of order, which is not a list. Applying the order makes it 0, but
- * for NEIGHBOURS, and for a REFERENCE into the sorted table. */
+ * for NEIGHBOURS, and for a REF into the sorted table. */
 double cdr_scatter_disorder(const cdr_order *order, const cdr_store *store);
 
 /* The disorder that NEIGHBOURS would have after the moves in `new_slots`; with NULL, that it has.
