@@ -131,15 +131,7 @@ bool cdr_index_has(const cdr_index *index, uint32_t holder, uint32_t target)
     if (index->single)
         return index->seen.items[holder] == target;
     const cadre_slots targets = cdr_index_copied(index, holder);
-    uint32_t low = 0;
-    for (uint32_t high = targets.count; low < high;) {
-        const uint32_t middle = low + (high - low) / 2;
-        if (targets.items[middle] < target)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low < targets.count && targets.items[low] == target;
+    return cdr_rows_contain(targets.items, targets.count, target);
 }
 
 cadre_slots cdr_index_holders(const cdr_index *index, uint32_t target)

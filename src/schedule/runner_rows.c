@@ -1,18 +1,10 @@
 /* Which rows a run visits, and how they reach the callback. */
+#include "refs/rows.h"
 #include "schedule/runner_state.h"
 
 static bool rows_contain(const cdr_slot_array *list, uint32_t slot)
 {
-    uint32_t low = 0;
-    uint32_t high = list->count;
-    while (low < high) {
-        const uint32_t middle = low + (high - low) / 2;
-        if (list->items[middle] < slot)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low < list->count && list->items[low] == slot;
+    return cdr_rows_contain(list->items, list->count, slot);
 }
 
 /* Whether a slot passes every test but the first, which gave it. */

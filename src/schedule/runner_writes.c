@@ -1,5 +1,6 @@
 /* Writes in place cost a loop nothing: their blocks are stamped and their references set aside
  * before it starts, on one thread, and the references are checked when it ends. */
+#include "refs/rows.h"
 #include "schedule/runner_state.h"
 
 static bool writes_open_rows(const cdr_written *written, const cdr_matches *matches)
@@ -41,17 +42,9 @@ cadre_status cdr_runner_open_writes(cdr_runner *runner, cadre_error *error)
 /* The index of the first slot past the block of `slots[index]`. */
 static uint32_t writes_skip_block(const cdr_matches *matches, uint32_t index)
 {
-    const uint32_t last = matches->slots[index] | (CDR_BLOCK_SLOTS - 1);
-    uint32_t low = index + 1;
-    uint32_t high = CDR_MIN(matches->count, low + (last - matches->slots[index]));
-    while (low < high) {
-        const uint32_t middle = low + (high - low) / 2;
-        if (matches->slots[middle] <= last)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    const uint32_t *const slots = matches->slots + index;
+    const uint32_t end = (slots[0] | (CDR_BLOCK_SLOTS - 1)) + 1;
+    return index + cdr_rows_seek(slots, CDR_MIN(matches->count - index, end - slots[0]), end);
 }
 
 static void writes_stamp_rows(cdr_stamps *stamps, const cdr_matches *matches, uint64_t now)
