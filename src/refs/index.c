@@ -162,14 +162,8 @@ static bool index_gather_row(cdr_index *index, uint32_t holder)
         if (value)
             cdr_link_visit(index->link, value, index_gather_slot, &gathering);
     }
-    uint32_t *const targets = index->scratch.items;
-    cdr_rows_sort(targets, index->scratch.count);
-    uint32_t kept = 0;
-    for (uint32_t i = 0; i < index->scratch.count; i++) {
-        if (kept == 0 || targets[i] != targets[kept - 1])
-            targets[kept++] = targets[i];
-    }
-    index->scratch.count = kept;
+    cdr_rows_sort(index->scratch.items, index->scratch.count);
+    index->scratch.count = cdr_rows_unique(index->scratch.items, index->scratch.count);
     return !gathering.failed;
 }
 

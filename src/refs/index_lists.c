@@ -191,12 +191,7 @@ cadre_status cdr_index_tidy(cdr_index *index, uint32_t target, cadre_error *erro
     if (sorted < list->count) {
         if (!lists_merge_tail(index, holders, sorted, list->count))
             return CDR_NO_MEMORY(error, "listing holders");
-        uint32_t kept = 1;
-        for (uint32_t i = 1; i < list->count; i++) {
-            if (holders[i] != holders[kept - 1])
-                holders[kept++] = holders[i];
-        }
-        list->count = kept;
+        list->count = cdr_rows_unique(holders, list->count);
     }
     list->untidy = 0;
     return CADRE_OK;

@@ -68,4 +68,15 @@ static inline bool cdr_rows_contain(const uint32_t *slots, uint32_t count, uint3
 /* Sorts ascending, without allocating. */
 void cdr_rows_sort(uint32_t *slots, uint32_t count);
 
+/* Drops the repeats from ascending slots, and returns how many are left. */
+static inline uint32_t cdr_rows_unique(uint32_t *slots, uint32_t count)
+{
+    uint32_t kept = count != 0;
+    for (uint32_t i = 1; i < count; i++) {
+        if (slots[i] != slots[kept - 1])
+            slots[kept++] = slots[i];
+    }
+    return kept;
+}
+
 #endif

@@ -1,7 +1,6 @@
 /* Binding the terms that reach columns: the own row, and views. */
+#include "refs/rows.h"
 #include "schedule/runner_bind.h"
-
-#include <stdlib.h>
 
 /* Sends inlined code to the functions of chunk.h. */
 static const cadre_impl_column bind_unreadable = {0};
@@ -41,13 +40,6 @@ static cadre_status bind_new_view(cdr_runner *runner, uint32_t archetype, cdr_vi
     return CADRE_OK;
 }
 
-static int bind_compare_keys(const void *a, const void *b)
-{
-    const uint32_t left = *(const uint32_t *)a;
-    const uint32_t right = *(const uint32_t *)b;
-    return (left > right) - (left < right);
-}
-
 /* Gives a view of an isotope the system's keys. Without any it reaches them all. */
 static cadre_status bind_view_keys(cdr_runner *runner, cdr_view *view, cadre_error *error)
 {
@@ -61,16 +53,13 @@ static cadre_status bind_view_keys(cdr_runner *runner, cdr_view *view, cadre_err
     if (!keys || !columns)
         return CDR_NO_MEMORY(error, CDR_BIND_DOING);
     memcpy(keys, options->keys, options->key_count * sizeof *keys);
-    qsort(keys, options->key_count, sizeof *keys, bind_compare_keys);
+    cdr_rows_sort(keys, options->key_count);
     view->keys = keys;
     view->columns = columns;
-    for (uint32_t i = 0; i < options->key_count; i++) {
-        if (view->key_count != 0 && keys[view->key_count - 1] == keys[i])
-            continue;
-        const uint32_t at = view->key_count++;
-        keys[at] = keys[i];
-        CDR_TRY(cdr_bind_column(runner, view->component, keys[at], &columns[at], error));
-        written.column = columns[at];
+    view->key_count = cdr_rows_unique(keys, options->key_count);
+    for (uint32_t i = 0; i < view->key_count; i++) {
+        CDR_TRY(cdr_bind_column(runner, view->component, keys[i], &columns[i], error));
+        written.column = columns[i];
         if (view->edits)
             CDR_TRY(bind_written(runner, written, error));
     }
