@@ -27,15 +27,6 @@ static const cdr_type *fit_find_in_model(const cdr_model *model, const char *nam
     return found;
 }
 
-/* Each former type gets a set of its own, as two may well share a name. */
-static cadre_status fit_intern(cdr_mapper *mapper, const cadre_type *desc, const cdr_type **type)
-{
-    cdr_type_set set = {0};
-    const cadre_status status = cdr_type_intern(&set, mapper->arena, desc, type, mapper->error);
-    CDR_ARRAY_FREE(mapper->arena->allocator, &set);
-    return status;
-}
-
 cadre_status cdr_fit_prepare(cdr_mapper *mapper)
 {
     const cadre_load_options *const options = mapper->options;
@@ -55,7 +46,9 @@ cadre_status cdr_fit_prepare(cdr_mapper *mapper)
                 "conversion %u is to the type %s, which the world does not hold", i,
                 conversion->to->name);
         CDR_TRY(cdr_type_check(to, conversion->to, mapper->error));
-        CDR_TRY(fit_intern(mapper, conversion->from, &mapper->formers[i]));
+        /* Two former types may well share a name. */
+        CDR_TRY(cdr_type_intern_alone(mapper->arena, conversion->from, &mapper->formers[i],
+            mapper->error));
     }
     return CADRE_OK;
 }
