@@ -40,8 +40,7 @@ static void graph_add_ends(graph_walk *walk, const cdr_links *links, uint32_t ar
         if (link->target != archetype)
             continue;
         if (link->step_count == 0) {
-            uint32_t slot;
-            memcpy(&slot, value + link->offset, sizeof slot);
+            uint32_t slot = cdr_link_read(link, value);
             graph_add_end(walk, &slot);
         } else {
             (void)cdr_link_visit(link, value, graph_add_end, walk);

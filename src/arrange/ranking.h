@@ -32,13 +32,11 @@ uint32_t cdr_ranking_first_target(const cdr_link *link, const void *value);
 static inline uint32_t cdr_ranking_target(const cdr_ranking *ranking, uint32_t slot)
 {
     const unsigned char *const value = cdr_ranking_value(ranking, slot);
-    uint32_t target;
     if (!value)
         return 0;
     if (CDR_UNLIKELY(ranking->link->step_count != 0))
         return cdr_ranking_first_target(ranking->link, value);
-    memcpy(&target, value + ranking->link->offset, sizeof target);
-    return target;
+    return cdr_link_read(ranking->link, value);
 }
 
 /* A cdr_precedes, whose context is a ranking, for VALUE, RANK, COMPARISON and REF. */

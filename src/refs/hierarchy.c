@@ -23,9 +23,7 @@ static void hierarchy_connect(const cdr_component *component, const cdr_link *li
         if (!hierarchy_includes(table, slot, deleting))
             continue;
         const unsigned char *const value = cdr_column_find(component->column, slot);
-        uint32_t parent = 0;
-        if (value)
-            memcpy(&parent, value + link->offset, sizeof parent);
+        uint32_t parent = value ? cdr_link_read(link, value) : 0;
         if (!hierarchy_includes(table, parent, deleting))
             parent = 0;
         nodes[slot].parent = parent;

@@ -4,14 +4,6 @@
 
 #include "store/table.h"
 
-/* The reference of a direct link in `value`. */
-static inline uint32_t cdr_link_read(const cdr_link *link, const void *value)
-{
-    uint32_t slot;
-    memcpy(&slot, (const unsigned char *)value + link->offset, sizeof slot);
-    return slot;
-}
-
 /* How many references of the link in `value` are `target`. */
 uint32_t cdr_link_count(const cdr_link *link, void *value, uint32_t target);
 

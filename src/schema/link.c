@@ -64,7 +64,7 @@ void cdr_links_gather(const cdr_links *links, const void *value, uint32_t *slots
     for (uint32_t i = 0; i < links->count; i++) {
         const cdr_link *const link = &links->items[i];
         if (link->step_count == 0)
-            memcpy(slots++, (const unsigned char *)value + link->offset, sizeof *slots);
+            *slots++ = cdr_link_read(link, value);
         else if (link->fixed > 0)
             (void)cdr_link_visit(link, (void *)value, link_gather, &slots);
     }

@@ -33,6 +33,14 @@ typedef struct cdr_links {
     uint32_t fixed; /* the sum over the links */
 } cdr_links;
 
+/* The reference of a direct link in `value`. */
+static inline uint32_t cdr_link_read(const cdr_link *link, const void *value)
+{
+    uint32_t slot;
+    memcpy(&slot, (const unsigned char *)value + link->offset, sizeof slot);
+    return slot;
+}
+
 /* Calls `visit` for each reference of the link in `value`, null ones too, in a repeatable order.
  * Returns false if a trace hook reported an archetype that its type does not declare. */
 bool cdr_link_visit(const cdr_link *link, void *value, void (*visit)(void *context, uint32_t *slot),

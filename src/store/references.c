@@ -21,8 +21,7 @@ cadre_status cdr_check_references(const cdr_store *store, const cdr_links *links
         const cdr_link *const link = &links->items[i];
         reference_search search = {&store->tables[link->target], 0};
         if (CDR_LIKELY(link->step_count == 0)) {
-            uint32_t slot;
-            memcpy(&slot, (const unsigned char *)value + link->offset, sizeof slot);
+            uint32_t slot = cdr_link_read(link, value);
             reference_consider(&search, &slot);
         } else if (!cdr_link_visit(link, (void *)value, reference_consider, &search)) {
             return CDR_FAIL(error, CADRE_ERROR_HOOK,
