@@ -121,11 +121,9 @@ static void save_column(save_job *job, const cdr_component *component, const cdr
     save_end_values(job, start);
 }
 
-/* The key of an optional isotope's empty column is not state. */
 static bool save_wants_column(const cdr_component *component, const cdr_column *column)
 {
-    return !component->model->isotope || component->model->required ||
-           cdr_column_next(column, 0) != CDR_NONE;
+    return !component->model->isotope || cdr_column_key_is_state(column);
 }
 
 static void save_component(save_job *job, const cdr_component *component)

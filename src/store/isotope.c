@@ -119,9 +119,8 @@ uint32_t cdr_isotope_keys(const cdr_component *component, uint32_t slot, const u
         const cdr_column *const column = component->columns.items[i];
         if (allowed && !isotope_allows(allowed, allowed_count, column->key))
             continue;
-        const bool held = slot != 0
-                              ? cdr_column_has(column, slot)
-                              : column->shape.required || cdr_column_next(column, 0) != CDR_NONE;
+        const bool held =
+            slot != 0 ? cdr_column_has(column, slot) : cdr_column_key_is_state(column);
         if (held && count < capacity)
             keys[count] = column->key;
         count += held;

@@ -136,11 +136,10 @@ void cdr_key_names_free(cdr_component *component)
     CDR_ARRAY_FREE(allocator, &component->by_name);
 }
 
-/* An empty column is no use: whether one exists depends on history, and is not state. */
 bool cdr_key_has_values(const cdr_component *component, uint32_t key)
 {
     const cdr_column *const column = cdr_isotope_find(component, key);
-    return column && (column->shape.required || cdr_column_next(column, 0) != CDR_NONE);
+    return column && cdr_column_key_is_state(column);
 }
 
 /* The first key from `key` on that has no name. */
