@@ -243,7 +243,7 @@ uint32_t cadre_defer_create(const cadre_chunk *chunk, cadre_archetype archetype,
     if (cdr_failure_note(&lane->failure, checked, archetype.site) != CADRE_OK)
         return 0;
     if (commands_create(lane, table, row, archetype.site) != CADRE_OK) {
-        cdr_row_discard(table, row, 0, 1);
+        cdr_row_discard(table, row, 1);
         return 0;
     }
     return CADRE_MAX_SLOTS + 1 + lane->next_number++;

@@ -121,7 +121,7 @@ static size_t apply_create(cdr_runner *runner, const cdr_command *command, unsig
 
     const uint32_t number = command->slot - CADRE_MAX_SLOTS - 1;
     if (CDR_UNLIKELY(number >= runner->births.count)) { /* there was no memory for the births */
-        cdr_row_discard(table, &row, 0, 1);
+        cdr_row_discard(table, &row, 1);
         return at;
     }
     const uint32_t slot = cdr_table_create(table, &row, cdr_failure_sink(&runner->failure));

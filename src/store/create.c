@@ -55,7 +55,7 @@ static CDR_NOINLINE uint32_t create_growing(cdr_table *table, const cadre_row *r
     } else {
         cdr_error_set(error, CADRE_ERROR_MEMORY, "out of memory while creating an entity of %s",
             table->model->name);
-        cdr_row_discard(table, row, 0, 1);
+        cdr_row_discard(table, row, 1);
     }
     cdr_arena_free(&arena);
     return slot;
@@ -94,7 +94,7 @@ uint32_t cdr_table_create(cdr_table *table, const cadre_row *row, cadre_error *e
     if (CDR_UNLIKELY(!table->simple || slot > table->model->options.max_slots))
         return create_generally(table, row, error);
     if (table->referring && cdr_row_check_values(table, row, 1, error) != CADRE_OK) {
-        cdr_row_discard(table, row, 0, 1);
+        cdr_row_discard(table, row, 1);
         return 0;
     }
     if (CDR_LIKELY(!row->components && row->count == table->model->user_count)) {
@@ -167,7 +167,7 @@ uint32_t cdr_table_clone(cdr_table *table, uint32_t slot, cadre_error *error)
             create_copy_out(&table->components[row.count], slot, &arena, &values[row.count], error);
     const uint32_t copy = status == CADRE_OK ? cdr_table_create(table, &row, error) : 0;
     if (status != CADRE_OK)
-        cdr_row_discard(table, &row, 0, 1);
+        cdr_row_discard(table, &row, 1);
     cdr_arena_free(&arena);
     return copy;
 }

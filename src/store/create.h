@@ -16,8 +16,8 @@ static inline cdr_component *cdr_row_component(const cdr_table *table, const cad
                            : &table->components[index];
 }
 
-/* Drops the values of a row, or of the entities from `first` up to `end` of a row of arrays. */
-void cdr_row_discard(const cdr_table *table, const cadre_row *row, uint32_t first, uint32_t end);
+/* Drops the values of a row, or of the `count` entities of a row of arrays. */
+void cdr_row_discard(const cdr_table *table, const cadre_row *row, uint32_t count);
 
 /* Whether the values for `count` entities are acceptable: references, keys and null ones. */
 cadre_status cdr_row_check_values(const cdr_table *table, const cadre_row *row, uint32_t count,

@@ -163,7 +163,7 @@ static cadre_status batch_fill(batch_state *batch)
     for (batch_run run = {0}; batch_next(batch, &run);)
         batch_undo(batch, &run, placed);
     if (!placed)
-        cdr_row_discard(table, batch->row, 0, batch->count);
+        cdr_row_discard(table, batch->row, batch->count);
     return status;
 }
 
@@ -176,7 +176,7 @@ cadre_status cdr_table_create_many(cdr_table *table, uint32_t count, const cadre
     if (status == CADRE_OK)
         status = cdr_table_make_room(table, count, error);
     if (status != CADRE_OK) {
-        cdr_row_discard(table, columns, 0, count);
+        cdr_row_discard(table, columns, count);
         return status;
     }
     batch_state batch = {.table = table, .row = columns, .count = count, .error = error};

@@ -41,19 +41,17 @@ const void *cdr_row_find(const cadre_row *row, const cdr_component *component)
     return NULL;
 }
 
-void cdr_row_discard(const cdr_table *table, const cadre_row *row, uint32_t first, uint32_t end)
+void cdr_row_discard(const cdr_table *table, const cadre_row *row, uint32_t count)
 {
     for (uint32_t i = 0; i < row->count; i++) {
         const cdr_component_model *const model = cdr_row_component(table, row, i)->model;
         if (!row->values[i] || !model->type || !model->type->owned)
             continue;
         const cadre_isotope_values *const keyed = row->values[i];
-        for (uint32_t entity = first; model->isotope && entity < end; entity++)
+        for (uint32_t entity = 0; model->isotope && entity < count; entity++)
             cdr_value_discard(model->type, keyed[entity].values, keyed[entity].count);
         if (!model->isotope)
-            cdr_value_discard(model->type,
-                (const unsigned char *)row->values[i] + (size_t)first * model->type->desc.size,
-                end - first);
+            cdr_value_discard(model->type, row->values[i], count);
     }
 }
 

@@ -14,7 +14,7 @@ static CDR_COLD void entity_discard(const cadre_world *world, cadre_archetype ar
         return;
     const cdr_table *const table = &world->store->tables[archetype.id - 1];
     if (cdr_row_check(table, row, NULL) == CADRE_OK)
-        cdr_row_discard(table, row, 0, count);
+        cdr_row_discard(table, row, count);
 }
 
 /* A row with a null handle from a macro has had its error reported. */
