@@ -398,7 +398,7 @@ int main(int argc, char **argv)
     suite.run("flush with nothing deleted", idle_flush);
     suite.run("cascade down a chain in random order, 1M", cascade_chain);
     suite.run("100k units follow targets, 1% die each tick", follow_targets);
-    if (const char *path = std::getenv("CADRE_BENCH_GRAPH"))
+    if (const char *path = std::getenv("CADRE_BENCH_GRAPH"); path && *path)
         suite.run("delete every tenth node of a road network",
             [&](bench::workload &work) { delete_roads(work, path); });
     return suite.finish();
