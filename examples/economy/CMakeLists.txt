@@ -3,7 +3,8 @@ cadre_add_program(economy economy.c goods.c)
 function(economy_case name path expected)
     cadre_add_run(${name} economy ${path})
     if(TEST ${name})
-        set_tests_properties(${name} PROPERTIES PASS_REGULAR_EXPRESSION "${expected}")
+        set_tests_properties(${name} PROPERTIES PASS_REGULAR_EXPRESSION "${expected}"
+            FAIL_REGULAR_EXPRESSION "Sanitizer|runtime error")
     endif()
 endfunction()
 
