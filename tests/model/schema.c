@@ -99,7 +99,7 @@ cadre_schema *random_schema(rng *random)
     return schema;
 }
 
-cadre_world_desc world_desc(trial *t)
+static cadre_world_desc world_desc(trial *t)
 {
     return (cadre_world_desc){.threads = t->threads,
         .always_parallel = true,

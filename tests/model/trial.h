@@ -58,7 +58,6 @@ extern cadre_archetype archetypes[ARCHETYPES];
 extern cadre_component components[COLUMNS];
 extern cadre_type dice_type, focus_type, ping_type, digest_types[SYSTEMS];
 cadre_schema *random_schema(rng *random);
-cadre_world_desc world_desc(trial *t);
 cadre_world *new_world(trial *t);
 
 /* targets.c. Changes go to whichever members are set, and the world must accept them. */

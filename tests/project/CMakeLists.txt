@@ -4,9 +4,7 @@ set(here "${CMAKE_CURRENT_SOURCE_DIR}")
 set(run_script "${CMAKE_COMMAND}" "-DROOT=${PROJECT_SOURCE_DIR}")
 
 cadre_add_run(project_snippets ${run_script} -P "${here}/snippets.cmake")
-if(EXISTS "${PROJECT_SOURCE_DIR}/tests/api")
-    cadre_add_run(project_api_use ${run_script} -P "${here}/api_use.cmake")
-endif()
+cadre_add_run(project_api_use ${run_script} -P "${here}/api_use.cmake")
 
 if(NOT (CADRE_NATIVE AND CMAKE_SYSTEM_NAME STREQUAL "Linux" AND CMAKE_NM AND CMAKE_OBJDUMP))
     cadre_skip(project_exports "needs binutils and an uninstrumented build for this Linux machine")
