@@ -138,11 +138,25 @@ static void counts_and_expansions_agree_with_the_bits(void)
     }
 }
 
+/* Otherwise the other tests could compare the portable set with itself. */
+static void the_best_set_is_the_processors(void)
+{
+#if defined(__x86_64__) && defined(__GNUC__) && !defined(_MSC_VER)
+    const bool avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi");
+    CHECK_CONTAINS(sets[1].name, avx2 ? "AVX2" : sets[0].name);
+    CHECK_EQ(sets[1].combine != sets[0].combine, avx2);
+#elif defined(__aarch64__) && defined(__ARM_NEON) && !defined(__ARM_BIG_ENDIAN)
+    CHECK_CONTAINS(sets[1].name, "NEON");
+    CHECK(sets[1].combine != sets[0].combine);
+#endif
+}
+
 int main(void)
 {
     sets[0] = cdr_kernels_portable();
     sets[1] = cdr_kernels_best();
     printf("kernels: %s and %s\n", sets[0].name, sets[1].name);
+    RUN(the_best_set_is_the_processors);
     RUN(newer_compares_all_64_bits);
     RUN(combine_touches_only_the_chosen_blocks);
     RUN(compare_sees_any_one_bit);

@@ -5,6 +5,11 @@
 int main(void)
 {
     cdr_bits_lookup *const kernels[] = {cdr_bits_lookup_portable, cdr_bits_lookup_best()};
+#if defined(__x86_64__) && defined(__GNUC__) && !defined(_MSC_VER)
+    /* AVX2 alone has a kernel of its own. */
+    const bool avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi");
+    CHECK_EQ(kernels[1] != kernels[0], avx2);
+#endif
     rng random = {1};
     uint64_t bits[16];
     for (uint32_t i = 0; i < 16; i++) {
