@@ -189,6 +189,25 @@ static void holders_follow_changes(void)
     cadre_world_destroy(world);
 }
 
+/* They join an index that exists already, out of order, and too many to sort by insertion. */
+static void many_holders_come_in_slot_order(void)
+{
+    const uint32_t count = 200;
+    cadre_world *const world = make_nodes(count + 1, NULL);
+    const NodeRef root = {1};
+    check_list(CADRE_GET_HOLDERS(world, Node, parent, root), "");
+    for (uint32_t i = 0; i < count; i++) {
+        adopt(world, 2 + i * 37 % count, root.slot);
+        check_list(CADRE_GET_HOLDERS(world, Node, parent, (NodeRef){2}), "");
+    }
+    const NodeList children = CADRE_GET_HOLDERS(world, Node, parent, root);
+    CHECK_EQ(children.count, count);
+    for (uint32_t i = 0; i < count; i++)
+        CHECK_EQ(children.refs[i].slot, i + 2);
+    CHECK_VALID(world);
+    cadre_world_destroy(world);
+}
+
 static void a_list_stands_while_it_is_walked(void)
 {
     test_heap heap = {0};
@@ -268,6 +287,35 @@ static void holders_as_data(void)
     cadre_world_destroy(world);
 }
 
+CADRE_SYSTEM(hear, CADRE_RECEIVES(Ends, ends))
+{
+    CHECK_EQ(ends.count, 2);
+}
+
+static void a_queued_event_is_a_holder(void)
+{
+    cadre_schema *const schema = graph_schema();
+    CADRE_ADD_EVENT(schema, Ends);
+    CADRE_ADD_SYSTEM(schema, hear);
+    cadre_world *const world = make_world(schema, 1, NULL);
+    add_nodes(world, 2);
+    const NodeRef node = {1};
+    CHECK_OK(CADRE_EMIT(world, Ends, (Ends){.from = {2}}));
+    CHECK_OK(CADRE_EMIT(world, Ends, (Ends){.to = node}));
+
+    cadre_holder holder;
+    uint32_t count;
+    CHECK_OK(CADRE_LIST_HOLDERS(world, Node, node, &holder, 1, &count));
+    CHECK_EQ(count, 1);
+    CHECK(holder.kind == CADRE_HOLDER_EVENT && holder.rule == CADRE_RESTRICT);
+    CHECK(strcmp(holder.name, "Ends") == 0 && strcmp(holder.field, "to") == 0);
+    CHECK(holder.index == 1 && holder.slot == 0);
+    CHECK_OK(cadre_tick(world));
+    CHECK_OK(CADRE_LIST_HOLDERS(world, Node, node, &holder, 1, &count));
+    CHECK_EQ(count, 0);
+    cadre_world_destroy(world);
+}
+
 static void parents_come_first(void)
 {
     cadre_world *const world = make_nodes(7, NULL);
@@ -340,9 +388,11 @@ int main(void)
     RUN(cycles_go_together);
     RUN(reaping_costs_what_changed);
     RUN(holders_follow_changes);
+    RUN(many_holders_come_in_slot_order);
     RUN(a_list_stands_while_it_is_walked);
     RUN(holders_in_systems);
     RUN(holders_as_data);
+    RUN(a_queued_event_is_a_holder);
     RUN(parents_come_first);
     RUN(failing_allocations_free_nothing);
     return 0;
