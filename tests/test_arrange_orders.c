@@ -6,6 +6,8 @@
 CADRE_REFS(Item, Link);
 
 CADRE_STRUCT(Vec2, CADRE_FIELD(float, x), CADRE_FIELD(float, y));
+CADRE_STRUCT(Vec3, CADRE_ARRAY(float, axes, 3));
+CADRE_STRUCT(Tile, CADRE_FIELD(uint32_t, x), CADRE_FIELD(uint64_t, y));
 CADRE_STRUCT(Cell, CADRE_FIELD(int32_t, x), CADRE_FIELD(int16_t, y), CADRE_FIELD(int64_t, z));
 CADRE_STRUCT(Body, CADRE_FIELD(uint8_t, kind), CADRE_ARRAY(double, centre, 2));
 CADRE_STRUCT(Actor, CADRE_FIELD(double, mass), CADRE_FIELD(Body, body));
@@ -16,6 +18,8 @@ CADRE_ARCHETYPE(Item,
     CADRE_OPTIONAL(int64_t, number),
     CADRE_OPTIONAL(float, real),
     CADRE_OPTIONAL(Vec2, place),
+    CADRE_OPTIONAL(Vec3, point),
+    CADRE_OPTIONAL(Tile, tile),
     CADRE_OPTIONAL(Cell, cell),
     CADRE_OPTIONAL(Actor, actor),
     CADRE_OPTIONAL(ItemRef, parent, .on_delete = CADRE_CLEAR),
@@ -161,6 +165,56 @@ static void large_sorts_are_stable(void)
     cadre_world_destroy(world);
 }
 
+static void *run_job_now(void *context, void (*job)(void *argument), void *argument)
+{
+    ++*(uint32_t *)context;
+    job(argument);
+    return NULL;
+}
+
+static void finish_job(void *context, void *ticket)
+{
+    (void)context, (void)ticket;
+}
+
+/* Counts the jobs that the host is given to reverse the items. */
+static uint32_t jobs_to_reverse(uint32_t count, bool by_list)
+{
+    uint32_t jobs = 0;
+    const cadre_world_desc desc = {.threads = 2, .jobs = {run_job_now, finish_job, &jobs}};
+    cadre_world *plain = make_items(count, 1);
+    cadre_world *world = cadre_world_clone(plain, &desc);
+    ItemRef *refs = malloc(count * sizeof *refs);
+    CHECK(world && refs);
+    for (uint32_t i = 0; i < count; i++)
+        refs[i] = item(count - i);
+    const ItemList list = {refs, count};
+    jobs = 0;
+    if (by_list)
+        CHECK_OK(CADRE_SORT(world, Item, CADRE_BY_LIST(list)));
+    else
+        CHECK_OK(CADRE_SORT(world, Item, CADRE_BY_VALUE(id, .descending = true)));
+    for (uint32_t slot = 1; slot <= count; slot++)
+        CHECK_EQ(id_at(world, slot), count + 1 - slot);
+    free(refs);
+    cadre_world_destroy(world);
+    cadre_world_destroy(plain);
+    return jobs;
+}
+
+/* A list needs only the moves, so the further jobs are those of the sort itself. */
+static void large_sorts_use_the_threads(void)
+{
+    const uint32_t moving = jobs_to_reverse(34000, true);
+    const uint32_t sorting = jobs_to_reverse(34000, false);
+#ifdef CADRE_NO_THREADS
+    CHECK(moving == 0 && sorting == 0);
+#else
+    CHECK(moving > 0 && sorting > moving);
+#endif
+    CHECK_EQ(jobs_to_reverse(1000, false), 0);
+}
+
 static int compare_at_random(void *context, uint32_t a, const void *x, uint32_t b, const void *y)
 {
     (void)a, (void)b;
@@ -263,6 +317,39 @@ static void grids_follow_the_curve(void)
     shuffle_items(world, 9);
     CHECK_OK(CADRE_SORT_SPATIAL(world, Item, cell));
     check_first_order(world);
+    cadre_world_destroy(world);
+}
+
+static void three_floats_follow_the_curve(void)
+{
+    const uint32_t count = 512;
+    cadre_world *world = make_items(count, 1);
+    for (uint32_t index = 0; index < count; index++) {
+        Vec3 point;
+        for (uint32_t axis = 0; axis < 3; axis++)
+            point.axes[axis] = 0.25F * (float)curve_axis(index, axis, 3) - 0.875F;
+        CHECK_OK(CADRE_SET(world, Item, point, item(index + 1), point));
+    }
+    shuffle_items(world, 10);
+    CHECK_OK(CADRE_SORT_SPATIAL(world, Item, point));
+    check_first_order(world);
+    cadre_world_destroy(world);
+}
+
+/* Half the points have the top bit set, and would come first if it were read as a sign. */
+static void unsigned_coordinates_have_no_sign(void)
+{
+    const uint32_t count = 256;
+    cadre_world *world = make_items(count, 1);
+    for (uint32_t axis = 0; axis < 2; axis++) {
+        for (uint32_t i = 0; i < count; i++) {
+            const Tile tile = axis == 0 ? (Tile){i << 24, 7} : (Tile){7, (uint64_t)i << 56};
+            CHECK_OK(CADRE_SET(world, Item, tile, item(i + 1), tile));
+        }
+        shuffle_items(world, axis);
+        CHECK_OK(CADRE_SORT_SPATIAL(world, Item, tile));
+        check_first_order(world);
+    }
     cadre_world_destroy(world);
 }
 
@@ -460,10 +547,13 @@ int main(void)
     RUN(floats_sort_as_numbers);
     RUN(fields_and_isotopes_are_keys);
     RUN(large_sorts_are_stable);
+    RUN(large_sorts_use_the_threads);
     RUN(a_contradictory_comparison_loses_nothing);
     RUN(a_list_leads_and_the_rest_follow);
     RUN(space_is_divided_into_quadrants);
     RUN(grids_follow_the_curve);
+    RUN(three_floats_follow_the_curve);
+    RUN(unsigned_coordinates_have_no_sign);
     RUN(points_in_one_place_keep_their_order);
     RUN(edges_follow_their_nodes);
     RUN(neighbours_come_breadth_first);

@@ -256,23 +256,53 @@ static void no_order_can_be_seen(void)
         twins_agree(seed);
 }
 
+/* Gives every order something to go by, and all nodes but the last an edge that knows their id. */
+static void make_large_twin(twin *self, uint32_t threads, uint32_t count)
+{
+    make_twin(self, threads, count + 1, 7);
+    cadre_world *const world = self->world;
+    for (uint32_t step = 0; step < count + 1; step++)
+        add_node(self);
+    CHECK_OK(CADRE_ADD(world, Node, lit, (NodeRef){count + 1})); /* so that it does not stay last */
+    for (NodeRef node = {1}; node.slot <= count; node.slot++) {
+        const NodeRef from = {1 + rng_below(&self->random, count)};
+        CADRE_CREATE(world, Edge, .from = from, .to = node, .load = node.slot);
+        if (rng_below(&self->random, 16) != 0)
+            continue;
+        const NodeRef elder = {rng_below(&self->random, node.slot)};
+        CHECK_OK(CADRE_SET(world, Node, parent, node, elder));
+        CHECK_OK(CADRE_SET(world, Node, rare, node, (int64_t)from.slot << 20));
+        CHECK_OK(CADRE_SET_ISOTOPE(world, Node, price, 1, node, (uint16_t)rng_next(&self->random)));
+        CHECK_OK(CADRE_ADD(world, Node, friends, node));
+        CHECK_OK(CADRE_PUSH(Nodes, CADRE_EDIT(world, Node, friends, node), from));
+    }
+}
+
 /* Large enough that sorting, copying and rewriting are all divided among the threads. */
 static void threads_change_nothing(void)
 {
     const uint32_t count = 34000;
+    const size_t id_bytes = (count + 2) * sizeof(uint32_t);
     twin twins[2];
     uint64_t hashes[2];
+    for (uint32_t i = 0; i < 2; i++)
+        make_large_twin(&twins[i], 1 + 3 * i, count);
+    for (uint32_t way = 0; way < WAYS; way++) {
+        for (uint32_t i = 0; i < 2; i++) {
+            twin *const self = &twins[i];
+            if (way == WAYS - 1) { /* a hole to compact */
+                CHECK_OK(CADRE_DELETE(self->world, Node,
+                    CADRE_UPGRADE(self->world, Node, self->weak[count + 1])));
+                CHECK_OK(cadre_flush(self->world));
+            }
+            memcpy(self->spare, self->ids, id_bytes);
+            CHECK_OK(sort_nodes(self->world, way));
+            CHECK(memcmp(self->spare, self->ids, id_bytes) != 0);
+        }
+        CHECK(memcmp(twins[0].ids, twins[1].ids, id_bytes) == 0);
+    }
     for (uint32_t i = 0; i < 2; i++) {
         twin *const self = &twins[i];
-        make_twin(self, 1 + 3 * i, count, 7);
-        for (uint32_t step = 0; step < count; step++)
-            add_node(self);
-        for (uint32_t slot = 1; slot <= count; slot++) {
-            const NodeRef from = {1 + rng_below(&self->random, count)};
-            CADRE_CREATE(self->world, Edge, .from = from, .to = {slot}, .load = slot);
-        }
-        CHECK_OK(sort_nodes(self->world, 0));
-        CHECK_OK(sort_nodes(self->world, 9));
         CHECK_OK(CADRE_SORT_BY_REF(self->world, Edge, from));
         for (EdgeRef edge = {1}; edge.slot <= count; edge.slot++) {
             const NodeRef to = *CADRE_GET(self->world, Edge, to, edge);
