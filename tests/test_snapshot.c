@@ -170,6 +170,154 @@ static void reuse_allocates_nothing_for_plain_data(void)
     CHECK_EQ(heap.bytes, 0);
 }
 
+/* Leaves no stamp, so the value changes again only if its block is copied for another reason. */
+static void set_unseen(cadre_world *world, DotRef dot, int32_t number)
+{
+    const int32_t *place = CADRE_GET(world, Dot, number, dot);
+    *(int32_t *)place = number;
+}
+
+static void reuse_copies_only_changed_blocks(void)
+{
+    const DotRef changed = {1}, beside = {2}, distant = {1900};
+    cadre_world *world = dots(NULL, false);
+    CHECK_OK(CADRE_CREATE_MANY(world, Dot, 2000, NULL));
+    cadre_snapshot *snapshot = cadre_snapshot_create(world);
+    CHECK_OK(CADRE_SET(world, Dot, number, changed, 5));
+    set_unseen(world, beside, 55);
+    set_unseen(world, distant, 55);
+    CHECK_OK(cadre_snapshot_take(world, snapshot));
+
+    CHECK_OK(CADRE_SET(world, Dot, number, changed, 6));
+    set_unseen(world, beside, 66);
+    set_unseen(world, distant, 66);
+    CHECK_OK(cadre_snapshot_restore(world, snapshot));
+    CHECK_EQ(*CADRE_GET(world, Dot, number, changed), 5);
+    CHECK_EQ(*CADRE_GET(world, Dot, number, beside), 55);
+    CHECK_EQ(*CADRE_GET(world, Dot, number, distant), 66); /* restoring passed it by */
+
+    CHECK_OK(CADRE_SET(world, Dot, number, distant, 1));
+    CHECK_OK(cadre_snapshot_restore(world, snapshot));
+    CHECK_EQ(*CADRE_GET(world, Dot, number, distant), 7); /* and so did taking */
+    cadre_snapshot_destroy(snapshot);
+    cadre_world_destroy(world);
+}
+
+/* Counts the values that exist of each number. */
+typedef struct Token {
+    uint32_t number;
+} Token;
+
+static int tokens[6];
+
+static Token new_token(uint32_t number)
+{
+    tokens[number]++;
+    return (Token){number};
+}
+
+static bool token_copy(void *to, const void *from)
+{
+    *(Token *)to = new_token(((const Token *)from)->number);
+    return true;
+}
+
+static void token_drop(void *value)
+{
+    CHECK(tokens[((Token *)value)->number]-- > 0);
+}
+
+/* `wanted` has the counts as digits, from number 1. */
+static void check_tokens(const char *wanted)
+{
+    for (uint32_t number = 1; number < 6; number++)
+        CHECK_EQ(tokens[number], wanted[number - 1] - '0');
+}
+
+CADRE_REFS(Purse);
+CADRE_OPAQUE(Token, .drop = token_drop, .copy = token_copy);
+CADRE_ARCHETYPE(Purse, CADRE_REQUIRED(Token, token), CADRE_OPTIONAL(Token, spare, .sparse = true));
+
+static void restoring_balances_the_hooks(void)
+{
+    cadre_schema *schema = cadre_schema_create();
+    CADRE_ADD_ARCHETYPE(schema, Purse);
+    cadre_world *world = make_world(schema, 1, NULL);
+    const PurseRef kept = CADRE_CREATE(world, Purse, .token = new_token(1));
+    const PurseRef lost = CADRE_CREATE(world, Purse, .token = new_token(2));
+    CHECK_OK(CADRE_SET(world, Purse, spare, lost, new_token(3)));
+    cadre_snapshot *snapshot = cadre_snapshot_create(world);
+    check_tokens("22200");
+    for (int round = 0; round < 2; round++) {
+        CHECK_EQ(CADRE_CREATE(world, Purse, .token = new_token(4)).slot, 3);
+        CHECK_OK(CADRE_SET(world, Purse, spare, kept, new_token(5)));
+        CHECK_OK(CADRE_DELETE(world, Purse, lost));
+        CHECK_OK(cadre_flush(world));
+        check_tokens("21111");
+        CHECK_OK(cadre_snapshot_restore(world, snapshot));
+        check_tokens("22200");
+        CHECK_EQ(CADRE_GET(world, Purse, spare, lost)->number, 3);
+    }
+    cadre_snapshot_destroy(snapshot);
+    check_tokens("11100");
+    cadre_world_destroy(world);
+    check_tokens("00000");
+}
+
+CADRE_REFS(Stall);
+CADRE_ARCHETYPE(Stall, CADRE_DEFAULT_ISOTOPE(int32_t, toll));
+
+CADRE_INITIALIZER(set_toll, Stall, CADRE_WRITE(toll))
+{
+    *toll = 10;
+}
+
+CADRE_EACH(raise_toll, Stall, CADRE_WRITE_ISOTOPE(toll, 0, toll))
+{
+    ++*toll;
+}
+
+static cadre_world *stalls(uint32_t key, uint32_t count)
+{
+    cadre_schema *schema = cadre_schema_create();
+    CADRE_ADD_ARCHETYPE(schema, Stall);
+    CADRE_ADD_INITIALIZER(schema, set_toll);
+    CADRE_ADD_SYSTEM(schema, raise_toll, .keys = &key, .key_count = 1);
+    cadre_world *world = make_world(schema, 1, NULL);
+    CHECK_OK(cadre_create_many(world, CADRE_ARCHETYPE_OF(world, Stall), count, NULL, NULL));
+    CHECK_OK(cadre_tick(world));
+    return world;
+}
+
+static void check_tolls(cadre_world *world, uint32_t key, int32_t wanted)
+{
+    for (StallRef stall = {1}; stall.slot <= CADRE_COUNT(world, Stall); stall.slot++)
+        CHECK_EQ(*CADRE_GET_ISOTOPE(world, Stall, toll, key, stall), wanted);
+}
+
+/* The system points to its key's column, which must stay although the snapshot has none. */
+static void a_key_that_only_a_system_knows_is_reset(void)
+{
+    cadre_world *source = stalls(1, 600);
+    cadre_snapshot *snapshot = cadre_snapshot_create(source);
+    for (uint32_t count = 3; count < 2000; count += 1100) {
+        cadre_world *world = stalls(2, count);
+        for (int round = 0; round < 2; round++) {
+            check_tolls(world, 2, 11);
+            CHECK_OK(cadre_snapshot_restore(world, snapshot));
+            CHECK_VALID(world);
+            CHECK_EQ(CADRE_COUNT(world, Stall), 600);
+            check_tolls(world, 1, 11);
+            check_tolls(world, 2, 10);
+            CHECK_OK(cadre_tick(world));
+        }
+        check_tolls(world, 2, 11);
+        cadre_world_destroy(world);
+    }
+    cadre_snapshot_destroy(snapshot);
+    cadre_world_destroy(source);
+}
+
 static void the_hash_sees_state_alone(void)
 {
     cadre_world *worlds[2] = {dots(NULL, false), dots(NULL, true)};
@@ -267,6 +415,31 @@ static void comparing_names_the_first_difference(void)
     cadre_world_destroy(b);
 }
 
+static void comparing_looks_inside_a_list(void)
+{
+    cadre_world *a = town_create(1, NULL);
+    town_populate(a, 3, 3);
+    const PersonRef person = {2};
+    Route route = {0};
+    for (HouseRef house = {1}; house.slot <= 3; house.slot++)
+        CHECK_OK(CADRE_PUSH(Route, &route, house));
+    CHECK_OK(CADRE_SET(a, Person, route, person, route));
+    cadre_world *b = cadre_world_clone(a, NULL);
+    check_same(a, b);
+
+    CADRE_EDIT(b, Person, route, person)->items[2].slot = 1;
+    differ(a, b, "Person 2: route[2] is House 3 in the first world and House 1 in the second");
+    CADRE_EDIT(b, Person, route, person)->items[1].slot = 3;
+    const cadre_desync desync = differ(a, b, "Person 2: route[1] is House 2 in the first world");
+    CHECK(strcmp(desync.name, "route") == 0 && strcmp(desync.field, "[1]") == 0);
+
+    /* Lists of two lengths differ as wholes. */
+    CHECK_OK(CADRE_PUSH(Route, CADRE_EDIT(b, Person, route, person), (HouseRef){1}));
+    CHECK_EQ(strlen(differ(a, b, "Person 2: route is [House 1, House 2, House 3] in").field), 0);
+    cadre_world_destroy(a);
+    cadre_world_destroy(b);
+}
+
 static void a_pointer_from_edit_outlives_a_clone(void)
 {
     cadre_world *world = town_create(1, NULL);
@@ -287,9 +460,13 @@ int main(void)
     RUN(each_call_is_taken_and_undone);
     RUN(restoring_brings_back_slots_and_weak_identities);
     RUN(reuse_allocates_nothing_for_plain_data);
+    RUN(reuse_copies_only_changed_blocks);
+    RUN(restoring_balances_the_hooks);
+    RUN(a_key_that_only_a_system_knows_is_reset);
     RUN(the_hash_sees_state_alone);
     RUN(a_clone_runs_on_alone);
     RUN(a_pointer_from_edit_outlives_a_clone);
     RUN(comparing_names_the_first_difference);
+    RUN(comparing_looks_inside_a_list);
     return 0;
 }
