@@ -120,6 +120,42 @@ static void a_reference_that_cannot_be_cleared_needs_a_counterpart(void)
     cadre_world_destroy(world);
 }
 
+/* Every house becomes house 1, and person 3 whom the context says. */
+static uint32_t answer_for_people(void *context, cadre_entity target)
+{
+    const cadre_entity *person = context;
+    if (target.archetype.id != person->archetype.id)
+        return 1;
+    CHECK_EQ(target.slot, 3);
+    return person->slot;
+}
+
+static void a_weak_reference_can_have_a_counterpart(void)
+{
+    cadre_world *source = village();
+    CHECK_OK(CADRE_REMOVE(source, Person, partner, (PersonRef){1}));
+    cadre_world *world = town_create(1, NULL);
+    town_populate(world, 1, 2);
+    const cadre_entity person = {CADRE_ARCHETYPE_OF(source, Person), 1};
+    cadre_entity counterpart = {person.archetype, 2};
+    const cadre_copy_options options = {.outside = answer_for_people, .context = &counterpart};
+    uint32_t copy;
+    CHECK_OK(cadre_copy_entities(world, source, &person, 1, &copy, &options));
+    CHECK_EQ(rival_of(world, copy), 2);
+    CHECK_OK(cadre_copy_entities(source, source, &person, 1, &copy, &options));
+    CHECK_EQ(rival_of(source, copy), 2);
+
+    const uint32_t nobody[] = {0, 99};
+    for (int i = 0; i < 2; i++) {
+        counterpart.slot = nobody[i];
+        CHECK_OK(cadre_copy_entities(world, source, &person, 1, &copy, &options));
+        CHECK_EQ(rival_of(world, copy), 0);
+    }
+    CHECK_VALID(world);
+    cadre_world_destroy(source);
+    cadre_world_destroy(world);
+}
+
 CADRE_EXTENSION(Ageing, Person, CADRE_REQUIRED(int32_t, age));
 
 static void another_schema_is_matched_by_name(void)
@@ -153,6 +189,7 @@ int main(void)
     RUN(within_a_world_outside_references_are_kept);
     RUN(into_another_world_they_are_cleared);
     RUN(a_reference_that_cannot_be_cleared_needs_a_counterpart);
+    RUN(a_weak_reference_can_have_a_counterpart);
     RUN(another_schema_is_matched_by_name);
     return 0;
 }

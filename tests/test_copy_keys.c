@@ -84,6 +84,43 @@ static void a_failed_copy_names_no_key(void)
     CHECK_EQ(heap.bytes, 0);
 }
 
+/* The key is there already, and its pool has to grow after some of the values have gone in. */
+static void a_failed_copy_leaves_no_sparse_value(void)
+{
+    enum {
+        COUNT = 600
+    };
+    static cadre_entity crates[COUNT];
+    cadre_world *source = depot(NULL);
+    for (uint32_t i = 0; i < COUNT; i++) {
+        const CrateRef crate = CADRE_CREATE(source, Crate);
+        CHECK_OK(CADRE_SET_ISOTOPE(source, Crate, rare, 0, crate, (int32_t)i));
+        crates[i] = (cadre_entity){CADRE_ARCHETYPE_OF(source, Crate), crate.slot};
+    }
+    cadre_status status = CADRE_ERROR_MEMORY;
+    for (size_t allowed = 0; status != CADRE_OK; allowed++) {
+        test_heap heap = {0};
+        cadre_world *world = depot(&heap);
+        CHECK_OK(CADRE_SET_ISOTOPE(world, Crate, rare, 0, first, -1));
+        const uint64_t before = cadre_hash(world);
+        heap.fail_at = heap.calls + allowed + 1;
+        status = cadre_copy_entities(world, source, crates, COUNT, NULL, NULL);
+        heap.fail_at = 0;
+        CHECK_VALID(world);
+        if (status == CADRE_OK) {
+            CHECK(allowed > 2);
+            CHECK_EQ(*CADRE_GET_ISOTOPE(world, Crate, rare, 0, (CrateRef){COUNT + 1}), COUNT - 1);
+        } else {
+            CHECK_EQ(status, CADRE_ERROR_MEMORY);
+            CHECK(cadre_hash(world) == before);
+            CHECK(!CADRE_HAS_ISOTOPE(world, Crate, rare, 0, CADRE_CREATE(world, Crate)));
+        }
+        cadre_world_destroy(world);
+        CHECK_EQ(heap.bytes, 0);
+    }
+    cadre_world_destroy(source);
+}
+
 static void a_failed_copy_keeps_the_names_that_were_there(void)
 {
     cadre_world *source = depot(NULL);
@@ -139,6 +176,7 @@ int main(void)
 {
     RUN(a_new_name_avoids_the_unnamed_keys_of_the_source);
     RUN(a_failed_copy_names_no_key);
+    RUN(a_failed_copy_leaves_no_sparse_value);
     RUN(a_failed_copy_keeps_the_names_that_were_there);
     RUN(an_absent_component_cannot_fill_a_required_one);
     return 0;
