@@ -109,6 +109,78 @@ static void hooks_whose_errors_cancel(void)
     cadre_world_destroy(world);
 }
 
+/* Is saved as its number twice. Its load hook treats the number 3 as `ticket_fault` says. */
+typedef struct Ticket {
+    uint8_t number;
+} Ticket;
+
+static enum {
+    NO_FAULT,
+    REFUSES,
+    READS_HALF
+} ticket_fault;
+
+static int tickets_alive;
+
+static bool ticket_save(const void *value, const cadre_writer *writer)
+{
+    const uint8_t number = ((const Ticket *)value)->number;
+    return writer->write(writer->context, (uint8_t[]){number, number}, 2);
+}
+
+static bool ticket_load(void *value, const cadre_reader *reader)
+{
+    uint8_t number = 0;
+    CHECK_EQ(reader->read(reader->context, &number, 1), 1);
+    if (number == 3 && ticket_fault == REFUSES)
+        return false;
+    if (number != 3 || ticket_fault != READS_HALF)
+        CHECK_EQ(reader->read(reader->context, &number, 1), 1);
+    ((Ticket *)value)->number = number;
+    tickets_alive++;
+    return true;
+}
+
+static void ticket_drop(void *value)
+{
+    (void)value;
+    tickets_alive--;
+}
+
+CADRE_REFS(Guest);
+CADRE_OPAQUE(Ticket, .drop = ticket_drop, .save = ticket_save, .load = ticket_load);
+CADRE_ARCHETYPE(Guest, CADRE_REQUIRED(Ticket, ticket));
+
+static void a_failing_load_hook_changes_nothing(void)
+{
+    cadre_schema *const schema = cadre_schema_create();
+    CADRE_ADD_ARCHETYPE(schema, Guest);
+    cadre_world *const world = make_world(schema, 1, NULL);
+    for (uint8_t number = 1; number <= 4; number++, tickets_alive++)
+        CHECK_EQ(CADRE_CREATE(world, Guest, .ticket = {number}).slot, number);
+    unsigned char bytes[1024];
+    size_t size;
+    CHECK_OK(cadre_save_memory(world, bytes, sizeof bytes, &size));
+    CADRE_EDIT(world, Guest, ticket, (GuestRef){1})->number = 9;
+    const uint64_t before = cadre_hash(world);
+
+    for (int i = 0; i < 2; i++) {
+        ticket_fault = i == 0 ? REFUSES : READS_HALF;
+        CHECK_EQ(cadre_load_memory(world, bytes, size, NULL), CADRE_ERROR_HOOK);
+        CHECK_ERROR(world, CADRE_ERROR_HOOK,
+            i == 0 ? "the load hook of Ticket refused Guest.ticket"
+                   : "left 1 of the 2 bytes of Guest.ticket unread");
+        CHECK_EQ(tickets_alive, 4);
+        CHECK(cadre_hash(world) == before);
+        CHECK_VALID(world);
+    }
+    ticket_fault = NO_FAULT;
+    CHECK_OK(cadre_load_memory(world, bytes, size, NULL));
+    CHECK_EQ(CADRE_GET(world, Guest, ticket, (GuestRef){1})->number, 1);
+    cadre_world_destroy(world);
+    CHECK_EQ(tickets_alive, 0);
+}
+
 CADRE_REFS(Hound);
 CADRE_STRUCT(Leader, CADRE_FIELD(HoundRef, hound, .on_delete = CADRE_CLEAR));
 CADRE_ARCHETYPE(Hound,
@@ -195,6 +267,7 @@ int main(void)
 {
     RUN(any_bool_is_saved_as_one_or_zero);
     RUN(hooks_whose_errors_cancel);
+    RUN(a_failing_load_hook_changes_nothing);
     RUN(edits_outlast_a_look);
 #ifdef __linux__
     RUN(read_only_file_is_not_replaced);
