@@ -1,3 +1,5 @@
+cadre_add_test(test_rebind rebind.c)
+
 if(NOT TARGET cadre_shared)
     cadre_skip(test_plugin "there is no shared library here")
     return()
