@@ -1,5 +1,5 @@
 # These use the library's own threads and locks, which only the static library exposes.
-foreach(topic order overlap random views workers)
+foreach(topic order overlap random small views workers)
     cadre_add_test(test_schedule_${topic} test_schedule_${topic}.c LIBRARY cadre_static)
 endforeach()
 if(NOT CADRE_TESTS)

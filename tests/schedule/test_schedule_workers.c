@@ -27,6 +27,15 @@ static void test_loops_visit_each_index_once(void)
     }
 }
 
+static void test_no_thread_count_means_every_core(void)
+{
+    const uint32_t cores = cdr_core_count();
+    CHECK(cores >= 1);
+    cadre_world *world = world_with(sample_schema(), (cadre_world_desc){.threads = 0});
+    CHECK_EQ(cadre_thread_count(world), CDR_MIN(cores, CADRE_MAX_THREADS));
+    cadre_world_destroy(world);
+}
+
 static void meet_all(void *context, uint32_t index)
 {
     (void)index;
@@ -77,6 +86,7 @@ static void test_work_that_grows_finds_helpers(void)
 int main(void)
 {
     RUN(test_loops_visit_each_index_once);
+    RUN(test_no_thread_count_means_every_core);
     if (HAS_THREADS) {
         RUN(test_loops_use_every_thread);
         RUN(test_work_that_grows_finds_helpers);
