@@ -46,6 +46,41 @@ static void holes_in_split_loops(uint32_t threads)
     }
 }
 
+/* Gives each entity the length of its call, which must be a dense run. */
+static void note_run_length(const cadre_chunk *chunk)
+{
+    CHECK(!chunk->rows);
+    for (uint32_t i = 0; i < chunk->count; i++)
+        *number_at(chunk, 0, i) = chunk->count;
+}
+
+/* With one chunk for all, each stretch between two holes is one call. */
+static void a_few_holes_leave_long_dense_runs(uint32_t threads)
+{
+    const uint32_t holes[] = {1, 512, 513, 4099, 8198, 10000};
+    cadre_schema *const schema = unit_schema();
+    ADD_WITH(schema, OPTIONS(.grain = UINT32_MAX), note_run_length, "Unit", OWN(WRITE, n));
+    ADD(schema, note_run_length, "Unit", OWN(WRITE, opt));
+    cadre_world *const world = open_world(schema, threads, NULL);
+    create_units(world, 10000);
+    for (uint32_t slot = 1; slot <= 10000; slot++)
+        set_number(world, OPT, 0, slot, 0);
+    tick(world);
+    for (uint32_t i = 0; i < LENGTH(holes); i++)
+        CHECK_OK(cadre_delete(world, unit, holes[i]));
+    CHECK_OK(cadre_flush(world));
+    tick(world);
+    uint32_t in_long_runs = 0;
+    for (uint32_t i = 1; i < LENGTH(holes); i++) {
+        for (uint32_t slot = holes[i - 1] + 1; slot < holes[i]; slot++) {
+            CHECK_EQ(get_number(world, N, 0, slot), holes[i] - holes[i - 1] - 1);
+            in_long_runs += get_number(world, OPT, 0, slot) >= 256;
+        }
+    }
+    CHECK(in_long_runs > 9000); /* also where the default grain cuts them */
+    close_world(world);
+}
+
 /* Gives each entity the slot that began its call. */
 static void note_bounds(const cadre_chunk *chunk)
 {
@@ -337,6 +372,7 @@ static void conditions_parameters_and_local_state(uint32_t threads)
 int main(void)
 {
     RUN_THREADED(holes_in_split_loops);
+    RUN_THREADED(a_few_holes_leave_long_dense_runs);
     RUN_THREADED(chunk_bounds_follow_from_the_matches);
     RUN_THREADED(filters_choose_rows);
     RUN_THREADED(sparse_rows_meet_dense_ones);
