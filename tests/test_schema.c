@@ -182,12 +182,70 @@ static void a_system_cannot_take_the_name_of_a_condition(void)
     check_refused(schema, CADRE_ERROR_SCHEMA, "system 'work' goes by 'ready@work'");
 }
 
+/* Each of these leaves the world owning a string, and counts its call in the context. */
+static cadre_status populate_well(void *context, cadre_world *world)
+{
+    ++*(int *)context;
+    const cadre_archetype sign = cadre_archetype_find(world, "Sign");
+    cadre_string *text = cadre_edit(world, cadre_component_find(world, sign, "text"), 0,
+        cadre_create(world, sign, NULL));
+    CHECK_OK(cadre_string_set(text, "welcome"));
+    return CADRE_OK;
+}
+
+static cadre_status populate_and_give_up(void *context, cadre_world *world)
+{
+    CHECK_OK(populate_well(context, world));
+    return CADRE_ERROR_LIMIT;
+}
+
+static cadre_status populate_and_pass_on_an_error(void *context, cadre_world *world)
+{
+    CHECK_OK(populate_well(context, world));
+    CHECK_EQ(cadre_resolve_archetype(world, "Tower", NULL).id, 0);
+    return cadre_last_error(world)->status;
+}
+
+static void refuse_populating(cadre_status (*populate)(void *, cadre_world *), cadre_status status,
+    const char *cause)
+{
+    int calls[3] = {0};
+    cadre_schema *schema = cadre_schema_create();
+    CHECK_OK(add_one(schema, "Sign",
+        (cadre_component_desc){.name = "text", .type = cadre_builtin_type("cadre_string")}));
+    CHECK_OK(cadre_schema_add_bundle(schema,
+        &(cadre_bundle){"roads", NULL, populate_well, &calls[0]}));
+    CHECK_OK(cadre_schema_add_bundle(schema, &(cadre_bundle){"towns", NULL, populate, &calls[1]}));
+    CHECK_OK(cadre_schema_add_bundle(schema,
+        &(cadre_bundle){"trade", NULL, populate_well, &calls[2]}));
+    test_heap heap = {0};
+    const cadre_world_desc desc = {
+        .threads = 2, .allocator = test_allocator(&heap), .log = quiet_log};
+    cadre_error error;
+    CHECK(cadre_world_create(schema, &desc, &error) == NULL);
+    cadre_schema_destroy(schema);
+    CHECK_EQ(error.status, status);
+    CHECK_CONTAINS(error.message, "bundle 'towns' could not populate the world: ");
+    CHECK_CONTAINS(error.message, cause);
+    CHECK(calls[0] == 1 && calls[1] == 1 && calls[2] == 0);
+    CHECK(heap.calls > 0);
+    CHECK_EQ(heap.blocks, 0);
+}
+
+static void a_bundle_that_fails_to_populate_leaves_no_world(void)
+{
+    refuse_populating(populate_and_give_up, CADRE_ERROR_LIMIT,
+        cadre_status_text(CADRE_ERROR_LIMIT));
+    refuse_populating(populate_and_pass_on_an_error, CADRE_ERROR_UNKNOWN, "no archetype 'Tower'");
+}
+
 int main(void)
 {
     RUN(bad_components_are_refused);
     RUN(one_name_has_one_layout);
     RUN(bad_terms_are_refused);
     RUN(a_system_cannot_take_the_name_of_a_condition);
+    RUN(a_bundle_that_fails_to_populate_leaves_no_world);
     RUN(an_archetype_takes_1024_components);
     RUN(a_long_message_is_cut_between_characters);
     RUN(each_status_has_its_number_and_text);
