@@ -369,6 +369,37 @@ static void a_bare_write_through_a_view_is_seen(void)
     close_world(world);
 }
 
+CADRE_REFS(Probe);
+CADRE_STRUCT(Place, CADRE_ARRAY(uint8_t, bytes, 12));
+CADRE_ARCHETYPE(Probe, CADRE_REQUIRED(Place, place, .tracked = true));
+
+CADRE_EACH(count_probes, Probe, CADRE_CHANGED(place))
+{
+    visited = self.slot;
+    visits++;
+}
+
+static void each_byte_of_a_twelve_byte_value_counts(void)
+{
+    cadre_schema *const schema = cadre_schema_create();
+    CADRE_ADD_ARCHETYPE(schema, Probe);
+    CADRE_ADD_SYSTEM(schema, count_probes);
+    cadre_world *const world = make_world(schema, 1, NULL);
+    CHECK_OK(CADRE_CREATE_MANY(world, Probe, 200, NULL));
+    CHECK_EQ(tick_rows(world), 200);
+    const ProbeRef probes[] = {{1}, {63}, {64}, {70}, {200}};
+    for (uint32_t i = 0; i < LENGTH(probes); i++) {
+        for (uint32_t byte = 0; byte < sizeof(Place); byte++) {
+            CADRE_EDIT(world, Probe, place, probes[i])->bytes[byte] = 1;
+            CHECK_EQ(tick_rows(world), probes[i].slot);
+            CHECK_EQ(visits, 1);
+            CADRE_EDIT(world, Probe, place, probes[i])->bytes[byte] = 1;
+            CHECK_EQ(tick_rows(world), 0);
+        }
+    }
+    close_world(world);
+}
+
 static void a_failed_run_misses_nothing(void)
 {
     for (size_t step = 1;; step++) {
@@ -403,6 +434,7 @@ int main(void)
     RUN_THREADED(a_replay_reports_the_same_changes);
     RUN(a_restore_brings_back_an_unseen_change);
     RUN(a_bare_write_through_a_view_is_seen);
+    RUN(each_byte_of_a_twelve_byte_value_counts);
     RUN(a_failed_run_misses_nothing);
     return 0;
 }
