@@ -138,27 +138,47 @@ static void a_marked_row_is_checked_when_its_writer_returns(void)
     cadre_world_destroy(world);
 }
 
-static void no_failed_allocation_leaves_a_bad_reference(void)
+/* A tick reports its first error, so the bad reference of `pass_on` hides later failures. */
+static void fail_each_allocation(bool passing_on)
 {
+    uint32_t out_of_memory = 0;
     for (size_t failing = 1;; failing++) {
         cadre_schema *schema = begin(0);
         CADRE_ADD_EVENT(schema, Bond);
         CADRE_ADD_SYSTEM(schema, mark_birthplace);
-        CADRE_ADD_SYSTEM(schema, pass_on);
+        if (passing_on)
+            CADRE_ADD_SYSTEM(schema, pass_on);
         CADRE_ADD_SYSTEM(schema, settle);
         test_heap heap = {0};
         cadre_world *world = make_world(schema, 1, &heap);
         for (uint32_t i = 0; i < 3; i++)
             CHECK(CADRE_CREATE(world, Unit).slot);
         heap.fail_at = heap.calls + failing;
-        CHECK(cadre_tick(world) != CADRE_OK);
+        const cadre_status status = cadre_tick(world);
         heap.fail_at = 0;
+        if (passing_on && (heap.failures == 0 || status == CADRE_ERROR_REFERENCE)) {
+            CHECK_EQ(status, CADRE_ERROR_REFERENCE);
+            CHECK_ERROR(world, CADRE_ERROR_REFERENCE, "Home 77 does not exist");
+        } else if (heap.failures != 0) {
+            CHECK_EQ(status, CADRE_ERROR_MEMORY);
+            CHECK_ERROR(world, CADRE_ERROR_MEMORY, "out of memory");
+        } else {
+            CHECK_OK(status);
+        }
+        out_of_memory += status == CADRE_ERROR_MEMORY;
         CHECK_VALID(world);
         cadre_world_destroy(world);
         CHECK_EQ(heap.blocks, 0);
         if (heap.failures == 0)
             break;
     }
+    CHECK(out_of_memory > 0);
+}
+
+static void no_failed_allocation_leaves_a_bad_reference(void)
+{
+    fail_each_allocation(true);
+    fail_each_allocation(false);
 }
 
 static void initializers_see_one_result_on_any_threads(void)
