@@ -191,14 +191,19 @@ static void at_checks_unless_ndebug(void)
     cadre_schema *schema = begin();
     CADRE_ADD_SYSTEM(schema, follow);
     cadre_world *world = make_world(schema, 1, NULL);
-    CADRE_CREATE(world, Squad, .a = 4);
+    const SquadRef squad = CADRE_CREATE(world, Squad, .a = 4);
     CADRE_CREATE(world, Unit);
+    const UnitRef member = CADRE_CREATE(world, Unit, .b = -1, .squad = squad);
 #ifdef NDEBUG
     CHECK_OK(cadre_tick(world));
+    CHECK_EQ(cadre_last_error(world)->status, CADRE_OK);
 #else
     CHECK_EQ(cadre_tick(world), CADRE_ERROR_REFERENCE);
     CHECK_ERROR(world, CADRE_ERROR_REFERENCE, "test_typed_systems.c");
 #endif
+    /* Either way the loop goes on past the null reference, and a good one finds its row. */
+    CHECK_EQ(*CADRE_GET(world, Unit, b, member), 4);
+    CHECK_VALID(world);
     cadre_world_destroy(world);
 }
 
