@@ -1,7 +1,16 @@
-/* Fails each allocation in turn, through a scene that uses every feature. After each failure the
- * world validates, a retry succeeds, the end is that of an undisturbed run, and nothing leaks. */
+/* Fails each allocation in turn, from the schema's first to the scene's last. The call that fails
+ * says so, leaves a valid world with the hash that it had, and succeeds when retried. The scene
+ * then runs to its end, which is that of an undisturbed run, and nothing leaks.
+ *
+ * A tick that fails is not cut short, so it does change the world. The scene goes on from there,
+ * with no hashes to compare, and is then played again with that tick rolled back and retried. */
 #include "town.h"
 
+enum {
+    MAX_STEPS = 48
+};
+
+/* One run of a scene. */
 typedef struct story {
     test_heap heap;
     cadre_world *world, *clone;
@@ -11,18 +20,145 @@ typedef struct story {
     size_t save_size;
 } story;
 
-static cadre_status make_town(story *s)
+typedef struct scene {
+    void (*declare)(cadre_schema *schema);
+    cadre_status (*take_step)(story *s, uint32_t step);
+    uint32_t steps;
+    uint32_t first_tick, ticks_end; /* the steps that are ticks */
+    uint32_t threads;
+} scene;
+
+/* The states of an undisturbed run: before each step, and after the last. */
+typedef struct history {
+    uint64_t hashes[MAX_STEPS + 1];
+    cadre_snapshot *before_tick[MAX_STEPS];
+} history;
+
+static bool is_tick(const scene *play, uint32_t step)
 {
-    const cadre_world_desc desc = {
-        .threads = 1, .allocator = test_allocator(&s->heap), .log = quiet_log};
-    cadre_schema *schema = cadre_schema_create_with(&desc.allocator);
+    return step >= play->first_tick && step < play->ticks_end;
+}
+
+static cadre_schema *make_schema(story *s, void (*declare)(cadre_schema *))
+{
+    const cadre_allocator allocator = test_allocator(&s->heap);
+    cadre_schema *schema = cadre_schema_create_with(&allocator);
+    declare(schema);
+    return schema;
+}
+
+static bool try_world(story *s, const scene *play, const cadre_schema *schema)
+{
+    const cadre_world_desc desc = {.threads = play->threads,
+        .always_parallel = play->threads > 1,
+        .allocator = test_allocator(&s->heap),
+        .log = quiet_log};
+    const size_t bytes = s->heap.bytes;
     cadre_error error;
-    town_declare(schema);
     s->world = cadre_world_create(schema, &desc, &error);
-    if (!s->world)
-        CHECK_CONTAINS(error.message, "memory");
+    if (s->world)
+        return true;
+    CHECK_EQ(s->heap.failures, 1);
+    CHECK_CONTAINS(error.message, "memory");
+    CHECK_EQ(error.status, schema ? CADRE_ERROR_MEMORY : CADRE_ERROR_ARGUMENT);
+    CHECK_EQ(s->heap.bytes, bytes);
+    return false;
+}
+
+static void begin_story(story *s, const scene *play)
+{
+    cadre_schema *schema = make_schema(s, play->declare);
+    const bool spoilt = s->heap.failures > 0; /* a schema keeps its first error */
+    if (!try_world(s, play, schema)) {
+        if (spoilt) {
+            cadre_schema_destroy(schema);
+            CHECK_EQ(s->heap.bytes, 0);
+            schema = make_schema(s, play->declare);
+        }
+        CHECK(try_world(s, play, schema));
+        CHECK_VALID(s->world);
+    }
     cadre_schema_destroy(schema);
-    return s->world ? CADRE_OK : CADRE_ERROR_MEMORY;
+}
+
+static void end_story(story *s)
+{
+    s->heap.fail_at = 0;
+    CHECK_VALID(s->world);
+    if (s->clone)
+        CHECK_VALID(s->clone);
+    cadre_snapshot_destroy(s->snapshot);
+    cadre_world_destroy(s->clone);
+    cadre_world_destroy(s->world);
+    CHECK_EQ(s->heap.bytes, 0);
+}
+
+typedef enum outcome {
+    NOT_REACHED,
+    RECOVERED,
+    DIVERGED /* by a failed tick that was not rolled back */
+} outcome;
+
+static outcome tell_story(const scene *play, const history *past, size_t fail_at, bool roll_back)
+{
+    story s = {.heap = {.fail_at = fail_at}};
+    bool comparable = true;
+    uint32_t steps_since_failure = 0;
+    begin_story(&s, play);
+    CHECK(s.heap.failures == 0 || cadre_hash(s.world) == past->hashes[0]);
+    for (uint32_t step = 0; step < play->steps; step++) {
+        const size_t earlier_failures = s.heap.failures;
+        const cadre_status status = play->take_step(&s, step);
+        if (status != CADRE_OK) {
+            CHECK_EQ(earlier_failures, 0);
+            CHECK_EQ(s.heap.failures, 1);
+            CHECK_EQ(status, CADRE_ERROR_MEMORY);
+            CHECK_ERROR(s.world, CADRE_ERROR_MEMORY, "out of memory");
+            CHECK_VALID(s.world);
+            comparable = roll_back || !is_tick(play, step);
+            if (roll_back && is_tick(play, step))
+                CHECK_OK(cadre_snapshot_restore(s.world, past->before_tick[step]));
+            CHECK(!comparable || cadre_hash(s.world) == past->hashes[step]);
+            CHECK_OK(play->take_step(&s, step));
+        }
+        /* Hashes are slow, so only the steps near the failure are compared, and the end. */
+        if (comparable && s.heap.failures > 0 && steps_since_failure++ < 3)
+            CHECK(cadre_hash(s.world) == past->hashes[step + 1]);
+    }
+    s.heap.fail_at = 0;
+    CHECK(!comparable || cadre_hash(s.world) == past->hashes[play->steps]);
+    end_story(&s);
+    if (s.heap.failures == 0)
+        return NOT_REACHED;
+    return comparable ? RECOVERED : DIVERGED;
+}
+
+/* Returns the number of allocations. With threads, it and their order may vary from run to run. */
+static size_t fail_each_allocation(const scene *play)
+{
+    story undisturbed = {0};
+    history past = {0};
+    CHECK(play->steps <= MAX_STEPS);
+    begin_story(&undisturbed, play);
+    past.hashes[0] = cadre_hash(undisturbed.world);
+    for (uint32_t step = 0; step < play->steps; step++) {
+        if (is_tick(play, step))
+            past.before_tick[step] = cadre_snapshot_create(undisturbed.world);
+        CHECK_OK(play->take_step(&undisturbed, step));
+        past.hashes[step + 1] = cadre_hash(undisturbed.world);
+    }
+
+    size_t count = 0;
+    for (outcome end; (end = tell_story(play, &past, count + 1, false)) != NOT_REACHED; count++) {
+        if (end == DIVERGED)
+            (void)tell_story(play, &past, count + 1, true);
+    }
+    printf("%u allocations\n", (unsigned)count);
+
+    for (uint32_t step = 0; step < play->steps; step++)
+        cadre_snapshot_destroy(past.before_tick[step]);
+    end_story(&undisturbed);
+    return count;
 }
 
 static cadre_status use_everything(story *s, uint32_t step)
@@ -68,7 +204,7 @@ enum {
     STEPS = TICKS + 13
 };
 
-static cadre_status take_step(story *s, uint32_t step)
+static cadre_status town_step(story *s, uint32_t step)
 {
     if (step < HOUSES)
         return town_build(s->world, step);
@@ -82,57 +218,14 @@ static cadre_status take_step(story *s, uint32_t step)
     return step < TICKS ? cadre_tick(s->world) : use_everything(s, step - TICKS);
 }
 
-/* `hashes` has the hash after each step; a run without a failure fills it in. Returns whether the
- * allocation was reached. */
-static bool tell_story(size_t fail_at, uint64_t *hashes)
+static void each_allocation_of_the_town_fails_in_turn(void)
 {
-    story s = {.heap = {.fail_at = fail_at}};
-    if (make_town(&s) != CADRE_OK) {
-        CHECK_EQ(s.heap.bytes, 0);
-        return true;
-    }
-    /* A tick that fails is not cut short, so what follows it is another story. */
-    bool comparable = fail_at != 0;
-    uint32_t left = STEPS;
-    for (uint32_t step = 0; step < STEPS && left > 0; step++, left--) {
-        const cadre_status status = take_step(&s, step);
-        if (status != CADRE_OK) {
-            CHECK_EQ(s.heap.failures, 1);
-            CHECK_EQ(status, CADRE_ERROR_MEMORY);
-            CHECK_ERROR(s.world, CADRE_ERROR_MEMORY, "out of memory");
-            CHECK_VALID(s.world);
-            comparable &= step < ACTS || step >= TICKS;
-            CHECK(!comparable || step == 0 || cadre_hash(s.world) == hashes[step - 1]);
-            CHECK_OK(take_step(&s, step));
-            left = 3;
-        }
-        if (fail_at == 0)
-            hashes[step] = cadre_hash(s.world);
-        CHECK(!comparable || s.heap.failures == 0 || cadre_hash(s.world) == hashes[step]);
-    }
-    const bool reached = s.heap.failures > 0;
-    s.heap.fail_at = 0;
-    CHECK_VALID(s.world);
-    cadre_snapshot_destroy(s.snapshot);
-    cadre_world_destroy(s.clone);
-    cadre_world_destroy(s.world);
-    CHECK_EQ(s.heap.bytes, 0);
-    return reached;
-}
-
-static void each_allocation_fails_in_turn(void)
-{
-    uint64_t hashes[STEPS] = {0};
-    size_t fail_at = 1;
-    CHECK(!tell_story(0, hashes));
-    while (tell_story(fail_at, hashes))
-        fail_at++;
-    printf("%u allocations\n", (unsigned)fail_at - 1);
-    CHECK(fail_at > 500);
+    const scene town = {town_declare, town_step, STEPS, ACTS, TICKS, .threads = 1};
+    CHECK(fail_each_allocation(&town) > 500);
 }
 
 int main(void)
 {
-    RUN(each_allocation_fails_in_turn);
+    RUN(each_allocation_of_the_town_fails_in_turn);
     return 0;
 }
