@@ -224,8 +224,230 @@ static void each_allocation_of_the_town_fails_in_turn(void)
     CHECK(fail_each_allocation(&town) > 500);
 }
 
+/* The farm has what the town lacks: threads, bundles, an extension, parameters, partitions, more
+ * kinds of term, upkeep, rebinding, and a save from a former version of its schema. */
+CADRE_REFS(Beast, Cow, Pen);
+CADRE_STRUCT(Milk, CADRE_FIELD(int32_t, litres));
+
+CADRE_ARCHETYPE(Pen, CADRE_REQUIRED(int32_t, weight));
+CADRE_ARCHETYPE(Cow,
+    CADRE_REQUIRED(int32_t, weight, .tracked = true, .alias = "mass"),
+    CADRE_REQUIRED(CowRef, mother, .on_delete = CADRE_CLEAR),
+    CADRE_OPTIONAL(cadre_string, name),
+    CADRE_OPTIONAL(Milk, milk),
+    CADRE_ISOTOPE(int32_t, feed),
+    CADRE_TAG(calf));
+CADRE_EXTENSION(Branding, Cow, CADRE_OPTIONAL(cadre_string, brand, .sparse = true));
+
+CADRE_SYSTEM(fatten, CADRE_MATCH_ACROSS(all, CADRE_WRITE_AS(int32_t, weight), CADRE_WITHOUT(calf)),
+    CADRE_PARAMS(int32_t, gain))
+{
+    for (uint32_t table = 0; table < all.count; table++) {
+        for (uint32_t i = 0; i < all.tables[table].matches.count; i++)
+            CADRE_TABLE_AT(all, weight, table, i) += *gain;
+    }
+}
+
+CADRE_EACH(breed, Cow, CADRE_CHANGED(weight), CADRE_WITHOUT(calf), CADRE_READ(weight),
+    CADRE_COMMANDS(Cow, cows), CADRE_EMITS(Milk, pails), CADRE_PARAMS(int32_t, birth_weight))
+{
+    CADRE_CREATE(cows, Cow, .weight = *birth_weight, .mother = self, .calf = true);
+    CADRE_EMIT(pails, Milk, (Milk){*weight});
+}
+
+CADRE_EACH(brand_calves, Cow, CADRE_ADDED(weight), CADRE_WITH(calf),
+    CADRE_UPDATE(Cow, brand, brands))
+{
+    CADRE_PUT(brands, self, town_text(self.slot));
+}
+
+CADRE_EACH(milk_cows, Cow, CADRE_MAYBE_WRITE(milk), CADRE_LOOKUP(Cow, feed, feeds), CADRE_ANY(calf),
+    CADRE_ANY(name))
+{
+    const int32_t *hay = CADRE_TRY_ISOTOPE(feeds, 1, self);
+    if (milk && hay)
+        milk->litres += *hay;
+}
+
+CADRE_SYSTEM(churn, CADRE_RECEIVES(Milk, pails), CADRE_LOCAL(int32_t, butter))
+{
+    for (uint32_t i = 0; i < pails.count; i++)
+        *butter += pails.items[i].litres;
+}
+
+static void declare_herd(void *context, cadre_schema *schema)
+{
+    (void)context;
+    CADRE_ADD_ARCHETYPE(schema, Pen);
+    CADRE_ADD_ARCHETYPE(schema, Cow, .alias = "Beast");
+    CADRE_ADD_EVENT(schema, Milk);
+    CADRE_ADD_SYSTEM(schema, fatten, .params = CADRE_VALUE(int32_t, 3), .partition = "field");
+    CADRE_ADD_SYSTEM(schema, breed, .grain = 1, .partition = "field");
+}
+
+static cadre_status populate_herd(void *context, cadre_world *world)
+{
+    static const uint32_t hay = 1;
+    (void)context;
+    uint32_t slot = CADRE_CREATE(world, Pen).slot;
+    for (int32_t i = 0; slot && i < 4; i++)
+        slot = CADRE_CREATE(world, Cow, .weight = 9 - i, .name = CADRE_SOME(town_text(slot)),
+            .milk = CADRE_SOME({i}), .feed = {&hay, &i, 1})
+                   .slot;
+    return town_made(world, slot);
+}
+
+static void declare_dairy(void *context, cadre_schema *schema)
+{
+    static const uint32_t keys[] = {2, 1};
+    (void)context;
+    cadre_schema_add_bundle(schema, &(cadre_bundle){"herd", declare_herd, populate_herd, NULL});
+    cadre_schema_add_partition(schema, &(cadre_partition_desc){.name = "barn", .after = "field"});
+    CADRE_ADD_EXTENSION(schema, Branding);
+    CADRE_ADD_GLOBAL(schema, Milk, .initial = CADRE_VALUE(Milk, 5));
+    CADRE_ADD_SYSTEM(schema, brand_calves, .partition = "barn");
+    CADRE_ADD_SYSTEM(schema, milk_cows, .keys = keys, .key_count = 2, .grain = 2);
+    CADRE_ADD_SYSTEM(schema, churn, .local = CADRE_VALUE(int32_t, 1), .alias = "stir",
+        .pinned = true);
+}
+
+static void farm_declare(cadre_schema *schema)
+{
+    cadre_schema_add_bundle(schema, &(cadre_bundle){.name = "dairy", .declare = declare_dairy});
+}
+
+/* The former version: other names, kinds, types and order, and a component that has since gone. */
+CADRE_ARCHETYPE(Beast,
+    CADRE_REQUIRED(cadre_string, name),
+    CADRE_REQUIRED(int16_t, mass, .tracked = true),
+    CADRE_OPTIONAL(float, milk),
+    CADRE_OPTIONAL(cadre_string, bell),
+    CADRE_ISOTOPE(int16_t, feed));
+
+CADRE_SYSTEM(weigh, CADRE_CHANGES(Beast, mass, masses))
+{
+}
+
+static unsigned char former_save[4096];
+static size_t former_save_size;
+
+static void save_former_farm(void)
+{
+    const uint32_t key = 7;
+    const int16_t amount = 2;
+    cadre_schema *schema = cadre_schema_create();
+    CADRE_ADD_ARCHETYPE(schema, Beast);
+    CADRE_ADD_EVENT(schema, Milk);
+    CADRE_ADD_SYSTEM(schema, weigh, .name = "breed");
+    CADRE_ADD_SYSTEM(schema, churn, .name = "stir");
+    cadre_world *world = make_world(schema, 1, NULL);
+    for (uint32_t i = 0; i < 3; i++)
+        CHECK(CADRE_CREATE(world, Beast, .name = town_text(i), .mass = 20, .milk = CADRE_SOME(2.0f),
+            .bell = CADRE_SOME(town_text(i)), .feed = {&key, &amount, 1})
+                  .slot);
+    CHECK_OK(cadre_tick(world));
+    CHECK_OK(CADRE_EMIT(world, Milk, (Milk){4}));
+    CHECK_OK(cadre_save_memory(world, former_save, sizeof former_save, &former_save_size));
+    cadre_world_destroy(world);
+}
+
+static bool convert_milk(void *context, void *to, const void *from)
+{
+    const float *litres = from;
+    (void)context;
+    *(Milk *)to = (Milk){(int32_t)*litres};
+    return true;
+}
+
+static bool note_difference(void *context, const cadre_difference *difference)
+{
+    *(uint32_t *)context |= 1U << difference->kind;
+    return true;
+}
+
+static cadre_status load_former_farm(cadre_world *world)
+{
+    const cadre_conversion conversion = {
+        .from = CADRE_TYPE(float), .to = CADRE_TYPE(Milk), .convert = convert_milk};
+    uint32_t kinds = 0;
+    const cadre_load_options options = {&conversion, 1, note_difference, &kinds};
+    const cadre_status status = cadre_load_memory(world, former_save, former_save_size, &options);
+    for (int kind = CADRE_DIFFERENCE_ADDED; kind <= CADRE_DIFFERENCE_CONVERTED; kind++)
+        CHECK(status != CADRE_OK || kind == CADRE_DIFFERENCE_RENUMBERED || (kinds >> kind & 1));
+    return status;
+}
+
+static cadre_status rebind_farm(cadre_world *world)
+{
+    cadre_schema *schema = cadre_schema_create();
+    farm_declare(schema);
+    const cadre_status status = cadre_rebind(world, schema);
+    cadre_schema_destroy(schema);
+    return status;
+}
+
+enum {
+    FARM_FIRST_TICK = 4,
+    FARM_TICKS_END = FARM_FIRST_TICK + 3,
+    FARM_STEPS = FARM_TICKS_END + 8
+};
+
+static cadre_status farm_step(story *s, uint32_t step)
+{
+    cadre_world *world = s->world;
+    cadre_matches found[2];
+    cadre_desync desync;
+    uint32_t count;
+    double scatter;
+    switch (step) {
+    case 0:
+        return CADRE_SET(world, Cow, brand, (CowRef){2}, town_text(step));
+    case 1:
+        return town_made(world, CADRE_CLONE(world, Cow, (CowRef){2}).slot);
+    case 2:
+        return CADRE_UPKEEP_START(world, Cow, CADRE_BY_VALUE(weight), 0);
+    case 3:
+        return rebind_farm(world);
+    case FARM_FIRST_TICK:
+        return cadre_tick_partition(world, "field");
+    case FARM_FIRST_TICK + 1:
+    case FARM_FIRST_TICK + 2:
+        return cadre_tick(world);
+    case FARM_TICKS_END:
+        s->clone = cadre_world_clone(world, NULL);
+        return town_made(world, s->clone != NULL);
+    case FARM_TICKS_END + 1: {
+        const cadre_status status = cadre_compare(world, s->clone, &desync);
+        CHECK(status != CADRE_OK || !desync.found);
+        return status;
+    }
+    case FARM_TICKS_END + 2:
+        return CADRE_QUERY_ACROSS(world, found, 2, &count, CADRE_READ_AS(int32_t, weight),
+            CADRE_WITHOUT(name));
+    case FARM_TICKS_END + 3:
+        return town_made(world, cadre_query_parse(world, "Cow: milk, !brand", NULL).id);
+    case FARM_TICKS_END + 4:
+        return CADRE_MEASURE_SCATTER(world, Cow, CADRE_BY_PARENT(mother), &scatter);
+    case FARM_TICKS_END + 5:
+        return CADRE_SORT(world, Cow, CADRE_BY_PARENT(mother));
+    case FARM_TICKS_END + 6:
+        return CADRE_SORT(world, Cow, CADRE_BY_NEIGHBOURS(Cow, mother));
+    default:
+        return load_former_farm(world);
+    }
+}
+
+static void each_allocation_of_the_farm_fails_in_turn(void)
+{
+    const scene farm = {
+        farm_declare, farm_step, FARM_STEPS, FARM_FIRST_TICK, FARM_TICKS_END, .threads = 2};
+    save_former_farm();
+    CHECK(fail_each_allocation(&farm) > 300);
+}
+
 int main(void)
 {
     RUN(each_allocation_of_the_town_fails_in_turn);
+    RUN(each_allocation_of_the_farm_fails_in_turn);
     return 0;
 }
