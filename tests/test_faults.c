@@ -7,7 +7,8 @@
 #include "town.h"
 
 enum {
-    MAX_STEPS = 48
+    MAX_STEPS = 48,
+    FIRST_CAPACITY = 512 /* the slots of a new table, the null one included */
 };
 
 /* One run of a scene. */
@@ -228,6 +229,7 @@ static void each_allocation_of_the_town_fails_in_turn(void)
  * kinds of term, upkeep, rebinding, and a save from a former version of its schema. */
 CADRE_REFS(Beast, Cow, Pen);
 CADRE_STRUCT(Milk, CADRE_FIELD(int32_t, litres));
+CADRE_OWNED_LIST(Yields, int32_t);
 
 CADRE_ARCHETYPE(Pen, CADRE_REQUIRED(int32_t, weight));
 CADRE_ARCHETYPE(Cow,
@@ -235,7 +237,9 @@ CADRE_ARCHETYPE(Cow,
     CADRE_REQUIRED(CowRef, mother, .on_delete = CADRE_CLEAR),
     CADRE_OPTIONAL(cadre_string, name),
     CADRE_OPTIONAL(Milk, milk),
+    CADRE_OPTIONAL(Yields, yields),
     CADRE_ISOTOPE(int32_t, feed),
+    CADRE_ISOTOPE(cadre_string, remarks, .sparse = true),
     CADRE_TAG(calf));
 CADRE_EXTENSION(Branding, Cow, CADRE_OPTIONAL(cadre_string, brand, .sparse = true));
 
@@ -251,13 +255,17 @@ CADRE_SYSTEM(fatten, CADRE_MATCH_ACROSS(all, CADRE_WRITE_AS(int32_t, weight), CA
 CADRE_EACH(breed, Cow, CADRE_CHANGED(weight), CADRE_WITHOUT(calf), CADRE_READ(weight),
     CADRE_COMMANDS(Cow, cows), CADRE_EMITS(Milk, pails), CADRE_PARAMS(int32_t, birth_weight))
 {
-    CADRE_CREATE(cows, Cow, .weight = *birth_weight, .mother = self, .calf = true);
     CADRE_EMIT(pails, Milk, (Milk){*weight});
+    CADRE_CREATE(cows, Cow, .weight = *birth_weight, .mother = self, .calf = true);
 }
 
-CADRE_EACH(brand_calves, Cow, CADRE_ADDED(weight), CADRE_WITH(calf),
-    CADRE_UPDATE(Cow, brand, brands))
+CADRE_EACH(brand_calves, Cow, CADRE_ADDED(weight), CADRE_WITH(calf), CADRE_WITHOUT(name),
+    CADRE_WITHOUT(milk), CADRE_WITHOUT(yields), CADRE_WRITE(mother),
+    CADRE_UPDATE(Cow, brand, brands), CADRE_UPDATE(Cow, feed, feeds))
 {
+    if (self.slot % 2)
+        *mother = (CowRef){0};
+    CADRE_PUT_ISOTOPE(feeds, 2, self, 1);
     CADRE_PUT(brands, self, town_text(self.slot));
 }
 
@@ -305,7 +313,7 @@ static void declare_dairy(void *context, cadre_schema *schema)
     cadre_schema_add_partition(schema, &(cadre_partition_desc){.name = "barn", .after = "field"});
     CADRE_ADD_EXTENSION(schema, Branding);
     CADRE_ADD_GLOBAL(schema, Milk, .initial = CADRE_VALUE(Milk, 5));
-    CADRE_ADD_SYSTEM(schema, brand_calves, .partition = "barn");
+    CADRE_ADD_SYSTEM(schema, brand_calves, .keys = keys, .key_count = 2, .partition = "barn");
     CADRE_ADD_SYSTEM(schema, milk_cows, .keys = keys, .key_count = 2, .grain = 2);
     CADRE_ADD_SYSTEM(schema, churn, .local = CADRE_VALUE(int32_t, 1), .alias = "stir",
         .pinned = true);
@@ -333,7 +341,7 @@ static size_t former_save_size;
 
 static void save_former_farm(void)
 {
-    const uint32_t key = 7;
+    uint32_t key;
     const int16_t amount = 2;
     cadre_schema *schema = cadre_schema_create();
     CADRE_ADD_ARCHETYPE(schema, Beast);
@@ -341,6 +349,7 @@ static void save_former_farm(void)
     CADRE_ADD_SYSTEM(schema, weigh, .name = "breed");
     CADRE_ADD_SYSTEM(schema, churn, .name = "stir");
     cadre_world *world = make_world(schema, 1, NULL);
+    CHECK_OK(cadre_key_intern(world, CADRE_COMPONENT_OF(world, Beast, feed), "oats", &key));
     for (uint32_t i = 0; i < 3; i++)
         CHECK(CADRE_CREATE(world, Beast, .name = town_text(i), .mass = 20, .milk = CADRE_SOME(2.0f),
             .bell = CADRE_SOME(town_text(i)), .feed = {&key, &amount, 1})
@@ -365,13 +374,25 @@ static bool note_difference(void *context, const cadre_difference *difference)
     return true;
 }
 
+static size_t read_former_save(void *context, void *bytes, size_t size)
+{
+    size_t *offset = context;
+    if (size > former_save_size - *offset)
+        size = former_save_size - *offset;
+    memcpy(bytes, former_save + *offset, size);
+    *offset += size;
+    return size;
+}
+
 static cadre_status load_former_farm(cadre_world *world)
 {
     const cadre_conversion conversion = {
         .from = CADRE_TYPE(float), .to = CADRE_TYPE(Milk), .convert = convert_milk};
     uint32_t kinds = 0;
     const cadre_load_options options = {&conversion, 1, note_difference, &kinds};
-    const cadre_status status = cadre_load_memory(world, former_save, former_save_size, &options);
+    size_t offset = 0;
+    const cadre_status status =
+        cadre_load_from(world, &(cadre_reader){read_former_save, &offset}, &options);
     for (int kind = CADRE_DIFFERENCE_ADDED; kind <= CADRE_DIFFERENCE_CONVERTED; kind++)
         CHECK(status != CADRE_OK || kind == CADRE_DIFFERENCE_RENUMBERED || (kinds >> kind & 1));
     return status;
@@ -386,55 +407,99 @@ static cadre_status rebind_farm(cadre_world *world)
     return status;
 }
 
-enum {
-    FARM_FIRST_TICK = 4,
-    FARM_TICKS_END = FARM_FIRST_TICK + 3,
-    FARM_STEPS = FARM_TICKS_END + 8
-};
+static cadre_status prepare_farm(cadre_world *world, uint32_t step)
+{
+    const CowRef cow = {2};
+    Yields yields = {0};
+    switch (step) {
+    case 0:
+        return CADRE_SET(world, Cow, brand, cow, town_text(step));
+    case 1:
+        return CADRE_SET_ISOTOPE(world, Cow, remarks, 3, cow, town_text(step));
+    case 2:
+        CHECK_OK(CADRE_PUSH(Yields, &yields, 12));
+        return CADRE_SET(world, Cow, yields, cow, yields);
+    case 3:
+        return town_made(world, CADRE_CLONE(world, Cow, cow).slot);
+    case 4:
+        return CADRE_UPKEEP_START(world, Cow, CADRE_BY_VALUE(weight), 0);
+    default:
+        return rebind_farm(world);
+    }
+}
 
-static cadre_status farm_step(story *s, uint32_t step)
+static cadre_status compare_with_clone(story *s)
+{
+    cadre_desync desync;
+    const cadre_status status = cadre_compare(s->world, s->clone, &desync);
+    CHECK(status != CADRE_OK || !desync.found);
+    return status;
+}
+
+static cadre_status copy_branded_cow(cadre_world *world, cadre_world *source)
+{
+    CowRef cow = {1};
+    while (!CADRE_HAS(source, Cow, brand, cow))
+        CHECK(++cow.slot <= CADRE_COUNT(source, Cow));
+    const cadre_entity entity = {CADRE_ARCHETYPE_OF(source, Cow), cow.slot};
+    return cadre_copy_entities(world, source, &entity, 1, NULL, NULL);
+}
+
+static cadre_status use_farm(story *s, uint32_t step)
 {
     cadre_world *world = s->world;
     cadre_matches found[2];
-    cadre_desync desync;
     uint32_t count;
     double scatter;
     switch (step) {
     case 0:
-        return CADRE_SET(world, Cow, brand, (CowRef){2}, town_text(step));
-    case 1:
-        return town_made(world, CADRE_CLONE(world, Cow, (CowRef){2}).slot);
-    case 2:
-        return CADRE_UPKEEP_START(world, Cow, CADRE_BY_VALUE(weight), 0);
-    case 3:
-        return rebind_farm(world);
-    case FARM_FIRST_TICK:
-        return cadre_tick_partition(world, "field");
-    case FARM_FIRST_TICK + 1:
-    case FARM_FIRST_TICK + 2:
-        return cadre_tick(world);
-    case FARM_TICKS_END:
         s->clone = cadre_world_clone(world, NULL);
         return town_made(world, s->clone != NULL);
-    case FARM_TICKS_END + 1: {
-        const cadre_status status = cadre_compare(world, s->clone, &desync);
-        CHECK(status != CADRE_OK || !desync.found);
-        return status;
-    }
-    case FARM_TICKS_END + 2:
+    case 1:
+        return compare_with_clone(s);
+    case 2:
         return CADRE_QUERY_ACROSS(world, found, 2, &count, CADRE_READ_AS(int32_t, weight),
             CADRE_WITHOUT(name));
-    case FARM_TICKS_END + 3:
+    case 3:
         return town_made(world, cadre_query_parse(world, "Cow: milk, !brand", NULL).id);
-    case FARM_TICKS_END + 4:
+    case 4:
         return CADRE_MEASURE_SCATTER(world, Cow, CADRE_BY_PARENT(mother), &scatter);
-    case FARM_TICKS_END + 5:
+    case 5:
         return CADRE_SORT(world, Cow, CADRE_BY_PARENT(mother));
-    case FARM_TICKS_END + 6:
+    case 6:
         return CADRE_SORT(world, Cow, CADRE_BY_NEIGHBOURS(Cow, mother));
-    default:
+    case 7:
+        return cadre_validate(world);
+    case 8:
+        return cadre_save_memory(world, s->save, sizeof s->save, &s->save_size);
+    case 9:
         return load_former_farm(world);
+    case 10:
+        return cadre_load_memory(world, s->save, s->save_size, NULL);
+    case 11:
+        return town_made(world, CADRE_PARENTS_FIRST(world, Cow, mother).refs != NULL);
+    case 12:
+        return copy_branded_cow(world, s->clone);
+    case 13: /* fills the table, so that the next pen makes it grow */
+        return CADRE_CREATE_MANY(world, Pen, FIRST_CAPACITY - 2, NULL);
+    default:
+        return town_made(world, CADRE_CREATE(world, Pen, .weight = 1).slot);
     }
+}
+
+enum {
+    FARM_FIRST_TICK = 6,
+    FARM_TICKS_END = FARM_FIRST_TICK + 3,
+    FARM_STEPS = FARM_TICKS_END + 15
+};
+
+static cadre_status farm_step(story *s, uint32_t step)
+{
+    if (step < FARM_FIRST_TICK)
+        return prepare_farm(s->world, step);
+    if (step == FARM_FIRST_TICK)
+        return cadre_tick_partition(s->world, "field");
+    return step < FARM_TICKS_END ? cadre_tick(s->world) : use_farm(s, step - FARM_TICKS_END);
 }
 
 static void each_allocation_of_the_farm_fails_in_turn(void)
@@ -442,7 +507,7 @@ static void each_allocation_of_the_farm_fails_in_turn(void)
     const scene farm = {
         farm_declare, farm_step, FARM_STEPS, FARM_FIRST_TICK, FARM_TICKS_END, .threads = 2};
     save_former_farm();
-    CHECK(fail_each_allocation(&farm) > 300);
+    CHECK(fail_each_allocation(&farm) > 500);
 }
 
 int main(void)
