@@ -1,6 +1,8 @@
-/* Fails each allocation in turn, from the schema's first to the scene's last. The call that fails
- * says so, leaves a valid world with the hash that it had, and succeeds when retried. The scene
- * then runs to its end, which is that of an undisturbed run, and nothing leaks.
+/* Fails each allocation of two scenes in turn, and checks that nothing leaks.
+ *
+ * A creation that fails keeps no memory, and its retry gives the world of an undisturbed run. A
+ * later call that fails leaves a valid world with the hash that it had, and succeeds when retried;
+ * the scene then runs to its end, which is that of an undisturbed run.
  *
  * A tick that fails is not cut short, so it does change the world. The scene goes on from there,
  * with no hashes to compare, and is then played again with that tick rolled back and retried. */
@@ -66,20 +68,22 @@ static bool try_world(story *s, const scene *play, const cadre_schema *schema)
     return false;
 }
 
-static void begin_story(story *s, const scene *play)
+/* Returns whether the first attempt made the world. */
+static bool begin_story(story *s, const scene *play)
 {
     cadre_schema *schema = make_schema(s, play->declare);
     const bool spoilt = s->heap.failures > 0; /* a schema keeps its first error */
-    if (!try_world(s, play, schema)) {
+    const bool made = try_world(s, play, schema);
+    if (!made) {
         if (spoilt) {
             cadre_schema_destroy(schema);
             CHECK_EQ(s->heap.bytes, 0);
             schema = make_schema(s, play->declare);
         }
         CHECK(try_world(s, play, schema));
-        CHECK_VALID(s->world);
     }
     cadre_schema_destroy(schema);
+    return made;
 }
 
 static void end_story(story *s)
@@ -105,8 +109,12 @@ static outcome tell_story(const scene *play, const history *past, size_t fail_at
     story s = {.heap = {.fail_at = fail_at}};
     bool comparable = true;
     uint32_t steps_since_failure = 0;
-    begin_story(&s, play);
+    const bool made = begin_story(&s, play);
     CHECK(s.heap.failures == 0 || cadre_hash(s.world) == past->hashes[0]);
+    if (!made) {
+        end_story(&s);
+        return RECOVERED;
+    }
     for (uint32_t step = 0; step < play->steps; step++) {
         const size_t earlier_failures = s.heap.failures;
         const cadre_status status = play->take_step(&s, step);
@@ -140,7 +148,7 @@ static size_t fail_each_allocation(const scene *play)
     story undisturbed = {0};
     history past = {0};
     CHECK(play->steps <= MAX_STEPS);
-    begin_story(&undisturbed, play);
+    CHECK(begin_story(&undisturbed, play));
     past.hashes[0] = cadre_hash(undisturbed.world);
     for (uint32_t step = 0; step < play->steps; step++) {
         if (is_tick(play, step))
