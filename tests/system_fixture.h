@@ -4,8 +4,6 @@
 
 #include "check.h"
 
-#define LENGTH(array) ((uint32_t)(sizeof(array) / sizeof((array)[0])))
-
 /* Owns a block of `box_heap`, so a missed or repeated drop shows in that heap's count. */
 typedef struct box {
     uint32_t *number;
@@ -242,6 +240,12 @@ static inline void tick(cadre_world *world)
     if (cadre_tick(world) != CADRE_OK)
         check_failed(__FILE__, __LINE__, "a tick failed: %s", cadre_last_error(world)->message);
     CHECK_VALID(world);
+}
+
+/* A run condition whose one term is a uint32_t of its own. */
+static inline void every_third_tick(const cadre_chunk *chunk)
+{
+    *chunk->verdict = ++*(uint32_t *)chunk->args[0] % 3 == 0;
 }
 
 /* Runs a test that takes a number of threads, on one and on several. */

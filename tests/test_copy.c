@@ -4,7 +4,7 @@
 /* Two houses. People 1 and 2 live in the first and know each other; 3 lives in the second. */
 static cadre_world *village(void)
 {
-    cadre_world *world = town_create(1, NULL);
+    cadre_world *world = town_create(1);
     CHECK_OK(town_build(world, 1));
     CHECK_OK(town_build(world, 2));
     const HouseRef homes[] = {{1}, {1}, {2}};
@@ -62,7 +62,7 @@ static void within_a_world_outside_references_are_kept(void)
 static void into_another_world_they_are_cleared(void)
 {
     cadre_world *source = village();
-    cadre_world *world = town_create(1, NULL);
+    cadre_world *world = town_create(1);
     const cadre_component stock = CADRE_COMPONENT_OF(world, House, stock);
     CHECK_OK(cadre_key_set_name(source, stock, 3, "wood"));
     CHECK_OK(cadre_key_set_name(world, stock, 40, "wood"));
@@ -94,7 +94,7 @@ static uint32_t answer(void *context, cadre_entity target)
 static void a_reference_that_cannot_be_cleared_needs_a_counterpart(void)
 {
     cadre_world *source = village();
-    cadre_world *world = town_create(1, NULL);
+    cadre_world *world = town_create(1);
     town_populate(world, 2, 0);
     const uint64_t before = cadre_hash(world);
     cadre_entity person = {CADRE_ARCHETYPE_OF(source, Person), 3};
@@ -134,7 +134,7 @@ static void a_weak_reference_can_have_a_counterpart(void)
 {
     cadre_world *source = village();
     CHECK_OK(CADRE_REMOVE(source, Person, partner, (PersonRef){1}));
-    cadre_world *world = town_create(1, NULL);
+    cadre_world *world = town_create(1);
     town_populate(world, 1, 2);
     const cadre_entity person = {CADRE_ARCHETYPE_OF(source, Person), 1};
     cadre_entity counterpart = {person.archetype, 2};

@@ -13,7 +13,7 @@ static cadre_world *reloaded(cadre_world *world, uint32_t threads)
     void *bytes = malloc(size);
     CHECK_OK(cadre_save_memory(world, bytes, size, &size));
     cadre_world_destroy(world);
-    world = town_create(threads, NULL);
+    world = town_create(threads);
     CHECK_OK(cadre_load_memory(world, bytes, size, NULL));
     free(bytes);
     return world;
@@ -22,7 +22,7 @@ static cadre_world *reloaded(cadre_world *world, uint32_t threads)
 /* With `then_threads`, it goes on from a save every seventh day. */
 static void run_scene(uint32_t threads, uint32_t then_threads)
 {
-    cadre_world *world = town_create(threads, NULL);
+    cadre_world *world = town_create(threads);
     town_populate(world, 300, 1200);
     uint64_t chain = 0;
     for (uint32_t day = 0; day < DAYS; day++) {

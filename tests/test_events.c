@@ -24,11 +24,6 @@ static void hear_pings(const cadre_chunk *chunk)
     }
 }
 
-static void every_third_tick(const cadre_chunk *chunk)
-{
-    *chunk->verdict = ++*(uint32_t *)chunk->args[0] % 3 == 0;
-}
-
 static void add_reader(cadre_schema *schema, uint32_t reader, const cadre_system_desc *condition)
 {
     heard[reader] = 0;

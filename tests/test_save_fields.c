@@ -130,11 +130,11 @@ static void every_pair_of_numbers(void)
     const number extremes[] = {{.i8 = INT8_MIN}, {.i16 = INT16_MIN}, {.i32 = INT32_MIN + 1},
         {.i64 = INT64_MIN}, {.u8 = UINT8_MAX}, {.u16 = UINT16_MAX}, {.u32 = UINT32_MAX},
         {.u64 = UINT64_MAX}, {.f32 = -1e-40f}, {.f64 = 1e300}, {.u8 = 1}, {.u8 = 'x'}};
-    for (uint32_t from = 0; from < COUNT(names); from++) {
+    for (uint32_t from = 0; from < LENGTH(names); from++) {
         const cadre_type *const before = cadre_builtin_type(names[from]);
         cadre_world *const old = UNITS({.name = "n", .type = before});
         create(old, &extremes[from]);
-        for (uint32_t to = 0; to < COUNT(names); to++) {
+        for (uint32_t to = 0; to < LENGTH(names); to++) {
             const cadre_type *const after = cadre_builtin_type(names[to]);
             cadre_world *const world = UNITS({.name = "n", .type = after});
             if (loads_as[from][to] != 'y') {
@@ -158,7 +158,7 @@ static void every_pair_of_numbers(void)
             .size = bytes,                                    \
             .alignment = 1,                                   \
             .enumerators = (cadre_enumerator[]){__VA_ARGS__}, \
-            .enumerator_count = COUNT(((cadre_enumerator[]){__VA_ARGS__}))}})
+            .enumerator_count = LENGTH(((cadre_enumerator[]){__VA_ARGS__}))}})
 
 static void enums_follow_their_names(void)
 {

@@ -1,7 +1,6 @@
 /* Tables of malformed descriptions, each with the status and the message that refuse it. */
 #include "check.h"
 
-#define LENGTH(array) ((uint32_t)(sizeof(array) / sizeof((array)[0])))
 #define LIST(T, ...) \
     (const T[])      \
     {                \

@@ -17,7 +17,7 @@ static void check_same(cadre_world *a, cadre_world *b)
 static void replay_equals_an_uninterrupted_run(void)
 {
     uint64_t hashes[DAYS + 1];
-    cadre_world *plain = town_create(1, NULL);
+    cadre_world *plain = town_create(1);
     town_populate(plain, 530, 1050);
     for (uint32_t day = 0; day <= DAYS; day++) {
         hashes[day] = cadre_hash(plain);
@@ -26,7 +26,7 @@ static void replay_equals_an_uninterrupted_run(void)
             town_day(plain, day);
     }
 
-    cadre_world *world = town_create(2, NULL);
+    cadre_world *world = town_create(2);
     town_populate(world, 530, 1050);
     cadre_snapshot *ring[RING];
     uint32_t days[RING] = {0};
@@ -64,7 +64,7 @@ static void replay_equals_an_uninterrupted_run(void)
 /* With no tick between, only the stamps of that one call say what to copy. */
 static void each_call_is_taken_and_undone(void)
 {
-    cadre_world *world = town_create(1, NULL);
+    cadre_world *world = town_create(1);
     town_populate(world, 40, 90);
     cadre_snapshot *before = cadre_snapshot_create(world);
     cadre_snapshot *after = cadre_snapshot_create(world);
@@ -353,7 +353,7 @@ static void the_hash_sees_state_alone(void)
 
 static void a_clone_runs_on_alone(void)
 {
-    cadre_world *world = town_create(1, NULL);
+    cadre_world *world = town_create(1);
     const cadre_component stock = CADRE_COMPONENT_OF(world, House, stock);
     CHECK_OK(cadre_key_set_name(world, stock, 2, "wood"));
     town_populate(world, 30, 80);
@@ -387,7 +387,7 @@ static cadre_desync differ(cadre_world *a, cadre_world *b, const char *message)
 /* Each change lies earlier than the one before. */
 static void comparing_names_the_first_difference(void)
 {
-    cadre_world *a = town_create(1, NULL);
+    cadre_world *a = town_create(1);
     town_populate(a, 9, 9);
     cadre_world *b = cadre_world_clone(a, NULL);
     CHECK_OK(CADRE_EMIT(b, Visit, (Visit){{1}, 3}));
@@ -417,7 +417,7 @@ static void comparing_names_the_first_difference(void)
 
 static void comparing_looks_inside_a_list(void)
 {
-    cadre_world *a = town_create(1, NULL);
+    cadre_world *a = town_create(1);
     town_populate(a, 3, 3);
     const PersonRef person = {2};
     Route route = {0};
@@ -442,7 +442,7 @@ static void comparing_looks_inside_a_list(void)
 
 static void a_pointer_from_edit_outlives_a_clone(void)
 {
-    cadre_world *world = town_create(1, NULL);
+    cadre_world *world = town_create(1);
     town_populate(world, 2, 2);
     PersonRef *keeper = &CADRE_EDIT(world, House, ledger, (HouseRef){2})->keeper;
     cadre_world *clone = cadre_world_clone(world, NULL);

@@ -19,11 +19,6 @@ static uint32_t tick_rows(cadre_world *world)
     return visited;
 }
 
-static void every_third_tick(const cadre_chunk *chunk)
-{
-    *chunk->verdict = ++*(uint32_t *)chunk->args[0] % 3 == 0;
-}
-
 static void write_on_fourth_tick(const cadre_chunk *chunk)
 {
     if (++*(uint32_t *)chunk->args[1] == 4)

@@ -167,11 +167,11 @@ static inline void town_declare(cadre_schema *schema)
     CADRE_ADD_SYSTEM(schema, close_down);
 }
 
-static inline cadre_world *town_create(uint32_t threads, test_heap *heap)
+static inline cadre_world *town_create(uint32_t threads)
 {
     cadre_schema *schema = cadre_schema_create();
     town_declare(schema);
-    return make_world(schema, threads, heap);
+    return make_world(schema, threads, NULL);
 }
 
 static inline cadre_string town_text(uint32_t number)

@@ -4,8 +4,6 @@
 
 #include "check.h"
 
-#define LENGTH(array) ((uint32_t)(sizeof(array) / sizeof((array)[0])))
-
 enum {
     UNIT,
     ITEM,

@@ -1,8 +1,6 @@
 /* What rebinding takes and what it refuses, with both versions of the code in one program. */
 #include "check.h"
 
-#define LENGTH(array) ((uint32_t)(sizeof(array) / sizeof((array)[0])))
-
 enum {
     DROP,
     COPY,

@@ -5,8 +5,6 @@
 #include "base/thread.h"
 #include "check.h"
 
-#define COUNT_OF(array) ((uint32_t)(sizeof(array) / sizeof *(array)))
-
 #ifdef CDR_THREADS_NONE
 #define HAS_THREADS false
 #else
@@ -42,11 +40,11 @@ static inline cadre_schema *sample_schema(void)
             {.name = "stock", .type = &word_type, .kind = CADRE_COMPONENT_ISOTOPE},
             {.name = "link", .type = &ref_types[i == 0 ? 1 : 2], .on_delete = CADRE_CLEAR},
             {.name = "flag", .kind = CADRE_COMPONENT_TAG}};
-        const cadre_component_desc *components[COUNT_OF(all)];
-        for (uint32_t j = 0; j < COUNT_OF(all); j++)
+        const cadre_component_desc *components[LENGTH(all)];
+        for (uint32_t j = 0; j < LENGTH(all); j++)
             components[j] = &all[j];
         cadre_schema_add_archetype(schema,
-            &(cadre_archetype_desc){archetype_names[i], components, COUNT_OF(all)}, NULL);
+            &(cadre_archetype_desc){archetype_names[i], components, LENGTH(all)}, NULL);
     }
     cadre_schema_add_global(schema, &word_type, NULL);
     cadre_schema_add_global(schema, &score_type, NULL);
@@ -137,7 +135,7 @@ static inline void *host_enqueue(void *context, void (*run)(void *), void *argum
     host *self = context;
     host_job *job = self->jobs;
     while (job->used)
-        CHECK(++job < self->jobs + COUNT_OF(self->jobs));
+        CHECK(++job < self->jobs + LENGTH(self->jobs));
     *job = (host_job){{.run = run, .argument = argument}, true, false};
     self->enqueued++;
     if (self->kind == HOST_INLINE) {
@@ -154,7 +152,7 @@ static inline void host_finish(void *context, void *ticket)
     host *self = context;
     host_job *job = ticket;
     CHECK(job->used);
-    for (uint32_t i = COUNT_OF(self->jobs); self->kind == HOST_REVERSE && i-- > 0;)
+    for (uint32_t i = LENGTH(self->jobs); self->kind == HOST_REVERSE && i-- > 0;)
         host_run(&self->jobs[i]);
     host_run(job);
     cdr_thread_join(&job->thread);

@@ -240,7 +240,7 @@ static void test_fixed_step_limits(void)
     CHECK_DIARY("ii");
     CHECK(stepper.fraction == 0.5);
     const double bad[] = {-1, (double)NAN, (double)INFINITY};
-    for (uint32_t i = 0; i < COUNT_OF(bad); i++) {
+    for (uint32_t i = 0; i < LENGTH(bad); i++) {
         CHECK_EQ(cadre_advance(world, &stepper, bad[i]), CADRE_ERROR_ARGUMENT);
         CHECK_EQ(cadre_advance(world, &(cadre_stepper){.rate = bad[i]}, 1), CADRE_ERROR_ARGUMENT);
         CHECK_EQ(cadre_advance(world, &(cadre_stepper){.rate = 1, .fraction = bad[i]}, 1),

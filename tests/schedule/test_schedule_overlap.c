@@ -207,7 +207,7 @@ static void try_pairing(uint32_t index, uint32_t first)
 
 static void test_pairs_overlap_unless_they_conflict(void)
 {
-    for (uint32_t i = 0; i < COUNT_OF(pairings); i++) {
+    for (uint32_t i = 0; i < LENGTH(pairings); i++) {
         try_pairing(i, 0);
         try_pairing(i, 1);
     }

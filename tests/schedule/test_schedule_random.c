@@ -189,13 +189,13 @@ static int draw_term(script *self, rng *random)
         CADRE_TERM_COMMANDS, CADRE_TERM_READ_GLOBAL, CADRE_TERM_WRITE_GLOBAL, CADRE_TERM_REDUCE,
         CADRE_TERM_LOCAL, CADRE_TERM_EMITS, CADRE_TERM_RECEIVES};
     const uint32_t index = self->term_count;
-    const cadre_term_kind kind = kinds[rng_below(random, COUNT_OF(kinds))];
+    const cadre_term_kind kind = kinds[rng_below(random, LENGTH(kinds))];
     const bool own = kind <= CADRE_TERM_CHANGED;
     const bool filter =
         kind == CADRE_TERM_WITH || kind == CADRE_TERM_WITHOUT || kind == CADRE_TERM_MATCH;
     const uint32_t archetype = own ? self->archetype : rng_below(random, 3);
     const uint32_t coin = rng_below(random, 2);
-    uint32_t component = rng_below(random, COUNT_OF(component_names));
+    uint32_t component = rng_below(random, LENGTH(component_names));
     cadre_term *term = &self->terms[index];
     *term = (cadre_term){.kind = kind};
     self->archetypes[index] = archetype;
@@ -385,7 +385,7 @@ int main(int argc, char **argv)
         const history serial = play(seed, (setting){1, HOST_NONE, true});
         for (uint32_t tick = 1; tick < TICKS; tick++)
             changes += serial.hashes[tick] != serial.hashes[tick - 1];
-        for (uint32_t i = 0; i < COUNT_OF(settings); i++) {
+        for (uint32_t i = 0; i < LENGTH(settings); i++) {
             const history other = play(seed, settings[i]);
             for (uint32_t tick = 0; tick < TICKS; tick++)
                 if (other.hashes[tick] != serial.hashes[tick] ||

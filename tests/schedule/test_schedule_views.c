@@ -151,9 +151,9 @@ static void test_names_stay_text(void)
     static char long_name[20001];
     memset(long_name, 'w', sizeof long_name - 1);
     cadre_schema *schema = sample_schema();
-    for (uint32_t i = 0; i <= COUNT_OF(odd_names); i++)
+    for (uint32_t i = 0; i <= LENGTH(odd_names); i++)
         cadre_schema_add_system(schema, &(cadre_system_desc){"work", "A", &term, 1, dawdle, NULL},
-            &(cadre_system_options){.name = i < COUNT_OF(odd_names) ? odd_names[i] : long_name,
+            &(cadre_system_options){.name = i < LENGTH(odd_names) ? odd_names[i] : long_name,
                 .partition = i % 2 ? "\"odd\" \\" : NULL});
     cadre_world *world = make_world(schema, 2, NULL);
     CHECK_OK(cadre_timeline_start(world, 0));

@@ -19,7 +19,7 @@ static void test_loops_visit_each_index_once(void)
         for (uint32_t count = 0; count < 40; count++) {
             uint32_t visits[40] = {0};
             cdr_workers_for(workers, count, count_index, visits);
-            for (uint32_t i = 0; i < COUNT_OF(visits); i++)
+            for (uint32_t i = 0; i < LENGTH(visits); i++)
                 CHECK_EQ(visits[i], i < count);
             CHECK_EQ(jobs.finished, jobs.enqueued);
         }

@@ -37,8 +37,7 @@ void check_valid(const char *file, int line, cadre_world *world);
 /* Runs one test function of the program. */
 #define RUN(test) (printf("%s\n", #test), (void)fflush(stdout), (test)())
 
-/* The exit code that tells CTest that a test was skipped. */
-#define SKIPPED 77
+#define LENGTH(array) ((uint32_t)(sizeof(array) / sizeof((array)[0])))
 
 /* The same numbers from a seed on every platform. */
 typedef struct rng {

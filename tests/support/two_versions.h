@@ -5,12 +5,10 @@
 
 #include "check.h"
 
-#define COUNT(array) ((uint32_t)(sizeof(array) / sizeof *(array)))
-
 /* Adds an archetype of the components, which are cadre_component_descs. */
 #define ADD(schema, name, alias, ...)                                         \
     add_archetype(schema, name, alias, (cadre_component_desc[]){__VA_ARGS__}, \
-        COUNT(((cadre_component_desc[]){__VA_ARGS__})))
+        LENGTH(((cadre_component_desc[]){__VA_ARGS__})))
 
 /* A world of the one archetype Unit. */
 #define UNITS(...) make_world(ADD(cadre_schema_create(), "Unit", NULL, __VA_ARGS__), 1, NULL)
