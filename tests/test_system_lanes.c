@@ -2,8 +2,8 @@
  * cases, so this test deals the chunks itself. */
 #include "system_fixture.h"
 
-#include "schedule/runner.h"
 #include "schedule/schedule_state.h"
+#include "system/runner.h"
 #include "world/world.h"
 
 #define LANES 5U

@@ -1,6 +1,6 @@
 #include "arrange/ranking.h"
 
-#include "schema/value.h"
+#include "types/value.h"
 
 cdr_ranking cdr_ranking_of(const cdr_order *order, const cdr_store *store)
 {

@@ -1,6 +1,6 @@
 #include "arrange/spatial.h"
 
-#include "schema/value.h"
+#include "types/value.h"
 
 #define SPATIAL_SIGN (UINT64_C(1) << 63)
 #define SPATIAL_FRACTION_BITS 52

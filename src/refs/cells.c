@@ -1,7 +1,7 @@
 #include "refs/cells.h"
 
-#include "schema/value.h"
 #include "store/table.h"
+#include "types/value.h"
 
 void cdr_cell_visit(const cdr_cell *cell, const cdr_link *link,
     void (*visit)(void *context, uint32_t *slot), void *context)

@@ -162,8 +162,8 @@ static bool index_gather_row(cdr_index *index, uint32_t holder)
         if (value)
             cdr_link_visit(index->link, value, index_gather_slot, &gathering);
     }
-    cdr_rows_sort(index->scratch.items, index->scratch.count);
-    index->scratch.count = cdr_rows_unique(index->scratch.items, index->scratch.count);
+    cdr_sort_numbers(index->scratch.items, index->scratch.count);
+    index->scratch.count = cdr_sorted_unique(index->scratch.items, index->scratch.count);
     return !gathering.failed;
 }
 

@@ -131,7 +131,7 @@ bool cdr_index_has(const cdr_index *index, uint32_t holder, uint32_t target)
     if (index->single)
         return index->seen.items[holder] == target;
     const cadre_slots targets = cdr_index_copied(index, holder);
-    return cdr_rows_contain(targets.items, targets.count, target);
+    return cdr_sorted_contain(targets.items, targets.count, target);
 }
 
 cadre_slots cdr_index_holders(const cdr_index *index, uint32_t target)
@@ -170,7 +170,7 @@ static bool lists_merge_tail(cdr_index *index, uint32_t *holders, uint32_t sorte
         return false;
     uint32_t *const tail = index->scratch.items;
     memcpy(tail, holders + sorted, left * sizeof *tail);
-    cdr_rows_sort(tail, left);
+    cdr_sort_numbers(tail, left);
     while (left != 0) {
         const bool from_head = sorted != 0 && holders[sorted - 1] > tail[left - 1];
         holders[--count] = from_head ? holders[--sorted] : tail[--left];
@@ -191,7 +191,7 @@ cadre_status cdr_index_tidy(cdr_index *index, uint32_t target, cadre_error *erro
     if (sorted < list->count) {
         if (!lists_merge_tail(index, holders, sorted, list->count))
             return CDR_NO_MEMORY(error, "listing holders");
-        list->count = cdr_rows_unique(holders, list->count);
+        list->count = cdr_sorted_unique(holders, list->count);
     }
     list->untidy = 0;
     return CADRE_OK;

@@ -1,7 +1,5 @@
 #include "refs/rows.h"
 
-#define ROWS_INSERTION_LIMIT 32
-
 typedef struct rows_tally {
     uint32_t target, count;
 } rows_tally;
@@ -45,44 +43,4 @@ bool cdr_rows_changed(const cdr_component *component, uint64_t since)
     for (uint32_t i = 0; i < component->columns.count && !changed; i++)
         changed = component->columns.items[i]->writes.latest > since;
     return changed;
-}
-
-static void rows_sift(uint32_t *slots, size_t at, size_t count)
-{
-    const uint32_t slot = slots[at];
-    for (size_t child = 2 * at + 1; child < count; child = 2 * at + 1) {
-        child += child + 1 < count && slots[child + 1] > slots[child];
-        if (slots[child] <= slot)
-            break;
-        slots[at] = slots[child];
-        at = child;
-    }
-    slots[at] = slot;
-}
-
-void cdr_rows_sort(uint32_t *slots, uint32_t count)
-{
-    uint32_t sorted = 1;
-    while (sorted < count && slots[sorted - 1] <= slots[sorted])
-        sorted++;
-    if (sorted >= count)
-        return;
-    if (count <= ROWS_INSERTION_LIMIT) {
-        for (; sorted < count; sorted++) {
-            const uint32_t slot = slots[sorted];
-            uint32_t at = sorted;
-            for (; at > 0 && slots[at - 1] > slot; at--)
-                slots[at] = slots[at - 1];
-            slots[at] = slot;
-        }
-        return;
-    }
-    for (uint32_t at = count / 2; at-- > 0;)
-        rows_sift(slots, at, count);
-    while (--count > 0) {
-        const uint32_t greatest = slots[0];
-        slots[0] = slots[count];
-        slots[count] = greatest;
-        rows_sift(slots, 0, count);
-    }
 }

@@ -2,6 +2,7 @@
 #ifndef CDR_ROWS_H
 #define CDR_ROWS_H
 
+#include "base/sorted.h"
 #include "store/table.h"
 
 /* How many references of the link in `value` are `target`. */
@@ -36,39 +37,5 @@ uint32_t cdr_rows_next_changed(const cdr_component *component, uint64_t since, u
 
 /* Whether there is any such block. */
 bool cdr_rows_changed(const cdr_component *component, uint64_t since);
-
-/* How many of `count` ascending slots are less than `slot`. */
-static inline uint32_t cdr_rows_seek(const uint32_t *slots, uint32_t count, uint32_t slot)
-{
-    uint32_t low = 0;
-    for (uint32_t high = count; low < high;) {
-        const uint32_t middle = low + (high - low) / 2;
-        if (slots[middle] < slot)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
-}
-
-static inline bool cdr_rows_contain(const uint32_t *slots, uint32_t count, uint32_t slot)
-{
-    const uint32_t at = cdr_rows_seek(slots, count, slot);
-    return at < count && slots[at] == slot;
-}
-
-/* Sorts ascending, without allocating. */
-void cdr_rows_sort(uint32_t *slots, uint32_t count);
-
-/* Drops the repeats from ascending slots, and returns how many are left. */
-static inline uint32_t cdr_rows_unique(uint32_t *slots, uint32_t count)
-{
-    uint32_t kept = count != 0;
-    for (uint32_t i = 1; i < count; i++) {
-        if (slots[i] != slots[kept - 1])
-            slots[kept++] = slots[i];
-    }
-    return kept;
-}
 
 #endif

@@ -2,20 +2,9 @@
 #ifndef CDR_SCHEDULE_H
 #define CDR_SCHEDULE_H
 
-#include "base/workers.h"
-#include "query/queries.h"
-#include "refs/refs.h"
+#include "system/runner.h"
 
 typedef struct cdr_schedule cdr_schedule;
-
-/* What systems work with. All of it outlives the schedule. */
-typedef struct cdr_parts {
-    cdr_store *store;
-    cdr_queries *queries;
-    cdr_refs *refs;
-    cdr_workers *workers;
-    bool always_parallel;
-} cdr_parts;
 
 cadre_status cdr_schedule_create(const cdr_parts *parts, cdr_schedule **schedule,
     cadre_error *error);

@@ -2,7 +2,7 @@
 #ifndef CDR_SCHEDULE_STATE_H
 #define CDR_SCHEDULE_STATE_H
 
-#include "schedule/runner.h"
+#include "schedule/schedule.h"
 #include "schedule/timeline.h"
 
 #include <cadre/schedule.h>

@@ -7,7 +7,7 @@
 #ifndef CDR_MODEL_H
 #define CDR_MODEL_H
 
-#include "schema/link.h"
+#include "types/link.h"
 
 #include <cadre/direct.h>
 #include <cadre/schema.h>

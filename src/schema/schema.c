@@ -1,7 +1,7 @@
 /* A schema's life, and its globals, events, partitions and bundles. */
 #include "schema/schema.h"
 
-#include "schema/value.h"
+#include "types/value.h"
 
 cadre_schema *cadre_schema_create_with(const cadre_allocator *allocator)
 {

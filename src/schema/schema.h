@@ -4,7 +4,7 @@
 #define CDR_SCHEMA_H
 
 #include "base/error.h"
-#include "schema/type.h"
+#include "types/type.h"
 
 #include <cadre/schema.h>
 

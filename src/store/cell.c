@@ -1,6 +1,6 @@
 /* Cells: globals, the state of systems, and queues. */
-#include "schema/value.h"
 #include "store/component.h"
+#include "types/value.h"
 
 static size_t cell_alignment(const cdr_cell *cell)
 {

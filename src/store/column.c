@@ -1,7 +1,7 @@
 #include "store/column.h"
 
 #include "base/pages.h"
-#include "schema/value.h"
+#include "types/value.h"
 
 static size_t column_alignment(const cdr_column *column)
 {

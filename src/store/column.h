@@ -6,9 +6,9 @@
 #define CDR_COLUMN_H
 
 #include "base/bits.h"
-#include "schema/type.h"
 #include "store/sparse.h"
 #include "store/stamps.h"
+#include "types/type.h"
 
 /* What is fixed when a column is made. */
 typedef struct cdr_column_shape {

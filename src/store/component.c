@@ -1,6 +1,6 @@
 #include "store/component.h"
 
-#include "schema/value.h"
+#include "types/value.h"
 
 static CDR_COLD cadre_status component_no_memory(const cdr_component *component, cadre_error *error)
 {

@@ -1,8 +1,8 @@
 /* Creating and cloning one entity. */
 #include "store/create.h"
 
-#include "schema/value.h"
 #include "store/component.h"
+#include "types/value.h"
 
 static uint32_t create_generally(cdr_table *table, const cadre_row *row, cadre_error *error)
 {

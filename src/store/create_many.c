@@ -1,7 +1,7 @@
 /* Creating any number of entities of any table. What can fail comes before the slots go live. */
-#include "schema/value.h"
 #include "store/component.h"
 #include "store/create.h"
+#include "types/value.h"
 
 /* Adjacent new slots, for the entities from `index` on. */
 typedef struct batch_run {

@@ -1,6 +1,6 @@
 /* Deleting all of a table's entities, and freeing those that reaping has chosen. */
-#include "schema/value.h"
 #include "store/table.h"
+#include "types/value.h"
 
 void cdr_table_delete_all(cdr_table *table)
 {

@@ -1,7 +1,7 @@
 /* The rows that users give to new entities: checking and discarding them. */
-#include "schema/value.h"
 #include "store/component.h"
 #include "store/create.h"
+#include "types/value.h"
 
 cadre_status cdr_row_check(const cdr_table *table, const cadre_row *row, cadre_error *error)
 {

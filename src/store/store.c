@@ -1,6 +1,6 @@
 /* A store's life. */
-#include "schema/value.h"
 #include "store/table.h"
+#include "types/value.h"
 
 static cadre_status store_fill(cdr_store *store, cadre_error *error)
 {

@@ -1,7 +1,7 @@
 /* The public functions on one component of one entity. */
 #include "store/component.h"
 
-#include "schema/value.h"
+#include "types/value.h"
 #include "world/world.h"
 
 #include <cadre/entity.h>

@@ -1,5 +1,5 @@
 /* The public face of copying entities. */
-#include "persist/copy.h"
+#include "state/copy.h"
 
 #include "world/world.h"
 

@@ -1,8 +1,8 @@
 /* What a world is made of. */
 #include "query/queries.h"
 #include "refs/refs.h"
-#include "schema/value.h"
 #include "store/component.h"
+#include "types/value.h"
 #include "world/world.h"
 
 #include <cadre/reflect.h>

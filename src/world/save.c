@@ -1,9 +1,9 @@
 /* The public functions of save.h. */
-#include "persist/save.h"
+#include "save/save.h"
 
 #include "base/file.h"
 #include "base/text.h"
-#include "persist/load.h"
+#include "load/load.h"
 #include "refs/refs.h"
 #include "world/world.h"
 

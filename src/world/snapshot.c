@@ -1,8 +1,8 @@
 /* The public face of hashes, snapshots, clones and comparisons. */
 #include "arrange/upkeep.h"
-#include "persist/compare.h"
-#include "persist/hash.h"
-#include "persist/mirror.h"
+#include "state/compare.h"
+#include "state/hash.h"
+#include "state/mirror.h"
 #include "store/component.h"
 #include "world/world.h"
 

@@ -3,7 +3,7 @@
 #ifndef TOOL_H
 #define TOOL_H
 
-#include "persist/image.h"
+#include "save/image.h"
 
 #include <jansson.h>
 #include <stdio.h>

@@ -1,0 +1,286 @@
+#include "load/fit.h"
+
+#include "base/names.h"
+
+static cadre_status fit_build(cdr_mapper *mapper, const cdr_image_type *from, const cdr_type *to,
+    const char *owner, const char *field, const cdr_fit **result);
+
+static const cdr_type *fit_find_type(const cdr_type *within, const char *name)
+{
+    if (strcmp(within->desc.name, name) == 0)
+        return within;
+    const cdr_type *found =
+        within->desc.element ? fit_find_type(cdr_type_of(within->desc.element), name) : NULL;
+    for (uint32_t i = 0; !found && i < within->desc.field_count; i++)
+        found = fit_find_type(cdr_type_of(within->desc.fields[i].type), name);
+    return found;
+}
+
+/* The model's type of that name, or NULL. */
+static const cdr_type *fit_find_in_model(const cdr_model *model, const char *name)
+{
+    const cdr_type *found = NULL;
+    for (uint32_t i = 0; !found && i < model->component_count; i++)
+        found = model->components[i].type ? fit_find_type(model->components[i].type, name) : NULL;
+    for (uint32_t i = 0; !found && i < model->cell_count; i++)
+        found = fit_find_type(model->cells[i].type, name);
+    return found;
+}
+
+cadre_status cdr_fit_prepare(cdr_mapper *mapper)
+{
+    const cadre_load_options *const options = mapper->options;
+    if (options->conversion_count != 0 && !options->conversions)
+        return CDR_FAIL(mapper->error, CADRE_ERROR_ARGUMENT, "the conversions are NULL");
+    mapper->formers = CDR_ARENA_NEW(mapper->arena, const cdr_type *, options->conversion_count);
+    if (!mapper->formers)
+        return CDR_NO_MEMORY(mapper->error, "loading");
+    for (uint32_t i = 0; i < options->conversion_count; i++) {
+        const cadre_conversion *const conversion = &options->conversions[i];
+        if (!conversion->from || !conversion->to || !conversion->to->name || !conversion->convert)
+            return CDR_FAIL(mapper->error, CADRE_ERROR_ARGUMENT,
+                "conversion %u lacks one of 'from', 'to' and 'convert'", i);
+        const cdr_type *const to = fit_find_in_model(mapper->model, conversion->to->name);
+        if (!to)
+            return CDR_FAIL(mapper->error, CADRE_ERROR_UNKNOWN,
+                "conversion %u is to the type %s, which the world does not hold", i,
+                conversion->to->name);
+        CDR_TRY(cdr_type_check(to, conversion->to, mapper->error));
+        /* Two former types may well share a name. */
+        CDR_TRY(cdr_type_intern_alone(mapper->arena, conversion->from, &mapper->formers[i],
+            mapper->error));
+    }
+    return CADRE_OK;
+}
+
+cadre_status cdr_fit_refuse(cdr_mapper *mapper, const cdr_fit *fit)
+{
+    const bool namesakes = strcmp(fit->from->name, fit->to->desc.name) == 0;
+    return CDR_MAPPER_REFUSE(mapper,
+        "was saved as %s%.100s, and cannot become %s without a conversion",
+        namesakes ? "another " : "", fit->from->name, fit->to->desc.name);
+}
+
+static bool fit_is_namesake(const cdr_fit *fit)
+{
+    return strcmp(fit->from->name, fit->to->desc.name) == 0 ||
+           cdr_names_contain(fit->to->desc.alias, fit->from->name);
+}
+
+/* Whether the archetype that is now `target` was saved as `saved`. */
+static bool fit_is_same_target(const cdr_mapper *mapper, const char *saved, const char *target)
+{
+    const uint32_t index = cdr_model_find_archetype(mapper->model, target, NULL);
+    if (index != CDR_NONE && mapper->archetypes.wanted[index].partner != CDR_NONE)
+        return strcmp(saved,
+                   mapper->archetypes.saved[mapper->archetypes.wanted[index].partner].name) == 0;
+    /* A weak reference may name an archetype that neither side has. */
+    for (uint32_t i = 0; i < mapper->archetypes.saved_count; i++) {
+        if (strcmp(mapper->archetypes.saved[i].name, saved) == 0)
+            return index == CDR_NONE && strcmp(saved, target) == 0;
+    }
+    return strcmp(saved, target) == 0;
+}
+
+static cadre_status fit_reference(cdr_mapper *mapper, const cdr_fit *fit)
+{
+    if (fit_is_same_target(mapper, fit->from->target, fit->to->desc.target))
+        return CADRE_OK;
+    return CDR_MAPPER_REFUSE(mapper, "referred to the saved archetype %.100s, which is not now %s",
+        fit->from->target, fit->to->desc.target);
+}
+
+static cadre_status fit_opaque(cdr_mapper *mapper, cdr_fit *fit)
+{
+    const cadre_type *const to = &fit->to->desc;
+    if (!fit->to->saveable)
+        return CDR_FAIL(mapper->error, CADRE_ERROR_HOOK, "%s is a %s, which has no load hook",
+            mapper->path, to->name);
+    if (!fit_is_namesake(fit) || fit->from->fixed != (to->load ? 0 : to->size))
+        return cdr_fit_refuse(mapper, fit);
+    fit->kind = to->load ? CDR_FIT_HOOK : CDR_FIT_COPY;
+    return CADRE_OK;
+}
+
+static cadre_status fit_field(cdr_mapper *mapper, const cdr_fit *fit, const cdr_image_field *saved,
+    const cadre_field *field, cdr_fit_step *step)
+{
+    const size_t outer = cdr_path_enter(mapper, field->name);
+    const uint32_t length = cdr_field_length(field);
+    if (length < saved->length)
+        return CDR_MAPPER_REFUSE(mapper,
+            "was saved with %u values, and cannot shrink to %u without a conversion of %s",
+            saved->length, length, fit->to->desc.name);
+    if (length > saved->length)
+        CDR_TRY(cdr_mapper_report(mapper, CADRE_DIFFERENCE_WIDENED, "grew from %u to %u values",
+            saved->length, length));
+    *step = (cdr_fit_step){.kind = CDR_FIELD_DECODE,
+        .offset = field->offset,
+        .count = saved->length,
+        .to = cdr_type_of(field->type)};
+    CDR_TRY(fit_build(mapper, saved->type, step->to, fit->to->desc.name, field->name, &step->fit));
+    cdr_path_leave(mapper, outer);
+
+    const bool gaps = step->count > 1 && saved->type->fixed != field->type->size;
+    if (step->fit->kind == CDR_FIT_COPY && !gaps && !step->to->owned) {
+        step->kind = CDR_FIELD_BYTES;
+        step->count *= saved->type->fixed;
+    }
+    return CADRE_OK;
+}
+
+static cadre_status fit_steps(cdr_mapper *mapper, cdr_fit *fit, const cdr_pairing *pairing)
+{
+    const cadre_type *const to = &fit->to->desc;
+    cdr_fit_step *const steps =
+        CDR_ARENA_NEW(mapper->arena, cdr_fit_step, (size_t)pairing->saved_count + to->field_count);
+    if (!steps)
+        return CDR_NO_MEMORY(mapper->error, "loading");
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < pairing->saved_count; i++) {
+        const cdr_image_field *const saved = &fit->from->fields[i];
+        cdr_fit_step step = {.kind = CDR_FIELD_SKIP, .count = saved->length, .from = saved->type};
+        if (pairing->saved[i].partner != CDR_NONE)
+            CDR_TRY(fit_field(mapper, fit, saved, &to->fields[pairing->saved[i].partner], &step));
+        cdr_fit_step *const last = count != 0 ? &steps[count - 1] : NULL;
+        if (last && last->kind == CDR_FIELD_BYTES && step.kind == CDR_FIELD_BYTES &&
+            last->offset + last->count == step.offset)
+            last->count += step.count;
+        else
+            steps[count++] = step;
+    }
+    for (uint32_t i = 0; i < to->field_count; i++) {
+        const cadre_field *const field = &to->fields[i];
+        const uint32_t partner = pairing->wanted[i].partner;
+        const uint32_t saved = partner != CDR_NONE ? fit->from->fields[partner].length : 0;
+        if (saved < cdr_field_length(field))
+            steps[count++] = (cdr_fit_step){.kind = CDR_FIELD_DEFAULT,
+                .offset = field->offset + saved * field->type->size,
+                .count = cdr_field_length(field) - saved,
+                .to = cdr_type_of(field->type)};
+    }
+    const bool verbatim = count == 1 && steps[0].kind == CDR_FIELD_BYTES && steps[0].offset == 0;
+    fit->kind = verbatim ? CDR_FIT_COPY : CDR_FIT_STRUCT;
+    fit->steps = steps;
+    fit->step_count = count;
+    return CADRE_OK;
+}
+
+static cadre_status fit_struct(cdr_mapper *mapper, cdr_fit *fit)
+{
+    const cadre_type *const to = &fit->to->desc;
+    cdr_pairing pairing;
+    CDR_TRY(cdr_pairing_create(mapper, to->field_count, fit->from->field_count, &pairing));
+    for (uint32_t i = 0; i < pairing.wanted_count; i++)
+        pairing.wanted[i] = (cdr_pair){.name = to->fields[i].name, .alias = to->fields[i].alias};
+    for (uint32_t i = 0; i < pairing.saved_count; i++)
+        pairing.saved[i].name = fit->from->fields[i].name;
+    cdr_pairing_solve(&pairing);
+
+    bool related = fit_is_namesake(fit);
+    for (uint32_t i = 0; i < pairing.wanted_count; i++)
+        related |= pairing.wanted[i].partner != CDR_NONE;
+    if (!related)
+        return cdr_fit_refuse(mapper, fit);
+
+    CDR_TRY(cdr_pairing_report(mapper, &pairing, "field"));
+    if (cdr_pairing_is_reordered(&pairing))
+        CDR_TRY(cdr_mapper_report(mapper, CADRE_DIFFERENCE_REORDERED,
+            "has its fields in another order"));
+    return fit_steps(mapper, fit, &pairing);
+}
+
+static bool fit_is_at(const cdr_mapper *mapper, const char *only, const char *owner,
+    const char *field)
+{
+    if (!only || strcmp(only, mapper->path) == 0)
+        return true;
+    const size_t length = owner ? strlen(owner) : 0;
+    return owner && strncmp(only, owner, length) == 0 && only[length] == '.' &&
+           strcmp(only + length + 1, field) == 0;
+}
+
+/* Gives the fit the first conversion that applies, if any does. */
+static cadre_status fit_choose_conversion(cdr_mapper *mapper, cdr_fit *fit, const char *owner,
+    const char *field)
+{
+    const size_t here = mapper->path_length;
+    for (uint32_t i = 0; i < mapper->options->conversion_count; i++) {
+        const cadre_conversion *const conversion = &mapper->options->conversions[i];
+        if (strcmp(conversion->to->name, fit->to->desc.name) != 0 ||
+            !fit_is_at(mapper, conversion->only, owner, field))
+            continue;
+        const cdr_type *const former = mapper->formers[i];
+        mapper->probing = true;
+        const cadre_status status = fit_build(mapper, fit->from, former, NULL, NULL, &fit->inner);
+        mapper->probing = false;
+        cdr_path_leave(mapper, here);
+        if (status == CADRE_ERROR_INCOMPATIBLE)
+            continue;
+        CDR_TRY(status);
+        fit->kind = CDR_FIT_CONVERT;
+        fit->conversion = conversion;
+        fit->former = cdr_arena_allocate(mapper->arena, former->desc.size, former->desc.alignment);
+        if (!fit->former)
+            return CDR_NO_MEMORY(mapper->error, "loading");
+        return cdr_mapper_report(mapper, CADRE_DIFFERENCE_CONVERTED, "is converted from %s to %s",
+            fit->from->name, fit->to->desc.name);
+    }
+    return CADRE_OK;
+}
+
+static cadre_status fit_same_kind(cdr_mapper *mapper, cdr_fit *fit)
+{
+    switch (fit->from->kind) {
+    case CADRE_TYPE_STRUCT:
+        return fit_struct(mapper, fit);
+    case CADRE_TYPE_ENUM:
+        return cdr_fit_enum(mapper, fit);
+    case CADRE_TYPE_OPAQUE:
+        return fit_opaque(mapper, fit);
+    case CADRE_TYPE_REFERENCE:
+    case CADRE_TYPE_WEAK:
+        return fit_reference(mapper, fit);
+    case CADRE_TYPE_STRING:
+        fit->kind = CDR_FIT_STRING;
+        return CADRE_OK;
+    case CADRE_TYPE_LIST:
+        fit->kind = CDR_FIT_LIST;
+        return fit_build(mapper, fit->from->element, cdr_type_of(fit->to->desc.element), NULL, NULL,
+            &fit->inner);
+    default:
+        return cdr_fit_scalar(mapper, fit);
+    }
+}
+
+/* `owner` and `field` name the struct's field that is being fitted, if it is one. */
+static cadre_status fit_build(cdr_mapper *mapper, const cdr_image_type *from, const cdr_type *to,
+    const char *owner, const char *field, const cdr_fit **result)
+{
+    cdr_fit *const fit = CDR_ARENA_NEW(mapper->arena, cdr_fit, 1);
+    const char *const path = cdr_arena_text(mapper->arena, mapper->path);
+    if (!fit || !path)
+        return CDR_NO_MEMORY(mapper->error, "loading");
+    *fit = (cdr_fit){.kind = CDR_FIT_COPY, .from = from, .to = to, .path = path};
+    *result = fit;
+    if (!mapper->probing && !mapper->unconverted)
+        CDR_TRY(fit_choose_conversion(mapper, fit, owner, field));
+    if (fit->conversion)
+        return CADRE_OK;
+    if (from->kind != to->desc.kind)
+        return cdr_fit_scalar(mapper, fit);
+
+    CDR_TRY(fit_same_kind(mapper, fit));
+    const bool nominal = from->kind == CADRE_TYPE_STRUCT || from->kind == CADRE_TYPE_ENUM ||
+                         from->kind == CADRE_TYPE_OPAQUE;
+    if (!nominal || mapper->probing || strcmp(from->name, to->desc.name) == 0)
+        return CADRE_OK;
+    return cdr_mapper_report(mapper, CADRE_DIFFERENCE_RENAMED,
+        "has the type %s, which was saved as %s", to->desc.name, from->name);
+}
+
+cadre_status cdr_fit_create(cdr_mapper *mapper, const cdr_image_type *from, const cdr_type *to,
+    const cdr_fit **fit)
+{
+    return fit_build(mapper, from, to, NULL, NULL, fit);
+}

@@ -1,0 +1,68 @@
+/* A fit says how values of a saved type become values of one of the schema's. */
+#ifndef CDR_FIT_H
+#define CDR_FIT_H
+
+#include "load/mapping.h"
+
+typedef enum cdr_fit_kind {
+    CDR_FIT_COPY, /* the saved bytes are the first of the value, and the rest is padding */
+    CDR_FIT_NUMBER,
+    CDR_FIT_ENUM,
+    CDR_FIT_STRUCT,
+    CDR_FIT_STRING,
+    CDR_FIT_LIST,
+    CDR_FIT_HOOK,
+    CDR_FIT_CONVERT
+} cdr_fit_kind;
+
+/* One step through a struct. Steps are in the save's order, with the defaults last. */
+typedef struct cdr_fit_step {
+    enum {
+        CDR_FIELD_BYTES,  /* copy `count` bytes, of fields that own nothing */
+        CDR_FIELD_DECODE, /* `count` values through `fit` */
+        CDR_FIELD_SKIP,   /* pass `count` values of `from` */
+        CDR_FIELD_DEFAULT /* `count` values of `to`, which the save lacks */
+    } kind;
+    uint32_t offset, count;
+    const struct cdr_fit *fit;
+    const cdr_image_type *from;
+    const cdr_type *to;
+} cdr_fit_step;
+
+/* What one saved value of an enum becomes. */
+typedef struct cdr_fit_enumerator {
+    uint64_t from, to;
+    const char *name;
+    bool lost; /* the schema has no one value for it */
+} cdr_fit_enumerator;
+
+typedef struct cdr_fit {
+    cdr_fit_kind kind;
+    const cdr_image_type *from;
+    const cdr_type *to;
+    const char *path; /* for errors that only values reveal */
+    const cdr_fit_step *steps;
+    uint32_t step_count;
+    const cdr_fit_enumerator *enumerators; /* ascending by `from`, each value once */
+    uint32_t enumerator_count;
+    bool renumbered;             /* so a value without a name has lost its meaning */
+    const struct cdr_fit *inner; /* to a list's element, or to a conversion's `from` */
+    const cadre_conversion *conversion;
+    void *former; /* room for one value of the conversion's `from` */
+} cdr_fit;
+
+/* Checks the caller's conversions. It precedes any cdr_fit_create. */
+cadre_status cdr_fit_prepare(cdr_mapper *mapper);
+
+/* Works out the fit for the mapper's path and reports its differences, or refuses. */
+cadre_status cdr_fit_create(cdr_mapper *mapper, const cdr_image_type *from, const cdr_type *to,
+    const cdr_fit **fit);
+
+/* The parts of that for numbers, bools and chars, and for enums. `from` and `to` are set. */
+cadre_status cdr_fit_scalar(cdr_mapper *mapper, cdr_fit *fit);
+cadre_status cdr_fit_enum(cdr_mapper *mapper, cdr_fit *fit);
+
+/* Refuses a fit because of its two types. */
+cadre_status cdr_fit_refuse(cdr_mapper *mapper, const cdr_fit *fit);
+
+#endif

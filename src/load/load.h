@@ -1,0 +1,85 @@
+/* Loading: an image is mapped onto the model by name, built into a staging store and checked.
+ * Only then does it replace the state, in steps that cannot fail. */
+#ifndef CDR_LOAD_H
+#define CDR_LOAD_H
+
+#include "load/fit.h"
+#include "store/store.h"
+
+/* Replaces all of the store's state, or none. `options` may be NULL. After a success,
+ * cdr_refs_state_replaced must follow. */
+cadre_status cdr_load(cdr_store *store, const cdr_image *image, const cadre_load_options *options,
+    cadre_error *error);
+
+/* The rest is shared by the files that load. */
+
+/* A saved column of an isotope, and the key that it has in the world. */
+typedef struct cdr_keyed_column {
+    uint32_t key;
+    const cdr_image_column *saved; /* NULL for a key that only the world pins */
+} cdr_keyed_column;
+
+/* Where one of the model's components comes from. */
+typedef struct cdr_component_source {
+    const cdr_image_component *saved; /* NULL if it is new */
+    const cdr_fit *fit;               /* NULL also for a tag */
+    cdr_keyed_column *columns;        /* of an isotope: ascending by key */
+    uint32_t column_count;
+} cdr_component_source;
+
+typedef struct cdr_cell_source {
+    const cdr_image_cell *saved; /* NULL if it is new or transient */
+    const cdr_fit *fit;
+    uint32_t system; /* whose flag, local state or cursor it is */
+    bool displaced;  /* it is new, though the save has its name: that is another's former one */
+} cdr_cell_source;
+
+/* A name that the load gave to one of the world's keys, and takes back if it fails. */
+typedef struct cdr_given_name {
+    cdr_component *component;
+    uint32_t key;
+} cdr_given_name;
+
+typedef struct cdr_loader {
+    cdr_store *store, *staged;
+    const cdr_image *image;
+    cadre_error *error;
+    cdr_arena arena;
+    cdr_mapper mapper;
+    cdr_component_source *components; /* by the model's indexes, as are the cells */
+    cdr_cell_source *cells;
+    CDR_ARRAY(cdr_given_name) given;
+    uint64_t unpaid_slots; /* in columns of dense isotopes for which the save has no bitmap */
+} cdr_loader;
+
+/* The saved table of one of the model's archetypes, or NULL. */
+static inline const cdr_image_table *cdr_load_table_source(const cdr_loader *loader,
+    uint32_t archetype)
+{
+    const uint32_t partner = loader->mapper.archetypes.wanted[archetype].partner;
+    return partner != CDR_NONE ? &loader->image->tables[partner] : NULL;
+}
+
+/* Fills in the sources, and reports the differences. */
+cadre_status cdr_load_map(cdr_loader *loader);
+
+/* The part of that which finds the columns of an isotope, and names its keys. */
+cadre_status cdr_load_map_keys(cdr_loader *loader, uint32_t index);
+
+/* The part that gives the name under which the save would have a hidden component or a cell: "" if
+ * it has none, or NULL without memory. What the name is made of must have its source by then, and
+ * cdr_load_find_owners must have set each cell's `system`. */
+void cdr_load_find_owners(cdr_loader *loader);
+const char *cdr_load_hidden_name(cdr_loader *loader, const cdr_component_model *component);
+cdr_pair cdr_load_cell_names(cdr_loader *loader, uint32_t index);
+
+/* The tracker that a queue of removed entities belongs to. */
+const cdr_tracker_model *cdr_load_tracker_of(const cdr_model *model, uint32_t cell);
+
+/* Fills one table of the staging store. */
+cadre_status cdr_load_table(cdr_loader *loader, uint32_t archetype);
+
+/* Checks the staging store once it is full. */
+cadre_status cdr_load_check(const cdr_loader *loader);
+
+#endif

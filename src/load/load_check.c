@@ -1,0 +1,118 @@
+/* What makes a staged state impossible, beyond what an image can tell without the schema. */
+#include "load/load.h"
+#include "store/component.h"
+
+static cadre_status vet_queues(const cdr_store *staged, cadre_error *error)
+{
+    const cdr_model *const model = staged->model;
+    for (uint32_t i = 0; i < model->cell_count; i++) {
+        if (model->cells[i].kind != CDR_CELL_CURSOR)
+            continue;
+        const uint32_t seen = *(const uint32_t *)staged->cells[i].values;
+        const uint32_t count = staged->cells[model->cells[i].queue].count;
+        if (seen > count)
+            return CDR_FAIL(error, CADRE_ERROR_CORRUPT, "the reader %s has seen %u of %u events",
+                model->cells[i].name, seen, count);
+    }
+    for (uint32_t i = 0; i < model->tracker_count; i++) {
+        const cdr_tracker_model *const tracker = &model->trackers[i];
+        if (tracker->removed_values != CDR_NONE && staged->cells[tracker->removed_values].count !=
+                                                       staged->cells[tracker->removed_weak].count)
+            return CDR_FAIL(error, CADRE_ERROR_CORRUPT, "the queues of %s differ in length",
+                model->cells[tracker->removed_weak].name);
+    }
+    return CADRE_OK;
+}
+
+/* Whether a dense column's references are all direct, and null or live. Quick, as it never has to
+ * say which one is not. */
+static bool vet_is_plainly_sound(const cdr_component *component, const cdr_column *column)
+{
+    const cdr_links *const links = &component->model->links;
+    const size_t size = column->shape.size;
+    for (uint32_t index = 0; index < links->count; index++) {
+        const cdr_link *const link = &links->items[index];
+        if (column->sparse || link->step_count != 0)
+            return false;
+        const cdr_table *const target = &component->table->store->tables[link->target];
+        const uint64_t *const live = target->live->head.present;
+        const unsigned char *const values = (unsigned char *)column->head.values + link->offset;
+        for (size_t i = 0; i < cdr_word_count(component->table->end); i++) {
+            for (uint64_t word = column->head.present[i]; word != 0; word &= word - 1) {
+                const size_t row = i * 64 + cdr_lowest_bit(word);
+                const uint32_t slot = (uint32_t)cdr_read_unsigned(values + row * size, 4);
+                if (slot >= target->end || (cdr_bits_test(live, slot) ^ (slot == 0)) == 0)
+                    return false;
+            }
+        }
+    }
+    return true;
+}
+
+static cadre_status vet_value(const cdr_store *staged, const cdr_links *links, const void *value,
+    const char *owner, const char *member, cadre_error *error)
+{
+    if (cdr_check_references(staged, links, value, owner, member, error) == CADRE_OK)
+        return CADRE_OK;
+    cdr_error_prefix(error, "in the save, ");
+    if (error->status == CADRE_ERROR_REFERENCE)
+        error->status = CADRE_ERROR_CORRUPT;
+    return error->status;
+}
+
+static cadre_status vet_column(const cdr_component *component, const cdr_column *column,
+    cadre_error *error)
+{
+    if (vet_is_plainly_sound(component, column))
+        return CADRE_OK;
+    const cdr_table *const table = component->table;
+    for (uint32_t slot = cdr_column_next(column, 0); slot != CDR_NONE;
+         slot = cdr_column_next(column, slot + 1)) {
+        const cadre_status status = vet_value(table->store, &component->model->links,
+            cdr_column_at(column, slot), table->model->name, component->model->desc.name, error);
+        if (status != CADRE_OK) {
+            cdr_error_append(error, " (held by %s %u)", table->model->name, slot);
+            return status;
+        }
+    }
+    return CADRE_OK;
+}
+
+/* A failed creation can leave null in a reference that may not be set to null, so a save that
+ * had the same rule is taken as it is. */
+static cadre_status vet_nulls(const cdr_loader *loader, const cdr_component *component)
+{
+    const cdr_component_source *const source = &loader->components[component->model->index];
+    if (!component->model->never_null || component->model->isotope ||
+        (source->saved && source->saved->never_null && !source->fit->conversion))
+        return CADRE_OK;
+    const cdr_table *const table = component->table;
+    const uint32_t *const slots = component->column->head.values;
+    for (uint32_t slot = 1; slot < table->end; slot++) {
+        if (cdr_table_live(table, slot) && slots[slot] == 0)
+            return CDR_FAIL(loader->error, CADRE_ERROR_INCOMPATIBLE,
+                "%s.%s may not be null, but the save has no reference for %s %u",
+                table->model->name, component->model->desc.name, table->model->name, slot);
+    }
+    return CADRE_OK;
+}
+
+cadre_status cdr_load_check(const cdr_loader *loader)
+{
+    const cdr_store *const staged = loader->staged;
+    CDR_TRY(vet_queues(staged, loader->error));
+    for (uint32_t i = 0; i < staged->model->component_count; i++) {
+        const cdr_component *const component = &staged->components[i];
+        for (uint32_t j = 0; j < component->columns.count; j++)
+            CDR_TRY(vet_column(component, component->columns.items[j], loader->error));
+        CDR_TRY(vet_nulls(loader, component));
+    }
+    for (uint32_t i = 0; i < staged->model->cell_count; i++) {
+        const cdr_cell *const cell = &staged->cells[i];
+        const cdr_cell_model *const model = cell->model;
+        for (uint32_t j = 0; model->links.count != 0 && j < cell->count; j++)
+            CDR_TRY(vet_value(staged, &model->links, cdr_cell_at(cell, j), model->name, NULL,
+                loader->error));
+    }
+    return CADRE_OK;
+}

@@ -1,0 +1,232 @@
+/* Filling one table of the staging store.
+ *
+ * The table has no live slot until every required column is full, so that dropping the store
+ * never meets a value that was not made. Until then, the job lists the required values made. */
+#include "load/decode.h"
+#include "load/load.h"
+#include "store/component.h"
+#include "types/value.h"
+
+/* The values of a required column in `rows`, below `stop`. */
+typedef struct fill_progress {
+    const cdr_column *column;
+    const cdr_type *type;
+    cdr_slot_set rows;
+    uint32_t stop;
+} fill_progress;
+
+typedef struct fill_job {
+    cdr_loader *loader;
+    cdr_table *table;
+    cdr_slot_set live;
+    CDR_ARRAY(fill_progress) made;
+} fill_job;
+
+static cdr_component_source *fill_source(const fill_job *job, const cdr_component *component)
+{
+    return &job->loader->components[component->model->index];
+}
+
+/* Starts a record of progress, which is good until the next one; NULL without memory. */
+static fill_progress *fill_begin(fill_job *job, const cdr_component *component,
+    const cdr_column *column, cdr_slot_set rows)
+{
+    const fill_progress progress = {column, component->model->type, rows, 0};
+    if (!CDR_PUSH(&job->loader->store->allocator, &job->made, progress))
+        return NULL;
+    return &job->made.items[job->made.count - 1];
+}
+
+static void fill_drop_made(const fill_job *job)
+{
+    for (uint32_t i = 0; i < job->made.count; i++) {
+        const fill_progress *const made = &job->made.items[i];
+        cdr_set_walk walk = cdr_set_start(&made->rows);
+        while (made->type->owned && cdr_set_next(&walk) && walk.first < made->stop)
+            cdr_value_drop(made->type, cdr_column_at(made->column, walk.first),
+                CDR_MIN(walk.count, made->stop - walk.first));
+    }
+}
+
+/* Makes a dense, empty column have the rows of a bitmap. */
+static void fill_presence(cdr_column *column, const cdr_slot_set *rows)
+{
+    const uint64_t now = cdr_clock_now(column->shape.clock);
+    const uint32_t blocks = (rows->end + CDR_BLOCK_SLOTS - 1) >> CDR_BLOCK_SHIFT;
+    memcpy(column->head.present, rows->bytes, cdr_word_count(rows->end) * 8);
+    cdr_stamps_mark_range(&column->presence, 0, blocks, now);
+    cdr_stamps_mark_range(&column->writes, 0, blocks, now);
+}
+
+/* `fit` is NULL for a tag. */
+static cadre_status fill_one_by_one(cdr_decoder *decoder, const cdr_fit *fit, cdr_column *column,
+    const cdr_slot_set *rows)
+{
+    for (cdr_set_walk walk = cdr_set_start(rows); cdr_set_next(&walk);) {
+        for (uint32_t slot = walk.first; slot - walk.first < walk.count; slot++) {
+            void *const value = cdr_column_insert(column, slot);
+            if (!value && column->sparse)
+                return CDR_NO_MEMORY(decoder->error, "loading");
+            const cadre_status status = fit ? cdr_decode(decoder, fit, value, 1, NULL) : CADRE_OK;
+            if (status != CADRE_OK) {
+                cdr_column_erase(column, slot);
+                return status;
+            }
+        }
+    }
+    return CADRE_OK;
+}
+
+static cadre_status fill_saved(fill_job *job, const cdr_component *component, cdr_column *column,
+    const cdr_image_column *saved)
+{
+    const cdr_fit *const fit = fill_source(job, component)->fit;
+    cdr_decoder decoder = {saved->values.bytes, &job->loader->store->allocator, job->loader->error};
+    if (component->model->required) {
+        fill_progress *const progress = fill_begin(job, component, column, saved->rows);
+        if (!progress)
+            return CDR_NO_MEMORY(decoder.error, "loading");
+        return cdr_decode_rows(&decoder, fit, column->head.values, &saved->rows,
+            component->fallback, &progress->stop);
+    }
+    if (column->sparse || saved->rows.paged || (fit && fit->to->owned))
+        return fill_one_by_one(&decoder, fit, column, &saved->rows);
+    fill_presence(column, &saved->rows);
+    uint32_t stop;
+    return fit ? cdr_decode_rows(&decoder, fit, column->head.values, &saved->rows, NULL, &stop)
+               : CADRE_OK;
+}
+
+/* The live slots outside `saved`; its bytes are NULL without memory. */
+static cdr_slot_set fill_missing_rows(const fill_job *job, const cdr_image_column *saved)
+{
+    if (!saved)
+        return job->live;
+    const size_t words = cdr_word_count(job->live.end);
+    uint64_t *const bits = CDR_ARENA_NEW(&job->loader->arena, uint64_t, words);
+    if (bits) {
+        memcpy(bits, job->live.bytes, words * 8);
+        for (cdr_set_walk walk = cdr_set_start(&saved->rows); cdr_set_next(&walk);) {
+            for (uint32_t i = 0; i < walk.count; i++)
+                cdr_bits_clear(bits, walk.first + i);
+        }
+    }
+    return (cdr_slot_set){
+        (const unsigned char *)bits, job->live.end, job->live.count - saved->rows.count, false};
+}
+
+/* Gives a required column's default to the live slots for which nothing was saved. */
+static cadre_status fill_defaults(fill_job *job, const cdr_component *component, cdr_column *column,
+    const cdr_image_column *saved)
+{
+    if (job->live.count == (saved ? saved->rows.count : 0))
+        return CADRE_OK;
+    const cdr_type *const type = component->model->type;
+    const cdr_slot_set rows = fill_missing_rows(job, saved);
+    fill_progress *const progress = rows.bytes ? fill_begin(job, component, column, rows) : NULL;
+    if (!progress)
+        return CDR_NO_MEMORY(job->loader->error, "loading");
+    for (cdr_set_walk walk = cdr_set_start(&rows); cdr_set_next(&walk);) {
+        memset(cdr_column_at(column, walk.first), 0, (size_t)walk.count * type->desc.size);
+        for (uint32_t slot = walk.first; slot - walk.first < walk.count; slot++) {
+            if (component->fallback)
+                CDR_TRY(cdr_value_copy(type, cdr_column_at(column, slot), component->fallback,
+                    &job->loader->store->allocator, job->loader->error));
+            else if (component->model->initializer)
+                cdr_component_initialize(component, slot, cdr_column_at(column, slot));
+            progress->stop = slot + 1;
+        }
+    }
+    return CADRE_OK;
+}
+
+static cadre_status fill_isotope(fill_job *job, cdr_component *component)
+{
+    const cdr_component_source *const source = fill_source(job, component);
+    for (uint32_t i = 0; i < source->column_count; i++) {
+        const cdr_keyed_column *const keyed = &source->columns[i];
+        cdr_column *column;
+        CDR_TRY(cdr_isotope_ensure(component, keyed->key, &column, job->loader->error));
+        if (keyed->saved)
+            CDR_TRY(fill_saved(job, component, column, keyed->saved));
+        if (component->model->required)
+            CDR_TRY(fill_defaults(job, component, column, keyed->saved));
+    }
+    return CADRE_OK;
+}
+
+static cadre_status fill_required_defaults(fill_job *job, const cdr_component *component)
+{
+    if (!component->model->required || component->model->isotope)
+        return CADRE_OK;
+    const cdr_image_component *const saved = fill_source(job, component)->saved;
+    return fill_defaults(job, component, component->column, saved ? saved->columns : NULL);
+}
+
+static cadre_status fill_components(fill_job *job)
+{
+    const cdr_archetype_model *const model = job->table->model;
+    for (uint32_t i = 0; i < model->component_count; i++) {
+        cdr_component *const component = &job->table->components[i];
+        const cdr_image_component *const saved = fill_source(job, component)->saved;
+        if (component->model->isotope)
+            CDR_TRY(fill_isotope(job, component));
+        else if (saved)
+            CDR_TRY(fill_saved(job, component, component->column, saved->columns));
+        if (!component->model->initializer)
+            CDR_TRY(fill_required_defaults(job, component));
+    }
+    for (uint32_t i = 0; i < model->initialized_count; i++)
+        CDR_TRY(fill_required_defaults(job, &job->table->components[model->initialized[i]]));
+    return CADRE_OK;
+}
+
+static void *fill_copy_array(const cadre_allocator *allocator, const void *bytes, size_t size)
+{
+    void *const copy = size != 0 ? cdr_allocate(allocator, size, CDR_ALIGNMENT) : NULL;
+    return copy ? memcpy(copy, bytes, size) : NULL;
+}
+
+static cadre_status fill_identities(cdr_table *table, const cdr_image_table *saved,
+    cadre_error *error)
+{
+    const cadre_allocator *const allocator = &table->store->allocator;
+    cdr_identities *const identities = &table->identities;
+    *identities = (cdr_identities){
+        .id_base = saved->id_base, .floor = saved->floor, .top = saved->top, .span = saved->span};
+    identities->generations =
+        fill_copy_array(allocator, saved->generations, saved->generation_count * sizeof(uint32_t));
+    identities->generation_count = identities->generations ? saved->generation_count : 0;
+    identities->kept =
+        fill_copy_array(allocator, saved->kept, saved->kept_count * sizeof(cadre_weak));
+    identities->kept_count = identities->kept ? saved->kept_count : 0;
+    if (identities->generation_count != saved->generation_count ||
+        identities->kept_count != saved->kept_count)
+        return CDR_NO_MEMORY(error, "loading");
+
+    if (!cdr_identities_valid(identities, table->live->head.present, table->end))
+        return CDR_FAIL(error, CADRE_ERROR_CORRUPT,
+            "the saved weak identities of %s are impossible", table->model->name);
+    return cdr_identities_index(identities, allocator, error);
+}
+
+cadre_status cdr_load_table(cdr_loader *loader, uint32_t archetype)
+{
+    static const unsigned char no_slots[8] = {0};
+    const cdr_image_table *const saved = cdr_load_table_source(loader, archetype);
+    cdr_table *const table = &loader->staged->tables[archetype];
+    fill_job job = {.loader = loader, .table = table};
+    job.live = saved ? saved->live : (cdr_slot_set){.bytes = no_slots, .end = 1};
+    CDR_TRY(cdr_table_grow(table, job.live.end, loader->error));
+    table->end = job.live.end;
+
+    const cadre_status status = fill_components(&job);
+    if (status != CADRE_OK)
+        fill_drop_made(&job);
+    CDR_ARRAY_FREE(&loader->store->allocator, &job.made);
+    CDR_TRY(status);
+
+    fill_presence(table->live, &job.live);
+    cdr_table_recount(table);
+    return saved ? fill_identities(table, saved, loader->error) : CADRE_OK;
+}

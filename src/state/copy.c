@@ -1,0 +1,308 @@
+#include "state/copy.h"
+
+#include "schema/schema.h"
+#include "state/staging.h"
+#include "store/component.h"
+#include "store/create.h"
+#include "types/value.h"
+
+/* Where the next staged value, or a tag, goes. */
+typedef struct copy_row {
+    cdr_column *column; /* NULL for an optional reference that was cleared */
+    uint32_t slot;
+    bool staged;
+} copy_row;
+
+/* A key that the copy named, and that its failure must leave unnamed. */
+typedef struct copy_name {
+    cdr_component *component;
+    uint32_t key;
+} copy_name;
+
+typedef struct copy_job {
+    cdr_store *to;
+    const cdr_store *from;
+    cdr_copy_set *set;
+    const cadre_copy_options *options;
+    cdr_staging staging;
+    CDR_ARRAY(copy_row) rows;
+    CDR_ARRAY(copy_name) names;
+    cdr_new_keys new_keys;
+    cadre_error *error;
+} copy_job;
+
+/* The members of one archetype. */
+typedef struct copy_group {
+    uint32_t first, end;
+    const cdr_table *from;
+    cdr_table *to; /* NULL, with an error, if the destination lacks it */
+} copy_group;
+
+#define COPY_NO_MEMORY(job) CDR_NO_MEMORY((job)->error, "copying entities")
+
+/* Steps a zeroed group through the set. */
+static bool copy_next(const copy_job *job, copy_group *group)
+{
+    const cdr_copied *const members = job->set->members.items;
+    group->first = group->end;
+    if (group->first == job->set->members.count)
+        return false;
+    while (group->end < job->set->members.count &&
+           members[group->end].archetype == members[group->first].archetype)
+        group->end++;
+    group->from = &job->from->tables[members[group->first].archetype];
+    const uint32_t index =
+        cdr_model_find_archetype(job->to->model, group->from->model->name, job->error);
+    group->to = index == CDR_NONE ? NULL : &job->to->tables[index];
+    return true;
+}
+
+/* The source must have a value for each of the destination's required components. */
+static cadre_status copy_check_required(const copy_job *job, const copy_group *group,
+    const cdr_component_model *model)
+{
+    const char *const archetype = group->to->model->name;
+    const uint32_t index = cdr_model_find_component(job->from->model, group->from->model->index,
+        model->desc.name, NULL);
+    if (index == CDR_NONE)
+        return CDR_FAIL(job->error, CADRE_ERROR_INCOMPATIBLE,
+            "%s.%s is required, but the source lacks it", archetype, model->desc.name);
+    return cdr_component_compare(archetype, &model->desc, &job->from->model->components[index].desc,
+        false, job->error);
+}
+
+static cadre_status copy_plan(copy_job *job, const copy_group *group)
+{
+    if (!group->to)
+        return CADRE_ERROR_UNKNOWN;
+    for (uint32_t i = 0; i < group->to->model->user_count; i++) {
+        const cdr_component_model *const model = group->to->components[i].model;
+        if (model->required && !model->isotope)
+            CDR_TRY(copy_check_required(job, group, model));
+    }
+    CDR_TRY(cdr_table_make_room(group->to, group->end - group->first, job->error));
+    uint32_t slot = 0;
+    for (uint32_t i = group->first; i < group->end; i++)
+        job->set->members.items[i].copy = slot = cdr_table_next_free(group->to, slot + 1);
+    return CADRE_OK;
+}
+
+/* One link of one value on its way to the destination. */
+typedef struct copy_remapping {
+    const copy_job *job;
+    const cdr_link *link; /* the destination's */
+    uint32_t target;      /* in the source */
+    uint32_t refused;     /* a slot in the source that has no counterpart */
+} copy_remapping;
+
+static void copy_remap_reference(void *context, uint32_t *slot)
+{
+    copy_remapping *const remapping = context;
+    const copy_job *const job = remapping->job;
+    const uint32_t original = *slot;
+    if (original == 0)
+        return;
+    *slot = cdr_copy_set_find(job->set, remapping->target, original);
+    if (*slot != 0)
+        return;
+    if (job->options->outside) {
+        const cadre_entity target = {{remapping->target + 1, NULL}, original};
+        *slot = job->options->outside(job->options->context, target);
+    } else if (job->to == job->from) {
+        *slot = original;
+    } else if (remapping->link->rule != CADRE_CLEAR) {
+        remapping->refused = original;
+    }
+    if (*slot != 0 && !cdr_table_live(&job->to->tables[remapping->link->target], *slot))
+        remapping->refused = original;
+}
+
+static cadre_weak copy_remap_weak(const copy_job *job, const char *archetype, cadre_weak weak)
+{
+    const uint32_t from = cdr_model_find_archetype(job->from->model, archetype, NULL);
+    const uint32_t to = cdr_model_find_archetype(job->to->model, archetype, NULL);
+    const cadre_weak unmapped = job->to == job->from ? weak : (cadre_weak){0, 0};
+    const uint32_t original =
+        from != CDR_NONE && to != CDR_NONE ? cdr_table_upgrade(&job->from->tables[from], weak) : 0;
+    if (original == 0)
+        return unmapped;
+    const uint32_t copy = cdr_copy_set_find(job->set, from, original);
+    if (copy != 0)
+        return cdr_identity_of(&job->to->tables[to].identities, copy);
+    if (!job->options->outside)
+        return unmapped;
+    const cadre_entity target = {{from + 1, NULL}, original};
+    return cdr_table_weak(&job->to->tables[to],
+        job->options->outside(job->options->context, target));
+}
+
+static void copy_remap_weaks(const copy_job *job, const cadre_type *type, unsigned char *values,
+    size_t count)
+{
+    const bool compound = type->kind == CADRE_TYPE_STRUCT || type->kind == CADRE_TYPE_LIST;
+    for (; count > 0 && (compound || type->kind == CADRE_TYPE_WEAK);
+         count--, values += type->size) {
+        if (type->kind == CADRE_TYPE_WEAK) {
+            cadre_weak weak;
+            memcpy(&weak, values, sizeof weak);
+            weak = copy_remap_weak(job, type->target, weak);
+            memcpy(values, &weak, sizeof weak);
+        } else if (type->kind == CADRE_TYPE_LIST) {
+            const cadre_list list = cdr_list_head(values);
+            copy_remap_weaks(job, type->element, list.items, list.count);
+        }
+        for (uint32_t i = 0; i < type->field_count; i++) {
+            const cadre_field *const field = &type->fields[i];
+            copy_remap_weaks(job, field->type, values + field->offset, cdr_field_length(field));
+        }
+    }
+}
+
+static cadre_status copy_remap(const copy_job *job, const cdr_component *component, uint32_t holder,
+    void *value)
+{
+    const cdr_component_model *const model = component->model;
+    const char *const archetype = component->table->model->name;
+    for (uint32_t i = 0; i < model->links.count; i++) {
+        const cdr_link *const link = &model->links.items[i];
+        copy_remapping remapping = {
+            job, link, cdr_model_find_archetype(job->from->model, link->target_name, NULL), 0};
+        (void)cdr_link_visit(link, value, copy_remap_reference, &remapping);
+        if (remapping.refused != 0)
+            return CDR_FAIL(job->error, CADRE_ERROR_REFERENCE,
+                "cannot copy %s %u: %s%s%s refers to %s %u, which is not copied and has no "
+                "counterpart",
+                archetype, holder, model->desc.name, link->path[0] ? "." : "", link->path,
+                link->target_name, remapping.refused);
+    }
+    if (model->never_null && *(const uint32_t *)value == 0)
+        return cdr_component_check(component, value, job->error);
+    copy_remap_weaks(job, &model->type->desc, value, 1);
+    return CADRE_OK;
+}
+
+/* The source's unnamed keys keep their numbers, so a new name takes none of those. */
+static cadre_status copy_name_key(copy_job *job, const cdr_component *source,
+    cdr_component *component, const char *name, uint32_t *key)
+{
+    *key = cdr_key_unused(component, 0);
+    while (!cdr_key_name_of(source, *key) && cdr_key_has_values(source, *key))
+        *key = cdr_key_unused(component, *key + 1);
+    if (!CDR_RESERVE(&job->to->allocator, &job->names, (uint64_t)job->names.count + 1))
+        return COPY_NO_MEMORY(job);
+    CDR_TRY(cdr_key_set_name(component, *key, name, job->error));
+    job->names.items[job->names.count++] = (copy_name){component, *key};
+    return CADRE_OK;
+}
+
+/* The destination's column for one of the source's. */
+static cadre_status copy_column(copy_job *job, const cdr_table *table, const cdr_component *source,
+    uint32_t key, cdr_component **component, cdr_column **column)
+{
+    uint32_t index;
+    CDR_TRY(cdr_model_resolve_component(job->to->model, table->model->name, &source->model->desc,
+        &index, job->error));
+    *component = &job->to->components[index];
+    const char *const name = cdr_key_name_of(source, key);
+    if (name && !cdr_key_find(*component, name, &key)) {
+        CDR_TRY(copy_name_key(job, source, *component, name, &key));
+    } else if (!name && cdr_key_name_of(*component, key)) {
+        return CDR_FAIL(job->error, CADRE_ERROR_INCOMPATIBLE,
+            "key %u of %s.%s has no name in the source, but is '%s' in the destination", key,
+            table->model->name, source->model->desc.name, cdr_key_name_of(*component, key));
+    }
+    return cdr_new_keys_ensure(&job->new_keys, *component, key, column, job->error);
+}
+
+static cadre_status copy_stage_column(copy_job *job, const copy_group *group,
+    const cdr_component *source, const cdr_column *from)
+{
+    cdr_component *component = NULL;
+    cdr_column *column = NULL;
+    for (uint32_t i = group->first; i < group->end; i++) {
+        const cdr_copied *const member = &job->set->members.items[i];
+        const void *const value = cdr_column_find(from, member->slot);
+        if (!value)
+            continue;
+        if (!column)
+            CDR_TRY(copy_column(job, group->to, source, from->key, &component, &column));
+        const cdr_type *const type = component->model->type;
+        copy_row row = {column, member->copy, type != NULL};
+        if (type) {
+            void *copy;
+            CDR_TRY(cdr_staging_add(&job->staging, type, value, &copy, job->error));
+            CDR_TRY(copy_remap(job, component, member->slot, copy));
+            if (type->desc.kind == CADRE_TYPE_REFERENCE && !column->shape.required &&
+                *(const uint32_t *)value != 0 && *(const uint32_t *)copy == 0)
+                row.column = NULL;
+        }
+        if (!CDR_PUSH(&job->to->allocator, &job->rows, row))
+            return COPY_NO_MEMORY(job);
+    }
+    return CADRE_OK;
+}
+
+static cadre_status copy_prepare(copy_job *job)
+{
+    for (copy_group group = {0}; copy_next(job, &group);)
+        CDR_TRY(copy_plan(job, &group));
+    for (copy_group group = {0}; copy_next(job, &group);) {
+        for (uint32_t i = 0; i < group.from->model->user_count; i++) {
+            const cdr_component *const source = &group.from->components[i];
+            for (uint32_t j = 0; j < source->columns.count; j++)
+                CDR_TRY(copy_stage_column(job, &group, source, source->columns.items[j]));
+        }
+    }
+    for (uint32_t i = 0; i < job->rows.count; i++) {
+        const copy_row *row = &job->rows.items[i];
+        if (!row->column || !row->column->sparse || cdr_column_insert(row->column, row->slot))
+            continue;
+        while (row != job->rows.items) {
+            row--;
+            if (row->column && row->column->sparse)
+                cdr_column_erase(row->column, row->slot);
+        }
+        return COPY_NO_MEMORY(job);
+    }
+    return CADRE_OK;
+}
+
+static void copy_occupy(const copy_job *job, const copy_group *group)
+{
+    for (uint32_t i = group->first; i < group->end; i++) {
+        const uint32_t slot = job->set->members.items[i].copy;
+        for (uint32_t j = 0; !group->to->simple && j < group->to->model->user_count; j++) {
+            const cdr_component *const component = &group->to->components[j];
+            for (uint32_t k = 0; component->fallback && k < component->columns.count; k++)
+                cdr_component_fill(component, component->columns.items[k], slot, slot + 1);
+        }
+        cdr_table_occupy(group->to, slot);
+    }
+}
+
+cadre_status cdr_copy_entities(cdr_store *to, const cdr_store *from, cdr_copy_set *set,
+    const cadre_copy_options *options, cadre_error *error)
+{
+    copy_job job = {.to = to,
+        .from = from,
+        .set = set,
+        .options = options,
+        .staging = {.arena = {.allocator = &to->allocator}},
+        .error = error};
+    const cadre_status status = copy_prepare(&job);
+    for (copy_group group = {0}; status == CADRE_OK && copy_next(&job, &group);)
+        copy_occupy(&job, &group);
+    for (uint32_t i = 0; status == CADRE_OK && i < job.rows.count; i++) {
+        const copy_row *const row = &job.rows.items[i];
+        void *const place = row->column ? cdr_column_insert(row->column, row->slot) : NULL;
+        if (row->staged)
+            cdr_staging_take(&job.staging, place);
+    }
+    for (uint32_t i = job.names.count; status != CADRE_OK && i-- > 0;)
+        cdr_key_forget_name(job.names.items[i].component, job.names.items[i].key);
+    CDR_ARRAY_FREE(&to->allocator, &job.names);
+    cdr_new_keys_finish(&job.new_keys, &to->allocator, status != CADRE_OK);
+    CDR_ARRAY_FREE(&to->allocator, &job.rows);
+    cdr_staging_free(&job.staging);
+    return status;
+}

@@ -1,0 +1,145 @@
+/* Each column, table and cell is hashed with its name, and the hashes are added up: so the order
+ * of declaration does not matter, and an empty column counts for nothing. */
+#include "state/hash.h"
+
+#include "base/hasher.h"
+#include "store/table.h"
+#include "types/value.h"
+
+static void hash_values(cdr_hasher *hasher, const cdr_type *type, const void *values, size_t count)
+{
+    if (type->packed) {
+        cdr_hasher_add(hasher, values, count * type->desc.size);
+        return;
+    }
+    const cadre_writer writer = cdr_hasher_writer(hasher);
+    for (size_t i = 0; i < count; i++)
+        (void)cdr_value_flatten(type, (const unsigned char *)values + i * type->desc.size, &writer);
+}
+
+/* Returns whether any row is present. */
+static bool hash_presence(cdr_hasher *hasher, const cdr_column *column)
+{
+    bool any = false;
+    for (uint32_t slot = cdr_column_next(column, 0); slot != CDR_NONE;
+         slot = cdr_column_next(column, (slot | (CDR_BLOCK_SLOTS - 1)) + 1)) {
+        uint64_t scratch[CDR_BLOCK_WORDS];
+        cdr_hasher_add_number(hasher, slot);
+        cdr_hasher_add(hasher, cdr_column_block(column, slot >> CDR_BLOCK_SHIFT, scratch),
+            sizeof scratch);
+        any = true;
+    }
+    return any;
+}
+
+#define HASH_GATHER_BYTES 64
+
+/* Scattered small values are brought together first, which costs less than a call for each. */
+static void hash_word(cdr_hasher *hasher, const cdr_type *type, const cdr_column *column,
+    uint32_t first, uint64_t rows)
+{
+    unsigned char gathered[64 * HASH_GATHER_BYTES];
+    const size_t size = type->desc.size;
+    size_t used = 0;
+    for (; rows != 0; rows &= rows - 1) {
+        const void *const value = cdr_column_at(column, first + cdr_lowest_bit(rows));
+        if (type->packed && size <= HASH_GATHER_BYTES) {
+            cdr_move(gathered + used, value, size);
+            used += size;
+        } else {
+            hash_values(hasher, type, value, 1);
+        }
+    }
+    cdr_hasher_add(hasher, gathered, used);
+}
+
+static void hash_rows(cdr_hasher *hasher, const cdr_type *type, const cdr_column *column)
+{
+    for (uint32_t slot = cdr_column_next(column, 0); slot != CDR_NONE;) {
+        uint32_t end = slot + 1;
+        if (column->sparse) {
+            hash_values(hasher, type, cdr_column_at(column, slot), 1);
+        } else if (column->head.present[slot / 64] == UINT64_MAX) {
+            end = cdr_bits_find(column->head.present, slot, column->head.readable, false) & ~63U;
+            hash_values(hasher, type, cdr_column_at(column, slot), end - slot);
+        } else {
+            end = (slot | 63) + 1;
+            hash_word(hasher, type, column, end - 64, column->head.present[slot / 64]);
+        }
+        slot = cdr_column_next(column, end);
+    }
+}
+
+static uint64_t hash_column(const cdr_component *component, const cdr_column *column)
+{
+    cdr_hasher hasher = {0};
+    if (!column->shape.required && !hash_presence(&hasher, column))
+        return 0;
+    if (component->model->type)
+        hash_rows(&hasher, component->model->type, column);
+    cdr_hasher_add_text(&hasher, component->table->model->name);
+    cdr_hasher_add_text(&hasher, component->model->desc.name);
+    cdr_hasher_add_number(&hasher, column->key);
+    return cdr_hasher_result(&hasher);
+}
+
+/* An entity that has the identity that its slot began with adds nothing. */
+static uint64_t hash_identities(const cdr_table *table)
+{
+    const cdr_identities *const identities = &table->identities;
+    if (identities->id_base == 0 && identities->floor == 0 && identities->top == 0)
+        return 0;
+    const uint64_t *const live = table->live->head.present;
+    uint64_t sum = 0;
+    for (uint32_t word = 0; word < cdr_word_count(table->end); word++) {
+        for (uint64_t rows = live[word]; rows != 0; rows &= rows - 1) {
+            const uint32_t slot = word * 64 + cdr_lowest_bit(rows);
+            const cadre_weak weak = cdr_identity_of(identities, slot);
+            const uint64_t age = (uint64_t)(weak.id ^ slot) << 32 | weak.generation;
+            const uint64_t mixed = cadre_impl_mix(age * UINT64_C(0xB7E151628AED2A6B), slot);
+            sum += age != 0 ? mixed : 0;
+        }
+    }
+    return sum;
+}
+
+static uint64_t hash_table(const cdr_table *table)
+{
+    cdr_hasher hasher = {0};
+    (void)hash_presence(&hasher, table->live);
+    cdr_hasher_add_number(&hasher, hash_identities(table));
+    cdr_hasher_add_text(&hasher, table->model->name);
+    uint64_t sum = cdr_hasher_result(&hasher);
+    for (uint32_t i = 0; i < table->model->component_count; i++) {
+        const cdr_component *const component = &table->components[i];
+        for (uint32_t j = 0; j < component->columns.count; j++)
+            sum += hash_column(component, component->columns.items[j]);
+    }
+    return sum;
+}
+
+bool cdr_cell_is_silent(const cdr_cell *cell)
+{
+    const cdr_cell_model *const model = cell->model;
+    if (model->kind == CDR_CELL_DISABLED || model->kind == CDR_CELL_CURSOR)
+        return cdr_value_integer(&model->type->desc, cell->values) == 0;
+    return model->transient || cell->count == 0;
+}
+
+uint64_t cdr_store_hash(const cdr_store *store)
+{
+    uint64_t sum = UINT64_C(0x9E3779B97F4A7C15);
+    for (uint32_t i = 0; i < store->model->archetype_count; i++)
+        sum += hash_table(&store->tables[i]);
+    for (uint32_t i = 0; i < store->model->cell_count; i++) {
+        const cdr_cell *const cell = &store->cells[i];
+        if (cdr_cell_is_silent(cell))
+            continue;
+        cdr_hasher hasher = {0};
+        cdr_hasher_add_number(&hasher, (uint64_t)cell->model->kind << 32 | cell->count);
+        cdr_hasher_add_text(&hasher, cell->model->name);
+        hash_values(&hasher, cell->model->type, cell->values, cell->count);
+        sum += cdr_hasher_result(&hasher);
+    }
+    return sum;
+}

@@ -1,0 +1,288 @@
+/* Applying the lanes' logs in chunk order, which is the order of a serial run.
+ *
+ * A provisional reference is always issued before it is used, so one pass can rewrite each value
+ * as it leaves the log. Every value is moved into the world or dropped, whatever fails.
+ *
+ * A row written in place may hold the reference of any creation in the log, though. Before an
+ * initializer reads such a row, the remaining creations are made and the rows are rewritten. */
+#include "store/create.h"
+#include "system/commands.h"
+#include "types/value.h"
+
+/* Numbers are never shown: they depend on how chunks fell to lanes. */
+#define APPLY_NOT_CREATED "an entity that was not created"
+
+typedef struct apply_pass {
+    cdr_runner *runner;
+    const cdr_log_span *span, *end; /* the one being applied, and past the last */
+    cdr_failure *checked;
+    bool created; /* every creation has been made */
+} apply_pass;
+
+/* The slot that a command is about, or 0 with a failure. */
+CDR_INLINE uint32_t apply_slot(cdr_runner *runner, const cdr_table *table,
+    const cdr_command *command)
+{
+    if (CDR_LIKELY(!cdr_is_provisional(command->slot)))
+        return command->slot;
+    const cdr_births births = cdr_runner_births(runner);
+    const uint32_t slot = cdr_births_resolve(&births, table->model->index, command->slot);
+    if (slot == 0)
+        (void)CDR_FAILURE(&runner->failure, command->site, CADRE_ERROR_REFERENCE,
+            "a command for %s names " APPLY_NOT_CREATED, table->model->name);
+    return slot;
+}
+
+static bool apply_settle(cdr_runner *runner, const cdr_component *component, void *value,
+    const char *site)
+{
+    if (cdr_runner_settle(runner, &component->model->links, value))
+        return true;
+    (void)CDR_FAILURE(&runner->failure, site, CADRE_ERROR_REFERENCE,
+        "a value for %s.%s refers to " APPLY_NOT_CREATED, component->table->model->name,
+        component->model->desc.name);
+    return false;
+}
+
+/* The size of what a row's entry holds at its offset. */
+static size_t apply_entry_size(const cdr_component_model *model)
+{
+    if (model->isotope)
+        return sizeof(cdr_logged_isotope);
+    return model->type ? model->type->desc.size : sizeof(bool);
+}
+
+/* Readies the entry for the creation, and returns its size. */
+static size_t apply_row_value(cdr_runner *runner, const cdr_component *component,
+    unsigned char *log, size_t offset, const char *site)
+{
+    const cdr_component_model *const model = component->model;
+    if (CDR_LIKELY(!model->isotope)) {
+        if (model->links.count != 0)
+            apply_settle(runner, component, log + offset, site);
+        return apply_entry_size(model);
+    }
+    cdr_logged_isotope *const logged = (cdr_logged_isotope *)(void *)(log + offset);
+    logged->given.keys = logged->keys ? (const uint32_t *)(void *)(log + logged->keys) : NULL;
+    logged->given.values = logged->values ? log + logged->values : NULL;
+    for (size_t i = 0; model->links.count != 0 && logged->values && i < logged->given.count; i++)
+        apply_settle(runner, component, log + logged->values + i * model->type->desc.size, site);
+    return sizeof *logged;
+}
+
+/* Gives a creation's row its count and components. Returns the offset after them. */
+CDR_INLINE size_t apply_row_head(cadre_row *row, const cdr_command *command,
+    const unsigned char *log, size_t at)
+{
+    row->count = command->count;
+    at += row->count * sizeof(size_t);
+    if (command->key == 0)
+        return at;
+    row->components = (const cadre_component *)(const void *)(log + at);
+    return at + row->count * sizeof *row->components;
+}
+
+/* This and the three below take the offset after the command, and return that after its values. */
+static size_t apply_skip(const cdr_store *store, const cdr_command *command,
+    const unsigned char *log, size_t at)
+{
+    if (command->kind == CDR_COMMAND_SET || command->kind == CDR_COMMAND_EMIT) {
+        const cdr_type *const type = command->kind == CDR_COMMAND_SET
+                                         ? store->components[command->target].model->type
+                                         : store->cells[command->target].model->type;
+        return cdr_round_up(at, type->desc.alignment) + (size_t)command->count * type->desc.size;
+    }
+    if (command->kind != CDR_COMMAND_CREATE)
+        return at;
+    const cdr_table *const table = &store->tables[command->target];
+    const size_t *const offsets = (const size_t *)(const void *)(log + at);
+    cadre_row row = {0};
+    at = apply_row_head(&row, command, log, at);
+    for (uint32_t i = 0; i < row.count; i++) {
+        if (offsets[i] != 0)
+            at = offsets[i] + apply_entry_size(cdr_row_component(table, &row, i)->model);
+    }
+    return at;
+}
+
+static size_t apply_create(cdr_runner *runner, const cdr_command *command, unsigned char *log,
+    size_t at)
+{
+    cdr_table *const table = &runner->parts.store->tables[command->target];
+    const size_t *const offsets = (const size_t *)(void *)(log + at);
+    cadre_row row = {.values = runner->row_values};
+    at = apply_row_head(&row, command, log, at);
+    for (uint32_t i = 0; i < row.count; i++) {
+        runner->row_values[i] = offsets[i] != 0 ? log + offsets[i] : NULL;
+        if (offsets[i] != 0)
+            at = offsets[i] + apply_row_value(runner, cdr_row_component(table, &row, i), log,
+                                  offsets[i], command->site);
+    }
+
+    const uint32_t number = command->slot - CADRE_MAX_SLOTS - 1;
+    if (CDR_UNLIKELY(number >= runner->births.count)) { /* there was no memory for the births */
+        cdr_row_discard(table, &row, 1);
+        return at;
+    }
+    const uint32_t slot = cdr_table_create(table, &row, cdr_failure_sink(&runner->failure));
+    runner->births.items[number] = (struct cdr_birth){command->target, slot};
+    if (slot == 0)
+        cdr_failure_note(&runner->failure, runner->failure.error.status, command->site);
+    return at;
+}
+
+static size_t apply_set(cdr_runner *runner, const cdr_command *command, unsigned char *log,
+    size_t at)
+{
+    cdr_component *const component = &runner->parts.store->components[command->target];
+    const cdr_type *const type = component->model->type;
+    at = cdr_round_up(at, type->desc.alignment);
+    void *const value = log + at;
+    const uint32_t slot = apply_slot(runner, component->table, command);
+    if (slot == 0 || (component->model->links.count != 0 &&
+                         !apply_settle(runner, component, value, command->site))) {
+        cdr_value_drop(type, value, 1);
+    } else {
+        cdr_failure_note(&runner->failure,
+            cdr_component_set(component, command->key, slot, value,
+                cdr_failure_sink(&runner->failure)),
+            command->site);
+    }
+    return at + type->desc.size;
+}
+
+static size_t apply_emit(cdr_runner *runner, const cdr_command *command, unsigned char *log,
+    size_t at)
+{
+    cdr_cell *const queue = &runner->parts.store->cells[command->target];
+    const cadre_type *const type = &queue->model->type->desc;
+    at = cdr_round_up(at, type->alignment);
+    cdr_runner_emit(runner, queue, log + at, command->count, command->site);
+    return at + (size_t)command->count * type->size;
+}
+
+static void apply_delete(cdr_runner *runner, const cdr_command *command)
+{
+    cdr_table *const table = &runner->parts.store->tables[command->target];
+    const uint32_t slot = apply_slot(runner, table, command);
+    if (slot != 0)
+        cdr_table_delete(table, slot);
+}
+
+/* Whether adding the component would show its initializer a row that is not yet checked. */
+static bool apply_reads_open_row(const cdr_component *component, uint32_t key, uint32_t slot)
+{
+    const cdr_initializer *const initializer = component->model->initializer;
+    for (uint32_t i = 1; i < initializer->desc->term_count; i++) {
+        const cdr_column *const before =
+            component->table->store->components[initializer->components[i]].column->before;
+        if (before && cdr_column_has(before, slot))
+            return !cdr_component_get(component, key, slot);
+    }
+    return false;
+}
+
+/* Makes the creations from offset `from` of the present span on, and checks the written rows. */
+CDR_NOINLINE static void apply_create_ahead(apply_pass *pass, size_t from)
+{
+    cdr_runner *const runner = pass->runner;
+    for (const cdr_log_span *span = pass->span; span < pass->end; span++) {
+        unsigned char *const log = span->lane->log.bytes;
+        for (size_t at = span == pass->span ? from : span->begin; at < span->end;) {
+            const cdr_command *const command = cdr_log_read(log, &at);
+            at = command->kind == CDR_COMMAND_CREATE
+                     ? apply_create(runner, command, log, at)
+                     : apply_skip(runner->parts.store, command, log, at);
+        }
+    }
+    pass->created = true;
+    cdr_runner_check_rows(runner, pass->checked);
+}
+
+static void apply_presence(apply_pass *pass, const cdr_command *command, size_t at)
+{
+    cdr_runner *const runner = pass->runner;
+    cdr_component *const component = &runner->parts.store->components[command->target];
+    const uint32_t slot = apply_slot(runner, component->table, command);
+    if (slot == 0)
+        return;
+    if (CDR_UNLIKELY(component->model->initializer) && command->kind == CDR_COMMAND_ADD &&
+        !pass->created && apply_reads_open_row(component, command->key, slot))
+        apply_create_ahead(pass, at);
+    cadre_error *const sink = cdr_failure_sink(&runner->failure);
+    const cadre_status status = command->kind == CDR_COMMAND_ADD
+                                    ? cdr_component_add(component, command->key, slot, sink)
+                                    : cdr_component_remove(component, command->key, slot, sink);
+    cdr_failure_note(&runner->failure, status, command->site);
+}
+
+static void apply_span(apply_pass *pass)
+{
+    cdr_runner *const runner = pass->runner;
+    const cdr_log_span span = *pass->span;
+    unsigned char *const log = span.lane->log.bytes;
+    for (size_t at = span.begin; at < span.end;) {
+        const cdr_command *const command = cdr_log_read(log, &at);
+        switch ((cdr_command_kind)command->kind) {
+        case CDR_COMMAND_CREATE:
+            at = CDR_UNLIKELY(pass->created) ? apply_skip(runner->parts.store, command, log, at)
+                                             : apply_create(runner, command, log, at);
+            break;
+        case CDR_COMMAND_DELETE:
+            apply_delete(runner, command);
+            break;
+        case CDR_COMMAND_SET:
+            at = apply_set(runner, command, log, at);
+            break;
+        case CDR_COMMAND_ADD:
+        case CDR_COMMAND_REMOVE:
+            apply_presence(pass, command, at);
+            break;
+        case CDR_COMMAND_EMIT:
+            at = apply_emit(runner, command, log, at);
+            break;
+        }
+    }
+}
+
+static void apply_clear_births(cdr_runner *runner)
+{
+    const uint32_t count = runner->numbers_taken;
+    if (count == 0)
+        return;
+    if (!CDR_RESERVE(runner->allocator, &runner->births, count)) {
+        (void)CDR_FAILURE(&runner->failure, NULL, CADRE_ERROR_MEMORY,
+            "out of memory while creating entities");
+        return;
+    }
+    memset(runner->births.items, 0, count * sizeof *runner->births.items);
+    runner->births.count = count;
+}
+
+void cdr_runner_apply(cdr_runner *runner, cdr_failure *checked)
+{
+    uint32_t used_lanes = 0;
+    cdr_log_span only = {0};
+    for (uint32_t i = 0; i < runner->lane_count; i++) {
+        const cdr_lane *const lane = runner->lanes[i];
+        if (lane->log.used != 0) {
+            used_lanes++;
+            only = (cdr_log_span){lane, 0, lane->log.used};
+        }
+    }
+
+    apply_clear_births(runner);
+    const cdr_log_span *const spans = used_lanes == 1 ? &only : runner->spans.items;
+    apply_pass pass = {
+        runner, spans, spans + (used_lanes == 1 ? 1 : runner->chunk_count), checked, false};
+    for (; pass.span < pass.end; pass.span++)
+        apply_span(&pass);
+
+    runner->numbers_taken = 0;
+    for (uint32_t i = 0; i < runner->lane_count; i++) {
+        cdr_lane *const lane = runner->lanes[i];
+        lane->log.used = 0;
+        lane->open_batch = CDR_NO_BATCH;
+        lane->next_number = lane->end_number = 0;
+    }
+}

@@ -1,0 +1,61 @@
+/* A runner takes one system through one run: prepare, its chunks, finish. It knows nothing of
+ * threads or of other systems, and gives one result however its chunks are spread. */
+#ifndef CDR_RUNNER_H
+#define CDR_RUNNER_H
+
+#include "base/workers.h"
+#include "query/queries.h"
+#include "refs/refs.h"
+
+typedef struct cdr_runner cdr_runner;
+
+/* What systems work with. All of it outlives the schedule. */
+typedef struct cdr_parts {
+    cdr_store *store;
+    cdr_queries *queries;
+    cdr_refs *refs;
+    cdr_workers *workers;
+    bool always_parallel;
+} cdr_parts;
+
+/* For one of the model's systems, with its condition. `lanes` is how many threads may run its
+ * chunks at once; 0 if the plan pins it to one. It makes and pins the isotope columns of the
+ * system's keys. */
+cadre_status cdr_runner_create(const cdr_parts *parts, uint32_t system, uint32_t lanes,
+    cdr_runner **runner, cadre_error *error);
+void cdr_runner_destroy(cdr_runner *runner);
+
+/* Whether its chunks may run at the same time. */
+bool cdr_runner_splits(const cdr_runner *runner);
+
+/* The runner of its condition, or NULL. After that one's run, cdr_runner_verdict answers. */
+cdr_runner *cdr_runner_condition(const cdr_runner *runner);
+bool cdr_runner_verdict(const cdr_runner *condition);
+
+/* Repairs its queries, indexes and trackers, and stamps what it will write. The only step that
+ * observes the clock or shares anything with other readers, so the caller holds the schedule's
+ * lock. Returns how many chunks there are: 0 if nothing matches or the step failed. */
+uint32_t cdr_runner_prepare(cdr_runner *runner);
+
+/* How many entities the prepared run visits; 1 for a system that runs once. */
+uint32_t cdr_runner_rows(const cdr_runner *runner);
+
+/* Runs one chunk. No two threads use a lane at once, and a lane gets its chunks ascending. */
+void cdr_runner_chunk(cdr_runner *runner, uint32_t chunk, uint32_t lane);
+
+/* Applies commands, events and reductions in chunk order, and checks references. It needs no lock.
+ * Returns the run's first failure in serial order, whose message is then cdr_runner_error. */
+cadre_status cdr_runner_finish(cdr_runner *runner);
+
+/* All of the above on the calling thread, its condition first, when nothing else runs. */
+cadre_status cdr_runner_run(cdr_runner *runner);
+
+const cadre_error *cdr_runner_error(const cdr_runner *runner);
+
+/* Counts the waiting events as seen by the runner and by its condition. */
+void cdr_runner_skip_events(cdr_runner *runner);
+
+/* At the end of a tick: drops the events that every reader has seen. */
+void cdr_events_trim(cdr_store *store);
+
+#endif

@@ -1,0 +1,201 @@
+/* Views: a running system's access to other entities. */
+#include "system/runner_state.h"
+#include "types/value.h"
+
+static const cdr_view *view_of(const cadre_view *view)
+{
+    return (const cdr_view *)view;
+}
+
+/* The column of one of the system's keys, or NULL. */
+static cdr_column *view_claimed_column(const cdr_view *view, uint32_t key)
+{
+    uint32_t low = 0;
+    uint32_t high = view->key_count;
+    while (low < high) {
+        const uint32_t middle = low + (high - low) / 2;
+        if (view->keys[middle] == key)
+            return view->columns[middle];
+        if (view->keys[middle] < key)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return NULL;
+}
+
+/* The column for `key` that was bound with the system; NULL if the view reaches every key. */
+static cdr_column *view_column(const cdr_view *view, uint32_t key)
+{
+    return CDR_LIKELY(view->column) ? view->column : view_claimed_column(view, key);
+}
+
+static bool view_reaches_every_key(const cdr_view *view)
+{
+    return !view->column && !view->keys && view->link == CDR_NONE;
+}
+
+const void *cadre_view_get(const cadre_view *view, uint32_t key, uint32_t slot)
+{
+    const cdr_view *const self = view_of(view);
+    const cdr_column *const column = view_column(self, key);
+    if (CDR_LIKELY(column))
+        return cdr_column_find(column, slot);
+    return view_reaches_every_key(self) ? cdr_component_get(self->component, key, slot) : NULL;
+}
+
+CDR_COLD static cadre_status view_refuse(cdr_lane *lane, const cdr_view *view, const char *action,
+    const char *site)
+{
+    return CDR_FAILURE(&lane->failure, site, CADRE_ERROR_ARGUMENT,
+        "cannot %s through its view of %s%s%s; declare an update", action, view->table->model->name,
+        view->component ? "." : "", view->component ? view->component->model->desc.name : "");
+}
+
+void *cadre_view_edit(const cadre_chunk *chunk, const cadre_view *view, uint32_t key, uint32_t slot,
+    const char *site)
+{
+    const cdr_view *const self = view_of(view);
+    cdr_lane *const lane = cdr_lane_of(chunk);
+    if (CDR_UNLIKELY(!self->edits)) {
+        view_refuse(lane, self, "write", site);
+        return NULL;
+    }
+    cdr_column *const column = view_column(self, key);
+    void *value = NULL;
+    if (column && self->component->model->links.count == 0) {
+        value = cdr_column_find(column, slot);
+        if (value)
+            cdr_column_stamp_write(column, slot);
+        return value;
+    }
+    if ((!column && !view_reaches_every_key(self)) || !cdr_table_live(self->table, slot))
+        return NULL;
+    const cadre_status status = cdr_component_edit(self->component, column ? column->key : key,
+        slot, &value, cdr_failure_sink(&lane->failure));
+    return cdr_failure_note(&lane->failure, status, site) == CADRE_OK ? value : NULL;
+}
+
+CDR_COLD static cadre_status view_refuse_slot(cdr_lane *lane, const cdr_view *view, uint32_t slot,
+    const char *action, const char *site)
+{
+    if (cdr_is_provisional(slot))
+        return CDR_FAILURE(&lane->failure, site, CADRE_ERROR_REFERENCE,
+            "cannot %s a provisional %s, which exists only once the system returns", action,
+            view->table->model->name);
+    cdr_table_refuse(view->table, slot, action, cdr_failure_sink(&lane->failure));
+    return cdr_failure_note(&lane->failure, CADRE_ERROR_REFERENCE, site);
+}
+
+/* Whether the view may insert and remove under this key, on this entity. */
+static cadre_status view_check_change(cdr_lane *lane, const cdr_view *view, uint32_t key,
+    uint32_t slot, const char *site)
+{
+    if (!view->inserts)
+        return view_refuse(lane, view, "insert or remove", site);
+    if (!view_column(view, key) && !view_reaches_every_key(view))
+        return CDR_FAILURE(&lane->failure, site, CADRE_ERROR_ARGUMENT,
+            "key %lu of %s.%s is not among its keys", (unsigned long)key, view->table->model->name,
+            view->component->model->desc.name);
+    if (!cdr_table_live(view->table, slot))
+        return view_refuse_slot(lane, view, slot, "change", site);
+    return CADRE_OK;
+}
+
+/* Adds a value that holds references. Its row is left open, as a later turn of the loop may write
+ * it in place, and an initializer may copy a provisional reference into it. */
+static cadre_status view_add_open(cdr_lane *lane, cdr_component *component, uint32_t key,
+    uint32_t slot, cadre_error *error)
+{
+    const cdr_component_model *const model = component->model;
+    if (cdr_component_get(component, key, slot))
+        return CADRE_OK;
+    const size_t used = lane->log.used; /* the end of the log lends the room */
+    void *const value = cdr_buffer_take(&lane->log, lane->runner->allocator, model->type->desc.size,
+        model->type->desc.alignment);
+    if (!value)
+        return CDR_FAIL(error, CADRE_ERROR_MEMORY, "out of memory while writing %s.%s",
+            component->table->model->name, model->desc.name);
+    lane->log.used = used;
+    memset(value, 0, model->type->desc.size);
+    if (model->initializer)
+        cdr_component_initialize(component, slot, value);
+    return cdr_component_set_open(component, key, slot, value, error);
+}
+
+cadre_status cadre_view_set(const cadre_chunk *chunk, const cadre_view *view, uint32_t key,
+    uint32_t slot, const void *value, const char *site)
+{
+    const cdr_view *const self = view_of(view);
+    cdr_lane *const lane = cdr_lane_of(chunk);
+    cdr_component *const component = self->component;
+    cadre_status status = view_check_change(lane, self, key, slot, site);
+    if (status != CADRE_OK) {
+        if (value && component && component->model->type)
+            cdr_value_discard(component->model->type, value, 1);
+        return status;
+    }
+    cadre_error *const sink = cdr_failure_sink(&lane->failure);
+    if (value)
+        status = cdr_component_set_open(component, key, slot, value, sink);
+    else if (component->model->links.count != 0 && !component->model->required)
+        status = view_add_open(lane, component, key, slot, sink);
+    else
+        status = cdr_component_add(component, key, slot, sink);
+    return cdr_failure_note(&lane->failure, status, site);
+}
+
+cadre_status cadre_view_remove(const cadre_chunk *chunk, const cadre_view *view, uint32_t key,
+    uint32_t slot, const char *site)
+{
+    const cdr_view *const self = view_of(view);
+    cdr_lane *const lane = cdr_lane_of(chunk);
+    CDR_TRY(view_check_change(lane, self, key, slot, site));
+    const cadre_status status =
+        cdr_component_remove(self->component, key, slot, cdr_failure_sink(&lane->failure));
+    return cdr_failure_note(&lane->failure, status, site);
+}
+
+uint32_t cadre_view_keys(const cadre_view *view, uint32_t slot, uint32_t *keys, uint32_t capacity)
+{
+    const cdr_view *const self = view_of(view);
+    if (!self->component || !self->component->model->isotope || self->link != CDR_NONE)
+        return 0;
+    if (slot != 0 && !cdr_table_live(self->table, slot))
+        return 0;
+    return cdr_isotope_keys(self->component, slot, self->keys, self->key_count, keys,
+        keys ? capacity : 0);
+}
+
+bool cadre_view_alive(const cadre_view *view, uint32_t slot)
+{
+    return cdr_table_alive(view_of(view)->table, slot);
+}
+
+uint32_t cadre_view_count(const cadre_view *view)
+{
+    const cdr_table *const table = view_of(view)->table;
+    return table->live_count - table->deleting_count;
+}
+
+cadre_weak cadre_view_weak(const cadre_view *view, uint32_t slot)
+{
+    return cdr_table_weak(view_of(view)->table, slot);
+}
+
+uint32_t cadre_view_upgrade(const cadre_view *view, cadre_weak weak)
+{
+    return cdr_table_upgrade(view_of(view)->table, weak);
+}
+
+cadre_slots cadre_view_holders(const cadre_view *view, uint32_t target)
+{
+    const cdr_index *const index = view_of(view)->index;
+    return index ? cdr_index_holders(index, target) : (cadre_slots){0};
+}
+
+void cadre_view_report(const cadre_chunk *chunk, const cadre_view *view, uint32_t slot,
+    const char *site)
+{
+    view_refuse_slot(cdr_lane_of(chunk), view_of(view), slot, "look up", site);
+}

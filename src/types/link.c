@@ -1,0 +1,191 @@
+#include "types/link.h"
+
+#include "base/error.h"
+#include "base/names.h"
+#include "types/value.h"
+
+struct cadre_tracer {
+    const char *declared; /* the archetypes that the hook may report */
+    const char *wanted;
+    void (*visit)(void *context, uint32_t *slot);
+    void *context;
+    bool stray;
+};
+
+void cadre_trace(cadre_tracer *tracer, const char *archetype, uint32_t *references, size_t count)
+{
+    if (!tracer || count == 0)
+        return;
+    if (archetype && references && strcmp(archetype, tracer->wanted) == 0) {
+        for (size_t i = 0; i < count; i++)
+            tracer->visit(tracer->context, &references[i]);
+    } else if (!archetype || !references || !cdr_names_contain(tracer->declared, archetype)) {
+        tracer->stray = true;
+    }
+}
+
+static void link_follow(const cdr_link *link, uint32_t depth, unsigned char *value,
+    cadre_tracer *tracer)
+{
+    if (depth == link->step_count) {
+        tracer->visit(tracer->context, (uint32_t *)(void *)(value + link->offset));
+        return;
+    }
+    const cdr_link_step *const step = &link->steps[depth];
+    cadre_list many = {.items = value + step->offset, .count = step->count};
+    if (step->kind == CDR_STEP_TRACE) {
+        tracer->declared = step->type->desc.target;
+        step->type->desc.trace(many.items, tracer);
+        return;
+    }
+    if (step->kind == CDR_STEP_LIST)
+        many = cdr_list_head(many.items);
+    for (size_t i = 0; i < many.count; i++)
+        link_follow(link, depth + 1, (unsigned char *)many.items + i * step->type->desc.size,
+            tracer);
+}
+
+bool cdr_link_visit(const cdr_link *link, void *value, void (*visit)(void *context, uint32_t *slot),
+    void *context)
+{
+    cadre_tracer tracer = {.wanted = link->target_name, .visit = visit, .context = context};
+    link_follow(link, 0, value, &tracer);
+    return !tracer.stray;
+}
+
+static void link_gather(void *context, uint32_t *slot) /* NOLINT(*non-const-parameter) */
+{
+    uint32_t **const next = context;
+    *(*next)++ = *slot;
+}
+
+void cdr_links_gather(const cdr_links *links, const void *value, uint32_t *slots)
+{
+    for (uint32_t i = 0; i < links->count; i++) {
+        const cdr_link *const link = &links->items[i];
+        if (link->step_count == 0)
+            *slots++ = cdr_link_read(link, value);
+        else if (link->fixed > 0)
+            (void)cdr_link_visit(link, (void *)value, link_gather, &slots);
+    }
+}
+
+typedef struct link_builder {
+    cdr_arena *arena;
+    const char *const *targets;
+    uint32_t target_count;
+    bool forced;
+    cdr_link_step steps[2 * CADRE_MAX_DEPTH]; /* each level adds at most two */
+    CDR_ARRAY(cdr_link) links;
+    cadre_error *error;
+} link_builder;
+
+#define LINK_NO_MEMORY(builder) CDR_NO_MEMORY((builder)->error, "listing a type's references")
+
+static cadre_status link_add(link_builder *builder, cdr_link link, cdr_name target)
+{
+    cdr_nearest nearest = cdr_nearest_to(target.text, target.length);
+    for (link.target = 0; link.target < builder->target_count; link.target++) {
+        link.target_name = builder->targets[link.target];
+        if (cdr_name_is(target, link.target_name)) {
+            cdr_link_step *const steps =
+                CDR_ARENA_NEW(builder->arena, cdr_link_step, link.step_count);
+            if (!steps)
+                return LINK_NO_MEMORY(builder);
+            link.steps = memcpy(steps, builder->steps, link.step_count * sizeof *steps);
+            return CDR_PUSH(builder->arena->allocator, &builder->links, link)
+                       ? CADRE_OK
+                       : LINK_NO_MEMORY(builder);
+        }
+        cdr_nearest_offer(&nearest, link.target_name);
+    }
+    cdr_error_set(builder->error, CADRE_ERROR_UNKNOWN,
+        "it refers to archetype '%.*s', which the schema lacks", (int)target.length, target.text);
+    cdr_nearest_suggest(&nearest, builder->error);
+    return CADRE_ERROR_UNKNOWN;
+}
+
+static cadre_status link_add_traced(link_builder *builder, cdr_link link, const cdr_type *type)
+{
+    const uint32_t first = builder->links.count;
+    const char *rest = type->desc.target;
+    cdr_name target;
+    while (cdr_names_next(&rest, &target)) {
+        bool repeated = false;
+        for (uint32_t i = first; i < builder->links.count; i++)
+            repeated |= cdr_name_is(target, builder->links.items[i].target_name);
+        if (!repeated)
+            CDR_TRY(link_add(builder, link, target));
+    }
+    return CADRE_OK;
+}
+
+/* `link` with one more step, which starts at its present offset. A count of 0 leaves the value. */
+static cdr_link link_step(link_builder *builder, cdr_link link, cdr_link_step step)
+{
+    step.offset = link.offset;
+    builder->steps[link.step_count++] = step;
+    link.offset = 0;
+    link.fixed *= step.count;
+    return link;
+}
+
+/* `link` describes the way to a value of `type`. */
+static cadre_status link_walk(link_builder *builder, const cdr_type *type, cdr_link link)
+{
+    const cadre_type *const desc = &type->desc;
+    if (desc->kind == CADRE_TYPE_REFERENCE)
+        return link_add(builder, link, (cdr_name){desc->target, strlen(desc->target)});
+    if (desc->kind == CADRE_TYPE_OPAQUE) {
+        const cdr_link_step step = {.kind = CDR_STEP_TRACE, .type = type};
+        return link_add_traced(builder, link_step(builder, link, step), type);
+    }
+    if (desc->kind == CADRE_TYPE_LIST) {
+        const cdr_link_step step = {.kind = CDR_STEP_LIST, .type = cdr_type_of(desc->element)};
+        return link_walk(builder, step.type, link_step(builder, link, step));
+    }
+    for (uint32_t i = 0; i < desc->field_count; i++) {
+        const cadre_field *const field = &desc->fields[i];
+        const cdr_link_step step = {CDR_STEP_ARRAY, 0, field->count, cdr_type_of(field->type)};
+        if (!step.type->references)
+            continue;
+        cdr_link inner = link;
+        inner.path = cdr_arena_format(builder->arena, "%s%s%s", link.path, link.path[0] ? "." : "",
+            field->name);
+        if (!inner.path)
+            return LINK_NO_MEMORY(builder);
+        if (field->on_delete != CADRE_INHERIT && !builder->forced)
+            inner.rule = field->on_delete;
+        inner.offset += field->offset;
+        CDR_TRY(link_walk(builder, step.type,
+            field->count ? link_step(builder, inner, step) : inner));
+    }
+    return CADRE_OK;
+}
+
+cadre_status cdr_links_build(cdr_links *links, cdr_arena *arena, const cdr_type *type,
+    cadre_rule rule, bool forced, const char *const *targets, uint32_t target_count,
+    cadre_error *error)
+{
+    *links = (cdr_links){0};
+    if (!type || !type->references)
+        return CADRE_OK;
+    link_builder builder = {.arena = arena,
+        .targets = targets,
+        .target_count = target_count,
+        .forced = forced,
+        .error = error};
+    const cdr_link start = {
+        .path = "", .rule = rule == CADRE_INHERIT ? CADRE_RESTRICT : rule, .fixed = 1};
+    cadre_status status = link_walk(&builder, type, start);
+    cdr_link *const items = CDR_ARENA_NEW(arena, cdr_link, builder.links.count);
+    if (status == CADRE_OK && !items)
+        status = LINK_NO_MEMORY(&builder);
+    for (uint32_t i = 0; status == CADRE_OK && i < builder.links.count; i++) {
+        items[links->count++] = builder.links.items[i];
+        links->fixed += items[i].fixed;
+    }
+    links->items = items;
+    CDR_ARRAY_FREE(arena->allocator, &builder.links);
+    return status;
+}
