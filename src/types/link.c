@@ -6,8 +6,8 @@
 
 struct cadre_tracer {
     const char *declared; /* the archetypes that the hook may report */
-    const char *wanted;
-    void (*visit)(void *context, uint32_t *slot);
+    const cdr_link *link; /* only references into its target are visited */
+    cdr_link_visitor *visit;
     void *context;
     bool stray;
 };
@@ -16,19 +16,19 @@ void cadre_trace(cadre_tracer *tracer, const char *archetype, uint32_t *referenc
 {
     if (!tracer || count == 0)
         return;
-    if (archetype && references && strcmp(archetype, tracer->wanted) == 0) {
+    if (archetype && references && strcmp(archetype, tracer->link->target_name) == 0) {
         for (size_t i = 0; i < count; i++)
-            tracer->visit(tracer->context, &references[i]);
+            tracer->visit(tracer->context, tracer->link, &references[i]);
     } else if (!archetype || !references || !cdr_names_contain(tracer->declared, archetype)) {
         tracer->stray = true;
     }
 }
 
-static void link_follow(const cdr_link *link, uint32_t depth, unsigned char *value,
+static void link_descend(const cdr_link *link, uint32_t depth, unsigned char *value,
     cadre_tracer *tracer)
 {
     if (depth == link->step_count) {
-        tracer->visit(tracer->context, (uint32_t *)(void *)(value + link->offset));
+        tracer->visit(tracer->context, link, (uint32_t *)(void *)(value + link->offset));
         return;
     }
     const cdr_link_step *const step = &link->steps[depth];
@@ -41,20 +41,38 @@ static void link_follow(const cdr_link *link, uint32_t depth, unsigned char *val
     if (step->kind == CDR_STEP_LIST)
         many = cdr_list_head(many.items);
     for (size_t i = 0; i < many.count; i++)
-        link_follow(link, depth + 1, (unsigned char *)many.items + i * step->type->desc.size,
+        link_descend(link, depth + 1, (unsigned char *)many.items + i * step->type->desc.size,
             tracer);
+}
+
+bool cdr_link_follow(const cdr_link *link, void *value, cdr_link_visitor *visit, void *context)
+{
+    cadre_tracer tracer = {.link = link, .visit = visit, .context = context};
+    link_descend(link, 0, value, &tracer);
+    return !tracer.stray;
+}
+
+typedef struct link_adapter {
+    void (*visit)(void *context, uint32_t *slot);
+    void *context;
+} link_adapter;
+
+static void link_adapt(void *context, const cdr_link *link, uint32_t *slot)
+{
+    (void)link;
+    const link_adapter *const adapter = context;
+    adapter->visit(adapter->context, slot);
 }
 
 bool cdr_link_visit(const cdr_link *link, void *value, void (*visit)(void *context, uint32_t *slot),
     void *context)
 {
-    cadre_tracer tracer = {.wanted = link->target_name, .visit = visit, .context = context};
-    link_follow(link, 0, value, &tracer);
-    return !tracer.stray;
+    return cdr_link_each(link, value, link_adapt, &(link_adapter){visit, context});
 }
 
-static void link_gather(void *context, uint32_t *slot) /* NOLINT(*non-const-parameter) */
+static void link_gather(void *context, const cdr_link *link, uint32_t *slot)
 {
+    (void)link;
     uint32_t **const next = context;
     *(*next)++ = *slot;
 }
@@ -62,11 +80,8 @@ static void link_gather(void *context, uint32_t *slot) /* NOLINT(*non-const-para
 void cdr_links_gather(const cdr_links *links, const void *value, uint32_t *slots)
 {
     for (uint32_t i = 0; i < links->count; i++) {
-        const cdr_link *const link = &links->items[i];
-        if (link->step_count == 0)
-            *slots++ = cdr_link_read(link, value);
-        else if (link->fixed > 0)
-            (void)cdr_link_visit(link, (void *)value, link_gather, &slots);
+        if (links->items[i].fixed > 0)
+            (void)cdr_link_each(&links->items[i], (void *)value, link_gather, &slots);
     }
 }
 

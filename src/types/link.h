@@ -22,9 +22,9 @@ typedef struct cdr_link {
     uint32_t target; /* index of the archetype */
     cadre_rule rule; /* never CADRE_INHERIT */
     const cdr_link_step *steps;
-    uint32_t step_count; /* 0 for a direct link: one reference, at `offset` of the value */
-    uint32_t offset;     /* of the reference, in what the last step gives */
-    uint32_t fixed;      /* how many references lie in the value's own bytes; 0 if on the heap */
+    uint32_t step_count;
+    uint32_t offset; /* of the reference, in what the last step gives or else in the value */
+    uint32_t fixed;  /* how many references lie in the value's own bytes; 0 if on the heap */
 } cdr_link;
 
 typedef struct cdr_links {
@@ -33,7 +33,13 @@ typedef struct cdr_links {
     uint32_t fixed; /* the sum over the links */
 } cdr_links;
 
-/* The reference of a direct link in `value`. */
+/* Whether the link is exactly one reference, at `offset` of the value. Most are. */
+static inline bool cdr_link_is_direct(const cdr_link *link)
+{
+    return link->step_count == 0;
+}
+
+/* The reference of a direct link in `value`, which need not be aligned. */
 static inline uint32_t cdr_link_read(const cdr_link *link, const void *value)
 {
     uint32_t slot;
@@ -41,8 +47,35 @@ static inline uint32_t cdr_link_read(const cdr_link *link, const void *value)
     return slot;
 }
 
-/* Calls `visit` for each reference of the link in `value`, null ones too, in a repeatable order.
+/* Hears of one reference of `link`, which may be null. It may overwrite it. */
+typedef void cdr_link_visitor(void *context, const cdr_link *link, uint32_t *slot);
+
+/* The part of cdr_link_each that is not inlined. */
+bool cdr_link_follow(const cdr_link *link, void *value, cdr_link_visitor *visit, void *context);
+
+/* Calls `visit` for each reference of the link in `value`, in a repeatable order. For a direct link
+ * and a constant `visit` it compiles to the body of `visit`, so callers need no special case.
  * Returns false if a trace hook reported an archetype that its type does not declare. */
+CDR_INLINE bool cdr_link_each(const cdr_link *link, void *value, cdr_link_visitor *visit,
+    void *context)
+{
+    if (!CDR_LIKELY(cdr_link_is_direct(link)))
+        return cdr_link_follow(link, value, visit, context);
+    visit(context, link, (uint32_t *)(void *)((unsigned char *)value + link->offset));
+    return true;
+}
+
+/* The same for every reference of the value, link after link. It always visits them all. */
+CDR_INLINE bool cdr_links_each(const cdr_links *links, void *value, cdr_link_visitor *visit,
+    void *context)
+{
+    bool declared = true;
+    for (uint32_t i = 0; i < links->count; i++)
+        declared &= cdr_link_each(&links->items[i], value, visit, context);
+    return declared;
+}
+
+/* cdr_link_each, for a visitor that does not take the link. */
 bool cdr_link_visit(const cdr_link *link, void *value, void (*visit)(void *context, uint32_t *slot),
     void *context);
 
