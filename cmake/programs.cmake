@@ -9,8 +9,8 @@
 #     A test that runs a command or a program's target (through the emulator, if there is one) in a
 #     folder of its own. Exit code 77 is a skip. Does nothing unless CADRE_TESTS is on.
 # cadre_add_test(NAME SOURCE... [LIBRARY target] [ARGS argument...])
-#     A program with tests/support and src/ in reach, and the test that runs it. The macro
-#     CADRE_SOURCE_DIR is the checkout's path. C++ sources skip without a C++20 compiler.
+#     A program with tests/support, tests/fixtures and src/ in reach, and the test that runs it. The
+#     macro CADRE_SOURCE_DIR is the checkout's path. C++ sources skip without a C++20 compiler.
 # cadre_add_fuzzer(NAME SOURCE...)
 #     With CADRE_FUZZ, a libFuzzer program that the target `fuzzers` builds. Otherwise nothing.
 # cadre_skip(NAME REASON)
@@ -69,15 +69,30 @@ function(cadre_skip name reason)
     endif()
 endfunction()
 
-# The shared library hides the internals, so a test that includes a header of src/ links statically.
+# The shared library hides the internals, so a test links statically if it includes a header of
+# src/, itself or through a fixture or a header beside it.
 function(cadre_choose_test_library result)
     set(${result} cadre::cadre PARENT_SCOPE)
-    foreach(source IN LISTS ARGN)
-        file(STRINGS "${source}" includes REGEX "^#include \"[a-z]+/")
-        if(includes)
-            set(${result} cadre_static PARENT_SCOPE)
-        endif()
-    endforeach()
+    set(pending ${ARGN})
+    while(pending)
+        list(POP_FRONT pending source)
+        cmake_path(ABSOLUTE_PATH source)
+        cmake_path(GET source PARENT_PATH folder)
+        file(STRINGS "${source}" headers REGEX "^#include \"")
+        list(TRANSFORM headers REPLACE "^#include \"([^\"]+)\".*" "\\1")
+        foreach(header IN LISTS headers)
+            if(EXISTS "${PROJECT_SOURCE_DIR}/src/${header}")
+                set(${result} cadre_static PARENT_SCOPE)
+                return()
+            endif()
+            foreach(path "${folder}/${header}" "${PROJECT_SOURCE_DIR}/tests/fixtures/${header}")
+                if(EXISTS "${path}" AND NOT path IN_LIST seen)
+                    list(APPEND seen "${path}")
+                    list(APPEND pending "${path}")
+                endif()
+            endforeach()
+        endforeach()
+    endwhile()
 endfunction()
 
 function(cadre_add_test name)
@@ -114,7 +129,8 @@ function(cadre_add_test_support)
     file(GLOB sources CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/tests/support/*.c")
     add_library(cadre_test_support STATIC ${sources})
     target_include_directories(cadre_test_support PUBLIC "${PROJECT_SOURCE_DIR}/tests/support"
-        "${PROJECT_SOURCE_DIR}/include" "${PROJECT_SOURCE_DIR}/src")
+        "${PROJECT_SOURCE_DIR}/tests/fixtures" "${PROJECT_SOURCE_DIR}/include"
+        "${PROJECT_SOURCE_DIR}/src")
     target_compile_definitions(cadre_test_support PUBLIC
         "CADRE_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\"" $<$<BOOL:${CADRE_NO_THREADS}>:CADRE_NO_THREADS>)
     target_compile_options(cadre_test_support PRIVATE ${CADRE_WARNINGS} ${CADRE_EXACT_FLOATS}

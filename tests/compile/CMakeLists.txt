@@ -2,8 +2,8 @@
 
 # The typed layer's tests, as C++.
 foreach(topic IN ITEMS types entities append systems)
-    configure_file(../test_typed_${topic}.c test_typed_${topic}.cpp COPYONLY)
-    cadre_add_test(test_typed_${topic}_cxx "${CMAKE_CURRENT_BINARY_DIR}/test_typed_${topic}.cpp")
+    configure_file(../typed/test_${topic}.c typed/test_${topic}.cpp COPYONLY)
+    cadre_add_test(test_typed_${topic}_cxx "${CMAKE_CURRENT_BINARY_DIR}/typed/test_${topic}.cpp")
 endforeach()
 
 # The rest run only the compiler, so a sanitizer or an emulator would add nothing.

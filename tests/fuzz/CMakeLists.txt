@@ -4,8 +4,6 @@ endif()
 
 cadre_add_fuzzer(fuzz_load fuzz_load.c)
 cadre_add_fuzzer(fuzz_query fuzz_query.c)
-target_include_directories(fuzz_load PRIVATE ..)
-target_include_directories(fuzz_query PRIVATE ..)
 
 # Brief runs that repeat exactly. docs/saving.md has the commands for long ones.
 cadre_add_run(fuzz_load fuzz_load -seed=1 -runs=20000 -malloc_limit_mb=64 -timeout=10

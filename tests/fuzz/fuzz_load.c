@@ -1,7 +1,7 @@
 /* Any bytes, given right checksums, are refused with the world untouched or give a valid world that
  * runs and saves again. They go to the schema that wrote the seed, and to a later version of it. */
-#include "fixtures/realm.h"
-#include "fixtures/seal.h"
+#include "realm.h"
+#include "seal.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

@@ -1,5 +1,5 @@
 /* Any text is refused at a position inside it, or gives a query whose forms agree. */
-#include "fixtures/realm.h"
+#include "realm.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

@@ -5,6 +5,7 @@ set(run_script "${CMAKE_COMMAND}" "-DROOT=${PROJECT_SOURCE_DIR}")
 
 cadre_add_run(project_snippets ${run_script} -P "${here}/snippets.cmake")
 cadre_add_run(project_api_use ${run_script} -P "${here}/api_use.cmake")
+cadre_add_run(project_layers ${run_script} -P "${here}/layers.cmake")
 
 if(NOT (CADRE_NATIVE AND CMAKE_SYSTEM_NAME STREQUAL "Linux" AND CMAKE_NM AND CMAKE_OBJDUMP))
     cadre_skip(project_exports "needs binutils and an uninstrumented build for this Linux machine")

@@ -1,13 +1,5 @@
-# These use the library's own threads and locks, which only the static library exposes.
-foreach(topic order overlap random small views workers)
-    cadre_add_test(test_schedule_${topic} test_schedule_${topic}.c LIBRARY cadre_static)
-endforeach()
-if(NOT CADRE_TESTS)
-    return()
-endif()
-
 if(CMAKE_SYSTEM_NAME STREQUAL "Linux" AND NOT CADRE_NO_THREADS)
-    cadre_add_test(test_schedule_threads test_schedule_threads.c LIBRARY cadre_static)
+    cadre_add_test(test_schedule_threads threads.c LIBRARY cadre_static)
     foreach(function create join mutex_init cond_init)
         target_link_options(test_schedule_threads PRIVATE "LINKER:--wrap=pthread_${function}")
     endforeach()
@@ -19,6 +11,7 @@ function(cadre_parse_view view)
     set_tests_properties(parse_${view} PROPERTIES FIXTURES_REQUIRED schedule_views)
 endfunction()
 
+cadre_add_test(test_schedule_views test_views.c)
 set_tests_properties(test_schedule_views PROPERTIES FIXTURES_SETUP schedule_views)
 find_program(CADRE_DOT dot NO_CMAKE_FIND_ROOT_PATH)
 if(Python3_FOUND)

@@ -1,5 +1,5 @@
 /* Writes the saves that test_tool.py looks at, into the current directory. */
-#include "../fixtures/realm.h"
+#include "realm.h"
 
 #include <math.h>
 

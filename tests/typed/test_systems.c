@@ -199,7 +199,7 @@ static void at_checks_unless_ndebug(void)
     CHECK_EQ(cadre_last_error(world)->status, CADRE_OK);
 #else
     CHECK_EQ(cadre_tick(world), CADRE_ERROR_REFERENCE);
-    CHECK_ERROR(world, CADRE_ERROR_REFERENCE, "test_typed_systems.c");
+    CHECK_ERROR(world, CADRE_ERROR_REFERENCE, "typed/test_systems.c");
 #endif
     /* Either way the loop goes on past the null reference, and a good one finds its row. */
     CHECK_EQ(*CADRE_GET(world, Unit, b, member), 4);

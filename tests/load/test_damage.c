@@ -1,7 +1,7 @@
 /* Saves that are damaged, or that have right checksums and impossible contents. */
 #include "base/text.h"
-#include "fixtures/realm.h"
-#include "fixtures/seal.h"
+#include "realm.h"
+#include "seal.h"
 
 static void checksum_is_xxh64(void)
 {

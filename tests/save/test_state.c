@@ -1,7 +1,7 @@
 /* Saving and loading under one schema: all state comes back, and a failure changes nothing. */
 #define _XOPEN_SOURCE 700
 
-#include "fixtures/realm.h"
+#include "realm.h"
 
 #ifdef __linux__
 #include <signal.h>

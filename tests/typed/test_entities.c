@@ -121,7 +121,7 @@ static void deleting_shows_until_the_flush(void)
     CHECK_OK(CADRE_REMOVE(world, Unit, handle, unit));
     CHECK_OK(cadre_flush(world));
     CHECK(!CADRE_GET(world, Unit, position, unit));
-    CHECK_ERROR(world, CADRE_ERROR_REFERENCE, "test_typed_entities.c");
+    CHECK_ERROR(world, CADRE_ERROR_REFERENCE, "typed/test_entities.c");
     cadre_world_destroy(world);
 }
 
@@ -203,7 +203,7 @@ static void unknown_names_are_reported(void)
     const AbsentRef absent = {1};
     CHECK_EQ(CADRE_CREATE(world, Absent, .value = 1).slot, 0);
     CHECK_ERROR(world, CADRE_ERROR_UNKNOWN, "Absent");
-    CHECK_ERROR(world, CADRE_ERROR_UNKNOWN, "test_typed_entities.c");
+    CHECK_ERROR(world, CADRE_ERROR_UNKNOWN, "typed/test_entities.c");
     CHECK_EQ(CADRE_CREATE_MANY(world, Absent, 1, NULL), CADRE_ERROR_UNKNOWN);
     CHECK_EQ(CADRE_SET(world, Absent, value, absent, 1), CADRE_ERROR_UNKNOWN);
     CHECK_EQ(CADRE_DELETE(world, Absent, absent), CADRE_ERROR_UNKNOWN);

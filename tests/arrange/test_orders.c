@@ -531,7 +531,7 @@ static void bad_orders_are_refused(void)
         CADRE_ERROR_UNKNOWN, "no field \"body.kin\"");
 
     CHECK(CADRE_SORT_BY_REF(world, Item, id) != CADRE_OK);
-    CHECK_CONTAINS(cadre_last_error(world)->message, "test_arrange_orders.c:");
+    CHECK_CONTAINS(cadre_last_error(world)->message, "arrange/test_orders.c:");
     CHECK_EQ(CADRE_SORT(world, Link, CADRE_BY_PARENT(from)), bad);
     CHECK_ERROR(world, bad, "not one reference to its own archetype");
     CHECK_EQ(cadre_sort(world, (cadre_archetype){9, NULL}, NULL), bad);

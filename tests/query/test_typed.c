@@ -109,7 +109,7 @@ static void mistakes_name_their_line(void)
     CHECK(!CADRE_QUERY_LIST(world, Prop, units).refs);
     CHECK_ERROR(world, CADRE_ERROR_ARGUMENT, "is on Unit, not on Prop (at ");
     CHECK(!CADRE_QUERY(world, Ghost, CADRE_WITH(c)).refs);
-    CHECK_ERROR(world, CADRE_ERROR_UNKNOWN, "test_query_typed.c");
+    CHECK_ERROR(world, CADRE_ERROR_UNKNOWN, "query/test_typed.c");
     cadre_mask mask;
     CHECK_EQ(CADRE_MASK_BUILD(world, Ghost, &mask, c), CADRE_ERROR_UNKNOWN);
     cadre_world_destroy(world);
