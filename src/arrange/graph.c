@@ -19,8 +19,9 @@ typedef struct graph_adjacency {
     size_t size;
 } graph_adjacency;
 
-static inline void graph_add_end(void *context, uint32_t *slot) /* NOLINT(*non-const*) */
+static inline void graph_add_end(void *context, const cdr_link *link, uint32_t *slot)
 {
+    (void)link;
     graph_walk *const walk = context;
     if (walk->hub == 0)
         walk->hub = *slot;
@@ -36,15 +37,8 @@ static void graph_add_ends(graph_walk *walk, const cdr_links *links, uint32_t ar
     unsigned char *value)
 {
     for (uint32_t i = 0; i < links->count; i++) {
-        const cdr_link *const link = &links->items[i];
-        if (link->target != archetype)
-            continue;
-        if (link->step_count == 0) {
-            uint32_t slot = cdr_link_read(link, value);
-            graph_add_end(walk, &slot);
-        } else {
-            (void)cdr_link_visit(link, value, graph_add_end, walk);
-        }
+        if (links->items[i].target == archetype)
+            (void)cdr_link_each(&links->items[i], value, graph_add_end, walk);
     }
 }
 

@@ -1,6 +1,7 @@
 #include "arrange/order.h"
 
 #include "base/names.h"
+#include "refs/hierarchy.h"
 
 /* Refuses an order because of one of its components. `problem` follows the component's name. */
 static cadre_status order_refuse(const cdr_model *model, const cdr_component_model *component,
@@ -115,8 +116,7 @@ static cadre_status order_resolve_link(cdr_order *order, const cdr_model *model,
         return CDR_FAIL(error, cause.status, "%s", cause.message);
     const cdr_link *const link = cdr_order_link(order, model);
     if (order->desc.kind == CADRE_ORDER_PARENT &&
-        (link->target != order->archetype || link->step_count != 0 ||
-            model->components[component].isotope))
+        !cdr_link_names_parent(&model->components[component], link))
         return order_refuse(model, &model->components[component],
             "is not one reference to its own archetype", error);
     return CADRE_OK;

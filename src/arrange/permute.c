@@ -92,8 +92,9 @@ static void permute_free_stage(permute_stage *stage, const cadre_allocator *allo
     cdr_identities_free(&stage->identities, allocator);
 }
 
-static void permute_rewrite_one(void *context, uint32_t *slot)
+static void permute_rewrite_one(void *context, const cdr_link *link, uint32_t *slot)
 {
+    (void)link;
     *slot = ((const permute_link *)context)->new_slots[*slot];
 }
 
@@ -119,11 +120,11 @@ static void permute_rewrite_piece(void *context, uint32_t piece)
 static void permute_rewrite_link(permute_link *job, cdr_workers *workers)
 {
     cdr_column *const column = job->column;
-    if (job->link->step_count == 0 && !column->sparse) {
+    if (cdr_link_is_direct(job->link) && !column->sparse) {
         cdr_workers_for(workers, cdr_grain_count(job->end), permute_rewrite_piece, job);
     } else {
         for (uint32_t slot = 0; (slot = cdr_column_next(column, slot + 1)) != CDR_NONE;)
-            (void)cdr_link_visit(job->link, cdr_column_at(column, slot), permute_rewrite_one, job);
+            (void)cdr_link_each(job->link, cdr_column_at(column, slot), permute_rewrite_one, job);
     }
     for (uint32_t slot = cdr_column_next(column, 1); slot != CDR_NONE;
          slot = cdr_column_next(column, (slot | (CDR_BLOCK_SLOTS - 1)) + 1))

@@ -56,20 +56,6 @@ bool cdr_ranking_key(const cdr_ranking *ranking, uint32_t slot, uint64_t *key)
     return true;
 }
 
-static void ranking_note_target(void *context, uint32_t *slot) /* NOLINT(*non-const*) */
-{
-    uint32_t *const first = context;
-    if (*first == 0)
-        *first = *slot;
-}
-
-uint32_t cdr_ranking_first_target(const cdr_link *link, const void *value)
-{
-    uint32_t first = 0;
-    (void)cdr_link_visit(link, (void *)value, ranking_note_target, &first);
-    return first;
-}
-
 bool cdr_ranking_precedes(const void *context, uint32_t a, uint32_t b)
 {
     const cdr_ranking *const ranking = context;

@@ -25,17 +25,14 @@ static inline const void *cdr_ranking_value(const cdr_ranking *ranking, uint32_t
 /* For VALUE and RANK: the entity's key. False for one that comes last. */
 bool cdr_ranking_key(const cdr_ranking *ranking, uint32_t slot, uint64_t *key);
 
-/* The first reference of the link in `value` that is not null, or 0. */
-uint32_t cdr_ranking_first_target(const cdr_link *link, const void *value);
-
 /* For REF and PARENT: the slot that the entity refers to, or 0. */
 static inline uint32_t cdr_ranking_target(const cdr_ranking *ranking, uint32_t slot)
 {
     const unsigned char *const value = cdr_ranking_value(ranking, slot);
     if (!value)
         return 0;
-    if (CDR_UNLIKELY(ranking->link->step_count != 0))
-        return cdr_ranking_first_target(ranking->link, value);
+    if (CDR_UNLIKELY(!cdr_link_is_direct(ranking->link)))
+        return cdr_link_first(ranking->link, value);
     return cdr_link_read(ranking->link, value);
 }
 

@@ -61,6 +61,12 @@ void cdr_release(const cadre_allocator *allocator, void *block, size_t size, siz
 #define CDR_PUSH(allocator, array, value)                           \
     (CDR_RESERVE(allocator, array, (uint64_t)(array)->count + 1) && \
         ((array)->items[(array)->count] = (value), ++(array)->count != 0))
+/* Lengthens it with zeroed items, unless it has `wanted` already. */
+#define CDR_EXTEND(allocator, array, wanted)                                                       \
+    ((wanted) <= (array)->count || (CDR_RESERVE(allocator, array, wanted) &&                       \
+                                       (memset((array)->items + (array)->count, 0,                 \
+                                            ((wanted) - (array)->count) * sizeof *(array)->items), \
+                                           (array)->count = (wanted), true)))
 #define CDR_ARRAY_FREE(allocator, array)                                              \
     (CDR_DELETE(allocator, (array)->items, (array)->capacity), (array)->items = NULL, \
         (array)->count = (array)->capacity = 0)

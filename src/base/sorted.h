@@ -13,7 +13,7 @@ CDR_INLINE uint32_t cdr_search(const void *items, uint32_t count, uint64_t key,
     uint32_t low = 0;
     while (count > 1) {
         const uint32_t half = count / 2;
-        low += key_at(items, low + half - 1) < key ? half : 0;
+        low = key_at(items, low + half) < key ? low + half : low;
         count -= half;
     }
     return low + (count != 0 && key_at(items, low) < key);

@@ -1,6 +1,6 @@
 /* What makes a staged state impossible, beyond what an image can tell without the schema. */
 #include "load/load.h"
-#include "store/component.h"
+#include "store/references.h"
 
 static cadre_status vet_queues(const cdr_store *staged, cadre_error *error)
 {
@@ -24,31 +24,6 @@ static cadre_status vet_queues(const cdr_store *staged, cadre_error *error)
     return CADRE_OK;
 }
 
-/* Whether a dense column's references are all direct, and null or live. Quick, as it never has to
- * say which one is not. */
-static bool vet_is_plainly_sound(const cdr_component *component, const cdr_column *column)
-{
-    const cdr_links *const links = &component->model->links;
-    const size_t size = column->shape.size;
-    for (uint32_t index = 0; index < links->count; index++) {
-        const cdr_link *const link = &links->items[index];
-        if (column->sparse || link->step_count != 0)
-            return false;
-        const cdr_table *const target = &component->table->store->tables[link->target];
-        const uint64_t *const live = target->live->head.present;
-        const unsigned char *const values = (unsigned char *)column->head.values + link->offset;
-        for (size_t i = 0; i < cdr_word_count(component->table->end); i++) {
-            for (uint64_t word = column->head.present[i]; word != 0; word &= word - 1) {
-                const size_t row = i * 64 + cdr_lowest_bit(word);
-                const uint32_t slot = (uint32_t)cdr_read_unsigned(values + row * size, 4);
-                if (slot >= target->end || (cdr_bits_test(live, slot) ^ (slot == 0)) == 0)
-                    return false;
-            }
-        }
-    }
-    return true;
-}
-
 static cadre_status vet_value(const cdr_store *staged, const cdr_links *links, const void *value,
     const char *owner, const char *member, cadre_error *error)
 {
@@ -63,11 +38,9 @@ static cadre_status vet_value(const cdr_store *staged, const cdr_links *links, c
 static cadre_status vet_column(const cdr_component *component, const cdr_column *column,
     cadre_error *error)
 {
-    if (vet_is_plainly_sound(component, column))
-        return CADRE_OK;
     const cdr_table *const table = component->table;
-    for (uint32_t slot = cdr_column_next(column, 0); slot != CDR_NONE;
-         slot = cdr_column_next(column, slot + 1)) {
+    for (uint32_t slot = 0;
+         (slot = cdr_references_next_suspect(component, column, slot + 1)) != CDR_NONE;) {
         const cadre_status status = vet_value(table->store, &component->model->links,
             cdr_column_at(column, slot), table->model->name, component->model->desc.name, error);
         if (status != CADRE_OK) {
@@ -87,9 +60,10 @@ static cadre_status vet_nulls(const cdr_loader *loader, const cdr_component *com
         (source->saved && source->saved->never_null && !source->fit->conversion))
         return CADRE_OK;
     const cdr_table *const table = component->table;
-    const uint32_t *const slots = component->column->head.values;
+    const cdr_link *const link = component->model->links.items;
     for (uint32_t slot = 1; slot < table->end; slot++) {
-        if (cdr_table_live(table, slot) && slots[slot] == 0)
+        if (cdr_table_live(table, slot) &&
+            cdr_link_read(link, cdr_column_at(component->column, slot)) == 0)
             return CDR_FAIL(loader->error, CADRE_ERROR_INCOMPATIBLE,
                 "%s.%s may not be null, but the save has no reference for %s %u",
                 table->model->name, component->model->desc.name, table->model->name, slot);

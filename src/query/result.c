@@ -24,10 +24,8 @@ cdr_result_group *cdr_result_make_room(cdr_result *result, const cadre_allocator
     const uint32_t wanted = 1 + result->filled_blocks + blocks;
     if (wanted > result->pool_capacity && !result_grow_pool(result, allocator, wanted))
         return NULL;
-    if (!CDR_RESERVE(allocator, &result->groups, group + 1))
+    if (!CDR_EXTEND(allocator, &result->groups, group + 1))
         return NULL;
-    while (result->groups.count <= group)
-        result->groups.items[result->groups.count++] = NULL;
     if (!result->groups.items[group])
         result->groups.items[group] = CDR_NEW(allocator, cdr_result_group, 1);
     return result->groups.items[group];

@@ -1,7 +1,7 @@
 #include "refs/check.h"
 
-#include "refs/cells.h"
-#include "refs/rows.h"
+#include "refs/internal.h"
+#include "store/references.h"
 
 /* A bad reference, and where it was. */
 typedef struct check_fault {
@@ -22,7 +22,6 @@ typedef struct check_pass {
 
     /* The value being checked. */
     uint32_t row;
-    const cdr_link *link;
     uint32_t *before; /* the next fixed reference's previous value */
     bool rewritten;
 } check_pass;
@@ -33,28 +32,29 @@ static void check_note(check_pass *pass, check_fault fault)
         pass->first = fault;
 }
 
-static CDR_NOINLINE void check_repair(check_pass *pass, uint32_t *slot, uint32_t previous)
+static CDR_NOINLINE void check_repair(check_pass *pass, const cdr_link *link, uint32_t *slot,
+    uint32_t previous)
 {
     const uint32_t written = *slot;
-    const uint32_t target = pass->link->target;
+    const uint32_t target = link->target;
     pass->rewritten = true;
     *slot = cdr_is_provisional(written) ? cdr_births_resolve(pass->births, target, written) : 0;
     if (*slot != 0)
         return;
     if (cdr_table_live(&pass->store->tables[target], previous))
         *slot = previous;
-    check_note(pass, (check_fault){pass->link, pass->row, written, *slot, false});
+    check_note(pass, (check_fault){link, pass->row, written, *slot, false});
 }
 
-static void check_slot(void *context, uint32_t *slot)
+static inline void check_slot(void *context, const cdr_link *link, uint32_t *slot)
 {
     check_pass *const pass = context;
-    uint32_t *const before = pass->link->fixed != 0 ? pass->before++ : NULL;
+    uint32_t *const before = link->fixed != 0 ? pass->before++ : NULL;
     const uint32_t previous = before ? *before : 0;
-    const bool good = *slot == 0 ? !pass->never_null || previous == 0
-                                 : cdr_table_live(&pass->store->tables[pass->link->target], *slot);
-    if (CDR_UNLIKELY(!good))
-        check_repair(pass, slot, previous);
+    /* A failed creation can leave null where it may not be written. That is reported only once. */
+    const bool nulled = *slot == 0 && pass->never_null && previous != 0;
+    if (CDR_UNLIKELY(nulled || !cdr_reference_is_sound(&pass->store->tables[link->target], *slot)))
+        check_repair(pass, link, slot, previous);
     if (before && !pass->preview)
         *before = *slot;
 }
@@ -64,11 +64,9 @@ static void check_value(check_pass *pass, uint32_t row, void *value, uint32_t *b
     pass->row = row;
     pass->before = before;
     for (uint32_t i = 0; i < pass->links->count; i++) {
-        pass->link = &pass->links->items[i];
-        if (pass->link->step_count == 0)
-            check_slot(pass, (void *)((unsigned char *)value + pass->link->offset));
-        else if (!cdr_link_visit(pass->link, value, check_slot, pass))
-            check_note(pass, (check_fault){.link = pass->link, .row = row, .stray = true});
+        const cdr_link *const link = &pass->links->items[i];
+        if (!cdr_link_each(link, value, check_slot, pass))
+            check_note(pass, (check_fault){.link = link, .row = row, .stray = true});
     }
 }
 
@@ -122,29 +120,11 @@ static uint64_t check_skip_unchanged(const uint32_t *now, const uint32_t *before
 static uint64_t check_suspects(const check_pass *pass, const cdr_column *column, uint32_t first,
     uint64_t rows)
 {
-    const cdr_links *const links = pass->links;
     const size_t size = column->shape.size;
-    const unsigned char *const values = cdr_column_at(column, first);
-    if (size == sizeof(uint32_t) && links->fixed == 1)
-        rows = check_skip_unchanged(cdr_column_at(column, first),
-            cdr_column_at(column->before, first), rows);
-    uint64_t suspects = 0;
-    for (const cdr_link *link = links->items; link < links->items + links->count; link++) {
-        if (link->step_count != 0)
-            return rows;
-        const cdr_table *const target = &pass->store->tables[link->target];
-        const uint64_t *const live = target->live->head.present;
-        const uint32_t capacity = target->capacity;
-        const uint32_t null_is_good = !pass->never_null;
-        for (uint64_t bits = rows; bits; bits &= bits - 1) {
-            const uint32_t row = cdr_lowest_bit(bits);
-            const uint32_t slot = cdr_link_read(link, values + row * size);
-            if (CDR_UNLIKELY(slot >= capacity ||
-                             !(cdr_bits_test(live, slot) | ((slot == 0) & null_is_good))))
-                suspects |= cdr_bit(row);
-        }
-    }
-    return suspects;
+    const void *const values = cdr_column_at(column, first);
+    if (cdr_links_are_bare(pass->links, size))
+        rows = check_skip_unchanged(values, cdr_column_at(column->before, first), rows);
+    return cdr_references_suspects(pass->store, pass->links, values, size, rows, pass->never_null);
 }
 
 static void check_block(check_pass *pass, cdr_column *column, uint32_t block)
@@ -222,15 +202,14 @@ static cadre_status check_labelled_cell(const cdr_store *store, cdr_cell *cell, 
 {
     check_pass pass = {
         .store = store, .links = &cell->model->links, .births = births, .preview = preview};
-    const uint32_t length = cdr_cell_length(cell);
-    for (uint32_t i = 0; i < length; i++)
+    for (uint32_t i = 0; i < cell->count; i++)
         check_value(&pass, i, cdr_cell_at(cell, i),
             cell->before ? cell->before + (size_t)i * pass.links->fixed : NULL);
     if (CDR_LIKELY(pass.faults == 0))
         return CADRE_OK;
     cdr_error_set(error, CADRE_ERROR_REFERENCE, "%s %s",
         label ? label : cdr_cell_kind_name(cell->model->kind), cell->model->name);
-    if (length > 1)
+    if (cell->count > 1)
         cdr_error_append(error, "[%u]", pass.first.row);
     return check_report(&pass, system, error);
 }

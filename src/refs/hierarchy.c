@@ -77,8 +77,7 @@ cadre_status cdr_hierarchy_order(const cdr_component *component, uint32_t link, 
 {
     const cdr_table *const table = component->table;
     const cdr_link *const parent = &component->model->links.items[link];
-    if (component->model->isotope || parent->step_count != 0 ||
-        parent->target != table->model->index)
+    if (!cdr_link_names_parent(component->model, parent))
         return CDR_FAIL(error, CADRE_ERROR_ARGUMENT,
             "%s.%s%s%s cannot name a parent, since it is not a single reference to a %s",
             table->model->name, component->model->desc.name, parent->path[0] ? "." : "",

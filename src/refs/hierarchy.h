@@ -4,11 +4,17 @@
 
 #include "store/store.h"
 
+/* Whether each entity has at most one reference through the link, into its own archetype. */
+static inline bool cdr_link_names_parent(const cdr_component_model *component, const cdr_link *link)
+{
+    return !component->isotope && cdr_link_is_direct(link) && link->target == component->archetype;
+}
+
 /* Stores the table's entities depth first: each is followed by its descendants, and siblings are
  * in slot order. An entity whose parent is null, absent or left out is a root. With `deleting`,
  * `order` receives `live_count` slots; without, only those that are not deleting.
  *
- * CADRE_ERROR_ARGUMENT unless the link is one reference into the component's own archetype, and
+ * CADRE_ERROR_ARGUMENT unless the link names a parent, and
  * CADRE_ERROR_CYCLE, with the path, for an entity that is its own ancestor. */
 cadre_status cdr_hierarchy_order(const cdr_component *component, uint32_t link, bool deleting,
     uint32_t *order, cadre_error *error);

@@ -1,8 +1,7 @@
 #include "refs/holders.h"
 
-#include "refs/cells.h"
 #include "refs/hierarchy.h"
-#include "refs/rows.h"
+#include "refs/internal.h"
 
 #define HOLDERS_SHOWN 8
 
@@ -24,7 +23,7 @@ cadre_status cdr_holders_parents_first(cdr_refs *refs, cdr_link_place place, cad
     cdr_component *const component = link->index.component;
     const cdr_table *const table = component->table;
     if (link->order_since == 0 || link->order_replacements != table->replacements ||
-        cdr_rows_changed(component, link->order_since)) {
+        cdr_holders_changed(component, link->order_since)) {
         const uint32_t count = table->live_count - table->deleting_count;
         link->order_since = 0;
         if (!CDR_RESERVE(&refs->store->allocator, &link->order, CDR_MAX(count, 1)))
@@ -88,10 +87,10 @@ static cadre_status holders_in_component(holders_listing *listing, cdr_index *in
     CDR_TRY(cdr_refs_find_deleting(state, error));
     for (uint32_t i = 0; i < state->blocks.count; i++) {
         const uint32_t block = state->blocks.items[i];
-        const uint64_t *const deleting = cdr_deleting_words(state->table, block);
+        const uint64_t *const deleting = cdr_table_deleting_words(state->table, block);
         for (uint32_t word = 0; word < CDR_BLOCK_WORDS; word++) {
             for (uint64_t bits = deleting[word]; bits; bits &= bits - 1)
-                holders_add_entity(listing, index, cdr_rows_slot(block, word, bits));
+                holders_add_entity(listing, index, cdr_block_slot(block, word, bits));
         }
     }
     return CADRE_OK;
@@ -107,7 +106,7 @@ static void holders_in_cell(holders_listing *listing, const cdr_cell *cell, cadr
 {
     const cdr_links *const links = &cell->model->links;
     for (const cdr_link *link = links->items; link < links->items + links->count; link++) {
-        for (uint32_t i = 0; holders_wants(listing, link) && i < cdr_cell_length(cell); i++) {
+        for (uint32_t i = 0; holders_wants(listing, link) && i < cell->count; i++) {
             if (cdr_link_count(link, cdr_cell_at(cell, i), listing->slot) != 0)
                 holders_add(listing, link,
                     (cadre_holder){.kind = kind, .name = cell->model->name, .index = i});

@@ -87,9 +87,7 @@ static inline uint32_t cdr_index_rows(const cdr_index *index)
 /* Whether the copy has this pair. */
 bool cdr_index_has(const cdr_index *index, uint32_t holder, uint32_t target);
 
-/* These three keep the lists in step with the copy. False is a lack of memory. */
-bool cdr_index_add(cdr_index *index, uint32_t holder, uint32_t target);
-void cdr_index_remove(cdr_index *index, uint32_t target);
-bool cdr_index_fill(cdr_index *index);
+/* Whether a value of the component, or the set of entities that are alive, may have changed. */
+bool cdr_holders_changed(const cdr_component *component, uint64_t since);
 
 #endif

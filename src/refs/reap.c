@@ -1,44 +1,424 @@
-#include "refs/reap.h"
-
-#include "refs/cells.h"
 #include "refs/holders.h"
-#include "refs/rows.h"
+#include "refs/sweep.h"
+#include "store/references.h"
+#include "types/value.h"
 
-cadre_status cdr_refs_find_deleting(cdr_table_state *state, cadre_error *error)
+/* Any slot may be asked about: a callback may have written a global or a root since its check. */
+static bool reap_is_deleting(const cdr_table *table, uint32_t slot)
 {
-    cdr_table *const table = state->table;
-    if (state->replacements != table->replacements) {
-        state->replacements = table->replacements;
-        state->since = 0;
-    }
-    if (state->since == 0 || table->deleting_count == 0)
-        state->blocks.count = 0;
-    const cdr_stamps *const stamps = &table->deleting->presence;
-    if (table->deleting_count == 0 || stamps->latest <= state->since)
-        return CADRE_OK;
+    return slot < table->capacity && cdr_is_deleting(table, slot);
+}
 
-    const uint32_t blocks = cdr_table_blocks(table);
-    cdr_slot_array *const found = &state->spare_blocks;
-    if (!CDR_RESERVE(&table->store->allocator, found, CDR_MIN(blocks, table->deleting_count)))
-        return CDR_NO_MEMORY(error, "looking for deleted entities");
-    found->count = 0;
-    uint32_t stamped = cdr_stamps_next(stamps, state->since, 0);
-    for (uint32_t at = 0;;) {
-        const uint32_t known = at < state->blocks.count ? state->blocks.items[at] : CDR_NONE;
-        const uint32_t block = CDR_MIN(known, stamped);
-        if (block >= blocks)
-            break;
-        if (cdr_rows_any(cdr_deleting_words(table, block)))
-            found->items[found->count++] = block;
-        at += known == block;
-        if (stamped == block)
-            stamped = cdr_stamps_next(stamps, state->since, block + 1);
+static bool reap_is_kept(const cdr_table_state *state, uint32_t slot)
+{
+    return state->kept_count != 0 && cdr_bits_test(state->kept.items, slot);
+}
+
+/* How many entities the round will free. */
+static uint32_t reap_doomed_count(const cdr_table_state *state)
+{
+    return state->table->deleting_count - state->kept_count;
+}
+
+typedef struct cascade_run {
+    cdr_refs *refs;
+    cdr_table_state *holders; /* of the link being swept */
+    cdr_table_state *queue;
+    bool failed;
+} cascade_run;
+
+static void cascade_delete(void *context, cdr_column *column, uint32_t holder, uint32_t target)
+{
+    (void)column;
+    (void)target;
+    cascade_run *const run = context;
+    cdr_table_state *const state = run->holders;
+    const cdr_identities *const identities = &state->table->identities;
+    if (holder < identities->generation_count) /* freeing it comes next */
+        CDR_PREFETCH(&identities->generations[holder]);
+    if (!cdr_table_delete(state->table, holder) || !state->cascades)
+        return;
+    run->failed |= !CDR_PUSH(&run->refs->store->allocator, &state->fallen, holder);
+    if (!state->queued) {
+        state->queued = true;
+        state->next_queued = run->queue;
+        run->queue = state;
     }
-    const cdr_slot_array former = state->blocks;
-    state->blocks = *found;
-    *found = former;
-    state->since = cdr_clock_observe(&table->store->clock);
+}
+
+/* Deletes the holders of the entities in `wave` or, if that is NULL, of every deleting one. */
+static cadre_status cascade_from(cascade_run *run, const cdr_table_state *state,
+    const cadre_slots *wave, cadre_error *error)
+{
+    cdr_refs *const refs = run->refs;
+    const cdr_archetype_model *const model = state->table->model;
+    const cdr_sweep_visitor visitor = {cascade_delete, run};
+    for (uint32_t i = 0; i < model->inbound_count; i++) {
+        cdr_link_state *const link = cdr_refs_link(refs, model->inbound[i]);
+        if (link->index.link->rule != CADRE_CASCADE)
+            continue;
+        run->holders = &refs->tables[link->index.component->model->archetype];
+        if (wave) {
+            CDR_TRY(cdr_sweep_prepare(refs, link, wave->count, wave->count, error));
+            cdr_sweep_some(link, *wave, &visitor);
+        } else {
+            CDR_TRY(cdr_sweep_prepare_all(refs, link, error));
+            cdr_sweep_all(refs, link, &visitor);
+        }
+    }
+    return run->failed ? CDR_NO_MEMORY(error, "spreading deletions") : CADRE_OK;
+}
+
+static cadre_status reap_cascade(cdr_refs *refs, cadre_error *error)
+{
+    cascade_run run = {.refs = refs};
+    cadre_status status = CADRE_OK;
+    for (uint32_t i = 0; i < refs->store->model->archetype_count && status == CADRE_OK; i++) {
+        const cdr_table_state *const state = &refs->tables[i];
+        if (state->cascades && state->blocks.count != 0)
+            status = cascade_from(&run, state, NULL, error);
+    }
+    while (run.queue) {
+        cdr_table_state *const state = run.queue;
+        run.queue = state->next_queued;
+        state->queued = false;
+
+        const cdr_slot_array wave = state->fallen;
+        state->fallen = refs->batch;
+        state->fallen.count = 0;
+        refs->batch = wave;
+        if (status == CADRE_OK)
+            status = cascade_from(&run, state, &(cadre_slots){wave.items, wave.count}, error);
+    }
+    return status;
+}
+
+typedef struct events_search {
+    const cdr_store *store;
+    bool found;
+} events_search;
+
+static void events_find_deleting(void *context, const cdr_link *link, uint32_t *slot)
+{
+    events_search *const search = context;
+    search->found |= cdr_is_deleting(&search->store->tables[link->target], *slot);
+}
+
+/* Whether the event refers to a deleting entity under CADRE_CASCADE. */
+static bool events_falls(const cdr_store *store, const cdr_cell *queue, uint32_t event)
+{
+    const cdr_links *const links = &queue->model->links;
+    events_search search = {store, false};
+    for (uint32_t i = 0; i < links->count && !search.found; i++) {
+        const cdr_link *const link = &links->items[i];
+        if (link->rule == CADRE_CASCADE && store->tables[link->target].deleting_count != 0)
+            (void)cdr_link_each(link, cdr_cell_at(queue, event), events_find_deleting, &search);
+    }
+    return search.found;
+}
+
+/* Moves each reader's cursor back by the events before it that are about to go. */
+static void events_rewind_cursors(cdr_store *store, const cdr_cell *queue, uint32_t first)
+{
+    for (uint32_t i = 0; i < store->model->cell_count; i++) {
+        const cdr_cell *const cell = &store->cells[i];
+        if (cell->model->kind != CDR_CELL_CURSOR || &store->cells[cell->model->queue] != queue)
+            continue;
+        uint32_t *const cursor = cell->values;
+        for (uint32_t event = *cursor; event-- > first;)
+            *cursor -= events_falls(store, queue, event);
+    }
+}
+
+static void events_drop_from_queue(cdr_store *store, cdr_cell *queue)
+{
+    uint32_t kept = 0;
+    while (kept < queue->count && !events_falls(store, queue, kept))
+        kept++;
+    if (kept == queue->count)
+        return;
+    events_rewind_cursors(store, queue, kept);
+    const cdr_type *const type = queue->model->type;
+    for (uint32_t event = kept; event < queue->count; event++) {
+        if (events_falls(store, queue, event))
+            cdr_value_drop(type, cdr_cell_at(queue, event), 1);
+        else
+            memmove(cdr_cell_at(queue, kept++), cdr_cell_at(queue, event), type->desc.size);
+    }
+    queue->count = kept;
+}
+
+static void reap_drop_events(cdr_refs *refs)
+{
+    for (uint32_t i = 0; i < refs->store_cells; i++) {
+        if (refs->cells.items[i]->model->kind == CDR_CELL_EVENTS)
+            events_drop_from_queue(refs->store, refs->cells.items[i]);
+    }
+}
+
+/* The deleting entities that have no finalizer and that something alive restricts. */
+typedef struct reap_dangling {
+    uint64_t count;
+    cdr_entity first; /* by archetype, then by slot */
+} reap_dangling;
+
+typedef struct keep_run {
+    cdr_refs *refs;
+    cdr_table_state *target; /* of the references being visited */
+    reap_dangling *dangling; /* NULL while the reason for keeping is no error */
+    bool failed;
+} keep_run;
+
+static void keep_entity(keep_run *run, uint32_t slot)
+{
+    cdr_table_state *const state = run->target;
+    if (reap_is_kept(state, slot))
+        return;
+    const cadre_allocator *const allocator = &run->refs->store->allocator;
+    const cdr_entity entity = {state->table->model->index, slot};
+    if (!CDR_EXTEND(allocator, &state->kept, state->table->capacity / 64) ||
+        (state->keepers.count != 0 && !CDR_PUSH(allocator, &run->refs->stack, entity))) {
+        run->failed = true;
+        return;
+    }
+    cdr_bits_set(state->kept.items, slot);
+    state->kept_count++;
+
+    reap_dangling *const dangling = run->dangling;
+    if (dangling &&
+        (dangling->count++ == 0 || entity.archetype < dangling->first.archetype ||
+            (entity.archetype == dangling->first.archetype && slot < dangling->first.slot)))
+        dangling->first = entity;
+}
+
+static void keep_target(void *run, cdr_column *column, uint32_t holder, uint32_t target)
+{
+    (void)column;
+    (void)holder;
+    keep_entity(run, target);
+}
+
+static void keep_slot(void *context, const cdr_link *link, uint32_t *slot)
+{
+    (void)link;
+    keep_run *const run = context;
+    if (reap_is_deleting(run->target->table, *slot))
+        keep_entity(run, *slot);
+}
+
+static void keep_finalizing(keep_run *run, const cdr_column *finalizer)
+{
+    const cdr_table_state *const state = run->target;
+    for (uint32_t i = 0; i < state->blocks.count; i++) {
+        const uint32_t block = state->blocks.items[i];
+        uint64_t scratch[CDR_BLOCK_WORDS];
+        const uint64_t *const present = cdr_column_block(finalizer, block, scratch);
+        const uint64_t *const deleting = cdr_table_deleting_words(state->table, block);
+        for (uint32_t word = 0; word < CDR_BLOCK_WORDS; word++) {
+            for (uint64_t bits = present[word] & deleting[word]; bits; bits &= bits - 1)
+                keep_entity(run, cdr_block_slot(block, word, bits));
+        }
+    }
+}
+
+static cadre_status keep_restricted(keep_run *run, cadre_error *error)
+{
+    const cdr_table_state *const state = run->target;
+    const cdr_archetype_model *const model = state->table->model;
+    const cdr_sweep_visitor visitor = {keep_target, run};
+    for (uint32_t i = 0; i < model->inbound_count; i++) {
+        cdr_link_state *const link = cdr_refs_link(run->refs, model->inbound[i]);
+        if (link->index.link->rule == CADRE_RESTRICT && reap_doomed_count(state) != 0) {
+            CDR_TRY(cdr_sweep_prepare_all(run->refs, link, error));
+            cdr_sweep_all(run->refs, link, &visitor);
+        }
+    }
     return CADRE_OK;
+}
+
+static void keep_restricted_by_cells(keep_run *run, bool events)
+{
+    cdr_refs *const refs = run->refs;
+    for (uint32_t i = 0; i < refs->cells.count; i++) {
+        const cdr_cell *const cell = refs->cells.items[i];
+        if ((cell->model->kind == CDR_CELL_EVENTS) != events)
+            continue;
+        const cdr_links *const links = &cell->model->links;
+        for (const cdr_link *link = links->items; link < links->items + links->count; link++) {
+            run->target = &refs->tables[link->target];
+            if (link->rule == CADRE_RESTRICT && run->target->table->deleting_count != 0)
+                cdr_cell_each(cell, link, keep_slot, run);
+        }
+    }
+}
+
+static void keep_held_by(keep_run *run, const cdr_component *component, uint32_t holder)
+{
+    const cdr_links *const links = &component->model->links;
+    for (uint32_t i = 0; i < component->columns.count; i++) {
+        void *const value = cdr_column_find(component->columns.items[i], holder);
+        for (uint32_t at = 0; value && at < links->count; at++) {
+            const cdr_link *const link = &links->items[at];
+            run->target = &run->refs->tables[link->target];
+            if (link->rule != CADRE_CLEAR && reap_doomed_count(run->target) != 0)
+                (void)cdr_link_each(link, value, keep_slot, run);
+        }
+    }
+}
+
+static cadre_status reap_keep(cdr_refs *refs, reap_dangling *dangling, cadre_error *error)
+{
+    keep_run run = {.refs = refs};
+    refs->stack.count = 0;
+    for (uint32_t i = 0; i < refs->store->model->archetype_count; i++) {
+        cdr_table_state *const state = &refs->tables[i];
+        if (state->blocks.count == 0)
+            continue;
+        /* Finalizers come first, since a holder is no error while its target has one. */
+        run.target = state;
+        run.dangling = NULL;
+        for (uint32_t at = 0; at < state->finalizers.count; at++)
+            keep_finalizing(&run, state->table->components[state->finalizers.items[at]].column);
+        run.dangling = dangling;
+        CDR_TRY(keep_restricted(&run, error));
+    }
+    run.dangling = dangling;
+    keep_restricted_by_cells(&run, false);
+    run.dangling = NULL;
+    keep_restricted_by_cells(&run, true);
+
+    while (refs->stack.count != 0) {
+        const cdr_entity holder = refs->stack.items[--refs->stack.count];
+        const cdr_table_state *const state = &refs->tables[holder.archetype];
+        for (uint32_t i = 0; i < state->keepers.count; i++)
+            keep_held_by(&run, &state->table->components[state->keepers.items[i]], holder.slot);
+    }
+    return run.failed ? CDR_NO_MEMORY(error, "freeing entities") : CADRE_OK;
+}
+
+typedef struct clear_run {
+    const cdr_table_state *target;
+    const cdr_component *component;
+    const cdr_link *link;
+    cdr_column *stale; /* for a tracker's shadow */
+    bool removes;      /* the component is optional, and just this reference */
+    bool changed;      /* the value being visited */
+    bool released;     /* a deleting entity lost a finalizer */
+} clear_run;
+
+static void clear_slot(void *context, const cdr_link *link, uint32_t *slot)
+{
+    (void)link;
+    clear_run *const run = context;
+    if (reap_is_deleting(run->target->table, *slot) && !reap_is_kept(run->target, *slot)) {
+        *slot = 0;
+        run->changed = true;
+    }
+}
+
+static void clear_row(clear_run *run, cdr_column *column, uint32_t holder)
+{
+    unsigned char *const value = cdr_column_find(column, holder);
+    if (!value)
+        return;
+    run->changed = false;
+    (void)cdr_link_each(run->link, value, clear_slot, run);
+    if (!run->changed)
+        return;
+    if (run->removes) {
+        cdr_column_erase(column, holder);
+        run->released |= run->component->model->desc.kind == CADRE_COMPONENT_FINALIZER &&
+                         cdr_is_deleting(run->component->table, holder);
+    } else {
+        cdr_column_stamp_write(column, holder);
+    }
+    if (run->stale)
+        (void)cdr_column_insert(run->stale, holder);
+}
+
+static void clear_holder(void *context, cdr_column *column, uint32_t holder, uint32_t target)
+{
+    clear_run *const run = context;
+    if (reap_is_kept(run->target, target))
+        return;
+    if (column)
+        clear_row(run, column, holder);
+    for (uint32_t i = 0; !column && i < run->component->columns.count; i++)
+        clear_row(run, run->component->columns.items[i], holder);
+}
+
+static bool clear_link(const cdr_refs *refs, cdr_link_state *link)
+{
+    const cdr_store *const store = refs->store;
+    const cdr_component_model *const model = link->index.component->model;
+    clear_run run = {.target = &refs->tables[link->index.link->target],
+        .component = link->index.component,
+        .link = link->index.link};
+    if (model->role == CDR_ROLE_SHADOW)
+        run.stale = store->components[store->model->trackers[model->tracker].stale].column;
+    else
+        run.removes = !model->required && model->type->desc.kind == CADRE_TYPE_REFERENCE;
+
+    const cdr_sweep_visitor visitor = {clear_holder, &run};
+    cdr_sweep_all(refs, link, &visitor);
+    const cdr_table_state *const holders = &refs->tables[model->archetype];
+    for (uint32_t i = 0; holders->kept_count != 0 && i < holders->blocks.count; i++) {
+        const uint32_t block = holders->blocks.items[i];
+        cdr_sweep_block(link, block, holders->kept.items + (size_t)block * CDR_BLOCK_WORDS,
+            &visitor);
+    }
+    return run.released;
+}
+
+/* How many of a table's inbound links may have something to clear. */
+static uint32_t clear_inbound_count(const cdr_table_state *state)
+{
+    return reap_doomed_count(state) != 0 ? state->table->model->inbound_count : 0;
+}
+
+static cadre_status reap_prepare_clear(cdr_refs *refs, cadre_error *error)
+{
+    for (uint32_t i = 0; i < refs->store->model->archetype_count; i++) {
+        const cdr_table_state *const state = &refs->tables[i];
+        for (uint32_t at = 0; at < clear_inbound_count(state); at++) {
+            cdr_link_state *const link = cdr_refs_link(refs, state->table->model->inbound[at]);
+            if (link->index.link->rule == CADRE_CLEAR)
+                CDR_TRY(cdr_sweep_prepare_all(refs, link, error));
+        }
+    }
+    return CADRE_OK;
+}
+
+/* A cell cannot be deleted, so CADRE_CASCADE clears there too. Under CADRE_RESTRICT its targets
+ * were kept. */
+static void clear_cell(const cdr_refs *refs, cdr_cell *cell)
+{
+    const cdr_links *const links = &cell->model->links;
+    clear_run run = {0};
+    for (const cdr_link *link = links->items; link < links->items + links->count; link++) {
+        run.target = &refs->tables[link->target];
+        if (link->rule != CADRE_RESTRICT && reap_doomed_count(run.target) != 0)
+            cdr_cell_each(cell, link, clear_slot, &run);
+    }
+    if (run.changed)
+        cdr_cell_accept(cell);
+}
+
+/* Returns whether it took a finalizer from a deleting entity. */
+static bool reap_clear(cdr_refs *refs)
+{
+    bool released = false;
+    for (uint32_t i = 0; i < refs->store->model->archetype_count; i++) {
+        const cdr_table_state *const state = &refs->tables[i];
+        for (uint32_t at = 0; at < clear_inbound_count(state); at++) {
+            cdr_link_state *const link = cdr_refs_link(refs, state->table->model->inbound[at]);
+            if (link->index.link->rule == CADRE_CLEAR)
+                released |= clear_link(refs, link);
+        }
+    }
+    for (uint32_t i = 0; i < refs->cells.count; i++)
+        clear_cell(refs, refs->cells.items[i]);
+    return released;
 }
 
 static cadre_status reap_find_all(cdr_refs *refs, cadre_error *error)
@@ -49,17 +429,17 @@ static cadre_status reap_find_all(cdr_refs *refs, cadre_error *error)
 }
 
 /* Every step that can fail. */
-static cadre_status reap_plan(cdr_refs *refs, cdr_dangling *dangling, cadre_error *error)
+static cadre_status reap_plan(cdr_refs *refs, reap_dangling *dangling, cadre_error *error)
 {
     CDR_TRY(reap_find_all(refs, error));
-    CDR_TRY(cdr_reap_cascade(refs, error));
+    CDR_TRY(reap_cascade(refs, error));
     CDR_TRY(reap_find_all(refs, error));
-    cdr_cells_drop_events(refs);
-    CDR_TRY(cdr_reap_keep(refs, dangling, error));
-    CDR_TRY(cdr_reap_prepare_clear(refs, error));
+    reap_drop_events(refs);
+    CDR_TRY(reap_keep(refs, dangling, error));
+    CDR_TRY(reap_prepare_clear(refs, error));
     for (uint32_t i = 0; i < refs->store->model->archetype_count; i++) {
         const cdr_table_state *const state = &refs->tables[i];
-        const uint32_t doomed = state->table->deleting_count - state->kept_count;
+        const uint32_t doomed = reap_doomed_count(state);
         if (doomed != 0)
             CDR_TRY(cdr_table_prepare_free(state->table, doomed, error));
     }
@@ -72,14 +452,13 @@ static cadre_status reap_plan(cdr_refs *refs, cdr_dangling *dangling, cadre_erro
 static void reap_free(const cdr_table_state *state)
 {
     cdr_table *const table = state->table;
-    for (uint32_t i = 0; i < state->blocks.count && table->deleting_count > state->kept_count;
-         i++) {
+    for (uint32_t i = 0; i < state->blocks.count && reap_doomed_count(state) != 0; i++) {
         const uint32_t block = state->blocks.items[i];
         uint64_t doomed[CDR_BLOCK_WORDS];
-        memcpy(doomed, cdr_deleting_words(table, block), sizeof doomed);
+        memcpy(doomed, cdr_table_deleting_words(table, block), sizeof doomed);
         for (uint32_t word = 0; state->kept_count != 0 && word < CDR_BLOCK_WORDS; word++)
             doomed[word] &= ~state->kept.items[(size_t)block * CDR_BLOCK_WORDS + word];
-        if (cdr_rows_any(doomed))
+        if (cdr_block_any(doomed))
             cdr_table_free_block(table, block, doomed);
     }
 }
@@ -113,10 +492,10 @@ static void reap_note_round(cdr_refs *refs)
 static cadre_status reap_round(cdr_refs *refs, bool *again, cadre_error *error)
 {
     const uint32_t table_count = refs->store->model->archetype_count;
-    cdr_dangling dangling = {0};
+    reap_dangling dangling = {0};
     refs->round++;
     const cadre_status status = reap_plan(refs, &dangling, error);
-    *again = status == CADRE_OK && cdr_reap_clear(refs);
+    *again = status == CADRE_OK && reap_clear(refs);
     for (uint32_t i = 0; i < table_count; i++) {
         if (status == CADRE_OK)
             reap_free(&refs->tables[i]);
@@ -127,7 +506,7 @@ static cadre_status reap_round(cdr_refs *refs, bool *again, cadre_error *error)
     /* Freeing handed trackers their last values, which may refer to others just freed. */
     for (uint32_t i = 0; i < refs->store_cells; i++) {
         if (refs->cells.items[i]->model->kind == CDR_CELL_REMOVED)
-            cdr_cell_null_free(refs->store, refs->cells.items[i]);
+            cdr_cell_null_unsound(refs->store, refs->cells.items[i]);
     }
     reap_note_round(refs);
     return dangling.count != 0 ? CADRE_ERROR_DANGLING : CADRE_OK;

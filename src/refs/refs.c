@@ -1,5 +1,6 @@
-#include "refs/cells.h"
+#include "refs/internal.h"
 #include "refs/roots.h"
+#include "store/references.h"
 
 static bool refs_describe_table(cdr_refs *refs, cdr_table_state *state, cdr_table *table)
 {
@@ -123,6 +124,43 @@ void cdr_refs_destroy(cdr_refs *refs)
     CDR_DELETE(allocator, refs, 1);
 }
 
+cadre_status cdr_refs_find_deleting(cdr_table_state *state, cadre_error *error)
+{
+    cdr_table *const table = state->table;
+    if (state->replacements != table->replacements) {
+        state->replacements = table->replacements;
+        state->since = 0;
+    }
+    if (state->since == 0 || table->deleting_count == 0)
+        state->blocks.count = 0;
+    const cdr_stamps *const stamps = &table->deleting->presence;
+    if (table->deleting_count == 0 || stamps->latest <= state->since)
+        return CADRE_OK;
+
+    const uint32_t blocks = cdr_table_blocks(table);
+    cdr_slot_array *const found = &state->spare_blocks;
+    if (!CDR_RESERVE(&table->store->allocator, found, CDR_MIN(blocks, table->deleting_count)))
+        return CDR_NO_MEMORY(error, "looking for deleted entities");
+    found->count = 0;
+    uint32_t stamped = cdr_stamps_next(stamps, state->since, 0);
+    for (uint32_t at = 0;;) {
+        const uint32_t known = at < state->blocks.count ? state->blocks.items[at] : CDR_NONE;
+        const uint32_t block = CDR_MIN(known, stamped);
+        if (block >= blocks)
+            break;
+        if (cdr_block_any(cdr_table_deleting_words(table, block)))
+            found->items[found->count++] = block;
+        at += known == block;
+        if (stamped == block)
+            stamped = cdr_stamps_next(stamps, state->since, block + 1);
+    }
+    const cdr_slot_array former = state->blocks;
+    state->blocks = *found;
+    *found = former;
+    state->since = cdr_clock_observe(&table->store->clock);
+    return CADRE_OK;
+}
+
 cadre_status cdr_refs_prepare_holders(cdr_refs *refs, uint32_t component, uint32_t link,
     const cdr_index **index, cadre_error *error)
 {
@@ -133,11 +171,25 @@ cadre_status cdr_refs_prepare_holders(cdr_refs *refs, uint32_t component, uint32
     return CADRE_OK;
 }
 
+static void refs_remap_slot(void *new_slots, const cdr_link *link, uint32_t *slot)
+{
+    (void)link;
+    *slot = ((const uint32_t *)new_slots)[*slot];
+}
+
 void cdr_refs_remap_outside(cdr_refs *refs, uint32_t archetype, const uint32_t *new_slots)
 {
     const cadre_allocator *const allocator = &refs->store->allocator;
     const cdr_table *const table = &refs->store->tables[archetype];
-    cdr_cells_remap(refs, archetype, new_slots);
+    for (uint32_t i = 0; i < refs->cells.count; i++) {
+        cdr_cell *const cell = refs->cells.items[i];
+        const cdr_links *const links = &cell->model->links;
+        for (const cdr_link *link = links->items; link < links->items + links->count; link++) {
+            if (link->target == archetype)
+                cdr_cell_each(cell, link, refs_remap_slot, (void *)new_slots);
+        }
+        cdr_cell_accept(cell);
+    }
 
     /* All of this is out of date, and the table may have shrunk. */
     for (uint32_t i = 0; i < refs->link_count; i++) {
@@ -155,7 +207,7 @@ void cdr_refs_state_replaced(cdr_refs *refs)
     for (uint32_t i = 0; i < refs->cells.count; i++) {
         cdr_cell *const cell = refs->cells.items[i];
         if (i >= refs->store_cells || cell->model->transient)
-            cdr_cell_null_free(refs->store, cell);
+            cdr_cell_null_unsound(refs->store, cell);
     }
     for (uint32_t i = 0; i < refs->store->model->archetype_count; i++)
         refs->tables[i].since = 0;

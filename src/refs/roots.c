@@ -1,7 +1,7 @@
 #include "refs/roots.h"
 
-#include "refs/cells.h"
-#include "store/component.h"
+#include "refs/internal.h"
+#include "store/references.h"
 
 /* The links of one type under one rule, which roots share. */
 typedef struct cdr_root_shape {
@@ -63,7 +63,7 @@ static cadre_status root_check_place(const cdr_refs *refs, const void *values, s
 {
     for (uint32_t i = 0; i < refs->cells.count; i++) {
         const cdr_cell *const cell = refs->cells.items[i];
-        const size_t held = (size_t)cdr_cell_length(cell) * cell->model->type->desc.size;
+        const size_t held = (size_t)cell->count * cell->model->type->desc.size;
         if (root_overlaps(values, size, cell->values, held))
             return CDR_FAIL(error, CADRE_ERROR_ARGUMENT, "it overlaps %s %s",
                 cdr_cell_label(refs, i), cell->model->name);
@@ -107,7 +107,7 @@ static cadre_status root_insert(cdr_refs *refs, const cadre_root_desc *desc,
         root_free(allocator, &root->cell);
         return CDR_NO_MEMORY(error, "adding a root");
     }
-    cdr_cell_remember(&root->cell);
+    cdr_cell_accept(&root->cell);
     return CADRE_OK;
 }
 

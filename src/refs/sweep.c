@@ -1,7 +1,5 @@
 #include "refs/sweep.h"
 
-#include "refs/rows.h"
-
 /* Rows that a scan reads in the time that an index needs for an entity newly deleted, which
  * changes a block of its own; and for one that is still waiting, which is only looked up. */
 #define SWEEP_ROWS_PER_FRESH 256U
@@ -84,8 +82,9 @@ typedef struct sweep_row {
     uint32_t holder;
 } sweep_row;
 
-static void sweep_slot(void *context, uint32_t *slot) /* NOLINT(*non-const*) */
+static void sweep_slot(void *context, const cdr_link *link, uint32_t *slot)
 {
+    (void)link;
     const sweep_row *const row = context;
     if (cdr_is_deleting(row->target, *slot))
         row->visitor->visit(row->visitor->context, row->column, row->holder, *slot);
@@ -101,15 +100,11 @@ static void sweep_column_block(const cdr_link_state *state, cdr_column *column, 
     for (uint32_t word = 0; word < CDR_BLOCK_WORDS; word++) {
         const uint32_t first = (block << CDR_BLOCK_SHIFT) + word * 64;
         uint64_t bits = rows[word] & present[word];
-        if (bits != 0 && link->step_count == 0 && !column->sparse)
+        if (bits != 0 && cdr_link_is_direct(link) && !column->sparse)
             bits = sweep_dense_word(state, column, first, bits);
         for (; bits; bits &= bits - 1) {
             row.holder = first + cdr_lowest_bit(bits);
-            unsigned char *const value = cdr_column_at(column, row.holder);
-            if (link->step_count == 0)
-                sweep_slot(&row, (void *)(value + link->offset));
-            else
-                cdr_link_visit(link, value, sweep_slot, &row);
+            (void)cdr_link_each(link, cdr_column_at(column, row.holder), sweep_slot, &row);
         }
     }
 }
@@ -118,7 +113,7 @@ void cdr_sweep_block(const cdr_link_state *link, uint32_t block,
     const uint64_t rows[CDR_BLOCK_WORDS], const cdr_sweep_visitor *visitor)
 {
     const cdr_component *const component = link->index.component;
-    if (!cdr_rows_any(rows))
+    if (!cdr_block_any(rows))
         return;
     for (uint32_t i = 0; i < component->columns.count; i++)
         sweep_column_block(link, component->columns.items[i], block, rows, visitor);
@@ -129,7 +124,7 @@ static void sweep_scan(const cdr_link_state *link, const cdr_sweep_visitor *visi
     const cdr_table *const table = link->index.component->table;
     for (uint32_t block = 0; block < cdr_table_blocks(table); block++) {
         uint64_t alive[CDR_BLOCK_WORDS];
-        cdr_rows_alive(table, block, alive);
+        cdr_table_alive_words(table, block, alive);
         cdr_sweep_block(link, block, alive, visitor);
     }
 }
@@ -150,10 +145,10 @@ void cdr_sweep_all(const cdr_refs *refs, cdr_link_state *link, const cdr_sweep_v
     const cdr_table_state *const target = &refs->tables[link->index.link->target];
     for (uint32_t i = 0; i < target->blocks.count; i++) {
         const uint32_t block = target->blocks.items[i];
-        const uint64_t *const deleting = cdr_deleting_words(target->table, block);
+        const uint64_t *const deleting = cdr_table_deleting_words(target->table, block);
         for (uint32_t word = 0; word < CDR_BLOCK_WORDS; word++) {
             for (uint64_t bits = deleting[word]; bits; bits &= bits - 1)
-                sweep_look_up(link, cdr_rows_slot(block, word, bits), visitor);
+                sweep_look_up(link, cdr_block_slot(block, word, bits), visitor);
         }
     }
 }

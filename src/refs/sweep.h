@@ -3,7 +3,7 @@
 #ifndef CDR_SWEEP_H
 #define CDR_SWEEP_H
 
-#include "refs/state.h"
+#include "refs/internal.h"
 
 /* Hears of a reference to a deleting entity, perhaps more than once. `column` is NULL where the
  * key of an isotope is not known. It may delete the holder or change its value. */

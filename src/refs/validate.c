@@ -1,41 +1,25 @@
-/* Whole-structure checks, which share no logic with what they check. */
-#include "refs/cells.h"
-#include "refs/rows.h"
-
-typedef struct audit_search {
-    const cdr_table *target;
-    uint32_t bad;
-} audit_search;
-
-static void audit_slot(void *context, uint32_t *slot) /* NOLINT(*non-const*) */
-{
-    audit_search *const search = context;
-    if (*slot != 0 && !cdr_table_live(search->target, *slot))
-        search->bad = *slot;
-}
+/* What cadre_validate asks of references: that each is sound, and that the reverse indexes agree
+ * with the columns. */
+#include "refs/internal.h"
+#include "store/references.h"
 
 /* Begins the message if the value has a reference to a free slot. */
-static bool audit_value(const cdr_store *store, const cdr_links *links, void *value,
+static bool audit_value(const cdr_store *store, const cdr_links *links, const void *value,
     cadre_error *error)
 {
-    for (const cdr_link *link = links->items; link < links->items + links->count; link++) {
-        audit_search search = {&store->tables[link->target], 0};
-        cdr_link_visit(link, value, audit_slot, &search);
-        if (search.bad != 0) {
-            cdr_error_set(error, CADRE_ERROR_INVALID, "%s%s refers to %s %u, which does not exist",
-                link->path[0] != '\0' ? "." : "", link->path, link->target_name, search.bad);
-            return false;
-        }
-    }
-    return true;
+    const cdr_bad_reference bad = cdr_references_first_bad(store, links, value);
+    if (bad.link)
+        cdr_error_set(error, CADRE_ERROR_INVALID, "%s%s refers to %s %u, which does not exist",
+            bad.link->path[0] != '\0' ? "." : "", bad.link->path, bad.link->target_name, bad.slot);
+    return !bad.link;
 }
 
 static cadre_status audit_column(const cdr_component *component, const cdr_column *column,
     cadre_error *error)
 {
     const cdr_table *const table = component->table;
-    for (uint32_t slot = cdr_column_next(column, 0); slot != CDR_NONE;
-         slot = cdr_column_next(column, slot + 1)) {
+    for (uint32_t slot = 0;
+         (slot = cdr_references_next_suspect(component, column, slot + 1)) != CDR_NONE;) {
         if (column->before && cdr_column_has(column->before, slot))
             continue;
         if (!audit_value(table->store, &component->model->links, cdr_column_at(column, slot),
@@ -52,15 +36,14 @@ cadre_status cdr_validate_references(const cdr_store *store, bool cells, cadre_e
 {
     for (uint32_t i = 0; i < store->model->component_count; i++) {
         const cdr_component *const component = &store->components[i];
-        for (uint32_t key = 0; component->model->links.count != 0 && key < component->columns.count;
-             key++)
+        for (uint32_t key = 0; key < component->columns.count; key++)
             CDR_TRY(audit_column(component, component->columns.items[key], error));
     }
     for (uint32_t i = 0; i < store->model->cell_count; i++) {
         const cdr_cell *const cell = &store->cells[i];
         if (cell->model->links.count == 0 || (!cells && !cdr_cell_is_queue(cell->model)))
             continue;
-        for (uint32_t at = 0; at < cdr_cell_length(cell); at++) {
+        for (uint32_t at = 0; at < cell->count; at++) {
             if (!audit_value(store, &cell->model->links, cdr_cell_at(cell, at), error)) {
                 cdr_error_prefix(error, "%s %s", cdr_cell_kind_name(cell->model->kind),
                     cell->model->name);
@@ -77,8 +60,9 @@ typedef struct audit_copy {
     bool missing;
 } audit_copy;
 
-static void audit_copied_slot(void *context, uint32_t *slot) /* NOLINT(*non-const*) */
+static void audit_copied_slot(void *context, const cdr_link *link, uint32_t *slot)
 {
+    (void)link;
     audit_copy *const copy = context;
     copy->missing |= *slot != 0 && (copy->holder >= cdr_index_rows(copy->index) ||
                                        !cdr_index_has(copy->index, copy->holder, *slot));
@@ -93,7 +77,7 @@ static bool audit_holder(const cdr_index *index, uint32_t holder)
     for (uint32_t key = 0; key < keys; key++) {
         void *const value = cdr_column_find(component->columns.items[key], holder);
         if (value)
-            cdr_link_visit(index->link, value, audit_copied_slot, &copy);
+            (void)cdr_link_each(index->link, value, audit_copied_slot, &copy);
     }
     const cadre_slots targets =
         holder < cdr_index_rows(index) ? cdr_index_copied(index, holder) : (cadre_slots){NULL, 0};

@@ -1,5 +1,5 @@
 /* Cells: globals, the state of systems, and queues. */
-#include "store/component.h"
+#include "store/references.h"
 #include "types/value.h"
 
 static size_t cell_alignment(const cdr_cell *cell)
@@ -91,6 +91,14 @@ cadre_status cdr_cell_emit(cdr_store *store, cdr_cell *cell, const void *event, 
 
 void cdr_cell_accept(cdr_cell *cell)
 {
-    if (cell->before)
-        cdr_links_gather(&cell->model->links, cell->values, cell->before);
+    const cdr_links *const links = &cell->model->links;
+    for (uint32_t i = 0; cell->before && i < cell->count; i++)
+        cdr_links_gather(links, cdr_cell_at(cell, i), cell->before + (size_t)i * links->fixed);
+}
+
+void cdr_cell_each(const cdr_cell *cell, const cdr_link *link, cdr_link_visitor *visit,
+    void *context)
+{
+    for (uint32_t i = 0; i < cell->count; i++)
+        (void)cdr_link_each(link, cdr_cell_at(cell, i), visit, context);
 }

@@ -88,6 +88,20 @@ static inline const uint64_t *cdr_column_block(const cdr_column *column, uint32_
     return scratch;
 }
 
+static inline bool cdr_block_any(const uint64_t words[CDR_BLOCK_WORDS])
+{
+    uint64_t any = 0;
+    for (uint32_t i = 0; i < CDR_BLOCK_WORDS; i++)
+        any |= words[i];
+    return any != 0;
+}
+
+/* The slot of the lowest bit of `bits`, which is word `word` of a block. */
+static inline uint32_t cdr_block_slot(uint32_t block, uint32_t word, uint64_t bits)
+{
+    return (block << CDR_BLOCK_SHIFT) + word * 64 + cdr_lowest_bit(bits);
+}
+
 /* The first present slot at or after `slot`, or CDR_NONE. Empty regions are skipped. */
 uint32_t cdr_column_next(const cdr_column *column, uint32_t slot);
 

@@ -4,7 +4,7 @@
 #ifndef CDR_COMPONENT_H
 #define CDR_COMPONENT_H
 
-#include "store/table.h"
+#include "store/references.h"
 
 /* The shape of the component's columns. */
 cdr_column_shape cdr_component_shape(const cdr_component *component);
@@ -72,15 +72,6 @@ const void *cdr_component_get(const cdr_component *component, uint32_t key, uint
 cadre_status cdr_component_edit(cdr_component *component, uint32_t key, uint32_t slot, void **value,
     cadre_error *error);
 
-/* Opens the present rows from `first` up to `end` of a column whose type holds references: keeps
- * their fixed references in `before`, unless they are open already. References in open rows are
- * unchecked, and may be anything, until refs/check.h closes them. False without memory. */
-bool cdr_component_open(const cdr_component *component, cdr_column *column, uint32_t first,
-    uint32_t end);
-
-/* Makes the column's `before`, if it has none. False without memory. */
-bool cdr_component_prepare_open(const cdr_component *component, cdr_column *column);
-
 /* As the public functions do, with the slot and the value's references checked. */
 cadre_status cdr_component_set(cdr_component *component, uint32_t key, uint32_t slot,
     const void *value, cadre_error *error);
@@ -93,13 +84,5 @@ cadre_status cdr_component_remove(cdr_component *component, uint32_t key, uint32
  * provisional references. A row that was absent held null references before. */
 cadre_status cdr_component_set_open(cdr_component *component, uint32_t key, uint32_t slot,
     const void *value, cadre_error *error);
-
-/* Whether each reference in a value is null or live. `owner` and `member` name it in the error. */
-cadre_status cdr_check_references(const cdr_store *store, const cdr_links *links, const void *value,
-    const char *owner, const char *member, cadre_error *error);
-
-/* The same for a component's value, which also refuses null where it must. */
-cadre_status cdr_component_check(const cdr_component *component, const void *value,
-    cadre_error *error);
 
 #endif

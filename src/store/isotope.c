@@ -1,30 +1,30 @@
 /* An isotope's columns: one for each key. */
+#include "base/sorted.h"
 #include "store/component.h"
+
+static uint64_t isotope_key_at(const void *columns, uint32_t index)
+{
+    return ((cdr_column *const *)columns)[index]->key;
+}
 
 /* The position of the first column whose key is at least `key`. */
 static uint32_t isotope_seek(const cdr_component *component, uint32_t key)
 {
+    return cdr_search(component->columns.items, component->columns.count, key, isotope_key_at);
+}
+
+CDR_INLINE cdr_column *isotope_column(const cdr_component *component, uint32_t key)
+{
     cdr_column *const *const columns = component->columns.items;
-    uint32_t low = 0;
-    uint32_t high = component->columns.count;
-    if (key < high && columns[key]->key == key)
-        return key; /* keys are often numbered from 0 */
-    while (low < high) {
-        const uint32_t middle = low + (high - low) / 2;
-        if (columns[middle]->key < key)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    if (key < component->columns.count && columns[key]->key == key)
+        return columns[key]; /* keys are often numbered from 0 */
+    const uint32_t at = isotope_seek(component, key);
+    return at < component->columns.count && columns[at]->key == key ? columns[at] : NULL;
 }
 
 cdr_column *cdr_isotope_find(const cdr_component *component, uint32_t key)
 {
-    const uint32_t at = isotope_seek(component, key);
-    return at < component->columns.count && component->columns.items[at]->key == key
-               ? component->columns.items[at]
-               : NULL;
+    return isotope_column(component, key);
 }
 
 void cdr_component_fill(const cdr_component *component, cdr_column *column, uint32_t first,
@@ -43,7 +43,7 @@ void cdr_component_fill(const cdr_component *component, cdr_column *column, uint
 cadre_status cdr_isotope_ensure(cdr_component *component, uint32_t key, cdr_column **column,
     cadre_error *error)
 {
-    *column = cdr_component_column(component, key);
+    *column = component->column ? component->column : isotope_column(component, key);
     if (*column)
         return CADRE_OK;
     const cdr_table *const table = component->table;

@@ -1,19 +1,16 @@
 /* The names of an isotope's keys. */
 #include "base/hasher.h"
+#include "base/sorted.h"
 #include "store/component.h"
+
+static uint64_t key_of_name(const void *names, uint32_t index)
+{
+    return ((const cdr_key_name *)names)[index].key;
+}
 
 static uint32_t key_seek(const cdr_component *component, uint32_t key)
 {
-    uint32_t low = 0;
-    uint32_t high = component->names.count;
-    while (low < high) {
-        const uint32_t middle = low + (high - low) / 2;
-        if (component->names.items[middle].key < key)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    return cdr_search(component->names.items, component->names.count, key, key_of_name);
 }
 
 const char *cdr_key_name_of(const cdr_component *component, uint32_t key)
@@ -142,20 +139,19 @@ bool cdr_key_has_values(const cdr_component *component, uint32_t key)
     return column && cdr_column_key_is_state(column);
 }
 
-/* The first key from `key` on that has no name. */
+/* How many lower keys have no name. It never falls, and stays the same along consecutive keys. */
+static uint64_t key_unnamed_below(const void *names, uint32_t index)
+{
+    return key_of_name(names, index) - index;
+}
+
+/* The first key from `key` on that has no name. If `unnamed` such keys lie below `key`, it is the
+ * next one: past those, and past each name that has no more than that many below it. */
 static uint32_t key_skip_named(const cdr_component *component, uint32_t key)
 {
-    const uint32_t first = key_seek(component, key);
-    uint32_t run = 0;
-    uint32_t high = component->names.count - first;
-    while (run < high) {
-        const uint32_t middle = run + (high - run) / 2;
-        if (component->names.items[first + middle].key - key == middle)
-            run = middle + 1;
-        else
-            high = middle;
-    }
-    return key + run;
+    const uint32_t unnamed = key - key_seek(component, key);
+    return unnamed + cdr_search(component->names.items, component->names.count,
+                         (uint64_t)unnamed + 1, key_unnamed_below);
 }
 
 uint32_t cdr_key_unused(const cdr_component *component, uint32_t from)

@@ -1,41 +1,75 @@
-/* Checking the references in a value before it enters the store, and opening rows for writes that
- * are checked afterwards. */
-#include "store/component.h"
+/* Checking references where they enter the store, and opening rows. */
+#include "store/references.h"
+
+uint32_t cdr_references_next_suspect(const cdr_component *component, const cdr_column *column,
+    uint32_t slot)
+{
+    const cdr_links *const links = &component->model->links;
+    if (links->count == 0)
+        return CDR_NONE;
+    if (column->sparse)
+        return cdr_column_next(column, slot);
+    for (; slot < component->table->end; slot = (slot | 63) + 1) {
+        const uint32_t first = slot & ~63U;
+        const uint64_t rows = column->head.present[slot / 64] & (UINT64_MAX << slot % 64);
+        const uint64_t suspects = cdr_references_suspects(component->table->store, links,
+            cdr_column_at(column, first), column->shape.size, rows, false);
+        if (suspects != 0)
+            return first + cdr_lowest_bit(suspects);
+    }
+    return CDR_NONE;
+}
 
 typedef struct reference_search {
-    const cdr_table *target;
+    const cdr_store *store;
     uint32_t bad;
 } reference_search;
 
-static void reference_consider(void *context, uint32_t *slot) /* NOLINT(*non-const-parameter) */
+static void reference_consider(void *context, const cdr_link *link, uint32_t *place)
 {
     reference_search *const search = context;
-    if (*slot != 0 && search->bad == 0 && !cdr_table_live(search->target, *slot))
-        search->bad = *slot;
+    uint32_t slot;
+    memcpy(&slot, (const void *)place, sizeof slot);
+    if (!cdr_reference_is_sound(&search->store->tables[link->target], slot) && search->bad == 0)
+        search->bad = slot;
+}
+
+cdr_bad_reference cdr_references_first_bad(const cdr_store *store, const cdr_links *links,
+    const void *value)
+{
+    reference_search search = {store, 0};
+    bool declared = true;
+    for (uint32_t i = 0; i < links->count; i++) {
+        declared &= cdr_link_each(&links->items[i], (void *)value, reference_consider, &search);
+        if (CDR_UNLIKELY(search.bad != 0))
+            return (cdr_bad_reference){&links->items[i], search.bad, !declared};
+    }
+    return (cdr_bad_reference){NULL, 0, !declared};
+}
+
+static CDR_NOINLINE cadre_status reference_check_closely(const cdr_store *store,
+    const cdr_links *links, const void *value, const char *owner, const char *member,
+    cadre_error *error)
+{
+    const cdr_bad_reference bad = cdr_references_first_bad(store, links, value);
+    if (CDR_UNLIKELY(bad.stray))
+        return CDR_FAIL(error, CADRE_ERROR_HOOK,
+            "%s: a trace hook reported an archetype that its type's target does not name",
+            member ? member : owner);
+    if (CDR_LIKELY(!bad.link))
+        return CADRE_OK;
+    cdr_table_refuse(&store->tables[bad.link->target], bad.slot, "refer to", error);
+    cdr_error_prefix(error, "%s%s%s%s%s: ", owner, member ? "." : "", member ? member : "",
+        bad.link->path[0] ? "." : "", bad.link->path);
+    return CADRE_ERROR_REFERENCE;
 }
 
 cadre_status cdr_check_references(const cdr_store *store, const cdr_links *links, const void *value,
     const char *owner, const char *member, cadre_error *error)
 {
-    for (uint32_t i = 0; i < links->count; i++) {
-        const cdr_link *const link = &links->items[i];
-        reference_search search = {&store->tables[link->target], 0};
-        if (CDR_LIKELY(link->step_count == 0)) {
-            uint32_t slot = cdr_link_read(link, value);
-            reference_consider(&search, &slot);
-        } else if (!cdr_link_visit(link, (void *)value, reference_consider, &search)) {
-            return CDR_FAIL(error, CADRE_ERROR_HOOK,
-                "%s: a trace hook reported an archetype that its type's target does not name",
-                member ? member : owner);
-        }
-        if (CDR_UNLIKELY(search.bad != 0)) {
-            cdr_table_refuse(search.target, search.bad, "refer to", error);
-            cdr_error_prefix(error, "%s%s%s%s%s: ", owner, member ? "." : "", member ? member : "",
-                link->path[0] ? "." : "", link->path);
-            return CADRE_ERROR_REFERENCE;
-        }
-    }
-    return CADRE_OK;
+    if (CDR_LIKELY(cdr_references_suspects(store, links, value, 0, 1, false) == 0))
+        return CADRE_OK;
+    return reference_check_closely(store, links, value, owner, member, error);
 }
 
 cadre_status cdr_component_check(const cdr_component *component, const void *value,
@@ -43,21 +77,33 @@ cadre_status cdr_component_check(const cdr_component *component, const void *val
 {
     const cdr_component_model *const model = component->model;
     const cdr_table *const table = component->table;
-    if (model->never_null) {
-        uint32_t slot = 0;
-        if (value)
-            memcpy(&slot, value, sizeof slot);
-        if (slot == 0)
-            return CDR_FAIL(error, CADRE_ERROR_REFERENCE,
-                "%s.%s cannot be null: a required reference may be only under CADRE_CLEAR",
-                table->model->name, model->desc.name);
-    }
+    if (model->never_null && (!value || cdr_link_read(model->links.items, value) == 0))
+        return CDR_FAIL(error, CADRE_ERROR_REFERENCE,
+            "%s.%s cannot be null: a required reference may be only under CADRE_CLEAR",
+            table->model->name, model->desc.name);
     if (model->links.count == 0 || !value)
         return CADRE_OK;
     return cdr_check_references(table->store, &model->links, value, table->model->name,
         model->desc.name, error);
 }
 
+static void reference_null_unsound(void *context, const cdr_link *link, uint32_t *slot)
+{
+    const cdr_store *const store = context;
+    if (!cdr_reference_is_sound(&store->tables[link->target], *slot))
+        *slot = 0;
+}
+
+void cdr_cell_null_unsound(const cdr_store *store, cdr_cell *cell)
+{
+    for (uint32_t i = 0; i < cell->count; i++)
+        (void)cdr_links_each(&cell->model->links, cdr_cell_at(cell, i), reference_null_unsound,
+            (void *)store);
+    cdr_cell_accept(cell);
+}
+
+/* `before` is a column itself, dense or sparse like its owner. Its presence bits are the open rows,
+ * and its stamps lead the check to them without a pass over the table. */
 bool cdr_component_prepare_open(const cdr_component *component, cdr_column *column)
 {
     if (!column->before) {
@@ -78,7 +124,7 @@ static void reference_open_word(const cdr_links *links, cdr_column *column, uint
     const uint32_t first = word * 64;
     before->head.present[word] |= rows;
     cdr_column_stamp_presence(before, first);
-    if (rows == UINT64_MAX && column->shape.size == sizeof(uint32_t) && links->fixed == 1) {
+    if (rows == UINT64_MAX && cdr_links_are_bare(links, column->shape.size)) {
         memcpy(cdr_column_at(before, first), cdr_column_at(column, first), 64 * sizeof(uint32_t));
         return;
     }

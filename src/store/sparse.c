@@ -1,6 +1,7 @@
 #include "store/sparse.h"
 
 #include "base/bits.h"
+#include "base/sorted.h"
 #include "store/stamps.h"
 
 /* A page is what one leaf of a sparse column's stamps covers. */
@@ -64,19 +65,15 @@ static unsigned char *sparse_value(const cdr_sparse *sparse, uint32_t place)
     return sparse->chunks.items[place >> sparse->chunk_shift] + within * sparse->stride;
 }
 
-/* The position of the first entry at or after `slot`. The search has no branch to mispredict. */
+static uint64_t sparse_slot_at(const void *entries, uint32_t index)
+{
+    return ((const sparse_entry *)entries)[index].slot;
+}
+
+/* The position of the first entry at or after `slot`. */
 static uint32_t sparse_seek(const sparse_page *page, uint32_t slot)
 {
-    uint32_t low = 0;
-    uint32_t length = page->count;
-    if (length == 0)
-        return 0;
-    while (length > 1) {
-        const uint32_t half = length / 2;
-        low += page->items[low + half - 1].slot < slot ? half : 0;
-        length -= half;
-    }
-    return low + (page->items[low].slot < slot);
+    return cdr_search(page->items, page->count, slot, sparse_slot_at);
 }
 
 void *cdr_sparse_find(const cdr_sparse *sparse, uint32_t slot)
@@ -104,18 +101,9 @@ static bool sparse_cover_places(cdr_sparse *sparse, uint32_t places)
     return true;
 }
 
-static bool sparse_cover_pages(cdr_sparse *sparse, uint32_t pages)
-{
-    if (!CDR_RESERVE(&sparse->allocator, &sparse->pages, pages))
-        return false;
-    while (sparse->pages.count < pages)
-        sparse->pages.items[sparse->pages.count++] = (sparse_page){0};
-    return true;
-}
-
 bool cdr_sparse_reserve_like(cdr_sparse *sparse, const cdr_sparse *other)
 {
-    if (!sparse_cover_pages(sparse, other->pages.count))
+    if (!CDR_EXTEND(&sparse->allocator, &sparse->pages, other->pages.count))
         return false;
     uint32_t values = 0;
     for (uint32_t i = 0; i < other->pages.count; i++) {
@@ -138,7 +126,7 @@ static uint32_t sparse_take_place(cdr_sparse *sparse)
 void *cdr_sparse_insert(cdr_sparse *sparse, uint32_t slot)
 {
     const uint32_t number = slot >> SPARSE_PAGE_SHIFT;
-    if (!sparse_cover_pages(sparse, number + 1))
+    if (!CDR_EXTEND(&sparse->allocator, &sparse->pages, number + 1))
         return NULL;
     sparse_page *const page = &sparse->pages.items[number];
     const uint32_t at = sparse_seek(page, slot);

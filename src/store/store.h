@@ -64,7 +64,9 @@ static inline const cadre_impl_column *cdr_component_head(const cdr_component *c
     return component->column ? &component->column->head : &component->table->blank;
 }
 
-/* A global, a system's state, or a queue. */
+/* A global, a system's state, or a queue. A root is a cell too, outside the store: its values are
+ * the host's memory, and there may be several. A cell has no stamps, so it counts as always open.
+ */
 typedef struct cdr_cell {
     const cdr_cell_model *model;
     void *values;             /* unless it is a queue, one value that never moves */
@@ -117,6 +119,10 @@ cadre_status cdr_cell_emit(cdr_store *store, cdr_cell *cell, const void *event, 
 
 /* Takes the cell's references as checked: call it after rewriting or replacing its value. */
 void cdr_cell_accept(cdr_cell *cell);
+
+/* Calls `visit` for each reference of the link in each of the cell's values. */
+void cdr_cell_each(const cdr_cell *cell, const cdr_link *link, cdr_link_visitor *visit,
+    void *context);
 
 static inline void *cdr_cell_at(const cdr_cell *cell, uint32_t index)
 {

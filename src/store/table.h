@@ -22,6 +22,21 @@ static inline uint32_t cdr_table_blocks(const cdr_table *table)
     return (table->end + CDR_BLOCK_SLOTS - 1) >> CDR_BLOCK_SHIFT;
 }
 
+/* The slots of a block that are deleting. */
+static inline const uint64_t *cdr_table_deleting_words(const cdr_table *table, uint32_t block)
+{
+    return table->deleting->head.present + (size_t)block * CDR_BLOCK_WORDS;
+}
+
+/* The slots of a block that are alive. */
+static inline void cdr_table_alive_words(const cdr_table *table, uint32_t block,
+    uint64_t words[CDR_BLOCK_WORDS])
+{
+    const size_t first = (size_t)block * CDR_BLOCK_WORDS;
+    for (uint32_t i = 0; i < CDR_BLOCK_WORDS; i++)
+        words[i] = table->live->head.present[first + i] & ~table->deleting->head.present[first + i];
+}
+
 /* Writes the CADRE_ERROR_REFERENCE for a slot that is not live. `action` is a verb, as "delete". */
 CDR_COLD void cdr_table_refuse(const cdr_table *table, uint32_t slot, const char *action,
     cadre_error *error);

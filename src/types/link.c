@@ -1,3 +1,4 @@
+/* Following links through a value, and building them from a type. */
 #include "types/link.h"
 
 #include "base/error.h"
@@ -70,11 +71,44 @@ bool cdr_link_visit(const cdr_link *link, void *value, void (*visit)(void *conte
     return cdr_link_each(link, value, link_adapt, &(link_adapter){visit, context});
 }
 
+static void link_note_first(void *context, const cdr_link *link, uint32_t *slot)
+{
+    (void)link;
+    uint32_t *const first = context;
+    if (*first == 0)
+        *first = *slot;
+}
+
+uint32_t cdr_link_first(const cdr_link *link, const void *value)
+{
+    uint32_t first = 0;
+    (void)cdr_link_each(link, (void *)value, link_note_first, &first);
+    return first;
+}
+
+typedef struct link_tally {
+    uint32_t target, count;
+} link_tally;
+
+static void link_tally_slot(void *context, const cdr_link *link, uint32_t *slot)
+{
+    (void)link;
+    link_tally *const tally = context;
+    tally->count += *slot == tally->target;
+}
+
+uint32_t cdr_link_count(const cdr_link *link, const void *value, uint32_t target)
+{
+    link_tally tally = {target, 0};
+    (void)cdr_link_each(link, (void *)value, link_tally_slot, &tally);
+    return tally.count;
+}
+
 static void link_gather(void *context, const cdr_link *link, uint32_t *slot)
 {
     (void)link;
     uint32_t **const next = context;
-    *(*next)++ = *slot;
+    memcpy((*next)++, (const void *)slot, sizeof *slot);
 }
 
 void cdr_links_gather(const cdr_links *links, const void *value, uint32_t *slots)

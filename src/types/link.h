@@ -1,4 +1,8 @@
-/* Links: where the strong references of a type lie, flattened for one holder. */
+/* Links: where the strong references of a type lie, flattened for one holder.
+ *
+ * All that follows references does so through this file. Only the kernels that take 64 rows of a
+ * column at once read references in place, and they ask cdr_link_is_direct or cdr_links_are_bare
+ * first. */
 #ifndef CDR_LINK_H
 #define CDR_LINK_H
 
@@ -39,6 +43,13 @@ static inline bool cdr_link_is_direct(const cdr_link *link)
     return link->step_count == 0;
 }
 
+/* Whether a value of `size` bytes is one reference and nothing else, so that a column of them is an
+ * array of slots. */
+static inline bool cdr_links_are_bare(const cdr_links *links, size_t size)
+{
+    return size == sizeof(uint32_t) && links->fixed == 1;
+}
+
 /* The reference of a direct link in `value`, which need not be aligned. */
 static inline uint32_t cdr_link_read(const cdr_link *link, const void *value)
 {
@@ -47,7 +58,8 @@ static inline uint32_t cdr_link_read(const cdr_link *link, const void *value)
     return slot;
 }
 
-/* Hears of one reference of `link`, which may be null. It may overwrite it. */
+/* Hears of one reference of `link`, which may be null, and may overwrite it. `slot` is only as
+ * aligned as the value, so a visitor of values that a user passed reads it with memcpy. */
 typedef void cdr_link_visitor(void *context, const cdr_link *link, uint32_t *slot);
 
 /* The part of cdr_link_each that is not inlined. */
@@ -78,6 +90,12 @@ CDR_INLINE bool cdr_links_each(const cdr_links *links, void *value, cdr_link_vis
 /* cdr_link_each, for a visitor that does not take the link. */
 bool cdr_link_visit(const cdr_link *link, void *value, void (*visit)(void *context, uint32_t *slot),
     void *context);
+
+/* The first reference of the link in `value` that is not null, or 0. */
+uint32_t cdr_link_first(const cdr_link *link, const void *value);
+
+/* How many references of the link in `value` are `target`. */
+uint32_t cdr_link_count(const cdr_link *link, const void *value, uint32_t target);
 
 /* Copies the value's fixed references to `slots`: `links->fixed` of them, in order of visit. */
 void cdr_links_gather(const cdr_links *links, const void *value, uint32_t *slots);

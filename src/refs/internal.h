@@ -1,9 +1,10 @@
 /* What the files of this folder share. */
-#ifndef CDR_REFS_STATE_H
-#define CDR_REFS_STATE_H
+#ifndef CDR_REFS_INTERNAL_H
+#define CDR_REFS_INTERNAL_H
 
 #include "base/bits_lookup.h"
 #include "refs/index.h"
+#include "store/table.h"
 
 /* One link of one component. */
 typedef struct cdr_link_state {
@@ -71,29 +72,20 @@ static inline cdr_link_state *cdr_refs_link(const cdr_refs *refs, cdr_link_place
     return &refs->links[refs->first_link[place.component] + place.link];
 }
 
-/* The presence words of `deleting` in a block. */
-static inline const uint64_t *cdr_deleting_words(const cdr_table *table, uint32_t block)
-{
-    return table->deleting->head.present + (size_t)block * CDR_BLOCK_WORDS;
-}
-
+/* `slot` is below the capacity, as every checked reference is. */
 static inline bool cdr_is_deleting(const cdr_table *table, uint32_t slot)
 {
     return cdr_bits_test(table->deleting->head.present, slot);
 }
 
-/* For a reference in the host's reach, which a callback may have written since its check. */
-static inline bool cdr_is_deleting_checked(const cdr_table *table, uint32_t slot)
+/* What precedes the name of `refs->cells.items[index]` in a message. */
+static inline const char *cdr_cell_label(const cdr_refs *refs, uint32_t index)
 {
-    return slot < table->capacity && cdr_is_deleting(table, slot);
+    return index < refs->store_cells ? cdr_cell_kind_name(refs->cells.items[index]->model->kind)
+                                     : "root";
 }
 
-static inline bool cdr_is_kept(const cdr_table_state *state, uint32_t slot)
-{
-    return state->kept_count != 0 && cdr_bits_test(state->kept.items, slot);
-}
-
-/* Brings `blocks` up to date. */
+/* Brings `blocks` up to date, at the cost of the blocks that had or have a deleting slot. */
 cadre_status cdr_refs_find_deleting(cdr_table_state *state, cadre_error *error);
 
 #endif

@@ -1,0 +1,80 @@
+/* What a sound reference is, and the two ways in which the store keeps its references sound.
+ *
+ * A value that a call moves in is checked first, and refused. A value that is written in place,
+ * through a pointer, cannot be. Its row is *opened* instead: the fixed references that it holds are
+ * set aside in the column's `before`, and refs/check.h later checks the row, puts back what is bad,
+ * and closes it. Until then its references may be anything, so whatever reads an open row must not
+ * index with them. Nothing is freed or moved while a row is open, so what was set aside stays
+ * sound. References on the heap are not set aside, since their number may change; a bad one becomes
+ * null. */
+#ifndef CDR_REFERENCES_H
+#define CDR_REFERENCES_H
+
+#include "store/table.h"
+
+/* The one test of a reference. A deleting entity is a sound target: reaping applies the rules to
+ * its holders before it frees the slot. A provisional reference is never sound. */
+static inline bool cdr_reference_is_sound(const cdr_table *target, uint32_t slot)
+{
+    return slot == 0 || cdr_table_live(target, slot);
+}
+
+/* The same test for up to 64 values that lie `size` bytes apart. It gives those of `rows` that need
+ * a closer look: the unsound ones, with `never_null` the null ones too, and all of them if a link
+ * is not direct. Null and live references mix at random, so it does not branch between them. */
+CDR_INLINE uint64_t cdr_references_suspects(const cdr_store *store, const cdr_links *links,
+    const unsigned char *values, size_t size, uint64_t rows, bool never_null)
+{
+    uint64_t suspects = 0;
+    for (const cdr_link *link = links->items; link < links->items + links->count; link++) {
+        if (!cdr_link_is_direct(link))
+            return rows;
+        const cdr_table *const target = &store->tables[link->target];
+        const uint64_t *const live = target->live->head.present;
+        const uint32_t capacity = target->capacity;
+        const uint32_t null_is_good = !never_null;
+        for (uint64_t bits = rows; bits; bits &= bits - 1) {
+            const uint32_t row = cdr_lowest_bit(bits);
+            const uint32_t slot = cdr_link_read(link, values + row * size);
+            if (CDR_UNLIKELY(slot >= capacity ||
+                             !(cdr_bits_test(live, slot) | ((slot == 0) & null_is_good))))
+                suspects |= cdr_bit(row);
+        }
+    }
+    return suspects;
+}
+
+/* The first present row at or after `slot` that needs that closer look, or CDR_NONE. */
+uint32_t cdr_references_next_suspect(const cdr_component *component, const cdr_column *column,
+    uint32_t slot);
+
+typedef struct cdr_bad_reference {
+    const cdr_link *link; /* NULL if every reference is sound */
+    uint32_t slot;
+    bool stray; /* on the way, a trace hook reported an archetype that its type does not declare */
+} cdr_bad_reference;
+
+/* The first reference in a value that is not sound. */
+cdr_bad_reference cdr_references_first_bad(const cdr_store *store, const cdr_links *links,
+    const void *value);
+
+/* The same as an error, in which `owner` and `member` name the value. */
+cadre_status cdr_check_references(const cdr_store *store, const cdr_links *links, const void *value,
+    const char *owner, const char *member, cadre_error *error);
+
+/* The same for a component's value, which also refuses null where it must. */
+cadre_status cdr_component_check(const cdr_component *component, const void *value,
+    cadre_error *error);
+
+/* Nulls each reference in the cell that is not sound, and accepts the rest. */
+void cdr_cell_null_unsound(const cdr_store *store, cdr_cell *cell);
+
+/* Opens the present rows from `first` up to `end` of a column whose type holds references. A row
+ * that is open already keeps its `before`. False without memory. */
+bool cdr_component_open(const cdr_component *component, cdr_column *column, uint32_t first,
+    uint32_t end);
+
+/* Makes the column's `before`, if it has none. False without memory. */
+bool cdr_component_prepare_open(const cdr_component *component, cdr_column *column);
+
+#endif
