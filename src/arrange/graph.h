@@ -2,7 +2,7 @@
 #ifndef CDR_GRAPH_H
 #define CDR_GRAPH_H
 
-#include "arrange/order.h"
+#include "arrange/orders.h"
 
 /* Its ends are different live slots. */
 typedef struct cdr_graph_edge {

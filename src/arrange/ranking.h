@@ -2,7 +2,7 @@
 #ifndef CDR_RANKING_H
 #define CDR_RANKING_H
 
-#include "arrange/order.h"
+#include "arrange/orders.h"
 
 /* An order applied to one store. Good until the store changes. */
 typedef struct cdr_ranking {

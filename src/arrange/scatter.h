@@ -3,7 +3,7 @@
 #ifndef CDR_SCATTER_H
 #define CDR_SCATTER_H
 
-#include "arrange/order.h"
+#include "arrange/orders.h"
 
 /* The share of free slots among those that the order would pack. */
 double cdr_scatter_holes(const cdr_order *order, const cdr_store *store);

@@ -1,6 +1,6 @@
 #include "arrange/upkeep.h"
 
-#include "arrange/permute.h"
+#include "arrange/permutation.h"
 #include "arrange/scatter.h"
 
 typedef struct upkeep_rule {
@@ -135,7 +135,7 @@ cadre_status cdr_arrange(const cdr_upkeep *upkeep, const cdr_order *order, cdr_s
 {
     const upkeep_parts parts = {upkeep, store, refs, workers};
     cdr_permutation permutation;
-    CDR_TRY(cdr_permutation_plan(&permutation, order, store, workers, error));
+    CDR_TRY(cdr_permutation_find(&permutation, order, store, workers, error));
     const cadre_status status = upkeep_apply(&parts, order, &permutation, error);
     cdr_permutation_free(&permutation, &store->allocator);
     return status;
@@ -192,7 +192,7 @@ static cadre_status upkeep_follow(const upkeep_parts *parts, upkeep_rule *rule, 
     }
 
     cdr_permutation permutation;
-    CDR_TRY(cdr_permutation_plan(&permutation, order, store, parts->workers, error));
+    CDR_TRY(cdr_permutation_find(&permutation, order, store, parts->workers, error));
     cadre_status status = CADRE_OK;
     /* Some graphs have long edges in any order. Each sort must gain enough, so sorting ends. */
     if (!hollow && order->desc.kind == CADRE_ORDER_NEIGHBOURS &&

@@ -3,7 +3,7 @@
 #ifndef CDR_UPKEEP_H
 #define CDR_UPKEEP_H
 
-#include "arrange/order.h"
+#include "arrange/orders.h"
 #include "base/workers.h"
 #include "refs/refs.h"
 

@@ -108,8 +108,9 @@ static void file_flush(cdr_file *file)
     file->buffered = 0;
 }
 
-bool cdr_file_write(cdr_file *file, const void *bytes, size_t size)
+static bool file_write(void *context, const void *bytes, size_t size)
 {
+    cdr_file *const file = context;
     if (size > FILE_BUFFER_SIZE - file->buffered)
         file_flush(file);
     if (size >= FILE_BUFFER_SIZE) {
@@ -126,11 +127,6 @@ static size_t file_read_callback(void *file, void *bytes, size_t size)
     return cdr_file_read(file, bytes, size);
 }
 
-static bool file_write_callback(void *file, const void *bytes, size_t size)
-{
-    return cdr_file_write(file, bytes, size);
-}
-
 cadre_reader cdr_file_reader(cdr_file *file)
 {
     return (cadre_reader){file_read_callback, file};
@@ -138,15 +134,16 @@ cadre_reader cdr_file_reader(cdr_file *file)
 
 cadre_writer cdr_file_writer(cdr_file *file)
 {
-    return (cadre_writer){file_write_callback, file};
+    return (cadre_writer){file_write, file};
 }
 
-cadre_status cdr_file_commit(cdr_file *file, cadre_error *error)
+cadre_status cdr_file_finish(cdr_file *file, cadre_status status, cadre_error *error)
 {
-    file_flush(file);
-    if (file->failure == 0)
+    if (status == CADRE_OK)
+        file_flush(file);
+    if (status == CADRE_OK && file->failure == 0)
         file->failure = cdr_os_commit(&file->os);
-    const cadre_status status = cdr_file_status(file, error);
+    const cadre_status cause = cdr_file_status(file, error);
     cdr_file_close(file);
-    return status;
+    return cause != CADRE_OK ? cause : status;
 }

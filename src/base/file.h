@@ -21,22 +21,23 @@ size_t cdr_file_read(cdr_file *file, void *bytes, size_t size);
 /* The size that a file had when it was opened for reading; 0 if it has none, like a pipe. */
 uint64_t cdr_file_size(const cdr_file *file);
 
-/* Starts the replacement of `path`. cdr_file_commit or cdr_file_close must follow. */
+/* Starts the replacement of `path`. cdr_file_finish must follow. */
 cadre_status cdr_file_create(const cadre_allocator *allocator, const char *path, cdr_file **file,
     cadre_error *error);
 
-/* Buffered. The first failure is kept for cdr_file_commit, so the result may be ignored. */
-bool cdr_file_write(cdr_file *file, const void *bytes, size_t size);
-
-/* The two functions above, as callbacks. */
+/* cdr_file_read as a callback. */
 cadre_reader cdr_file_reader(cdr_file *file);
+
+/* Buffered. It keeps the first failure for cdr_file_finish, so its result may be ignored. */
 cadre_writer cdr_file_writer(cdr_file *file);
 
 /* The first failure of a read or a write, or CADRE_OK. */
 cadre_status cdr_file_status(const cdr_file *file, cadre_error *error);
 
-/* Puts what was written in place of the old file, and closes the file even if that fails. */
-cadre_status cdr_file_commit(cdr_file *file, cadre_error *error);
+/* Closes a file, and puts it in place of the old one if `status`, that of writing it, is CADRE_OK.
+ * A failure of the file itself replaces `status` and its message, since it names the cause. */
+cadre_status cdr_file_finish(cdr_file *file, cadre_status status, cadre_error *error);
+#define cdr_file_commit(file, error) cdr_file_finish(file, CADRE_OK, error)
 
 /* Closes a file and discards what was written to it. NULL is accepted. */
 void cdr_file_close(cdr_file *file);

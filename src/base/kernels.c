@@ -92,10 +92,20 @@ static void portable_expand(const uint64_t *block, uint32_t count, uint32_t base
         indexes[i] = base + i;
 }
 
+uint64_t cdr_bits_lookup_portable(const uint64_t *bits, const uint32_t *indexes, uint64_t rows)
+{
+    if (rows != UINT64_MAX)
+        return cdr_bits_lookup_strided(bits, indexes, sizeof *indexes, rows);
+    uint64_t hits = 0;
+    for (uint32_t row = 64; row-- > 0;)
+        hits = 2 * hits + cdr_bits_test(bits, indexes[row]);
+    return hits;
+}
+
 cdr_kernels cdr_kernels_portable(void)
 {
     return (cdr_kernels){"portable", portable_newer, portable_combine, portable_compare,
-        portable_rank, portable_census, portable_expand};
+        portable_rank, portable_census, portable_expand, cdr_bits_lookup_portable};
 }
 
 cdr_kernels cdr_kernels_best(void)

@@ -27,6 +27,9 @@ typedef struct cdr_census {
     uint16_t runs; /* of adjacent set bits, within the block */
 } cdr_census;
 
+/* Of the `rows` of 64 indexes, those that name a set bit. Other indexes may be anything. */
+typedef uint64_t cdr_bits_lookup(const uint64_t *bits, const uint32_t *indexes, uint64_t rows);
+
 typedef struct cdr_kernels {
     const char *name;
     /* A bit for each of 32 stamps that is greater than `since`. All are below 2^63. */
@@ -42,6 +45,7 @@ typedef struct cdr_kernels {
     cdr_census (*census)(const uint64_t *block);
     /* Stores `base` plus the index of each of the block's `count` set bits, ascending. */
     void (*expand)(const uint64_t *block, uint32_t count, uint32_t base, uint32_t *indexes);
+    cdr_bits_lookup *lookup;
 } cdr_kernels;
 
 cdr_kernels cdr_kernels_portable(void);
@@ -50,13 +54,6 @@ cdr_kernels cdr_kernels_portable(void);
 cdr_kernels cdr_kernels_best(void);
 
 #ifdef CDR_KERNELS_AVX2
-/* Marks a function that may be called only if cdr_kernels_have_avx2. */
-#if defined(__GNUC__) || defined(__clang__)
-#define CDR_AVX2 __attribute__((target("avx2,bmi,popcnt")))
-#else
-#define CDR_AVX2
-#endif
-
 bool cdr_kernels_have_avx2(void);
 cdr_kernels cdr_kernels_avx2(void);
 #endif
@@ -70,6 +67,21 @@ static inline size_t cdr_lowest_block_offset(uint32_t blocks)
 {
     return (size_t)cdr_lowest_bit(blocks) * CDR_KERNEL_WORDS;
 }
+
+/* `lookup` for indexes that lie `stride` bytes apart. */
+CDR_INLINE uint64_t cdr_bits_lookup_strided(const uint64_t *bits, const void *indexes,
+    size_t stride, uint64_t rows)
+{
+    uint64_t hits = 0;
+    for (; rows; rows &= rows - 1) {
+        const uint32_t row = cdr_lowest_bit(rows);
+        const void *const index = (const unsigned char *)indexes + row * stride;
+        hits |= (uint64_t)cdr_bits_test(bits, *(const uint32_t *)index) << row;
+    }
+    return hits;
+}
+
+uint64_t cdr_bits_lookup_portable(const uint64_t *bits, const uint32_t *indexes, uint64_t rows);
 
 /* `expand` one bit at a time, which is the fastest way for a block with few. */
 CDR_INLINE void cdr_expand_by_bit(const uint64_t *block, uint32_t base, uint32_t *indexes)

@@ -83,29 +83,29 @@ static bool cache_grow(cdr_queries *queries)
     return true;
 }
 
-static bool cache_is_query_of(const cdr_query *query, const cdr_terms *terms)
+static bool cache_is_query_of(const cdr_query *query, const cdr_filters *filters)
 {
-    if (query->filter_count != terms->count ||
-        query->matcher.table != &terms->store->tables[terms->archetype])
+    if (query->filter_count != filters->count ||
+        query->matcher.table != &filters->store->tables[filters->archetype])
         return false;
-    for (uint32_t i = 0; i < terms->count; i++) {
-        if (query->filters[i] != terms->items[i])
+    for (uint32_t i = 0; i < filters->count; i++) {
+        if (query->filters[i] != filters->items[i])
             return false;
     }
     return true;
 }
 
 /* Finds or makes the query, and counts a holder. NULL without memory. */
-static cdr_query *cache_hold(cdr_queries *queries, cdr_terms *terms)
+static cdr_query *cache_hold(cdr_queries *queries, cdr_filters *filters)
 {
-    const uint64_t hash = cdr_terms_finish(terms);
+    const uint64_t hash = cdr_filters_finish(filters);
     cdr_query *query = *cache_bucket(queries, hash);
-    while (query && (query->hash != hash || !cache_is_query_of(query, terms)))
+    while (query && (query->hash != hash || !cache_is_query_of(query, filters)))
         query = query->next;
     if (CDR_UNLIKELY(!query)) {
         if (queries->count >= queries->bucket_count / 2 && !cache_grow(queries))
             return NULL;
-        query = cdr_query_create(terms, &queries->kernels);
+        query = cdr_query_create(filters, &queries->kernels);
         if (!query)
             return NULL;
         query->cache = queries;
@@ -117,42 +117,24 @@ static cdr_query *cache_hold(cdr_queries *queries, cdr_terms *terms)
     return query;
 }
 
-static cadre_status cache_no_memory(const cdr_terms *terms, cadre_error *error)
+static cadre_status cache_no_memory(const cdr_filters *filters, cadre_error *error)
 {
     return CDR_FAIL(error, CADRE_ERROR_MEMORY, "out of memory while making a query on %s",
-        terms->store->model->archetypes[terms->archetype].name);
+        filters->store->model->archetypes[filters->archetype].name);
 }
 
-cadre_status cdr_query_acquire(cdr_queries *queries, uint32_t archetype, const cdr_filter *filters,
+cadre_status cdr_query_acquire(cdr_queries *queries, uint32_t archetype, const cdr_filter *given,
     uint32_t count, cdr_query **query, cadre_error *error)
 {
-    cdr_terms terms;
-    cdr_terms_start(&terms, queries->store, archetype);
+    cdr_filters filters;
+    cdr_filters_start(&filters, queries->store, archetype);
     cadre_status status = CADRE_OK;
     for (uint32_t i = 0; i < count && status == CADRE_OK; i++)
-        status = cdr_terms_add(&terms, filters[i], error);
-    *query = status == CADRE_OK ? cache_hold(queries, &terms) : NULL;
+        status = cdr_filters_add(&filters, given[i], error);
+    *query = status == CADRE_OK ? cache_hold(queries, &filters) : NULL;
     if (status == CADRE_OK && !*query)
-        status = cache_no_memory(&terms, error);
-    cdr_terms_free(&terms);
-    return status;
-}
-
-cadre_status cdr_query_list_for_system(cdr_query *query, const cadre_slots **list,
-    cadre_error *error)
-{
-    const uint64_t hits = query->hits;
-    const cadre_status status = cdr_query_list(query, list, error);
-    query->hits = hits;
-    return status;
-}
-
-cadre_status cdr_query_matches_for_system(cdr_query *query, const cdr_matches **matches,
-    cadre_error *error)
-{
-    const uint64_t hits = query->hits;
-    const cadre_status status = cdr_query_matches(query, matches, error);
-    query->hits = hits;
+        status = cache_no_memory(&filters, error);
+    cdr_filters_free(&filters);
     return status;
 }
 
@@ -195,12 +177,12 @@ static uint32_t cache_add_handle(cdr_queries *queries, cdr_query *query)
     return id;
 }
 
-cadre_status cdr_queries_open(cdr_queries *queries, cdr_terms *terms, bool shared,
+cadre_status cdr_queries_open(cdr_queries *queries, cdr_filters *filters, bool shared,
     cadre_query *handle, cadre_error *error)
 {
-    cdr_query *const query = cache_hold(queries, terms);
+    cdr_query *const query = cache_hold(queries, filters);
     if (!query)
-        return cache_no_memory(terms, error);
+        return cache_no_memory(filters, error);
     uint32_t id = shared ? query->shared_handle : 0;
     if (id) {
         query->holders--;
@@ -208,7 +190,7 @@ cadre_status cdr_queries_open(cdr_queries *queries, cdr_terms *terms, bool share
         id = cache_add_handle(queries, query);
         if (!id) {
             cdr_query_release(query);
-            return cache_no_memory(terms, error);
+            return cache_no_memory(filters, error);
         }
         if (shared)
             query->shared_handle = id;

@@ -27,8 +27,16 @@ struct cdr_queries {
     cdr_revision_floor *floors; /* by archetype */
 };
 
-/* A handle for these terms, which it finishes: the query's shared one, or else a new one. */
-cadre_status cdr_queries_open(cdr_queries *queries, cdr_terms *terms, bool shared,
+cadre_status cdr_queries_create(cdr_store *store, cdr_queries **queries, cadre_error *error);
+void cdr_queries_destroy(cdr_queries *queries);
+
+/* The cached query for a set of filters, held until cdr_query_release or the cache's end. */
+cadre_status cdr_query_acquire(cdr_queries *queries, uint32_t archetype, const cdr_filter *given,
+    uint32_t count, cdr_query **query, cadre_error *error);
+void cdr_query_release(cdr_query *query);
+
+/* A handle for these filters, which it finishes: the query's shared one, or else a new one. */
+cadre_status cdr_queries_open(cdr_queries *queries, cdr_filters *filters, bool shared,
     cadre_query *handle, cadre_error *error);
 
 /* Ends a handle that names a query. */
@@ -50,5 +58,11 @@ uint64_t cdr_queries_revision(cdr_queries *queries, const cdr_table *table, uint
 
 /* The first query for NULL, then each of the others, in no useful order; NULL at the end. */
 cdr_query *cdr_queries_next(const cdr_queries *queries, const cdr_query *query);
+
+/* What the queries on one archetype have allocated. */
+size_t cdr_queries_bytes(const cdr_queries *queries, uint32_t archetype);
+
+/* Checks each cached result that claims to be current against its columns. */
+cadre_status cdr_queries_validate(const cdr_queries *queries, cadre_error *error);
 
 #endif

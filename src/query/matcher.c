@@ -13,15 +13,15 @@ typedef struct matcher_survey {
     bool keeps_deleting;
 } matcher_survey;
 
-static matcher_survey matcher_survey_terms(const cdr_terms *terms)
+static matcher_survey matcher_survey_filters(const cdr_filters *filters)
 {
     matcher_survey survey = {.needs_live = true};
     bool any_possible = false, any_certain = false;
-    for (uint32_t i = 0; i < terms->count; i++) {
-        const cdr_filter filter = cdr_filter_unpack(terms->items[i]);
+    for (uint32_t i = 0; i < filters->count; i++) {
+        const cdr_filter filter = cdr_filter_unpack(filters->items[i]);
         const cdr_component_model *const model =
             filter.component == CDR_NONE ? NULL
-                                         : &terms->store->model->components[filter.component];
+                                         : &filters->store->model->components[filter.component];
         const bool always = model && model->required;
         if (filter.kind == CADRE_TERM_WITHOUT) {
             survey.impossible |= always;
@@ -43,22 +43,22 @@ static matcher_survey matcher_survey_terms(const cdr_terms *terms)
     return survey;
 }
 
-cdr_matcher cdr_matcher_make(const cdr_terms *terms, const cdr_kernels *kernels,
+cdr_matcher cdr_matcher_make(const cdr_filters *filters, const cdr_kernels *kernels,
     cdr_source *sources)
 {
-    const cdr_table *const table = &terms->store->tables[terms->archetype];
-    const matcher_survey survey = matcher_survey_terms(terms);
+    const cdr_table *const table = &filters->store->tables[filters->archetype];
+    const matcher_survey survey = matcher_survey_filters(filters);
     cdr_matcher matcher = {.kernels = kernels, .table = table, .sources = sources};
     if (survey.impossible)
         return matcher;
     if (survey.needs_live)
         sources[matcher.source_count++] = (cdr_source){.column = table->live, .how = CDR_AND};
-    for (uint32_t i = 0; i < terms->count; i++) {
-        const cdr_filter filter = cdr_filter_unpack(terms->items[i]);
+    for (uint32_t i = 0; i < filters->count; i++) {
+        const cdr_filter filter = cdr_filter_unpack(filters->items[i]);
         const bool any = filter.kind == CADRE_TERM_ANY;
         if (filter.component == CDR_NONE || (any && !survey.needs_any))
             continue;
-        const cdr_component *const component = &terms->store->components[filter.component];
+        const cdr_component *const component = &filters->store->components[filter.component];
         if (component->model->required)
             continue;
         const cdr_combination narrowing = filter.kind == CADRE_TERM_WITH ? CDR_AND : CDR_AND_NOT;

@@ -4,7 +4,7 @@
 #define CDR_MATCHER_H
 
 #include "base/kernels.h"
-#include "query/terms.h"
+#include "query/filters.h"
 
 #define CDR_GROUP_WORDS (CDR_FAN * CDR_BLOCK_WORDS)
 
@@ -26,8 +26,8 @@ typedef struct cdr_matcher {
 /* The sources that a matcher may need beyond one for each filter: the live set and `deleting`. */
 #define CDR_IMPLIED_SOURCES 2U
 
-/* `terms` are finished, and `sources` has room for them and the implied ones. */
-cdr_matcher cdr_matcher_make(const cdr_terms *terms, const cdr_kernels *kernels,
+/* `filters` are finished, and `sources` has room for them and the implied ones. */
+cdr_matcher cdr_matcher_make(const cdr_filters *filters, const cdr_kernels *kernels,
     cdr_source *sources);
 
 static inline uint32_t cdr_matcher_groups(const cdr_matcher *matcher)

@@ -9,7 +9,7 @@
 typedef struct query_parser {
     const char *text;
     const char *at; /* past any space; after a failure, the place of it */
-    cdr_terms *terms;
+    cdr_filters *filters;
     cadre_error *error;
     bool has_alternatives;
 } query_parser;
@@ -97,13 +97,13 @@ static cadre_status syntax_unknown(const query_parser *parser, const cdr_nearest
 
 static cadre_status syntax_archetype(query_parser *parser)
 {
-    const cdr_model *const model = parser->terms->store->model;
+    const cdr_model *const model = parser->filters->store->model;
     const cdr_name name = syntax_peek_word(parser);
     if (!name.length)
         return syntax_expected(parser, "the name of an archetype");
     for (uint32_t i = 0; i < model->archetype_count; i++) {
         if (cdr_name_is(name, model->archetypes[i].name)) {
-            parser->terms->archetype = i;
+            parser->filters->archetype = i;
             syntax_advance(parser, name.length);
             return CADRE_OK;
         }
@@ -117,7 +117,7 @@ static cadre_status syntax_archetype(query_parser *parser)
 
 static cadre_status syntax_component(query_parser *parser, uint32_t *component)
 {
-    const cdr_table *const table = &parser->terms->store->tables[parser->terms->archetype];
+    const cdr_table *const table = &parser->filters->store->tables[parser->filters->archetype];
     const uint32_t count = table->model->user_count + 1; /* with `deleting` */
     const cdr_name name = syntax_peek_word(parser);
     if (!name.length)
@@ -182,7 +182,7 @@ static cadre_status syntax_key(query_parser *parser, const cdr_component *isotop
 static cadre_status syntax_filter(query_parser *parser, cdr_filter *filter)
 {
     CDR_TRY(syntax_component(parser, &filter->component));
-    const cdr_component *const component = &parser->terms->store->components[filter->component];
+    const cdr_component *const component = &parser->filters->store->components[filter->component];
     const char *const name = component->model->desc.name;
     if (!component->model->isotope) {
         if (*parser->at == '[')
@@ -213,10 +213,10 @@ static cadre_status syntax_term(query_parser *parser)
         filter.kind = CADRE_TERM_ANY;
     }
     while (syntax_accept(parser, '|')) {
-        CDR_TRY(cdr_terms_add(parser->terms, filter, parser->error));
+        CDR_TRY(cdr_filters_add(parser->filters, filter, parser->error));
         CDR_TRY(syntax_filter(parser, &filter));
     }
-    return cdr_terms_add(parser->terms, filter, parser->error);
+    return cdr_filters_add(parser->filters, filter, parser->error);
 }
 
 static cadre_status syntax_query(query_parser *parser)
@@ -252,10 +252,10 @@ static void syntax_locate(const query_parser *parser)
         cdr_error_prefix(parser->error, "query text, column %lu: ", column);
 }
 
-cadre_status cdr_query_parse(const char *text, cdr_terms *terms, size_t *position,
+cadre_status cdr_query_parse(const char *text, cdr_filters *filters, size_t *position,
     cadre_error *error)
 {
-    query_parser parser = {text, text, terms, error, false};
+    query_parser parser = {text, text, filters, error, false};
     const cadre_status status = syntax_query(&parser);
     if (status != CADRE_OK) {
         *position = (size_t)(parser.at - text);

@@ -7,11 +7,11 @@
 #ifndef CDR_PARSE_H
 #define CDR_PARSE_H
 
-#include "query/terms.h"
+#include "query/filters.h"
 
-/* Fills `terms`, which were started for any archetype. On failure, `*position` is the offset of
+/* Fills `filters`, which were started for any archetype. On failure, `*position` is the offset of
  * the byte at which the trouble begins. */
-cadre_status cdr_query_parse(const char *text, cdr_terms *terms, size_t *position,
+cadre_status cdr_query_parse(const char *text, cdr_filters *filters, size_t *position,
     cadre_error *error);
 
 #endif

@@ -41,19 +41,19 @@ static void query_watch(cdr_query *query, uint32_t index)
     query->watch[index] = source->column ? &source->column->presence.latest : &query_always_stamped;
 }
 
-cdr_query *cdr_query_create(const cdr_terms *terms, const cdr_kernels *kernels)
+cdr_query *cdr_query_create(const cdr_filters *filters, const cdr_kernels *kernels)
 {
-    const query_layout layout = query_layout_for(terms->count);
-    cdr_query *const query = cdr_allocate_zeroed(&terms->store->allocator,
+    const query_layout layout = query_layout_for(filters->count);
+    cdr_query *const query = cdr_allocate_zeroed(&filters->store->allocator,
         (size_t)CDR_MIN(layout.size, SIZE_MAX), CDR_CACHE_LINE);
     if (!query)
         return NULL;
     unsigned char *const bytes = (unsigned char *)query;
-    query->matcher = cdr_matcher_make(terms, kernels, (cdr_source *)(bytes + layout.sources));
+    query->matcher = cdr_matcher_make(filters, kernels, (cdr_source *)(bytes + layout.sources));
     query->replacements = CDR_UNBUILT;
     query->filters = (cdr_packed_filter *)(bytes + layout.filters);
-    query->filter_count = terms->count;
-    memcpy(query->filters, terms->items, terms->count * sizeof *terms->items);
+    query->filter_count = filters->count;
+    memcpy(query->filters, filters->items, filters->count * sizeof *filters->items);
     for (uint32_t i = 0; i < CDR_MIN_WATCHED; i++)
         query->watch[i] = &query_never_stamped;
     for (uint32_t i = 0; i < query->matcher.source_count; i++)
@@ -207,7 +207,7 @@ cadre_status cdr_query_update_runs(cdr_query *query, cadre_error *error)
 {
     if (query->runs_revision == query->revision)
         return CADRE_OK;
-    if (!cdr_runs_update(&query->runs, &query->result, query_allocator(query)))
+    if (!cdr_result_runs(&query->result, query_allocator(query), &query->runs))
         return query_no_memory(query, error);
     query->runs_revision = query->revision;
     return CADRE_OK;
@@ -239,6 +239,24 @@ cadre_status cdr_query_matches(cdr_query *query, const cdr_matches **matches, ca
     }
     *matches = &query->matches;
     return CADRE_OK;
+}
+
+cadre_status cdr_query_list_for_system(cdr_query *query, const cadre_slots **list,
+    cadre_error *error)
+{
+    const uint64_t hits = query->hits;
+    const cadre_status status = cdr_query_list(query, list, error);
+    query->hits = hits;
+    return status;
+}
+
+cadre_status cdr_query_matches_for_system(cdr_query *query, const cdr_matches **matches,
+    cadre_error *error)
+{
+    const uint64_t hits = query->hits;
+    const cadre_status status = cdr_query_matches(query, matches, error);
+    query->hits = hits;
+    return status;
 }
 
 cadre_query_stats cdr_query_stats(const cdr_query *query)

@@ -3,7 +3,18 @@
 #define CDR_QUERY_H
 
 #include "query/list.h"
-#include "query/runs.h"
+
+typedef struct cdr_queries cdr_queries;
+typedef struct cdr_query cdr_query;
+
+/* A result in the form that loops like best: long runs, or else a list. The choice follows from
+ * the matches alone. */
+typedef struct cdr_matches {
+    uint32_t count;
+    uint32_t run_count;
+    const cdr_run *runs;   /* NULL if they are scattered */
+    const uint32_t *slots; /* NULL unless they are */
+} cdr_matches;
 
 /* How many stamps a hit compares without a loop. A query with fewer sources is padded. */
 #define CDR_MIN_WATCHED 4U
@@ -37,12 +48,12 @@ struct cdr_query {
     const uint64_t *watch[]; /* each source's latest stamp */
 };
 
-/* A query of finished terms that has not run, or NULL.
+/* A query of finished filters that has not run, or NULL.
  *
  * It does not pin the columns of isotopes, since a pin steers the numbering of keys in a load and
  * a query must change no state. A table that loses a column counts a replacement, so nothing here
  * follows a pointer to one before comparing that count. */
-cdr_query *cdr_query_create(const cdr_terms *terms, const cdr_kernels *kernels);
+cdr_query *cdr_query_create(const cdr_filters *filters, const cdr_kernels *kernels);
 void cdr_query_destroy(cdr_query *query);
 
 /* Whether nothing that decides the result was stamped since the last run. */
@@ -75,6 +86,18 @@ CDR_INLINE cadre_status cdr_query_run(cdr_query *query, cadre_error *error)
 /* After a run, these bring `list` and `runs` up to date. */
 cadre_status cdr_query_update_list(cdr_query *query, cadre_error *error);
 cadre_status cdr_query_update_runs(cdr_query *query, cadre_error *error);
+
+/* Each is one run of the query. The result, and its address, stand until a later run finds the
+ * matches changed. During a tick, callers hold the schedule's lock. */
+cadre_status cdr_query_list(cdr_query *query, const cadre_slots **list, cadre_error *error);
+cadre_status cdr_query_matches(cdr_query *query, const cdr_matches **matches, cadre_error *error);
+
+/* The same, but they count no hit: timing decides whether a quiet system runs its query at all,
+ * and which of two systems repairs one that they share. */
+cadre_status cdr_query_list_for_system(cdr_query *query, const cadre_slots **list,
+    cadre_error *error);
+cadre_status cdr_query_matches_for_system(cdr_query *query, const cdr_matches **matches,
+    cadre_error *error);
 
 cadre_query_stats cdr_query_stats(const cdr_query *query);
 

@@ -21,6 +21,9 @@ typedef struct cdr_result {
     uint32_t pool_used, pool_capacity, spare, filled_blocks;
 } cdr_result;
 
+typedef cadre_run cdr_run;
+typedef CDR_ARRAY(cdr_run) cdr_run_array;
+
 /* One block that holds a match. Zeroed, it stands before the first. */
 typedef struct cdr_result_cursor {
     uint32_t block;
@@ -74,6 +77,11 @@ static inline bool cdr_result_next(const cdr_result *result, cdr_result_cursor *
 /* Stores the first `capacity` matches. */
 void cdr_result_copy(const cdr_result *result, const cdr_kernels *kernels, uint32_t *slots,
     uint32_t capacity);
+
+/* Stores the matches as runs of consecutive slots; `items` is then not NULL. Without memory it
+ * returns false, and they are untouched. A full block costs one step. */
+bool cdr_result_runs(const cdr_result *result, const cadre_allocator *allocator,
+    cdr_run_array *runs);
 
 /* Both leave it empty; the first keeps its memory. */
 void cdr_result_clear(cdr_result *result);

@@ -2,7 +2,7 @@
 #ifndef CDR_REFS_INTERNAL_H
 #define CDR_REFS_INTERNAL_H
 
-#include "base/bits_lookup.h"
+#include "base/kernels.h"
 #include "refs/index.h"
 #include "store/table.h"
 

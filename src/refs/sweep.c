@@ -40,7 +40,7 @@ cadre_status cdr_sweep_prepare(cdr_refs *refs, cdr_link_state *link, uint32_t ta
         return CADRE_OK;
     const cdr_table *const table = link->index.component->table;
     if (!refs->lookup && table->end > CDR_BLOCK_SLOTS)
-        refs->lookup = cdr_bits_lookup_best();
+        refs->lookup = cdr_kernels_best().lookup;
     link->lookup = refs->lookup ? refs->lookup : cdr_bits_lookup_portable;
     const uint64_t rows = table->live_count - table->deleting_count + table->end / 64;
     const uint64_t lookups =

@@ -1,6 +1,6 @@
 /* A table's slots: which are free, taking them, and the weak identities of their entities. */
-#include "store/create.h"
 #include "store/table.h"
+#include "types/value.h"
 
 void cdr_table_refuse(const cdr_table *table, uint32_t slot, const char *action, cadre_error *error)
 {
@@ -91,4 +91,176 @@ void cdr_table_occupy_run(cdr_table *table, uint32_t first, uint32_t end)
     table->live_count += end - first;
     table->end = CDR_MAX(table->end, end);
     cdr_table_stamp_births(table, first, end);
+}
+
+void cdr_table_delete_all(cdr_table *table)
+{
+    const uint64_t *const live = table->live->head.present;
+    uint64_t *const deleting = table->deleting->head.present;
+    const uint32_t words = (uint32_t)cdr_word_count(table->end);
+    for (uint32_t word = 0; word < words; word++) {
+        if (deleting[word] != live[word]) {
+            deleting[word] = live[word];
+            cdr_column_stamp_presence(table->deleting, word * 64);
+        }
+    }
+    table->deleting_count = table->live_count;
+}
+
+/* Starts an epoch in which every entity stays where it is. */
+static cadre_status free_renew_identities(cdr_table *table, cadre_error *error)
+{
+    const cadre_allocator *const allocator = &table->store->allocator;
+    const uint32_t end = table->end;
+    uint32_t *const slots = CDR_NEW(allocator, uint32_t, end);
+    if (!slots)
+        return CDR_NO_MEMORY(error, "keeping weak references");
+    for (uint32_t slot = 1; slot < end; slot++)
+        slots[slot] = cdr_table_live(table, slot) ? slot : 0;
+    cdr_identities next;
+    const cadre_status status =
+        cdr_identities_advance(&table->identities, &next, allocator, slots, end, end, error);
+    CDR_DELETE(allocator, slots, end);
+    CDR_TRY(status);
+    cdr_identities_free(&table->identities, allocator);
+    table->identities = next;
+    table->epochs++;
+    return CADRE_OK;
+}
+
+static bool free_reserve_removed(cdr_store *store, uint32_t cell, uint32_t count)
+{
+    return cell == CDR_NONE || cdr_cell_reserve(&store->cells[cell], &store->allocator,
+                                   (uint64_t)store->cells[cell].count + count);
+}
+
+cadre_status cdr_table_prepare_free(cdr_table *table, uint32_t count, cadre_error *error)
+{
+    if (count == 0)
+        return CADRE_OK;
+    cdr_store *const store = table->store;
+    cdr_identities *const identities = &table->identities;
+    if (identities->floor + identities->top == UINT32_MAX)
+        CDR_TRY(free_renew_identities(table, error));
+    /* Some slack, so that a table that keeps growing is not resized at every tick. */
+    const uint32_t slack = identities->generation_count / 8;
+    bool ready = identities->generation_count >= table->end ||
+                 cdr_identities_cover(identities, &store->allocator,
+                     CDR_MIN(table->end + slack, table->capacity));
+    for (uint32_t i = table->model->user_count + 1; i < table->model->component_count; i++) {
+        const cdr_component_model *const hidden = table->components[i].model;
+        const cdr_tracker_model *const tracker = &store->model->trackers[hidden->tracker];
+        ready = ready && free_reserve_removed(store, tracker->removed_weak, count) &&
+                free_reserve_removed(store, tracker->removed_values, count);
+    }
+    if (!ready)
+        return CDR_FAIL(error, CADRE_ERROR_MEMORY, "out of memory while freeing entities of %s",
+            table->model->name);
+    return CADRE_OK;
+}
+
+/* Moves what a tracker last saw of an entity to the tracker's queues. */
+static void free_hand_over(const cdr_component *shadow, uint32_t slot, const void *value)
+{
+    cdr_store *const store = shadow->table->store;
+    const cdr_tracker_model *const tracker = &store->model->trackers[shadow->model->tracker];
+    const cadre_weak weak = cdr_identity_of(&shadow->table->identities, slot);
+    cdr_cell *cell = &store->cells[tracker->removed_weak];
+    memcpy(cdr_cell_at(cell, cell->count++), &weak, sizeof weak);
+    if (tracker->removed_values == CDR_NONE)
+        return;
+    cell = &store->cells[tracker->removed_values];
+    memcpy(cdr_cell_at(cell, cell->count++), value, cell->model->type->desc.size);
+}
+
+static void free_rows(const cdr_component *component, cdr_column *column, uint32_t first,
+    uint64_t rows)
+{
+    for (; rows != 0; rows &= rows - 1) {
+        const uint32_t slot = first + cdr_lowest_bit(rows);
+        if (component->model->role == CDR_ROLE_SHADOW)
+            free_hand_over(component, slot, cdr_column_at(column, slot));
+        else
+            cdr_value_drop(component->model->type, cdr_column_at(column, slot), 1);
+        if (column->sparse)
+            cdr_sparse_erase(column->sparse, slot);
+    }
+}
+
+static void free_column(const cdr_component *component, cdr_column *column, uint32_t block,
+    const uint64_t *words)
+{
+    const cdr_component_model *const model = component->model;
+    const bool visit =
+        column->sparse || model->role == CDR_ROLE_SHADOW || (model->type && model->type->owned);
+    const uint32_t first = block << CDR_BLOCK_SHIFT;
+    if (column->shape.required) {
+        for (uint32_t i = 0; visit && i < CDR_BLOCK_WORDS; i++)
+            free_rows(component, column, first + i * 64, words[i]);
+        return;
+    }
+    if (cdr_stamps_at(&column->presence, block) == 0)
+        return;
+    uint64_t scratch[CDR_BLOCK_WORDS];
+    const uint64_t *const present = cdr_column_block(column, block, scratch);
+    uint64_t any = 0;
+    for (uint32_t i = 0; i < CDR_BLOCK_WORDS; i++) {
+        const uint64_t rows = present[i] & words[i];
+        any |= rows;
+        if (!column->sparse)
+            column->head.present[first / 64 + i] &= ~rows;
+        if (visit)
+            free_rows(component, column, first + i * 64, rows);
+    }
+    if (any != 0)
+        cdr_column_stamp_presence(column, first);
+}
+
+/* A slot's generation moves on, whichever epoch its entity came from. */
+static void free_retire(cdr_table *table, uint32_t first, uint64_t rows)
+{
+    cdr_identities *const identities = &table->identities;
+    uint32_t *const generations = identities->generations;
+    uint32_t top = identities->top;
+    for (uint64_t rest = rows; rest != 0; rest &= rest - 1) {
+        const uint32_t generation = ++generations[first + cdr_lowest_bit(rest)];
+        top = CDR_MAX(top, generation);
+    }
+    identities->top = top;
+    for (; first < identities->kept_count && rows != 0; rows &= rows - 1) {
+        const uint32_t slot = first + cdr_lowest_bit(rows);
+        if (slot < identities->kept_count)
+            identities->kept[slot] = (cadre_weak){0, 0};
+    }
+}
+
+void cdr_table_free_block(cdr_table *table, uint32_t block, const uint64_t words[CDR_BLOCK_WORDS])
+{
+    uint64_t chosen[CDR_BLOCK_WORDS]; /* `words` may be a column's own */
+    memcpy(chosen, words, sizeof chosen);
+    const uint32_t first_word = block * CDR_BLOCK_WORDS;
+    uint32_t count = 0;
+    uint64_t holes = 0;
+    /* The slots go first, so that a drop hook never finds a half-freed entity. */
+    for (uint32_t i = 0; i < CDR_BLOCK_WORDS; i++) {
+        table->live->head.present[first_word + i] &= ~chosen[i];
+        holes |= (uint64_t)(chosen[i] != 0) << i;
+        count += cdr_count_bits(chosen[i]);
+    }
+    if (count == 0)
+        return;
+    table->holes[first_word / 64] |= holes << first_word % 64;
+    table->first_hole = CDR_MIN(table->first_hole, first_word / 64);
+    table->live_count -= count;
+    table->deleting_count -= count;
+    cdr_column_stamp_presence(table->live, block << CDR_BLOCK_SHIFT);
+    for (uint32_t i = 0; i < table->model->component_count; i++) {
+        const cdr_component *const component = &table->components[i];
+        for (uint32_t j = 0; j < component->columns.count; j++)
+            free_column(component, component->columns.items[j], block, chosen);
+    }
+    for (; holes != 0; holes &= holes - 1) {
+        const uint32_t i = cdr_lowest_bit(holes);
+        free_retire(table, (first_word + i) * 64, chosen[i]);
+    }
 }

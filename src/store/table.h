@@ -73,6 +73,26 @@ uint32_t cdr_table_next_free(cdr_table *table, uint32_t from);
 /* Makes the capacity at least `slots`, slot 0 included. On failure the contents stand. */
 cadre_status cdr_table_grow(cdr_table *table, uint64_t slots, cadre_error *error);
 
+/* Makes sure that `count` more entities fit. */
+cadre_status cdr_table_make_room(cdr_table *table, uint32_t count, cadre_error *error);
+
+/* Stamps the blocks of new entities, in the live set and in each required column. */
+void cdr_table_stamp_births(cdr_table *table, uint32_t first, uint32_t end);
+
+/* Makes the next free slot live. Its required values must have been written. */
+static inline void cdr_table_occupy(cdr_table *table, uint32_t slot)
+{
+    cdr_bits_set(table->live->head.present, slot);
+    table->live_count++;
+    table->end = CDR_MAX(table->end, slot + 1);
+    if (table->tail.born_block != slot >> CDR_BLOCK_SHIFT ||
+        table->tail.born_at != cdr_clock_now(&table->store->clock))
+        cdr_table_stamp_births(table, slot, slot + 1);
+}
+
+/* Makes the free slots from `first` up to `end` live, like cdr_table_occupy. */
+void cdr_table_occupy_run(cdr_table *table, uint32_t first, uint32_t end);
+
 /* Makes the allocations that freeing up to `count` entities needs. Call it once for each round of
  * frees, with no creation until the round ends. It changes nothing that can be observed. */
 cadre_status cdr_table_prepare_free(cdr_table *table, uint32_t count, cadre_error *error);

@@ -1,6 +1,7 @@
 /* Queries on one archetype: handles, the ways to run one, and statistics. */
 #include "query/cache.h"
 #include "query/parse.h"
+#include "store/component.h"
 #include "world/world.h"
 
 static const char *query_site(const cadre_query_desc *desc)
@@ -9,7 +10,7 @@ static const char *query_site(const cadre_query_desc *desc)
 }
 
 static bool query_read_filter(cadre_world *world, const cadre_filter *filter, const char *site,
-    cdr_terms *terms)
+    cdr_filters *filters)
 {
     const cdr_component *const component = cdr_world_component(world, filter->component);
     if (!component)
@@ -20,21 +21,21 @@ static bool query_read_filter(cadre_world *world, const cadre_filter *filter, co
         status = CDR_FAIL(&world->scratch, CADRE_ERROR_ARGUMENT,
             "the filter on %s.%s has kind %d, but a query takes only WITH, WITHOUT and ANY",
             component->table->model->name, model->desc.name, (int)filter->kind);
-    else if (model->archetype != terms->archetype)
+    else if (model->archetype != filters->archetype)
         status =
             CDR_FAIL(&world->scratch, CADRE_ERROR_ARGUMENT, "a query on %s cannot filter on %s.%s",
-                world->store->model->archetypes[terms->archetype].name,
+                world->store->model->archetypes[filters->archetype].name,
                 component->table->model->name, model->desc.name);
     else
-        status = cdr_terms_add(terms, (cdr_filter){filter->kind, model->index, filter->key},
+        status = cdr_filters_add(filters, (cdr_filter){filter->kind, model->index, filter->key},
             &world->scratch);
     if (status != CADRE_OK)
         cdr_world_report(world, site);
     return status == CADRE_OK;
 }
 
-/* If it gives true, cdr_terms_free must follow; if false, it has reported why. */
-static bool query_read_desc(cadre_world *world, const cadre_query_desc *desc, cdr_terms *terms)
+/* If it gives true, cdr_filters_free must follow; if false, it has reported why. */
+static bool query_read_desc(cadre_world *world, const cadre_query_desc *desc, cdr_filters *filters)
 {
     if (!desc || (desc->filter_count && !desc->filters)) {
         (void)CDR_WORLD_FAIL(world, query_site(desc), CADRE_ERROR_ARGUMENT, "a query's %s NULL",
@@ -43,10 +44,10 @@ static bool query_read_desc(cadre_world *world, const cadre_query_desc *desc, cd
     }
     if (!cdr_world_table(world, desc->archetype))
         return false;
-    cdr_terms_start(terms, world->store, desc->archetype.id - 1);
+    cdr_filters_start(filters, world->store, desc->archetype.id - 1);
     for (uint32_t i = 0; i < desc->filter_count; i++) {
-        if (!query_read_filter(world, &desc->filters[i], desc->archetype.site, terms)) {
-            cdr_terms_free(terms);
+        if (!query_read_filter(world, &desc->filters[i], desc->archetype.site, filters)) {
+            cdr_filters_free(filters);
             return false;
         }
     }
@@ -57,12 +58,12 @@ static cadre_query query_open(cadre_world *world, const cadre_query_desc *desc, 
     const char *call)
 {
     cadre_query handle = {0, 0, query_site(desc)};
-    cdr_terms terms;
-    if (!cdr_world_writable(world, call, handle.site) || !query_read_desc(world, desc, &terms))
+    cdr_filters filters;
+    if (!cdr_world_writable(world, call, handle.site) || !query_read_desc(world, desc, &filters))
         return handle;
-    if (cdr_queries_open(world->queries, &terms, shared, &handle, &world->scratch) != CADRE_OK)
+    if (cdr_queries_open(world->queries, &filters, shared, &handle, &world->scratch) != CADRE_OK)
         cdr_world_report(world, handle.site);
-    cdr_terms_free(&terms);
+    cdr_filters_free(&filters);
     return handle;
 }
 
@@ -89,12 +90,12 @@ cadre_query cadre_query_parse(cadre_world *world, const char *text, size_t *posi
         (void)CDR_WORLD_FAIL(world, NULL, CADRE_ERROR_ARGUMENT, "a query's text is NULL");
         return handle;
     }
-    cdr_terms terms;
-    cdr_terms_start(&terms, world->store, 0);
-    if (cdr_query_parse(text, &terms, position, &world->scratch) != CADRE_OK ||
-        cdr_queries_open(world->queries, &terms, true, &handle, &world->scratch) != CADRE_OK)
+    cdr_filters filters;
+    cdr_filters_start(&filters, world->store, 0);
+    if (cdr_query_parse(text, &filters, position, &world->scratch) != CADRE_OK ||
+        cdr_queries_open(world->queries, &filters, true, &handle, &world->scratch) != CADRE_OK)
         cdr_world_report(world, NULL);
-    cdr_terms_free(&terms);
+    cdr_filters_free(&filters);
     return handle;
 }
 
@@ -243,19 +244,20 @@ uint32_t cadre_query_scan(cadre_world *world, const cadre_query_desc *desc, uint
     uint32_t capacity)
 {
     const char *const site = query_site(desc);
-    cdr_terms terms;
+    cdr_filters filters;
     if (!cdr_world_readable(world, __func__, site) ||
-        !query_check_array(world, matches, capacity, site) || !query_read_desc(world, desc, &terms))
+        !query_check_array(world, matches, capacity, site) ||
+        !query_read_desc(world, desc, &filters))
         return 0;
-    cdr_terms_finish(&terms);
+    cdr_filters_finish(&filters);
     const cadre_allocator *const allocator = &world->store->allocator;
-    const size_t source_count = (size_t)terms.count + CDR_IMPLIED_SOURCES;
-    cdr_source local[CDR_TERMS_LOCAL + CDR_IMPLIED_SOURCES];
+    const size_t source_count = (size_t)filters.count + CDR_IMPLIED_SOURCES;
+    cdr_source local[CDR_FILTERS_LOCAL + CDR_IMPLIED_SOURCES];
     cdr_source *const sources =
-        terms.count <= CDR_TERMS_LOCAL ? local : CDR_NEW(allocator, cdr_source, source_count);
+        filters.count <= CDR_FILTERS_LOCAL ? local : CDR_NEW(allocator, cdr_source, source_count);
     uint32_t count = 0;
     if (sources) {
-        const cdr_matcher matcher = cdr_matcher_make(&terms, &world->queries->kernels, sources);
+        const cdr_matcher matcher = cdr_matcher_make(&filters, &world->queries->kernels, sources);
         count = cdr_matcher_scan(&matcher, matches, capacity);
     } else {
         (void)CDR_NO_MEMORY(&world->scratch, "reading the filters of a query");
@@ -263,7 +265,7 @@ uint32_t cadre_query_scan(cadre_world *world, const cadre_query_desc *desc, uint
     }
     if (sources != local)
         CDR_DELETE(allocator, sources, source_count);
-    cdr_terms_free(&terms);
+    cdr_filters_free(&filters);
     return count;
 }
 
@@ -296,4 +298,41 @@ cadre_query_stats cadre_get_query_stats(cadre_world *world)
     if (!cdr_world_readable(world, __func__, NULL))
         return (cadre_query_stats){0};
     return cdr_queries_stats(world->queries);
+}
+
+uint64_t cadre_archetype_revision(cadre_world *world, cadre_archetype archetype)
+{
+    const cdr_table *const table = cdr_world_table_to_write(world, __func__, archetype);
+    if (!table)
+        return 0;
+    return cdr_queries_revision(world->queries, table,
+        CDR_MAX(table->live->presence.latest, table->deleting->presence.latest));
+}
+
+static uint64_t revision_of_component(cadre_world *world, cadre_component handle, uint32_t key,
+    bool values, const char *call)
+{
+    cdr_component *const component =
+        cdr_world_writable(world, call, handle.site) ? cdr_world_component(world, handle) : NULL;
+    if (!component)
+        return 0;
+    const cdr_column *const column = cdr_component_column(component, key);
+    const cdr_column *const presence = component->model->required ? component->table->live : column;
+    uint64_t latest = presence ? presence->presence.latest : 0;
+    if (values) {
+        component->watched = true;
+        if (column)
+            latest = CDR_MAX(latest, column->writes.latest);
+    }
+    return cdr_queries_revision(world->queries, component->table, latest);
+}
+
+uint64_t cadre_presence_revision(cadre_world *world, cadre_component component, uint32_t key)
+{
+    return revision_of_component(world, component, key, false, __func__);
+}
+
+uint64_t cadre_value_revision(cadre_world *world, cadre_component component, uint32_t key)
+{
+    return revision_of_component(world, component, key, true, __func__);
 }

@@ -1,19 +1,19 @@
-#include "arrange/plan.h"
+#include "arrange/permutation.h"
 
 #include "arrange/graph.h"
 #include "arrange/spatial.h"
 #include "refs/hierarchy.h"
 
 /* Slots on their way to being sorted. */
-typedef struct planning_job {
+typedef struct permutation_job {
     cdr_ranking ranking;
     const cdr_store *store;
     cdr_sorter sorter;
     uint32_t *slots;
     uint32_t count;
-} planning_job;
+} permutation_job;
 
-static void planning_list_live(const cdr_table *table, uint32_t *slots)
+static void permutation_list_live(const cdr_table *table, uint32_t *slots)
 {
     if (table->live_count == table->end - 1) {
         const uint32_t count = table->live_count;
@@ -26,7 +26,7 @@ static void planning_list_live(const cdr_table *table, uint32_t *slots)
             *slots++ = word * 64 + cdr_lowest_bit(bits);
 }
 
-static bool planning_sort_by_key(planning_job *job)
+static bool permutation_sort_by_key(permutation_job *job)
 {
     uint32_t *const keyless = (uint32_t *)job->sorter.spare;
     uint32_t keyed = 0;
@@ -40,7 +40,7 @@ static bool planning_sort_by_key(planning_job *job)
     return cdr_sorter_run_wide(&job->sorter, job->slots, keyed);
 }
 
-static void planning_key_targets(const planning_job *job, uint32_t first, uint32_t end)
+static void permutation_key_targets(const permutation_job *job, uint32_t first, uint32_t end)
 {
     const cdr_ranking ranking = job->ranking;
     const uint32_t last = job->store->tables[ranking.link->target].end;
@@ -52,7 +52,7 @@ static void planning_key_targets(const planning_job *job, uint32_t first, uint32
 
 /* The keys count down a reflected Gray code whose first digit is the first component. Neighbouring
  * groups then differ in one component, which is what keeps each one's runs few. */
-static void planning_key_presence(const planning_job *job, uint32_t first, uint32_t end)
+static void permutation_key_presence(const permutation_job *job, uint32_t first, uint32_t end)
 {
     const cdr_order *const order = job->ranking.order;
     uint64_t *const items = job->sorter.items;
@@ -70,39 +70,39 @@ static void planning_key_presence(const planning_job *job, uint32_t first, uint3
         items[i] = cdr_sort_item(~(uint32_t)items[i], job->slots[i]);
 }
 
-static void planning_key_piece(void *context, uint32_t piece)
+static void permutation_key_piece(void *context, uint32_t piece)
 {
-    const planning_job *const job = context;
+    const permutation_job *const job = context;
     const uint32_t first = piece * CDR_SORT_GRAIN;
     if (job->ranking.link)
-        planning_key_targets(job, first, cdr_grain_end(first, job->count));
+        permutation_key_targets(job, first, cdr_grain_end(first, job->count));
     else
-        planning_key_presence(job, first, cdr_grain_end(first, job->count));
+        permutation_key_presence(job, first, cdr_grain_end(first, job->count));
 }
 
 /* For the orders that look at each entity by itself. False without memory. */
-static bool planning_sort(const cdr_order *order, const cdr_store *store, cdr_workers *workers,
+static bool permutation_sort(const cdr_order *order, const cdr_store *store, cdr_workers *workers,
     uint32_t *slots)
 {
     const cdr_table *const table = &store->tables[order->archetype];
-    planning_job job = {.ranking = cdr_ranking_of(order, store),
+    permutation_job job = {.ranking = cdr_ranking_of(order, store),
         .store = store,
         .slots = slots,
         .count = table->live_count};
     if (!cdr_sorter_init(&job.sorter, &store->allocator, workers, job.count))
         return false;
-    planning_list_live(table, slots);
+    permutation_list_live(table, slots);
 
     bool enough = true;
     if (order->desc.kind == CADRE_ORDER_VALUE || order->desc.kind == CADRE_ORDER_RANK) {
-        enough = planning_sort_by_key(&job);
+        enough = permutation_sort_by_key(&job);
     } else if (order->desc.kind == CADRE_ORDER_COMPARISON) {
         cdr_merge_sort(slots, (uint32_t *)job.sorter.spare, job.count, cdr_ranking_precedes,
             &job.ranking);
     } else if (order->desc.kind == CADRE_ORDER_SPACE) {
         cdr_spatial_sort(&job.ranking, &job.sorter, slots, job.count);
     } else {
-        cdr_workers_for(workers, cdr_grain_count(job.count), planning_key_piece, &job);
+        cdr_workers_for(workers, cdr_grain_count(job.count), permutation_key_piece, &job);
         cdr_sorter_finish(&job.sorter, slots, job.count);
     }
     cdr_sorter_free(&job.sorter);
@@ -110,7 +110,7 @@ static bool planning_sort(const cdr_order *order, const cdr_store *store, cdr_wo
 }
 
 /* Marks in `new_slots` the entities that the list has named. */
-static cadre_status planning_follow_list(cdr_permutation *permutation, const cdr_table *table,
+static cadre_status permutation_follow_list(cdr_permutation *permutation, const cdr_table *table,
     cadre_slots list, cadre_error *error)
 {
     uint32_t next = 1;
@@ -132,7 +132,7 @@ static cadre_status planning_follow_list(cdr_permutation *permutation, const cdr
     return CADRE_OK;
 }
 
-static cadre_status planning_fill(cdr_permutation *permutation, const cdr_order *order,
+static cadre_status permutation_fill(cdr_permutation *permutation, const cdr_order *order,
     const cdr_store *store, cdr_workers *workers, cadre_error *error)
 {
     if (!permutation->old_slots || !permutation->new_slots)
@@ -141,22 +141,22 @@ static cadre_status planning_fill(cdr_permutation *permutation, const cdr_order 
     uint32_t *const slots = permutation->old_slots + 1;
     switch (order->desc.kind) {
     case CADRE_ORDER_SLOT:
-        planning_list_live(table, slots);
+        permutation_list_live(table, slots);
         return CADRE_OK;
     case CADRE_ORDER_LIST:
-        return planning_follow_list(permutation, table, order->desc.list, error);
+        return permutation_follow_list(permutation, table, order->desc.list, error);
     case CADRE_ORDER_PARENT:
         return cdr_hierarchy_order(cdr_order_component(order, store, 0), order->link, true, slots,
             error);
     case CADRE_ORDER_NEIGHBOURS:
         return cdr_graph_sort(order, store, slots) ? CADRE_OK : CDR_NO_MEMORY(error, "sorting");
     default:
-        return planning_sort(order, store, workers, slots) ? CADRE_OK
-                                                           : CDR_NO_MEMORY(error, "sorting");
+        return permutation_sort(order, store, workers, slots) ? CADRE_OK
+                                                              : CDR_NO_MEMORY(error, "sorting");
     }
 }
 
-cadre_status cdr_permutation_plan(cdr_permutation *permutation, const cdr_order *order,
+cadre_status cdr_permutation_find(cdr_permutation *permutation, const cdr_order *order,
     const cdr_store *store, cdr_workers *workers, cadre_error *error)
 {
     const cdr_table *const table = &store->tables[order->archetype];
@@ -164,7 +164,7 @@ cadre_status cdr_permutation_plan(cdr_permutation *permutation, const cdr_order 
     uint32_t *const old_slots = CDR_NEW(&store->allocator, uint32_t, new_end);
     uint32_t *const new_slots = CDR_NEW(&store->allocator, uint32_t, table->end);
     *permutation = (cdr_permutation){old_slots, new_slots, new_end, table->end, false};
-    const cadre_status status = planning_fill(permutation, order, store, workers, error);
+    const cadre_status status = permutation_fill(permutation, order, store, workers, error);
     if (status != CADRE_OK) {
         cdr_permutation_free(permutation, &store->allocator);
         return status;

@@ -1,6 +1,6 @@
 /* Orders: a user's description, checked and resolved against a model. */
-#ifndef CDR_ORDER_H
-#define CDR_ORDER_H
+#ifndef CDR_ORDERS_H
+#define CDR_ORDERS_H
 
 #include "store/component.h"
 

@@ -1,4 +1,4 @@
-#include "arrange/order.h"
+#include "arrange/orders.h"
 
 #include "base/names.h"
 #include "refs/hierarchy.h"
@@ -67,6 +67,13 @@ static bool order_follow_path(cadre_field *part, const char *path)
     }
 }
 
+static bool order_is_number(const cadre_type *type)
+{
+    const cadre_type_kind kind = type->kind;
+    return kind == CADRE_TYPE_BOOL || kind == CADRE_TYPE_CHAR || kind == CADRE_TYPE_INT ||
+           kind == CADRE_TYPE_UINT || kind == CADRE_TYPE_FLOAT || kind == CADRE_TYPE_ENUM;
+}
+
 /* Adds the numbers in a field. False if it holds anything else, or too many. */
 /* NOLINTNEXTLINE(misc-no-recursion): at most CADRE_MAX_DEPTH deep */
 static bool order_add_numbers(cdr_order *order, const cadre_field *field, uint32_t base)
@@ -78,7 +85,7 @@ static bool order_add_numbers(cdr_order *order, const cadre_field *field, uint32
             for (uint32_t inner = 0; inner < type->field_count; inner++)
                 if (!order_add_numbers(order, &type->fields[inner], offset))
                     return false;
-        } else if (type->kind <= CADRE_TYPE_ENUM && order->number_count < CDR_MAX_AXES) {
+        } else if (order_is_number(type) && order->number_count < CDR_MAX_AXES) {
             order->numbers[order->number_count++] = (cdr_order_number){type, offset};
         } else {
             return false;

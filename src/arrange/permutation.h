@@ -1,9 +1,10 @@
 /* Working out where an order puts each entity. */
-#ifndef CDR_ARRANGE_PLAN_H
-#define CDR_ARRANGE_PLAN_H
+#ifndef CDR_PERMUTATION_H
+#define CDR_PERMUTATION_H
 
-#include "arrange/order.h"
+#include "arrange/orders.h"
 #include "base/workers.h"
+#include "refs/refs.h"
 
 /* The moves of one table, in both directions. Slot 0 maps to itself. */
 typedef struct cdr_permutation {
@@ -14,8 +15,13 @@ typedef struct cdr_permutation {
 } cdr_permutation;
 
 /* Only reads the store, whose references have been checked. On failure nothing needs freeing. */
-cadre_status cdr_permutation_plan(cdr_permutation *permutation, const cdr_order *order,
+cadre_status cdr_permutation_find(cdr_permutation *permutation, const cdr_order *order,
     const cdr_store *store, cdr_workers *workers, cadre_error *error);
+
+/* Carries out the permutation that was found for `order`, and rewrites every reference to the
+ * table. It allocates all that it needs first, so that a failure changes nothing. */
+cadre_status cdr_permutation_apply(const cdr_permutation *permutation, const cdr_order *order,
+    cdr_store *store, cdr_refs *refs, cdr_workers *workers, cadre_error *error);
 
 void cdr_permutation_free(cdr_permutation *permutation, const cadre_allocator *allocator);
 

@@ -1,0 +1,92 @@
+/* A set of filters in the one spelling under which it is cached. */
+#ifndef CDR_FILTERS_H
+#define CDR_FILTERS_H
+
+#include "store/store.h"
+
+#include <cadre/query.h>
+
+/* Deleting entities match only where a WITH or an ANY names `deleting`. */
+typedef struct cdr_filter {
+    cadre_term_kind kind; /* WITH, WITHOUT or ANY */
+    uint32_t component;   /* in the model; CDR_NONE for one that no entity has */
+    uint32_t key;
+} cdr_filter;
+
+/* A filter as one number: from the top, its rank, its component and its key. Sorting them puts the
+ * filters in the order in which a matcher applies them. */
+typedef uint64_t cdr_packed_filter;
+
+enum {
+    CDR_RANK_ANY,
+    CDR_RANK_WITH,
+    CDR_RANK_WITHOUT
+};
+
+#define CDR_PACKED_NONE UINT32_C(0x3FFFFFFF) /* CDR_NONE, in the 30 bits of a component */
+#define CDR_FILTERS_LOCAL 64                 /* so many filters are looked up without allocating */
+
+/* It may point into itself, so it is not to be copied. */
+typedef struct cdr_filters {
+    const cdr_store *store;
+    uint32_t archetype;
+    uint32_t count, capacity;
+    cdr_packed_filter *items;
+    cdr_packed_filter local[CDR_FILTERS_LOCAL];
+} cdr_filters;
+
+static inline cdr_filter cdr_filter_unpack(cdr_packed_filter packed)
+{
+    const uint32_t rank = (uint32_t)(packed >> 62);
+    const uint32_t component = (uint32_t)(packed >> 32) & CDR_PACKED_NONE;
+    return (cdr_filter){rank == CDR_RANK_ANY    ? CADRE_TERM_ANY
+                        : rank == CDR_RANK_WITH ? CADRE_TERM_WITH
+                                                : CADRE_TERM_WITHOUT,
+        component == CDR_PACKED_NONE ? CDR_NONE : component, (uint32_t)packed};
+}
+
+/* An empty set. cdr_filters_free must follow. */
+static inline void cdr_filters_start(cdr_filters *filters, const cdr_store *store,
+    uint32_t archetype)
+{
+    filters->store = store;
+    filters->archetype = archetype;
+    filters->count = 0;
+    filters->capacity = CDR_FILTERS_LOCAL;
+    filters->items = filters->local;
+}
+
+cadre_status cdr_filters_grow(cdr_filters *filters, cadre_error *error);
+
+static inline cadre_status cdr_filters_add(cdr_filters *filters, cdr_filter filter,
+    cadre_error *error)
+{
+    if (CDR_UNLIKELY(filters->count == filters->capacity))
+        CDR_TRY(cdr_filters_grow(filters, error));
+    const bool keyed =
+        filter.component != CDR_NONE && filters->store->model->components[filter.component].isotope;
+    const uint64_t rank = filter.kind == CADRE_TERM_ANY    ? CDR_RANK_ANY
+                          : filter.kind == CADRE_TERM_WITH ? CDR_RANK_WITH
+                                                           : CDR_RANK_WITHOUT;
+    filters->items[filters->count++] = rank << 62 |
+                                       (uint64_t)(filter.component & CDR_PACKED_NONE) << 32 |
+                                       (keyed ? filter.key : 0);
+    return CADRE_OK;
+}
+
+/* Sorts the filters, drops repeats, and gives the set's hash. */
+uint64_t cdr_filters_finish(cdr_filters *filters);
+
+static inline void cdr_filters_free(cdr_filters *filters)
+{
+    if (CDR_UNLIKELY(filters->items != filters->local))
+        CDR_DELETE(&filters->store->allocator, filters->items, filters->capacity);
+}
+
+/* The names that world/query_across.c uses. */
+#define cdr_terms cdr_filters
+#define cdr_terms_start cdr_filters_start
+#define cdr_terms_add cdr_filters_add
+#define cdr_terms_free cdr_filters_free
+
+#endif
