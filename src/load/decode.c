@@ -1,7 +1,11 @@
-/* Each static function here fills one zeroed value. When it fails the value owns nothing, and no
+/* Running a fit over saved bytes. It follows the fit's steps and not a type, since the two sides
+ * differ.
+ *
+ * Each static function here fills one zeroed value. When it fails the value owns nothing, and no
  * drop hook has seen a value that was never made. */
 #include "load/decode.h"
 
+#include "base/sorted.h"
 #include "save/pieces.h"
 #include "types/value.h"
 
@@ -14,12 +18,13 @@ static uint64_t decode_take(cdr_decoder *decoder, uint32_t size)
 
 static void decode_number(cdr_decoder *decoder, const cdr_fit *fit, void *value)
 {
-    const cdr_image_type *const from = fit->from;
+    const cdr_type *const from = fit->from;
     const cadre_type *const to = &fit->to->desc;
-    const uint64_t bits = decode_take(decoder, from->fixed);
+    const uint64_t bits = decode_take(decoder, from->saved_size);
     /* Only types of at most four bytes widen, so this holds any integer. */
-    const int64_t integer = from->is_signed ? cdr_extend_sign(bits, from->fixed) : (int64_t)bits;
-    if (from->kind == CADRE_TYPE_FLOAT) {
+    const int64_t integer =
+        fit->from_signed ? cdr_extend_sign(bits, from->saved_size) : (int64_t)bits;
+    if (from->desc.kind == CADRE_TYPE_FLOAT) {
         float narrow;
         memcpy(&narrow, &bits, sizeof narrow);
         memcpy(value, &(double){narrow}, sizeof(double));
@@ -32,19 +37,17 @@ static void decode_number(cdr_decoder *decoder, const cdr_fit *fit, void *value)
     }
 }
 
+static uint64_t decode_enumerator_at(const void *enumerators, uint32_t index)
+{
+    return ((const cdr_fit_enumerator *)enumerators)[index].from;
+}
+
 static const cdr_fit_enumerator *decode_find_enumerator(const cdr_fit *fit, uint64_t bits)
 {
-    uint32_t low = 0, high = fit->enumerator_count;
-    while (low < high) {
-        const uint32_t middle = low + (high - low) / 2;
-        if (fit->enumerators[middle].from == bits)
-            return &fit->enumerators[middle];
-        if (fit->enumerators[middle].from < bits)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return NULL;
+    const uint32_t at =
+        cdr_search(fit->enumerators, fit->enumerator_count, bits, decode_enumerator_at);
+    return at < fit->enumerator_count && fit->enumerators[at].from == bits ? &fit->enumerators[at]
+                                                                           : NULL;
 }
 
 /* A value without a name, such as a set of flags, stands while no name has changed its meaning.
@@ -65,11 +68,12 @@ static bool decode_keeps_unnamed(const cdr_fit *fit, int64_t number)
 
 static cadre_status decode_enum(cdr_decoder *decoder, const cdr_fit *fit, void *value)
 {
-    const cdr_image_type *const from = fit->from;
+    const cdr_type *const from = fit->from;
     const cadre_type *const to = &fit->to->desc;
-    const uint64_t bits = decode_take(decoder, from->fixed);
+    const uint64_t bits = decode_take(decoder, from->saved_size);
     const cdr_fit_enumerator *const entry = decode_find_enumerator(fit, bits);
-    const int64_t number = from->is_signed ? cdr_extend_sign(bits, from->fixed) : (int64_t)bits;
+    const int64_t number =
+        fit->from_signed ? cdr_extend_sign(bits, from->saved_size) : (int64_t)bits;
     if (entry && entry->lost)
         return CDR_FAIL(decoder->error, CADRE_ERROR_INCOMPATIBLE,
             "%s holds the enumerator %.100s, which %s has no one value for", fit->path, entry->name,
@@ -183,7 +187,7 @@ static cadre_status decode_struct(cdr_decoder *decoder, const cdr_fit *fit, unsi
             status = cdr_decode_each(decoder, step->fit, field, step->count, fallback,
                 step->to->desc.size);
         } else if (step->kind == CDR_FIELD_SKIP) {
-            decoder->at = cdr_image_skip(step->from, decoder->at, step->count);
+            decoder->at = cdr_image_skip(step->from, decoder->at, decoder->end, step->count);
         } else if (fallback) {
             status = decode_defaults(decoder, step, field, fallback);
         }
@@ -203,8 +207,8 @@ static cadre_status decode_value(cdr_decoder *decoder, const cdr_fit *fit, void 
 {
     switch (fit->kind) {
     case CDR_FIT_COPY:
-        cdr_move(value, decoder->at, fit->from->fixed);
-        decoder->at += fit->from->fixed;
+        cdr_move(value, decoder->at, fit->from->saved_size);
+        decoder->at += fit->from->saved_size;
         break;
     case CDR_FIT_NUMBER:
         decode_number(decoder, fit, value);
@@ -245,7 +249,7 @@ cadre_status cdr_decode_each(cdr_decoder *decoder, const cdr_fit *fit, void *val
 static bool decode_cut(cdr_pieces *pieces, const cdr_fit *fit, cdr_piece at, bool zero_defaults)
 {
     if (fit->kind == CDR_FIT_COPY)
-        return cdr_pieces_add(pieces, (cdr_piece){at.in_value, at.in_save, fit->from->fixed});
+        return cdr_pieces_add(pieces, (cdr_piece){at.in_value, at.in_save, fit->from->saved_size});
     if (fit->kind != CDR_FIT_STRUCT)
         return false;
     for (const cdr_fit_step *step = fit->steps; step < fit->steps + fit->step_count; step++) {
@@ -253,7 +257,7 @@ static bool decode_cut(cdr_pieces *pieces, const cdr_fit *fit, cdr_piece at, boo
         if (step->kind == CDR_FIELD_DEFAULT && !zero_defaults)
             return false;
         if (step->kind == CDR_FIELD_SKIP)
-            at.in_save += step->count * step->from->fixed;
+            at.in_save += step->count * step->from->saved_size;
         if (step->kind == CDR_FIELD_BYTES) {
             if (!cdr_pieces_add(pieces, field))
                 return false;
@@ -263,7 +267,7 @@ static bool decode_cut(cdr_pieces *pieces, const cdr_fit *fit, cdr_piece at, boo
             if (!decode_cut(pieces, step->fit, field, zero_defaults))
                 return false;
             field.in_value += step->to->desc.size;
-            at.in_save = field.in_save += step->fit->from->fixed;
+            at.in_save = field.in_save += step->fit->from->saved_size;
         }
     }
     return true;
@@ -272,7 +276,7 @@ static bool decode_cut(cdr_pieces *pieces, const cdr_fit *fit, cdr_piece at, boo
 cadre_status cdr_decode_rows(cdr_decoder *decoder, const cdr_fit *fit, void *values,
     const cdr_slot_set *rows, const void *defaults, uint32_t *stop)
 {
-    cdr_pieces pieces = {.value_size = fit->to->desc.size, .saved_size = fit->from->fixed};
+    cdr_pieces pieces = {.value_size = fit->to->desc.size, .saved_size = fit->from->saved_size};
     if (!rows->paged && pieces.saved_size != 0 &&
         decode_cut(&pieces, fit, (cdr_piece){0}, !defaults)) {
         cdr_pieces_scatter(&pieces, values, rows, decoder->at);

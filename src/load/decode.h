@@ -5,10 +5,16 @@
 #include "load/fit.h"
 
 typedef struct cdr_decoder {
-    const unsigned char *at; /* the next value */
+    const unsigned char *at, *end; /* the next value, and the end of the last */
     const cadre_allocator *allocator;
     cadre_error *error;
 } cdr_decoder;
+
+static inline cdr_decoder cdr_decoder_start(cdr_image_values values,
+    const cadre_allocator *allocator, cadre_error *error)
+{
+    return (cdr_decoder){values.bytes, values.bytes + values.size, allocator, error};
+}
 
 /* cdr_decode for what is more than a copy. */
 cadre_status cdr_decode_each(cdr_decoder *decoder, const cdr_fit *fit, void *values, size_t count,
@@ -25,7 +31,7 @@ CDR_INLINE cadre_status cdr_decode(cdr_decoder *decoder, const cdr_fit *fit, voi
     size_t count, const void *defaults)
 {
     const size_t size = fit->to->desc.size;
-    if (fit->kind != CDR_FIT_COPY || fit->from->fixed != size)
+    if (fit->kind != CDR_FIT_COPY || fit->from->saved_size != size)
         return cdr_decode_each(decoder, fit, values, count, defaults, 0);
     cdr_move(values, decoder->at, count * size);
     decoder->at += count * size;

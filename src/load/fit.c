@@ -1,30 +1,30 @@
+/* Working out a fit once for each pair of types, so that decoding a value decides nothing. */
 #include "load/fit.h"
 
 #include "base/names.h"
 
-static cadre_status fit_build(cdr_mapper *mapper, const cdr_image_type *from, const cdr_type *to,
+#include <stdlib.h>
+
+static cadre_status fit_build(cdr_mapper *mapper, const cdr_type *from, const cdr_type *to,
     const char *owner, const char *field, const cdr_fit **result);
 
-static const cdr_type *fit_find_type(const cdr_type *within, const char *name)
+/* The type of that name among all that the world's state is made of. */
+static cadre_status fit_find_type(cdr_mapper *mapper, const char *name, const cdr_type **found)
 {
-    if (strcmp(within->desc.name, name) == 0)
-        return within;
-    const cdr_type *found =
-        within->desc.element ? fit_find_type(cdr_type_of(within->desc.element), name) : NULL;
-    for (uint32_t i = 0; !found && i < within->desc.field_count; i++)
-        found = fit_find_type(cdr_type_of(within->desc.fields[i].type), name);
-    return found;
-}
-
-/* The model's type of that name, or NULL. */
-static const cdr_type *fit_find_in_model(const cdr_model *model, const char *name)
-{
-    const cdr_type *found = NULL;
-    for (uint32_t i = 0; !found && i < model->component_count; i++)
-        found = model->components[i].type ? fit_find_type(model->components[i].type, name) : NULL;
-    for (uint32_t i = 0; !found && i < model->cell_count; i++)
-        found = fit_find_type(model->cells[i].type, name);
-    return found;
+    const cdr_model *const model = mapper->model;
+    const cadre_allocator *const allocator = mapper->arena->allocator;
+    cdr_type_list held = {0};
+    bool whole = true;
+    for (uint32_t i = 0; whole && i < model->component_count; i++)
+        whole = !model->components[i].type ||
+                cdr_type_gather(&held, allocator, model->components[i].type);
+    for (uint32_t i = 0; whole && i < model->cell_count; i++)
+        whole = cdr_type_gather(&held, allocator, model->cells[i].type);
+    *found = NULL;
+    for (uint32_t i = 0; !*found && i < held.count; i++)
+        *found = strcmp(held.items[i]->desc.name, name) == 0 ? held.items[i] : NULL;
+    CDR_ARRAY_FREE(allocator, &held);
+    return whole ? CADRE_OK : CDR_NO_MEMORY(mapper->error, "loading");
 }
 
 cadre_status cdr_fit_prepare(cdr_mapper *mapper)
@@ -40,7 +40,8 @@ cadre_status cdr_fit_prepare(cdr_mapper *mapper)
         if (!conversion->from || !conversion->to || !conversion->to->name || !conversion->convert)
             return CDR_FAIL(mapper->error, CADRE_ERROR_ARGUMENT,
                 "conversion %u lacks one of 'from', 'to' and 'convert'", i);
-        const cdr_type *const to = fit_find_in_model(mapper->model, conversion->to->name);
+        const cdr_type *to;
+        CDR_TRY(fit_find_type(mapper, conversion->to->name, &to));
         if (!to)
             return CDR_FAIL(mapper->error, CADRE_ERROR_UNKNOWN,
                 "conversion %u is to the type %s, which the world does not hold", i,
@@ -53,18 +54,100 @@ cadre_status cdr_fit_prepare(cdr_mapper *mapper)
     return CADRE_OK;
 }
 
-cadre_status cdr_fit_refuse(cdr_mapper *mapper, const cdr_fit *fit)
+static cadre_status fit_refuse(cdr_mapper *mapper, const cdr_fit *fit)
 {
-    const bool namesakes = strcmp(fit->from->name, fit->to->desc.name) == 0;
+    const bool namesakes = strcmp(fit->from->desc.name, fit->to->desc.name) == 0;
     return CDR_MAPPER_REFUSE(mapper,
         "was saved as %s%.100s, and cannot become %s without a conversion",
-        namesakes ? "another " : "", fit->from->name, fit->to->desc.name);
+        namesakes ? "another " : "", fit->from->desc.name, fit->to->desc.name);
+}
+
+/* Plain bytes of one kind and size are copied, and a number may widen. */
+static cadre_status fit_scalar(cdr_mapper *mapper, cdr_fit *fit)
+{
+    const cadre_type *const to = &fit->to->desc;
+    if (fit->from->desc.kind == to->kind && fit->from->saved_size == to->size)
+        return CADRE_OK;
+    if (to->size <= fit->from->saved_size ||
+        !(cdr_kind_of(&fit->from->desc)->widens_to >> to->kind & 1))
+        return fit_refuse(mapper, fit);
+    fit->kind = CDR_FIT_NUMBER;
+    return cdr_mapper_report(mapper, CADRE_DIFFERENCE_WIDENED, "widened from %s to %s",
+        fit->from->desc.name, to->name);
+}
+
+/* Among equal values, those that the schema still has come first. */
+static int fit_compare_enumerators(const void *left, const void *right)
+{
+    const cdr_fit_enumerator *const a = left, *const b = right;
+    if (a->from != b->from)
+        return a->from < b->from ? -1 : 1;
+    return a->lost != b->lost ? a->lost - b->lost : strcmp(a->name, b->name);
+}
+
+/* Leaves one entry for each saved value, which is lost if its names now disagree. */
+static uint32_t fit_merge_enumerators(cdr_fit_enumerator *entries, uint32_t count)
+{
+    qsort(entries, count, sizeof *entries, fit_compare_enumerators);
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        if (kept == 0 || entries[kept - 1].from != entries[i].from)
+            entries[kept++] = entries[i];
+        else if (!entries[i].lost && entries[i].to != entries[kept - 1].to)
+            entries[kept - 1].lost = true;
+    }
+    return kept;
+}
+
+/* An enum's values follow their names. */
+static cadre_status fit_enum(cdr_mapper *mapper, cdr_fit *fit)
+{
+    const cdr_type *const from = fit->from;
+    const cadre_type *const to = &fit->to->desc;
+    cdr_pairing pairing;
+    CDR_TRY(cdr_pairing_create(mapper, to->enumerator_count, from->desc.enumerator_count,
+        &pairing));
+    cdr_fit_enumerator *const entries =
+        CDR_ARENA_NEW(mapper->arena, cdr_fit_enumerator, from->desc.enumerator_count);
+    if (!entries)
+        return CDR_NO_MEMORY(mapper->error, "loading");
+    for (uint32_t i = 0; i < pairing.wanted_count; i++)
+        pairing.wanted[i].name = to->enumerators[i].name;
+    for (uint32_t i = 0; i < pairing.saved_count; i++)
+        pairing.saved[i].name = from->desc.enumerators[i].name;
+    cdr_pairing_solve(&pairing);
+    CDR_TRY(cdr_pairing_report(mapper, &pairing, "enumerator"));
+
+    bool moved = false;
+    for (uint32_t i = 0; i < pairing.saved_count; i++) {
+        const cadre_enumerator *const saved = &from->desc.enumerators[i];
+        const uint32_t partner = pairing.saved[i].partner;
+        const int64_t value = partner != CDR_NONE ? to->enumerators[partner].value : saved->value;
+        entries[i] = (cdr_fit_enumerator){cdr_low_bytes((uint64_t)saved->value, from->saved_size),
+            (uint64_t)value, saved->name, partner == CDR_NONE};
+        moved |= value != saved->value;
+        fit->renumbered |= entries[i].lost;
+    }
+    fit->renumbered |= moved;
+    fit->enumerators = entries;
+    fit->enumerator_count = fit_merge_enumerators(entries, pairing.saved_count);
+    if (fit->renumbered || from->saved_size != to->size)
+        fit->kind = CDR_FIT_ENUM;
+
+    if (moved)
+        CDR_TRY(cdr_mapper_report(mapper, CADRE_DIFFERENCE_RENUMBERED,
+            "has enumerators with new values, and follows their names"));
+    if (from->saved_size == to->size)
+        return CADRE_OK;
+    return cdr_mapper_report(mapper,
+        to->size > from->saved_size ? CADRE_DIFFERENCE_WIDENED : CADRE_DIFFERENCE_RENUMBERED,
+        "went from %u to %u bytes", from->saved_size, to->size);
 }
 
 static bool fit_is_namesake(const cdr_fit *fit)
 {
-    return strcmp(fit->from->name, fit->to->desc.name) == 0 ||
-           cdr_names_contain(fit->to->desc.alias, fit->from->name);
+    return strcmp(fit->from->desc.name, fit->to->desc.name) == 0 ||
+           cdr_names_contain(fit->to->desc.alias, fit->from->desc.name);
 }
 
 /* Whether the archetype that is now `target` was saved as `saved`. */
@@ -84,10 +167,10 @@ static bool fit_is_same_target(const cdr_mapper *mapper, const char *saved, cons
 
 static cadre_status fit_reference(cdr_mapper *mapper, const cdr_fit *fit)
 {
-    if (fit_is_same_target(mapper, fit->from->target, fit->to->desc.target))
+    if (fit_is_same_target(mapper, fit->from->desc.target, fit->to->desc.target))
         return CADRE_OK;
     return CDR_MAPPER_REFUSE(mapper, "referred to the saved archetype %.100s, which is not now %s",
-        fit->from->target, fit->to->desc.target);
+        fit->from->desc.target, fit->to->desc.target);
 }
 
 static cadre_status fit_opaque(cdr_mapper *mapper, cdr_fit *fit)
@@ -96,35 +179,37 @@ static cadre_status fit_opaque(cdr_mapper *mapper, cdr_fit *fit)
     if (!fit->to->saveable)
         return CDR_FAIL(mapper->error, CADRE_ERROR_HOOK, "%s is a %s, which has no load hook",
             mapper->path, to->name);
-    if (!fit_is_namesake(fit) || fit->from->fixed != (to->load ? 0 : to->size))
-        return cdr_fit_refuse(mapper, fit);
+    if (!fit_is_namesake(fit) || fit->from->saved_size != (to->load ? 0 : to->size))
+        return fit_refuse(mapper, fit);
     fit->kind = to->load ? CDR_FIT_HOOK : CDR_FIT_COPY;
     return CADRE_OK;
 }
 
-static cadre_status fit_field(cdr_mapper *mapper, const cdr_fit *fit, const cdr_image_field *saved,
+static cadre_status fit_field(cdr_mapper *mapper, const cdr_fit *fit, const cadre_field *saved,
     const cadre_field *field, cdr_fit_step *step)
 {
     const size_t outer = cdr_path_enter(mapper, field->name);
+    const cdr_type *const from = cdr_type_of(saved->type);
     const uint32_t length = cdr_field_length(field);
-    if (length < saved->length)
+    if (length < cdr_field_length(saved))
         return CDR_MAPPER_REFUSE(mapper,
             "was saved with %u values, and cannot shrink to %u without a conversion of %s",
-            saved->length, length, fit->to->desc.name);
-    if (length > saved->length)
+            cdr_field_length(saved), length, fit->to->desc.name);
+    if (length > cdr_field_length(saved))
         CDR_TRY(cdr_mapper_report(mapper, CADRE_DIFFERENCE_WIDENED, "grew from %u to %u values",
-            saved->length, length));
+            cdr_field_length(saved), length));
     *step = (cdr_fit_step){.kind = CDR_FIELD_DECODE,
         .offset = field->offset,
-        .count = saved->length,
+        .count = cdr_field_length(saved),
         .to = cdr_type_of(field->type)};
-    CDR_TRY(fit_build(mapper, saved->type, step->to, fit->to->desc.name, field->name, &step->fit));
+    CDR_TRY(fit_build(mapper, from, step->to, fit->to->desc.name, field->name, &step->fit));
     cdr_path_leave(mapper, outer);
 
-    const bool gaps = step->count > 1 && saved->type->fixed != field->type->size;
+    /* Bytes that need only be copied can be joined with those of the fields beside them. */
+    const bool gaps = step->count > 1 && from->saved_size != field->type->size;
     if (step->fit->kind == CDR_FIT_COPY && !gaps && !step->to->owned) {
         step->kind = CDR_FIELD_BYTES;
-        step->count *= saved->type->fixed;
+        step->count *= from->saved_size;
     }
     return CADRE_OK;
 }
@@ -138,8 +223,10 @@ static cadre_status fit_steps(cdr_mapper *mapper, cdr_fit *fit, const cdr_pairin
         return CDR_NO_MEMORY(mapper->error, "loading");
     uint32_t count = 0;
     for (uint32_t i = 0; i < pairing->saved_count; i++) {
-        const cdr_image_field *const saved = &fit->from->fields[i];
-        cdr_fit_step step = {.kind = CDR_FIELD_SKIP, .count = saved->length, .from = saved->type};
+        const cadre_field *const saved = &fit->from->desc.fields[i];
+        cdr_fit_step step = {.kind = CDR_FIELD_SKIP,
+            .count = cdr_field_length(saved),
+            .from = cdr_type_of(saved->type)};
         if (pairing->saved[i].partner != CDR_NONE)
             CDR_TRY(fit_field(mapper, fit, saved, &to->fields[pairing->saved[i].partner], &step));
         cdr_fit_step *const last = count != 0 ? &steps[count - 1] : NULL;
@@ -152,7 +239,8 @@ static cadre_status fit_steps(cdr_mapper *mapper, cdr_fit *fit, const cdr_pairin
     for (uint32_t i = 0; i < to->field_count; i++) {
         const cadre_field *const field = &to->fields[i];
         const uint32_t partner = pairing->wanted[i].partner;
-        const uint32_t saved = partner != CDR_NONE ? fit->from->fields[partner].length : 0;
+        const uint32_t saved =
+            partner != CDR_NONE ? cdr_field_length(&fit->from->desc.fields[partner]) : 0;
         if (saved < cdr_field_length(field))
             steps[count++] = (cdr_fit_step){.kind = CDR_FIELD_DEFAULT,
                 .offset = field->offset + saved * field->type->size,
@@ -170,18 +258,19 @@ static cadre_status fit_struct(cdr_mapper *mapper, cdr_fit *fit)
 {
     const cadre_type *const to = &fit->to->desc;
     cdr_pairing pairing;
-    CDR_TRY(cdr_pairing_create(mapper, to->field_count, fit->from->field_count, &pairing));
+    CDR_TRY(cdr_pairing_create(mapper, to->field_count, fit->from->desc.field_count, &pairing));
     for (uint32_t i = 0; i < pairing.wanted_count; i++)
         pairing.wanted[i] = (cdr_pair){.name = to->fields[i].name, .alias = to->fields[i].alias};
     for (uint32_t i = 0; i < pairing.saved_count; i++)
-        pairing.saved[i].name = fit->from->fields[i].name;
+        pairing.saved[i].name = fit->from->desc.fields[i].name;
     cdr_pairing_solve(&pairing);
 
+    /* Two structs with neither a name nor a field in common would load as nothing but defaults. */
     bool related = fit_is_namesake(fit);
     for (uint32_t i = 0; i < pairing.wanted_count; i++)
         related |= pairing.wanted[i].partner != CDR_NONE;
     if (!related)
-        return cdr_fit_refuse(mapper, fit);
+        return fit_refuse(mapper, fit);
 
     CDR_TRY(cdr_pairing_report(mapper, &pairing, "field"));
     if (cdr_pairing_is_reordered(&pairing))
@@ -224,62 +313,62 @@ static cadre_status fit_choose_conversion(cdr_mapper *mapper, cdr_fit *fit, cons
         if (!fit->former)
             return CDR_NO_MEMORY(mapper->error, "loading");
         return cdr_mapper_report(mapper, CADRE_DIFFERENCE_CONVERTED, "is converted from %s to %s",
-            fit->from->name, fit->to->desc.name);
+            fit->from->desc.name, fit->to->desc.name);
     }
     return CADRE_OK;
 }
 
 static cadre_status fit_same_kind(cdr_mapper *mapper, cdr_fit *fit)
 {
-    switch (fit->from->kind) {
-    case CADRE_TYPE_STRUCT:
+    const cdr_type_kind *const kind = cdr_kind_of(&fit->to->desc);
+    if (kind->has_fields)
         return fit_struct(mapper, fit);
-    case CADRE_TYPE_ENUM:
-        return cdr_fit_enum(mapper, fit);
-    case CADRE_TYPE_OPAQUE:
-        return fit_opaque(mapper, fit);
-    case CADRE_TYPE_REFERENCE:
-    case CADRE_TYPE_WEAK:
+    if (kind->has_enumerators)
+        return fit_enum(mapper, fit);
+    if (kind->has_target)
         return fit_reference(mapper, fit);
-    case CADRE_TYPE_STRING:
-        fit->kind = CDR_FIT_STRING;
+    if (kind->opaque)
+        return fit_opaque(mapper, fit);
+    if (!kind->heap)
+        return fit_scalar(mapper, fit);
+    fit->kind = kind->has_element ? CDR_FIT_LIST : CDR_FIT_STRING;
+    if (!kind->has_element)
         return CADRE_OK;
-    case CADRE_TYPE_LIST:
-        fit->kind = CDR_FIT_LIST;
-        return fit_build(mapper, fit->from->element, cdr_type_of(fit->to->desc.element), NULL, NULL,
-            &fit->inner);
-    default:
-        return cdr_fit_scalar(mapper, fit);
-    }
+    return fit_build(mapper, cdr_type_of(fit->from->desc.element),
+        cdr_type_of(fit->to->desc.element), NULL, NULL, &fit->inner);
 }
 
 /* `owner` and `field` name the struct's field that is being fitted, if it is one. */
-static cadre_status fit_build(cdr_mapper *mapper, const cdr_image_type *from, const cdr_type *to,
+static cadre_status fit_build(cdr_mapper *mapper, const cdr_type *from, const cdr_type *to,
     const char *owner, const char *field, const cdr_fit **result)
 {
     cdr_fit *const fit = CDR_ARENA_NEW(mapper->arena, cdr_fit, 1);
     const char *const path = cdr_arena_text(mapper->arena, mapper->path);
     if (!fit || !path)
         return CDR_NO_MEMORY(mapper->error, "loading");
-    *fit = (cdr_fit){.kind = CDR_FIT_COPY, .from = from, .to = to, .path = path};
+    *fit = (cdr_fit){.kind = CDR_FIT_COPY,
+        .from = from,
+        .to = to,
+        .path = path,
+        .from_signed = cdr_type_is_signed(&from->desc)};
     *result = fit;
     if (!mapper->probing && !mapper->unconverted)
         CDR_TRY(fit_choose_conversion(mapper, fit, owner, field));
     if (fit->conversion)
         return CADRE_OK;
-    if (from->kind != to->desc.kind)
-        return cdr_fit_scalar(mapper, fit);
+    if (from->desc.kind != to->desc.kind)
+        return fit_scalar(mapper, fit);
 
     CDR_TRY(fit_same_kind(mapper, fit));
-    const bool nominal = from->kind == CADRE_TYPE_STRUCT || from->kind == CADRE_TYPE_ENUM ||
-                         from->kind == CADRE_TYPE_OPAQUE;
-    if (!nominal || mapper->probing || strcmp(from->name, to->desc.name) == 0)
+    /* A list is fitted by its element, whatever it is called. */
+    const bool nominal = cdr_kind_of(&to->desc)->named && !to->desc.element;
+    if (!nominal || mapper->probing || strcmp(from->desc.name, to->desc.name) == 0)
         return CADRE_OK;
     return cdr_mapper_report(mapper, CADRE_DIFFERENCE_RENAMED,
-        "has the type %s, which was saved as %s", to->desc.name, from->name);
+        "has the type %s, which was saved as %s", to->desc.name, from->desc.name);
 }
 
-cadre_status cdr_fit_create(cdr_mapper *mapper, const cdr_image_type *from, const cdr_type *to,
+cadre_status cdr_fit_create(cdr_mapper *mapper, const cdr_type *from, const cdr_type *to,
     const cdr_fit **fit)
 {
     return fit_build(mapper, from, to, NULL, NULL, fit);

@@ -2,7 +2,7 @@
 #ifndef CDR_FIT_H
 #define CDR_FIT_H
 
-#include "load/mapping.h"
+#include "load/pairing.h"
 
 typedef enum cdr_fit_kind {
     CDR_FIT_COPY, /* the saved bytes are the first of the value, and the rest is padding */
@@ -25,7 +25,7 @@ typedef struct cdr_fit_step {
     } kind;
     uint32_t offset, count;
     const struct cdr_fit *fit;
-    const cdr_image_type *from;
+    const cdr_type *from;
     const cdr_type *to;
 } cdr_fit_step;
 
@@ -38,8 +38,9 @@ typedef struct cdr_fit_enumerator {
 
 typedef struct cdr_fit {
     cdr_fit_kind kind;
-    const cdr_image_type *from;
+    const cdr_type *from;
     const cdr_type *to;
+    bool from_signed;
     const char *path; /* for errors that only values reveal */
     const cdr_fit_step *steps;
     uint32_t step_count;
@@ -55,14 +56,7 @@ typedef struct cdr_fit {
 cadre_status cdr_fit_prepare(cdr_mapper *mapper);
 
 /* Works out the fit for the mapper's path and reports its differences, or refuses. */
-cadre_status cdr_fit_create(cdr_mapper *mapper, const cdr_image_type *from, const cdr_type *to,
+cadre_status cdr_fit_create(cdr_mapper *mapper, const cdr_type *from, const cdr_type *to,
     const cdr_fit **fit);
-
-/* The parts of that for numbers, bools and chars, and for enums. `from` and `to` are set. */
-cadre_status cdr_fit_scalar(cdr_mapper *mapper, cdr_fit *fit);
-cadre_status cdr_fit_enum(cdr_mapper *mapper, cdr_fit *fit);
-
-/* Refuses a fit because of its two types. */
-cadre_status cdr_fit_refuse(cdr_mapper *mapper, const cdr_fit *fit);
 
 #endif

@@ -1,45 +1,15 @@
+/* The steps of a load, and what undoes them. */
 #include "load/load.h"
 
-#include "load/decode.h"
-#include "load/replace.h"
+#include "load/swap_state.h"
 #include "store/component.h"
-#include "types/value.h"
-
-static cadre_status load_cell(cdr_loader *loader, cdr_cell *cell, const cdr_cell_source *source)
-{
-    const cadre_allocator *const allocator = &loader->store->allocator;
-    const cdr_type *const type = cell->model->type;
-    const uint32_t count = source->saved->count;
-    cdr_decoder decoder = {source->saved->values.bytes, allocator, loader->error};
-    if (cdr_cell_is_queue(cell->model)) {
-        if (count == 0)
-            return CADRE_OK;
-        if (!cdr_cell_reserve(cell, allocator, count))
-            return CDR_NO_MEMORY(loader->error, "loading");
-        CDR_TRY(cdr_decode(&decoder, source->fit, cell->values, count, NULL));
-        cell->count = count;
-        return CADRE_OK;
-    }
-    void *const value = cdr_arena_allocate(&loader->arena, type->desc.size, type->desc.alignment);
-    if (!value)
-        return CDR_NO_MEMORY(loader->error, "loading");
-    CDR_TRY(cdr_decode(&decoder, source->fit, value, 1, cell->model->initial));
-    cdr_value_drop(type, cell->values, 1);
-    memcpy(cell->values, value, type->desc.size);
-    return CADRE_OK;
-}
 
 static cadre_status load_stage(cdr_loader *loader)
 {
     cdr_store *const store = loader->store;
     CDR_TRY(cdr_load_map(loader));
     CDR_TRY(cdr_store_create(store->model, &store->allocator, &loader->staged, loader->error));
-    for (uint32_t i = 0; i < store->model->archetype_count; i++)
-        CDR_TRY(cdr_load_table(loader, i));
-    for (uint32_t i = 0; i < store->model->cell_count; i++) {
-        if (loader->cells[i].saved)
-            CDR_TRY(load_cell(loader, &loader->staged->cells[i], &loader->cells[i]));
-    }
+    CDR_TRY(cdr_load_fill(loader));
     return cdr_load_check(loader);
 }
 
@@ -56,7 +26,7 @@ cadre_status cdr_load(cdr_store *store, const cdr_image *image, const cadre_load
 
     cadre_status status = load_stage(&loader);
     if (status == CADRE_OK)
-        status = cdr_store_exchange(store, loader.staged, error);
+        status = cdr_store_swap_state(store, loader.staged, error);
     for (uint32_t i = loader.given.count; status != CADRE_OK && i > 0; i--)
         cdr_key_forget_name(loader.given.items[i - 1].component, loader.given.items[i - 1].key);
 

@@ -66,18 +66,8 @@ cadre_status cdr_load_map(cdr_loader *loader);
 /* The part of that which finds the columns of an isotope, and names its keys. */
 cadre_status cdr_load_map_keys(cdr_loader *loader, uint32_t index);
 
-/* The part that gives the name under which the save would have a hidden component or a cell: "" if
- * it has none, or NULL without memory. What the name is made of must have its source by then, and
- * cdr_load_find_owners must have set each cell's `system`. */
-void cdr_load_find_owners(cdr_loader *loader);
-const char *cdr_load_hidden_name(cdr_loader *loader, const cdr_component_model *component);
-cdr_pair cdr_load_cell_names(cdr_loader *loader, uint32_t index);
-
-/* The tracker that a queue of removed entities belongs to. */
-const cdr_tracker_model *cdr_load_tracker_of(const cdr_model *model, uint32_t cell);
-
-/* Fills one table of the staging store. */
-cadre_status cdr_load_table(cdr_loader *loader, uint32_t archetype);
+/* Fills the tables and cells of the staging store. */
+cadre_status cdr_load_fill(cdr_loader *loader);
 
 /* Checks the staging store once it is full. */
 cadre_status cdr_load_check(const cdr_loader *loader);

@@ -46,6 +46,11 @@ static inline uint32_t cdr_save_pages(uint32_t end)
     return (end + CDR_SAVE_PAGE_SLOTS - 1) >> CDR_SAVE_PAGE_SHIFT;
 }
 
+/* Whether each bool is 0 or 1 in `count` saved values of a fixed size, `stride` bytes apart. With
+ * `settle` they are first made so; without it nothing is written. */
+bool cdr_saved_bools(const cdr_type *type, unsigned char *saved, size_t count, size_t stride,
+    bool settle);
+
 /* An unsigned integer of at most 8 bytes, at any address. */
 CDR_INLINE uint64_t cdr_read_unsigned(const void *bytes, size_t size)
 {

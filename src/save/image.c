@@ -1,9 +1,521 @@
-/* The frame of a save: its header and checksum, and getting its bytes into memory. */
+/* Opening an image: getting a save's bytes into memory, and parsing them. None of them is trusted,
+ * since a checksum detects damage and not tampering. The parts follow docs/save-format.md. */
 #include "save/image.h"
 
 #include "base/file.h"
 #include "save/checksum.h"
-#include "save/parse.h"
+
+#include <stdlib.h>
+
+typedef struct image_parser {
+    cdr_image *image;
+    const unsigned char *start; /* of the save */
+    const unsigned char *at, *end;
+    cadre_error *error;
+} image_parser;
+
+static void image_locate(const image_parser *parser)
+{
+    cdr_error_append(parser->error, " (near byte %llu)",
+        (unsigned long long)(parser->at - parser->start));
+}
+
+/* Writes and gives a CADRE_ERROR_CORRUPT that says how far the parser had come. */
+#define IMAGE_CORRUPT(parser, ...)                                                           \
+    (cdr_error_set((parser)->error, CADRE_ERROR_CORRUPT, __VA_ARGS__), image_locate(parser), \
+        CADRE_ERROR_CORRUPT)
+
+/* These take what comes next. `what` names it in an error. */
+static cadre_status image_parse_bytes(image_parser *parser, uint64_t size, const char *what,
+    const unsigned char **bytes)
+{
+    *bytes = parser->at;
+    if (size > (uint64_t)(parser->end - parser->at))
+        return IMAGE_CORRUPT(parser, "the save has no room for the %llu bytes of %s",
+            (unsigned long long)size, what);
+    parser->at += (size_t)size;
+    return CADRE_OK;
+}
+
+static cadre_status image_parse_number(image_parser *parser, size_t size, const char *what,
+    uint32_t *number)
+{
+    const unsigned char *bytes;
+    CDR_TRY(image_parse_bytes(parser, size, what, &bytes));
+    *number = (uint32_t)cdr_read_unsigned(bytes, size);
+    return CADRE_OK;
+}
+
+static cadre_status image_parse_text(image_parser *parser, const char *what, const char **text)
+{
+    uint32_t length;
+    const unsigned char *bytes;
+    CDR_TRY(image_parse_number(parser, 4, what, &length));
+    CDR_TRY(image_parse_bytes(parser, length, what, &bytes));
+    if (memchr(bytes, 0, length))
+        return IMAGE_CORRUPT(parser, "%s holds a zero byte", what);
+    char *const copy = cdr_arena_allocate(&parser->image->arena, (size_t)length + 1, 1);
+    if (!copy)
+        return CDR_NO_MEMORY(parser->error, "reading a save");
+    memcpy(copy, bytes, length);
+    *text = copy;
+    return CADRE_OK;
+}
+
+/* Takes a count of entries of at least `least` bytes each, and makes a zeroed array for them. It is
+ * made only if that many bytes remain, so that a false count cannot take memory out of proportion
+ * to the save. `items` is the address of the array's pointer. */
+static cadre_status image_parse_array(image_parser *parser, size_t least, const char *what,
+    uint32_t *count, void *items, size_t item_size)
+{
+    CDR_TRY(image_parse_number(parser, 4, "a count", count));
+    if (*count > (size_t)(parser->end - parser->at) / least)
+        return IMAGE_CORRUPT(parser, "the save has no room for %u %s", *count, what);
+    void *const array =
+        cdr_arena_allocate(&parser->image->arena, cdr_bytes(*count, item_size), CDR_ALIGNMENT);
+    memcpy(items, &array, sizeof array);
+    return array ? CADRE_OK : CDR_NO_MEMORY(parser->error, "reading a save");
+}
+
+#define IMAGE_ARRAY(parser, least, what, count, items) \
+    image_parse_array(parser, least, what, &(count), &(items), sizeof *(items))
+
+/* Gives `status`, and says of a failure in what it lay. */
+static cadre_status image_within(const image_parser *parser, const char *noun, const char *name,
+    cadre_status status)
+{
+    if (status != CADRE_OK)
+        cdr_error_prefix(parser->error, "%s %.200s: ", noun, name);
+    return status;
+}
+
+static int image_compare_names(const void *a, const void *b)
+{
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+/* Checks that no two of `count` structs, each starting with its name, have the same one. */
+static cadre_status image_check_unique(image_parser *parser, const void *items, uint32_t count,
+    size_t item_size, const char *what)
+{
+    if (count < 2)
+        return CADRE_OK;
+    const char **const names = CDR_ARENA_NEW(&parser->image->arena, const char *, count);
+    if (!names)
+        return CDR_NO_MEMORY(parser->error, "reading a save");
+    for (uint32_t i = 0; i < count; i++)
+        names[i] = *(const char *const *)((const char *)items + i * item_size);
+    qsort((void *)names, count, sizeof *names, image_compare_names);
+    for (uint32_t i = 1; i < count; i++) {
+        if (strcmp(names[i - 1], names[i]) == 0)
+            return IMAGE_CORRUPT(parser, "two %s are named '%.200s'", what, names[i]);
+    }
+    return CADRE_OK;
+}
+
+/* The type at an index, among those parsed so far. */
+static cadre_status image_find_type(image_parser *parser, uint32_t index,
+    const cdr_image_type **type)
+{
+    if (index >= parser->image->type_count)
+        return IMAGE_CORRUPT(parser, "type %u is used, but only %u come before it", index,
+            parser->image->type_count);
+    *type = &parser->image->types[index];
+    return CADRE_OK;
+}
+
+/* A type can name only earlier ones, so none contains itself. */
+static cadre_status image_parse_part(image_parser *parser, const cadre_type *type,
+    const cadre_type **part)
+{
+    uint32_t index;
+    const cdr_image_type *found;
+    CDR_TRY(image_parse_number(parser, 4, "a type's index", &index));
+    CDR_TRY(image_find_type(parser, index, &found));
+    if (found->type.depth >= CADRE_MAX_DEPTH)
+        return IMAGE_CORRUPT(parser, "the type %.200s nests deeper than %d levels", type->name,
+            CADRE_MAX_DEPTH);
+    *part = &found->type.desc;
+    return CADRE_OK;
+}
+
+/* Where `count` values end that are laid out after `end`; past UINT32_MAX once there is no layout.
+ */
+static uint64_t image_lay_out(uint64_t end, uint32_t alignment, uint32_t size, uint32_t count)
+{
+    if (end > UINT32_MAX || size == 0)
+        return UINT64_MAX;
+    return (end + alignment - 1) / alignment * alignment + (uint64_t)size * count;
+}
+
+static cadre_status image_parse_fields(image_parser *parser, cadre_type *type)
+{
+    cadre_field *fields;
+    CDR_TRY(IMAGE_ARRAY(parser, 12, "fields", type->field_count, fields));
+    type->fields = fields;
+    if (type->field_count == 0)
+        return IMAGE_CORRUPT(parser, "the struct %.200s has no fields", type->name);
+
+    uint64_t saved = 0, end = 0;
+    for (cadre_field *field = fields; field < fields + type->field_count; field++) {
+        CDR_TRY(image_parse_text(parser, "a field's name", &field->name));
+        CDR_TRY(image_parse_part(parser, type, &field->type));
+        CDR_TRY(image_parse_number(parser, 4, "an array's length", &field->count));
+        const cadre_type *const part = field->type;
+        saved += (uint64_t)cdr_field_length(field) * cdr_type_of(part)->saved_size;
+        if (saved > UINT32_MAX)
+            return IMAGE_CORRUPT(parser, "the type %.200s takes 4 GiB or more", type->name);
+        field->offset = (uint32_t)image_lay_out(end, part->alignment, part->size, 0);
+        end = image_lay_out(end, part->alignment, part->size, cdr_field_length(field));
+        type->alignment = CDR_MAX(type->alignment, part->alignment);
+    }
+    end = image_lay_out(end, type->alignment, 1, 0);
+    type->size = end <= UINT32_MAX ? (uint32_t)end : 0;
+    return image_check_unique(parser, fields, type->field_count, sizeof *fields, "fields");
+}
+
+static cadre_status image_parse_enumerators(image_parser *parser, cadre_type *type)
+{
+    cadre_enumerator *enumerators;
+    CDR_TRY(IMAGE_ARRAY(parser, 12, "enumerators", type->enumerator_count, enumerators));
+    type->enumerators = enumerators;
+    for (uint32_t i = 0; i < type->enumerator_count; i++) {
+        const unsigned char *value;
+        CDR_TRY(image_parse_text(parser, "an enumerator's name", &enumerators[i].name));
+        CDR_TRY(image_parse_bytes(parser, 8, "an enumerator's value", &value));
+        enumerators[i].value = (int64_t)cdr_read_unsigned(value, 8);
+    }
+    return CADRE_OK;
+}
+
+static cadre_status image_parse_type(image_parser *parser, cadre_type *type)
+{
+    uint32_t number;
+    CDR_TRY(image_parse_text(parser, "a type's name", &type->name));
+    CDR_TRY(image_parse_number(parser, 1, "a type's kind", &number));
+    const cdr_type_kind *const kind = cdr_kind_find(number);
+    if (!kind)
+        return IMAGE_CORRUPT(parser, "the type %.200s is of unknown kind %u", type->name, number);
+    type->kind = (cadre_type_kind)number;
+    type->size = kind->size;
+    if (kind->has_size)
+        CDR_TRY(image_parse_number(parser, 4, "a type's size", &type->size));
+    if (!cdr_kind_allows_size(kind, type->size))
+        return IMAGE_CORRUPT(parser, "the type %.200s is a number of %u bytes", type->name,
+            type->size);
+    type->alignment = kind->sizes != 0 ? type->size : CDR_MAX(kind->alignment, 1);
+    if (kind->has_fields)
+        CDR_TRY(image_parse_fields(parser, type));
+    if (kind->has_enumerators)
+        CDR_TRY(image_parse_enumerators(parser, type));
+    if (kind->has_element)
+        CDR_TRY(image_parse_part(parser, type, &type->element));
+    if (kind->has_target)
+        CDR_TRY(image_parse_text(parser, "a reference's target", &type->target));
+    return CADRE_OK;
+}
+
+/* Fills in the members that only the cadre tool reads. */
+static cadre_status image_repeat_type(image_parser *parser, cdr_image_type *saved)
+{
+    const cadre_type *const desc = &saved->type.desc;
+    cdr_image_field *const fields =
+        CDR_ARENA_NEW(&parser->image->arena, cdr_image_field, desc->field_count);
+    if (!fields)
+        return CDR_NO_MEMORY(parser->error, "reading a save");
+    for (uint32_t i = 0; i < desc->field_count; i++)
+        fields[i] = (cdr_image_field){desc->fields[i].name,
+            (const cdr_image_type *)desc->fields[i].type, desc->fields[i].count};
+    *saved = (cdr_image_type){saved->type, desc->name, desc->target, desc->kind,
+        saved->type.saved_size, desc->field_count, desc->enumerator_count, cdr_type_is_signed(desc),
+        fields, desc->enumerators, (const cdr_image_type *)desc->element};
+    return CADRE_OK;
+}
+
+static cadre_status image_parse_types(image_parser *parser)
+{
+    uint32_t count;
+    CDR_TRY(IMAGE_ARRAY(parser, 5, "types", count, parser->image->types));
+    cdr_image_type *const types = parser->image->types;
+    for (uint32_t i = 0; i < count; i++) {
+        CDR_TRY(image_parse_type(parser, &types[i].type.desc));
+        cdr_type_derive(&types[i].type);
+        CDR_TRY(image_repeat_type(parser, &types[i]));
+        parser->image->type_count++;
+    }
+    return CADRE_OK;
+}
+
+/* The one walk over saved values. It checks and passes `count` of them.
+ * Every value takes at least a byte, so the time follows the bytes and not `count`. */
+static cadre_status image_parse_run(image_parser *parser, const cdr_type *type, uint32_t count)
+{
+    const cadre_type *const desc = &type->desc;
+    const unsigned char *bytes;
+    if (type->saved_size != 0) {
+        CDR_TRY(image_parse_bytes(parser, (uint64_t)count * type->saved_size, "some values",
+            &bytes));
+        if (type->bools && count != 0 &&
+            !cdr_saved_bools(type, (unsigned char *)bytes, count, type->saved_size, false))
+            return IMAGE_CORRUPT(parser, "a bool is neither 0 nor 1");
+        return CADRE_OK;
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        for (uint32_t j = 0; j < desc->field_count; j++)
+            CDR_TRY(image_parse_run(parser, cdr_type_of(desc->fields[j].type),
+                cdr_field_length(&desc->fields[j])));
+        if (desc->field_count != 0)
+            continue;
+        uint32_t length;
+        CDR_TRY(image_parse_number(parser, 4, "a value's length", &length));
+        if (desc->element)
+            CDR_TRY(image_parse_run(parser, cdr_type_of(desc->element), length));
+        else
+            CDR_TRY(image_parse_bytes(parser, length, "a value", &bytes));
+    }
+    return CADRE_OK;
+}
+
+const unsigned char *cdr_image_skip(const cdr_type *type, const unsigned char *bytes,
+    const unsigned char *end, uint32_t count)
+{
+    if (type->saved_size != 0)
+        return bytes + (size_t)count * type->saved_size;
+    image_parser parser = {.start = bytes, .at = bytes, .end = end};
+    (void)image_parse_run(&parser, type, count); /* it did not fail when the image was opened */
+    return parser.at;
+}
+
+/* Takes a length, and exactly `count` values in that many bytes. `type` is NULL for a tag. */
+static cadre_status image_parse_values(image_parser *parser, const cdr_image_type *type,
+    uint32_t count, cdr_image_values *values)
+{
+    const unsigned char *length;
+    CDR_TRY(image_parse_bytes(parser, 8, "a length", &length));
+    CDR_TRY(image_parse_bytes(parser, cdr_read_unsigned(length, 8), "some values", &values->bytes));
+    values->size = (size_t)(parser->at - values->bytes);
+
+    image_parser inner = *parser;
+    inner.at = values->bytes;
+    inner.end = parser->at;
+    if (type)
+        CDR_TRY(image_parse_run(&inner, &type->type, count));
+    if (inner.at != inner.end)
+        return IMAGE_CORRUPT(&inner, "bytes are left over after %u values", count);
+    return CADRE_OK;
+}
+
+/* Takes a bitmap, and checks that it lies within `live`, unless that is NULL. */
+static cadre_status image_parse_bitmap(image_parser *parser, const cdr_slot_set *live,
+    cdr_slot_set *rows)
+{
+    const size_t size = cdr_word_count(rows->end) * 8;
+    CDR_TRY(image_parse_bytes(parser, size, "a set of slots", &rows->bytes));
+    const unsigned char *const allowed = live ? live->bytes : rows->bytes;
+    uint64_t strays = 0;
+    uint32_t count = 0;
+    for (size_t at = 0; at < size; at += 8) {
+        const uint64_t word = cdr_read_unsigned(rows->bytes + at, 8);
+        strays |= word & ~cdr_read_unsigned(allowed + at, 8);
+        count += cdr_count_bits(word);
+    }
+    if (strays != 0)
+        return IMAGE_CORRUPT(parser, "a free slot has a value");
+    rows->count = count;
+    return CADRE_OK;
+}
+
+static cadre_status image_parse_pages(image_parser *parser, const cdr_slot_set *live,
+    cdr_slot_set *rows)
+{
+    rows->bytes = parser->at;
+    rows->paged = true;
+    for (uint32_t page = 0; page < cdr_save_pages(rows->end); page++) {
+        uint32_t count;
+        const unsigned char *offsets;
+        CDR_TRY(image_parse_number(parser, 2, "a page's count", &count));
+        CDR_TRY(image_parse_bytes(parser, (uint64_t)count * 2, "a page of slots", &offsets));
+        uint32_t least = 0;
+        for (size_t i = 0; i < count; i++) {
+            const uint32_t offset = (uint32_t)cdr_read_unsigned(offsets + 2 * i, 2);
+            if (offset < least || offset >= CDR_SAVE_PAGE_SLOTS)
+                return IMAGE_CORRUPT(parser, "the slots of a page are out of order or range");
+            if (!cdr_set_contains(live, (page << CDR_SAVE_PAGE_SHIFT) + offset))
+                return IMAGE_CORRUPT(parser, "a free slot has a value");
+            least = offset + 1;
+        }
+        rows->count += count;
+    }
+    return CADRE_OK;
+}
+
+static cadre_status image_parse_column(image_parser *parser, const cdr_slot_set *live,
+    const cdr_image_component *component, cdr_image_column *column)
+{
+    uint32_t form;
+    CDR_TRY(image_parse_number(parser, 4, "a key", &column->key));
+    CDR_TRY(image_parse_number(parser, 1, "the form of a set", &form));
+    column->rows.end = live->end;
+    if (form == CDR_SET_LIVE && component->required && !component->isotope)
+        column->rows = *live;
+    else if (form == CDR_SET_BITMAP)
+        CDR_TRY(image_parse_bitmap(parser, live, &column->rows));
+    else if (form == CDR_SET_PAGED)
+        CDR_TRY(image_parse_pages(parser, live, &column->rows));
+    else
+        return IMAGE_CORRUPT(parser, "its set of slots cannot have the form %u", form);
+    if (component->required && column->rows.count != live->count)
+        return IMAGE_CORRUPT(parser, "it has %u values for %u entities", column->rows.count,
+            live->count);
+    return image_parse_values(parser, component->type, column->rows.count, &column->values);
+}
+
+static cadre_status image_parse_key_names(image_parser *parser, cdr_image_component *component)
+{
+    CDR_TRY(IMAGE_ARRAY(parser, 8, "key names", component->key_count, component->keys));
+    cdr_image_key *const keys = component->keys;
+    if (component->key_count > (component->isotope ? CADRE_MAX_KEYS : 0))
+        return IMAGE_CORRUPT(parser, "it cannot have %u named keys", component->key_count);
+    for (uint32_t i = 0; i < component->key_count; i++) {
+        CDR_TRY(image_parse_text(parser, "a key's name", &keys[i].name));
+        CDR_TRY(image_parse_number(parser, 4, "a key", &keys[i].key));
+        if (i != 0 && keys[i].key <= keys[i - 1].key)
+            return IMAGE_CORRUPT(parser, "its named keys are out of order");
+    }
+    return image_check_unique(parser, keys, component->key_count, sizeof *keys, "keys");
+}
+
+static cadre_status image_parse_component(image_parser *parser, const cdr_slot_set *live,
+    cdr_image_component *component)
+{
+    uint32_t kind, flags, type;
+    CDR_TRY(image_parse_number(parser, 1, "a component's kind", &kind));
+    CDR_TRY(image_parse_number(parser, 1, "a component's flags", &flags));
+    CDR_TRY(image_parse_number(parser, 4, "a type's index", &type));
+    if (kind > CADRE_COMPONENT_DEFAULT_ISOTOPE || flags > CDR_SAVE_NEVER_NULL)
+        return IMAGE_CORRUPT(parser, "it has the unknown kind %u or flags %u", kind, flags);
+    component->never_null = flags == CDR_SAVE_NEVER_NULL;
+    component->kind = (cadre_component_kind)kind;
+    component->isotope = kind == CADRE_COMPONENT_ISOTOPE || kind == CADRE_COMPONENT_DEFAULT_ISOTOPE;
+    component->required = kind == CADRE_COMPONENT_REQUIRED || kind == CADRE_COMPONENT_COMPUTED ||
+                          kind == CADRE_COMPONENT_DEFAULT_ISOTOPE;
+    if (kind != CADRE_COMPONENT_TAG)
+        CDR_TRY(image_find_type(parser, type, &component->type));
+    else if (type != CDR_SAVE_NO_TYPE)
+        return IMAGE_CORRUPT(parser, "a tag has a type");
+    CDR_TRY(image_parse_key_names(parser, component));
+
+    CDR_TRY(IMAGE_ARRAY(parser, 13, "columns", component->column_count, component->columns));
+    cdr_image_column *const columns = component->columns;
+    if (component->isotope ? component->column_count > CADRE_MAX_KEYS
+                           : component->column_count != 1)
+        return IMAGE_CORRUPT(parser, "it cannot have %u columns", component->column_count);
+    for (uint32_t i = 0; i < component->column_count; i++) {
+        CDR_TRY(image_parse_column(parser, live, component, &columns[i]));
+        if (component->isotope ? i != 0 && columns[i].key <= columns[i - 1].key
+                               : columns[i].key != 0)
+            return IMAGE_CORRUPT(parser, "key %u is out of place", columns[i].key);
+    }
+    return CADRE_OK;
+}
+
+static cadre_status image_parse_slots(image_parser *parser, cdr_image_table *table)
+{
+    cdr_slot_set *const live = &table->live;
+    CDR_TRY(image_parse_number(parser, 4, "an archetype's end", &live->end));
+    if (live->end == 0 || live->end - 1 > CADRE_MAX_SLOTS)
+        return IMAGE_CORRUPT(parser, "an archetype cannot end at slot %u", live->end);
+    CDR_TRY(image_parse_bitmap(parser, NULL, live));
+    const uint64_t last = cdr_read_unsigned(parser->at - 8, 8);
+    if (cdr_set_contains(live, 0) || (live->end % 64 != 0 && last >> (live->end % 64) != 0))
+        return IMAGE_CORRUPT(parser, "slot 0, or one past the end, is live");
+
+    CDR_TRY(image_parse_number(parser, 4, "weak identities", &table->id_base));
+    CDR_TRY(image_parse_number(parser, 4, "weak identities", &table->floor));
+    CDR_TRY(image_parse_number(parser, 4, "weak identities", &table->top));
+    CDR_TRY(image_parse_number(parser, 4, "weak identities", &table->span));
+    CDR_TRY(image_parse_number(parser, 4, "generations", &table->generation_count));
+    CDR_TRY(image_parse_bytes(parser, (uint64_t)table->generation_count * 4, "generations",
+        &table->generations));
+    CDR_TRY(image_parse_number(parser, 4, "kept identities", &table->kept_count));
+    CDR_TRY(image_parse_bytes(parser, (uint64_t)table->kept_count * 8, "kept identities",
+        &table->kept));
+    if (table->generation_count > live->end || table->kept_count > live->end)
+        return IMAGE_CORRUPT(parser, "there are more weak identities than slots");
+    return CADRE_OK;
+}
+
+static cadre_status image_parse_table(image_parser *parser, cdr_image_table *table)
+{
+    CDR_TRY(image_parse_slots(parser, table));
+    CDR_TRY(IMAGE_ARRAY(parser, 18, "components", table->component_count, table->components));
+    cdr_image_component *const components = table->components;
+    for (uint32_t i = 0; i < table->component_count; i++) {
+        CDR_TRY(image_parse_text(parser, "a component's name", &components[i].name));
+        CDR_TRY(image_within(parser, "component", components[i].name,
+            image_parse_component(parser, &table->live, &components[i])));
+        if (components[i].kind == CADRE_COMPONENT_TAG &&
+            strcmp(components[i].name, "deleting") == 0)
+            table->deleting = &components[i];
+    }
+    if (!table->deleting)
+        return IMAGE_CORRUPT(parser, "it lacks the tag 'deleting'");
+    return image_check_unique(parser, components, table->component_count, sizeof *components,
+        "components");
+}
+
+static cadre_status image_parse_tables(image_parser *parser)
+{
+    cdr_image *const image = parser->image;
+    CDR_TRY(IMAGE_ARRAY(parser, 44, "archetypes", image->table_count, image->tables));
+    cdr_image_table *const tables = image->tables;
+    for (uint32_t i = 0; i < image->table_count; i++) {
+        CDR_TRY(image_parse_text(parser, "an archetype's name", &tables[i].name));
+        CDR_TRY(image_within(parser, "archetype", tables[i].name,
+            image_parse_table(parser, &tables[i])));
+    }
+    return image_check_unique(parser, tables, image->table_count, sizeof *tables, "archetypes");
+}
+
+static cadre_status image_parse_cell(image_parser *parser, cdr_image_cell *cell)
+{
+    uint32_t kind, type;
+    CDR_TRY(image_parse_number(parser, 1, "a cell's kind", &kind));
+    CDR_TRY(image_parse_number(parser, 4, "a type's index", &type));
+    CDR_TRY(image_find_type(parser, type, &cell->type));
+    CDR_TRY(image_parse_number(parser, 4, "a count", &cell->count));
+    if (kind > CDR_CELL_REMOVED)
+        return IMAGE_CORRUPT(parser, "it is of unknown kind %u", kind);
+    cell->kind = (cdr_cell_kind)kind;
+    if (kind != CDR_CELL_EVENTS && kind != CDR_CELL_REMOVED && cell->count != 1)
+        return IMAGE_CORRUPT(parser, "it has %u values instead of one", cell->count);
+    return image_parse_values(parser, cell->type, cell->count, &cell->values);
+}
+
+static cadre_status image_parse_cells(image_parser *parser)
+{
+    cdr_image *const image = parser->image;
+    CDR_TRY(IMAGE_ARRAY(parser, 21, "cells", image->cell_count, image->cells));
+    cdr_image_cell *const cells = image->cells;
+    for (uint32_t i = 0; i < image->cell_count; i++) {
+        CDR_TRY(image_parse_text(parser, "a cell's name", &cells[i].name));
+        CDR_TRY(image_within(parser, "cell", cells[i].name, image_parse_cell(parser, &cells[i])));
+    }
+
+    const char **const names = CDR_ARENA_NEW(&image->arena, const char *, image->cell_count);
+    if (!names)
+        return CDR_NO_MEMORY(parser->error, "reading a save");
+    for (uint32_t kind = 0; kind <= CDR_CELL_REMOVED; kind++) {
+        uint32_t count = 0;
+        for (uint32_t i = 0; i < image->cell_count; i++) {
+            if (cells[i].kind == (cdr_cell_kind)kind)
+                names[count++] = cells[i].name;
+        }
+        CDR_TRY(image_check_unique(parser, (const void *)names, count, sizeof *names,
+            "cells of one kind"));
+    }
+    return CADRE_OK;
+}
 
 #define IMAGE_FIRST_BLOCK 4096U
 
@@ -53,9 +565,13 @@ static cadre_status image_parse(cdr_image *image, const unsigned char *bytes, si
     image->checksum = cdr_read_unsigned(bytes + covered, CDR_SAVE_TRAILER_SIZE);
     if (cdr_checksum_of(bytes, covered) != image->checksum)
         return CDR_FAIL(error, CADRE_ERROR_CORRUPT, "the checksum of the save is wrong");
-    cdr_parser parser = {image, bytes, bytes + CDR_SAVE_HEADER_SIZE, bytes + covered, error};
-    CDR_TRY(cdr_parse_types(&parser));
-    return cdr_parse_state(&parser);
+    image_parser parser = {image, bytes, bytes + CDR_SAVE_HEADER_SIZE, bytes + covered, error};
+    CDR_TRY(image_parse_types(&parser));
+    CDR_TRY(image_parse_tables(&parser));
+    CDR_TRY(image_parse_cells(&parser));
+    if (parser.at != parser.end)
+        return IMAGE_CORRUPT(&parser, "bytes are left over after the last cell");
+    return CADRE_OK;
 }
 
 cadre_status cdr_image_open(cdr_image *image, const cadre_allocator *allocator, const void *bytes,

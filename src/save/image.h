@@ -8,28 +8,30 @@
 #include "base/error.h"
 #include "save/slot_set.h"
 
-/* Each struct with a name has it first, which cdr_parse_check_unique relies on. */
+/* Each struct whose name must be unique has it first, which the check for repeated names relies on.
+ */
 
 typedef struct cdr_image_field {
     const char *name;
     const struct cdr_image_type *type;
-    uint32_t count;  /* 0 for one value */
-    uint32_t length; /* how many values that makes */
+    uint32_t count; /* 0 for one value */
 } cdr_image_field;
 
+/* A saved type. It has not been validated: its names are any text, and may repeat. A save has no
+ * layouts, so `type` has the one that C would give it, or the size 0 if there is none: for an
+ * opaque type that a hook wrote, a struct of 4 GiB or more, and a struct with a field of such a
+ * type. */
 typedef struct cdr_image_type {
-    const char *name;
+    cdr_type type;
+
+    /* The same again, for the cadre tool alone. */
+    const char *name, *target;
     cadre_type_kind kind;
-    uint32_t fixed; /* bytes that each value takes; 0 if that varies */
-    uint32_t depth;
-    bool bools;     /* holds any */
-    bool is_signed; /* an INT, or an enum with a negative enumerator */
+    uint32_t fixed, field_count, enumerator_count;
+    bool is_signed;
     const cdr_image_field *fields;
-    uint32_t field_count;
     const cadre_enumerator *enumerators;
-    uint32_t enumerator_count;
     const struct cdr_image_type *element;
-    const char *target;
 } cdr_image_type;
 
 typedef struct cdr_image_values {
@@ -53,9 +55,9 @@ typedef struct cdr_image_component {
     cadre_component_kind kind;
     bool required, isotope, never_null;
     const cdr_image_type *type; /* NULL for a tag */
-    const cdr_image_key *keys;  /* the named ones, ascending */
+    cdr_image_key *keys;        /* the named ones, ascending */
     uint32_t key_count;
-    const cdr_image_column *columns; /* ascending by key; exactly one unless it is an isotope */
+    cdr_image_column *columns; /* ascending by key; exactly one unless it is an isotope */
     uint32_t column_count;
 } cdr_image_component;
 
@@ -65,7 +67,7 @@ typedef struct cdr_image_table {
     uint32_t id_base, floor, top, span;
     const unsigned char *generations, *kept;
     uint32_t generation_count, kept_count;
-    const cdr_image_component *components;
+    cdr_image_component *components;
     uint32_t component_count;
     const cdr_image_component *deleting; /* one of the components */
 } cdr_image_table;
@@ -85,9 +87,9 @@ typedef struct cdr_image {
     size_t size;
     uint32_t version;
     uint64_t checksum;
-    const cdr_image_type *types;
-    const cdr_image_table *tables;
-    const cdr_image_cell *cells;
+    cdr_image_type *types;
+    cdr_image_table *tables;
+    cdr_image_cell *cells;
     uint32_t type_count, table_count, cell_count;
 } cdr_image;
 
@@ -100,9 +102,9 @@ cadre_status cdr_image_read_file(cdr_image *image, const cadre_allocator *alloca
     const char *path, cadre_error *error);
 void cdr_image_close(cdr_image *image);
 
-/* Where the `count` values that start at `bytes` end. */
-const unsigned char *cdr_image_skip(const cdr_image_type *type, const unsigned char *bytes,
-    size_t count);
+/* Where the `count` values that start at `bytes` end, which is at `end` or before. */
+const unsigned char *cdr_image_skip(const cdr_type *type, const unsigned char *bytes,
+    const unsigned char *end, uint32_t count);
 
 /* Whether a component is one that change tracking keeps for itself. */
 static inline bool cdr_image_is_hidden(const cdr_image_component *component)

@@ -1,10 +1,11 @@
+/* The body of a save, in the order of docs/save-format.md. Lengths come before what they measure
+ * and a writer cannot seek, so everything is written twice: first into nothing, to learn them. */
 #include "save/save.h"
 
 #include "save/encode.h"
 
 typedef struct save_job {
     const cdr_store *store;
-    const cdr_encoding **components, **cells; /* by the model's indexes; NULL for what has none */
     /* What the measuring pass learnt, for the writing pass to take in the same order. */
     CDR_ARRAY(uint64_t) measures;
     uint32_t next_measure;
@@ -83,20 +84,21 @@ static cdr_set_form save_choose_form(const cdr_component *component, const cdr_c
         return CDR_SET_BITMAP;
     if (component->model->required)
         return CDR_SET_LIVE;
+    /* A listed slot takes 16 bits and a bitmap one for every slot, so this list is far smaller. */
     return count <= component->table->end / 256 ? CDR_SET_PAGED : CDR_SET_BITMAP;
 }
 
-static void save_column_values(save_job *job, const cdr_encoding *encoding,
-    const cdr_column *column, uint32_t end)
+static void save_column_values(save_job *job, const cdr_type *type, const cdr_column *column,
+    uint32_t end)
 {
     if (column->sparse) {
         for (uint32_t slot = cdr_column_next(column, 0); slot != CDR_NONE;
              slot = save_row_after(column, slot, end))
-            cdr_encode(&job->encoder, encoding, cdr_column_at(column, slot), 1);
+            cdr_encode(&job->encoder, type, cdr_column_at(column, slot), 1);
         return;
     }
     const cdr_slot_set rows = {.bytes = (const unsigned char *)column->head.present, .end = end};
-    cdr_encode_rows(&job->encoder, encoding, column->head.values, &rows);
+    cdr_encode_rows(&job->encoder, type, column->head.values, &rows);
 }
 
 static void save_column(save_job *job, const cdr_component *component, const cdr_column *column)
@@ -112,12 +114,12 @@ static void save_column(save_job *job, const cdr_component *component, const cdr
     else if (form == CDR_SET_PAGED)
         save_pages(output, column, end);
 
-    const cdr_encoding *const encoding = job->components[component->model->index];
+    const cdr_type *const type = component->model->type;
     const uint64_t start = save_begin_values(job);
-    if (encoding && encoding->fixed != 0 && cdr_output_measures(output))
-        output->flushed += (uint64_t)count * encoding->fixed;
-    else if (encoding && count != 0)
-        save_column_values(job, encoding, column, end);
+    if (type && type->saved_size != 0 && cdr_output_measures(output))
+        output->flushed += (uint64_t)count * type->saved_size;
+    else if (type && count != 0)
+        save_column_values(job, type, column, end);
     save_end_values(job, start);
 }
 
@@ -129,11 +131,10 @@ static bool save_wants_column(const cdr_component *component, const cdr_column *
 static void save_component(save_job *job, const cdr_component *component)
 {
     cdr_output *const output = &job->output;
-    const cdr_encoding *const encoding = job->components[component->model->index];
     cdr_output_text(output, component->model->desc.name);
     cdr_output_number(output, (uint64_t)component->model->desc.kind, 1);
     cdr_output_number(output, component->model->never_null ? CDR_SAVE_NEVER_NULL : 0, 1);
-    cdr_output_number(output, encoding ? encoding->index : CDR_SAVE_NO_TYPE, 4);
+    cdr_encode_index(&job->encoder, component->model->type);
 
     cdr_output_number(output, component->names.count, 4);
     for (uint32_t i = 0; i < component->names.count; i++) {
@@ -200,10 +201,10 @@ static void save_cells(save_job *job)
             continue;
         cdr_output_text(output, cell->model->name);
         cdr_output_number(output, (uint64_t)cell->model->kind, 1);
-        cdr_output_number(output, job->cells[i]->index, 4);
+        cdr_encode_index(&job->encoder, cell->model->type);
         cdr_output_number(output, cell->count, 4);
         const uint64_t start = save_begin_values(job);
-        cdr_encode(&job->encoder, job->cells[i], cell->values, cell->count);
+        cdr_encode(&job->encoder, cell->model->type, cell->values, cell->count);
         save_end_values(job, start);
     }
 }
@@ -231,17 +232,11 @@ static cadre_status save_pass(save_job *job, const cadre_writer *writer, void *m
 static cadre_status save_gather_types(save_job *job, cadre_error *error)
 {
     const cdr_model *const model = job->store->model;
-    cdr_arena *const arena = &job->encoder.arena;
-    job->components = CDR_ARENA_NEW(arena, const cdr_encoding *, model->component_count);
-    job->cells = CDR_ARENA_NEW(arena, const cdr_encoding *, model->cell_count);
-    if (!job->components || !job->cells)
-        return CDR_NO_MEMORY(error, "saving");
     for (uint32_t i = 0; i < model->component_count; i++) {
         const cdr_component_model *const component = &model->components[i];
         if (!component->type)
             continue;
-        const cadre_status status =
-            cdr_encoder_add(&job->encoder, component->type, &job->components[i], error);
+        const cadre_status status = cdr_encoder_add(&job->encoder, component->type, error);
         if (status != CADRE_OK) {
             cdr_error_prefix(error,
                 "cannot save %s.%s: ", model->archetypes[component->archetype].name,
@@ -253,8 +248,7 @@ static cadre_status save_gather_types(save_job *job, cadre_error *error)
         const cdr_cell_model *const cell = &model->cells[i];
         if (cell->transient)
             continue;
-        const cadre_status status =
-            cdr_encoder_add(&job->encoder, cell->type, &job->cells[i], error);
+        const cadre_status status = cdr_encoder_add(&job->encoder, cell->type, error);
         if (status != CADRE_OK) {
             cdr_error_prefix(error, "cannot save %s %s: ", cdr_cell_kind_name(cell->kind),
                 cell->name);
@@ -274,7 +268,7 @@ static cadre_status save_store(const cdr_store *store, const cadre_writer *write
         return CDR_NO_MEMORY(error, "saving");
     job->store = store;
     job->encoder.output = &job->output;
-    job->encoder.arena.allocator = allocator;
+    job->encoder.allocator = allocator;
 
     cadre_status status = save_gather_types(job, error);
     if (status == CADRE_OK)

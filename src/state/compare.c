@@ -1,3 +1,4 @@
+/* Two stores are matched by name, as the hash goes by name: they need not share a model. */
 #include "state/compare.h"
 
 #include "state/hash.h"
@@ -12,49 +13,7 @@ typedef struct compare_values {
     const unsigned char *a, *b;
 } compare_values;
 
-static void compare_narrow_items(compare_values *values, uint32_t count, cdr_text *path)
-{
-    const size_t size = values->type->desc.size;
-    uint32_t i = 0;
-    while (i + 1 < count &&
-           cdr_value_equal(values->type, values->a + i * size, values->b + i * size))
-        i++;
-    values->a += i * size;
-    values->b += i * size;
-    cdr_text_add(path, "[%u]", i);
-}
-
-/* Moves from two unequal values to their first unequal part. */
-static void compare_narrow(compare_values *values, cdr_text *path)
-{
-    const cadre_type *const desc = &values->type->desc;
-    if (desc->kind == CADRE_TYPE_LIST) {
-        const cadre_list a = cdr_list_head(values->a);
-        const cadre_list b = cdr_list_head(values->b);
-        if (a.count != b.count)
-            return;
-        *values = (compare_values){cdr_type_of(desc->element), a.items, b.items};
-        compare_narrow_items(values, a.count, path);
-        compare_narrow(values, path);
-        return;
-    }
-    for (uint32_t i = 0; i < desc->field_count; i++) {
-        const cadre_field *const field = &desc->fields[i];
-        compare_values part = {
-            cdr_type_of(field->type), values->a + field->offset, values->b + field->offset};
-        const size_t length = path->length;
-        cdr_text_add(path, "%s%s", length ? "." : "", field->name);
-        if (field->count)
-            compare_narrow_items(&part, field->count, path);
-        if (!cdr_value_equal(part.type, part.a, part.b)) {
-            *values = part;
-            compare_narrow(values, path);
-            return;
-        }
-        path->length = length;
-    }
-}
-
+/* A value that is too long ends in "...", and is never cut inside a UTF-8 character. */
 static void compare_print(const cdr_type *type, const void *value, char text[COMPARE_VALUE_BYTES])
 {
     cdr_text out = {text, COMPARE_VALUE_BYTES - 3, 0};
@@ -75,8 +34,11 @@ static void compare_finish(compare_values values, cadre_desync *desync, cdr_text
 {
     char texts[2][COMPARE_VALUE_BYTES];
     cdr_text path = {desync->field, sizeof desync->field, 0};
-    if (values.type && values.a && values.b)
-        compare_narrow(&values, &path);
+    if (values.type && values.a && values.b) {
+        cdr_part pair = cdr_part_pair(&values.type->desc, values.a, values.b, 1);
+        cdr_value_narrow(&pair, &path);
+        values = (compare_values){cdr_type_of(pair.type), pair.value, pair.twin};
+    }
     compare_print(values.type, values.a, texts[0]);
     compare_print(values.type, values.b, texts[1]);
     cdr_text_add(message, "%s%s is %s in the first world and %s in the second",

@@ -1,3 +1,5 @@
+/* The copies' slots are chosen first, so that references among them can be rewritten while their
+ * values are staged. No slot is occupied until nothing more can fail. */
 #include "state/copy.h"
 
 #include "schema/schema.h"
@@ -117,8 +119,9 @@ static void copy_remap_reference(void *context, uint32_t *slot)
         remapping->refused = original;
 }
 
-static cadre_weak copy_remap_weak(const copy_job *job, const char *archetype, cadre_weak weak)
+static cadre_weak copy_remap_weak(void *context, const char *archetype, cadre_weak weak)
 {
+    const copy_job *const job = context;
     const uint32_t from = cdr_model_find_archetype(job->from->model, archetype, NULL);
     const uint32_t to = cdr_model_find_archetype(job->to->model, archetype, NULL);
     const cadre_weak unmapped = job->to == job->from ? weak : (cadre_weak){0, 0};
@@ -136,29 +139,7 @@ static cadre_weak copy_remap_weak(const copy_job *job, const char *archetype, ca
         job->options->outside(job->options->context, target));
 }
 
-static void copy_remap_weaks(const copy_job *job, const cadre_type *type, unsigned char *values,
-    size_t count)
-{
-    const bool compound = type->kind == CADRE_TYPE_STRUCT || type->kind == CADRE_TYPE_LIST;
-    for (; count > 0 && (compound || type->kind == CADRE_TYPE_WEAK);
-         count--, values += type->size) {
-        if (type->kind == CADRE_TYPE_WEAK) {
-            cadre_weak weak;
-            memcpy(&weak, values, sizeof weak);
-            weak = copy_remap_weak(job, type->target, weak);
-            memcpy(values, &weak, sizeof weak);
-        } else if (type->kind == CADRE_TYPE_LIST) {
-            const cadre_list list = cdr_list_head(values);
-            copy_remap_weaks(job, type->element, list.items, list.count);
-        }
-        for (uint32_t i = 0; i < type->field_count; i++) {
-            const cadre_field *const field = &type->fields[i];
-            copy_remap_weaks(job, field->type, values + field->offset, cdr_field_length(field));
-        }
-    }
-}
-
-static cadre_status copy_remap(const copy_job *job, const cdr_component *component, uint32_t holder,
+static cadre_status copy_remap(copy_job *job, const cdr_component *component, uint32_t holder,
     void *value)
 {
     const cdr_component_model *const model = component->model;
@@ -177,7 +158,7 @@ static cadre_status copy_remap(const copy_job *job, const cdr_component *compone
     }
     if (model->never_null && *(const uint32_t *)value == 0)
         return cdr_component_check(component, value, job->error);
-    copy_remap_weaks(job, &model->type->desc, value, 1);
+    cdr_value_map_weaks(model->type, value, (cdr_weak_map){copy_remap_weak, job});
     return CADRE_OK;
 }
 
@@ -253,6 +234,7 @@ static cadre_status copy_prepare(copy_job *job)
                 CDR_TRY(copy_stage_column(job, &group, source, source->columns.items[j]));
         }
     }
+    /* A sparse row takes memory, so it is inserted now, while a failure can be undone. */
     for (uint32_t i = 0; i < job->rows.count; i++) {
         const copy_row *row = &job->rows.items[i];
         if (!row->column || !row->column->sparse || cdr_column_insert(row->column, row->slot))

@@ -6,17 +6,6 @@
 #include "store/table.h"
 #include "types/value.h"
 
-static void hash_values(cdr_hasher *hasher, const cdr_type *type, const void *values, size_t count)
-{
-    if (type->packed) {
-        cdr_hasher_add(hasher, values, count * type->desc.size);
-        return;
-    }
-    const cadre_writer writer = cdr_hasher_writer(hasher);
-    for (size_t i = 0; i < count; i++)
-        (void)cdr_value_flatten(type, (const unsigned char *)values + i * type->desc.size, &writer);
-}
-
 /* Returns whether any row is present. */
 static bool hash_presence(cdr_hasher *hasher, const cdr_column *column)
 {
@@ -47,21 +36,23 @@ static void hash_word(cdr_hasher *hasher, const cdr_type *type, const cdr_column
             cdr_move(gathered + used, value, size);
             used += size;
         } else {
-            hash_values(hasher, type, value, 1);
+            cdr_value_hash(type, value, 1, hasher);
         }
     }
     cdr_hasher_add(hasher, gathered, used);
 }
 
+/* The hasher does not care how its stream is cut, so full words go in one piece, and a sparse
+ * column hashes as a dense one does. */
 static void hash_rows(cdr_hasher *hasher, const cdr_type *type, const cdr_column *column)
 {
     for (uint32_t slot = cdr_column_next(column, 0); slot != CDR_NONE;) {
         uint32_t end = slot + 1;
         if (column->sparse) {
-            hash_values(hasher, type, cdr_column_at(column, slot), 1);
+            cdr_value_hash(type, cdr_column_at(column, slot), 1, hasher);
         } else if (column->head.present[slot / 64] == UINT64_MAX) {
             end = cdr_bits_find(column->head.present, slot, column->head.readable, false) & ~63U;
-            hash_values(hasher, type, cdr_column_at(column, slot), end - slot);
+            cdr_value_hash(type, cdr_column_at(column, slot), end - slot, hasher);
         } else {
             end = (slot | 63) + 1;
             hash_word(hasher, type, column, end - 64, column->head.present[slot / 64]);
@@ -138,7 +129,7 @@ uint64_t cdr_store_hash(const cdr_store *store)
         cdr_hasher hasher = {0};
         cdr_hasher_add_number(&hasher, (uint64_t)cell->model->kind << 32 | cell->count);
         cdr_hasher_add_text(&hasher, cell->model->name);
-        hash_values(&hasher, cell->model->type, cell->values, cell->count);
+        cdr_value_hash(cell->model->type, cell->values, cell->count, &hasher);
         sum += cdr_hasher_result(&hasher);
     }
     return sum;

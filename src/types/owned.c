@@ -1,4 +1,5 @@
-/* The owned string and the owned list. */
+/* The owned string and the owned list. A text or an item that is added may lie in the block that
+ * grows to take it, so it is found again by its offset. */
 #include "types/value.h"
 
 /* Lies just before the items, so that a value can be grown and freed without a world. */

@@ -1,4 +1,5 @@
-/* Copying types into a schema, and working out what follows from each. */
+/* Keeping one type for each name: what follows from a description, whether another one is the same,
+ * and copying it into a schema. */
 #include "types/type.h"
 
 #include "base/error.h"
@@ -29,6 +30,9 @@ static void type_include(cdr_type *type, const cdr_type *part)
     type->depth = CDR_MAX(type->depth, part->depth + 1);
     type->owned |= part->owned;
     type->references |= part->references;
+    type->weaks |= part->weaks;
+    type->bools |= part->bools;
+    type->verbatim &= part->verbatim;
     type->packed &= part->packed;
     type->bare &= part->bare;
     type->copyable &= part->copyable;
@@ -37,58 +41,178 @@ static void type_include(cdr_type *type, const cdr_type *part)
 
 static void type_include_fields(cdr_type *type)
 {
-    uint32_t end = 0;
+    uint32_t end = 0, saved_end = 0;
+    bool varies = false;
     for (uint32_t i = 0; i < type->desc.field_count; i++) {
         const cadre_field *const field = &type->desc.fields[i];
         const cdr_type *const part = cdr_type_of(field->type);
         type_include(type, part);
         type->packed &= field->offset == end;
         end = field->offset + part->desc.size * cdr_field_length(field);
+        const bool gaps = field->count > 1 && part->saved_size != part->desc.size;
+        type->verbatim &= field->offset == saved_end && !gaps;
+        saved_end += part->saved_size * cdr_field_length(field);
+        varies |= part->saved_size == 0;
         type->fingerprint = cadre_impl_hash_field(type->fingerprint,
             cdr_name_fingerprint(field->name), part->fingerprint, field->offset, field->count);
     }
     type->packed &= end == type->desc.size;
+    type->saved_size = varies ? 0 : saved_end;
 }
 
-static uint64_t type_identity(const cadre_type *desc)
-{
-    switch (desc->kind) {
-    case CADRE_TYPE_STRUCT:
-    case CADRE_TYPE_ENUM:
-    case CADRE_TYPE_LIST:
-    case CADRE_TYPE_OPAQUE:
-        return cdr_name_fingerprint(desc->name);
-    case CADRE_TYPE_REFERENCE:
-    case CADRE_TYPE_WEAK:
-        return cdr_name_fingerprint(desc->target);
-    default:
-        return 0;
-    }
-}
-
-static void type_derive(cdr_type *type)
+void cdr_type_derive(cdr_type *type)
 {
     const cadre_type *const desc = &type->desc;
-    const bool heap = desc->kind == CADRE_TYPE_STRING || desc->kind == CADRE_TYPE_LIST;
-    const bool hooked =
-        desc->kind == CADRE_TYPE_OPAQUE && (desc->drop || desc->copy || desc->trace || desc->save);
-    type->fingerprint = cadre_impl_hash_type(type_identity(desc), (uint32_t)desc->kind, desc->size);
+    const cdr_type_kind *const kind = cdr_kind_of(desc);
+    const bool hooked = kind->opaque && (desc->drop || desc->copy || desc->trace || desc->save);
+    const char *const identity = kind->named ? desc->name : kind->has_target ? desc->target : NULL;
+    type->fingerprint = cadre_impl_hash_type(identity ? cdr_name_fingerprint(identity) : 0,
+        (uint32_t)desc->kind, desc->size);
     type->depth = 1;
-    type->owned = heap || desc->drop || desc->copy;
-    type->references = desc->kind == CADRE_TYPE_REFERENCE || desc->trace;
-    type->packed = !heap && !hooked;
+    type->owned = kind->heap || desc->drop || desc->copy;
+    type->references = kind->strong || desc->trace;
+    type->weaks = kind->weak;
+    type->bools = desc->kind == CADRE_TYPE_BOOL;
+    type->verbatim = !kind->heap && !desc->save;
+    type->saved_size = type->verbatim ? desc->size : 0;
+    type->packed = !kind->heap && !hooked;
     type->bare = !type->owned && !type->references && !hooked;
     type->copyable = true;
     type->saveable = !hooked || desc->save;
-    if (desc->kind == CADRE_TYPE_STRUCT) {
+    if (kind->has_fields) {
         type_include_fields(type);
-    } else if (desc->kind == CADRE_TYPE_LIST) {
+    } else if (kind->has_element) {
         const cdr_type *const element = cdr_type_of(desc->element);
         type_include(type, element);
         type->fingerprint = cadre_impl_mix(type->fingerprint, element->fingerprint);
     }
+    /* Hooks stand for the whole value, so what its fields could not do does not matter. */
     if (desc->drop || desc->copy)
         type->copyable = desc->copy != NULL;
+}
+
+uint32_t cdr_type_position(const cdr_type_list *list, const cdr_type *type)
+{
+    uint32_t position = 0;
+    while (position < list->count && list->items[position] != type)
+        position++;
+    return position;
+}
+
+bool cdr_type_gather(cdr_type_list *list, const cadre_allocator *allocator, const cdr_type *type)
+{
+    const cadre_type *const desc = &type->desc;
+    if (cdr_type_position(list, type) < list->count)
+        return true;
+    if (desc->element && !cdr_type_gather(list, allocator, cdr_type_of(desc->element)))
+        return false;
+    for (uint32_t i = 0; i < desc->field_count; i++) {
+        if (!cdr_type_gather(list, allocator, cdr_type_of(desc->fields[i].type)))
+            return false;
+    }
+    return CDR_PUSH(allocator, list, type);
+}
+
+#define TYPE_DIFFERS(error, known, ...)                                                \
+    (cdr_error_set(error, CADRE_ERROR_LAYOUT, __VA_ARGS__),                            \
+        cdr_error_prefix(error, "type '%s' has another layout here: ", (known)->name), \
+        CADRE_ERROR_LAYOUT)
+
+static bool type_same_text(const char *known, const char *given)
+{
+    return known && given ? strcmp(known, given) == 0 : known == given;
+}
+
+/* A static hook in a header has another address in each file that includes it. */
+static bool type_same_hooks(const cadre_type *known, const cadre_type *given)
+{
+    return !known->drop == !given->drop && !known->copy == !given->copy &&
+           !known->trace == !given->trace && !known->save == !given->save;
+}
+
+static bool type_same_enumerators(const cadre_type *known, const cadre_type *given)
+{
+    if (known->enumerator_count != given->enumerator_count)
+        return false;
+    for (uint32_t i = 0; i < known->enumerator_count; i++) {
+        if (!given->enumerators || known->enumerators[i].value != given->enumerators[i].value ||
+            !type_same_text(known->enumerators[i].name, given->enumerators[i].name))
+            return false;
+    }
+    return true;
+}
+
+static cadre_status type_compare(const cadre_type *known, const cadre_type *given, bool declaration,
+    cadre_error *error);
+
+static cadre_status type_compare_fields(const cadre_type *known, const cadre_type *given,
+    bool declaration, cadre_error *error)
+{
+    if (known->field_count != given->field_count || !given->fields)
+        return TYPE_DIFFERS(error, known, "%u fields, not %u", given->field_count,
+            known->field_count);
+    for (uint32_t i = 0; i < known->field_count; i++) {
+        const cadre_field *const field = &known->fields[i];
+        const cadre_field *const other = &given->fields[i];
+        if (!type_same_text(field->name, other->name))
+            return TYPE_DIFFERS(error, known, "field '%s' in place of '%s'",
+                other->name ? other->name : "", field->name);
+        if (field->offset != other->offset || field->count != other->count)
+            return TYPE_DIFFERS(error, known, "field '%s' has another offset or length",
+                field->name);
+        if (declaration && field->on_delete != other->on_delete)
+            return TYPE_DIFFERS(error, known, "field '%s' has another rule", field->name);
+        if (type_compare(field->type, other->type, declaration, error) != CADRE_OK) {
+            cdr_error_append(error, ", in %s.%s", known->name, field->name);
+            return CADRE_ERROR_LAYOUT;
+        }
+    }
+    return CADRE_OK;
+}
+
+/* `given` may not have been validated. The recursion follows `known`, and so ends. */
+static cadre_status type_compare(const cadre_type *known, const cadre_type *given, bool declaration,
+    cadre_error *error)
+{
+    if (known == given)
+        return CADRE_OK;
+    if (!given || !given->name)
+        return CDR_FAIL(error, CADRE_ERROR_LAYOUT, "no type stands in place of '%s'", known->name);
+    const cdr_type_kind *const kind = cdr_kind_of(known);
+    const bool shape = known->kind == given->kind && known->size == given->size &&
+                       known->alignment == given->alignment;
+    const bool target =
+        !(kind->has_target || known->trace) || type_same_text(known->target, given->target);
+    if (strcmp(known->name, given->name) != 0 && (!shape || !target || kind->named))
+        return CDR_FAIL(error, CADRE_ERROR_LAYOUT, "type '%s' stands in place of '%s'", given->name,
+            known->name);
+    if (known->kind != given->kind)
+        return TYPE_DIFFERS(error, known, "it is another kind of type");
+    if (!target)
+        return TYPE_DIFFERS(error, known, "it refers to another archetype than %s", known->target);
+    if (kind->has_fields)
+        CDR_TRY(type_compare_fields(known, given, declaration, error));
+    if (!shape)
+        return TYPE_DIFFERS(error, known, "size %u and alignment %u, not %u and %u", given->size,
+            given->alignment, known->size, known->alignment);
+    if (declaration && !type_same_hooks(known, given))
+        return TYPE_DIFFERS(error, known, "it has other hooks");
+    if (declaration && kind->has_enumerators && !type_same_enumerators(known, given))
+        return TYPE_DIFFERS(error, known, "it has other enumerators");
+    if (kind->has_element)
+        return type_compare(known->element, given->element, declaration, error);
+    return CADRE_OK;
+}
+
+cadre_status cdr_type_check(const cdr_type *type, const cadre_type *desc, cadre_error *error)
+{
+    return type_compare(&type->desc, desc, false, error);
+}
+
+cadre_status cdr_type_check_declaration(const cdr_type *type, const cadre_type *desc,
+    cadre_error *error)
+{
+    return type_compare(&type->desc, desc, true, error);
 }
 
 static cadre_status type_add(cdr_type_set *set, cdr_arena *arena, const cadre_type *desc,
@@ -135,19 +259,20 @@ static bool type_keep_enumerators(cdr_arena *arena, cadre_type *desc)
     return true;
 }
 
-/* Makes a description independent of the user's memory. */
+/* Makes a description independent of the user's memory. Fields, enumerators and an element that its
+ * kind lacks are cleared, so that no reader of a kept type has to ask the kind first. */
 static cadre_status type_keep(cdr_type_set *set, cdr_arena *arena, cadre_type *desc,
     cadre_error *error)
 {
-    if (desc->kind != CADRE_TYPE_STRUCT)
+    if (!cdr_kind_of(desc)->has_fields)
         desc->field_count = 0;
-    if (desc->kind != CADRE_TYPE_ENUM)
+    if (!cdr_kind_of(desc)->has_enumerators)
         desc->enumerator_count = 0;
     if (!cdr_arena_keep(arena, &desc->name) || !cdr_arena_keep(arena, &desc->target) ||
         !cdr_arena_keep(arena, &desc->alias) || !type_keep_enumerators(arena, desc))
         return TYPE_NO_MEMORY(error);
     const cdr_type *element = NULL;
-    if (desc->kind == CADRE_TYPE_LIST)
+    if (cdr_kind_of(desc)->has_element)
         CDR_TRY(type_add(set, arena, desc->element, &element, error));
     desc->element = element ? &element->desc : NULL;
     return type_keep_fields(set, arena, desc, error);
@@ -167,7 +292,7 @@ static cadre_status type_add(cdr_type_set *set, cdr_arena *arena, const cadre_ty
     if (cdr_type_find(set, desc->name))
         return CDR_FAIL(error, CADRE_ERROR_LAYOUT, "type '%s' contains another of its name",
             desc->name);
-    type_derive(fresh);
+    cdr_type_derive(fresh);
     if (!CDR_PUSH(arena->allocator, set, fresh))
         return TYPE_NO_MEMORY(error);
     *type = fresh;

@@ -3,22 +3,27 @@
 #define CDR_TYPE_H
 
 #include "base/memory.h"
+#include "types/kinds.h"
 
-#include <cadre/type.h>
-
+/* A description, and what follows from it. */
 typedef struct cdr_type {
     cadre_type desc; /* the types of its fields and element are the `desc` of other cdr_types */
-    uint64_t fingerprint;
-    uint32_t depth;  /* levels of nesting, itself included */
-    bool owned;      /* has something to drop, here or in a field */
-    bool references; /* holds strong references, here or in a field */
-    bool packed;     /* its bytes are its value: no padding, no heap, no save hook */
-    bool bare;       /* no heap, hook or strong reference, so it may lie at any address */
-    bool copyable;   /* false if a drop hook lacks a copy hook */
-    bool saveable;   /* false if an opaque type with hooks lacks save and load */
+    uint64_t fingerprint; /* of its layout; the typed layer computes the same at compile time */
+    uint32_t saved_size;  /* bytes that each value takes in a save; 0 if that varies */
+    uint32_t depth;       /* levels of nesting, itself included */
+    bool owned;           /* has something to drop, here or in a field */
+    bool references;      /* holds strong references, here or in a field */
+    bool weaks;           /* holds weak references, likewise */
+    bool bools;           /* holds bools, likewise */
+    bool
+        verbatim; /* a save holds the first `saved_size` bytes of a value: any padding comes last */
+    bool packed;  /* its bytes are its value: no padding, no heap, no save hook */
+    bool bare;    /* no heap, hook or strong reference, so it may lie at any address */
+    bool copyable; /* false if a drop hook lacks a copy hook */
+    bool saveable; /* false if an opaque type with hooks lacks save and load */
 } cdr_type;
 
-/* Only for a description that a schema owns. */
+/* Only for a description that a schema or an image owns. */
 static inline const cdr_type *cdr_type_of(const cadre_type *desc)
 {
     return (const cdr_type *)desc;
@@ -29,6 +34,18 @@ static inline uint32_t cdr_field_length(const cadre_field *field)
 {
     return field->count ? field->count : 1;
 }
+
+/* Fills in what follows from `type->desc`, whose parts have been derived already. */
+void cdr_type_derive(cdr_type *type);
+
+typedef CDR_ARRAY(const cdr_type *) cdr_type_list;
+
+/* Adds a type and all that it contains, each after its parts, unless the list has it. False without
+ * memory. */
+bool cdr_type_gather(cdr_type_list *list, const cadre_allocator *allocator, const cdr_type *type);
+
+/* The position of a type in a list, or the list's count. */
+uint32_t cdr_type_position(const cdr_type_list *list, const cdr_type *type);
 
 typedef CDR_ARRAY(cdr_type *) cdr_type_set;
 

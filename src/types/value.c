@@ -1,20 +1,35 @@
-/* Dropping and copying values. The walks use descriptions alone, so that they also serve values
- * outside any world. */
+/* Dropping, copying, hashing and comparing values, each as a pair of visitors for walk.h. */
 #include "types/value.h"
 
 #include "base/error.h"
 
-static bool value_owns(const cadre_type *type)
+/* cdr_type.owned, for a description that no schema has kept. It does not look into lists, so it
+ * also ends for a type that holds a list of itself. */
+static bool value_type_owns(const cadre_type *type)
 {
-    if (type->drop || type->copy || type->kind == CADRE_TYPE_STRING ||
-        type->kind == CADRE_TYPE_LIST)
+    const cdr_type_kind *const kind = cdr_kind_of(type);
+    if (type->drop || type->copy || kind->heap)
         return true;
-    for (uint32_t i = 0; type->kind == CADRE_TYPE_STRUCT && i < type->field_count; i++) {
-        if (value_owns(type->fields[i].type))
+    for (uint32_t i = 0; kind->has_fields && i < type->field_count; i++) {
+        if (value_type_owns(type->fields[i].type))
             return true;
     }
     return false;
 }
+
+CDR_INLINE bool value_owns(const cadre_type *type, bool loose)
+{
+    return loose ? value_type_owns(type) : cdr_type_of(type)->owned;
+}
+
+/* Dropping. Each part is zeroed as it goes, so that a hook which reads the world finds nothing
+ * freed. A twin is a value that lives on, and so does any block that it has in the same place. */
+typedef struct value_dropping {
+    bool loose; /* the descriptions are a user's, and no cdr_types */
+    bool aside; /* the values are the caller's, and are not written to */
+    /* Where a copy failed, if one did. The walk ends there, since nothing after it was made. */
+    cadre_value unmade;
+} value_dropping;
 
 #define VALUE_STACK_BYTES 512
 #define VALUE_STACK_ALIGNMENT 64
@@ -32,191 +47,159 @@ static CDR_NOINLINE void value_drop_aside(const cadre_type *type, unsigned char 
     cdr_release(NULL, copy, type->size, type->alignment);
 }
 
-static void value_drop(const cadre_type *type, unsigned char *values, size_t count, bool aside);
+static bool value_drop_one(void *context, const cadre_type *type, void *value, void *twin);
 
-/* `type` owns something. Unless it is the caller's (`aside`), each part is zeroed as it goes, so
- * that a hook which reads the world finds nothing freed. `kept` is NULL or a value that lives on.
- */
-static void value_drop_one(const cadre_type *type, unsigned char *value, const unsigned char *kept,
-    bool aside)
+static inline bool value_drop_run(void *context, cdr_part run)
 {
-    if (type->drop && aside) {
-        value_drop_aside(type, value);
-    } else if (type->drop) {
-        type->drop(value);
-        memset(value, 0, type->size);
-    } else if (type->kind == CADRE_TYPE_STRING || type->kind == CADRE_TYPE_LIST) {
-        const cadre_list head = cdr_list_head(value);
-        if (!head.items || (kept && cdr_list_head(kept).items == head.items))
-            return;
-        if (!aside)
-            memset(value, 0, sizeof head);
-        if (type->kind == CADRE_TYPE_LIST && value_owns(type->element))
-            value_drop(type->element, head.items, head.count, false);
-        cdr_owned_release(head.items);
-    } else if (type->kind == CADRE_TYPE_STRUCT) {
-        for (uint32_t i = 0; i < type->field_count; i++) {
-            const cadre_field *const field = &type->fields[i];
-            const size_t count = value_owns(field->type) ? cdr_field_length(field) : 0;
-            for (size_t j = 0; j < count; j++) {
-                const size_t at = field->offset + j * field->type->size;
-                value_drop_one(field->type, value + at, kept ? kept + at : NULL, aside);
-            }
-        }
-    }
+    const value_dropping *const dropping = context;
+    return !value_owns(run.type, dropping->loose) || cdr_walk_each(run, value_drop_one, context);
 }
 
-static void value_drop(const cadre_type *type, unsigned char *values, size_t count, bool aside)
+static bool value_drop_block(const value_dropping *dropping, const cadre_type *type, void *value,
+    void *twin)
 {
-    for (; count > 0; count--, values += type->size)
-        value_drop_one(type, values, NULL, aside);
+    void *const block = cdr_list_head(value).items;
+    if (!block || (twin != value && cdr_list_head(twin).items == block))
+        return true;
+    const cdr_part items = cdr_part_items(type, value, value);
+    if (!dropping->aside)
+        memset(value, 0, sizeof(cadre_list));
+    /* The block was moved in with the value, so its items are never the caller's. */
+    value_dropping inner = {.loose = dropping->loose, .unmade = dropping->unmade};
+    const bool whole = type->kind == CADRE_TYPE_STRING || value_drop_run(&inner, items);
+    cdr_owned_release(block);
+    return whole;
+}
+
+static bool value_drop_one(void *context, const cadre_type *type, void *value, void *twin)
+{
+    const value_dropping *const dropping = context;
+    if (value == dropping->unmade.data && type == dropping->unmade.type)
+        return false;
+    if (!type->drop)
+        return cdr_kind_of(type)->heap
+                   ? value_drop_block(dropping, type, value, twin)
+                   : cdr_walk_inside(type, value, twin, value_drop_run, context);
+    if (dropping->aside) {
+        value_drop_aside(type, value);
+    } else {
+        type->drop(value);
+        memset(value, 0, type->size);
+    }
+    return true;
 }
 
 void cdr_value_drop(const cdr_type *type, void *values, size_t count)
 {
     if (type && type->owned)
-        value_drop(&type->desc, values, count, false);
+        value_drop_run(&(value_dropping){0}, cdr_part_of(&type->desc, values, count));
 }
 
 void cdr_value_discard(const cdr_type *type, const void *values, size_t count)
 {
     if (type && type->owned && values)
-        value_drop(&type->desc, (unsigned char *)values, count, true);
+        value_drop_run(&(value_dropping){.aside = true}, cdr_part_of(&type->desc, values, count));
 }
 
 void cdr_value_drop_except(const cdr_type *type, void *value, const void *kept)
 {
-    if (type->owned)
-        value_drop_one(&type->desc, value, kept, false);
+    value_drop_run(&(value_dropping){0}, cdr_part_pair(&type->desc, value, kept, 1));
 }
 
 void cdr_value_discard_except(const cdr_type *type, const void *value, const void *kept)
 {
-    if (type->owned && value != kept)
-        value_drop_one(&type->desc, (unsigned char *)value, kept, true);
+    const cdr_part pair = cdr_part_pair(&type->desc, value, kept ? kept : value, 1);
+    if (value != kept)
+        value_drop_run(&(value_dropping){.aside = true}, pair);
 }
 
 void cadre_value_discard(const cadre_type *type, const void *values, size_t count)
 {
-    if (type && values && value_owns(type))
-        value_drop(type, (unsigned char *)values, count, true);
+    value_dropping dropping = {.loose = true, .aside = true};
+    if (type && values)
+        value_drop_run(&dropping, cdr_part_of(type, values, count));
 }
 
 void cadre_value_drop(const cadre_type *type, void *value)
 {
     if (!type || !value)
         return;
-    if (value_owns(type))
-        value_drop(type, value, 1, false);
+    value_drop_run(&(value_dropping){.loose = true}, cdr_part_of(type, value, 1));
     memset(value, 0, type->size);
 }
 
-/* Each function below fills zeroed memory. When it fails, that memory owns nothing, and no drop
- * hook has seen a value that was never made. */
+/* Copying fills a zeroed value from its twin. */
 typedef struct value_copying {
     const cadre_allocator *allocator;
     cadre_error *error;
+    cadre_status status;
+    value_dropping undoing; /* for a failure */
 } value_copying;
 
-static cadre_status value_copy(const value_copying *copying, const cadre_type *type,
-    unsigned char *to, const unsigned char *from, size_t count);
+static bool value_copy_one(void *context, const cadre_type *type, void *value, void *twin);
 
-static cadre_status value_copy_string(const value_copying *copying, void *to, const void *from)
+static inline bool value_copy_run(void *context, cdr_part run)
 {
-    const cadre_string *const source = from;
-    cadre_string *const target = to;
-    if (source->length == 0)
+    if (value_owns(run.type, ((const value_copying *)context)->undoing.loose))
+        return cdr_walk_each(run, value_copy_one, context);
+    if (run.count != 0)
+        cdr_move(run.value, run.twin, run.count * run.type->size);
+    return true;
+}
+
+static cadre_status value_copy_string(const value_copying *copying, cadre_string *to,
+    const cadre_string *from)
+{
+    if (from->length == 0)
         return CADRE_OK;
-    if (cadre_string_reserve(target, source->length, copying->allocator) != CADRE_OK)
+    if (cadre_string_reserve(to, from->length, copying->allocator) != CADRE_OK)
         return CDR_NO_MEMORY(copying->error, "copying a string");
-    memcpy(target->text, source->text, (size_t)source->length + 1);
-    target->length = source->length;
+    memcpy(to->text, from->text, (size_t)from->length + 1);
+    to->length = from->length;
     return CADRE_OK;
 }
 
-static cadre_status value_copy_list(const value_copying *copying, const cadre_type *type, void *to,
-    const void *from)
-{
-    const cadre_list source = cdr_list_head(from);
-    cadre_list target = {0};
-    if (source.count == 0)
-        return CADRE_OK;
-    if (cadre_list_reserve(type, &target, source.count, copying->allocator) != CADRE_OK)
-        return CDR_NO_MEMORY(copying->error, "copying a list");
-    memset(target.items, 0, (size_t)source.count * type->element->size);
-    const cadre_status status =
-        value_copy(copying, type->element, target.items, source.items, source.count);
-    if (status != CADRE_OK) {
-        cdr_owned_release(target.items);
-        return status;
-    }
-    target.count = source.count;
-    memcpy(to, &target, sizeof target);
-    return CADRE_OK;
-}
-
-static cadre_status value_copy_fields(const value_copying *copying, const cadre_type *type,
-    unsigned char *to, const unsigned char *from)
-{
-    for (uint32_t i = 0; i < type->field_count; i++) {
-        const cadre_field *field = &type->fields[i];
-        const cadre_status status = value_copy(copying, field->type, to + field->offset,
-            from + field->offset, cdr_field_length(field));
-        if (status == CADRE_OK)
-            continue;
-        while (field != type->fields) {
-            field--;
-            if (value_owns(field->type))
-                value_drop(field->type, to + field->offset, cdr_field_length(field), false);
-        }
-        return status;
-    }
-    return CADRE_OK;
-}
-
-static cadre_status value_copy_one(const value_copying *copying, const cadre_type *type,
-    unsigned char *to, const unsigned char *from)
+/* Copies all but what lies inside a value. A list gets its items, zeroed. */
+static cadre_status value_copy_outside(const value_copying *copying, const cadre_type *type,
+    void *to, const void *from)
 {
     if (type->copy && !type->copy(to, from))
         return CDR_FAIL(copying->error, CADRE_ERROR_HOOK, "the copy hook of type '%s' failed",
             type->name);
-    if (type->copy)
-        return CADRE_OK;
-    if (type->drop)
+    if (type->drop && !type->copy)
         return CDR_FAIL(copying->error, CADRE_ERROR_HOOK,
             "type '%s' cannot be copied: it has a drop hook but no copy hook", type->name);
     if (type->kind == CADRE_TYPE_STRING)
         return value_copy_string(copying, to, from);
-    if (type->kind == CADRE_TYPE_LIST)
-        return value_copy_list(copying, type, to, from);
-    return value_copy_fields(copying, type, to, from);
-}
-
-static cadre_status value_copy(const value_copying *copying, const cadre_type *type,
-    unsigned char *to, const unsigned char *from, size_t count)
-{
-    if (!value_owns(type)) {
-        memcpy(to, from, count * type->size);
+    if (type->kind != CADRE_TYPE_LIST || cdr_list_head(from).count == 0)
         return CADRE_OK;
-    }
-    for (size_t i = 0; i < count; i++) {
-        const cadre_status status =
-            value_copy_one(copying, type, to + i * type->size, from + i * type->size);
-        if (status != CADRE_OK) {
-            value_drop(type, to, i, false);
-            return status;
-        }
-    }
+    cadre_list list = {.count = cdr_list_head(from).count};
+    if (cadre_list_reserve(type, &list, list.count, copying->allocator) != CADRE_OK)
+        return CDR_NO_MEMORY(copying->error, "copying a list");
+    memset(list.items, 0, (size_t)list.count * type->element->size);
+    memcpy(to, &list, sizeof list);
     return CADRE_OK;
 }
 
-static cadre_status value_copy_whole(const value_copying *copying, const cadre_type *type, void *to,
+static bool value_copy_one(void *context, const cadre_type *type, void *value, void *twin)
+{
+    value_copying *const copying = context;
+    copying->status = value_copy_outside(copying, type, value, twin);
+    if (copying->status == CADRE_OK)
+        return type->copy || cdr_walk_inside(type, value, twin, value_copy_run, context);
+    copying->undoing.unmade = (cadre_value){type, value};
+    return false;
+}
+
+/* After a failure only what was made is dropped, so no drop hook sees a value that never was. */
+static cadre_status value_copy(value_copying copying, const cadre_type *type, void *to,
     const void *from)
 {
-    const cadre_status status = value_copy(copying, type, memset(to, 0, type->size), from, 1);
-    if (status != CADRE_OK)
-        memset(to, 0, type->size);
-    return status;
+    if (value_copy_run(&copying, cdr_part_pair(type, memset(to, 0, type->size), from, 1)))
+        return CADRE_OK;
+    value_drop_run(&copying.undoing, cdr_part_of(type, to, 1));
+    memset(to, 0, type->size);
+    return copying.status;
 }
 
 cadre_status cdr_value_copy(const cdr_type *type, void *to, const void *from,
@@ -226,14 +209,150 @@ cadre_status cdr_value_copy(const cdr_type *type, void *to, const void *from,
         cdr_move(to, from, type->desc.size);
         return CADRE_OK;
     }
-    const value_copying copying = {allocator, error};
-    return value_copy_whole(&copying, &type->desc, to, from);
+    return value_copy((value_copying){.allocator = allocator, .error = error}, &type->desc, to,
+        from);
 }
 
 cadre_status cadre_value_copy(const cadre_type *type, void *to, const void *from)
 {
     if (!type || !to || !from || to == from)
         return CADRE_ERROR_ARGUMENT;
-    const value_copying copying = {NULL, NULL};
-    return value_copy_whole(&copying, type, to, from);
+    return value_copy((value_copying){.undoing.loose = true}, type, to, from);
+}
+
+static bool value_hash_one(void *hasher, const cadre_type *type, void *value, void *twin);
+
+static inline bool value_hash_run(void *hasher, cdr_part run)
+{
+    if (!cdr_type_of(run.type)->packed)
+        return cdr_walk_each(run, value_hash_one, hasher);
+    cdr_hasher_add(hasher, run.value, run.count * run.type->size);
+    return true;
+}
+
+static bool value_hash_one(void *hasher, const cadre_type *type, void *value, void *twin)
+{
+    if (type->save) {
+        const cadre_writer writer = cdr_hasher_writer(hasher);
+        return type->save(value, &writer);
+    }
+    if (cdr_kind_of(type)->heap)
+        cdr_hasher_add(hasher, (char *)value + offsetof(cadre_list, count), sizeof(uint32_t));
+    if (type->kind == CADRE_TYPE_STRING)
+        cdr_hasher_add(hasher, cdr_list_head(value).items, cdr_list_head(value).count);
+    return cdr_walk_inside(type, value, twin, value_hash_run, hasher);
+}
+
+/* A save hook that fails ends the hashing of its own value, and not of those after it. */
+static bool value_hash_regardless(void *hasher, const cadre_type *type, void *value, void *twin)
+{
+    (void)value_hash_one(hasher, type, value, twin);
+    return true;
+}
+
+void cdr_value_hash(const cdr_type *type, const void *values, size_t count, cdr_hasher *hasher)
+{
+    if (type->packed)
+        cdr_hasher_add(hasher, values, count * type->desc.size);
+    else
+        (void)cdr_walk_each(cdr_part_of(&type->desc, values, count), value_hash_regardless, hasher);
+}
+
+/* Comparing hashes of the saved form needs no memory, and so cannot fail. */
+static CDR_NOINLINE uint64_t value_saved_hash(const cadre_type *type, const void *value)
+{
+    cdr_hasher hasher = {0};
+    const cadre_writer writer = cdr_hasher_writer(&hasher);
+    cdr_hasher_add_number(&hasher, type->save(value, &writer));
+    return cdr_hasher_result(&hasher);
+}
+
+static bool value_equal_one(void *context, const cadre_type *type, void *value, void *twin);
+
+static inline bool value_equal_run(void *context, cdr_part run)
+{
+    if (!cdr_type_of(run.type)->packed)
+        return cdr_walk_each(run, value_equal_one, context);
+    return run.count == 0 || memcmp(run.value, run.twin, run.count * run.type->size) == 0;
+}
+
+static inline bool value_lengths_differ(const cadre_type *type, const void *value, const void *twin)
+{
+    return cdr_kind_of(type)->heap && cdr_list_head(value).count != cdr_list_head(twin).count;
+}
+
+static bool value_equal_one(void *context, const cadre_type *type, void *value, void *twin)
+{
+    if (type->save)
+        return value_saved_hash(type, value) == value_saved_hash(type, twin);
+    if (value_lengths_differ(type, value, twin))
+        return false;
+    if (type->kind != CADRE_TYPE_STRING)
+        return cdr_walk_inside(type, value, twin, value_equal_run, context);
+    const cadre_list text = cdr_list_head(value);
+    return text.count == 0 || memcmp(text.items, cdr_list_head(twin).items, text.count) == 0;
+}
+
+bool cdr_value_equal(const cdr_type *type, const void *a, const void *b)
+{
+    return value_equal_run(NULL, cdr_part_pair(&type->desc, a, b, 1));
+}
+
+/* Narrowing goes down one level at a time: these two stop at the first unequal value there. */
+typedef struct value_narrowing {
+    cdr_part *found;
+    cdr_text *path;
+} value_narrowing;
+
+static bool value_narrow_one(void *found, const cadre_type *type, void *value, void *twin)
+{
+    *(cdr_part *)found = cdr_part_pair(type, value, twin, 1);
+    return cdr_value_equal(cdr_type_of(type), value, twin);
+}
+
+static bool value_narrow_run(void *context, cdr_part run)
+{
+    const value_narrowing *const narrowing = context;
+    cdr_text *const path = narrowing->path;
+    cdr_part found;
+    if (cdr_walk_each(run, value_narrow_one, &found))
+        return true;
+    if (run.field)
+        cdr_text_add(path, "%s%s", path->length ? "." : "", run.field->name);
+    if (!run.field || run.field->count != 0)
+        cdr_text_add(path, "[%u]", (unsigned)((size_t)(found.value - run.value) / run.type->size));
+    *narrowing->found = found;
+    return false;
+}
+
+void cdr_value_narrow(cdr_part *pair, cdr_text *path)
+{
+    bool deeper = true;
+    while (deeper && !value_lengths_differ(pair->type, pair->value, pair->twin))
+        deeper = !cdr_walk_inside(pair->type, pair->value, pair->twin, value_narrow_run,
+            &(value_narrowing){pair, path});
+}
+
+static bool value_map_one(void *context, const cadre_type *type, void *value, void *twin);
+
+static bool value_map_run(void *context, cdr_part run)
+{
+    return !cdr_type_of(run.type)->weaks || cdr_walk_each(run, value_map_one, context);
+}
+
+static bool value_map_one(void *context, const cadre_type *type, void *value, void *twin)
+{
+    const cdr_weak_map *const map = context;
+    if (!cdr_kind_of(type)->weak)
+        return cdr_walk_inside(type, value, twin, value_map_run, context);
+    cadre_weak weak; /* which may lie at any address */
+    memcpy(&weak, value, sizeof weak);
+    weak = map->map(map->context, type->target, weak);
+    memcpy(value, &weak, sizeof weak);
+    return true;
+}
+
+void cdr_value_map_weaks(const cdr_type *type, void *value, cdr_weak_map map)
+{
+    (void)value_map_run(&map, cdr_part_of(&type->desc, value, 1));
 }

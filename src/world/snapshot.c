@@ -1,8 +1,8 @@
 /* The public face of hashes, snapshots, clones and comparisons. */
+#include "state/snapshot.h"
 #include "arrange/upkeep.h"
 #include "state/compare.h"
 #include "state/hash.h"
-#include "state/mirror.h"
 #include "store/component.h"
 #include "world/world.h"
 
@@ -11,7 +11,7 @@ struct cadre_snapshot {
     cdr_store *store;
     uint32_t serial; /* of that world's store, which has the same model; 0 if nothing is known */
     uint64_t since;
-    cdr_mirror_mark *marks;
+    cdr_snapshot_mark *marks;
 };
 
 /* Hooks may run, but nothing changes: so a hook may ask too, and may not change the world. */
@@ -65,7 +65,7 @@ static cadre_status snapshot_exchange(cadre_world *world, cadre_snapshot *snapsh
     cdr_store *const store = world->store;
     if (!snapshot)
         return CDR_FAIL(&world->scratch, CADRE_ERROR_ARGUMENT, "the snapshot is null");
-    CDR_TRY(cdr_mirror_check(store->model, snapshot->store->model, &world->scratch));
+    CDR_TRY(cdr_snapshot_check(store->model, snapshot->store->model, &world->scratch));
     const cadre_status checked = cdr_refs_check_host(world->refs, &world->scratch);
     if (checked != CADRE_OK && !restore)
         return checked;
@@ -74,17 +74,18 @@ static cadre_status snapshot_exchange(cadre_world *world, cadre_snapshot *snapsh
 
     const bool related = store->model == snapshot->store->model;
     const bool known = related && snapshot->serial == store->serial;
-    const cdr_mirror_history history = {store, snapshot->since, known ? snapshot->marks : NULL};
-    CDR_TRY(cdr_mirror(restore ? store : snapshot->store, restore ? snapshot->store : store,
+    const cdr_snapshot_history history = {store, snapshot->since, known ? snapshot->marks : NULL};
+    CDR_TRY(cdr_snapshot_copy(restore ? store : snapshot->store, restore ? snapshot->store : store,
         &history, &world->scratch));
     if (restore)
         cdr_refs_state_replaced(world->refs);
 
+    /* Systems stamp what they write only if it is watched, and the next copy goes by the stamps. */
     for (uint32_t i = 0; !known && i < store->model->component_count; i++)
         store->components[i].watched = true;
     for (uint32_t i = 0; i < store->model->archetype_count; i++)
         snapshot->marks[i] =
-            (cdr_mirror_mark){store->tables[i].replacements, store->tables[i].epochs};
+            (cdr_snapshot_mark){store->tables[i].replacements, store->tables[i].epochs};
     snapshot->serial = related ? store->serial : 0;
     snapshot->since = cdr_clock_observe(&store->clock);
     return CADRE_OK;
@@ -96,7 +97,7 @@ static cadre_status snapshot_make(cadre_world *world, cadre_snapshot **snapshot)
     cdr_model *const model = world->store->model;
     cadre_snapshot made = {0};
     CDR_TRY(cdr_store_create(model, allocator, &made.store, &world->scratch));
-    made.marks = CDR_NEW(allocator, cdr_mirror_mark, model->archetype_count);
+    made.marks = CDR_NEW(allocator, cdr_snapshot_mark, model->archetype_count);
     *snapshot = made.marks ? CDR_NEW(allocator, cadre_snapshot, 1) : NULL;
     if (!*snapshot) {
         CDR_DELETE(allocator, made.marks, model->archetype_count);
@@ -145,8 +146,8 @@ void cadre_snapshot_destroy(cadre_snapshot *snapshot)
 static cadre_status snapshot_fill_clone(cadre_world *clone, const cadre_world *world,
     cadre_error *error)
 {
-    const cdr_mirror_history history = {.world = clone->store};
-    CDR_TRY(cdr_mirror(clone->store, world->store, &history, error));
+    const cdr_snapshot_history history = {.world = clone->store};
+    CDR_TRY(cdr_snapshot_copy(clone->store, world->store, &history, error));
     cdr_refs_state_replaced(clone->refs);
     for (uint32_t i = 0; i < world->store->model->component_count; i++) {
         const cdr_component *const component = &world->store->components[i];

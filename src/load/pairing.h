@@ -1,6 +1,6 @@
-/* Matching a save to a schema by name, and telling the caller how they differ. */
-#ifndef CDR_MAPPING_H
-#define CDR_MAPPING_H
+/* Pairing the names in a save with those in a schema, and telling the caller how they differ. */
+#ifndef CDR_PAIRING_H
+#define CDR_PAIRING_H
 
 #include "save/image.h"
 

@@ -1,17 +1,18 @@
-#include "load/replace.h"
+/* The last step of a load. Systems hold the addresses of the world's columns and
+ * globals, so the contents change places and the stores do not. */
+#include "load/swap_state.h"
 
 #include "store/component.h"
 
-/* All that the exchange needs to allocate. */
-typedef struct exchange_room {
+/* All that the swap needs to allocate. */
+typedef struct swap_room {
     cdr_store *store, *other;
     uint64_t **holes;                  /* two for each table: for `store`, then for `other` */
     CDR_ARRAY(cdr_column *) strangers; /* an empty column for each key that only `other` has */
     uint32_t next_stranger;
-} exchange_room;
+} swap_room;
 
-static bool exchange_prepare_isotope(exchange_room *room, cdr_component *component,
-    cdr_component *other)
+static bool swap_prepare_isotope(swap_room *room, cdr_component *component, cdr_component *other)
 {
     const cadre_allocator *const allocator = &room->store->allocator;
     const uint64_t both = (uint64_t)component->columns.count + other->columns.count;
@@ -35,7 +36,7 @@ static bool exchange_prepare_isotope(exchange_room *room, cdr_component *compone
     return true;
 }
 
-static bool exchange_prepare(exchange_room *room)
+static bool swap_prepare(swap_room *room)
 {
     const cdr_store *const store = room->store, *const other = room->other;
     for (uint32_t i = 0; i < store->model->archetype_count; i++) {
@@ -46,13 +47,13 @@ static bool exchange_prepare(exchange_room *room)
     }
     for (uint32_t i = 0; i < store->model->component_count; i++) {
         if (store->components[i].model->isotope &&
-            !exchange_prepare_isotope(room, &store->components[i], &other->components[i]))
+            !swap_prepare_isotope(room, &store->components[i], &other->components[i]))
             return false;
     }
     return true;
 }
 
-static void exchange_abandon(const exchange_room *room)
+static void swap_abandon(const swap_room *room)
 {
     const cdr_store *const store = room->store, *const other = room->other;
     for (uint32_t i = 0; i < store->model->archetype_count; i++) {
@@ -64,7 +65,7 @@ static void exchange_abandon(const exchange_room *room)
 }
 
 /* The columns of `other` end up in no order. */
-static void exchange_isotope(exchange_room *room, cdr_component *component, cdr_component *other)
+static void swap_isotope(swap_room *room, cdr_component *component, cdr_component *other)
 {
     /* The present columns wait behind the new ones. Those that are not taken back stay there. */
     const uint32_t fresh_count = other->columns.count;
@@ -99,7 +100,7 @@ static void exchange_isotope(exchange_room *room, cdr_component *component, cdr_
     }
 }
 
-static void exchange_bytes(void *left, void *right, size_t size)
+static void swap_bytes(void *left, void *right, size_t size)
 {
     unsigned char *const a = left, *const b = right;
     for (size_t i = 0; i < size; i++) {
@@ -109,48 +110,48 @@ static void exchange_bytes(void *left, void *right, size_t size)
     }
 }
 
-static void exchange_table(exchange_room *room, uint32_t index)
+static void swap_table(swap_room *room, uint32_t index)
 {
     cdr_table *const table = &room->store->tables[index];
     cdr_table *const other = &room->other->tables[index];
     cdr_column_swap(table->live, other->live);
     for (uint32_t i = 0; i < table->model->component_count; i++) {
         if (table->components[i].model->isotope)
-            exchange_isotope(room, &table->components[i], &other->components[i]);
+            swap_isotope(room, &table->components[i], &other->components[i]);
         else
             cdr_column_swap(table->components[i].column, other->components[i].column);
     }
-    exchange_bytes(&table->end, &other->end, sizeof table->end);
-    exchange_bytes(&table->identities, &other->identities, sizeof table->identities);
+    swap_bytes(&table->end, &other->end, sizeof table->end);
+    swap_bytes(&table->identities, &other->identities, sizeof table->identities);
     cdr_table_replaced(table, room->holes[2 * index]);
     cdr_table_replaced(other, room->holes[2 * index + 1]);
 }
 
-static void exchange_cell(cdr_cell *cell, cdr_cell *other)
+static void swap_cell(cdr_cell *cell, cdr_cell *other)
 {
     if (cdr_cell_is_queue(cell->model))
-        exchange_bytes(cell, other, sizeof *cell);
+        swap_bytes(cell, other, sizeof *cell);
     else
-        exchange_bytes(cell->values, other->values, cell->model->type->desc.size);
+        swap_bytes(cell->values, other->values, cell->model->type->desc.size);
     cdr_cell_accept(cell);
 }
 
-cadre_status cdr_store_exchange(cdr_store *store, cdr_store *other, cadre_error *error)
+cadre_status cdr_store_swap_state(cdr_store *store, cdr_store *other, cadre_error *error)
 {
     const cdr_model *const model = store->model;
     const size_t hole_count = 2 * (size_t)model->archetype_count;
-    exchange_room room = {.store = store, .other = other};
+    swap_room room = {.store = store, .other = other};
     room.holes = CDR_NEW(&store->allocator, uint64_t *, hole_count);
-    const bool ready = room.holes && exchange_prepare(&room);
+    const bool ready = room.holes && swap_prepare(&room);
     if (ready) {
         for (uint32_t i = 0; i < model->archetype_count; i++)
-            exchange_table(&room, i);
+            swap_table(&room, i);
         for (uint32_t i = 0; i < model->cell_count; i++) {
             if (!model->cells[i].transient)
-                exchange_cell(&store->cells[i], &other->cells[i]);
+                swap_cell(&store->cells[i], &other->cells[i]);
         }
     } else if (room.holes) {
-        exchange_abandon(&room);
+        swap_abandon(&room);
     }
     CDR_ARRAY_FREE(&store->allocator, &room.strangers);
     CDR_DELETE(&store->allocator, room.holes, hole_count);

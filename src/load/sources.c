@@ -1,5 +1,117 @@
-/* Finding each archetype, component and cell of the model in a save. */
+/* Finding the source of each archetype, component and cell of the model in a save.
+ *
+ * What users do not name themselves has a name made of theirs, and so must follow a renaming. The
+ * functions that start with `former_` give the name under which the save would have such a thing:
+ * "" if it has none, or NULL without memory. What the name is made of must have its source by then.
+ */
 #include "load/load.h"
+
+/* The system that a condition belongs to, or the system itself. */
+static const cdr_system_model *former_owner(const cdr_model *model, uint32_t system)
+{
+    if (system < model->system_count)
+        return &model->systems[system];
+    const cdr_system_model *owner = model->systems;
+    while (owner->condition != system)
+        owner++;
+    return owner;
+}
+
+/* `name` is `replaced` bytes, then perhaps more, then the name of the system's owner. Gives it with
+ * `start` in place of those bytes, and the owner's saved name. */
+static const char *former_join(cdr_loader *loader, const char *start, const char *name,
+    size_t replaced, uint32_t system)
+{
+    const cdr_system_model *const owner = former_owner(loader->mapper.model, system);
+    const cdr_cell_source *const flag = &loader->cells[owner->disabled];
+    if (flag->displaced)
+        return "";
+    const size_t middle = strlen(name) - replaced - strlen(owner->name);
+    return cdr_arena_format(&loader->arena, "%s%.*s%s", start, (int)middle, name + replaced,
+        flag->saved ? flag->saved->name : owner->name);
+}
+
+static const char *former_shadow(cdr_loader *loader, const cdr_tracker_model *tracker)
+{
+    const cdr_component_model *const models = loader->mapper.model->components;
+    const cdr_image_component *const saved = loader->components[tracker->component].saved;
+    if (!saved)
+        return "";
+    return former_join(loader, saved->name, models[tracker->shadow].desc.name,
+        strlen(models[tracker->component].desc.name), tracker->system);
+}
+
+static const char *former_hidden_name(cdr_loader *loader, const cdr_component_model *component)
+{
+    const char *const shadow =
+        former_shadow(loader, &loader->mapper.model->trackers[component->tracker]);
+    if (!shadow || component->role == CDR_ROLE_SHADOW)
+        return shadow;
+    return cdr_arena_format(&loader->arena, "stale:%s", shadow);
+}
+
+/* The tracker that a queue of removed entities belongs to. */
+static const cdr_tracker_model *map_tracker_of(const cdr_model *model, uint32_t cell)
+{
+    const cdr_tracker_model *tracker = model->trackers;
+    while (tracker->removed_weak != cell && tracker->removed_values != cell)
+        tracker++;
+    return tracker;
+}
+
+static const char *former_removed_queue(cdr_loader *loader, uint32_t cell)
+{
+    const cdr_model *const model = loader->mapper.model;
+    const cdr_tracker_model *const tracker = map_tracker_of(model, cell);
+    const cdr_image_table *const table =
+        cdr_load_table_source(loader, model->components[tracker->component].archetype);
+    const char *const shadow = former_shadow(loader, tracker);
+    if (!table || !shadow)
+        return shadow ? "" : NULL;
+    return cdr_arena_format(&loader->arena, "%s%s.%s", tracker->removed_weak == cell ? "weak:" : "",
+        table->name, shadow);
+}
+
+/* Sets each cell's `system`. */
+static void map_find_owners(cdr_loader *loader)
+{
+    const cdr_model *const model = loader->mapper.model;
+    for (uint32_t i = 0; i < model->system_count + model->condition_count; i++) {
+        const cdr_system_model *const system = &model->systems[i];
+        if (system->disabled != CDR_NONE)
+            loader->cells[system->disabled].system = i;
+        for (uint32_t j = 0; j < system->desc->term_count; j++) {
+            const cdr_term_model *const term = &system->terms[j];
+            if (term->kind == CADRE_TERM_LOCAL)
+                loader->cells[term->cell].system = i;
+            else if (term->kind == CADRE_TERM_RECEIVES)
+                loader->cells[term->cursor].system = i;
+        }
+    }
+}
+
+static cdr_pair former_cell_names(cdr_loader *loader, uint32_t index)
+{
+    const cdr_model *const model = loader->mapper.model;
+    const cdr_cell_model *const cell = &model->cells[index];
+    const uint32_t system = loader->cells[index].system;
+    switch (cell->kind) {
+    case CDR_CELL_DISABLED:
+        return (cdr_pair){.name = cell->name, .alias = model->systems[system].options->alias};
+    case CDR_CELL_LOCAL:
+        return (cdr_pair){.name = former_join(loader, "", cell->name, 0, system)};
+    case CDR_CELL_CURSOR: {
+        const cdr_image_cell *const queue = loader->cells[cell->queue].saved;
+        const size_t replaced = strlen(model->cells[cell->queue].name);
+        return (cdr_pair){
+            .name = queue ? former_join(loader, queue->name, cell->name, replaced, system) : ""};
+    }
+    case CDR_CELL_REMOVED:
+        return (cdr_pair){.name = former_removed_queue(loader, index)};
+    default:
+        return (cdr_pair){.name = cell->name, .alias = cell->type->desc.alias};
+    }
+}
 
 /* Only values, and the absence of values, have a meaning that carries over. */
 static bool map_kind_may_change(const cdr_image_component *saved, const cdr_component_model *model)
@@ -22,7 +134,7 @@ static cadre_status map_component(cdr_loader *loader, const cdr_component_model 
             before, now));
     }
     if (saved && model->type)
-        CDR_TRY(cdr_fit_create(mapper, saved->type, model->type, &source->fit));
+        CDR_TRY(cdr_fit_create(mapper, &saved->type->type, model->type, &source->fit));
     return model->isotope ? cdr_load_map_keys(loader, model->index) : CADRE_OK;
 }
 
@@ -49,7 +161,7 @@ static cadre_status map_pair_components(cdr_loader *loader, const cdr_archetype_
         if (!hidden && i < archetype->user_count)
             *pair = (cdr_pair){.name = models[i].desc.name, .alias = models[i].desc.alias};
         if (hidden && i > archetype->user_count) {
-            pair->name = cdr_load_hidden_name(loader, &models[i]);
+            pair->name = former_hidden_name(loader, &models[i]);
             if (!pair->name)
                 return CDR_NO_MEMORY(loader->error, "loading");
         }
@@ -142,7 +254,7 @@ static bool map_holds_user_values(const cdr_model *model, uint32_t cell)
 {
     const cdr_cell_kind kind = model->cells[cell].kind;
     if (kind == CDR_CELL_REMOVED)
-        return cdr_load_tracker_of(model, cell)->removed_values == cell;
+        return map_tracker_of(model, cell)->removed_values == cell;
     return kind != CDR_CELL_DISABLED && kind != CDR_CELL_CURSOR;
 }
 
@@ -154,7 +266,7 @@ static void map_enter_cell(cdr_mapper *mapper, uint32_t cell)
         return;
     }
     const cdr_component_model *const tracked =
-        &model->components[cdr_load_tracker_of(model, cell)->component];
+        &model->components[map_tracker_of(model, cell)->component];
     cdr_path_enter(mapper, model->archetypes[tracked->archetype].name);
     cdr_path_enter(mapper, tracked->desc.name);
 }
@@ -170,7 +282,7 @@ static cadre_status map_cells(cdr_loader *loader, cdr_cell_kind kind)
         const cdr_cell_model *const cell = &model->cells[i];
         if (cell->kind != kind || cell->transient)
             continue;
-        pairing.wanted[i] = cdr_load_cell_names(loader, i);
+        pairing.wanted[i] = former_cell_names(loader, i);
         if (!pairing.wanted[i].name)
             return CDR_NO_MEMORY(loader->error, "loading");
     }
@@ -196,7 +308,8 @@ static cadre_status map_cells(cdr_loader *loader, cdr_cell_kind kind)
         map_enter_cell(mapper, i);
         mapper->silent = !noun;
         mapper->unconverted = !map_holds_user_values(model, i);
-        CDR_TRY(cdr_fit_create(mapper, source->saved->type, model->cells[i].type, &source->fit));
+        CDR_TRY(cdr_fit_create(mapper, &source->saved->type->type, model->cells[i].type,
+            &source->fit));
         mapper->silent = mapper->unconverted = false;
         cdr_path_leave(mapper, 0);
     }
@@ -212,7 +325,7 @@ cadre_status cdr_load_map(cdr_loader *loader)
     if (!loader->components || !loader->cells)
         return CDR_NO_MEMORY(loader->error, "loading");
     CDR_TRY(cdr_fit_prepare(&loader->mapper));
-    cdr_load_find_owners(loader);
+    map_find_owners(loader);
     /* What a system keeps is found through its flag, and a cursor also through its queue. */
     CDR_TRY(map_cells(loader, CDR_CELL_DISABLED));
     CDR_TRY(map_archetypes(loader));

@@ -3,40 +3,11 @@
 #include "base/names.h"
 #include "types/type.h"
 
-#include <cadre/owned.h>
-
 #define TYPE_MAX_ALIGNMENT 4096U
 
 #define TYPE_REFUSE(error, type, ...)                       \
     (cdr_error_set(error, CADRE_ERROR_SCHEMA, __VA_ARGS__), \
         cdr_error_prefix(error, "type '%s' ", (type)->name), CADRE_ERROR_SCHEMA)
-
-static bool type_size_fits_kind(const cadre_type *type)
-{
-    const uint32_t size = type->size;
-    switch (type->kind) {
-    case CADRE_TYPE_STRUCT:
-    case CADRE_TYPE_OPAQUE:
-        return true;
-    case CADRE_TYPE_BOOL:
-    case CADRE_TYPE_CHAR:
-        return size == 1;
-    case CADRE_TYPE_INT:
-    case CADRE_TYPE_UINT:
-    case CADRE_TYPE_ENUM:
-        return size == 1 || size == 2 || size == 4 || size == 8;
-    case CADRE_TYPE_FLOAT:
-        return size == 4 || size == 8;
-    case CADRE_TYPE_REFERENCE:
-        return size == sizeof(uint32_t) && type->alignment == _Alignof(uint32_t);
-    case CADRE_TYPE_WEAK:
-        return size == sizeof(cadre_weak) && type->alignment >= _Alignof(cadre_weak);
-    case CADRE_TYPE_STRING:
-    case CADRE_TYPE_LIST:
-        return size == sizeof(cadre_list) && type->alignment >= _Alignof(cadre_list);
-    }
-    return false;
-}
 
 static uint64_t type_field_end(const cadre_field *field)
 {
@@ -53,7 +24,8 @@ static bool type_is_padding(uint64_t end, uint64_t offset, uint32_t least, uint3
     return end == offset;
 }
 
-/* Each byte of a struct must be a field's, or padding that an alignment explains. */
+/* Each byte of a struct must be a field's, or padding that an alignment explains: a member that the
+ * description left out would be neither hashed nor saved. */
 static cadre_status type_validate_coverage(const cadre_type *type, cadre_error *error)
 {
     uint32_t natural = 1;
@@ -132,10 +104,9 @@ static cadre_status type_validate_enumerators(const cadre_type *type, cadre_erro
 
 static cadre_status type_validate_hooks(const cadre_type *type, cadre_error *error)
 {
-    const bool opaque = type->kind == CADRE_TYPE_OPAQUE;
-    if ((type->drop || type->copy) && !opaque && type->kind != CADRE_TYPE_STRUCT)
+    if ((type->drop || type->copy) && !cdr_kind_of(type)->hooks)
         return TYPE_REFUSE(error, type, "has a drop or copy hook, but is no struct or opaque type");
-    if ((type->trace || type->save || type->load) && !opaque)
+    if ((type->trace || type->save || type->load) && !cdr_kind_of(type)->opaque)
         return TYPE_REFUSE(error, type, "has a trace, save or load hook, but is not opaque");
     if (!type->save != !type->load)
         return TYPE_REFUSE(error, type, "has only one of the hooks save and load");
@@ -160,27 +131,21 @@ static cadre_status type_validate_at(const cadre_type *type, uint32_t depth, cad
     if (alignment == 0 || (alignment & (alignment - 1)) != 0 || alignment > TYPE_MAX_ALIGNMENT)
         return TYPE_REFUSE(error, type, "has alignment %u, which is no power of two up to %u",
             alignment, TYPE_MAX_ALIGNMENT);
-    if (type->size == 0 || type->size % alignment != 0 || !type_size_fits_kind(type))
+    const cdr_type_kind *const kind = cdr_kind_find((uint32_t)type->kind);
+    if (!kind || type->size == 0 || type->size % alignment != 0 ||
+        !cdr_kind_allows_size(kind, type->size) || alignment < kind->alignment)
         return TYPE_REFUSE(error, type, "has size %u and alignment %u, which do not suit its kind",
             type->size, alignment);
     CDR_TRY(type_validate_hooks(type, error));
-    switch (type->kind) {
-    case CADRE_TYPE_STRUCT:
-        return type_validate_fields(type, depth, error);
-    case CADRE_TYPE_ENUM:
-        return type_validate_enumerators(type, error);
-    case CADRE_TYPE_LIST:
-        if (!type->element)
-            return TYPE_REFUSE(error, type, "is a list with no element type");
+    if (kind->has_target && !cdr_is_identifier(type->target))
+        return TYPE_REFUSE(error, type, "is a reference, but names no target archetype");
+    if (kind->has_element && !type->element)
+        return TYPE_REFUSE(error, type, "is a list with no element type");
+    if (kind->has_element)
         return type_validate_at(type->element, depth + 1, error);
-    case CADRE_TYPE_REFERENCE:
-    case CADRE_TYPE_WEAK:
-        if (!cdr_is_identifier(type->target))
-            return TYPE_REFUSE(error, type, "is a reference, but names no target archetype");
-        return CADRE_OK;
-    default:
-        return CADRE_OK;
-    }
+    if (kind->has_enumerators)
+        return type_validate_enumerators(type, error);
+    return kind->has_fields ? type_validate_fields(type, depth, error) : CADRE_OK;
 }
 
 cadre_status cdr_type_validate(const cadre_type *desc, cadre_error *error)

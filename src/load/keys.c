@@ -3,6 +3,7 @@
  * A named key goes to the world's key of that name. A name that the world lacks is given to the
  * saved number if that is free, and else to the lowest free one. An unnamed key keeps its number.
  */
+#include "base/sorted.h"
 #include "load/load.h"
 #include "store/component.h"
 
@@ -17,29 +18,33 @@ typedef struct keys_job {
     const cdr_image_component *saved;
 } keys_job;
 
-static int keys_order(uint32_t a, uint32_t b)
+static uint64_t keys_named_at(const void *keys, uint32_t index)
 {
-    return (a > b) - (a < b);
+    return ((const cdr_image_key *)keys)[index].key;
 }
 
-static int keys_compare_named(const void *key, const void *named)
+static uint64_t keys_saved_at(const void *columns, uint32_t index)
 {
-    return keys_order(*(const uint32_t *)key, ((const cdr_image_key *)named)->key);
+    return ((const cdr_image_column *)columns)[index].key;
 }
 
-static int keys_compare_saved(const void *key, const void *column)
+static uint64_t keys_keyed_at(const void *columns, uint32_t index)
 {
-    return keys_order(*(const uint32_t *)key, ((const cdr_image_column *)column)->key);
+    return ((const cdr_keyed_column *)columns)[index].key;
+}
+
+/* The position of the item with a key, or CDR_NONE. */
+static uint32_t keys_find(const void *items, uint32_t count, uint32_t key,
+    uint64_t (*key_at)(const void *items, uint32_t index))
+{
+    const uint32_t at = cdr_search(items, count, key, key_at);
+    return at < count && key_at(items, at) == key ? at : CDR_NONE;
 }
 
 static int keys_compare_keyed(const void *a, const void *b)
 {
-    return keys_order(((const cdr_keyed_column *)a)->key, ((const cdr_keyed_column *)b)->key);
-}
-
-static const cdr_image_key *keys_saved_name(const cdr_image_component *saved, uint32_t key)
-{
-    return bsearch(&key, saved->keys, saved->key_count, sizeof *saved->keys, keys_compare_named);
+    return (keys_keyed_at(a, 0) > keys_keyed_at(b, 0)) -
+           (keys_keyed_at(a, 0) < keys_keyed_at(b, 0));
 }
 
 static bool keys_is_free(const keys_job *job, uint32_t key)
@@ -47,8 +52,7 @@ static bool keys_is_free(const keys_job *job, uint32_t key)
     const cdr_image_component *const saved = job->saved;
     const cdr_column *const column = cdr_isotope_find(job->component, key);
     return !cdr_key_name_of(job->component, key) && !(column && column->pins != 0) &&
-           !bsearch(&key, saved->columns, saved->column_count, sizeof *saved->columns,
-               keys_compare_saved);
+           keys_find(saved->columns, saved->column_count, key, keys_saved_at) == CDR_NONE;
 }
 
 static cadre_status keys_give_name(const keys_job *job, uint32_t key, const char *name)
@@ -94,10 +98,10 @@ static cadre_status keys_place_saved(const keys_job *job, cdr_component_source *
     CDR_TRY(keys_adopt_names(job));
     for (uint32_t i = 0; i < saved->column_count; i++) {
         const cdr_image_column *const column = &saved->columns[i];
-        const cdr_image_key *const named = keys_saved_name(saved, column->key);
+        const uint32_t named = keys_find(saved->keys, saved->key_count, column->key, keys_named_at);
         source->columns[i] = (cdr_keyed_column){column->key, column};
-        if (named)
-            cdr_key_find(job->component, named->name, &source->columns[i].key);
+        if (named != CDR_NONE)
+            cdr_key_find(job->component, saved->keys[named].name, &source->columns[i].key);
         if (column->rows.paged && !job->component->model->desc.sparse)
             loader->unpaid_slots += column->rows.end;
     }
@@ -131,13 +135,13 @@ cadre_status cdr_load_map_keys(cdr_loader *loader, uint32_t index)
     if (source->saved)
         CDR_TRY(keys_place_saved(&(keys_job){loader, component, source->saved}, source));
 
+    /* A pinned column must outlive the load, so it needs a staged one to swap with. */
     const uint32_t saved_count = source->column_count;
     for (uint32_t i = 0; i < component->columns.count; i++) {
         const cdr_column *const column = component->columns.items[i];
-        const cdr_keyed_column pinned = {column->key, NULL};
         if (column->pins != 0 &&
-            !bsearch(&pinned, source->columns, saved_count, sizeof pinned, keys_compare_keyed))
-            source->columns[source->column_count++] = pinned;
+            keys_find(source->columns, saved_count, column->key, keys_keyed_at) == CDR_NONE)
+            source->columns[source->column_count++] = (cdr_keyed_column){column->key, NULL};
     }
     qsort(source->columns, source->column_count, sizeof *source->columns, keys_compare_keyed);
     return CADRE_OK;

@@ -1,6 +1,6 @@
-/* Filling one table of the staging store.
+/* Filling the staging store.
  *
- * The table has no live slot until every required column is full, so that dropping the store
+ * A table has no live slot until every required column is full, so that dropping the store
  * never meets a value that was not made. Until then, the job lists the required values made. */
 #include "load/decode.h"
 #include "load/load.h"
@@ -81,7 +81,8 @@ static cadre_status fill_saved(fill_job *job, const cdr_component *component, cd
     const cdr_image_column *saved)
 {
     const cdr_fit *const fit = fill_source(job, component)->fit;
-    cdr_decoder decoder = {saved->values.bytes, &job->loader->store->allocator, job->loader->error};
+    cdr_decoder decoder =
+        cdr_decoder_start(saved->values, &job->loader->store->allocator, job->loader->error);
     if (component->model->required) {
         fill_progress *const progress = fill_begin(job, component, column, saved->rows);
         if (!progress)
@@ -89,6 +90,8 @@ static cadre_status fill_saved(fill_job *job, const cdr_component *component, cd
         return cdr_decode_rows(&decoder, fit, column->head.values, &saved->rows,
             component->fallback, &progress->stop);
     }
+    /* An optional value is dropped with the store once it is present, so one that owns something
+     * becomes present only as it is made. */
     if (column->sparse || saved->rows.paged || (fit && fit->to->owned))
         return fill_one_by_one(&decoder, fit, column, &saved->rows);
     fill_presence(column, &saved->rows);
@@ -176,6 +179,8 @@ static cadre_status fill_components(fill_job *job)
         if (!component->model->initializer)
             CDR_TRY(fill_required_defaults(job, component));
     }
+    /* An initializer reads other components, so these come last, in the order that the model found.
+     */
     for (uint32_t i = 0; i < model->initialized_count; i++)
         CDR_TRY(fill_required_defaults(job, &job->table->components[model->initialized[i]]));
     return CADRE_OK;
@@ -210,7 +215,7 @@ static cadre_status fill_identities(cdr_table *table, const cdr_image_table *sav
     return cdr_identities_index(identities, allocator, error);
 }
 
-cadre_status cdr_load_table(cdr_loader *loader, uint32_t archetype)
+static cadre_status fill_table(cdr_loader *loader, uint32_t archetype)
 {
     static const unsigned char no_slots[8] = {0};
     const cdr_image_table *const saved = cdr_load_table_source(loader, archetype);
@@ -229,4 +234,40 @@ cadre_status cdr_load_table(cdr_loader *loader, uint32_t archetype)
     fill_presence(table->live, &job.live);
     cdr_table_recount(table);
     return saved ? fill_identities(table, saved, loader->error) : CADRE_OK;
+}
+
+static cadre_status fill_cell(cdr_loader *loader, cdr_cell *cell, const cdr_cell_source *source)
+{
+    const cadre_allocator *const allocator = &loader->store->allocator;
+    const cdr_type *const type = cell->model->type;
+    const uint32_t count = source->saved->count;
+    cdr_decoder decoder = cdr_decoder_start(source->saved->values, allocator, loader->error);
+    if (cdr_cell_is_queue(cell->model)) {
+        if (count == 0)
+            return CADRE_OK;
+        if (!cdr_cell_reserve(cell, allocator, count))
+            return CDR_NO_MEMORY(loader->error, "loading");
+        CDR_TRY(cdr_decode(&decoder, source->fit, cell->values, count, NULL));
+        cell->count = count;
+        return CADRE_OK;
+    }
+    void *const value = cdr_arena_allocate(&loader->arena, type->desc.size, type->desc.alignment);
+    if (!value)
+        return CDR_NO_MEMORY(loader->error, "loading");
+    CDR_TRY(cdr_decode(&decoder, source->fit, value, 1, cell->model->initial));
+    cdr_value_drop(type, cell->values, 1);
+    memcpy(cell->values, value, type->desc.size);
+    return CADRE_OK;
+}
+
+cadre_status cdr_load_fill(cdr_loader *loader)
+{
+    const cdr_model *const model = loader->store->model;
+    for (uint32_t i = 0; i < model->archetype_count; i++)
+        CDR_TRY(fill_table(loader, i));
+    for (uint32_t i = 0; i < model->cell_count; i++) {
+        if (loader->cells[i].saved)
+            CDR_TRY(fill_cell(loader, &loader->staged->cells[i], &loader->cells[i]));
+    }
+    return CADRE_OK;
 }

@@ -1,4 +1,4 @@
-#include "load/mapping.h"
+#include "load/pairing.h"
 
 #include "base/names.h"
 #include "base/text.h"

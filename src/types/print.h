@@ -1,0 +1,18 @@
+/* Values as text. */
+#ifndef CDR_PRINT_H
+#define CDR_PRINT_H
+
+#include "base/compiler.h"
+
+#include <cadre/type.h>
+
+/* Text that keeps counting once its buffer is full, as snprintf does. */
+typedef struct cdr_text {
+    char *buffer;
+    size_t size, length;
+} cdr_text;
+
+void cdr_text_add(cdr_text *text, const char *format, ...) CDR_PRINTF(2, 3);
+void cdr_text_add_quoted(cdr_text *text, const char *bytes, size_t length);
+
+#endif
