@@ -30,8 +30,7 @@ typedef struct cdr_component_source {
 typedef struct cdr_cell_source {
     const cdr_image_cell *saved; /* NULL if it is new or transient */
     const cdr_fit *fit;
-    uint32_t system; /* whose flag, local state or cursor it is */
-    bool displaced;  /* it is new, though the save has its name: that is another's former one */
+    bool displaced; /* it is new, though the save has its name: that is another's former one */
 } cdr_cell_source;
 
 /* A name that the load gave to one of the world's keys, and takes back if it fails. */

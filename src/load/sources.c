@@ -72,29 +72,11 @@ static const char *former_removed_queue(cdr_loader *loader, uint32_t cell)
         table->name, shadow);
 }
 
-/* Sets each cell's `system`. */
-static void map_find_owners(cdr_loader *loader)
-{
-    const cdr_model *const model = loader->mapper.model;
-    for (uint32_t i = 0; i < model->system_count + model->condition_count; i++) {
-        const cdr_system_model *const system = &model->systems[i];
-        if (system->disabled != CDR_NONE)
-            loader->cells[system->disabled].system = i;
-        for (uint32_t j = 0; j < system->desc->term_count; j++) {
-            const cdr_term_model *const term = &system->terms[j];
-            if (term->kind == CADRE_TERM_LOCAL)
-                loader->cells[term->cell].system = i;
-            else if (term->kind == CADRE_TERM_RECEIVES)
-                loader->cells[term->cursor].system = i;
-        }
-    }
-}
-
 static cdr_pair former_cell_names(cdr_loader *loader, uint32_t index)
 {
     const cdr_model *const model = loader->mapper.model;
     const cdr_cell_model *const cell = &model->cells[index];
-    const uint32_t system = loader->cells[index].system;
+    const uint32_t system = cell->system;
     switch (cell->kind) {
     case CDR_CELL_DISABLED:
         return (cdr_pair){.name = cell->name, .alias = model->systems[system].options->alias};
@@ -325,7 +307,6 @@ cadre_status cdr_load_map(cdr_loader *loader)
     if (!loader->components || !loader->cells)
         return CDR_NO_MEMORY(loader->error, "loading");
     CDR_TRY(cdr_fit_prepare(&loader->mapper));
-    map_find_owners(loader);
     /* What a system keeps is found through its flag, and a cursor also through its queue. */
     CDR_TRY(map_cells(loader, CDR_CELL_DISABLED));
     CDR_TRY(map_archetypes(loader));

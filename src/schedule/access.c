@@ -58,13 +58,27 @@ static void access_values(access_walk *walk, uint32_t component, access_keys key
         access_targets(walk, &walk->model->components[component].links);
 }
 
-static void access_update(access_walk *walk, uint32_t index, access_keys keys)
+static void access_component(access_walk *walk, const cdr_term_model *term, uint8_t mode)
 {
-    const cdr_component_model *const component = &walk->model->components[index];
-    access_values(walk, index, keys, CDR_CLAIM_WRITE, "update");
-    if (component->required && !component->isotope)
+    const cdr_term_kind *const kind = term->kind;
+    const cdr_component_model *const component = &walk->model->components[term->component];
+    const access_keys keys = kind->all_keys
+                                 ? (access_keys){walk->options->keys, walk->options->key_count}
+                                 : (access_keys){&term->key, 1};
+    /* A tracker's hidden columns need no claim: no other system knows of them. */
+    if ((kind->reads | kind->writes) & CDR_VALUES)
+        access_values(walk, term->component, keys, mode, kind->use);
+    else
+        access_column(walk, CDR_RESOURCE_PRESENCE, term->component, keys, CDR_CLAIM_READ,
+            kind->use);
+    /* The reverse index is as long as the target's table. */
+    if (term->link != CDR_NONE)
+        access_whole(walk, CDR_RESOURCE_ENTITIES, component->links.items[term->link].target,
+            CDR_CLAIM_READ, kind->use);
+    /* What is required stays present, but a default isotope may gain a key. */
+    if (!(kind->writes & CDR_PRESENCE) || (component->required && !component->isotope))
         return;
-    access_column(walk, CDR_RESOURCE_PRESENCE, index, keys, CDR_CLAIM_WRITE, "update");
+    access_column(walk, CDR_RESOURCE_PRESENCE, term->component, keys, CDR_CLAIM_WRITE, kind->use);
     /* Adding it without a value runs its initializer. */
     const cdr_initializer *const initializer = component->initializer;
     for (uint32_t i = 1; initializer && i < initializer->desc->term_count; i++)
@@ -72,97 +86,39 @@ static void access_update(access_walk *walk, uint32_t index, access_keys keys)
             "initializer");
 }
 
-/* Commands may move every column of the archetype, and set any of its components. */
-static void access_commands(access_walk *walk, uint32_t index)
+/* Every term on an archetype reads its entities, so writing them needs no claim on each column. It
+ * may set any of them, though, and each reference in those is checked. */
+static void access_archetype(access_walk *walk, const cdr_term_model *term)
 {
-    const cdr_archetype_model *const archetype = &walk->model->archetypes[index];
-    access_whole(walk, CDR_RESOURCE_ENTITIES, index, CDR_CLAIM_WRITE, "commands");
+    const cdr_archetype_model *const archetype = &walk->model->archetypes[term->archetype];
+    access_whole(walk, CDR_RESOURCE_ENTITIES, term->archetype, CDR_CLAIM_READ, "use");
+    if (!(term->kind->writes & CDR_ENTITIES))
+        return;
+    access_whole(walk, CDR_RESOURCE_ENTITIES, term->archetype, CDR_CLAIM_WRITE, term->kind->use);
     for (uint32_t i = 0; i < archetype->user_count; i++)
         access_targets(walk, &walk->model->components[archetype->first_component + i].links);
 }
 
-static void access_cell(access_walk *walk, uint32_t index, uint8_t mode, const char *use)
+static void access_cell(access_walk *walk, const cdr_term_model *term, uint8_t mode)
 {
-    const cdr_cell_model *const cell = &walk->model->cells[index];
-    access_whole(walk, CDR_RESOURCE_CELL, index, mode, use);
+    const cdr_cell_model *const cell = &walk->model->cells[term->cell];
+    access_whole(walk, CDR_RESOURCE_CELL, term->cell, mode, term->kind->use);
     if (mode == CDR_CLAIM_WRITE)
         access_targets(walk, &cell->links);
     walk->pinned |= cell->pinned;
 }
 
-/* The reverse index is as long as the target's table. */
-static void access_holders(access_walk *walk, const cdr_term_model *term)
-{
-    const cdr_link *const link = &walk->model->components[term->component].links.items[term->link];
-    access_values(walk, term->component, (access_keys){0}, CDR_CLAIM_READ, "holders");
-    access_whole(walk, CDR_RESOURCE_ENTITIES, link->target, CDR_CLAIM_READ, "holders");
-}
-
 static void access_term(access_walk *walk, const cdr_term_model *term)
 {
-    const access_keys own = {&term->key, 1};
-    const access_keys given = {walk->options->keys, walk->options->key_count};
+    const uint8_t mode = term->kind->writes & CDR_VALUES ? CDR_CLAIM_WRITE : CDR_CLAIM_READ;
     if (term->archetype != CDR_NONE)
-        access_whole(walk, CDR_RESOURCE_ENTITIES, term->archetype, CDR_CLAIM_READ, "use");
-    switch (term->kind) {
-    case CADRE_TERM_READ:
-    case CADRE_TERM_MAYBE_READ:
-        access_values(walk, term->component, own, CDR_CLAIM_READ, "read");
-        break;
-    case CADRE_TERM_WRITE:
-    case CADRE_TERM_MAYBE_WRITE:
-        access_values(walk, term->component, own, CDR_CLAIM_WRITE, "write");
-        break;
-    case CADRE_TERM_WITH:
-    case CADRE_TERM_WITHOUT:
-    case CADRE_TERM_ANY:
-        if (term->component != CDR_NONE)
-            access_column(walk, CDR_RESOURCE_PRESENCE, term->component, own, CDR_CLAIM_READ,
-                "filter");
-        break;
-    case CADRE_TERM_ADDED:
-    case CADRE_TERM_CHANGED:
-    case CADRE_TERM_CHANGES:
-        /* The tracker's hidden columns need no claim: no other system knows of them. */
-        access_values(walk, term->component, own, CDR_CLAIM_READ, "tracking");
-        break;
-    case CADRE_TERM_LOOKUP:
-        access_values(walk, term->component, given, CDR_CLAIM_READ, "lookup");
-        break;
-    case CADRE_TERM_UPDATE:
-        access_update(walk, term->component, given);
-        break;
-    case CADRE_TERM_MATCH:
-    case CADRE_TERM_MATCH_ACROSS:
-        for (uint32_t i = 0; i < term->term_count; i++)
-            access_term(walk, &term->terms[i]);
-        break;
-    case CADRE_TERM_HOLDERS:
-        access_holders(walk, term);
-        break;
-    case CADRE_TERM_COMMANDS:
-        access_commands(walk, term->archetype);
-        break;
-    case CADRE_TERM_READ_GLOBAL:
-        access_cell(walk, term->cell, CDR_CLAIM_READ, "read");
-        break;
-    case CADRE_TERM_WRITE_GLOBAL:
-    case CADRE_TERM_LOCAL:
-        access_cell(walk, term->cell, CDR_CLAIM_WRITE, "write");
-        break;
-    case CADRE_TERM_REDUCE:
-        access_cell(walk, term->cell, CDR_CLAIM_WRITE, "reduce");
-        break;
-    case CADRE_TERM_EMITS:
-        access_cell(walk, term->cell, CDR_CLAIM_WRITE, "emit");
-        break;
-    case CADRE_TERM_RECEIVES:
-        access_cell(walk, term->cell, CDR_CLAIM_READ, "receive");
-        break;
-    case CADRE_TERM_ENTITIES:
-    case CADRE_TERM_PARAMS:
-        break;
-    }
+        access_archetype(walk, term);
+    if (term->component != CDR_NONE)
+        access_component(walk, term, mode);
+    if (term->cell != CDR_NONE)
+        access_cell(walk, term, mode);
+    for (uint32_t i = 0; i < term->term_count; i++)
+        access_term(walk, &term->terms[i]);
 }
 
 static void access_system(access_walk *walk, const cdr_system_model *system)

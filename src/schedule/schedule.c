@@ -24,10 +24,8 @@ static cadre_status schedule_fill(cdr_schedule *schedule, cadre_error *error)
     const uint32_t lanes = cdr_workers_count(schedule->parts.workers);
     for (uint32_t i = 0; i < plan->count; i++) {
         cdr_turn *const turn = &schedule->turns[i];
-        cdr_runner *runner = NULL;
         CDR_TRY(cdr_runner_create(&schedule->parts, plan->order.systems[i],
-            plan->steps[i].pinned ? 0 : lanes, &runner, error));
-        turn->runner = runner;
+            plan->steps[i].pinned ? 0 : lanes, &turn->runner, error));
         turn->disabled = store->cells[plan->steps[i].system->disabled].values;
         schedule->costs[i] = CDR_COST_UNKNOWN;
         if (plan->steps[i].system->options->skips_events)
@@ -59,8 +57,7 @@ void cdr_schedule_destroy(cdr_schedule *schedule)
     cdr_timeline_destroy(schedule->timeline);
     cdr_executor_destroy(schedule->executor);
     for (uint32_t i = 0; schedule->turns && i < schedule->plan.count; i++)
-        if (schedule->turns[i].runner)
-            cdr_runner_destroy(schedule->turns[i].runner);
+        cdr_runner_destroy(schedule->turns[i].runner);
     cdr_plan_free(&schedule->plan);
     CDR_DELETE(&schedule->parts.store->allocator, schedule, 1);
 }
@@ -159,12 +156,31 @@ bool cdr_schedule_run(cdr_schedule *schedule, const bool *chosen)
     return chosen ? schedule_loop(schedule, chosen) : schedule_loop(schedule, NULL);
 }
 
+/* Drops the events that every reader has seen. */
+static void schedule_trim_queue(cdr_store *store, uint32_t queue)
+{
+    const cdr_model *const model = store->model;
+    uint32_t seen = store->cells[queue].count;
+    for (uint32_t i = model->global_count; i < model->cell_count; i++) {
+        if (model->cells[i].kind == CDR_CELL_CURSOR && model->cells[i].queue == queue)
+            seen = CDR_MIN(seen, *(const uint32_t *)store->cells[i].values);
+    }
+    if (seen != 0)
+        cdr_cell_erase(store, &store->cells[queue], 0, seen);
+}
+
 void cdr_schedule_trim_events(cdr_schedule *schedule)
 {
+    cdr_store *const store = schedule->parts.store;
+    const cdr_model *const model = store->model;
     for (uint32_t i = 0; i < schedule->skipper_count; i++) {
         const cdr_turn *const turn = &schedule->turns[schedule->skippers[i]];
         if (*turn->disabled)
             cdr_runner_skip_events(turn->runner);
     }
-    cdr_events_trim(schedule->parts.store);
+    for (uint32_t i = model->global_count;
+         i < model->cell_count && model->cells[i].kind == CDR_CELL_EVENTS; i++) {
+        if (store->cells[i].count != 0)
+            schedule_trim_queue(store, i);
+    }
 }

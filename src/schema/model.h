@@ -7,6 +7,7 @@
 #ifndef CDR_MODEL_H
 #define CDR_MODEL_H
 
+#include "schema/term_kinds.h"
 #include "types/link.h"
 
 #include <cadre/direct.h>
@@ -78,7 +79,8 @@ typedef struct cdr_cell_model {
     const cdr_type *type;
     const void *initial; /* NULL for zero */
     cdr_links links;
-    uint32_t queue; /* for a cursor */
+    uint32_t queue;  /* for a cursor */
+    uint32_t system; /* for a system's local state, disabled flag or cursor */
     bool pinned, transient;
 } cdr_cell_model;
 
@@ -95,21 +97,16 @@ typedef struct cdr_tracker_model {
     uint32_t removed_weak, removed_values; /* cells of equal length; no values for a tag */
 } cdr_tracker_model;
 
-static inline bool cdr_is_filter_kind(cadre_term_kind kind)
-{
-    return kind == CADRE_TERM_WITH || kind == CADRE_TERM_WITHOUT || kind == CADRE_TERM_ANY;
-}
-
 /* A term with its names resolved. Indexes that its kind does not use are CDR_NONE. */
 typedef struct cdr_term_model {
-    cadre_term_kind kind;
+    const cdr_term_kind *kind;
     const cadre_term *desc;
     uint32_t archetype, component;
     uint32_t key;     /* the key itself, for a term on one key of an isotope; else 0 */
-    uint32_t link;    /* HOLDERS: among the component's links */
+    uint32_t link;    /* among the component's links, for its holders */
     uint32_t cell;    /* a global, local state, or an event queue */
-    uint32_t cursor;  /* RECEIVES: a cell */
-    uint32_t tracker; /* ADDED, CHANGED, CHANGES */
+    uint32_t cursor;  /* the cell that counts the events that it has received */
+    uint32_t tracker; /* if its kind sees changes */
     /* MATCH: its filters. MATCH_ACROSS: a MATCH for each archetype that fits, whose terms are in
      * the declared order; a WITHOUT or ANY that the archetype lacks has no component. */
     const struct cdr_term_model *terms;

@@ -1,5 +1,5 @@
 /* Taking a reloaded library's functions. One walk runs twice: to check, and then to apply. */
-#include "schema/model_build.h"
+#include "schema/build.h"
 
 typedef struct rebind_walk {
     cdr_model *model;

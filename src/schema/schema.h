@@ -42,25 +42,9 @@ struct cadre_schema {
     CDR_ARRAY(cadre_value) owned;         /* the copied values that need dropping */
 };
 
-#define CDR_SCHEMA_FAIL(schema, status, ...) CDR_FAIL(&(schema)->error, status, __VA_ARGS__)
-#define CDR_SCHEMA_NO_MEMORY(schema) CDR_NO_MEMORY(&(schema)->error, "filling a schema")
-
-/* The guard of each adding function: the earlier error, or one for a null `desc`. */
-cadre_status cdr_schema_begin(cadre_schema *schema, const void *desc, const char *what);
-
-/* These replace a pointer to the user's memory by one to the schema's copy. NULL stays. */
-cadre_status cdr_schema_keep_text(cadre_schema *schema, const char **text);
-cadre_status cdr_schema_keep_type(cadre_schema *schema, const cadre_type **type);
-cadre_status cdr_schema_keep_value(cadre_schema *schema, cadre_value *value);
-cadre_status cdr_schema_keep_component(cadre_schema *schema, const cadre_component_desc **desc);
-
 /* Whether two descriptions of one name are the same declaration; if not, says how they differ. */
 cadre_status cdr_component_compare(const char *archetype, const cadre_component_desc *known,
     const cadre_component_desc *given, bool options, cadre_error *error);
-
-/* The description of that name, or NULL. */
-const cadre_component_desc *cdr_archetype_desc_find(const cadre_archetype_desc *desc,
-    const char *name);
 
 /* Whether two lists of terms, each some schema's copy, declare the same. */
 bool cdr_terms_equal(const cadre_term *a, uint32_t a_count, const cadre_term *b, uint32_t b_count);

@@ -1,14 +1,11 @@
-/* Issuing commands: each is checked as far as it can be, then written to its lane's log. */
+/* Issuing commands and events: each is checked as far as it can be, then written to its lane's
+ * log. */
 #include "system/commands.h"
 
 #include "store/create.h"
+#include "store/table.h"
+#include "system/log.h"
 #include "types/value.h"
-
-/* Lanes take provisional references this many at a time, so that they rarely meet. */
-#define COMMANDS_NUMBER_BATCH 64U
-
-/* Leaves room for every lane to overshoot by one batch. */
-#define COMMANDS_MAX_NUMBERS (CADRE_MAX_SLOTS - 2 * CADRE_MAX_THREADS * COMMANDS_NUMBER_BATCH)
 
 CDR_COLD static cadre_status commands_refuse_handle(cdr_lane *lane, const char *what, uint32_t id,
     const char *site)
@@ -28,7 +25,7 @@ CDR_COLD static cadre_status commands_no_memory(cdr_lane *lane, size_t start, co
 
 CDR_INLINE cdr_table *commands_table(cdr_lane *lane, cadre_archetype archetype)
 {
-    const cdr_store *const store = lane->runner->parts.store;
+    const cdr_store *const store = lane->store;
     if (CDR_LIKELY(archetype.id - 1 < store->model->archetype_count))
         return &store->tables[archetype.id - 1];
     commands_refuse_handle(lane, "archetype", archetype.id, archetype.site);
@@ -37,7 +34,7 @@ CDR_INLINE cdr_table *commands_table(cdr_lane *lane, cadre_archetype archetype)
 
 CDR_INLINE cdr_component *commands_component(cdr_lane *lane, cadre_component component)
 {
-    const cdr_store *const store = lane->runner->parts.store;
+    const cdr_store *const store = lane->store;
     if (CDR_LIKELY(component.id - 1 < store->model->component_count &&
                    store->model->components[component.id - 1].role <= CDR_ROLE_DELETING))
         return &store->components[component.id - 1];
@@ -48,8 +45,8 @@ CDR_INLINE cdr_component *commands_component(cdr_lane *lane, cadre_component com
 CDR_INLINE cadre_status commands_check_declared(cdr_lane *lane, const cdr_table *table,
     const char *site)
 {
-    const bool *const commanded = lane->runner->commanded;
-    if (CDR_LIKELY(commanded && commanded[table->model->index]))
+    const bool *const declared = lane->commands->declared;
+    if (CDR_LIKELY(declared && declared[table->model->index]))
         return CADRE_OK;
     return CDR_FAILURE(&lane->failure, site, CADRE_ERROR_ARGUMENT, "it declares no commands for %s",
         table->model->name);
@@ -144,7 +141,7 @@ cadre_status cadre_defer_set(const cadre_chunk *chunk, cadre_component component
 CDR_INLINE size_t commands_log_bytes(cdr_lane *lane, const void *bytes, size_t size,
     size_t alignment)
 {
-    void *const place = cdr_buffer_take(&lane->log, lane->runner->allocator, size, alignment);
+    void *const place = cdr_buffer_take(&lane->log, &lane->store->allocator, size, alignment);
     if (!place)
         return 0;
     memcpy(place, bytes, size);
@@ -180,7 +177,7 @@ static bool commands_log_row(cdr_lane *lane, const cdr_table *table, const cadre
     if (row->count == 0)
         return true;
     const size_t offsets = log->used;
-    if (!cdr_buffer_take(log, lane->runner->allocator, row->count * sizeof(size_t), 1))
+    if (!cdr_buffer_take(log, &lane->store->allocator, row->count * sizeof(size_t), 1))
         return false;
     if (row->components &&
         !commands_log_bytes(lane, row->components, row->count * sizeof *row->components, 1))
@@ -205,23 +202,12 @@ static bool commands_log_row(cdr_lane *lane, const cdr_table *table, const cadre
     return true;
 }
 
-static cadre_status commands_take_numbers(cdr_lane *lane, const char *site)
-{
-    uint32_t *const taken = &lane->runner->numbers_taken;
-    if (cdr_atomic_load32(taken) >= COMMANDS_MAX_NUMBERS)
-        return CDR_FAILURE(&lane->failure, site, CADRE_ERROR_LIMIT,
-            "too many creations in one run of a system");
-    lane->next_number = cdr_atomic_add32(taken, COMMANDS_NUMBER_BATCH);
-    lane->end_number = lane->next_number + COMMANDS_NUMBER_BATCH;
-    return CADRE_OK;
-}
-
 static cadre_status commands_create(cdr_lane *lane, const cdr_table *table, const cadre_row *row,
     const char *site)
 {
     CDR_TRY(commands_check_declared(lane, table, site));
     if (lane->next_number == lane->end_number)
-        CDR_TRY(commands_take_numbers(lane, site));
+        CDR_TRY(cdr_provisional_take(&lane->commands->provisional, lane, site));
     const size_t start = lane->log.used;
     const cdr_command command = {site, table->model->index, CADRE_MAX_SLOTS + 1 + lane->next_number,
         row->components != NULL, CDR_COMMAND_CREATE, (uint16_t)row->count};
@@ -247,4 +233,53 @@ uint32_t cadre_defer_create(const cadre_chunk *chunk, cadre_archetype archetype,
         return 0;
     }
     return CADRE_MAX_SLOTS + 1 + lane->next_number++;
+}
+
+/* The log's last record, if this event may join it. */
+static cdr_command *commands_open_batch(const cdr_lane *lane, uint32_t queue, const char *site)
+{
+    if (lane->open_batch == CDR_NO_BATCH)
+        return NULL;
+    cdr_command *const batch = (cdr_command *)(void *)(lane->log.bytes + lane->open_batch);
+    const bool fits =
+        batch->target == queue && batch->site == site && batch->count < CDR_COMMAND_MAX_COUNT;
+    return fits ? batch : NULL;
+}
+
+static bool commands_log_event(cdr_lane *lane, uint32_t queue, const cdr_type *type,
+    const void *event, const char *site)
+{
+    const size_t start = lane->log.used;
+    if (!commands_open_batch(lane, queue, site)) {
+        if (!cdr_log_command(lane, (cdr_command){site, queue, 0, 0, CDR_COMMAND_EMIT, 0}))
+            return false;
+        lane->open_batch = lane->log.used - sizeof(cdr_command);
+    }
+    if (!cdr_log_value(lane, type, event)) {
+        lane->log.used = start;
+        lane->open_batch = CDR_NO_BATCH;
+        return false;
+    }
+    ((cdr_command *)(void *)(lane->log.bytes + lane->open_batch))->count++;
+    return true;
+}
+
+cadre_status cadre_defer_emit(const cadre_chunk *chunk, uint32_t term, const void *event,
+    const char *site)
+{
+    cdr_lane *const lane = cdr_lane_of(chunk);
+    const cdr_system_model *const system = lane->commands->system;
+    if (term >= system->desc->term_count || system->terms[term].kind->binding != CDR_BIND_EMITTER)
+        return CDR_FAILURE(&lane->failure, site, CADRE_ERROR_ARGUMENT,
+            "term %lu does not declare an event to emit", (unsigned long)term);
+    const uint32_t queue = system->terms[term].cell;
+    const cdr_cell_model *const model = lane->store->cells[queue].model;
+    if (!event)
+        return CDR_FAILURE(&lane->failure, site, CADRE_ERROR_ARGUMENT,
+            "cannot emit %s without a value", model->name);
+    if (CDR_LIKELY(commands_log_event(lane, queue, model->type, event, site)))
+        return CADRE_OK;
+    cdr_value_discard(model->type, event, 1);
+    return CDR_FAILURE(&lane->failure, site, CADRE_ERROR_MEMORY,
+        "out of memory while queueing event %s", model->name);
 }

@@ -1,68 +1,30 @@
-/* The log of a lane: commands and events, in the order issued.
- *
- * A record is a cdr_command and then its values, each at a multiple of its alignment. The log is
- * as aligned as any value that its system can issue, so it can move. */
+/* Commands and events. While a system runs they go to its lanes' logs (commands.c), and when it
+ * returns they are applied in chunk order (apply.c). */
 #ifndef CDR_COMMANDS_H
 #define CDR_COMMANDS_H
 
-#include "system/runner_state.h"
+#include "system/provisional.h"
+#include "system/writes.h"
 
-typedef enum cdr_command_kind {
-    /* Followed by `count` size_t offsets in the log (0: not given); if `key` is 1, by as many
-     * cadre_components; and by the values. An isotope's value is a cdr_logged_isotope. */
-    CDR_COMMAND_CREATE,
-    CDR_COMMAND_DELETE,
-    CDR_COMMAND_SET, /* followed by one value */
-    CDR_COMMAND_ADD,
-    CDR_COMMAND_REMOVE,
-    CDR_COMMAND_EMIT /* followed by `count` values */
-} cdr_command_kind;
+/* One chunk's share of a lane's log. */
+typedef struct cdr_log_span {
+    const cdr_lane *lane;
+    size_t begin, end;
+} cdr_log_span;
 
-typedef struct cdr_command {
-    const char *site;
-    uint32_t target; /* an archetype, a component or a queue, by its index in the model */
-    uint32_t slot;   /* for a creation, its provisional reference */
-    uint32_t key;
-    uint16_t kind; /* a cdr_command_kind */
-    uint16_t count;
-} cdr_command;
+typedef struct cdr_commands {
+    const cdr_system_model *system;
+    bool *declared;                /* by archetype; NULL if it declares commands for none */
+    bool logs;                     /* it declares commands or events */
+    uint32_t alignment;            /* of the logs: enough for any value that they can take */
+    const void **row_values;       /* scratch for the longest row */
+    CDR_ARRAY(cdr_log_span) spans; /* by chunk; only with several lanes */
+    cdr_provisional provisional;
+} cdr_commands;
 
-#define CDR_COMMAND_ALIGNMENT sizeof(void *)
-#define CDR_COMMAND_MAX_COUNT UINT16_MAX
-
-typedef struct cdr_logged_isotope {
-    cadre_isotope_values given; /* its pointers are set when the log has stopped moving */
-    size_t keys, values;        /* offsets in the log; 0 for NULL */
-} cdr_logged_isotope;
-
-/* Appends a record's head. Returns it, or NULL. */
-CDR_INLINE cdr_command *cdr_log_command(cdr_lane *lane, cdr_command command)
-{
-    cdr_command *const place =
-        cdr_buffer_take(&lane->log, lane->runner->allocator, sizeof command, CDR_COMMAND_ALIGNMENT);
-    if (place)
-        *place = command;
-    lane->open_batch = CDR_NO_BATCH;
-    return place;
-}
-
-/* The head of the record that follows offset `*at`, which is moved past it. */
-CDR_INLINE const cdr_command *cdr_log_read(const unsigned char *log, size_t *at)
-{
-    const size_t head = cdr_round_up(*at, CDR_COMMAND_ALIGNMENT);
-    *at = head + sizeof(cdr_command);
-    return (const cdr_command *)(const void *)(log + head);
-}
-
-/* Appends a value. Returns its offset, or 0. */
-CDR_INLINE size_t cdr_log_value(cdr_lane *lane, const cdr_type *type, const void *value)
-{
-    void *const place =
-        cdr_buffer_take(&lane->log, lane->runner->allocator, type->desc.size, type->desc.alignment);
-    if (!place)
-        return 0;
-    cdr_move(place, value, type->desc.size);
-    return lane->log.used - type->desc.size;
-}
+/* Applies and empties the logs of a run of `chunks` chunks, and notes what fails in `failure`. If
+ * an initializer makes it check the written rows, a bad reference goes to `checked`. */
+void cdr_commands_apply(cdr_commands *commands, const cdr_lanes *lanes, uint32_t chunks,
+    const cdr_writes *writes, cdr_failure *failure, cdr_failure *checked);
 
 #endif

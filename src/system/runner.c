@@ -1,14 +1,75 @@
-/* The steps of one run, and the short way round them for a system whose matches stand. */
-#include "system/runner_state.h"
+/* The steps of one run, in their order. Each step is handed only its own part of the system. */
+#include "system/steady.h"
 
-/* Without a grain, matches are cut into this many chunks, within the two bounds below. */
-#define RUNNER_CHUNKS 16U
-#define RUNNER_MIN_ROWS 512U
-#define RUNNER_MAX_ROWS 16384U
+struct cdr_runner {
+    cdr_steady steady;
+    bool plain; /* prepare and finish have nothing to do but match, stamp and apply the log */
+    bool verdict;
+    cdr_store *store;
+    cdr_runner *condition;
+    cdr_lanes lanes;
+    cdr_bound bound;
+    cdr_arena arena;
+    cdr_failure failure;
+};
+
+/* `*result` is set even after a failure, for the caller to destroy. */
+static cadre_status runner_create_one(const cdr_parts *parts, uint32_t system, uint32_t lanes,
+    cdr_runner **result, cadre_error *error)
+{
+    cdr_store *const store = parts->store;
+    const cdr_system_model *const model = &store->model->systems[system];
+    cdr_runner *const runner = *result =
+        cdr_allocate_zeroed(&store->allocator, sizeof *runner, CDR_CACHE_LINE);
+    if (!runner)
+        return CDR_NO_MEMORY(error, "binding a system");
+    cdr_bound *const bound = &runner->bound;
+    runner->store = store;
+    runner->arena.allocator = &store->allocator;
+    CDR_TRY(cdr_bind(bound, parts, model, &runner->arena, error));
+    bound->splits &= lanes != 0;
+    const cdr_lane lane = {
+        .chunk.verdict = system >= store->model->system_count ? &runner->verdict : NULL,
+        .commands = &bound->commands,
+        .log.alignment = bound->commands.alignment,
+        .store = store,
+        .args = bound->args};
+    if (!cdr_lanes_create(&runner->lanes, bound->splits ? lanes : 1, &lane, model->desc->term_count,
+            &runner->arena))
+        return CDR_NO_MEMORY(error, "binding a system");
+    runner->steady.lane = runner->lanes.items[0];
+    runner->plain = cdr_steady_watch(&runner->steady, bound);
+    if (model->condition == CDR_NONE)
+        return CADRE_OK;
+    return runner_create_one(parts, model->condition, 1, &runner->condition, error);
+}
+
+cadre_status cdr_runner_create(const cdr_parts *parts, uint32_t system, uint32_t lanes,
+    cdr_runner **runner, cadre_error *error)
+{
+    const cadre_status status = runner_create_one(parts, system, lanes, runner, error);
+    if (status != CADRE_OK) {
+        cdr_runner_destroy(*runner);
+        *runner = NULL;
+    }
+    return status;
+}
+
+void cdr_runner_destroy(cdr_runner *runner)
+{
+    if (!runner)
+        return;
+    const cadre_allocator *const allocator = &runner->store->allocator;
+    cdr_runner_destroy(runner->condition);
+    cdr_lanes_free(&runner->lanes);
+    cdr_unbind(&runner->bound, allocator);
+    cdr_arena_free(&runner->arena);
+    cdr_release(allocator, runner, sizeof *runner, CDR_CACHE_LINE);
+}
 
 bool cdr_runner_splits(const cdr_runner *runner)
 {
-    return runner->splits;
+    return runner->bound.splits;
 }
 
 cdr_runner *cdr_runner_condition(const cdr_runner *runner)
@@ -23,7 +84,7 @@ bool cdr_runner_verdict(const cdr_runner *condition)
 
 uint32_t cdr_runner_rows(const cdr_runner *runner)
 {
-    return runner->matches.count;
+    return runner->bound.chunks.matches.count;
 }
 
 const cadre_error *cdr_runner_error(const cdr_runner *runner)
@@ -31,170 +92,103 @@ const cadre_error *cdr_runner_error(const cdr_runner *runner)
     return &runner->failure.error;
 }
 
-static void runner_cut_chunks(cdr_runner *runner)
+/* Whether chunk order must be pieced together from several logs. */
+static bool runner_needs_spans(const cdr_runner *runner)
 {
-    const uint32_t count = runner->matches.count;
-    uint32_t rows = runner->model->options->grain;
-    if (rows == 0) {
-        rows = (count + RUNNER_CHUNKS - 1) / RUNNER_CHUNKS;
-        rows = CDR_MIN(CDR_MAX(rows, RUNNER_MIN_ROWS), RUNNER_MAX_ROWS);
-    }
-    runner->chunk_rows = rows;
-    runner->chunk_count = count <= rows ? count != 0 : (count - 1) / rows + 1;
-}
-
-static cadre_status runner_refresh_lists(cdr_runner *runner, cadre_error *error)
-{
-    for (uint32_t i = 0; i < runner->match_terms.count; i++) {
-        const cadre_slots *list;
-        CDR_TRY(cdr_query_list_for_system(runner->match_terms.items[i].query, &list, error));
-        *runner->match_terms.items[i].list = *list;
-    }
-    for (uint32_t i = 0; i < runner->holders.count; i++) {
-        cdr_view *const view = runner->holders.items[i];
-        CDR_TRY(cdr_refs_prepare_holders(runner->parts.refs, view->component->model->index,
-            view->link, &view->index, error));
-    }
-    return CADRE_OK;
+    return runner->bound.commands.logs && runner->lanes.count > 1;
 }
 
 /* All of prepare that can fail. Nothing here uses up an event or a change. */
 static cadre_status runner_gather(cdr_runner *runner, cadre_error *error)
 {
-    for (uint32_t i = 0; i < runner->trackers.count; i++)
-        CDR_TRY(cdr_tracker_collect(runner->trackers.items[i], error));
-    CDR_TRY(cdr_runner_match(runner, error));
-    runner_cut_chunks(runner);
-    if (runner->chunk_count == 0)
+    cdr_bound *const bound = &runner->bound;
+    const cadre_allocator *const allocator = &runner->store->allocator;
+    if (!runner->plain)
+        CDR_TRY(cdr_inputs_collect(&bound->inputs, error));
+    CDR_TRY(cdr_chunks_cut(&bound->chunks, error));
+    const uint32_t chunks = bound->chunks.count;
+    if (chunks == 0)
         return CADRE_OK;
-    if (runner->logs && runner->lane_count > 1 &&
-        !CDR_RESERVE(runner->allocator, &runner->spans, runner->chunk_count))
+    if (runner_needs_spans(runner) && !CDR_RESERVE(allocator, &bound->commands.spans, chunks))
         return CDR_NO_MEMORY(error, "preparing for commands and events");
     if (runner->plain)
         return CADRE_OK;
-    CDR_TRY(runner_refresh_lists(runner, error));
-    CDR_TRY(cdr_runner_reserve_parts(runner, error));
-    return cdr_runner_open_writes(runner, error);
+    CDR_TRY(cdr_inputs_refresh(&bound->inputs, error));
+    CDR_TRY(cdr_reductions_reserve(&bound->reductions, chunks, allocator, error));
+    return cdr_writes_open(&bound->writes, &bound->chunks.matches, error);
 }
 
 uint32_t cdr_runner_prepare(cdr_runner *runner)
 {
+    cdr_bound *const bound = &runner->bound;
     runner->steady.ready = false;
     runner->verdict = false;
     runner->failure.status = runner_gather(runner, &runner->failure.error);
     if (CDR_UNLIKELY(runner->failure.status != CADRE_OK)) {
-        for (uint32_t i = 0; i < runner->trackers.count; i++)
-            cdr_tracker_cancel(runner->trackers.items[i]);
-        runner->matches = (cdr_matches){0};
-        runner->chunk_count = 0;
+        cdr_inputs_cancel(&bound->inputs);
+        bound->chunks.matches = (cdr_matches){0};
+        bound->chunks.count = 0;
         return 0;
     }
-    for (uint32_t i = 0; i < runner->trackers.count; i++)
-        cdr_tracker_commit(runner->trackers.items[i]);
-    if (runner->readers.count != 0)
-        cdr_runner_receive(runner);
+    if (!runner->plain)
+        cdr_inputs_commit(&bound->inputs);
     /* Last, so that the system's own trackers find these blocks newer than what they observed. */
-    if (runner->chunk_count != 0)
-        cdr_runner_stamp_writes(runner);
-    return runner->chunk_count;
+    if (bound->chunks.count != 0)
+        cdr_writes_stamp(&bound->writes, &bound->chunks.matches);
+    return bound->chunks.count;
 }
 
 void cdr_runner_chunk(cdr_runner *runner, uint32_t chunk, uint32_t lane)
 {
-    cdr_lane *const own = runner->lanes[runner->splits ? lane : 0];
+    cdr_bound *const bound = &runner->bound;
+    cdr_lane *const own = runner->lanes.items[bound->splits ? lane : 0];
     const size_t begin = own->log.used;
-    own->chunk.context = runner->desc->context;
-    own->open_batch = CDR_NO_BATCH;
+    own->open_batch = CDR_NO_BATCH; /* a record belongs to one chunk */
     if (own->failure.status == CADRE_OK)
         own->failed_chunk = chunk;
-    if (runner->reductions.count != 0)
-        cdr_runner_start_parts(runner, own, chunk);
-
-    if (runner->table) {
-        const uint32_t from = chunk * runner->chunk_rows;
-        cdr_runner_visit(runner, own, from,
-            CDR_MIN(runner->chunk_rows, runner->matches.count - from));
-    } else {
-        runner->desc->run(&own->chunk);
-    }
-    if (runner->logs && runner->lane_count > 1)
-        runner->spans.items[chunk] = (cdr_log_span){own, begin, own->log.used};
-}
-
-/* Keeps the failure of the earliest chunk. Returns whether any lane has a log to apply. */
-static bool runner_drain_lanes(cdr_runner *runner)
-{
-    uint32_t earliest = CDR_NONE;
-    bool logged = false;
-    for (uint32_t i = 0; i < runner->lane_count; i++) {
-        cdr_lane *const lane = runner->lanes[i];
-        logged = logged || lane->log.used != 0;
-        if (CDR_LIKELY(lane->failure.status == CADRE_OK))
-            continue;
-        if (lane->failed_chunk < earliest) {
-            earliest = lane->failed_chunk;
-            runner->failure = lane->failure;
-        }
-        lane->failure.status = CADRE_OK;
-    }
-    return logged;
+    if (bound->reductions.count != 0)
+        cdr_reductions_start(&bound->reductions, chunk, own->args);
+    cdr_chunks_run(&bound->chunks, chunk, own);
+    if (runner_needs_spans(runner))
+        bound->commands.spans.items[chunk] = (cdr_log_span){own, begin, own->log.used};
 }
 
 cadre_status cdr_runner_finish(cdr_runner *runner)
 {
-    cdr_failure checked;
+    cdr_bound *const bound = &runner->bound;
+    cdr_provisional *const provisional = &bound->commands.provisional;
+    cdr_failure *const failure = &runner->failure;
+    cdr_failure checked; /* apart, because its messages name the system themselves */
     checked.status = CADRE_OK;
-    if (runner_drain_lanes(runner))
-        cdr_runner_apply(runner, &checked);
-    if (runner->reductions.count != 0)
-        cdr_runner_merge_parts(runner);
-    if (CDR_UNLIKELY(runner->failure.status != CADRE_OK))
-        cdr_error_prefix(&runner->failure.error, "system %s: ", runner->model->name);
+    if (cdr_lanes_drain(&runner->lanes, failure))
+        cdr_commands_apply(&bound->commands, &runner->lanes, bound->chunks.count, &bound->writes,
+            failure, &checked);
+    if (bound->reductions.count != 0)
+        cdr_reductions_merge(&bound->reductions, bound->chunks.count, provisional, failure);
+    if (CDR_UNLIKELY(failure->status != CADRE_OK))
+        cdr_error_prefix(&failure->error, "system %s: ", bound->writes.system);
     if (!runner->plain) {
-        cdr_runner_check_rows(runner, &checked);
-        cdr_runner_check_cells(runner, &checked);
-        if (CDR_UNLIKELY(checked.status != CADRE_OK) && runner->failure.status == CADRE_OK)
-            runner->failure = checked;
-        for (uint32_t i = 0; i < runner->trackers.count; i++)
-            cdr_tracker_release(runner->trackers.items[i]);
+        cdr_writes_check_rows(&bound->writes, cdr_provisional_births(provisional), &checked);
+        cdr_writes_check_cells(&bound->writes, cdr_provisional_births(provisional), &checked);
+        if (CDR_UNLIKELY(checked.status != CADRE_OK) && failure->status == CADRE_OK)
+            *failure = checked;
+        cdr_inputs_release(&bound->inputs);
     }
-    runner->births.count = 0;
-
-    const cadre_status status = runner->failure.status;
-    runner->failure.status = CADRE_OK;
+    provisional->births.count = 0;
+    const cadre_status status = failure->status;
+    failure->status = CADRE_OK;
     if (status != CADRE_OK)
         runner->verdict = false;
     return status;
 }
 
-/* Changes whenever the callback is replaced, or the table's arrays move or are replaced. */
-static uint32_t runner_version(const cdr_runner *runner)
-{
-    const cdr_table *const table = runner->table;
-    return *runner->steady.rebinds + (table ? table->moves + table->replacements : 0);
-}
-
-/* Whether the prepared run is at most one call of the callback. */
-static bool runner_is_one_call(const cdr_runner *runner)
-{
-    const cdr_matches *const matches = &runner->matches;
-    if (!runner->table || runner->chunk_count == 0)
-        return true;
-    return runner->chunk_count == 1 && runner->delivery == CDR_DELIVER_DENSE &&
-           (matches->slots || matches->run_count == 1);
-}
-
 static cadre_status runner_run_steps(cdr_runner *runner)
 {
     const uint32_t chunks = cdr_runner_prepare(runner);
-    if (runner->plain && !runner->condition && !runner->first_lane->chunk.verdict &&
-        runner->failure.status == CADRE_OK && runner_is_one_call(runner)) {
-        runner->steady.ready = true;
-        runner->steady.idle = chunks == 0;
-        runner->steady.version = runner_version(runner);
-        runner->steady.since = cdr_clock_observe(&runner->parts.store->clock);
-        runner->steady.run = runner->desc->run;
-    }
+    /* The short way neither asks a condition nor resets a verdict. */
+    if (runner->plain && !runner->condition && !runner->steady.lane->chunk.verdict &&
+        runner->failure.status == CADRE_OK && cdr_chunks_are_one_call(&runner->bound.chunks))
+        cdr_steady_begin(&runner->steady, &runner->bound.chunks, &runner->store->clock);
     for (uint32_t chunk = 0; chunk < chunks; chunk++)
         cdr_runner_chunk(runner, chunk, 0);
     return cdr_runner_finish(runner);
@@ -212,35 +206,22 @@ CDR_NOINLINE static cadre_status runner_run_in_full(cdr_runner *runner)
     return runner_run_steps(runner);
 }
 
-static bool runner_is_steady(const cdr_runner *runner)
-{
-    const cdr_steady *const steady = &runner->steady;
-    const cdr_table *const table = runner->table;
-    if (CDR_UNLIKELY(!steady->ready || runner_version(runner) != steady->version))
-        return false;
-    if (table && CDR_UNLIKELY(table->live->presence.latest > steady->since ||
-                              table->deleting->presence.latest > steady->since))
-        return false;
-    for (uint32_t i = 0; i < steady->stamp_count; i++) {
-        if (CDR_UNLIKELY(*steady->stamps[i] > steady->since))
-            return false;
-    }
-    for (uint32_t i = 0; i < steady->flag_count; i++) {
-        if (CDR_UNLIKELY(*steady->flags[i]))
-            return steady->idle;
-    }
-    return true;
-}
-
 cadre_status cdr_runner_run(cdr_runner *runner)
 {
-    if (CDR_UNLIKELY(!runner_is_steady(runner)))
+    const cdr_steady *const steady = &runner->steady;
+    if (CDR_UNLIKELY(!cdr_steady_holds(steady)))
         return runner_run_in_full(runner);
-    if (CDR_UNLIKELY(runner->steady.idle))
+    if (CDR_UNLIKELY(steady->idle))
         return CADRE_OK;
-    cdr_lane *const lane = runner->first_lane;
-    runner->steady.run(&lane->chunk);
+    cdr_lane *const lane = steady->lane;
+    steady->run(&lane->chunk);
     if (CDR_LIKELY(lane->log.used == 0 && lane->failure.status == CADRE_OK))
         return CADRE_OK;
     return cdr_runner_finish(runner);
+}
+
+void cdr_runner_skip_events(cdr_runner *runner)
+{
+    for (; runner; runner = runner->condition)
+        cdr_inputs_receive(&runner->bound.inputs);
 }

@@ -23,6 +23,8 @@ typedef struct cdr_parts {
  * system's keys. */
 cadre_status cdr_runner_create(const cdr_parts *parts, uint32_t system, uint32_t lanes,
     cdr_runner **runner, cadre_error *error);
+
+/* NULL is accepted. */
 void cdr_runner_destroy(cdr_runner *runner);
 
 /* Whether its chunks may run at the same time. */
@@ -54,8 +56,5 @@ const cadre_error *cdr_runner_error(const cdr_runner *runner);
 
 /* Counts the waiting events as seen by the runner and by its condition. */
 void cdr_runner_skip_events(cdr_runner *runner);
-
-/* At the end of a tick: drops the events that every reader has seen. */
-void cdr_events_trim(cdr_store *store);
 
 #endif

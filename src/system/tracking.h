@@ -7,7 +7,7 @@
 #define CDR_TRACKING_H
 
 #include "store/store.h"
-#include "system/runner_buffer.h"
+#include "system/buffer.h"
 
 #include <cadre/chunk.h>
 

@@ -1,5 +1,9 @@
 /* Views: a running system's access to other entities. */
-#include "system/runner_state.h"
+#include "system/view.h"
+
+#include "base/sorted.h"
+#include "store/component.h"
+#include "system/lane.h"
 #include "types/value.h"
 
 static const cdr_view *view_of(const cadre_view *view)
@@ -10,18 +14,8 @@ static const cdr_view *view_of(const cadre_view *view)
 /* The column of one of the system's keys, or NULL. */
 static cdr_column *view_claimed_column(const cdr_view *view, uint32_t key)
 {
-    uint32_t low = 0;
-    uint32_t high = view->key_count;
-    while (low < high) {
-        const uint32_t middle = low + (high - low) / 2;
-        if (view->keys[middle] == key)
-            return view->columns[middle];
-        if (view->keys[middle] < key)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return NULL;
+    const uint32_t at = cdr_sorted_seek(view->keys, view->key_count, key);
+    return at < view->key_count && view->keys[at] == key ? view->columns[at] : NULL;
 }
 
 /* The column for `key` that was bound with the system; NULL if the view reaches every key. */
@@ -111,7 +105,7 @@ static cadre_status view_add_open(cdr_lane *lane, cdr_component *component, uint
     if (cdr_component_get(component, key, slot))
         return CADRE_OK;
     const size_t used = lane->log.used; /* the end of the log lends the room */
-    void *const value = cdr_buffer_take(&lane->log, lane->runner->allocator, model->type->desc.size,
+    void *const value = cdr_buffer_take(&lane->log, &lane->store->allocator, model->type->desc.size,
         model->type->desc.alignment);
     if (!value)
         return CDR_FAIL(error, CADRE_ERROR_MEMORY, "out of memory while writing %s.%s",

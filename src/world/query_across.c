@@ -1,26 +1,40 @@
 /* Queries across archetypes: a cached query on each one that has components of the given names. */
-#include "query/across.h"
 #include "query/cache.h"
+#include "schema/across.h"
 #include "world/world.h"
+
+static cadre_term across_term_of(const cadre_named_filter *filter)
+{
+    return (cadre_term){.kind = filter->kind, .component = filter->name, .type = filter->type};
+}
+
+static cadre_status across_check_filter(const cdr_model *model, const cadre_named_filter *filter,
+    cadre_error *error)
+{
+    if (!filter->name || (filter->type && !filter->type->name))
+        return CDR_FAIL(error, CADRE_ERROR_ARGUMENT,
+            "a filter of a query across archetypes, or its type, has no name");
+    if (!cdr_is_filter_kind(filter->kind))
+        return CDR_FAIL(error, CADRE_ERROR_ARGUMENT,
+            "the filter on '%s' has kind %d, but a query takes only WITH, WITHOUT and ANY",
+            filter->name, (int)filter->kind);
+    const cadre_term term = across_term_of(filter);
+    return cdr_across_check(model, &term, error);
+}
 
 /* Adds the filters that apply to the archetype of `terms`, and says whether it fits. */
 static cadre_status across_select(const cadre_named_filter *filters, uint32_t count,
     cdr_terms *terms, bool *fits, cadre_error *error)
 {
-    bool wants_any = false, has_any = false;
-    *fits = false;
-    for (uint32_t i = 0; i < count; i++) {
-        const cadre_named_filter *const filter = &filters[i];
-        const uint32_t component = cdr_across_find(terms->store->model, terms->archetype, filter);
-        if (component == CDR_NONE && filter->kind == CADRE_TERM_WITH)
-            return CADRE_OK;
-        wants_any |= filter->kind == CADRE_TERM_ANY;
-        if (component == CDR_NONE)
-            continue;
-        has_any |= filter->kind == CADRE_TERM_ANY;
-        CDR_TRY(cdr_terms_add(terms, (cdr_filter){filter->kind, component, filter->key}, error));
+    cdr_across_tally tally = {0};
+    for (uint32_t i = 0; i < count && !tally.lacks_needed; i++) {
+        const cadre_term term = across_term_of(&filters[i]);
+        const uint32_t found =
+            cdr_across_match(terms->store->model, terms->archetype, &term, &tally);
+        if (found != CDR_NONE)
+            CDR_TRY(cdr_terms_add(terms, (cdr_filter){term.kind, found, filters[i].key}, error));
     }
-    *fits = has_any || !wants_any;
+    *fits = cdr_across_fits(&tally);
     return CADRE_OK;
 }
 
@@ -44,7 +58,7 @@ static cadre_status across_query(cdr_queries *queries, const cadre_named_filter 
         return CDR_FAIL(error, CADRE_ERROR_ARGUMENT,
             "the filters, the matches or the count of a query across archetypes is NULL");
     for (uint32_t i = 0; i < filter_count; i++)
-        CDR_TRY(cdr_across_check(model, &filters[i], error));
+        CDR_TRY(across_check_filter(model, &filters[i], error));
     uint32_t found = 0;
     for (uint32_t archetype = 0; archetype < model->archetype_count; archetype++) {
         cdr_terms terms;

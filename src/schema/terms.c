@@ -1,5 +1,6 @@
-/* Resolving and checking the terms of a system. */
-#include "schema/model_build.h"
+/* Resolving and checking the terms of a system, each by its row in term_kinds.h. */
+#include "schema/across.h"
+#include "schema/build.h"
 
 typedef struct terms_scope {
     cdr_model_builder *builder;
@@ -13,7 +14,7 @@ typedef struct terms_scope {
 
 static cdr_term_model terms_blank(const cadre_term *desc, uint32_t archetype)
 {
-    return (cdr_term_model){.kind = desc->kind,
+    return (cdr_term_model){.kind = cdr_term_kind_of(desc->kind),
         .desc = desc,
         .archetype = archetype,
         .component = CDR_NONE,
@@ -27,7 +28,7 @@ static cadre_status terms_key(const terms_scope *scope, cdr_term_model *term)
 {
     const cadre_system_options *const options = scope->system->options;
     const cdr_component_model *const component = &scope->model->components[term->component];
-    if (!component->isotope || term->kind == CADRE_TERM_LOOKUP || term->kind == CADRE_TERM_UPDATE)
+    if (!component->isotope || term->kind->all_keys)
         return CADRE_OK;
     if (term->desc->key >= options->key_count)
         return TERMS_REFUSE(scope,
@@ -56,30 +57,19 @@ static cadre_status terms_component(const terms_scope *scope, cdr_term_model *te
         scope->error));
     CDR_TRY(terms_key(scope, term));
     const cdr_component_model *const component = &model->components[term->component];
-    switch (term->kind) {
-    case CADRE_TERM_READ:
-    case CADRE_TERM_WRITE:
-    case CADRE_TERM_MAYBE_WRITE:
-        if (!component->type)
-            return TERMS_REFUSE(scope, "the tag '%s' has no value", component->desc.name);
+    if (term->kind->valued && !component->type)
+        return TERMS_REFUSE(scope, "the tag '%s' has no value", component->desc.name);
+    if (term->kind->writes && component->role != CDR_ROLE_USER)
+        return TERMS_REFUSE(scope, "only deleting an entity changes its tag 'deleting'");
+    if (term->kind->sees)
+        CDR_TRY(terms_tracker(scope, term));
+    if (term->kind->binding != CDR_BIND_HOLDERS)
         return CADRE_OK;
-    case CADRE_TERM_UPDATE:
-        if (component->role != CDR_ROLE_USER)
-            return TERMS_REFUSE(scope, "only deleting an entity changes its tag 'deleting'");
-        return CADRE_OK;
-    case CADRE_TERM_ADDED:
-    case CADRE_TERM_CHANGED:
-    case CADRE_TERM_CHANGES:
-        return terms_tracker(scope, term);
-    case CADRE_TERM_HOLDERS:
-        if (component->isotope)
-            return TERMS_REFUSE(scope, "holders cannot be listed through the isotope '%s'",
-                component->desc.name);
-        term->link = cdr_model_find_link(model, term->component, term->desc->field, scope->error);
-        return term->link == CDR_NONE ? scope->error->status : CADRE_OK;
-    default:
-        return CADRE_OK;
-    }
+    if (component->isotope)
+        return TERMS_REFUSE(scope, "holders cannot be listed through the isotope '%s'",
+            component->desc.name);
+    term->link = cdr_model_find_link(model, term->component, term->desc->field, scope->error);
+    return term->link == CDR_NONE ? scope->error->status : CADRE_OK;
 }
 
 static cadre_status terms_match(const terms_scope *scope, cdr_term_model *term)
@@ -90,7 +80,7 @@ static cadre_status terms_match(const terms_scope *scope, cdr_term_model *term)
         return CDR_MODEL_NO_MEMORY(scope->builder);
     for (uint32_t i = 0; i < count; i++) {
         filters[i] = terms_blank(&term->desc->terms[i], term->archetype);
-        if (!cdr_is_filter_kind(filters[i].kind))
+        if (!(filters[i].kind->nests & CDR_IN_MATCH))
             return TERMS_REFUSE(scope, "a query takes only with, without and any terms");
         CDR_TRY(terms_component(scope, &filters[i]));
     }
@@ -99,68 +89,51 @@ static cadre_status terms_match(const terms_scope *scope, cdr_term_model *term)
     return CADRE_OK;
 }
 
-/* The component that a nested term of MATCH_ACROSS means in an archetype, or CDR_NONE. */
-static uint32_t terms_find_across(const cdr_model *model, uint32_t archetype,
-    const cadre_term *desc)
+/* Fills `table` with a MATCH on the archetype. It has no terms if the archetype does not fit. */
+static cadre_status terms_table(const terms_scope *scope, const cadre_term *across,
+    uint32_t archetype, cdr_term_model *table)
 {
-    uint32_t found;
-    if (cdr_model_term_component(model, archetype, desc, &found, NULL) != CADRE_OK)
-        return CDR_NONE;
-    const cdr_type *const type = model->components[found].type;
-    if (desc->type && (!type || cdr_type_check(type, desc->type, NULL) != CADRE_OK))
-        return CDR_NONE;
-    return type || cdr_is_filter_kind(desc->kind) ? found : CDR_NONE;
-}
-
-static bool terms_fit(const cdr_model *model, uint32_t archetype, const cadre_term *across)
-{
-    bool any_named = false;
-    bool any_found = false;
+    cdr_across_tally tally = {0};
+    *table = terms_blank(across, archetype);
+    for (uint32_t i = 0; i < across->term_count; i++)
+        (void)cdr_across_match(scope->model, archetype, &across->terms[i], &tally);
+    if (!cdr_across_fits(&tally))
+        return CADRE_OK;
+    cdr_term_model *const nested =
+        CDR_ARENA_NEW(scope->builder->arena, cdr_term_model, across->term_count);
+    if (!nested)
+        return CDR_MODEL_NO_MEMORY(scope->builder);
     for (uint32_t i = 0; i < across->term_count; i++) {
-        const cadre_term *const desc = &across->terms[i];
-        const bool found = terms_find_across(model, archetype, desc) != CDR_NONE;
-        any_named |= desc->kind == CADRE_TERM_ANY;
-        any_found |= desc->kind == CADRE_TERM_ANY && found;
-        if (!found && desc->kind != CADRE_TERM_ANY && desc->kind != CADRE_TERM_WITHOUT)
-            return false;
+        nested[i] = terms_blank(&across->terms[i], archetype);
+        nested[i].component = cdr_across_match(scope->model, archetype, &across->terms[i], &tally);
+        if (nested[i].component != CDR_NONE)
+            CDR_TRY(terms_key(scope, &nested[i]));
     }
-    return any_found || !any_named;
+    table->kind = cdr_term_kind_of(CADRE_TERM_MATCH);
+    table->terms = nested;
+    table->term_count = across->term_count;
+    return CADRE_OK;
 }
 
 static cadre_status terms_across(const terms_scope *scope, cdr_term_model *term)
 {
-    const cadre_term *const desc = term->desc;
-    cdr_arena *const arena = scope->builder->arena;
-    for (uint32_t i = 0; i < desc->term_count; i++) {
-        const cadre_term_kind kind = desc->terms[i].kind;
-        if (!desc->terms[i].component ||
-            (!cdr_is_filter_kind(kind) && kind != CADRE_TERM_READ && kind != CADRE_TERM_WRITE))
+    const cadre_term *const nested = term->desc->terms;
+    for (uint32_t i = 0; i < term->desc->term_count; i++) {
+        if (!nested[i].component || !(cdr_term_kind_of(nested[i].kind)->nests & CDR_IN_ACROSS))
             return TERMS_REFUSE(scope,
                 "a query across archetypes only reads, writes and filters named components");
     }
     cdr_term_model *const tables =
-        CDR_ARENA_NEW(arena, cdr_term_model, scope->model->archetype_count);
+        CDR_ARENA_NEW(scope->builder->arena, cdr_term_model, scope->model->archetype_count);
     if (!tables)
         return CDR_MODEL_NO_MEMORY(scope->builder);
     term->terms = tables;
     for (uint32_t archetype = 0; archetype < scope->model->archetype_count; archetype++) {
-        if (!terms_fit(scope->model, archetype, desc))
-            continue;
-        cdr_term_model *const nested = CDR_ARENA_NEW(arena, cdr_term_model, desc->term_count);
-        if (!nested)
-            return CDR_MODEL_NO_MEMORY(scope->builder);
-        for (uint32_t i = 0; i < desc->term_count; i++) {
-            nested[i] = terms_blank(&desc->terms[i], archetype);
-            nested[i].component = terms_find_across(scope->model, archetype, &desc->terms[i]);
-            if (nested[i].component != CDR_NONE)
-                CDR_TRY(terms_key(scope, &nested[i]));
-        }
-        cdr_term_model *const table = &tables[term->term_count++];
-        *table = terms_blank(desc, archetype);
-        table->kind = CADRE_TERM_MATCH;
-        table->terms = nested;
-        table->term_count = desc->term_count;
+        CDR_TRY(terms_table(scope, term->desc, archetype, &tables[term->term_count]));
+        term->term_count += tables[term->term_count].terms != NULL;
     }
+    for (uint32_t i = 0; i < term->desc->term_count; i++)
+        CDR_TRY(cdr_across_check(scope->model, &nested[i], scope->error));
     return CADRE_OK;
 }
 
@@ -170,7 +143,9 @@ static cadre_status terms_local(const terms_scope *scope, cdr_term_model *term)
     cdr_cell_model cell = {.kind = CDR_CELL_LOCAL,
         .name = scope->system->name,
         .type = cdr_type_of(term->desc->type),
+        .system = scope->index,
         .transient = options->transient};
+    /* A condition shares its system's options, but not its first state. */
     if (options->local.type && scope->index < scope->model->system_count) {
         CDR_TRY(cdr_type_check(cell.type, options->local.type, scope->error));
         cell.initial = options->local.data;
@@ -190,80 +165,96 @@ static cadre_status terms_params(const terms_scope *scope, const cdr_type *type)
     return params->data ? CADRE_OK : CDR_MODEL_NO_MEMORY(scope->builder);
 }
 
-static cadre_status terms_cell(const terms_scope *scope, cdr_term_model *term)
+static cadre_status terms_cell(const terms_scope *scope, cdr_term_model *term, cdr_cell_kind kind)
 {
-    const cadre_type *const type = term->desc->type;
-    if (!type)
-        return TERMS_REFUSE(scope, "a term on a global, an event or its own state has no type");
-    if (term->kind == CADRE_TERM_LOCAL)
-        return terms_local(scope, term);
-    if (term->kind == CADRE_TERM_PARAMS)
-        return terms_params(scope, cdr_type_of(type));
-    const cdr_cell_kind kind = term->kind >= CADRE_TERM_EMITS ? CDR_CELL_EVENTS : CDR_CELL_GLOBAL;
-    term->cell = cdr_model_find_cell(scope->model, kind, type->name, scope->error);
+    const char *const name = term->desc->type->name;
+    term->cell = cdr_model_find_cell(scope->model, kind, name, scope->error);
     if (term->cell == CDR_NONE)
         return CADRE_ERROR_UNKNOWN;
-    if (term->kind == CADRE_TERM_REDUCE && !term->desc->merge)
-        return TERMS_REFUSE(scope, "its reduction into '%s' has no merge function", type->name);
-    if (term->kind != CADRE_TERM_RECEIVES)
+    if (term->kind->binding == CDR_BIND_PART && !term->desc->merge)
+        return TERMS_REFUSE(scope, "its reduction into '%s' has no merge function", name);
+    if (term->kind->binding != CDR_BIND_EVENTS)
         return CADRE_OK;
     cdr_cell_model cursor = {.kind = CDR_CELL_CURSOR,
-        .name = cdr_arena_format(scope->builder->arena, "%s@%s", type->name, scope->system->name),
-        .queue = term->cell};
+        .name = cdr_arena_format(scope->builder->arena, "%s@%s", name, scope->system->name),
+        .queue = term->cell,
+        .system = scope->index};
     CDR_TRY(cdr_model_builtin(scope->builder, "uint32_t", &cursor.type));
     return cdr_model_add_cell(scope->builder, cursor, &term->cursor);
 }
 
-static cadre_status terms_resolve(const terms_scope *scope, cdr_term_model *term)
+static cadre_status terms_typed(const terms_scope *scope, const cdr_term_model *term)
 {
-    const cadre_term *const desc = term->desc;
-    if (term->kind >= CADRE_TERM_READ_GLOBAL)
-        return terms_cell(scope, term);
-    if (term->kind == CADRE_TERM_MATCH_ACROSS)
-        return terms_across(scope, term);
-    const char *const name = desc->archetype ? desc->archetype : scope->system->desc->archetype;
+    if (!term->desc->type)
+        return TERMS_REFUSE(scope, "a term on a global, an event or its own state has no type");
+    return CADRE_OK;
+}
+
+static cadre_status terms_archetype(const terms_scope *scope, cdr_term_model *term)
+{
+    const char *const own = scope->system->desc->archetype;
+    const char *const name = term->desc->archetype ? term->desc->archetype : own;
     if (!name)
         return TERMS_REFUSE(scope, "it visits no archetype, so each term must name one");
     term->archetype = cdr_model_find_archetype(scope->model, name, scope->error);
     if (term->archetype == CDR_NONE)
         return CADRE_ERROR_UNKNOWN;
-    if (term->kind <= CADRE_TERM_CHANGED && term->archetype != scope->system->archetype)
+    if (term->kind->subject == CDR_ON_OWN_ROW && term->archetype != scope->system->archetype)
         return TERMS_REFUSE(scope, "it has an own-row term on %s, which it does not visit", name);
-    if (term->kind == CADRE_TERM_MATCH)
-        return terms_match(scope, term);
-    if (term->kind == CADRE_TERM_ENTITIES || term->kind == CADRE_TERM_COMMANDS)
-        return CADRE_OK;
-    return terms_component(scope, term);
+    return CADRE_OK;
 }
 
-/* Whether two terms would hand the body one object twice, once writable. */
-static bool terms_clash(const cdr_term_model *writer, const cdr_term_model *other)
+static cadre_status terms_resolve(const terms_scope *scope, cdr_term_model *term)
 {
-    switch (writer->kind) {
-    case CADRE_TERM_WRITE:
-    case CADRE_TERM_MAYBE_WRITE:
-        return other->kind <= CADRE_TERM_MAYBE_WRITE && other->component == writer->component &&
-               other->key == writer->key;
-    case CADRE_TERM_WRITE_GLOBAL:
-        return other->cell == writer->cell && other->kind != CADRE_TERM_REDUCE;
-    case CADRE_TERM_LOCAL:
-        return other->kind == CADRE_TERM_LOCAL;
-    case CADRE_TERM_RECEIVES:
-        return other->kind == CADRE_TERM_RECEIVES && other->cell == writer->cell;
-    default:
-        return false;
+    switch (term->kind->subject) {
+    case CDR_ON_OWN_ROW:
+    case CDR_ON_COMPONENT:
+        CDR_TRY(terms_archetype(scope, term));
+        return terms_component(scope, term);
+    case CDR_ON_ARCHETYPE:
+        return terms_archetype(scope, term);
+    case CDR_ON_MATCHES:
+        CDR_TRY(terms_archetype(scope, term));
+        return terms_match(scope, term);
+    case CDR_ON_MATCHES_ACROSS:
+        return terms_across(scope, term);
+    case CDR_ON_GLOBAL:
+        CDR_TRY(terms_typed(scope, term));
+        return terms_cell(scope, term, CDR_CELL_GLOBAL);
+    case CDR_ON_EVENTS:
+        CDR_TRY(terms_typed(scope, term));
+        return terms_cell(scope, term, CDR_CELL_EVENTS);
+    case CDR_ON_LOCAL:
+        CDR_TRY(terms_typed(scope, term));
+        return terms_local(scope, term);
+    case CDR_ON_PARAMS:
+        CDR_TRY(terms_typed(scope, term));
+        return terms_params(scope, cdr_type_of(term->desc->type));
     }
+    return CADRE_OK;
 }
 
+/* Whether two terms would hand the body one object twice, once to have alone. A system has one
+ * local state, though each such term has just been given a cell. */
+static bool terms_clash(const cdr_term_model *a, const cdr_term_model *b)
+{
+    const cdr_hold weaker = CDR_MIN(a->kind->hold, b->kind->hold);
+    const cdr_hold stronger = CDR_MAX(a->kind->hold, b->kind->hold);
+    return weaker != CDR_HOLD_NONE && stronger == CDR_HOLD_EXCLUSIVE &&
+           a->kind->subject == b->kind->subject && a->component == b->component &&
+           a->key == b->key && (a->cell == b->cell || a->kind->subject == CDR_ON_LOCAL);
+}
+
+/* For a condition's term. One on the own row is refused later, as a condition has no row. */
 static bool terms_writes_world(const cadre_term *term)
 {
     for (uint32_t i = 0; i < term->term_count; i++) {
-        if (term->terms[i].kind == CADRE_TERM_WRITE)
+        const cdr_term_kind *const nested = cdr_term_kind_of(term->terms[i].kind);
+        if (nested->writes && nested->nests)
             return true;
     }
-    return term->kind == CADRE_TERM_UPDATE || term->kind == CADRE_TERM_COMMANDS ||
-           term->kind == CADRE_TERM_WRITE_GLOBAL || term->kind == CADRE_TERM_REDUCE ||
-           term->kind == CADRE_TERM_EMITS;
+    const cdr_term_kind *const kind = cdr_term_kind_of(term->kind);
+    return kind->writes && kind->subject != CDR_ON_LOCAL && kind->subject != CDR_ON_OWN_ROW;
 }
 
 cadre_status cdr_model_resolve_terms(cdr_model_builder *builder, uint32_t system)
@@ -290,7 +281,7 @@ cadre_status cdr_model_resolve_terms(cdr_model_builder *builder, uint32_t system
             return TERMS_REFUSE(&scope, "a condition may write only its local state");
         CDR_TRY(terms_resolve(&scope, &terms[i]));
         for (uint32_t j = 0; j < i; j++) {
-            if (terms_clash(&terms[i], &terms[j]) || terms_clash(&terms[j], &terms[i]))
+            if (terms_clash(&terms[i], &terms[j]))
                 return TERMS_REFUSE(&scope, "'%s' repeats or overlaps an earlier term",
                     term->component ? term->component : term->type->name);
         }

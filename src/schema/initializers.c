@@ -1,5 +1,5 @@
 /* Attaching initializers to their components, and ordering them. */
-#include "schema/model_build.h"
+#include "schema/build.h"
 
 /* What is wrong with one term of an initializer, or NULL. */
 static const char *initializer_fault(const cadre_term *term, uint32_t position,

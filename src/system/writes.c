@@ -1,7 +1,7 @@
-/* Writes in place cost a loop nothing: their blocks are stamped and their references set aside
- * before it starts, on one thread, and the references are checked when it ends. */
+#include "system/writes.h"
+
 #include "base/sorted.h"
-#include "system/runner_state.h"
+#include "store/component.h"
 
 static bool writes_open_rows(const cdr_written *written, const cdr_matches *matches)
 {
@@ -25,13 +25,14 @@ static bool writes_open_rows(const cdr_written *written, const cdr_matches *matc
     return true;
 }
 
-cadre_status cdr_runner_open_writes(cdr_runner *runner, cadre_error *error)
+cadre_status cdr_writes_open(const cdr_writes *writes, const cdr_matches *visited,
+    cadre_error *error)
 {
-    for (uint32_t i = 0; i < runner->written.count; i++) {
-        const cdr_written *const written = &runner->written.items[i];
+    for (uint32_t i = 0; i < writes->columns.count; i++) {
+        const cdr_written *const written = &writes->columns.items[i];
         const cdr_component *const component = written->component;
         if (written->own_rows && component->model->links.count != 0 &&
-            !writes_open_rows(written, &runner->matches))
+            !writes_open_rows(written, visited))
             return CDR_FAIL(error, CADRE_ERROR_MEMORY,
                 "out of memory while keeping the references of %s.%s",
                 component->table->model->name, component->model->desc.name);
@@ -62,86 +63,54 @@ static void writes_stamp_rows(cdr_stamps *stamps, const cdr_matches *matches, ui
     }
 }
 
-void cdr_runner_stamp_writes(cdr_runner *runner)
+void cdr_writes_stamp(const cdr_writes *writes, const cdr_matches *visited)
 {
-    for (uint32_t i = 0; i < runner->written.count; i++) {
-        const cdr_written *const written = &runner->written.items[i];
+    for (uint32_t i = 0; i < writes->columns.count; i++) {
+        const cdr_written *const written = &writes->columns.items[i];
         const cdr_component *const component = written->component;
         cdr_column *const column = written->column;
+        /* Stamps cost only where someone reads them, as reaping may for any reference. */
         if (!component->watched && component->model->links.count == 0)
             continue;
-        const uint64_t now = cdr_clock_now(&runner->parts.store->clock);
+        const uint64_t now = cdr_clock_now(&writes->store->clock);
         if (written->own_rows) {
-            writes_stamp_rows(&column->writes, &runner->matches, now);
+            writes_stamp_rows(&column->writes, visited, now);
         } else if (written->direct && column->head.writable != 0) {
             cdr_stamps_mark_range(&column->writes, 0, cdr_table_blocks(component->table), now);
         }
     }
 }
 
-static void writes_check_column(const cdr_runner *runner, const cdr_component *component,
-    cdr_column *column, cdr_failure *failure)
+static void writes_check_column(const cdr_writes *writes, const cdr_component *component,
+    cdr_column *column, const cdr_births *births, cdr_failure *failure)
 {
-    const cdr_births births = cdr_runner_births(runner);
     cdr_failure_note(failure,
-        cdr_check_column(component, column, &births, runner->model->name,
-            cdr_failure_sink(failure)),
+        cdr_check_column(component, column, births, writes->system, cdr_failure_sink(failure)),
         NULL);
 }
 
-void cdr_runner_check_rows(const cdr_runner *runner, cdr_failure *failure)
+void cdr_writes_check_rows(const cdr_writes *writes, cdr_births births, cdr_failure *failure)
 {
-    for (uint32_t i = 0; i < runner->written.count; i++) {
-        const cdr_written *const written = &runner->written.items[i];
+    for (uint32_t i = 0; i < writes->columns.count; i++) {
+        const cdr_written *const written = &writes->columns.items[i];
         const cdr_component *const component = written->component;
         if (component->model->links.count == 0)
             continue;
         if (written->column) {
-            writes_check_column(runner, component, written->column, failure);
+            writes_check_column(writes, component, written->column, &births, failure);
             continue;
         }
         for (uint32_t key = 0; key < component->columns.count; key++)
-            writes_check_column(runner, component, component->columns.items[key], failure);
+            writes_check_column(writes, component, component->columns.items[key], &births, failure);
     }
 }
 
-void cdr_runner_check_cells(const cdr_runner *runner, cdr_failure *failure)
+void cdr_writes_check_cells(const cdr_writes *writes, cdr_births births, cdr_failure *failure)
 {
-    const cdr_births births = cdr_runner_births(runner);
-    for (uint32_t i = 0; i < runner->written_cells.count; i++) {
+    for (uint32_t i = 0; i < writes->cells.count; i++) {
         cdr_failure_note(failure,
-            cdr_check_cell(runner->parts.store, runner->written_cells.items[i], &births,
-                runner->model->name, cdr_failure_sink(failure)),
+            cdr_check_cell(writes->store, writes->cells.items[i], &births, writes->system,
+                cdr_failure_sink(failure)),
             NULL);
     }
-}
-
-typedef struct writes_settling {
-    cdr_births births;
-    uint32_t target;
-    bool complete;
-} writes_settling;
-
-static void writes_settle_slot(void *context, uint32_t *slot)
-{
-    writes_settling *const settling = context;
-    if (!cdr_is_provisional(*slot))
-        return;
-    *slot = cdr_births_resolve(&settling->births, settling->target, *slot);
-    if (*slot == 0)
-        settling->complete = false;
-}
-
-bool cdr_runner_settle(const cdr_runner *runner, const cdr_links *links, void *value)
-{
-    writes_settling settling = {cdr_runner_births(runner), 0, true};
-    for (uint32_t i = 0; i < links->count; i++) {
-        const cdr_link *const link = &links->items[i];
-        settling.target = link->target;
-        if (link->step_count == 0)
-            writes_settle_slot(&settling, (uint32_t *)(void *)((char *)value + link->offset));
-        else /* A trace hook that misreports fails the check that follows. */
-            (void)cdr_link_visit(link, value, writes_settle_slot, &settling);
-    }
-    return settling.complete;
 }

@@ -1,6 +1,6 @@
 /* Growable bytes with an alignment, kept from one run to the next. */
-#ifndef CDR_RUNNER_BUFFER_H
-#define CDR_RUNNER_BUFFER_H
+#ifndef CDR_BUFFER_H
+#define CDR_BUFFER_H
 
 #include "base/memory.h"
 

@@ -1,4 +1,4 @@
-#include "system/runner_buffer.h"
+#include "system/buffer.h"
 
 #define BUFFER_FIRST_BYTES 256U
 

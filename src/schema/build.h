@@ -1,6 +1,6 @@
 /* The steps that turn a model's schema into the model. */
-#ifndef CDR_MODEL_BUILD_H
-#define CDR_MODEL_BUILD_H
+#ifndef CDR_BUILD_H
+#define CDR_BUILD_H
 
 #include "schema/model.h"
 #include "schema/schema.h"
@@ -22,15 +22,11 @@ typedef struct cdr_model_builder {
 
 #define CDR_MODEL_NO_MEMORY(builder) CDR_NO_MEMORY((builder)->error, "resolving a schema")
 
-/* Lays out archetypes and components, with room for the wishes' hidden ones. It runs once without
- * wishes, so that terms can be looked at, and once with them. */
-cadre_status cdr_model_lay_out(cdr_model_builder *builder);
+/* Adds to `wishes` the trackers that a system's terms ask for. */
+cadre_status cdr_model_gather_wishes(cdr_model_builder *builder, uint32_t system);
 
 /* Fills in the hidden components, and adds the trackers' cells. */
 cadre_status cdr_model_add_trackers(cdr_model_builder *builder);
-
-/* Works out each component's links and each archetype's inbound ones. */
-cadre_status cdr_model_link(cdr_model_builder *builder);
 
 cadre_status cdr_model_add_initializers(cdr_model_builder *builder);
 

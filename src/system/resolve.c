@@ -1,15 +1,15 @@
 /* Finding archetypes and components by name from inside a system. */
-#include "system/runner_state.h"
+#include "system/lane.h"
 
-static uint32_t chunk_find_archetype(cdr_lane *lane, const char *name, const char *site)
+static uint32_t resolve_in_chunk(cdr_lane *lane, const char *name, const char *site)
 {
     if (!name) {
         (void)CDR_FAILURE(&lane->failure, site, CADRE_ERROR_ARGUMENT,
             "an archetype's name is NULL");
         return CDR_NONE;
     }
-    const uint32_t index = cdr_model_find_archetype(lane->runner->parts.store->model, name,
-        cdr_failure_sink(&lane->failure));
+    const uint32_t index =
+        cdr_model_find_archetype(lane->store->model, name, cdr_failure_sink(&lane->failure));
     if (index == CDR_NONE)
         cdr_failure_note(&lane->failure, CADRE_ERROR_UNKNOWN, site);
     return index;
@@ -18,7 +18,7 @@ static uint32_t chunk_find_archetype(cdr_lane *lane, const char *name, const cha
 cadre_archetype cadre_chunk_resolve_archetype(const cadre_chunk *chunk, const char *name,
     const char *site)
 {
-    const uint32_t index = chunk_find_archetype(cdr_lane_of(chunk), name, site);
+    const uint32_t index = resolve_in_chunk(cdr_lane_of(chunk), name, site);
     return (cadre_archetype){index == CDR_NONE ? 0 : index + 1, site};
 }
 
@@ -33,8 +33,8 @@ cadre_component cadre_chunk_resolve_component(const cadre_chunk *chunk, const ch
         return null;
     }
     uint32_t index;
-    const cadre_status status = cdr_model_resolve_component(lane->runner->parts.store->model,
-        archetype, declared, &index, cdr_failure_sink(&lane->failure));
+    const cadre_status status = cdr_model_resolve_component(lane->store->model, archetype, declared,
+        &index, cdr_failure_sink(&lane->failure));
     if (cdr_failure_note(&lane->failure, status, site) != CADRE_OK)
         return null;
     return (cadre_component){index + 1, site};

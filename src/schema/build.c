@@ -1,0 +1,353 @@
+/* Making a model from a schema, step by step. */
+#include "schema/build.h"
+
+static void layout_place(cdr_model *model, cdr_archetype_model *archetype,
+    const cadre_component_desc *desc, cdr_role role)
+{
+    const cdr_type *const type = cdr_type_of(desc->type);
+    const cadre_component_kind kind = desc->kind;
+    const bool plain = kind == CADRE_COMPONENT_REQUIRED || kind == CADRE_COMPONENT_COMPUTED;
+    model->components[model->component_count] = (cdr_component_model){.desc = *desc,
+        .type = type,
+        .index = model->component_count,
+        .archetype = archetype->index,
+        .position = archetype->component_count++,
+        .role = role,
+        .tracker = CDR_NONE,
+        .required = plain || kind == CADRE_COMPONENT_DEFAULT_ISOTOPE,
+        .isotope = kind == CADRE_COMPONENT_ISOTOPE || kind == CADRE_COMPONENT_DEFAULT_ISOTOPE,
+        .never_null =
+            plain && type->desc.kind == CADRE_TYPE_REFERENCE && desc->on_delete != CADRE_CLEAR,
+        .fingerprint = cadre_impl_hash_component(archetype->fingerprint,
+            cdr_name_fingerprint(desc->name), (uint32_t)kind, type ? type->fingerprint : 0)};
+    model->component_count++;
+}
+
+static cadre_status layout_extend(cdr_model_builder *builder, cdr_archetype_model *archetype,
+    const cadre_archetype_desc *desc)
+{
+    cdr_model *const model = builder->model;
+    for (uint32_t i = 0; i < desc->component_count; i++) {
+        const cadre_component_desc *const added = desc->components[i];
+        uint32_t known = archetype->first_component;
+        while (known < model->component_count &&
+               strcmp(model->components[known].desc.name, added->name) != 0)
+            known++;
+        if (known < model->component_count)
+            CDR_TRY(cdr_component_compare(archetype->name, &model->components[known].desc, added,
+                true, builder->error));
+        else if (archetype->component_count == CADRE_MAX_COMPONENTS)
+            return CDR_FAIL(builder->error, CADRE_ERROR_LIMIT,
+                "extensions give archetype '%s' more than the limit of %d components",
+                archetype->name, CADRE_MAX_COMPONENTS);
+        else
+            layout_place(model, archetype, added, CDR_ROLE_USER);
+    }
+    return CADRE_OK;
+}
+
+static cadre_status layout_archetype(cdr_model_builder *builder, cdr_archetype_model *archetype)
+{
+    static const cadre_component_desc deleting = {.name = "deleting", .kind = CADRE_COMPONENT_TAG};
+    cdr_model *const model = builder->model;
+    const cadre_schema *const schema = builder->schema;
+    const cadre_archetype_desc *const desc = &schema->archetypes.items[archetype->index].desc;
+    archetype->first_component = model->component_count;
+    archetype->row_fingerprint = archetype->fingerprint;
+    for (uint32_t i = 0; i < desc->component_count; i++) {
+        layout_place(model, archetype, desc->components[i], CDR_ROLE_USER);
+        archetype->row_fingerprint = cadre_impl_mix(archetype->row_fingerprint,
+            model->components[model->component_count - 1].fingerprint);
+    }
+    archetype->declared_count = archetype->component_count;
+    for (uint32_t i = 0; i < schema->extensions.count; i++) {
+        if (strcmp(schema->extensions.items[i].name, archetype->name) == 0)
+            CDR_TRY(layout_extend(builder, archetype, &schema->extensions.items[i]));
+    }
+    archetype->user_count = archetype->component_count;
+    layout_place(model, archetype, &deleting, CDR_ROLE_DELETING);
+    for (uint32_t i = 0; i < builder->wishes.count; i++) {
+        if (builder->wishes.items[i].archetype != archetype->index)
+            continue;
+        model->trackers[i].shadow = model->component_count;
+        layout_place(model, archetype, &deleting, CDR_ROLE_SHADOW);
+        model->trackers[i].stale = model->component_count;
+        layout_place(model, archetype, &deleting, CDR_ROLE_STALE);
+    }
+    return CADRE_OK;
+}
+
+/* Lays out archetypes and components, with room for the hidden ones that are wished for. */
+static cadre_status layout_model(cdr_model_builder *builder)
+{
+    cdr_model *const model = builder->model;
+    const cadre_schema *const schema = builder->schema;
+    const uint32_t count = schema->archetypes.count;
+    size_t components = count + (size_t)builder->wishes.count * 2;
+    for (uint32_t i = 0; i < count; i++)
+        components += schema->archetypes.items[i].desc.component_count;
+    for (uint32_t i = 0; i < schema->extensions.count; i++)
+        components += schema->extensions.items[i].component_count;
+    model->archetypes = CDR_ARENA_NEW(builder->arena, cdr_archetype_model, count);
+    model->components = CDR_ARENA_NEW(builder->arena, cdr_component_model, components);
+    model->trackers = CDR_ARENA_NEW(builder->arena, cdr_tracker_model, builder->wishes.count);
+    builder->names = CDR_ARENA_NEW(builder->arena, const char *, count);
+    if (!model->archetypes || !model->components || !model->trackers || !builder->names)
+        return CDR_MODEL_NO_MEMORY(builder);
+    model->archetype_count = count;
+    model->component_count = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        const cdr_archetype_entry *const entry = &schema->archetypes.items[i];
+        cdr_archetype_model *const archetype = &model->archetypes[i];
+        builder->names[i] = archetype->name = entry->desc.name;
+        archetype->options = entry->options;
+        if (archetype->options.max_slots == 0)
+            archetype->options.max_slots = CADRE_MAX_SLOTS;
+        archetype->index = i;
+        archetype->fingerprint = cdr_name_fingerprint(archetype->name);
+        CDR_TRY(layout_archetype(builder, archetype));
+    }
+    for (uint32_t i = 0; i < schema->extensions.count; i++) {
+        const char *const name = schema->extensions.items[i].name;
+        if (cdr_model_find_archetype(model, name, builder->error) == CDR_NONE) {
+            cdr_error_prefix(builder->error, "an extension: ");
+            return CADRE_ERROR_UNKNOWN;
+        }
+    }
+    return CADRE_OK;
+}
+
+static cadre_status layout_inbound(cdr_model_builder *builder, cdr_archetype_model *archetype)
+{
+    const cdr_model *const model = builder->model;
+    cdr_link_place *const places =
+        CDR_ARENA_NEW(builder->arena, cdr_link_place, archetype->inbound_count);
+    if (!places)
+        return CDR_MODEL_NO_MEMORY(builder);
+    uint32_t count = 0;
+    for (uint32_t i = 0; count < archetype->inbound_count; i++) {
+        const cdr_links *const links = &model->components[i].links;
+        for (uint32_t link = 0; link < links->count; link++) {
+            if (links->items[link].target == archetype->index)
+                places[count++] = (cdr_link_place){i, link};
+        }
+    }
+    archetype->inbound = places;
+    return CADRE_OK;
+}
+
+/* Works out each component's links and each archetype's inbound ones. */
+static cadre_status layout_links(cdr_model_builder *builder)
+{
+    cdr_model *const model = builder->model;
+    for (uint32_t i = 0; i < model->component_count; i++) {
+        cdr_component_model *const component = &model->components[i];
+        const cadre_status status = cdr_links_build(&component->links, builder->arena,
+            component->type, component->desc.on_delete, component->role == CDR_ROLE_SHADOW,
+            builder->names, model->archetype_count, builder->error);
+        if (status != CADRE_OK) {
+            cdr_error_prefix(builder->error, "%s.%s: ", builder->names[component->archetype],
+                component->desc.name);
+            return status;
+        }
+        for (uint32_t link = 0; link < component->links.count; link++)
+            model->archetypes[component->links.items[link].target].inbound_count++;
+    }
+    for (uint32_t i = 0; i < model->archetype_count; i++)
+        CDR_TRY(layout_inbound(builder, &model->archetypes[i]));
+    return CADRE_OK;
+}
+
+cadre_status cdr_model_builtin(cdr_model_builder *builder, const char *name, const cdr_type **type)
+{
+    /* A user's type may have the same name. */
+    return cdr_type_intern_alone(builder->arena, cadre_builtin_type(name), type, builder->error);
+}
+
+static void model_note_reference(void *context, const cdr_link *link, uint32_t *slot)
+{
+    (void)link;
+    *(bool *)context |= *slot != 0;
+}
+
+static cadre_status model_link_cell(cdr_model_builder *builder, cdr_cell_model *cell)
+{
+    const bool removed = cell->kind == CDR_CELL_REMOVED;
+    CDR_TRY(cdr_links_build(&cell->links, builder->arena, cell->type,
+        removed ? CADRE_CLEAR : CADRE_INHERIT, removed, builder->names,
+        builder->model->archetype_count, builder->error));
+    bool refers = false;
+    if (cell->initial)
+        (void)cdr_links_each(&cell->links, (void *)cell->initial, model_note_reference, &refers);
+    if (refers)
+        return CDR_FAIL(builder->error, CADRE_ERROR_SCHEMA,
+            "its first value holds a reference, and a new world has no entities");
+    if (cell->transient && cell->links.count > 0)
+        return CDR_FAIL(builder->error, CADRE_ERROR_SCHEMA,
+            "it is transient, so a load could make its references dangle; use weak ones");
+    return CADRE_OK;
+}
+
+cadre_status cdr_model_add_cell(cdr_model_builder *builder, cdr_cell_model cell, uint32_t *index)
+{
+    if (!cell.name)
+        return CDR_MODEL_NO_MEMORY(builder);
+    if (cell.kind != CDR_CELL_CURSOR)
+        cell.queue = CDR_NONE;
+    const cadre_status status = model_link_cell(builder, &cell);
+    if (status != CADRE_OK) {
+        cdr_error_prefix(builder->error, "%s '%s': ", cdr_cell_kind_name(cell.kind), cell.name);
+        return status;
+    }
+    if (!CDR_PUSH(builder->arena->allocator, &builder->cells, cell))
+        return CDR_MODEL_NO_MEMORY(builder);
+    builder->model->cells = builder->cells.items;
+    *index = builder->model->cell_count++;
+    return CADRE_OK;
+}
+
+static cadre_status model_add_user_cells(cdr_model_builder *builder)
+{
+    const cadre_schema *const schema = builder->schema;
+    uint32_t index;
+    for (uint32_t i = 0; i < schema->globals.count; i++) {
+        const cdr_global_entry *const entry = &schema->globals.items[i];
+        const cdr_cell_model cell = {.kind = CDR_CELL_GLOBAL,
+            .name = entry->type->desc.name,
+            .type = entry->type,
+            .initial = entry->options.initial.data,
+            .pinned = entry->options.pinned,
+            .transient = entry->options.transient};
+        CDR_TRY(cdr_model_add_cell(builder, cell, &index));
+    }
+    builder->model->global_count = schema->globals.count;
+    for (uint32_t i = 0; i < schema->events.count; i++) {
+        const cdr_type *const type = schema->events.items[i];
+        const cdr_cell_model cell = {
+            .kind = CDR_CELL_EVENTS, .name = type->desc.name, .type = type};
+        CDR_TRY(cdr_model_add_cell(builder, cell, &index));
+    }
+    return CADRE_OK;
+}
+
+/* A condition's name identifies its state in saves, as a system's does. */
+static cadre_status model_check_condition_names(const cdr_model_builder *builder)
+{
+    const cdr_model *const model = builder->model;
+    for (uint32_t i = model->system_count; i < model->system_count + model->condition_count; i++) {
+        for (uint32_t j = 0; j < i; j++) {
+            if (strcmp(model->systems[i].name, model->systems[j].name) == 0)
+                return CDR_FAIL(builder->error, CADRE_ERROR_SCHEMA,
+                    "the condition of system '%s' goes by '%s', a name that is taken",
+                    model->systems[i].options->name, model->systems[i].name);
+        }
+    }
+    return CADRE_OK;
+}
+
+static cadre_status model_list_systems(cdr_model_builder *builder)
+{
+    cdr_model *const model = builder->model;
+    const cdr_type *flag;
+    CDR_TRY(cdr_model_builtin(builder, "bool", &flag));
+    model->system_count = builder->schema->systems.count;
+    model->systems =
+        CDR_ARENA_NEW(builder->arena, cdr_system_model, (size_t)model->system_count * 2);
+    if (!model->systems)
+        return CDR_MODEL_NO_MEMORY(builder);
+    for (uint32_t i = 0; i < model->system_count; i++) {
+        cdr_system_entry *const entry = &builder->schema->systems.items[i];
+        cdr_system_model *const system = &model->systems[i];
+        *system = (cdr_system_model){
+            entry->options.name, &entry->desc, &entry->options, CDR_NONE, NULL, CDR_NONE, CDR_NONE};
+        if (entry->condition) {
+            cdr_system_model *const condition =
+                &model->systems[model->system_count + model->condition_count];
+            *condition = *system;
+            condition->desc = entry->condition;
+            condition->name =
+                cdr_arena_format(builder->arena, "%s@%s", entry->condition->name, system->name);
+            if (!condition->name)
+                return CDR_MODEL_NO_MEMORY(builder);
+            system->condition = model->system_count + model->condition_count++;
+        }
+        const cdr_cell_model cell = {.kind = CDR_CELL_DISABLED,
+            .name = system->name,
+            .type = flag,
+            .initial = &entry->options.disabled,
+            .system = i};
+        CDR_TRY(cdr_model_add_cell(builder, cell, &system->disabled));
+    }
+    return CADRE_OK;
+}
+
+static cadre_status model_build(cdr_model_builder *builder)
+{
+    cdr_model *const model = builder->model;
+    CDR_TRY(layout_model(builder));
+    CDR_TRY(model_add_user_cells(builder));
+    CDR_TRY(model_list_systems(builder));
+    CDR_TRY(model_check_condition_names(builder));
+    const uint32_t runnable = model->system_count + model->condition_count;
+    for (uint32_t i = 0; i < runnable; i++)
+        CDR_TRY(cdr_model_gather_wishes(builder, i));
+    if (builder->wishes.count > 0)
+        CDR_TRY(layout_model(builder));
+    CDR_TRY(cdr_model_add_trackers(builder));
+    CDR_TRY(layout_links(builder));
+    CDR_TRY(cdr_model_add_initializers(builder));
+    for (uint32_t i = 0; i < runnable; i++) {
+        const cadre_status status = cdr_model_resolve_terms(builder, i);
+        if (status != CADRE_OK) {
+            cdr_error_prefix(builder->error, "system '%s': ", model->systems[i].name);
+            return status;
+        }
+    }
+    model->partitions = builder->schema->partitions.items;
+    model->partition_count = builder->schema->partitions.count;
+    model->cells = CDR_ARENA_NEW(builder->arena, cdr_cell_model, model->cell_count);
+    if (!model->cells)
+        return CDR_MODEL_NO_MEMORY(builder);
+    for (uint32_t i = 0; i < builder->cells.count; i++)
+        model->cells[i] = builder->cells.items[i];
+    return CADRE_OK;
+}
+
+static cadre_status model_fill(cdr_model *model, const cadre_schema *schema, cadre_error *error)
+{
+    model->schema = cadre_schema_create_with(&model->allocator);
+    if (!model->schema)
+        return CDR_NO_MEMORY(error, "copying a schema");
+    if (cdr_schema_copy(model->schema, schema) != CADRE_OK)
+        return CDR_FAIL(error, model->schema->error.status, "%s", model->schema->error.message);
+    cdr_model_builder builder = {
+        .model = model, .schema = model->schema, .arena = &model->schema->arena, .error = error};
+    const cadre_status status = model_build(&builder);
+    CDR_ARRAY_FREE(&model->allocator, &builder.wishes);
+    CDR_ARRAY_FREE(&model->allocator, &builder.cells);
+    return status;
+}
+
+cadre_status cdr_model_create(const cadre_schema *schema, const cadre_allocator *allocator,
+    cdr_model **model, cadre_error *error)
+{
+    *model = NULL;
+    if (!schema)
+        return CDR_FAIL(error, CADRE_ERROR_ARGUMENT,
+            "the schema is null; cadre_schema_create gives null without memory");
+    if (schema->error.status != CADRE_OK)
+        return CDR_FAIL(error, schema->error.status, "%s", schema->error.message);
+    cdr_model *const fresh = CDR_NEW(allocator, cdr_model, 1);
+    if (!fresh)
+        return CDR_NO_MEMORY(error, "copying a schema");
+    if (allocator)
+        fresh->allocator = *allocator;
+    fresh->users = 1;
+    const cadre_status status = model_fill(fresh, schema, error);
+    if (status != CADRE_OK) {
+        cdr_model_release(fresh);
+        return status;
+    }
+    *model = fresh;
+    return CADRE_OK;
+}

@@ -1,0 +1,454 @@
+#include "system/bind.h"
+
+#include "base/sorted.h"
+#include "store/component.h"
+
+typedef struct bind_job {
+    cdr_bound *bound;
+    const cdr_system_model *system;
+    cdr_store *store;
+    cdr_queries *queries;
+    cdr_arena *arena;
+    cadre_allocator in_arena; /* for the arrays that binding fills, which then need no freeing */
+    CDR_ARRAY(cdr_view *) views;
+    cadre_error *error;
+} bind_job;
+
+#define BIND_NO_MEMORY(job) CDR_NO_MEMORY((job)->error, "binding a system")
+
+/* These give a status. */
+#define BIND_PUSH(job, array, value) \
+    (CDR_PUSH(&(job)->in_arena, array, value) ? CADRE_OK : BIND_NO_MEMORY(job))
+#define BIND_NEW(job, pointer, T, count) \
+    (((pointer) = CDR_ARENA_NEW((job)->arena, T, count)) != NULL ? CADRE_OK : BIND_NO_MEMORY(job))
+
+static void *bind_allocate(void *arena, size_t size, size_t alignment)
+{
+    return cdr_arena_allocate(arena, size, alignment);
+}
+
+static void bind_abandon(void *arena, void *block, size_t size, size_t alignment)
+{
+    (void)arena, (void)block, (void)size, (void)alignment;
+}
+
+/* Sends inlined code to the functions of chunk.h. */
+static const cadre_impl_column bind_unreadable = {0};
+
+static cdr_component *bind_component(const bind_job *job, const cdr_term_model *term)
+{
+    return &job->store->components[term->component];
+}
+
+/* The column of a term's component, or of one key of its isotope, which is made and pinned. */
+static cadre_status bind_column(bind_job *job, const cdr_term_model *term, uint32_t key,
+    cdr_column **column)
+{
+    *column = bind_component(job, term)->column;
+    if (*column)
+        return CADRE_OK;
+    CDR_TRY(cdr_isotope_ensure(bind_component(job, term), key, column, job->error));
+    CDR_TRY(BIND_PUSH(job, &job->bound->pins, *column));
+    (*column)->pins++;
+    return CADRE_OK;
+}
+
+static cadre_status bind_written(bind_job *job, cdr_written written)
+{
+    return BIND_PUSH(job, &job->bound->writes.columns, written);
+}
+
+/* Makes the logs fit for values of a type; NULL is a tag's. */
+static void bind_logged(cdr_commands *commands, const cdr_type *type)
+{
+    if (type)
+        commands->alignment = CDR_MAX(commands->alignment, type->desc.alignment);
+}
+
+static cadre_status bind_row(bind_job *job, const cdr_term_model *term, uint32_t position)
+{
+    cdr_own_row own = {.term = position, .size = bind_component(job, term)->model->type->desc.size};
+    CDR_TRY(bind_column(job, term, term->key, &own.column));
+    CDR_TRY(BIND_PUSH(job, &job->bound->chunks.own_rows, own));
+    const cdr_written written = {bind_component(job, term), own.column, .own_rows = true};
+    return term->kind->writes ? bind_written(job, written) : CADRE_OK;
+}
+
+/* A view that reaches no column yet. */
+static cadre_status bind_new_view(bind_job *job, const cdr_term_model *term, cdr_view **view)
+{
+    CDR_TRY(BIND_NEW(job, *view, cdr_view, 1));
+    **view = (cdr_view){.base.column = &bind_unreadable,
+        .component = term->component != CDR_NONE ? bind_component(job, term) : NULL,
+        .table = &job->store->tables[term->archetype],
+        .link = term->link};
+    return BIND_PUSH(job, &job->views, *view);
+}
+
+/* Gives a view of an isotope the system's keys. Without any it reaches them all. */
+static cadre_status bind_view_keys(bind_job *job, const cdr_term_model *term, cdr_view *view)
+{
+    const cadre_system_options *const options = job->system->options;
+    cdr_written written = {.component = view->component};
+    if (options->key_count == 0)
+        return view->edits ? bind_written(job, written) : CADRE_OK;
+    uint32_t *keys;
+    cdr_column **columns;
+    CDR_TRY(BIND_NEW(job, keys, uint32_t, options->key_count));
+    CDR_TRY(BIND_NEW(job, columns, cdr_column *, options->key_count));
+    memcpy(keys, options->keys, options->key_count * sizeof *keys);
+    cdr_sort_numbers(keys, options->key_count);
+    view->keys = keys;
+    view->columns = columns;
+    view->key_count = cdr_sorted_unique(keys, options->key_count);
+    for (uint32_t i = 0; i < view->key_count; i++) {
+        CDR_TRY(bind_column(job, term, keys[i], &columns[i]));
+        written.column = columns[i];
+        if (view->edits)
+            CDR_TRY(bind_written(job, written));
+    }
+    return CADRE_OK;
+}
+
+/* With `own_row`, the system writes only the visited entity's value through it. */
+static cadre_status bind_view(bind_job *job, const cdr_term_model *term, bool own_row,
+    cdr_view **result)
+{
+    CDR_TRY(bind_new_view(job, term, result));
+    cdr_view *const view = *result;
+    const cdr_component_model *const model = view->component->model;
+    view->edits = term->kind->writes && !own_row;
+    view->inserts = term->kind->writes & CDR_PRESENCE;
+    if (view->edits)
+        job->bound->splits = false;
+    /* Adding such a value borrows the end of the log to make it in. */
+    if (view->inserts && model->links.count != 0)
+        bind_logged(&job->bound->commands, model->type);
+    if (model->isotope && term->kind->all_keys)
+        return bind_view_keys(job, term, view);
+
+    CDR_TRY(bind_column(job, term, term->key, &view->column));
+    view->base.column = &view->column->head;
+    view->keys = &view->column->key;
+    view->columns = &view->column;
+    view->key_count = 1;
+    const cdr_written written = {view->component, view->column, own_row, .direct = view->edits};
+    return term->kind->writes ? bind_written(job, written) : CADRE_OK;
+}
+
+/* The terms of a system on one column share a tracker. */
+static cadre_status bind_tracker(bind_job *job, const cdr_term_model *term, cdr_tracker **tracker)
+{
+    cdr_inputs *const inputs = &job->bound->inputs;
+    for (uint32_t i = 0; i < inputs->trackers.count; i++) {
+        *tracker = inputs->trackers.items[i];
+        if ((*tracker)->model == &job->store->model->trackers[term->tracker])
+            return CADRE_OK;
+    }
+    cdr_column *column;
+    CDR_TRY(bind_column(job, term, term->key, &column));
+    CDR_TRY(BIND_NEW(job, *tracker, cdr_tracker, 1));
+    cdr_tracker_init(*tracker, job->store, term->tracker, column);
+    return BIND_PUSH(job, &inputs->trackers, *tracker);
+}
+
+/* Whether a term narrows the entities by presence. Every entity has what is required. */
+static bool bind_filters(const bind_job *job, const cdr_term_model *term)
+{
+    return term->kind->filter == CADRE_TERM_WITH ? !bind_component(job, term)->model->required
+                                                 : term->kind->filter != 0;
+}
+
+static cadre_status bind_query(bind_job *job, uint32_t archetype, const cdr_term_model *terms,
+    uint32_t term_count, cdr_query **query)
+{
+    cdr_filter *filters;
+    uint32_t count = 0;
+    CDR_TRY(BIND_NEW(job, filters, cdr_filter, term_count));
+    for (const cdr_term_model *term = terms; term < terms + term_count; term++) {
+        if (bind_filters(job, term))
+            filters[count++] = (cdr_filter){term->kind->filter, term->component, term->key};
+    }
+    return cdr_query_acquire(job->queries, archetype, filters, count, query, job->error);
+}
+
+static cadre_status bind_matches(bind_job *job, const cdr_term_model *term, cadre_slots *list)
+{
+    cdr_inputs *const inputs = &job->bound->inputs;
+    CDR_TRY(BIND_PUSH(job, &inputs->matches, ((cdr_match_term){NULL, list})));
+    return bind_query(job, term->archetype, term->terms, term->term_count,
+        &inputs->matches.items[inputs->matches.count - 1].query);
+}
+
+static cadre_status bind_table(bind_job *job, const cdr_term_model *match, cadre_table *table)
+{
+    const cadre_view **views;
+    CDR_TRY(BIND_NEW(job, views, const cadre_view *, match->term_count));
+    table->archetype.id = match->archetype + 1;
+    table->views = views;
+    for (uint32_t i = 0; i < match->term_count; i++) {
+        cdr_view *view;
+        if (match->terms[i].kind->binding == CDR_BIND_NOTHING)
+            continue;
+        CDR_TRY(bind_view(job, &match->terms[i], false, &view));
+        views[i] = &view->base;
+    }
+    return bind_matches(job, match, &table->matches);
+}
+
+static cadre_status bind_tables(bind_job *job, const cdr_term_model *term, cadre_tables *all)
+{
+    cadre_table *tables;
+    CDR_TRY(BIND_NEW(job, tables, cadre_table, term->term_count));
+    *all = (cadre_tables){tables, term->term_count};
+    for (uint32_t i = 0; i < term->term_count; i++)
+        CDR_TRY(bind_table(job, &term->terms[i], &tables[i]));
+    return CADRE_OK;
+}
+
+static cadre_status bind_commands(bind_job *job, uint32_t archetype)
+{
+    const cdr_model *const model = job->store->model;
+    cdr_commands *const commands = &job->bound->commands;
+    if (!commands->declared) {
+        uint32_t longest = 0;
+        for (uint32_t i = 0; i < model->archetype_count; i++)
+            longest = CDR_MAX(longest, model->archetypes[i].user_count + 1);
+        CDR_TRY(BIND_NEW(job, commands->declared, bool, model->archetype_count));
+        CDR_TRY(BIND_NEW(job, commands->row_values, const void *, longest));
+    }
+    commands->declared[archetype] = commands->logs = true;
+    const cdr_table *const table = &job->store->tables[archetype];
+    for (uint32_t i = 0; i < table->model->user_count; i++)
+        bind_logged(commands, table->components[i].model->type);
+    return CADRE_OK;
+}
+
+static cadre_status bind_cell(bind_job *job, const cdr_term_model *term, void **arg)
+{
+    cdr_cell *const cell = &job->store->cells[term->cell];
+    *arg = cell->values;
+    if (!term->kind->writes || cell->model->links.count == 0)
+        return CADRE_OK;
+    return BIND_PUSH(job, &job->bound->writes.cells, cell);
+}
+
+static cadre_status bind_reduction(bind_job *job, const cdr_term_model *term, uint32_t position)
+{
+    cdr_cell *const global = &job->store->cells[term->cell];
+    const cadre_type *const type = &global->model->type->desc;
+    const size_t alignment = CDR_MAX(type->alignment, CDR_CACHE_LINE);
+    const cdr_reduction reduction = {term->desc, position, global,
+        cdr_round_up(type->size, alignment), {.alignment = alignment}};
+    return BIND_PUSH(job, &job->bound->reductions, reduction);
+}
+
+static cadre_status bind_reader(bind_job *job, const cdr_term_model *term, cadre_events *events)
+{
+    cdr_cell *const cells = job->store->cells;
+    const cdr_event_reader reader = {&cells[term->cell], cells[term->cursor].values, events};
+    return BIND_PUSH(job, &job->bound->inputs.readers, reader);
+}
+
+static cadre_status bind_term(bind_job *job, const cdr_term_model *term, uint32_t position)
+{
+    cdr_bound *const bound = job->bound;
+    void **const arg = &bound->args[position];
+    cdr_view *view;
+    cdr_tracker *tracker;
+    if (term->kind->serial)
+        bound->splits = false;
+    switch (term->kind->binding) {
+    case CDR_BIND_NOTHING:
+        break;
+    case CDR_BIND_ROW:
+        return bind_row(job, term, position);
+    case CDR_BIND_VIEW:
+        CDR_TRY(bind_view(job, term, term->kind->subject == CDR_ON_OWN_ROW, &view));
+        *arg = view;
+        break;
+    case CDR_BIND_ENTITIES:
+        CDR_TRY(bind_new_view(job, term, &view));
+        view->column = view->table->live;
+        view->base.column = &view->column->head;
+        *arg = view;
+        break;
+    case CDR_BIND_HOLDERS:
+        CDR_TRY(bind_new_view(job, term, &view));
+        *arg = view;
+        return BIND_PUSH(job, &bound->inputs.holders, view);
+    case CDR_BIND_MATCHES:
+        CDR_TRY(BIND_NEW(job, *arg, cadre_slots, 1));
+        return bind_matches(job, term, *arg);
+    case CDR_BIND_TABLES:
+        CDR_TRY(BIND_NEW(job, *arg, cadre_tables, 1));
+        return bind_tables(job, term, *arg);
+    case CDR_BIND_CHANGES:
+        CDR_TRY(bind_tracker(job, term, &tracker));
+        *arg = &tracker->changes;
+        break;
+    case CDR_BIND_COMMANDS:
+        return bind_commands(job, term->archetype);
+    case CDR_BIND_CELL:
+        return bind_cell(job, term, arg);
+    case CDR_BIND_PART:
+        CDR_TRY(bind_cell(job, term, arg));
+        return bind_reduction(job, term, position);
+    case CDR_BIND_PARAMS:
+        *arg = (void *)job->system->options->params.data;
+        break;
+    case CDR_BIND_EMITTER:
+        bound->commands.logs = true;
+        bind_logged(&bound->commands, job->store->cells[term->cell].model->type);
+        break;
+    case CDR_BIND_EVENTS:
+        CDR_TRY(BIND_NEW(job, *arg, cadre_events, 1));
+        return bind_reader(job, term, *arg);
+    }
+    return CADRE_OK;
+}
+
+/* The entities come from a tracker if a term narrows them by changes, and else from a query. */
+static cadre_status bind_tests(bind_job *job)
+{
+    cdr_chunks *const chunks = &job->bound->chunks;
+    const cdr_term_model *const terms = job->system->terms;
+    const uint32_t count = job->system->desc->term_count;
+    for (const cdr_term_model *term = terms; term < terms + count; term++) {
+        cdr_tracker *tracker;
+        if (!term->kind->sees || term->kind->subject != CDR_ON_OWN_ROW)
+            continue;
+        CDR_TRY(bind_tracker(job, term, &tracker));
+        CDR_TRY(BIND_PUSH(job, &chunks->tests, ((cdr_row_test){term->kind, tracker, NULL})));
+    }
+    const bool by_changes = chunks->tests.count != 0;
+    for (const cdr_term_model *term = terms; term < terms + count; term++) {
+        cdr_column *column;
+        if (!bind_filters(job, term))
+            continue;
+        CDR_TRY(bind_column(job, term, term->key, &column));
+        CDR_TRY(BIND_PUSH(job, &chunks->tests, ((cdr_row_test){term->kind, NULL, column})));
+    }
+    return by_changes ? CADRE_OK
+                      : bind_query(job, job->system->archetype, terms, count, &chunks->query);
+}
+
+static bool bind_view_reaches(const cdr_view *view, const cdr_component *component,
+    const cdr_column *column)
+{
+    if (view->component != component || view->link != CDR_NONE)
+        return false;
+    for (uint32_t i = 0; i < view->key_count; i++) {
+        if (view->columns[i] == column)
+            return true;
+    }
+    return view->keys == NULL;
+}
+
+/* Whether adding a value through the view runs an initializer that reads the component. */
+static bool bind_view_initializes_from(const cdr_view *view, const cdr_component *component)
+{
+    if (!view->inserts || view->component->model->required)
+        return false;
+    const cdr_initializer *const initializer = view->component->model->initializer;
+    for (uint32_t i = 1; initializer && i < initializer->desc->term_count; i++) {
+        if (initializer->components[i] == component->model->index)
+            return true;
+    }
+    return false;
+}
+
+/* A row that one chunk writes must be out of every other chunk's reach. One way to the column is
+ * the writing term itself, be it a row or a view. */
+static bool bind_is_shared(const bind_job *job, const cdr_written *written)
+{
+    const cdr_chunks *const chunks = &job->bound->chunks;
+    uint32_t views = 0, rows = 0;
+    for (uint32_t i = 0; i < job->views.count; i++)
+        views += bind_view_reaches(job->views.items[i], written->component, written->column);
+    for (uint32_t i = 0; i < chunks->own_rows.count; i++)
+        rows += chunks->own_rows.items[i].column == written->column;
+    return views != 0 && views + rows > 1;
+}
+
+/* The fastest delivery that is safe for one of the visited row's columns. */
+static cdr_delivery bind_delivery(const bind_job *job, const cdr_own_row *own)
+{
+    const cdr_component *const component = bind_component(job, &job->system->terms[own->term]);
+    const cdr_writes *const writes = &job->bound->writes;
+    bool written = false, overlaps = false;
+    for (uint32_t i = 0; i < writes->columns.count; i++)
+        written |= writes->columns.items[i].column == own->column;
+    for (uint32_t i = 0; i < job->views.count; i++) {
+        const cdr_view *const view = job->views.items[i];
+        const bool reaches = bind_view_reaches(view, component, own->column);
+        if (reaches && view->inserts && !component->model->required)
+            return CDR_DELIVER_SINGLE;
+        overlaps |= reaches && (written || view->edits);
+        overlaps |= written && bind_view_initializes_from(view, component);
+    }
+    if (own->column->shape.sparse)
+        return CDR_DELIVER_SINGLE;
+    return overlaps ? CDR_DELIVER_LISTED : CDR_DELIVER_DENSE;
+}
+
+/* Where two terms reach one column, the system gives up threads or vectors to stay correct. */
+static cadre_status bind_overlaps(bind_job *job)
+{
+    cdr_bound *const bound = job->bound;
+    cdr_chunks *const chunks = &bound->chunks;
+    for (uint32_t i = 0; i < bound->writes.columns.count && bound->splits; i++)
+        bound->splits = !bind_is_shared(job, &bound->writes.columns.items[i]);
+    for (uint32_t i = 0; i < chunks->own_rows.count; i++) {
+        const cdr_delivery needed = bind_delivery(job, &chunks->own_rows.items[i]);
+        chunks->delivery = CDR_MAX(chunks->delivery, needed);
+    }
+    if (chunks->delivery == CDR_DELIVER_DENSE)
+        return CADRE_OK;
+    const uint32_t count = chunks->delivery == CDR_DELIVER_LISTED ? CDR_LISTED_ROWS : 1;
+    CDR_TRY(BIND_NEW(job, chunks->counting, uint32_t, count));
+    for (uint32_t i = 0; i < count; i++)
+        chunks->counting[i] = i;
+    return CADRE_OK;
+}
+
+cadre_status cdr_bind(cdr_bound *bound, const cdr_parts *parts, const cdr_system_model *system,
+    cdr_arena *arena, cadre_error *error)
+{
+    cdr_store *const store = parts->store;
+    cdr_table *const table =
+        system->archetype != CDR_NONE ? &store->tables[system->archetype] : NULL;
+    *bound = (cdr_bound){.chunks = {system->desc, table, .grain = system->options->grain},
+        .inputs.refs = parts->refs,
+        .writes = {store, .system = system->name},
+        .commands = {system, .alignment = CDR_CACHE_LINE},
+        .splits = table != NULL};
+    bind_job job = {bound, system, store, parts->queries, arena,
+        {bind_allocate, bind_abandon, .context = arena}, .error = error};
+    CDR_TRY(BIND_NEW(&job, bound->args, void *, system->desc->term_count));
+    for (uint32_t i = 0; i < system->desc->term_count; i++)
+        CDR_TRY(bind_term(&job, &system->terms[i], i));
+    if (!table)
+        return CADRE_OK;
+    CDR_TRY(bind_tests(&job));
+    return bind_overlaps(&job);
+}
+
+void cdr_unbind(cdr_bound *bound, const cadre_allocator *allocator)
+{
+    if (bound->chunks.query)
+        cdr_query_release(bound->chunks.query);
+    for (uint32_t i = 0; i < bound->inputs.matches.count; i++) {
+        if (bound->inputs.matches.items[i].query)
+            cdr_query_release(bound->inputs.matches.items[i].query);
+    }
+    for (uint32_t i = 0; i < bound->inputs.trackers.count; i++)
+        cdr_tracker_free(bound->inputs.trackers.items[i]);
+    for (uint32_t i = 0; i < bound->reductions.count; i++)
+        cdr_buffer_free(&bound->reductions.items[i].parts, allocator);
+    for (uint32_t i = 0; i < bound->pins.count; i++)
+        bound->pins.items[i]->pins--;
+    CDR_ARRAY_FREE(allocator, &bound->chunks.tested);
+    CDR_ARRAY_FREE(allocator, &bound->commands.spans);
+    CDR_ARRAY_FREE(allocator, &bound->commands.provisional.births);
+}

@@ -1,0 +1,163 @@
+#include "system/chunks.h"
+
+#include "base/sorted.h"
+
+/* Without a grain, matches are cut into this many chunks, within the two bounds below. Reductions
+ * round by chunk, so changing any of the three changes results. */
+#define CHUNKS_WANTED 16U
+#define CHUNKS_MIN_ROWS 512U
+#define CHUNKS_MAX_ROWS 16384U
+
+static bool chunks_contain(const cdr_slot_array *list, uint32_t slot)
+{
+    return cdr_sorted_contain(list->items, list->count, slot);
+}
+
+/* Whether a slot passes every test but the first, which gave it. */
+static bool chunks_pass(const cdr_chunks *chunks, uint32_t slot)
+{
+    bool wants_any = false;
+    bool has_any = false;
+    for (uint32_t i = 1; i < chunks->tests.count; i++) {
+        const cdr_row_test *const test = &chunks->tests.items[i];
+        if (test->tracker) {
+            if (!chunks_contain(&test->tracker->added, slot) &&
+                (!(test->kind->sees & CDR_SEES_CHANGED) ||
+                    !chunks_contain(&test->tracker->changed, slot)))
+                return false;
+        } else if (test->kind->filter == CADRE_TERM_ANY) {
+            wants_any = true;
+            has_any = has_any || cdr_column_has(test->column, slot);
+        } else if (cdr_column_has(test->column, slot) != (test->kind->filter == CADRE_TERM_WITH)) {
+            return false;
+        }
+    }
+    return has_any == wants_any;
+}
+
+/* Costs what changed, where a query would cost what matches. */
+static cadre_status chunks_match_changes(cdr_chunks *chunks, cadre_error *error)
+{
+    const cdr_row_test *const first = &chunks->tests.items[0];
+    const cdr_slot_array *const added = &first->tracker->added;
+    const uint32_t *const changed = first->tracker->changed.items;
+    const uint32_t changed_count =
+        first->kind->sees & CDR_SEES_CHANGED ? first->tracker->changed.count : 0;
+    if (!CDR_RESERVE(&chunks->table->store->allocator, &chunks->tested,
+            (uint64_t)added->count + changed_count))
+        return CDR_NO_MEMORY(error, "listing changed entities");
+
+    uint32_t count = 0;
+    for (uint32_t a = 0, c = 0; a < added->count || c < changed_count;) {
+        const bool is_new =
+            c == changed_count || (a < added->count && added->items[a] < changed[c]);
+        const uint32_t slot = is_new ? added->items[a++] : changed[c++];
+        if (chunks_pass(chunks, slot))
+            chunks->tested.items[count++] = slot;
+    }
+    chunks->matches = (cdr_matches){.count = count, .slots = chunks->tested.items};
+    return CADRE_OK;
+}
+
+cadre_status cdr_chunks_cut(cdr_chunks *chunks, cadre_error *error)
+{
+    if (chunks->query) {
+        const cdr_matches *matches;
+        CDR_TRY(cdr_query_matches_for_system(chunks->query, &matches, error));
+        chunks->matches = *matches;
+    } else if (chunks->table) {
+        CDR_TRY(chunks_match_changes(chunks, error));
+    } else {
+        chunks->matches.count = 1;
+    }
+    const uint32_t count = chunks->matches.count;
+    uint32_t rows = chunks->grain;
+    if (rows == 0) {
+        rows = (count + CHUNKS_WANTED - 1) / CHUNKS_WANTED;
+        rows = CDR_MIN(CDR_MAX(rows, CHUNKS_MIN_ROWS), CHUNKS_MAX_ROWS);
+    }
+    chunks->rows_each = rows;
+    chunks->count = count <= rows ? count != 0 : (count - 1) / rows + 1;
+    return CADRE_OK;
+}
+
+/* For columns that are all dense. */
+static void chunks_call(const cdr_chunks *chunks, cdr_lane *lane, uint32_t first, uint32_t count,
+    const uint32_t *rows)
+{
+    for (uint32_t i = 0; i < chunks->own_rows.count; i++) {
+        const cdr_own_row *const own = &chunks->own_rows.items[i];
+        lane->args[own->term] =
+            (unsigned char *)own->column->head.values + (size_t)first * own->size;
+    }
+    lane->chunk.first = first;
+    lane->chunk.count = count;
+    lane->chunk.rows = rows;
+    chunks->desc->run(&lane->chunk);
+}
+
+/* Skips the entity if a view has removed one of its values since the run began. */
+static void chunks_call_single(const cdr_chunks *chunks, cdr_lane *lane, uint32_t slot)
+{
+    for (uint32_t i = 0; i < chunks->own_rows.count; i++) {
+        const cdr_own_row *const own = &chunks->own_rows.items[i];
+        lane->args[own->term] = cdr_column_find(own->column, slot);
+        if (!lane->args[own->term])
+            return;
+    }
+    lane->chunk.first = slot;
+    lane->chunk.count = 1;
+    lane->chunk.rows = chunks->counting;
+    chunks->desc->run(&lane->chunk);
+}
+
+static void chunks_visit_run(const cdr_chunks *chunks, cdr_lane *lane, uint32_t first,
+    uint32_t count)
+{
+    switch (chunks->delivery) {
+    case CDR_DELIVER_DENSE:
+        chunks_call(chunks, lane, first, count, NULL);
+        break;
+    case CDR_DELIVER_LISTED:
+        for (uint32_t done = 0; done < count; done += CDR_LISTED_ROWS)
+            chunks_call(chunks, lane, first + done, CDR_MIN(count - done, CDR_LISTED_ROWS),
+                chunks->counting);
+        break;
+    case CDR_DELIVER_SINGLE:
+        for (uint32_t i = 0; i < count; i++)
+            chunks_call_single(chunks, lane, first + i);
+        break;
+    }
+}
+
+static uint64_t chunks_matches_before(const void *runs, uint32_t index)
+{
+    return ((const cdr_run *)runs)[index].before;
+}
+
+void cdr_chunks_run(const cdr_chunks *chunks, uint32_t chunk, cdr_lane *lane)
+{
+    const cdr_matches *const matches = &chunks->matches;
+    uint32_t from = chunk * chunks->rows_each;
+    uint32_t count = CDR_MIN(chunks->rows_each, matches->count - from);
+    lane->chunk.context = chunks->desc->context;
+    if (!chunks->table) {
+        chunks->desc->run(&lane->chunk);
+    } else if (matches->runs) {
+        /* Match number `from` is in the last run that starts at or before it. */
+        const uint32_t started =
+            cdr_search(matches->runs, matches->run_count, from + 1ULL, chunks_matches_before);
+        for (const cdr_run *run = &matches->runs[started - 1]; count != 0; run++) {
+            const uint32_t skipped = from - run->before;
+            const uint32_t taken = CDR_MIN(count, run->count - skipped);
+            chunks_visit_run(chunks, lane, run->first + skipped, taken);
+            from += taken;
+            count -= taken;
+        }
+    } else if (chunks->delivery == CDR_DELIVER_SINGLE) {
+        for (uint32_t i = 0; i < count; i++)
+            chunks_call_single(chunks, lane, matches->slots[from + i]);
+    } else {
+        chunks_call(chunks, lane, 0, count, matches->slots + from);
+    }
+}

@@ -1,0 +1,64 @@
+/* Which entities a run visits, how they are cut into chunks, and how those reach the callback. The
+ * cut follows from the matches alone, never from the threads, since results are merged by chunk. */
+#ifndef CDR_CHUNKS_H
+#define CDR_CHUNKS_H
+
+#include "query/queries.h"
+#include "system/lane.h"
+#include "system/tracking.h"
+
+/* A column whose visited row is an argument. */
+typedef struct cdr_own_row {
+    cdr_column *column;
+    uint32_t term, size;
+} cdr_own_row;
+
+/* What a term asks of a visited entity: a change that a tracker sees, or else a presence. */
+typedef struct cdr_row_test {
+    const cdr_term_kind *kind;
+    const cdr_tracker *tracker;
+    const cdr_column *column;
+} cdr_row_test;
+
+/* How rows are handed to the callback, from the fastest way to the safest. */
+typedef enum cdr_delivery {
+    CDR_DELIVER_DENSE,  /* runs without a list of rows */
+    CDR_DELIVER_LISTED, /* always with one, since another argument may overlap the rows */
+    CDR_DELIVER_SINGLE  /* one at a time: a column is sparse, or a view may remove a later row */
+} cdr_delivery;
+
+/* How many rows of a run one call gets under CDR_DELIVER_LISTED. */
+#define CDR_LISTED_ROWS 512U
+
+typedef struct cdr_chunks {
+    const cadre_system_desc *desc; /* its function may be rebound */
+    cdr_table *table;              /* NULL if the system runs once */
+    uint32_t grain;
+    cdr_delivery delivery;
+    uint32_t *counting; /* 0, 1, 2, ...: the list of rows for a run */
+    CDR_ARRAY(cdr_own_row) own_rows;
+    CDR_ARRAY(cdr_row_test) tests; /* those on changes first */
+    cdr_query *query;              /* stands for the tests, unless one is on changes */
+
+    /* The prepared run. */
+    cdr_slot_array tested;
+    cdr_matches matches;
+    uint32_t count, rows_each;
+} cdr_chunks;
+
+/* Finds the matches and cuts them. The trackers have collected. */
+cadre_status cdr_chunks_cut(cdr_chunks *chunks, cadre_error *error);
+
+/* Calls the system for one chunk, as many times as its rows need. */
+void cdr_chunks_run(const cdr_chunks *chunks, uint32_t chunk, cdr_lane *lane);
+
+/* Whether the prepared run is at most one call. */
+static inline bool cdr_chunks_are_one_call(const cdr_chunks *chunks)
+{
+    if (!chunks->table || chunks->count == 0)
+        return true;
+    return chunks->count == 1 && chunks->delivery == CDR_DELIVER_DENSE &&
+           (chunks->matches.slots || chunks->matches.run_count == 1);
+}
+
+#endif

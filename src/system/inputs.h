@@ -1,0 +1,54 @@
+/* What a run reads that is worked out for it beforehand: matches, holders, changes and events.
+ *
+ * Changes and events are used up by being seen. So all that can fail comes first, in collect and
+ * refresh, and only commit moves a shadow or a cursor: a run that cannot start misses nothing. */
+#ifndef CDR_INPUTS_H
+#define CDR_INPUTS_H
+
+#include "query/queries.h"
+#include "system/tracking.h"
+#include "system/view.h"
+
+/* A query, and the list that the system reads. */
+typedef struct cdr_match_term {
+    cdr_query *query;
+    cadre_slots *list;
+} cdr_match_term;
+
+typedef struct cdr_event_reader {
+    cdr_cell *queue;
+    uint32_t *cursor; /* how many events at the queue's front it has seen */
+    cadre_events *events;
+} cdr_event_reader;
+
+typedef struct cdr_inputs {
+    cdr_refs *refs;
+    CDR_ARRAY(cdr_match_term) matches;
+    CDR_ARRAY(cdr_view *) holders;
+    CDR_ARRAY(cdr_tracker *) trackers;
+    CDR_ARRAY(cdr_event_reader) readers;
+} cdr_inputs;
+
+static inline bool cdr_inputs_any(const cdr_inputs *inputs)
+{
+    return inputs->matches.count || inputs->holders.count || inputs->trackers.count ||
+           inputs->readers.count;
+}
+
+/* Lists the changes, which may decide whether there is anything to visit. */
+cadre_status cdr_inputs_collect(const cdr_inputs *inputs, cadre_error *error);
+
+/* Brings matches and holders up to date, for a run that visits something. */
+cadre_status cdr_inputs_refresh(const cdr_inputs *inputs, cadre_error *error);
+
+/* One of these two follows collect. The second also receives. */
+void cdr_inputs_cancel(const cdr_inputs *inputs);
+void cdr_inputs_commit(const cdr_inputs *inputs);
+
+/* Gives each reader its unseen events, and marks them as seen. */
+void cdr_inputs_receive(const cdr_inputs *inputs);
+
+/* After the run: drops what it was shown of removed values. */
+void cdr_inputs_release(const cdr_inputs *inputs);
+
+#endif

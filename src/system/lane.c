@@ -1,0 +1,29 @@
+#include "system/lane.h"
+
+bool cdr_lanes_create(cdr_lanes *lanes, uint32_t count, const cdr_lane *model, uint32_t arg_count,
+    cdr_arena *arena)
+{
+    /* A lane's arguments lie just before its chunk, and lanes share no cache line. */
+    const size_t arg_bytes = cdr_round_up(arg_count * sizeof(void *), CDR_ALIGNMENT);
+    const size_t bytes = cdr_round_up(arg_bytes + sizeof(cdr_lane), CDR_CACHE_LINE);
+    unsigned char *block = cdr_arena_allocate(arena, cdr_bytes(count, bytes), CDR_CACHE_LINE);
+    lanes->items = CDR_ARENA_NEW(arena, cdr_lane *, count);
+    if (!block || !lanes->items)
+        return false;
+    for (; lanes->count < count; block += bytes) {
+        cdr_lane *const lane = (cdr_lane *)(void *)(block + arg_bytes);
+        *lane = *model;
+        lane->chunk.args = lane->args = memcpy(block, model->args, arg_count * sizeof(void *));
+        lane->chunk.directory = &lane->directory;
+        lane->directory = lane->store->directory;
+        lane->open_batch = CDR_NO_BATCH;
+        lanes->items[lanes->count++] = lane;
+    }
+    return true;
+}
+
+void cdr_lanes_free(cdr_lanes *lanes)
+{
+    for (uint32_t i = 0; i < lanes->count; i++)
+        cdr_buffer_free(&lanes->items[i]->log, &lanes->items[i]->store->allocator);
+}

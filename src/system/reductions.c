@@ -1,0 +1,54 @@
+#include "system/reductions.h"
+
+#include "types/value.h"
+
+static void *reduction_part(const cdr_reduction *reduction, uint32_t chunk)
+{
+    return reduction->parts.bytes + chunk * reduction->stride;
+}
+
+cadre_status cdr_reductions_reserve(const cdr_reductions *reductions, uint32_t chunks,
+    const cadre_allocator *allocator, cadre_error *error)
+{
+    for (uint32_t i = 0; i < reductions->count; i++) {
+        cdr_reduction *const reduction = &reductions->items[i];
+        const size_t size = cdr_bytes(chunks, reduction->stride);
+        if (size > reduction->parts.capacity &&
+            !cdr_buffer_grow(&reduction->parts, allocator, 0, size))
+            return CDR_FAIL(error, CADRE_ERROR_MEMORY, "out of memory while reducing into %s",
+                reduction->global->model->name);
+    }
+    return CADRE_OK;
+}
+
+void cdr_reductions_start(const cdr_reductions *reductions, uint32_t chunk, void **args)
+{
+    for (uint32_t i = 0; i < reductions->count; i++) {
+        const cdr_reduction *const reduction = &reductions->items[i];
+        void *const part = reduction_part(reduction, chunk);
+        memset(part, 0, reduction->global->model->type->desc.size);
+        if (reduction->term->start)
+            reduction->term->start(part);
+        args[reduction->position] = part;
+    }
+}
+
+void cdr_reductions_merge(const cdr_reductions *reductions, uint32_t chunks,
+    const cdr_provisional *provisional, cdr_failure *failure)
+{
+    for (uint32_t chunk = 0; chunk < chunks; chunk++) {
+        for (uint32_t i = 0; i < reductions->count; i++) {
+            const cdr_reduction *const reduction = &reductions->items[i];
+            const cdr_cell_model *const global = reduction->global->model;
+            void *const part = reduction_part(reduction, chunk);
+            /* Before the merge, which may compare references. */
+            if (global->links.count != 0 &&
+                !cdr_provisional_settle(provisional, &global->links, part))
+                (void)CDR_FAILURE(failure, NULL, CADRE_ERROR_REFERENCE,
+                    "a part of %s refers to an entity that was not created", global->name);
+            reduction->term->merge(reduction->global->values, part);
+            if (global->type->owned)
+                cdr_value_drop(global->type, part, 1);
+        }
+    }
+}

@@ -1,0 +1,23 @@
+/* What lies behind a cadre_view. */
+#ifndef CDR_VIEW_H
+#define CDR_VIEW_H
+
+#include "refs/refs.h"
+
+#include <cadre/chunk.h>
+
+typedef struct cdr_view {
+    cadre_view base;
+    cdr_column *column;       /* NULL if it reaches several keys of an isotope, and for HOLDERS */
+    cdr_component *component; /* NULL for ENTITIES */
+    cdr_table *table;
+    /* The keys that it reaches, ascending, and their columns. NULL: every key. */
+    const uint32_t *keys;
+    cdr_column *const *columns;
+    uint32_t key_count;
+    bool edits, inserts;
+    uint32_t link;          /* HOLDERS; else CDR_NONE */
+    const cdr_index *index; /* HOLDERS */
+} cdr_view;
+
+#endif
