@@ -3,7 +3,7 @@
 #ifndef CADRE_TYPED_ACROSS_H
 #define CADRE_TYPED_ACROSS_H
 
-#include "families.h"
+#include "terms.h"
 
 /** `CADRE_MATCH_ACROSS(var, terms...)` is a term. Its own terms are CADRE_READ_AS, CADRE_WRITE_AS,
  * and filters, which go by name. It gives `{const cadre_table *tables; uint32_t count;}`, with a

@@ -9,7 +9,7 @@
  * | SHARED | globals, reductions, local state, parameters | one pointer for all rows |
  * | HELD | views, lists and handles | one small struct for all rows |
  *
- * SHARED and HELD terms belong to a family, whose macros are in families.h. */
+ * SHARED and HELD terms each have a form, whose macros are in terms.h. */
 #ifndef CADRE_TYPED_PHASES_H
 #define CADRE_TYPED_PHASES_H
 
@@ -84,30 +84,30 @@
     , (CADRE_IMPL_VALUE(A, c) *)cadre_impl_view_find(&CADRE_IMPL_BOUND(var), \
           CADRE_IMPL_TRAITS(A, c), sizeof(CADRE_IMPL_VALUE(A, c)), 0, cadre_impl_self.slot)
 
-#define CADRE_IMPL_SHARED_PRELUDE(S, A, family, var, access, ...) \
-    family##_PRELUDE(CADRE_IMPL_IN(term, S, var), __VA_ARGS__)
-#define CADRE_IMPL_SHARED_TERM(S, A, family, var, access, ...) \
-    family##_TERM(CADRE_IMPL_IN(term, S, var), __VA_ARGS__)
-#define CADRE_IMPL_SHARED_PARAMETER(S, A, family, var, access, T, ...) \
+#define CADRE_IMPL_SHARED_PRELUDE(S, A, form, var, access, ...) \
+    form##_PRELUDE(CADRE_IMPL_IN(term, S, var), __VA_ARGS__)
+#define CADRE_IMPL_SHARED_TERM(S, A, form, var, access, ...) \
+    form##_TERM(CADRE_IMPL_IN(term, S, var), __VA_ARGS__)
+#define CADRE_IMPL_SHARED_PARAMETER(S, A, form, var, access, T, ...) \
     , CADRE_IMPL_UNUSED access##_CONST T *var
-#define CADRE_IMPL_SHARED_LOOP_PARAMETER(A, loop, family, var, access, T, ...) \
+#define CADRE_IMPL_SHARED_LOOP_PARAMETER(A, loop, form, var, access, T, ...) \
     , access##_CONST T *__restrict CADRE_IMPL_BOUND(var)
-#define CADRE_IMPL_SHARED_LOOP_ARGUMENT(A, skip, i, family, var, access, T, ...) \
+#define CADRE_IMPL_SHARED_LOOP_ARGUMENT(A, skip, i, form, var, access, T, ...) \
     , (T *)CADRE_IMPL_GIVEN(i)
 #define CADRE_IMPL_SHARED_BINDING(...)
-#define CADRE_IMPL_SHARED_ARGUMENT(A, family, var, ...) , CADRE_IMPL_BOUND(var)
+#define CADRE_IMPL_SHARED_ARGUMENT(A, form, var, ...) , CADRE_IMPL_BOUND(var)
 
-#define CADRE_IMPL_HELD_PRELUDE(S, A, family, var, ...) \
-    family##_PRELUDE(CADRE_IMPL_IN(term, S, var), __VA_ARGS__)
-#define CADRE_IMPL_HELD_TERM(S, A, family, var, ...) \
-    family##_TERM(CADRE_IMPL_IN(term, S, var), __VA_ARGS__)
-#define CADRE_IMPL_HELD_PARAMETER(S, A, family, var, ...) \
+#define CADRE_IMPL_HELD_PRELUDE(S, A, form, var, ...) \
+    form##_PRELUDE(CADRE_IMPL_IN(term, S, var), __VA_ARGS__)
+#define CADRE_IMPL_HELD_TERM(S, A, form, var, ...) \
+    form##_TERM(CADRE_IMPL_IN(term, S, var), __VA_ARGS__)
+#define CADRE_IMPL_HELD_PARAMETER(S, A, form, var, ...) \
     , CADRE_IMPL_UNUSED const CADRE_IMPL_IN(term, S, var) var
 #define CADRE_IMPL_HELD_LOOP_PARAMETER(...)
 #define CADRE_IMPL_HELD_LOOP_ARGUMENT(...)
-#define CADRE_IMPL_HELD_BINDING(S, i, family, var, ...) \
-    const CADRE_IMPL_IN(term, S, var) CADRE_IMPL_BOUND(var) = family##_VALUE(i, __VA_ARGS__);
-#define CADRE_IMPL_HELD_ARGUMENT(A, family, var, ...) , CADRE_IMPL_BOUND(var)
+#define CADRE_IMPL_HELD_BINDING(S, i, form, var, ...) \
+    const CADRE_IMPL_IN(term, S, var) CADRE_IMPL_BOUND(var) = form##_VALUE(i, __VA_ARGS__);
+#define CADRE_IMPL_HELD_ARGUMENT(A, form, var, ...) , CADRE_IMPL_BOUND(var)
 
 /* The phases over the filters of a CADRE_MATCH. They run while its tuple is being made. */
 #define CADRE_IMPL_NESTED_CHECK(A, i, shape, term_kind, c, term_key, keyed) \

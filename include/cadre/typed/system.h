@@ -4,7 +4,6 @@
 #ifndef CADRE_TYPED_SYSTEM_H
 #define CADRE_TYPED_SYSTEM_H
 
-#include "families.h"
 #include "terms.h"
 
 /** `CADRE_EACH(name, A, terms...) {...}` runs for each entity of `A` that its terms match, in slot
