@@ -2,7 +2,7 @@
 
 #include "base/atomic.h"
 #include "base/clock.h"
-#include "schedule/quote.h"
+#include "schedule/document.h"
 
 typedef struct timeline_span {
     uint64_t start, length;

@@ -7,11 +7,11 @@
 
 /* In nanoseconds: a system that is over before an invitation could be sent, and the work that is
  * worth a thread for which there is no core. */
-#define EXECUTE_BRIEF 1000U
-#define EXECUTE_CROWDED_WORTH 2000000U
+#define EXECUTOR_BRIEF 1000U
+#define EXECUTOR_CROWDED_WORTH 2000000U
 
 /* One system in one tick. It has a cache line to itself, because threads race for `next`. */
-typedef struct execute_task {
+typedef struct executor_task {
     _Alignas(CDR_CACHE_LINE) uint32_t next; /* atomic: the first chunk that nobody has taken */
     uint32_t chunks;
     uint32_t waits;
@@ -19,7 +19,7 @@ typedef struct execute_task {
     uint32_t seats; /* its share of `spare_seats` */
     uint64_t work;  /* its share of `spare_work` */
     bool skipped;
-} execute_task;
+} executor_task;
 
 struct cdr_executor {
     cdr_schedule *schedule;
@@ -29,7 +29,7 @@ struct cdr_executor {
 
     cdr_mutex lock; /* guards all that follows, and the samples' times */
     cdr_condition roused;
-    execute_task *tasks;
+    executor_task *tasks;
     /* Sets of positions: may start anywhere; may start on the calling thread; has chunks left. */
     uint64_t *ready, *pinned, *open;
     uint32_t unfinished;
@@ -41,14 +41,14 @@ struct cdr_executor {
 };
 
 /* A span that has begun. */
-typedef struct execute_span {
+typedef struct executor_span {
     cadre_span named;
     uint64_t start;
-} execute_span;
+} executor_span;
 
-static execute_span execute_begin(const cdr_schedule *schedule, uint32_t position, uint32_t lane)
+static executor_span executor_begin(const cdr_schedule *schedule, uint32_t position, uint32_t lane)
 {
-    execute_span span = {{schedule->plan.steps[position].system->name, position, lane}, 0};
+    executor_span span = {{schedule->plan.steps[position].system->name, position, lane}, 0};
     if (schedule->profiler.begin)
         schedule->profiler.begin(schedule->profiler.context, &span.named);
     span.start = cdr_nanoseconds();
@@ -56,7 +56,7 @@ static execute_span execute_begin(const cdr_schedule *schedule, uint32_t positio
 }
 
 /* Ends the span, and takes the lock. */
-static void execute_end(cdr_executor *executor, const execute_span *span)
+static void executor_end(cdr_executor *executor, const executor_span *span)
 {
     const cdr_schedule *const schedule = executor->schedule;
     const uint64_t end = cdr_nanoseconds();
@@ -69,14 +69,15 @@ static void execute_end(cdr_executor *executor, const execute_span *span)
     schedule->samples[span->named.position].nanoseconds += end - span->start;
 }
 
-static uint64_t execute_cost(const cdr_executor *executor, uint32_t position)
+static uint64_t executor_cost(const cdr_executor *executor, uint32_t position)
 {
     const cdr_schedule *const schedule = executor->schedule;
     return schedule->parts.always_parallel ? CDR_COST_UNKNOWN : schedule->costs[position];
 }
 
 /* Replaces what a task offers to other threads. */
-static void execute_offer(cdr_executor *executor, execute_task *task, uint32_t seats, uint64_t work)
+static void executor_offer(cdr_executor *executor, executor_task *task, uint32_t seats,
+    uint64_t work)
 {
     executor->spare_seats = executor->spare_seats - task->seats + seats;
     executor->spare_work = executor->spare_work - task->work + work;
@@ -84,31 +85,31 @@ static void execute_offer(cdr_executor *executor, execute_task *task, uint32_t s
     task->work = work;
 }
 
-static void execute_make_ready(cdr_executor *executor, uint32_t position)
+static void executor_make_ready(cdr_executor *executor, uint32_t position)
 {
-    execute_task *const task = &executor->tasks[position];
+    executor_task *const task = &executor->tasks[position];
     if (!task->skipped && executor->lanes > 1 && executor->schedule->plan.steps[position].pinned) {
         cdr_bits_set(executor->pinned, position);
         return;
     }
     cdr_bits_set(executor->ready, position);
     if (!task->skipped)
-        execute_offer(executor, task, 1, execute_cost(executor, position));
+        executor_offer(executor, task, 1, executor_cost(executor, position));
 }
 
-static void execute_release(cdr_executor *executor, uint32_t position)
+static void executor_release(cdr_executor *executor, uint32_t position)
 {
     const cdr_plan *const plan = &executor->schedule->plan;
     for (uint32_t i = plan->steps[position].first_edge; i != CDR_NONE;) {
         const cdr_edge *const edge = &plan->edges.items[i];
         if (--executor->tasks[edge->to].waits == 0)
-            execute_make_ready(executor, edge->to);
+            executor_make_ready(executor, edge->to);
         i = edge->next;
     }
     executor->unfinished--;
 }
 
-static uint32_t execute_first(const cdr_executor *executor, const uint64_t *set)
+static uint32_t executor_first(const cdr_executor *executor, const uint64_t *set)
 {
     for (uint32_t i = 0; i < cdr_word_count(executor->count); i++)
         if (set[i] != 0)
@@ -118,11 +119,11 @@ static uint32_t execute_first(const cdr_executor *executor, const uint64_t *set)
 
 /* Rouses the calling thread if it waits and there is a reason. Returns whether it will take a seat
  * that a helper could have had. */
-static bool execute_rouse(cdr_executor *executor)
+static bool executor_rouse(cdr_executor *executor)
 {
     if (!executor->waiting)
         return false;
-    const bool pinned = execute_first(executor, executor->pinned) != CDR_NONE;
+    const bool pinned = executor_first(executor, executor->pinned) != CDR_NONE;
     if (!pinned && executor->unfinished > 0 && executor->spare_seats == 0)
         return false;
     executor->waiting = false;
@@ -132,14 +133,14 @@ static bool execute_rouse(cdr_executor *executor)
 }
 
 /* Drops the lock, and calls for the threads that the spare work is worth. */
-static void execute_call_helpers(cdr_executor *executor, uint32_t lane, uint64_t own_cost)
+static void executor_call_helpers(cdr_executor *executor, uint32_t lane, uint64_t own_cost)
 {
     uint64_t count = 0;
-    const bool roused = execute_rouse(executor);
-    if (own_cost >= EXECUTE_BRIEF && executor->spare_seats > 0) {
+    const bool roused = executor_rouse(executor);
+    if (own_cost >= EXECUTOR_BRIEF && executor->spare_seats > 0) {
         const uint32_t idle_cores = executor->cores - CDR_MIN(executor->busy, executor->cores);
         count = CDR_MIN(executor->spare_work / CDR_HELPER_WORTH, idle_cores);
-        count = CDR_MAX(count, executor->spare_work / EXECUTE_CROWDED_WORTH);
+        count = CDR_MAX(count, executor->spare_work / EXECUTOR_CROWDED_WORTH);
         count = CDR_MIN(count, CDR_MIN(executor->spare_seats, executor->lanes - executor->busy));
         count -= roused && count > 0;
     }
@@ -147,7 +148,7 @@ static void execute_call_helpers(cdr_executor *executor, uint32_t lane, uint64_t
     cdr_workers_invite(executor->schedule->parts.workers, lane, (uint32_t)count);
 }
 
-static uint32_t execute_prepare(cdr_executor *executor, cdr_runner *runner)
+static uint32_t executor_prepare(cdr_executor *executor, cdr_runner *runner)
 {
     cdr_mutex_lock(&executor->preparing);
     const uint32_t chunks = cdr_runner_prepare(runner);
@@ -155,7 +156,7 @@ static uint32_t execute_prepare(cdr_executor *executor, cdr_runner *runner)
     return chunks;
 }
 
-static bool execute_finish(cdr_executor *executor, uint32_t position, cdr_runner *runner)
+static bool executor_finish(cdr_executor *executor, uint32_t position, cdr_runner *runner)
 {
     if (cdr_runner_finish(runner) == CADRE_OK)
         return true;
@@ -163,61 +164,61 @@ static bool execute_finish(cdr_executor *executor, uint32_t position, cdr_runner
     return false;
 }
 
-static bool execute_alone(cdr_executor *executor, uint32_t position, cdr_runner *runner,
+static bool executor_alone(cdr_executor *executor, uint32_t position, cdr_runner *runner,
     uint32_t chunks)
 {
     for (uint32_t i = 0; i < chunks; i++)
         cdr_runner_chunk(runner, i, 0);
-    return execute_finish(executor, position, runner);
+    return executor_finish(executor, position, runner);
 }
 
 /* Runs chunks of an open system as one of its crew, and finishes it if the others have left. Like
  * the next two, it returns with the lock held. */
-static void execute_share(cdr_executor *executor, const execute_span *span)
+static void executor_share(cdr_executor *executor, const executor_span *span)
 {
     const uint32_t position = span->named.position;
-    execute_task *const task = &executor->tasks[position];
+    executor_task *const task = &executor->tasks[position];
     cdr_runner *const runner = executor->schedule->turns[position].runner;
     for (uint32_t i; (i = cdr_atomic_add32(&task->next, 1)) < task->chunks;)
         cdr_runner_chunk(runner, i, span->named.thread);
-    execute_end(executor, span);
+    executor_end(executor, span);
     cdr_bits_clear(executor->open, position);
-    execute_offer(executor, task, 0, 0);
+    executor_offer(executor, task, 0, 0);
     if (--task->crew > 0)
         return;
     cdr_mutex_unlock(&executor->lock);
-    const execute_span last = execute_begin(executor->schedule, position, span->named.thread);
-    execute_finish(executor, position, runner);
-    execute_end(executor, &last);
-    execute_release(executor, position);
+    const executor_span last = executor_begin(executor->schedule, position, span->named.thread);
+    executor_finish(executor, position, runner);
+    executor_end(executor, &last);
+    executor_release(executor, position);
 }
 
-static void execute_join(cdr_executor *executor, uint32_t position, uint32_t lane)
+static void executor_join(cdr_executor *executor, uint32_t position, uint32_t lane)
 {
-    execute_task *const task = &executor->tasks[position];
+    executor_task *const task = &executor->tasks[position];
     task->crew++;
-    execute_offer(executor, task, task->seats - (task->seats > 0),
+    executor_offer(executor, task, task->seats - (task->seats > 0),
         task->work - CDR_MIN(task->work, CDR_HELPER_WORTH));
-    execute_call_helpers(executor, lane, execute_cost(executor, position));
-    const execute_span span = execute_begin(executor->schedule, position, lane);
-    execute_share(executor, &span);
+    executor_call_helpers(executor, lane, executor_cost(executor, position));
+    const executor_span span = executor_begin(executor->schedule, position, lane);
+    executor_share(executor, &span);
 }
 
-static void execute_start(cdr_executor *executor, uint32_t position, uint32_t lane)
+static void executor_start(cdr_executor *executor, uint32_t position, uint32_t lane)
 {
     cdr_schedule *const schedule = executor->schedule;
-    execute_task *const task = &executor->tasks[position];
+    executor_task *const task = &executor->tasks[position];
     cdr_runner *const runner = schedule->turns[position].runner;
     cdr_runner *const condition = cdr_runner_condition(runner);
-    const uint64_t cost = execute_cost(executor, position);
-    execute_offer(executor, task, 0, 0);
-    execute_call_helpers(executor, lane, cost);
+    const uint64_t cost = executor_cost(executor, position);
+    executor_offer(executor, task, 0, 0);
+    executor_call_helpers(executor, lane, cost);
 
-    const execute_span span = execute_begin(schedule, position, lane);
+    const executor_span span = executor_begin(schedule, position, lane);
     if (!condition ||
-        (execute_alone(executor, position, condition, execute_prepare(executor, condition)) &&
+        (executor_alone(executor, position, condition, executor_prepare(executor, condition)) &&
             cdr_runner_verdict(condition))) {
-        const uint32_t chunks = execute_prepare(executor, runner);
+        const uint32_t chunks = executor_prepare(executor, runner);
         schedule->samples[position].ran = true;
         schedule->samples[position].rows = chunks > 0 ? cdr_runner_rows(runner) : 0;
         if (chunks > 1 && executor->lanes > 1 && cost >= CDR_HELPER_WORTH &&
@@ -226,54 +227,54 @@ static void execute_start(cdr_executor *executor, uint32_t position, uint32_t la
             task->chunks = chunks;
             task->crew = 1;
             cdr_bits_set(executor->open, position);
-            execute_offer(executor, task, chunks - 1, cost);
-            execute_call_helpers(executor, lane, cost);
-            execute_share(executor, &span);
+            executor_offer(executor, task, chunks - 1, cost);
+            executor_call_helpers(executor, lane, cost);
+            executor_share(executor, &span);
             return;
         }
-        execute_alone(executor, position, runner, chunks);
+        executor_alone(executor, position, runner, chunks);
     }
-    execute_end(executor, &span);
-    execute_release(executor, position);
+    executor_end(executor, &span);
+    executor_release(executor, position);
 }
 
 /* With the lock held: does one piece of work, or returns false. */
-static bool execute_take(cdr_executor *executor, uint32_t lane)
+static bool executor_take(cdr_executor *executor, uint32_t lane)
 {
     uint64_t *set = executor->pinned;
-    uint32_t position = lane == 0 ? execute_first(executor, set) : CDR_NONE;
+    uint32_t position = lane == 0 ? executor_first(executor, set) : CDR_NONE;
     if (position == CDR_NONE)
-        position = execute_first(executor, set = executor->ready);
+        position = executor_first(executor, set = executor->ready);
     if (position == CDR_NONE)
-        position = execute_first(executor, set = executor->open);
+        position = executor_first(executor, set = executor->open);
     if (position == CDR_NONE)
         return false;
     executor->busy++;
     if (set == executor->open) {
-        execute_join(executor, position, lane);
+        executor_join(executor, position, lane);
     } else {
         cdr_bits_clear(set, position);
         if (executor->tasks[position].skipped)
-            execute_release(executor, position);
+            executor_release(executor, position);
         else
-            execute_start(executor, position, lane);
+            executor_start(executor, position, lane);
     }
     executor->busy--;
     return true;
 }
 
-static void execute_help(void *context, uint32_t lane)
+static void executor_help(void *context, uint32_t lane)
 {
     cdr_executor *const executor = context;
     cdr_mutex_lock(&executor->lock);
-    while (execute_take(executor, lane)) {
+    while (executor_take(executor, lane)) {
     }
-    execute_rouse(executor);
+    executor_rouse(executor);
     cdr_mutex_unlock(&executor->lock);
 }
 
 /* With the lock held. Spins first, unless a helper needs the core. */
-static void execute_wait(cdr_executor *executor)
+static void executor_wait(cdr_executor *executor)
 {
     executor->waiting = true;
     if (executor->busy < executor->cores) {
@@ -289,20 +290,20 @@ static void execute_wait(cdr_executor *executor)
 void cdr_executor_run(cdr_executor *executor, const bool *chosen)
 {
     cdr_schedule *const schedule = executor->schedule;
-    cdr_workers_begin(schedule->parts.workers, execute_help, executor);
+    cdr_workers_begin(schedule->parts.workers, executor_help, executor);
     cdr_mutex_lock(&executor->lock);
     executor->unfinished = executor->count;
     for (uint32_t i = 0; i < executor->count; i++) {
         schedule->samples[i] = (cdr_sample){0};
         /* A skipped system still passes through, since edges that it implies were left out. */
-        executor->tasks[i] = (execute_task){.waits = schedule->plan.steps[i].waits,
+        executor->tasks[i] = (executor_task){.waits = schedule->plan.steps[i].waits,
             .skipped = *schedule->turns[i].disabled || (chosen && !chosen[i])};
         if (executor->tasks[i].waits == 0)
-            execute_make_ready(executor, i);
+            executor_make_ready(executor, i);
     }
     while (executor->unfinished > 0)
-        if (!execute_take(executor, 0))
-            execute_wait(executor);
+        if (!executor_take(executor, 0))
+            executor_wait(executor);
     cdr_mutex_unlock(&executor->lock);
     cdr_workers_end(schedule->parts.workers);
 }
@@ -314,7 +315,7 @@ cadre_status cdr_executor_create(cdr_schedule *schedule, cadre_error *error)
     const size_t words = cdr_word_count(count);
     cdr_executor *const executor = CDR_ARENA_NEW(arena, cdr_executor, 1);
     uint64_t *const sets = CDR_ARENA_NEW(arena, uint64_t, 3 * words);
-    execute_task *const tasks =
+    executor_task *const tasks =
         cdr_arena_allocate(arena, cdr_bytes(count, sizeof *tasks), CDR_CACHE_LINE);
     if (!executor || !sets || !tasks)
         return CDR_NO_MEMORY(error, "planning the schedule");

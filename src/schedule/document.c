@@ -1,4 +1,4 @@
-#include "schedule/quote.h"
+#include "schedule/document.h"
 
 #include "base/text.h"
 
@@ -6,10 +6,10 @@
 #include <stdio.h>
 #include <string.h>
 
-#define QUOTE_REPLACEMENT "\xEF\xBF\xBD"
+#define DOCUMENT_REPLACEMENT "\xEF\xBF\xBD"
 
 /* Graphviz cannot scan a long unbroken string, nor lay out a very wide node. */
-#define QUOTE_DOT_LINE 100
+#define DOCUMENT_DOT_LINE 100
 
 bool cdr_document_finish(cdr_document *document)
 {
@@ -20,7 +20,7 @@ bool cdr_document_finish(cdr_document *document)
     return !document->failed;
 }
 
-static void quote_put(cdr_document *document, const char *bytes, size_t size)
+static void document_put(cdr_document *document, const char *bytes, size_t size)
 {
     if (size > sizeof document->buffer - document->used)
         cdr_document_finish(document);
@@ -36,21 +36,21 @@ void cdr_document_format(cdr_document *document, const char *format, ...)
     const int length = vsnprintf(text, sizeof text, format, arguments); /* NOLINT(*valist*) */
     va_end(arguments);
     CDR_ASSERT(length >= 0 && (size_t)length < sizeof text);
-    quote_put(document, text, CDR_MIN((size_t)length, sizeof text - 1));
+    document_put(document, text, CDR_MIN((size_t)length, sizeof text - 1));
 }
 
 /* Writes one character, and returns the next. Both languages escape `"` and `\` alike. */
-static const char *quote_character(cdr_document *document, const char *text)
+static const char *document_character(cdr_document *document, const char *text)
 {
     /* The terminator ends a character that is cut short, so no more than that is read. */
     const size_t size = cdr_utf8_length((const unsigned char *)text, SIZE_MAX);
     if (size == 0) {
-        quote_put(document, QUOTE_REPLACEMENT, sizeof QUOTE_REPLACEMENT - 1);
+        document_put(document, DOCUMENT_REPLACEMENT, sizeof DOCUMENT_REPLACEMENT - 1);
         return text + 1;
     }
     if (*text == '"' || *text == '\\')
-        quote_put(document, "\\", 1);
-    quote_put(document, text, size);
+        document_put(document, "\\", 1);
+    document_put(document, text, size);
     return text + size;
 }
 
@@ -60,14 +60,14 @@ void cdr_document_json(cdr_document *document, const char *text)
         if ((unsigned char)*text < ' ')
             cdr_document_format(document, "\\u%04x", (unsigned)*text++);
         else
-            text = quote_character(document, text);
+            text = document_character(document, text);
     }
 }
 
 void cdr_document_dot(cdr_document *document, const char *text)
 {
     for (size_t count = 0; *text; count++) {
-        if (count > 0 && count % QUOTE_DOT_LINE == 0)
+        if (count > 0 && count % DOCUMENT_DOT_LINE == 0)
             cdr_document_format(document, "\\n");
         if ((unsigned char)*text < ' ' || *text == 0x7F) {
             cdr_document_format(document, "\\\\x%02x", (unsigned)*text++);
@@ -75,7 +75,7 @@ void cdr_document_dot(cdr_document *document, const char *text)
             cdr_document_format(document, "&amp;"); /* labels decode entities */
             text++;
         } else {
-            text = quote_character(document, text);
+            text = document_character(document, text);
         }
     }
 }

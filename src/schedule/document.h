@@ -1,6 +1,6 @@
 /* Writing DOT and JSON, in which a name stays text whatever bytes it holds. */
-#ifndef CDR_QUOTE_H
-#define CDR_QUOTE_H
+#ifndef CDR_DOCUMENT_H
+#define CDR_DOCUMENT_H
 
 #include "base/compiler.h"
 

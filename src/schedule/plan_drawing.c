@@ -1,8 +1,8 @@
 /* The plan in Graphviz's DOT. Nodes are named by position, so that names appear only in labels. */
+#include "schedule/document.h"
 #include "schedule/plan.h"
-#include "schedule/quote.h"
 
-static void graph_nodes(cdr_document *document, const cdr_plan *plan, uint32_t partition)
+static void drawing_nodes(cdr_document *document, const cdr_plan *plan, uint32_t partition)
 {
     for (uint32_t i = 0; i < plan->count; i++) {
         const cdr_step *const step = &plan->steps[i];
@@ -19,7 +19,7 @@ static void graph_nodes(cdr_document *document, const cdr_plan *plan, uint32_t p
     }
 }
 
-static void graph_thing(cdr_document *document, const cdr_model *model, const cdr_claim *claim)
+static void drawing_thing(cdr_document *document, const cdr_model *model, const cdr_claim *claim)
 {
     switch (claim->resource) {
     case CDR_RESOURCE_VALUES:
@@ -52,19 +52,19 @@ bool cdr_plan_draw(const cdr_plan *plan, const cadre_writer *writer)
 {
     cdr_document document = {.writer = writer};
     cdr_document_format(&document, "digraph plan {\n  node [shape=box];\n  edge [fontsize=10];\n");
-    graph_nodes(&document, plan, CDR_NONE);
+    drawing_nodes(&document, plan, CDR_NONE);
     for (uint32_t i = 0; i < plan->order.partition_count; i++) {
         cdr_document_format(&document, "  subgraph cluster_%u {\n    label=\"", (unsigned)i);
         cdr_document_dot(&document, plan->order.partition_names[i]);
         cdr_document_format(&document, "\";\n");
-        graph_nodes(&document, plan, i);
+        drawing_nodes(&document, plan, i);
         cdr_document_format(&document, "  }\n");
     }
     for (uint32_t i = 0; i < plan->edges.count; i++) {
         const cdr_edge *const edge = &plan->edges.items[i];
         cdr_document_format(&document, "  s%u -> s%u [label=\"", (unsigned)edge->from,
             (unsigned)edge->to);
-        graph_thing(&document, plan->model, &edge->reason[0]);
+        drawing_thing(&document, plan->model, &edge->reason[0]);
         cdr_document_format(&document, "\\n%s, then %s\"];\n", edge->reason[0].use,
             edge->reason[1].use);
     }
