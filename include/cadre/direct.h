@@ -15,7 +15,12 @@
 
 #define CADRE_IMPL_BLOCK_SHIFT 9
 
-/* The part of a column that inlined code may use. */
+/* The part of a column that inlined code may use. It never moves, and the library updates it
+ * whenever the arrays do, so inlined code reads it afresh for each access.
+ *
+ * Everything that watches a column goes by the stamps of its blocks, and inlined code never stamps.
+ * It writes only where the gate shows that the block bears the present stamp already. Whoever reads
+ * the stamps advances the clock, which shuts every gate at once. */
 typedef struct cadre_impl_column {
     void *values;          /* row 0 */
     uint64_t *present;     /* a bit for each slot; for a required component, the live set */
@@ -26,7 +31,9 @@ typedef struct cadre_impl_column {
     uint32_t writable;     /* likewise written; 0 also if values own memory or hold references */
 } cadre_impl_column;
 
-/* The part of a table through which inlined code adds an entity at its end. */
+/* The part of a table through which inlined code adds an entity at its end. With no free slot
+ * below, that is the slot which the library would choose, and a weak identity needs nothing
+ * stored. */
 typedef struct cadre_impl_tail {
     uint32_t *end, *count;             /* no slot is free below `*end` while it is `*count` + 1 */
     const cadre_impl_column **columns; /* of the declared components */

@@ -1,7 +1,9 @@
+/* Reading a graph's edges from references, and ordering its nodes breadth first. */
 #include "arrange/graph.h"
 
 #include "arrange/sort.h"
 
+/* Edges in one call of a visitor. A batch lies on the stack. */
 #define GRAPH_BATCH 256U
 
 typedef struct graph_walk {
@@ -109,6 +111,8 @@ static void graph_search(const cdr_table *table, graph_adjacency *adjacency, uin
         cdr_bits_set(seen, root);
         slots[count++] = root;
         for (; next < count; next++) {
+            /* Two misses lie between a slot and its neighbours, so the first is started further
+             * ahead. */
             if (count - next > 16) {
                 CDR_PREFETCH(&adjacency->starts[slots[next + 16]]);
                 CDR_PREFETCH(&adjacency->neighbours[adjacency->starts[slots[next + 8]]]);

@@ -1,6 +1,12 @@
+/* The one mechanism that moves entities: every order ends here.
+ *
+ * It gathers each column into a new one, and only then swaps them all in. That needs the table's
+ * memory twice, but a failure changes nothing, writes are sequential, and pieces of a column can go
+ * to different threads. */
 #include "arrange/permutation.h"
 #include "arrange/sort.h"
 
+/* Rows between the prefetch of a large value and its copy. */
 #define GATHER_AHEAD 16U
 
 typedef struct gather_job {
@@ -238,6 +244,7 @@ static void move_rewrite_piece(void *context, uint32_t piece)
     }
 }
 
+/* Only direct links go to other threads, since following any other may call a trace hook. */
 static void move_rewrite_link(move_link *job, cdr_workers *workers)
 {
     cdr_column *const column = job->column;
@@ -284,6 +291,8 @@ cadre_status cdr_permutation_apply(const cdr_permutation *permutation, const cdr
 {
     cdr_table *const table = &store->tables[order->archetype];
     move_stage stage = {.capacity = table->capacity, .new_epoch = permutation->moves};
+    /* Only compaction gives memory back. Even if nobody moves, the generations past its new end are
+     * lost, which takes a new epoch. */
     if (order->desc.kind == CADRE_ORDER_SLOT) {
         stage.capacity = (uint32_t)cdr_round_up(permutation->new_end, CDR_BLOCK_SLOTS);
         stage.new_epoch = permutation->new_end != permutation->old_end;

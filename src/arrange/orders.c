@@ -1,3 +1,4 @@
+/* Checking a user's order, and finding the columns, numbers and links that it names. */
 #include "arrange/orders.h"
 
 #include "base/names.h"
@@ -133,6 +134,8 @@ static cadre_status order_check_graph(const cdr_order *order, const cdr_model *m
     cadre_error *error)
 {
     const uint32_t holder = model->components[order->sources[0].component].archetype;
+    /* An edge needs two ends. A holder of the sorted archetype is one itself, and a link that is
+     * not a single reference may give both. */
     uint64_t ends = holder == order->archetype;
     for (uint32_t i = 0; i < order->source_count; i++) {
         const cdr_component_model *const component =

@@ -1,3 +1,5 @@
+/* Working out where an order puts each entity. The sorts are stable and start from slot order, so
+ * ties stay as they lie. */
 #include "arrange/permutation.h"
 
 #include "arrange/graph.h"
@@ -26,6 +28,7 @@ static void permutation_list_live(const cdr_table *table, uint32_t *slots)
             *slots++ = word * 64 + cdr_lowest_bit(bits);
 }
 
+/* Entities without a key go last, in slot order. */
 static bool permutation_sort_by_key(permutation_job *job)
 {
     uint32_t *const keyless = (uint32_t *)job->sorter.spare;
@@ -40,6 +43,8 @@ static bool permutation_sort_by_key(permutation_job *job)
     return cdr_sorter_run_wide(&job->sorter, job->slots, keyed);
 }
 
+/* Null goes last. The target's end serves as its key, since a small key takes fewer radix
+ * passes. */
 static void permutation_key_targets(const permutation_job *job, uint32_t first, uint32_t end)
 {
     const cdr_ranking ranking = job->ranking;

@@ -1,4 +1,5 @@
-/* Working out where an order puts each entity. */
+/* The permutation that an order asks for: finding it (permutation.c), and carrying it out
+ * (move.c). */
 #ifndef CDR_PERMUTATION_H
 #define CDR_PERMUTATION_H
 

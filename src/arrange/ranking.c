@@ -1,3 +1,4 @@
+/* Keys that order numbers as unsigned integers, and the comparison of two entities. */
 #include "arrange/ranking.h"
 
 #include "types/value.h"

@@ -1,8 +1,11 @@
+/* The measures of scatter, one for each kind of order. Upkeep takes them at each tick, so the
+ * orders that compare entities are only sampled. */
 #include "arrange/scatter.h"
 
 #include "arrange/graph.h"
 #include "arrange/spatial.h"
 
+/* Pairs compared, however large the table. */
 #define SCATTER_SAMPLES 1024U
 /* Entities are compared with those this many slots on: disorder on a smaller scale stays within the
  * cache, and costs little. */
@@ -113,6 +116,7 @@ static double scatter_presence(const cdr_order *order, const cdr_store *store)
         const cdr_column *const column = cdr_order_column(order, store, i);
         if (!column || column->shape.required)
             continue;
+        /* In Gray-code order the first component has one run, and component i at most 2^(i - 1). */
         const double share = scatter_runs(column, i == 0 ? 1 : UINT64_C(1) << (i - 1));
         worst = CDR_MAX(worst, share);
     }

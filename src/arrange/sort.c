@@ -1,10 +1,12 @@
+/* A least-significant-digit radix sort that skips the bits in which no keys differ, and a merge
+ * sort. */
 #include "arrange/sort.h"
 
 #include "base/bits.h"
 
 #define SORT_DIGIT_BITS 11U /* so that the counts and the lines being filled stay in cache */
 #define SORT_BUCKETS (1U << SORT_DIGIT_BITS)
-#define SORT_MAX_LANES 32U
+#define SORT_MAX_LANES 32U /* each has its own counts, which one thread sums */
 
 /* One digit's pass. Each lane counts and then places one stretch of the items, after those of
  * earlier lanes. That makes it stable, and a stable sort has one result however it is divided. */

@@ -58,6 +58,7 @@ typedef bool cdr_precedes(const void *context, uint32_t a, uint32_t b);
 void cdr_merge_sort(uint32_t *slots, uint32_t *spare, uint32_t count, cdr_precedes *precedes,
     const void *context);
 
+/* So many are sorted by insertion. */
 #define CDR_SHORT_SORT 8U
 
 #endif

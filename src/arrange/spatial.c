@@ -1,3 +1,5 @@
+/* Sorting points along the Z curve. Keys from a grid that fits the points do most of it, by radix;
+ * the exact comparison settles what the keys cannot. */
 #include "arrange/spatial.h"
 
 #include "types/value.h"

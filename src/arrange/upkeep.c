@@ -1,3 +1,5 @@
+/* The rules of upkeep. Whether one sorts follows from the state alone, so a clone or a loaded world
+ * with the same rules sorts at the same ticks. */
 #include "arrange/upkeep.h"
 
 #include "arrange/permutation.h"
@@ -108,6 +110,7 @@ cadre_status cdr_upkeep_start(cdr_upkeep *upkeep, const cdr_model *model, const 
     upkeep_rule *const rule = &upkeep->entries[order->archetype].rule;
     *rule =
         (upkeep_rule){.order = *order, .threshold = threshold, .active = true, .leader = leader};
+    /* The rest of the description points to the caller's memory, and is resolved by now. */
     rule->order.desc = (cadre_order){.kind = kind, .descending = order->desc.descending};
     return CADRE_OK;
 }

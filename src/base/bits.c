@@ -1,3 +1,4 @@
+/* Filling and searching ranges of bits. */
 #include "base/bits.h"
 
 void cdr_bits_fill(uint64_t *words, uint32_t first, uint32_t end)

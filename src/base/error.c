@@ -1,3 +1,4 @@
+/* Writing an error's message within its fixed buffer. */
 #include "base/error.h"
 
 #include <stdarg.h>

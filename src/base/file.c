@@ -1,7 +1,9 @@
+/* What files have in common on every system: buffering, and keeping the first failure. */
 #include "base/file.h"
 
 #include "base/file_system.h"
 
+/* Smaller writes are gathered into one call to the system; others go straight through. */
 #define FILE_BUFFER_SIZE 32768
 
 /* The most bytes in one call to the system, some of which count in 32 bits. */

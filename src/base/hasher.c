@@ -1,3 +1,4 @@
+/* The hash runs eight independent lanes, so that their multiplications overlap. */
 #include "base/hasher.h"
 
 #include <string.h>

@@ -1,5 +1,6 @@
-/* Vector kernels over blocks of 512 bits and groups of 32 blocks. Every set gives the same results.
- * A uint32_t named `blocks` has a bit for each block of a group; other blocks are not touched. */
+/* Vector kernels over blocks of 512 bits and groups of 32 blocks, and one over references. Every
+ * set gives the same results. A uint32_t named `blocks` has a bit for each block of a group; other
+ * blocks are not touched. */
 #ifndef CDR_KERNELS_H
 #define CDR_KERNELS_H
 

@@ -1,3 +1,4 @@
+/* The C heap with alignment, the user's allocator, the growth of arrays, and arenas. */
 #include "base/memory.h"
 
 #include <stdarg.h>
@@ -6,6 +7,7 @@
 
 /* What malloc guarantees on every supported platform. */
 #define HEAP_ALIGNMENT (2 * sizeof(void *))
+/* Larger sizes are refused, so that adding an alignment or a header cannot overflow. */
 #define HEAP_LARGEST (SIZE_MAX / 2)
 
 /* A more aligned block lies inside a larger one, with its distance from the start just before it.
@@ -107,6 +109,7 @@ bool cdr_array_grow(const cadre_allocator *allocator, void *items, uint32_t *cap
     return true;
 }
 
+/* The least that an arena takes at once. A larger block gets a page of its own size. */
 #define ARENA_PAGE_BYTES 4096
 
 struct cdr_arena_page {

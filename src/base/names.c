@@ -1,3 +1,4 @@
+/* Lists of names, identifiers, and the edit distance behind suggestions. */
 #include "base/names.h"
 
 #include "base/error.h"

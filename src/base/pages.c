@@ -1,3 +1,4 @@
+/* Huge pages, on Linux. */
 #if defined(__linux__) && !defined(_GNU_SOURCE)
 #define _GNU_SOURCE /* NOLINT(*reserved*,cert-dcl*): for madvise */
 #endif

@@ -1,5 +1,7 @@
+/* Sorting numbers in place: by insertion if they are few, and else as a heap. */
 #include "base/sorted.h"
 
+/* Up to here insertion is used; past it, a heap keeps the time from growing as the square. */
 #define SORTED_INSERTION_LIMIT 32
 
 static void sorted_sift(uint32_t *numbers, size_t at, size_t count)

@@ -1,3 +1,4 @@
+/* Checking UTF-8. */
 #include "base/text.h"
 
 #include <string.h>

@@ -4,9 +4,9 @@
 #include "base/atomic.h"
 #include "base/clock.h"
 
-#define SPIN_LOCK_TRIES 40
-#define SPIN_PAUSES 8
-#define SPIN_NANOSECONDS 50000
+#define SPIN_LOCK_TRIES 40     /* before sleeping on a mutex */
+#define SPIN_PAUSES 8          /* between two looks at a word that another core writes */
+#define SPIN_NANOSECONDS 50000 /* about what sleeping and being woken take */
 
 static void spin_pause(void)
 {

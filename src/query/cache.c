@@ -1,3 +1,5 @@
+/* The cache is a chained hash table. A query lives while a system or a handle holds it, so nothing
+ * is evicted, and equal sets of filters share one result. */
 #include "query/cache.h"
 
 #define CACHE_FIRST_BUCKETS 16U
@@ -185,6 +187,7 @@ cadre_status cdr_queries_open(cdr_queries *queries, cdr_filters *filters, bool s
         return cache_no_memory(filters, error);
     uint32_t id = shared ? query->shared_handle : 0;
     if (id) {
+        /* The shared handle holds it once, however often it is looked up. */
         query->holders--;
     } else {
         id = cache_add_handle(queries, query);
@@ -240,6 +243,8 @@ uint64_t cdr_queries_revision(cdr_queries *queries, const cdr_table *table, uint
 {
     uint64_t *const clock = &queries->store->clock;
     cdr_revision_floor *const held = &queries->floors[table->model->index];
+    /* Past the floor, the clock is advanced only if a later write could get the same stamp as
+     * `latest`, since advancing it shuts the gates of inlined writes. */
     if (held->floor == 0 || held->replacements != table->replacements)
         *held = (cdr_revision_floor){cdr_clock_observe(clock), table->replacements};
     else if (latest == cdr_clock_now(clock))

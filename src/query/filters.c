@@ -1,3 +1,4 @@
+/* Growing, sorting and hashing a set of filters. */
 #include "query/filters.h"
 
 #include <stdlib.h>

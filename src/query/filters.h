@@ -65,10 +65,10 @@ static inline cadre_status cdr_filters_add(cdr_filters *filters, cdr_filter filt
         CDR_TRY(cdr_filters_grow(filters, error));
     const bool keyed =
         filter.component != CDR_NONE && filters->store->model->components[filter.component].isotope;
-    const uint64_t rank = filter.kind == CADRE_TERM_ANY    ? CDR_RANK_ANY
-                          : filter.kind == CADRE_TERM_WITH ? CDR_RANK_WITH
-                                                           : CDR_RANK_WITHOUT;
-    filters->items[filters->count++] = rank << 62 |
+    static const uint64_t ranks[] = {[CADRE_TERM_ANY] = CDR_RANK_ANY,
+        [CADRE_TERM_WITH] = CDR_RANK_WITH,
+        [CADRE_TERM_WITHOUT] = CDR_RANK_WITHOUT};
+    filters->items[filters->count++] = ranks[filter.kind] << 62 |
                                        (uint64_t)(filter.component & CDR_PACKED_NONE) << 32 |
                                        (keyed ? filter.key : 0);
     return CADRE_OK;

@@ -1,6 +1,8 @@
+/* Noting edits to a list of matches, and patching it with them. */
 #include "query/list.h"
 
-/* One edit costs about as much as expanding this many matches. */
+/* One edit costs about as much as expanding this many matches. A list has room for no more edits
+ * than pay, and once that is full it is expanded afresh. */
 #define LIST_MATCHES_PER_EDIT 32U
 #define LIST_MIN_EDITS 8U
 
@@ -137,6 +139,7 @@ static size_t list_bytes(uint32_t capacity, uint32_t edit_capacity)
 static bool list_replace_memory(cdr_match_list *list, uint32_t count,
     const cadre_allocator *allocator)
 {
+    /* Slack, so that a list that gains a few matches can be patched where it is. */
     const uint32_t capacity = count + count / 4 + 16;
     const uint32_t edit_capacity = LIST_MIN_EDITS + count / LIST_MATCHES_PER_EDIT;
     uint32_t *const slots =

@@ -1,3 +1,4 @@
+/* Reducing filters to sources, and combining their presence bits. */
 #include "query/matcher.h"
 
 #include "store/component.h"
@@ -30,6 +31,8 @@ static matcher_survey matcher_survey_filters(const cdr_filters *filters)
         survey.keeps_deleting |= model && model->role == CDR_ROLE_DELETING;
         if (filter.kind == CADRE_TERM_WITH) {
             survey.impossible |= !model;
+            /* Freeing clears an optional column, so one that must be present implies the live
+             * set. */
             survey.needs_live &= always;
         } else {
             survey.needs_any = true;
@@ -59,6 +62,7 @@ cdr_matcher cdr_matcher_make(const cdr_filters *filters, const cdr_kernels *kern
         if (filter.component == CDR_NONE || (any && !survey.needs_any))
             continue;
         const cdr_component *const component = &filters->store->components[filter.component];
+        /* Its presence is the live set, and the survey has allowed for it. */
         if (component->model->required)
             continue;
         const cdr_combination narrowing = filter.kind == CADRE_TERM_WITH ? CDR_AND : CDR_AND_NOT;
@@ -151,11 +155,13 @@ uint32_t cdr_matcher_match(const cdr_matcher *matcher, uint32_t group, uint32_t 
     for (uint32_t i = 0; i < matcher->source_count; i++) {
         const cdr_column *const column = matcher->sources[i].column;
         cdr_combination how = matcher->sources[i].how;
+        /* From here on sources only narrow, so blocks that are empty already need not be read. */
         if (i > 0 && how != CDR_OR) {
             if (!filled)
                 return 0;
             blocks = filled;
         }
+        /* A group that was never stamped is empty. */
         if (matcher_group_stamp(column, group) == 0) {
             if (how == CDR_AND)
                 return 0;

@@ -1,3 +1,4 @@
+/* A recursive-descent parser for a query's text, whose errors give a line and a column. */
 #include "query/parse.h"
 
 #include "base/names.h"

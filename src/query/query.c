@@ -1,3 +1,13 @@
+/* Keeping one query's result up to date.
+ *
+ * Nothing tells a query of a change. A run compares the latest presence stamp of each source with
+ * `since`, and that is all of a hit. Otherwise it *repairs*: it descends the sources' stamps to the
+ * blocks that changed, matches those again, and compares them with the result. Only a real
+ * difference moves `revision`, so a component that came and went leaves the list and the runs
+ * standing. After a replacement of the table the stamps say nothing, and it *rebuilds*.
+ *
+ * Matching a block twice does no harm. So `since` moves only after a whole run, and one that lacked
+ * memory is finished by the next. */
 #include "query/query.h"
 
 #include "store/component.h"
@@ -106,6 +116,7 @@ static bool query_rematch(cdr_query *query, uint32_t index, uint32_t blocks)
     if (!group)
         return true;
 
+    /* The matcher leaves the words of a block without matches undefined. */
     const uint32_t emptied = group->filled & blocks & ~filled;
     for (uint32_t left = emptied; left; left &= left - 1)
         memset(change.words + cdr_lowest_block_offset(left), 0, CDR_BLOCK_WORDS * sizeof(uint64_t));
@@ -114,7 +125,9 @@ static bool query_rematch(cdr_query *query, uint32_t index, uint32_t blocks)
         change.changed);
     if (!changed)
         return true;
+    /* One step for the run, however many groups change and however often it is retried. */
     query->revision = query->counted_revision + 1;
+    /* Before the result changes, since the edits are its difference from the new words. */
     if (query->list.patchable)
         cdr_match_list_note(&query->list, result, index, &change);
     for (; changed; changed &= changed - 1) {
@@ -143,6 +156,7 @@ static bool query_repair(cdr_query *query)
 static bool query_rebuild(cdr_query *query)
 {
     const cdr_matcher *const matcher = &query->matcher;
+    /* Until the end, so that a rebuild that fails is started again. */
     query->replacements = CDR_UNBUILT;
     query->revision = query->counted_revision + 1;
     query->list.patchable = false;

@@ -16,7 +16,8 @@ typedef struct cdr_matches {
     const uint32_t *slots; /* NULL unless they are */
 } cdr_matches;
 
-/* How many stamps a hit compares without a loop. A query with fewer sources is padded. */
+/* How many stamps a hit compares without a loop: enough for three WITH and `deleting`. A query
+ * with fewer sources is padded. */
 #define CDR_MIN_WATCHED 4U
 
 /* In place of the table's count of replacements, while there is no whole result. */

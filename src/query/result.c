@@ -1,3 +1,4 @@
+/* The pool of blocks behind a result, and expanding it into slots or runs. */
 #include "query/result.h"
 
 #define RESULT_BLOCK_BYTES (CDR_BLOCK_WORDS * sizeof(uint64_t))
@@ -70,6 +71,7 @@ void cdr_result_copy(const cdr_result *result, const cdr_kernels *kernels, uint3
     const uint32_t end = CDR_MIN(capacity, result->count);
     cdr_result_cursor cursor = {0};
     for (uint32_t at = 0; at < end && cdr_result_next(result, &cursor); at += cursor.count) {
+        /* The kernel writes past its last entry, which near the end would be outside the array. */
         if (end - at >= cursor.count + CDR_EXPAND_SLACK)
             kernels->expand(cursor.words, cursor.count, cursor.block << CDR_BLOCK_SHIFT,
                 slots + at);
@@ -92,6 +94,7 @@ static void runs_append(cdr_run_array *runs, uint32_t first, uint32_t count)
     runs->items[runs->count++] = (cdr_run){first, count, before};
 }
 
+/* The n-th bit that starts a run pairs with the n-th that ends one. */
 static void runs_append_word(cdr_run_array *runs, uint32_t base, uint64_t word)
 {
     uint64_t firsts = word & ~(word << 1);

@@ -1,3 +1,4 @@
+/* The check of open rows and cells. store/references.h says how rows come to be open. */
 #include "refs/check.h"
 
 #include "refs/internal.h"
@@ -32,6 +33,7 @@ static void check_note(check_pass *pass, check_fault fault)
         pass->first = fault;
 }
 
+/* For a reference that failed the test. A provisional one whose entity was created is no fault. */
 static CDR_NOINLINE void check_repair(check_pass *pass, const cdr_link *link, uint32_t *slot,
     uint32_t previous)
 {
@@ -46,14 +48,18 @@ static CDR_NOINLINE void check_repair(check_pass *pass, const cdr_link *link, ui
     check_note(pass, (check_fault){link, pass->row, written, *slot, false});
 }
 
+/* Links visit fixed references in the order in which cdr_links_gather set them aside, so `before`
+ * is read in step. */
 static inline void check_slot(void *context, const cdr_link *link, uint32_t *slot)
 {
     check_pass *const pass = context;
     uint32_t *const before = link->fixed != 0 ? pass->before++ : NULL;
     const uint32_t previous = before ? *before : 0;
     /* A failed creation can leave null where it may not be written. That is reported only once. */
-    const bool nulled = *slot == 0 && pass->never_null && previous != 0;
-    if (CDR_UNLIKELY(nulled || !cdr_reference_is_sound(&pass->store->tables[link->target], *slot)))
+    const bool good = *slot == 0
+                          ? !pass->never_null || previous == 0
+                          : cdr_reference_is_sound(&pass->store->tables[link->target], *slot);
+    if (CDR_UNLIKELY(!good))
         check_repair(pass, link, slot, previous);
     if (before && !pass->preview)
         *before = *slot;
@@ -104,7 +110,8 @@ static CDR_COLD cadre_status check_report(const check_pass *pass, const char *sy
     return CADRE_ERROR_REFERENCE;
 }
 
-/* `rows` without the groups of eight bare references that are as they were. */
+/* `rows` without the groups of eight bare references that are as they were. Those were sound when
+ * their rows were opened, and comparing them spares a random read of the live set for each. */
 static uint64_t check_skip_unchanged(const uint32_t *now, const uint32_t *before, uint64_t rows)
 {
     uint64_t left = rows;
@@ -116,7 +123,7 @@ static uint64_t check_skip_unchanged(const uint32_t *now, const uint32_t *before
     return left;
 }
 
-/* Of 64 dense rows, those whose direct links are not plainly good. Most rows end here. */
+/* Of 64 dense rows, those that need a closer look. Most rows end here. */
 static uint64_t check_suspects(const check_pass *pass, const cdr_column *column, uint32_t first,
     uint64_t rows)
 {
@@ -127,6 +134,7 @@ static uint64_t check_suspects(const check_pass *pass, const cdr_column *column,
     return cdr_references_suspects(pass->store, pass->links, values, size, rows, pass->never_null);
 }
 
+/* Checks the open rows of a block and, unless it is a preview, closes them. */
 static void check_block(check_pass *pass, cdr_column *column, uint32_t block)
 {
     cdr_column *const before = column->before;
@@ -229,6 +237,7 @@ static void check_keep_first(cadre_status status, cadre_status *first, cadre_err
     }
 }
 
+/* Local state and queues are left out, since the host has no pointer to write them through. */
 static cadre_status check_host(cdr_refs *refs, bool preview, cadre_error *error)
 {
     cdr_store *const store = refs->store;

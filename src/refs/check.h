@@ -1,5 +1,11 @@
 /* Checking references that were written in place. A bad one is reported (the first, with a count)
- * and goes back to its previous value or, lacking one, to null. */
+ * and goes back to its previous value or, lacking one, to null.
+ *
+ * This is also where provisional references end. A system cannot know the slot of an entity that it
+ * creates, since slots are taken afterwards, in chunk order. It gets a number above
+ * CADRE_MAX_SLOTS, and may write that into any row or cell that it can write. No such slot is live,
+ * so the check stops at each one as it would at a bad reference, and rewrites it. They thus need no
+ * pass of their own, and cost nothing where there are none. */
 #ifndef CDR_CHECK_H
 #define CDR_CHECK_H
 

@@ -1,7 +1,9 @@
+/* A depth-first walk over child and sibling links, which needs no stack however deep the tree. */
 #include "refs/hierarchy.h"
 
 #include "store/table.h"
 
+/* The most entities of a cycle that a message names. */
 #define HIERARCHY_PATH_SHOWN 8
 
 /* Slot 0 is the parent of the roots. */
@@ -19,6 +21,7 @@ static void hierarchy_connect(const cdr_component *component, const cdr_link *li
     hierarchy_node *nodes)
 {
     const cdr_table *const table = component->table;
+    /* Backwards, since each goes to the front of its parent's children. */
     for (uint32_t slot = table->end; slot-- > 1;) {
         if (!hierarchy_includes(table, slot, deleting))
             continue;

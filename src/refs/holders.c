@@ -1,8 +1,10 @@
+/* Listing the holders of an entity, and the parents-first order that the host is given. */
 #include "refs/holders.h"
 
 #include "refs/hierarchy.h"
 #include "refs/internal.h"
 
+/* The most holders that a message names. */
 #define HOLDERS_SHOWN 8
 
 cadre_status cdr_holders_through(cdr_refs *refs, cdr_link_place place, uint32_t target,
@@ -11,6 +13,7 @@ cadre_status cdr_holders_through(cdr_refs *refs, cdr_link_place place, uint32_t 
     cdr_index *const index = &cdr_refs_link(refs, place)->index;
     CDR_TRY(cdr_index_update(index, error));
     CDR_TRY(cdr_index_tidy(index, target, error));
+    /* The list points into the pool, which must now stay until the next reaping. */
     index->lent = refs->lent = true;
     *list = cdr_index_holders(index, target);
     return CADRE_OK;
@@ -83,6 +86,7 @@ static cadre_status holders_in_component(holders_listing *listing, cdr_index *in
     if (listing->culprits)
         return CADRE_OK;
 
+    /* The index leaves deleting holders out, so each of those is read. */
     cdr_table_state *const state = &listing->refs->tables[index->component->model->archetype];
     CDR_TRY(cdr_refs_find_deleting(state, error));
     for (uint32_t i = 0; i < state->blocks.count; i++) {

@@ -1,4 +1,8 @@
-/* The half of a reverse index that follows the columns. */
+/* The reverse index: first the lists, which are looked up by target, and then the copy, which
+ * follows the columns and tells the lists what changed.
+ *
+ * A stamp says only that something in a block changed. The copy is what turns that into pairs
+ * gained and lost, so that no write has to tell the index, and writes in place need no hook. */
 #include "refs/index.h"
 
 #include "base/sorted.h"
@@ -78,6 +82,7 @@ static bool index_reserve_pool(cdr_index *index, uint64_t wanted)
     return true;
 }
 
+/* Marks a list as untidy, and chains it so that cdr_index_tidy_all need not look at every list. */
 static void index_touch(cdr_index *index, uint32_t target)
 {
     cdr_index_list *const list = &index->lists.items[target];
@@ -88,6 +93,8 @@ static void index_touch(cdr_index *index, uint32_t target)
     }
 }
 
+/* False without memory. A full list moves to the end of the pool with room to grow; only building
+ * the index again wins back the place that it leaves. */
 static CDR_NOINLINE bool index_add(cdr_index *index, uint32_t holder, uint32_t target)
 {
     if (!CDR_EXTEND(index_allocator(index), &index->lists, target + 1))
@@ -113,6 +120,8 @@ static CDR_NOINLINE bool index_add(cdr_index *index, uint32_t holder, uint32_t t
     return true;
 }
 
+/* The holder is not searched for: the copy no longer has the pair, and that drops it when the list
+ * is next read. */
 static void index_remove(cdr_index *index, uint32_t target)
 {
     index_touch(index, target);
@@ -315,6 +324,7 @@ CDR_INLINE bool index_set_single(cdr_index *index, uint32_t holder, uint32_t tar
     const uint32_t seen = index->seen.items[holder];
     if (target == seen)
         return true;
+    /* An open row may hold anything, and lists must not be grown to such a slot. */
     if (CDR_UNLIKELY(target >= index->target->end && target != 0)) {
         index->incomplete = true;
         target = 0;
@@ -325,6 +335,7 @@ CDR_INLINE bool index_set_single(cdr_index *index, uint32_t holder, uint32_t tar
     return !index->built || target == 0 || index_add(index, holder, target);
 }
 
+/* `suspects` are the rows that may differ from the copy, here and below. */
 static bool index_refresh_single(cdr_index *index, uint32_t block, const uint64_t *alive,
     const uint64_t *suspects)
 {
@@ -406,6 +417,7 @@ static bool index_compare_row(cdr_index *index, uint32_t holder)
     return true;
 }
 
+/* A span that grows moves to the end of `targets`, as a list does in the pool. */
 static bool index_store_row(cdr_index *index, uint32_t holder)
 {
     cdr_index_span *const span = &index->spans.items[holder];
@@ -472,6 +484,7 @@ static bool index_refresh(cdr_index *index, uint32_t block)
 static bool index_build(cdr_index *index)
 {
     const cdr_table *const table = index->component->table;
+    /* From now on, systems stamp what they write. */
     index->component->watched = true;
     index->holder_replacements = table->replacements;
     index->target_replacements = index->target->replacements;
@@ -488,7 +501,9 @@ static bool index_build(cdr_index *index)
     return index->built;
 }
 
-/* Whether building costs less than going on, or is paid for by the memory that it wins back. */
+/* Whether to build it again: if this update has changed about a quarter of the pairs, since a
+ * counting sort of all then costs less than going on; or if moved lists and spans have left several
+ * times the memory that the pairs need. */
 static bool index_worn(const cdr_index *index)
 {
     const uint64_t size = (uint64_t)cdr_index_rows(index) + index->lists.count;
@@ -550,6 +565,7 @@ static bool index_catch_up(cdr_index *index)
     return true;
 }
 
+/* Whether it can catch up. After a replacement of either table, slots mean something else. */
 static bool index_stands(const cdr_index *index)
 {
     return index->built && index->holder_replacements == index->component->table->replacements &&
@@ -570,6 +586,7 @@ cadre_status cdr_index_update(cdr_index *index, cadre_error *error)
         index->built = false;
         return CDR_NO_MEMORY(error, "indexing references");
     }
+    /* Leaving `since` behind makes the next update read the same blocks again. */
     if (!index->incomplete)
         index->since = cdr_clock_observe(&index->target->store->clock);
     return CADRE_OK;

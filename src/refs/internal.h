@@ -1,4 +1,5 @@
-/* What the files of this folder share. */
+/* What the files of this folder share. Apart from the roots, all of it is derived: it can be
+ * rebuilt from the store, and never affects a result. */
 #ifndef CDR_REFS_INTERNAL_H
 #define CDR_REFS_INTERNAL_H
 
@@ -76,13 +77,6 @@ static inline cdr_link_state *cdr_refs_link(const cdr_refs *refs, cdr_link_place
 static inline bool cdr_is_deleting(const cdr_table *table, uint32_t slot)
 {
     return cdr_bits_test(table->deleting->head.present, slot);
-}
-
-/* What precedes the name of `refs->cells.items[index]` in a message. */
-static inline const char *cdr_cell_label(const cdr_refs *refs, uint32_t index)
-{
-    return index < refs->store_cells ? cdr_cell_kind_name(refs->cells.items[index]->model->kind)
-                                     : "root";
 }
 
 /* Brings `blocks` up to date, at the cost of the blocks that had or have a deleting slot. */

@@ -1,3 +1,17 @@
+/* Reaping: applying the rules to the holders of deleting entities, and freeing those that may go.
+ *
+ * A round has five steps, and each needs the one before it to be complete:
+ *
+ * 1. Cascade, which settles who is deleting. A holder that falls here restricts nobody.
+ * 2. Drop the events that fall under CADRE_CASCADE, so that they restrict nobody either.
+ * 3. Keep those that a finalizer or a restricting holder keeps, and those that they hold in turn.
+ *    The rest are *doomed*. Only one another restrict them, so a cycle of them goes at once.
+ * 4. Clear the references to the doomed. It finds them by the tag `deleting`, which freeing takes
+ *    away, and it spares references to the kept, which are still sound.
+ * 5. Free the doomed.
+ *
+ * All that can fail comes before step 4, and the first three leave a valid world wherever they
+ * stop. So a round without memory frees nothing, and the next one starts it again. */
 #include "refs/holders.h"
 #include "refs/sweep.h"
 #include "store/references.h"
@@ -20,6 +34,8 @@ static uint32_t reap_doomed_count(const cdr_table_state *state)
     return state->table->deleting_count - state->kept_count;
 }
 
+/* Cascades spread in waves, so that no chain is too long for the stack, and so that one scan of a
+ * link serves a whole wave. */
 typedef struct cascade_run {
     cdr_refs *refs;
     cdr_table_state *holders; /* of the link being swept */
@@ -78,11 +94,13 @@ static cadre_status reap_cascade(cdr_refs *refs, cadre_error *error)
         if (state->cascades && state->blocks.count != 0)
             status = cascade_from(&run, state, NULL, error);
     }
+    /* The queue is emptied even after a failure, so that no table stays marked as in it. */
     while (run.queue) {
         cdr_table_state *const state = run.queue;
         run.queue = state->next_queued;
         state->queued = false;
 
+        /* The wave is set aside, since its holders may be of the same table. */
         const cdr_slot_array wave = state->fallen;
         state->fallen = refs->batch;
         state->fallen.count = 0;
@@ -169,6 +187,7 @@ typedef struct keep_run {
     bool failed;
 } keep_run;
 
+/* Keeps an entity of `run->target`, and stacks it if it can hold others. */
 static void keep_entity(keep_run *run, uint32_t slot)
 {
     cdr_table_state *const state = run->target;
@@ -252,6 +271,8 @@ static void keep_restricted_by_cells(keep_run *run, bool events)
     }
 }
 
+/* A holder that stays must not dangle. It is deleting already, so under CADRE_CASCADE too the
+ * target can only wait for it. */
 static void keep_held_by(keep_run *run, const cdr_component *component, uint32_t holder)
 {
     const cdr_links *const links = &component->model->links;
@@ -266,6 +287,9 @@ static void keep_held_by(keep_run *run, const cdr_component *component, uint32_t
     }
 }
 
+/* Fills each table's `kept`. An entity dangles if the first reason found for keeping it is a holder
+ * that is alive, or a cell other than a queue of events. So what excuses that is looked for before,
+ * and what is no error but no excuse either, after. */
 static cadre_status reap_keep(cdr_refs *refs, reap_dangling *dangling, cadre_error *error)
 {
     keep_run run = {.refs = refs};
@@ -285,6 +309,7 @@ static cadre_status reap_keep(cdr_refs *refs, reap_dangling *dangling, cadre_err
     run.dangling = dangling;
     keep_restricted_by_cells(&run, false);
     run.dangling = NULL;
+    /* An event goes by itself once it has been read, so waiting for one is no error. */
     keep_restricted_by_cells(&run, true);
 
     while (refs->stack.count != 0) {
@@ -332,6 +357,8 @@ static void clear_row(clear_run *run, cdr_column *column, uint32_t holder)
     } else {
         cdr_column_stamp_write(column, holder);
     }
+    /* The tracker would otherwise find its shadow equal to the cleared value, and miss the change.
+     * The tag is dense, so inserting cannot fail. */
     if (run->stale)
         (void)cdr_column_insert(run->stale, holder);
 }
@@ -361,6 +388,7 @@ static bool clear_link(const cdr_refs *refs, cdr_link_state *link)
 
     const cdr_sweep_visitor visitor = {clear_holder, &run};
     cdr_sweep_all(refs, link, &visitor);
+    /* A sweep leaves deleting holders out, but those that are kept outlive the target too. */
     const cdr_table_state *const holders = &refs->tables[model->archetype];
     for (uint32_t i = 0; holders->kept_count != 0 && i < holders->blocks.count; i++) {
         const uint32_t block = holders->blocks.items[i];
@@ -376,6 +404,7 @@ static uint32_t clear_inbound_count(const cdr_table_state *state)
     return reap_doomed_count(state) != 0 ? state->table->model->inbound_count : 0;
 }
 
+/* Brings up to date the indexes that clearing will use, since it may not fail. */
 static cadre_status reap_prepare_clear(cdr_refs *refs, cadre_error *error)
 {
     for (uint32_t i = 0; i < refs->store->model->archetype_count; i++) {
@@ -428,12 +457,12 @@ static cadre_status reap_find_all(cdr_refs *refs, cadre_error *error)
     return CADRE_OK;
 }
 
-/* Every step that can fail. */
+/* Steps 1 to 3, and every allocation that the last two need. */
 static cadre_status reap_plan(cdr_refs *refs, reap_dangling *dangling, cadre_error *error)
 {
     CDR_TRY(reap_find_all(refs, error));
     CDR_TRY(reap_cascade(refs, error));
-    CDR_TRY(reap_find_all(refs, error));
+    CDR_TRY(reap_find_all(refs, error)); /* cascades have reached other blocks */
     reap_drop_events(refs);
     CDR_TRY(reap_keep(refs, dangling, error));
     CDR_TRY(reap_prepare_clear(refs, error));
@@ -512,6 +541,9 @@ static cadre_status reap_round(cdr_refs *refs, bool *again, cadre_error *error)
     return dangling.count != 0 ? CADRE_ERROR_DANGLING : CADRE_OK;
 }
 
+/* Clearing can remove a finalizer that is just a reference, after its entity was kept for it.
+ * Another round then frees that entity. Each repeat has used up a finalizer, so this ends. It is
+ * not inlined, so that a flush with nothing deleted stays cheap. */
 static CDR_NOINLINE cadre_status reap_until_settled(cdr_refs *refs, cadre_error *error)
 {
     cadre_status status;
@@ -524,6 +556,7 @@ static CDR_NOINLINE cadre_status reap_until_settled(cdr_refs *refs, cadre_error 
 
 cadre_status cdr_refs_reap(cdr_refs *refs, cadre_error *error)
 {
+    /* The host's lists of holders are good only until the next flush or tick. */
     if (CDR_UNLIKELY(refs->lent)) {
         for (uint32_t i = 0; i < refs->link_count; i++)
             cdr_index_recall(&refs->links[i].index);

@@ -1,3 +1,5 @@
+/* The life of what reaping and the indexes keep, and what they do when tables are rearranged or
+ * replaced. */
 #include "refs/internal.h"
 #include "refs/roots.h"
 #include "store/references.h"
@@ -139,9 +141,11 @@ cadre_status cdr_refs_find_deleting(cdr_table_state *state, cadre_error *error)
 
     const uint32_t blocks = cdr_table_blocks(table);
     cdr_slot_array *const found = &state->spare_blocks;
+    /* Each block that is listed has a deleting slot. */
     if (!CDR_RESERVE(&table->store->allocator, found, CDR_MIN(blocks, table->deleting_count)))
         return CDR_NO_MEMORY(error, "looking for deleted entities");
     found->count = 0;
+    /* Merges the blocks known already, where entities may still wait, with those stamped since. */
     uint32_t stamped = cdr_stamps_next(stamps, state->since, 0);
     for (uint32_t at = 0;;) {
         const uint32_t known = at < state->blocks.count ? state->blocks.items[at] : CDR_NONE;
@@ -206,6 +210,7 @@ void cdr_refs_state_replaced(cdr_refs *refs)
 {
     for (uint32_t i = 0; i < refs->cells.count; i++) {
         cdr_cell *const cell = refs->cells.items[i];
+        /* Roots and transient cells were not replaced with the rest. */
         if (i >= refs->store_cells || cell->model->transient)
             cdr_cell_null_unsound(refs->store, cell);
     }

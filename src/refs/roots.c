@@ -1,3 +1,5 @@
+/* A root is a cell over the host's memory, so checking, reaping and rearranging treat it as a
+ * global. */
 #include "refs/roots.h"
 
 #include "refs/internal.h"
@@ -66,7 +68,8 @@ static cadre_status root_check_place(const cdr_refs *refs, const void *values, s
         const size_t held = (size_t)cell->count * cell->model->type->desc.size;
         if (root_overlaps(values, size, cell->values, held))
             return CDR_FAIL(error, CADRE_ERROR_ARGUMENT, "it overlaps %s %s",
-                cdr_cell_label(refs, i), cell->model->name);
+                i < refs->store_cells ? cdr_cell_kind_name(cell->model->kind) : "root",
+                cell->model->name);
     }
     for (uint32_t i = 0; i < refs->holding.count; i++) {
         const cdr_component *const component = &refs->store->components[refs->holding.items[i]];

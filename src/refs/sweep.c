@@ -1,3 +1,8 @@
+/* The choice between an index and a scan, and the two ways to sweep.
+ *
+ * An index makes a few deletions cost what they touch, but it takes memory and must follow every
+ * write. A scan needs neither, and reads a row in a few instructions. So a link has no index until
+ * a sweep finds one cheaper. The choice shows only in time and memory. */
 #include "refs/sweep.h"
 
 /* Rows that a scan reads in the time that an index needs for an entity newly deleted, which
@@ -8,6 +13,7 @@
 /* A cascade needs a scan for each level, so a deep one turns to the index. */
 #define SWEEP_MAX_SCANS 4U
 
+/* In targets. Those of a wave come in no order, so each one's list is a likely cache miss. */
 #define SWEEP_PREFETCH_DISTANCE 16U
 
 /* Whether most of the link's blocks were written since reaping last looked. An index would have
@@ -36,12 +42,15 @@ cadre_status cdr_sweep_prepare(cdr_refs *refs, cdr_link_state *link, uint32_t ta
         link->scans = 0;
         link->indexed = false;
     }
+    /* The index serves for the rest of the round without another update. Until freeing, holders are
+     * only deleted or cleared, and it does no harm to hear of those again. */
     if (link->indexed)
         return CADRE_OK;
     const cdr_table *const table = link->index.component->table;
     if (!refs->lookup && table->end > CDR_BLOCK_SLOTS)
         refs->lookup = cdr_kernels_best().lookup;
     link->lookup = refs->lookup ? refs->lookup : cdr_bits_lookup_portable;
+    /* A scan pays for each holder that is alive, and for each word of presence bits. */
     const uint64_t rows = table->live_count - table->deleting_count + table->end / 64;
     const uint64_t lookups =
         (uint64_t)fresh * SWEEP_ROWS_PER_FRESH + (uint64_t)targets * SWEEP_ROWS_PER_WAITING;
@@ -119,6 +128,7 @@ void cdr_sweep_block(const cdr_link_state *link, uint32_t block,
         sweep_column_block(link, component->columns.items[i], block, rows, visitor);
 }
 
+/* It tests each reference against `deleting`, so its cost does not depend on how many are. */
 static void sweep_scan(const cdr_link_state *link, const cdr_sweep_visitor *visitor)
 {
     const cdr_table *const table = link->index.component->table;

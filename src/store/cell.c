@@ -62,6 +62,7 @@ void cdr_cell_erase(cdr_store *store, cdr_cell *cell, uint32_t first, uint32_t c
     cell->count -= count;
     memmove(cdr_cell_at(cell, first), cdr_cell_at(cell, first + count),
         (size_t)(cell->count - first) * type->desc.size);
+    /* Only events have readers with cursors. */
     if (cell->model->kind != CDR_CELL_EVENTS)
         return;
     const uint32_t queue = (uint32_t)(cell - store->cells);

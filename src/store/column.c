@@ -1,3 +1,4 @@
+/* A column's memory, and the part of it that inlined code sees. */
 #include "store/column.h"
 
 #include "base/pages.h"
@@ -14,6 +15,8 @@ static void column_point(cdr_column *column)
     cadre_impl_column *const head = &column->head;
     if (column->value_bytes == 0)
         head->values = column; /* never read, but not null */
+    /* An inlined write to an optional column may add or remove the row, so it needs both stamps.
+     * The one of presence stands for both, as it is never given alone. */
     head->gate = column->shape.required ? column->writes.leaves : column->presence.leaves;
     head->clock = column->shape.clock;
     head->readable = column->sparse ? 0 : column->capacity;
@@ -30,8 +33,10 @@ static bool column_grow_values(cdr_column *column, uint32_t capacity)
             column->value_bytes, bytes, column_alignment(column));
     if (!values)
         return false;
+    /* An optional column may stay mostly untouched, and huge pages would make it take memory. */
     if (column->shape.required)
         cdr_prefer_huge_pages(column->shape.allocator, values, bytes);
+    /* Row 0 is what a null reference reads. */
     if (column->value_bytes == 0)
         memset(values, 0, column->shape.size);
     column->head.values = values;
@@ -103,6 +108,8 @@ void cdr_column_destroy(cdr_column *column)
     CDR_DELETE(allocator, column, 1);
 }
 
+/* A column keeps its address, shape, key and pins, since the directory, queries and systems point
+ * to it. */
 static void column_take_contents(cdr_column *column, const cdr_column *from)
 {
     const cdr_column own = *column;

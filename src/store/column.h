@@ -17,7 +17,7 @@ typedef struct cdr_column_shape {
     uint32_t size, alignment; /* of a value; size 0 for presence alone */
     bool required;            /* has no presence of its own: `head.present` is the live set */
     bool sparse;
-    bool plain; /* inlined code may write it */
+    bool plain; /* inlined code may write it: there is nothing to drop, check or initialize */
 } cdr_column_shape;
 
 typedef struct cdr_column {
@@ -25,14 +25,17 @@ typedef struct cdr_column {
     cdr_column_shape shape;
     uint32_t capacity; /* slots, a multiple of CDR_BLOCK_SLOTS */
     uint32_t key;      /* of an isotope; else 0 */
-    /* A presence bit changed. A block that was never stamped is empty. Unused if required. */
+    /* There are two trees because values change far more often than presence, and queries depend on
+     * presence alone: writing a value must not send them to repair.
+     *
+     * A presence bit changed. A block that was never stamped is empty. Unused if required. */
     cdr_stamps presence;
     /* A value or a presence bit changed. A required column is not stamped when a slot is freed.
      * Systems skip these stamps until the component is `watched`. */
     cdr_stamps writes;
     cdr_sparse *sparse; /* NULL if dense */
-    /* For rows written in place since their last check: the fixed references that they held.
-     * NULL until such a write. */
+    /* Its open rows (store/references.h), with the fixed references that they held. NULL until the
+     * first is opened. */
     struct cdr_column *before;
     uint64_t checked;   /* `before` has no row in blocks stamped up to here */
     uint32_t pins;      /* systems that point to an isotope's column */

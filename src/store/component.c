@@ -1,3 +1,5 @@
+/* Changing one component of one entity. The slot and the value are checked before anything is
+ * touched. */
 #include "store/component.h"
 
 #include "types/value.h"

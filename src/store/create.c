@@ -1,3 +1,8 @@
+/* Creating entities: checking a user's row, the general way for any number of entities, a short way
+ * for one, and cloning.
+ *
+ * Values are placed in slots that are still free, and the slots go live last. So nothing sees half
+ * an entity, and a failure has only rows to empty. */
 #include "store/create.h"
 
 #include "store/component.h"
@@ -64,6 +69,8 @@ static cadre_status row_check_array(const cdr_component *component, const void *
         return CADRE_OK;
     const size_t size = model->type->desc.size;
     uint32_t i = 0;
+    /* A live reference passes whatever the rule, so only from the first other one on is there more
+     * to ask. */
     if (model->type->desc.kind == CADRE_TYPE_REFERENCE) {
         const cdr_table *const target =
             &component->table->store->tables[model->links.items->target];
@@ -83,6 +90,7 @@ static cadre_status row_check_keyed(const cdr_component *component,
     if (keyed->count > 0 && (!keyed->keys || !keyed->values))
         return CDR_FAIL(error, CADRE_ERROR_ARGUMENT, "the keys or values for %s.%s are null",
             archetype, name);
+    /* Keys usually ascend, and one that is the greatest so far cannot be a repeat. */
     uint32_t greatest = 0;
     for (uint32_t i = 0; i < keyed->count; i++) {
         for (uint32_t j = 0; keyed->keys[i] <= greatest && j < i; j++) {
@@ -260,6 +268,8 @@ static void batch_undo(const batch_state *batch, const batch_run *run, bool plac
     }
 }
 
+/* Each pass finds the same slots, since none is taken until all have been filled. Once placed, the
+ * values belong to the rows, and are dropped from there. */
 static cadre_status batch_fill(batch_state *batch)
 {
     cdr_table *const table = batch->table;
@@ -386,6 +396,7 @@ static CDR_NOINLINE void create_place_named(cdr_table *table, const cadre_row *r
         create_place(table->components[i].column, slot, row_find(row, &table->components[i]));
 }
 
+/* The short way is for a simple table with room, where nothing can fail after the check. */
 uint32_t cdr_table_create(cdr_table *table, const cadre_row *row, cadre_error *error)
 {
     const uint32_t slot =

@@ -1,8 +1,13 @@
-/* The table of fingerprints through which inlined code finds columns. */
+/* The table of fingerprints through which inlined code finds columns.
+ *
+ * It is filled once, since it points only to heads and tails, which never move. Each fingerprint
+ * has two possible entries, so a lookup is two comparisons and no loop. */
 #include "store/store.h"
 
-#define DIRECTORY_EVICTIONS 32
-#define DIRECTORY_LARGEST_SPREAD 16 /* entries for each fingerprint */
+#define DIRECTORY_EVICTIONS 32 /* a longer chain is taken for a cycle */
+#define DIRECTORY_LARGEST_SPREAD                                    \
+    16 /* entries for each fingerprint, past which it stops growing \
+        */
 
 /* Cuckoo insertion. Returns false if some entry was left out; its macros then go by name. */
 static bool directory_insert(cadre_impl_entry *entries, uint64_t mask, cadre_impl_entry entry)
@@ -11,6 +16,7 @@ static bool directory_insert(cadre_impl_entry *entries, uint64_t mask, cadre_imp
     for (uint32_t attempt = 0; attempt < DIRECTORY_EVICTIONS; attempt++) {
         const uint64_t first = entry.fingerprint & mask;
         const uint64_t second = (entry.fingerprint >> 32) & mask;
+        /* Entry 0 stays empty, since every lookup lands there while the mask is 0. */
         const bool first_free = first != 0 && entries[first].id == 0;
         const bool second_free = second != 0 && entries[second].id == 0;
         at = first_free || (!second_free && first != 0 && first != at) ? first : second;
@@ -51,6 +57,7 @@ bool cdr_directory_create(cdr_store *store)
 {
     const size_t count = store->model->component_count + (size_t)store->model->archetype_count * 2;
     size_t size = 16;
+    /* At most a quarter full, so that most are found at their first entry. */
     while (size < count * 4)
         size *= 2;
     for (;; size *= 2) {

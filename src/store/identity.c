@@ -1,3 +1,4 @@
+/* Epochs, and finding the slot of a weak identity. */
 #include "store/identity.h"
 
 #include "base/bits.h"
@@ -37,6 +38,8 @@ CDR_INLINE size_t identity_probe(const cdr_identities *identities, cadre_weak we
 
 uint32_t cdr_identity_find(const cdr_identities *identities, cadre_weak weak)
 {
+    /* Only the current epoch gives identities in this corner of the space, and there the id tells
+     * the slot. */
     if (weak.id > identities->id_base && weak.generation >= identities->floor) {
         const uint32_t slot = weak.id - identities->id_base;
         return identity_same(cdr_identity_of(identities, slot), weak) ? slot : 0;
@@ -56,6 +59,7 @@ cadre_status cdr_identities_index(cdr_identities *identities, const cadre_alloca
     if (count == 0)
         return CADRE_OK;
     uint64_t size = 4;
+    /* At most two thirds full, and a power of two, which an odd step goes all the way round. */
     while (size < (uint64_t)count + count / 2)
         size *= 2;
     identities->lookup = size <= SIZE_MAX / 8 ? CDR_NEW(allocator, uint32_t, (size_t)size) : NULL;
@@ -63,6 +67,7 @@ cadre_status cdr_identities_index(cdr_identities *identities, const cadre_alloca
         return IDENTITY_NO_MEMORY(error);
     identities->lookup_size = (size_t)size;
     for (uint32_t slot = 1; slot < count; slot++) {
+        /* In a large table each entry is a cache miss, so those of 16 slots overlap. */
         const cadre_weak ahead = identities->kept[CDR_MIN(slot + 16, count - 1)];
         CDR_PREFETCH(&identities->lookup[identity_home(ahead, (size_t)size - 1)]);
         if (identities->kept[slot].id == 0)
@@ -82,6 +87,7 @@ cadre_status cdr_identities_advance(const cdr_identities *current, cdr_identitie
     cadre_error *error)
 {
     *next = (cdr_identities){.id_base = current->id_base, .span = CDR_MAX(current->span, end)};
+    /* The new epoch must have room to free each slot once. */
     if (current->floor + current->top < UINT32_MAX - 1) {
         next->floor = current->floor + current->top + 1;
     } else if ((uint64_t)next->id_base + next->span < CADRE_MAX_SLOTS) {

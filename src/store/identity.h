@@ -1,17 +1,27 @@
 /* Weak identities: a 64-bit name for each entity, never used twice.
  *
- * An entity born in the current epoch is {id_base + slot, floor + generations[slot]}, which costs
- * nothing until a slot is first freed. Rearranging, or running out of generations, starts a new
- * epoch in unused identity space. Entities from earlier epochs keep their identity in `kept`. */
+ * An entity born in the current epoch is {id_base + slot, floor + generations[slot]}. That is
+ * computed, so creation stores nothing, and a table costs nothing until a slot is first freed.
+ *
+ * The formula fails when entities change slots, when the table's end falls and the generations past
+ * it are lost, and when a generation would overflow. Each of these starts a new epoch, with all
+ * generations at 0 in identity space that no earlier epoch used. Usually that is above them:
+ * `floor` rises past `floor + top`, the greatest generation given so far. When no generations are
+ * left it is beside them: `id_base` rises by `span`, past every id given so far, and `floor` is 0
+ * again.
+ *
+ * Entities that live through the change keep their identity in `kept`. So a weak reference is never
+ * rewritten, and may lie anywhere, even outside the world. */
 #ifndef CDR_IDENTITY_H
 #define CDR_IDENTITY_H
 
 #include "base/memory.h"
 
 typedef struct cdr_identities {
-    uint32_t id_base, floor;
-    uint32_t top;  /* no entry of `generations` is greater */
-    uint32_t span; /* earlier epochs with this id_base used no slot at or past this */
+    uint32_t id_base; /* below CADRE_MAX_SLOTS, so that adding a slot cannot overflow */
+    uint32_t floor;   /* earlier epochs with this id_base gave only lower generations */
+    uint32_t top;     /* no entry of `generations` is greater */
+    uint32_t span;    /* earlier epochs with this id_base used no slot at or past this */
     /* NULL stands for zeroes. An entry changes only when its slot is freed. */
     uint32_t *generations;
     uint32_t generation_count;

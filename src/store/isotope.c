@@ -62,6 +62,7 @@ cadre_status cdr_isotope_ensure(cdr_component *component, uint32_t key, cdr_colu
     cdr_table_adopt(table, fresh);
     if (shape.required) {
         cdr_component_fill(component, fresh, 0, table->end);
+        /* Every entity has just gained a value. */
         cdr_stamps_mark_range(&fresh->writes, 0, cdr_table_blocks(table),
             cdr_clock_now(shape.clock));
     }
@@ -78,6 +79,7 @@ void cdr_isotope_forget(cdr_component *component, cdr_column *column)
     const uint32_t at = isotope_seek(component, column->key);
     cdr_column **const place = &component->columns.items[at];
     memmove(place, place + 1, (--component->columns.count - at) * sizeof *place);
+    /* Queries may point to the column, and no stamp can tell them that it is gone. */
     component->table->replacements++;
     cdr_column_drop_values(column, component->model->type);
     cdr_column_destroy(column);

@@ -1,12 +1,12 @@
 /* What a sound reference is, and the two ways in which the store keeps its references sound.
  *
- * A value that a call moves in is checked first, and refused. A value that is written in place,
- * through a pointer, cannot be. Its row is *opened* instead: the fixed references that it holds are
- * set aside in the column's `before`, and refs/check.h later checks the row, puts back what is bad,
- * and closes it. Until then its references may be anything, so whatever reads an open row must not
- * index with them. Nothing is freed or moved while a row is open, so what was set aside stays
- * sound. References on the heap are not set aside, since their number may change; a bad one becomes
- * null. */
+ * A value that a call moves in is checked first, and refused if bad. A value that is written in
+ * place, through a pointer, cannot be. Its row is *opened* instead: the fixed references that it
+ * holds are set aside in the column's `before`, and refs/check.h later checks the row, puts back
+ * what is bad, and closes it. Until then its references may be anything, so whatever reads an open
+ * row must not index with them. No slot is freed or rearranged while a row is open, so what was set
+ * aside stays sound. References on the heap are not set aside, since their number may change; a bad
+ * one becomes null. */
 #ifndef CDR_REFERENCES_H
 #define CDR_REFERENCES_H
 

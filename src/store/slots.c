@@ -1,4 +1,7 @@
-/* A table's slots: which are free, taking them, and the weak identities of their entities. */
+/* The life of a slot: taken by a new entity, tagged as deleting, and freed.
+ *
+ * Creation takes the lowest free slot. That follows from the live set alone, so there is no free
+ * list to hash, save or restore, and tables stay dense. `holes` only speeds up the search. */
 #include "store/table.h"
 #include "types/value.h"
 
@@ -45,6 +48,7 @@ uint32_t cdr_table_next_free(cdr_table *table, uint32_t from)
         const uint64_t wanted = word == from / 64 ? vacant & (UINT64_MAX << from % 64) : vacant;
         if (wanted != 0)
             return word * 64 + cdr_lowest_bit(wanted);
+        /* Taking a slot leaves `holes` alone, so a full word is struck off here. */
         if (vacant == 0)
             cdr_bits_clear(table->holes, word);
     }
@@ -81,6 +85,8 @@ void cdr_table_stamp_births(cdr_table *table, uint32_t first, uint32_t end)
                 cdr_stamps_mark(&component->columns.items[j]->writes, block, now);
         }
     }
+    /* Until the clock moves, more entities in the last block need no stamp, and may be added by
+     * inlined code. */
     table->tail.born_at = now;
     table->tail.born_block = to - 1;
 }
@@ -140,6 +146,7 @@ cadre_status cdr_table_prepare_free(cdr_table *table, uint32_t count, cadre_erro
         return CADRE_OK;
     cdr_store *const store = table->store;
     cdr_identities *const identities = &table->identities;
+    /* A round frees each slot at most once, so `top` rises by at most one. */
     if (identities->floor + identities->top == UINT32_MAX)
         CDR_TRY(free_renew_identities(table, error));
     /* Some slack, so that a table that keeps growing is not resized at every tick. */
@@ -187,6 +194,7 @@ static void free_rows(const cdr_component *component, cdr_column *column, uint32
     }
 }
 
+/* A required column has no presence to clear or stamp: the live set's stands for it. */
 static void free_column(const cdr_component *component, cdr_column *column, uint32_t block,
     const uint64_t *words)
 {

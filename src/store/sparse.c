@@ -1,3 +1,5 @@
+/* Sparse storage. Pages bound what an insertion moves, and the pool grows by chunks so that no
+ * value does. */
 #include "store/sparse.h"
 
 #include "base/bits.h"
@@ -6,6 +8,8 @@
 
 /* A page is what one leaf of a sparse column's stamps covers. */
 #define SPARSE_PAGE_SHIFT (CDR_BLOCK_SHIFT + CDR_FAN_SHIFT)
+/* The most in a chunk, unless one value is larger. Small, since an isotope may have thousands of
+ * columns with a few values each. */
 #define SPARSE_CHUNK_BYTES 1024U
 
 typedef struct sparse_entry {
@@ -31,6 +35,7 @@ cdr_sparse *cdr_sparse_create(const cadre_allocator *allocator, uint32_t size, u
         return NULL;
     if (allocator)
         sparse->allocator = *allocator;
+    /* A vacant place holds the number of the next. */
     sparse->stride = CDR_MAX(size, (uint32_t)sizeof(uint32_t));
     sparse->alignment = CDR_MAX(alignment, CDR_ALIGNMENT);
     while (sparse->stride <= SPARSE_CHUNK_BYTES >> (sparse->chunk_shift + 1))

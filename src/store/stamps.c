@@ -1,3 +1,4 @@
+/* Growing and searching a tree of stamps. */
 #include "store/stamps.h"
 
 #include "base/memory.h"
@@ -80,6 +81,7 @@ uint32_t cdr_stamps_next(const cdr_stamps *stamps, uint64_t since, uint32_t bloc
         return CDR_NONE;
     const uint32_t last = (stamps->blocks - 1) >> stamps->shift;
     uint32_t leaf = block >> stamps->shift;
+    /* The padding is never newer, so whole nodes can be read without a test for the end. */
     while (leaf <= last) {
         if (stamps->regions[leaf >> (2 * CDR_FAN_SHIFT)] <= since) {
             leaf = (leaf | (CDR_FAN * CDR_FAN - 1)) + 1;

@@ -1,9 +1,17 @@
 /* Stamps: the one mechanism for change.
  *
  * A store has one clock. A write stamps its block with the clock's value. An observer remembers
- * what cdr_clock_observe returned, and later visits the blocks whose stamp is greater. Stamps form
- * a tree of maxima, so that the visit costs what changed. A block with stamp 0 was never written.
- */
+ * what cdr_clock_observe returned, and later visits the blocks whose stamp is greater. A block with
+ * stamp 0 was never written. Writers know nothing of observers, so there may be any number.
+ *
+ * It is observing that advances the clock, and not writing. A later write must be told from those
+ * that the observer has seen, and nothing finer is ever asked. So between two observations a block
+ * is stamped once, and each further write only compares. Inlined code makes that comparison itself,
+ * at a column's `gate`, and goes to the library if it fails.
+ *
+ * Stamps form a tree of maxima, so that a visit costs what changed. They say where rows changed,
+ * but not that a slot now means another entity, or that a column is gone. For that a table counts
+ * its `replacements`, which an observer compares first. */
 #ifndef CDR_STAMPS_H
 #define CDR_STAMPS_H
 
@@ -15,7 +23,7 @@
 #define CDR_BLOCK_SLOTS 512U /* one cache line of presence bits */
 #define CDR_BLOCK_WORDS 8U
 #define CDR_FAN_SHIFT 5
-#define CDR_FAN 32U
+#define CDR_FAN 32U /* so that a uint32_t has a bit for each child of a node */
 
 /* The stamp for a write made now. Systems may read it while another thread observes. */
 static inline uint64_t cdr_clock_now(const uint64_t *clock)
@@ -41,6 +49,8 @@ typedef struct cdr_stamps {
     uint32_t shift;    /* log2 of the blocks in a leaf: 0, or CDR_FAN_SHIFT in a sparse column */
 } cdr_stamps;
 
+/* No stamp exceeds `now`, so storing it keeps each level a maximum. A leaf that has it already has
+ * it in all above. */
 static inline void cdr_stamps_mark(cdr_stamps *stamps, uint32_t block, uint64_t now)
 {
     const uint32_t leaf = block >> stamps->shift;

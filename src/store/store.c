@@ -56,6 +56,7 @@ void cdr_store_drop_values(cdr_store *store)
         if (cell->count == 0 || !cell->model->type->owned)
             continue;
         cdr_value_drop(cell->model->type, cell->values, cell->count);
+        /* A later hook may look at it. */
         memset(cell->values, 0, (size_t)cell->count * cell->model->type->desc.size);
     }
 }

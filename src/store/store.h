@@ -52,7 +52,7 @@ struct cdr_table {
     uint32_t first_hole; /* no word of `holes` before this one has a bit */
     bool simple;         /* creation only moves bytes: no hook, initializer, isotope or sparse */
     bool referring;      /* a component of the user's holds references */
-    uint32_t epochs;     /* counts other times that its identities were replaced */
+    uint32_t epochs;     /* counts changes of epoch without a replacement, for snapshots */
     cadre_impl_column blank; /* what inlined code sees of an isotope: nothing */
     cadre_impl_tail tail;    /* it has no `columns` if inlined code cannot add entities */
     cdr_identities identities;
@@ -75,7 +75,7 @@ typedef struct cdr_cell {
 } cdr_cell;
 
 struct cdr_store {
-    uint64_t clock; /* starts at 1 */
+    uint64_t clock; /* starts at 1, since stamp 0 means never */
     cadre_allocator allocator;
     cdr_model *model;
     uint32_t serial;   /* tells it from every other store of its model; never 0 */

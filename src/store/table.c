@@ -1,4 +1,7 @@
-/* A table's columns: making, growing and replacing them. */
+/* A table's columns: making, growing and replacing them.
+ *
+ * Inlined code reads a column's head and the table's tail without asking, so this file keeps them
+ * true: whatever moves an array ends in cdr_table_refresh. */
 #include "store/table.h"
 
 #include "store/component.h"
@@ -137,6 +140,8 @@ void cdr_table_adopt(const cdr_table *table, cdr_column *column)
     head->live = table->live->head.present;
     if (column->shape.required)
         head->present = table->live->head.present;
+    /* The table's capacity and not the column's, which a failed growth may have left greater than
+     * that of the live set. */
     head->readable = column->sparse ? 0 : table->capacity;
     head->writable = column->shape.plain ? head->readable : 0;
 }
@@ -185,6 +190,7 @@ cadre_status cdr_table_grow(cdr_table *table, uint64_t slots, cadre_error *error
     const uint64_t doubled = CDR_MIN((uint64_t)table->capacity * 2, most);
     const uint64_t blocks = (CDR_MAX(slots, doubled) + CDR_BLOCK_SLOTS - 1) >> CDR_BLOCK_SHIFT;
     const bool grown = table_grow_columns(table, (uint32_t)(blocks << CDR_BLOCK_SHIFT));
+    /* Even a failure may have moved some arrays. */
     cdr_table_refresh(table);
     if (!grown)
         return CDR_FAIL(error, CADRE_ERROR_MEMORY,
@@ -240,6 +246,7 @@ void cdr_table_replaced(cdr_table *table, uint64_t *holes)
             table_restamp(table, component->columns.items[j], now);
     }
     cdr_table_recount(table);
+    /* The stamps that it vouched for are gone. */
     table->tail.born_at = 0;
     table->replacements++;
 }

@@ -1,4 +1,4 @@
-/* Tables: slots, growth, deletion and freeing. */
+/* Tables: their columns (table.c) and their slots (slots.c). */
 #ifndef CDR_TABLE_H
 #define CDR_TABLE_H
 

@@ -46,7 +46,8 @@ static void link_descend(const cdr_link *link, uint32_t depth, unsigned char *va
             tracer);
 }
 
-bool cdr_link_follow(const cdr_link *link, void *value, cdr_link_visitor *visit, void *context)
+CDR_NOINLINE bool cdr_link_follow(const cdr_link *link, void *value, cdr_link_visitor *visit,
+    void *context)
 {
     cadre_tracer tracer = {.link = link, .visit = visit, .context = context};
     link_descend(link, 0, value, &tracer);
@@ -108,14 +109,17 @@ static void link_gather(void *context, const cdr_link *link, uint32_t *slot)
 {
     (void)link;
     uint32_t **const next = context;
-    memcpy((*next)++, (const void *)slot, sizeof *slot);
+    *(*next)++ = *slot;
 }
 
 void cdr_links_gather(const cdr_links *links, const void *value, uint32_t *slots)
 {
     for (uint32_t i = 0; i < links->count; i++) {
-        if (links->items[i].fixed > 0)
-            (void)cdr_link_each(&links->items[i], (void *)value, link_gather, &slots);
+        const cdr_link *const link = &links->items[i];
+        if (cdr_link_is_direct(link))
+            *slots++ = cdr_link_read(link, value);
+        else if (link->fixed > 0)
+            (void)cdr_link_follow(link, (void *)value, link_gather, &slots);
     }
 }
 

@@ -1,16 +1,13 @@
+/* The public face of rearranging: sorting, scatter, upkeep and listeners. */
 #include "arrange/scatter.h"
 #include "arrange/upkeep.h"
 #include "world/world.h"
 
-/* The table, once the world has been entered; else NULL, with the status in `refusal`. */
-static cdr_table *arrange_enter(cadre_world *world, cadre_archetype archetype, const char *call,
-    cadre_status *refusal)
+/* The table, once the world has been entered; else NULL, with an error reported. */
+static cdr_table *arrange_enter(cadre_world *world, cadre_archetype archetype, const char *call)
 {
     cdr_table *const table = cdr_world_table_to_write(world, call, archetype);
-    if (table && cdr_world_enter(world, call, archetype.site))
-        return table;
-    *refusal = cdr_world_refusal(world);
-    return NULL;
+    return table && cdr_world_enter(world, call, archetype.site) ? table : NULL;
 }
 
 /* `action` completes "cannot ... Tank". */
@@ -48,23 +45,20 @@ static cadre_status arrange_now(cadre_world *world, const cdr_table *table, cons
 
 cadre_status cadre_sort(cadre_world *world, cadre_archetype archetype, const cadre_order *order)
 {
-    cadre_status status;
-    const cdr_table *const table = arrange_enter(world, archetype, "cadre_sort", &status);
+    const cdr_table *const table = arrange_enter(world, archetype, __func__);
     if (!table)
-        return status;
-    status = arrange_now(world, table, order);
+        return cdr_world_refusal(world);
+    const cadre_status status = arrange_now(world, table, order);
     return arrange_leave(world, table, "rearrange", status, archetype.site);
 }
 
 cadre_status cadre_set_move_listener(cadre_world *world, cadre_archetype archetype,
     cadre_move_listener *listener, void *context)
 {
-    cadre_status status;
-    const cdr_table *const table =
-        arrange_enter(world, archetype, "cadre_set_move_listener", &status);
+    const cdr_table *const table = arrange_enter(world, archetype, __func__);
     if (!table)
-        return status;
-    status = listener ? arrange_ensure_upkeep(world) : CADRE_OK;
+        return cdr_world_refusal(world);
+    const cadre_status status = listener ? arrange_ensure_upkeep(world) : CADRE_OK;
     if (world->upkeep)
         cdr_upkeep_listen(world->upkeep, table->model->index, listener, context);
     return arrange_leave(world, table, "listen to", status, archetype.site);
@@ -89,12 +83,10 @@ static cadre_status arrange_measure(cadre_world *world, const cdr_table *table,
 cadre_status cadre_measure_scatter(cadre_world *world, cadre_archetype archetype,
     const cadre_order *order, double *scatter)
 {
-    cadre_status status;
-    const cdr_table *const table =
-        arrange_enter(world, archetype, "cadre_measure_scatter", &status);
+    const cdr_table *const table = arrange_enter(world, archetype, __func__);
     if (!table)
-        return status;
-    status = arrange_measure(world, table, order, scatter);
+        return cdr_world_refusal(world);
+    const cadre_status status = arrange_measure(world, table, order, scatter);
     return arrange_leave(world, table, "measure the scatter of", status, archetype.site);
 }
 
@@ -120,20 +112,18 @@ static cadre_status arrange_start(cadre_world *world, const cdr_table *table,
 cadre_status cadre_upkeep_start(cadre_world *world, cadre_archetype archetype,
     const cadre_order *order, double threshold)
 {
-    cadre_status status;
-    const cdr_table *const table = arrange_enter(world, archetype, "cadre_upkeep_start", &status);
+    const cdr_table *const table = arrange_enter(world, archetype, __func__);
     if (!table)
-        return status;
-    status = arrange_start(world, table, order, threshold);
+        return cdr_world_refusal(world);
+    const cadre_status status = arrange_start(world, table, order, threshold);
     return arrange_leave(world, table, "start the upkeep of", status, archetype.site);
 }
 
 cadre_status cadre_upkeep_stop(cadre_world *world, cadre_archetype archetype)
 {
-    cadre_status status;
-    const cdr_table *const table = arrange_enter(world, archetype, "cadre_upkeep_stop", &status);
+    const cdr_table *const table = arrange_enter(world, archetype, __func__);
     if (!table)
-        return status;
+        return cdr_world_refusal(world);
     if (world->upkeep)
         cdr_upkeep_stop(world->upkeep, table->model->index);
     return cdr_world_leave(world, CADRE_OK, archetype.site);

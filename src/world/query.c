@@ -1,4 +1,4 @@
-/* Queries on one archetype: handles, the ways to run one, and statistics. */
+/* Queries on one archetype: handles, the ways to run one, statistics, and revisions. */
 #include "query/cache.h"
 #include "query/parse.h"
 #include "store/component.h"
@@ -300,6 +300,7 @@ cadre_query_stats cadre_get_query_stats(cadre_world *world)
     return cdr_queries_stats(world->queries);
 }
 
+/* Revisions of archetypes and components are the store's stamps, as users may read them. */
 uint64_t cadre_archetype_revision(cadre_world *world, cadre_archetype archetype)
 {
     const cdr_table *const table = cdr_world_table_to_write(world, __func__, archetype);
@@ -320,6 +321,7 @@ static uint64_t revision_of_component(cadre_world *world, cadre_component handle
     const cdr_column *const presence = component->model->required ? component->table->live : column;
     uint64_t latest = presence ? presence->presence.latest : 0;
     if (values) {
+        /* Systems stamp the values that they write only from now on. */
         component->watched = true;
         if (column)
             latest = CDR_MAX(latest, column->writes.latest);

@@ -1,3 +1,4 @@
+/* The public face of holders, hierarchies and roots. */
 #include "refs/holders.h"
 #include "refs/roots.h"
 #include "world/world.h"
