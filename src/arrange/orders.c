@@ -42,7 +42,7 @@ static cadre_status order_add_sources(cdr_order *order, const cdr_model *model, 
 
 static const cadre_field *order_find_field(const cadre_type *type, cdr_name name)
 {
-    for (uint32_t i = 0; type->kind == CADRE_TYPE_STRUCT && i < type->field_count; i++) {
+    for (uint32_t i = 0; cdr_kind_of(type)->has_fields && i < type->field_count; i++) {
         const cadre_field *const field = &type->fields[i];
         if (cdr_name_is(name, field->name))
             return field;
@@ -68,26 +68,23 @@ static bool order_follow_path(cadre_field *part, const char *path)
     }
 }
 
-static bool order_is_number(const cadre_type *type)
-{
-    const cadre_type_kind kind = type->kind;
-    return kind == CADRE_TYPE_BOOL || kind == CADRE_TYPE_CHAR || kind == CADRE_TYPE_INT ||
-           kind == CADRE_TYPE_UINT || kind == CADRE_TYPE_FLOAT || kind == CADRE_TYPE_ENUM;
-}
-
 /* Adds the numbers in a field. False if it holds anything else, or too many. */
 /* NOLINTNEXTLINE(misc-no-recursion): at most CADRE_MAX_DEPTH deep */
 static bool order_add_numbers(cdr_order *order, const cadre_field *field, uint32_t base)
 {
     const cadre_type *const type = field->type;
+    const cdr_type_kind *const kind = cdr_kind_of(type);
+    /* Enumerators are int64_t, so that is how an enum's values compare. */
+    const cdr_number_form form = kind->has_enumerators ? CDR_NUMBER_SIGNED : kind->number;
     for (uint32_t i = 0; i < cdr_field_length(field); i++) {
         const uint32_t offset = base + field->offset + i * type->size;
-        if (type->kind == CADRE_TYPE_STRUCT) {
+        if (kind->has_fields) {
             for (uint32_t inner = 0; inner < type->field_count; inner++)
                 if (!order_add_numbers(order, &type->fields[inner], offset))
                     return false;
-        } else if (order_is_number(type) && order->number_count < CDR_MAX_AXES) {
-            order->numbers[order->number_count++] = (cdr_order_number){type, offset};
+        } else if (form != CDR_NO_NUMBER && order->number_count < CDR_MAX_AXES) {
+            order->numbers[order->number_count++] =
+                (cdr_order_number){type, offset, type->size, form};
         } else {
             return false;
         }

@@ -12,6 +12,8 @@
 typedef struct cdr_order_number {
     const cadre_type *type;
     uint32_t offset;
+    uint32_t size; /* this and the next follow from the type, and are here for the sorting loops */
+    cdr_number_form form;
 } cdr_order_number;
 
 /* A component of the model, and the key of its column. */

@@ -33,12 +33,12 @@ static bool ranking_float_key(const void *number, uint32_t size, uint64_t *key)
     return magnitude <= infinity;
 }
 
-static bool ranking_number_key(const cadre_type *type, const void *number, uint64_t *key)
+static bool ranking_number_key(const cdr_order_number *number, const void *bytes, uint64_t *key)
 {
-    if (type->kind == CADRE_TYPE_FLOAT)
-        return ranking_float_key(number, type->size, key);
-    *key = (uint64_t)cdr_value_integer(type, number);
-    if (type->kind != CADRE_TYPE_UINT)
+    if (number->form == CDR_NUMBER_FLOAT)
+        return ranking_float_key(bytes, number->size, key);
+    *key = (uint64_t)cdr_value_integer(number->type, bytes);
+    if (number->form == CDR_NUMBER_SIGNED)
         *key ^= UINT64_C(1) << 63;
     return true;
 }
@@ -50,7 +50,7 @@ bool cdr_ranking_key(const cdr_ranking *ranking, uint32_t slot, uint64_t *key)
     const unsigned char *const value = cdr_ranking_value(ranking, slot);
     if (desc->kind == CADRE_ORDER_RANK)
         *key = desc->rank(desc->context, slot, value);
-    else if (!value || !ranking_number_key(number->type, value + number->offset, key))
+    else if (!value || !ranking_number_key(number, value + number->offset, key))
         return false;
     if (desc->descending)
         *key = ~*key;

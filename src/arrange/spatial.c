@@ -51,22 +51,23 @@ static uint64_t spatial_significand(uint64_t bits)
     return magnitude < SPATIAL_UNIT ? magnitude : (magnitude & (SPATIAL_UNIT - 1)) | SPATIAL_UNIT;
 }
 
-CDR_INLINE uint64_t spatial_read(const cadre_type *type, const unsigned char *number)
+CDR_INLINE uint64_t spatial_read(const cdr_order_number *axis, const unsigned char *value)
 {
+    const unsigned char *const number = value + axis->offset;
     double wide;
-    if (type->kind == CADRE_TYPE_FLOAT && type->size == sizeof(float)) {
+    if (axis->form == CDR_NUMBER_FLOAT && axis->size == sizeof(float)) {
         uint32_t bits;
         float narrow;
         memcpy(&bits, number, sizeof bits);
         memcpy(&narrow, number, sizeof narrow);
         /* Some processor modes read a subnormal as zero, so all do here. */
         wide = (bits & 0x7F800000U) != 0 ? (double)narrow : 0.0;
-    } else if (type->kind == CADRE_TYPE_FLOAT) {
+    } else if (axis->form == CDR_NUMBER_FLOAT) {
         memcpy(&wide, number, sizeof wide);
-    } else if (type->kind == CADRE_TYPE_UINT) {
-        wide = (double)(uint64_t)cdr_value_integer(type, number);
+    } else if (axis->form == CDR_NUMBER_UNSIGNED) {
+        wide = (double)(uint64_t)cdr_value_integer(axis->type, number);
     } else {
-        wide = (double)cdr_value_integer(type, number);
+        wide = (double)cdr_value_integer(axis->type, number);
     }
     uint64_t bits;
     memcpy(&bits, &wide, sizeof bits);
@@ -82,10 +83,9 @@ CDR_INLINE bool spatial_locate(const cdr_ranking *ranking, uint32_t slot, spatia
     if (!value)
         return false;
     const cdr_order_number *const numbers = order->numbers;
-    const uint64_t x = spatial_read(numbers[0].type, value + numbers[0].offset);
-    const uint64_t y = spatial_read(numbers[1].type, value + numbers[1].offset);
-    const uint64_t z =
-        order->number_count == 3 ? spatial_read(numbers[2].type, value + numbers[2].offset) : 0;
+    const uint64_t x = spatial_read(&numbers[0], value);
+    const uint64_t y = spatial_read(&numbers[1], value);
+    const uint64_t z = order->number_count == 3 ? spatial_read(&numbers[2], value) : 0;
     *point = (spatial_point){{x, y, z}};
     return spatial_exponent(x) != SPATIAL_INFINITE && spatial_exponent(y) != SPATIAL_INFINITE &&
            spatial_exponent(z) != SPATIAL_INFINITE;

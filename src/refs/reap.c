@@ -384,7 +384,7 @@ static bool clear_link(const cdr_refs *refs, cdr_link_state *link)
     if (model->role == CDR_ROLE_SHADOW)
         run.stale = store->components[store->model->trackers[model->tracker].stale].column;
     else
-        run.removes = !model->required && model->type->desc.kind == CADRE_TYPE_REFERENCE;
+        run.removes = !model->required && cdr_kind_of(&model->type->desc)->strong;
 
     const cdr_sweep_visitor visitor = {clear_holder, &run};
     cdr_sweep_all(refs, link, &visitor);

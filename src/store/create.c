@@ -71,7 +71,7 @@ static cadre_status row_check_array(const cdr_component *component, const void *
     uint32_t i = 0;
     /* A live reference passes whatever the rule, so only from the first other one on is there more
      * to ask. */
-    if (model->type->desc.kind == CADRE_TYPE_REFERENCE) {
+    if (cdr_links_are_bare(&model->links, size)) {
         const cdr_table *const target =
             &component->table->store->tables[model->links.items->target];
         while (i < count && cdr_table_live(target, ((const uint32_t *)values)[i]))

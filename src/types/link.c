@@ -187,13 +187,14 @@ static cdr_link link_step(link_builder *builder, cdr_link link, cdr_link_step st
 static cadre_status link_walk(link_builder *builder, const cdr_type *type, cdr_link link)
 {
     const cadre_type *const desc = &type->desc;
-    if (desc->kind == CADRE_TYPE_REFERENCE)
+    const cdr_type_kind *const kind = cdr_kind_of(desc);
+    if (kind->strong)
         return link_add(builder, link, (cdr_name){desc->target, strlen(desc->target)});
-    if (desc->kind == CADRE_TYPE_OPAQUE) {
+    if (kind->opaque) {
         const cdr_link_step step = {.kind = CDR_STEP_TRACE, .type = type};
         return link_add_traced(builder, link_step(builder, link, step), type);
     }
-    if (desc->kind == CADRE_TYPE_LIST) {
+    if (kind->has_element) {
         const cdr_link_step step = {.kind = CDR_STEP_LIST, .type = cdr_type_of(desc->element)};
         return link_walk(builder, step.type, link_step(builder, link, step));
     }
