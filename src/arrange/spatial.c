@@ -55,7 +55,7 @@ CDR_INLINE uint64_t spatial_read(const cdr_order_number *axis, const unsigned ch
 {
     const unsigned char *const number = value + axis->offset;
     double wide;
-    if (axis->form == CDR_NUMBER_FLOAT && axis->size == sizeof(float)) {
+    if (CDR_LIKELY(axis->form == CDR_NUMBER_FLOAT && axis->size == sizeof(float))) {
         uint32_t bits;
         float narrow;
         memcpy(&bits, number, sizeof bits);
