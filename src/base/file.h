@@ -37,7 +37,6 @@ cadre_status cdr_file_status(const cdr_file *file, cadre_error *error);
 /* Closes a file, and puts it in place of the old one if `status`, that of writing it, is CADRE_OK.
  * A failure of the file itself replaces `status` and its message, since it names the cause. */
 cadre_status cdr_file_finish(cdr_file *file, cadre_status status, cadre_error *error);
-#define cdr_file_commit(file, error) cdr_file_finish(file, CADRE_OK, error)
 
 /* Closes a file and discards what was written to it. NULL is accepted. */
 void cdr_file_close(cdr_file *file);

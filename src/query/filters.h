@@ -83,10 +83,4 @@ static inline void cdr_filters_free(cdr_filters *filters)
         CDR_DELETE(&filters->store->allocator, filters->items, filters->capacity);
 }
 
-/* The names that world/query_across.c uses. */
-#define cdr_terms cdr_filters
-#define cdr_terms_start cdr_filters_start
-#define cdr_terms_add cdr_filters_add
-#define cdr_terms_free cdr_filters_free
-
 #endif

@@ -3,7 +3,7 @@
  * the calling thread ever waits; a helper that finds nothing leaves. */
 #include "base/clock.h"
 #include "base/thread.h"
-#include "schedule/schedule_state.h"
+#include "schedule/schedule.h"
 
 /* In nanoseconds: a system that is over before an invitation could be sent, and the work that is
  * worth a thread for which there is no core. */

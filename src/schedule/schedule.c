@@ -1,6 +1,6 @@
-/* Making a schedule, and choosing for each tick between a plain loop and the plan. */
+#include "schedule/schedule.h"
+
 #include "base/clock.h"
-#include "schedule/schedule_state.h"
 
 /* What going through the plan adds to each system, in nanoseconds, with a margin. */
 #define SCHEDULE_OVERHEAD 400U

@@ -1,13 +1,84 @@
-/* The schedule: a plan made once, and the running of it. */
+/* The schedule: a plan made once, and the running of it. A tick is either a plain loop over the
+ * systems (schedule.c) or goes through the plan on several threads (executor.c). Timings choose
+ * between the two, which is safe because both give the same result. */
 #ifndef CDR_SCHEDULE_H
 #define CDR_SCHEDULE_H
 
+#include "schedule/timeline.h"
 #include "system/runner.h"
 
-typedef struct cdr_schedule cdr_schedule;
+#include <cadre/schedule.h>
+
+/* About what it costs to wake a thread and move its data, in nanoseconds. Less work than this is
+ * not worth a helper. */
+#define CDR_HELPER_WORTH 20000U
+
+/* The cost of a system that has never been measured. */
+#define CDR_COST_UNKNOWN UINT64_C(1000000000)
+
+/* All that a tick on one thread reads of a system. */
+typedef struct cdr_turn {
+    cdr_runner *runner;
+    bool *disabled; /* its cell */
+} cdr_turn;
+
+/* What one tick through the plan measured of a system. */
+typedef struct cdr_sample {
+    uint64_t nanoseconds;
+    uint32_t rows;
+    bool ran;
+} cdr_sample;
+
+typedef struct cdr_timing {
+    uint64_t runs, last, longest, total;
+    uint32_t rows;
+} cdr_timing;
+
+typedef struct cdr_executor cdr_executor;
+
+/* Its arrays are by position, and lie in the plan's arena. */
+typedef struct cdr_schedule {
+    cdr_turn *turns;
+    const cadre_error **failures; /* of the latest tick, until they are taken; else NULL */
+    /* Ticks that may run as a plain loop before one is timed. 0 if that is not the way. */
+    uint32_t plain_ticks;
+    uint32_t jitter; /* a random state, which varies that count */
+    bool small;      /* the latest measure found too little work for a helper */
+    bool watched;    /* there is a profiler or a timeline */
+
+    cdr_parts parts;
+    cdr_plan plan;
+    cdr_executor *executor;
+    bool *chosen;       /* room for cdr_plan_choose */
+    uint32_t *skippers; /* the positions of the systems with `skips_events` */
+    uint32_t skipper_count;
+    cdr_sample *samples;
+    uint64_t *costs; /* recent work in nanoseconds: rises at once, and decays */
+
+    cadre_profiler profiler;
+    cdr_timing *timings;
+    cdr_timeline *timeline;
+} cdr_schedule;
 
 cadre_status cdr_schedule_create(const cdr_parts *parts, cdr_schedule **schedule,
     cadre_error *error);
 void cdr_schedule_destroy(cdr_schedule *schedule);
+
+/* Runs each enabled system; unless `chosen` is NULL, only those. Returns false if any failed. */
+bool cdr_schedule_run(cdr_schedule *schedule, const bool *chosen);
+
+/* After a run: drops the events that no reader is waiting for. */
+void cdr_schedule_trim_events(cdr_schedule *schedule);
+
+/* Copies the profiler, and takes over the timeline, which may be the present one or NULL. */
+void cdr_schedule_watch(cdr_schedule *schedule, cadre_profiler profiler, cdr_timeline *timeline);
+
+/* Sets `schedule->executor`. cdr_executor_destroy follows, even after a failure. */
+cadre_status cdr_executor_create(cdr_schedule *schedule, cadre_error *error);
+void cdr_executor_destroy(cdr_executor *executor);
+
+/* Runs the systems as the plan allows, on as many threads as their costs are worth. It fills
+ * `samples` and `failures`. */
+void cdr_executor_run(cdr_executor *executor, const bool *chosen);
 
 #endif

@@ -92,12 +92,11 @@ static cadre_status copy_plan(copy_job *job, const copy_group *group)
 /* One link of one value on its way to the destination. */
 typedef struct copy_remapping {
     const copy_job *job;
-    const cdr_link *link; /* the destination's */
-    uint32_t target;      /* in the source */
-    uint32_t refused;     /* a slot in the source that has no counterpart */
+    uint32_t target;  /* in the source */
+    uint32_t refused; /* a slot in the source that has no counterpart */
 } copy_remapping;
 
-static void copy_remap_reference(void *context, uint32_t *slot)
+static void copy_remap_reference(void *context, const cdr_link *link, uint32_t *slot)
 {
     copy_remapping *const remapping = context;
     const copy_job *const job = remapping->job;
@@ -112,10 +111,10 @@ static void copy_remap_reference(void *context, uint32_t *slot)
         *slot = job->options->outside(job->options->context, target);
     } else if (job->to == job->from) {
         *slot = original;
-    } else if (remapping->link->rule != CADRE_CLEAR) {
+    } else if (link->rule != CADRE_CLEAR) {
         remapping->refused = original;
     }
-    if (*slot != 0 && !cdr_table_live(&job->to->tables[remapping->link->target], *slot))
+    if (*slot != 0 && !cdr_table_live(&job->to->tables[link->target], *slot))
         remapping->refused = original;
 }
 
@@ -147,8 +146,8 @@ static cadre_status copy_remap(copy_job *job, const cdr_component *component, ui
     for (uint32_t i = 0; i < model->links.count; i++) {
         const cdr_link *const link = &model->links.items[i];
         copy_remapping remapping = {
-            job, link, cdr_model_find_archetype(job->from->model, link->target_name, NULL), 0};
-        (void)cdr_link_visit(link, value, copy_remap_reference, &remapping);
+            job, cdr_model_find_archetype(job->from->model, link->target_name, NULL), 0};
+        (void)cdr_link_each(link, value, copy_remap_reference, &remapping);
         if (remapping.refused != 0)
             return CDR_FAIL(job->error, CADRE_ERROR_REFERENCE,
                 "cannot copy %s %u: %s%s%s refers to %s %u, which is not copied and has no "

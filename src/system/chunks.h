@@ -3,7 +3,7 @@
 #ifndef CDR_CHUNKS_H
 #define CDR_CHUNKS_H
 
-#include "query/queries.h"
+#include "query/cache.h"
 #include "system/lane.h"
 #include "system/tracking.h"
 

@@ -5,7 +5,7 @@
 #ifndef CDR_INPUTS_H
 #define CDR_INPUTS_H
 
-#include "query/queries.h"
+#include "query/cache.h"
 #include "system/tracking.h"
 #include "system/view.h"
 

@@ -4,7 +4,7 @@
 #define CDR_RUNNER_H
 
 #include "base/workers.h"
-#include "query/queries.h"
+#include "query/cache.h"
 #include "refs/refs.h"
 
 typedef struct cdr_runner cdr_runner;

@@ -3,7 +3,7 @@
 #ifndef CDR_WRITES_H
 #define CDR_WRITES_H
 
-#include "query/queries.h"
+#include "query/cache.h"
 #include "refs/check.h"
 #include "system/failure.h"
 

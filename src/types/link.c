@@ -54,24 +54,6 @@ CDR_NOINLINE bool cdr_link_follow(const cdr_link *link, void *value, cdr_link_vi
     return !tracer.stray;
 }
 
-typedef struct link_adapter {
-    void (*visit)(void *context, uint32_t *slot);
-    void *context;
-} link_adapter;
-
-static void link_adapt(void *context, const cdr_link *link, uint32_t *slot)
-{
-    (void)link;
-    const link_adapter *const adapter = context;
-    adapter->visit(adapter->context, slot);
-}
-
-bool cdr_link_visit(const cdr_link *link, void *value, void (*visit)(void *context, uint32_t *slot),
-    void *context)
-{
-    return cdr_link_each(link, value, link_adapt, &(link_adapter){visit, context});
-}
-
 static void link_note_first(void *context, const cdr_link *link, uint32_t *slot)
 {
     (void)link;

@@ -87,10 +87,6 @@ CDR_INLINE bool cdr_links_each(const cdr_links *links, void *value, cdr_link_vis
     return declared;
 }
 
-/* cdr_link_each, for a visitor that does not take the link. */
-bool cdr_link_visit(const cdr_link *link, void *value, void (*visit)(void *context, uint32_t *slot),
-    void *context);
-
 /* The first reference of the link in `value` that is not null, or 0. */
 uint32_t cdr_link_first(const cdr_link *link, const void *value);
 

@@ -22,30 +22,31 @@ static cadre_status across_check_filter(const cdr_model *model, const cadre_name
     return cdr_across_check(model, &term, error);
 }
 
-/* Adds the filters that apply to the archetype of `terms`, and says whether it fits. */
+/* Adds the filters that apply to the archetype of `selected`, and says whether it fits. */
 static cadre_status across_select(const cadre_named_filter *filters, uint32_t count,
-    cdr_terms *terms, bool *fits, cadre_error *error)
+    cdr_filters *selected, bool *fits, cadre_error *error)
 {
     cdr_across_tally tally = {0};
     for (uint32_t i = 0; i < count && !tally.lacks_needed; i++) {
         const cadre_term term = across_term_of(&filters[i]);
         const uint32_t found =
-            cdr_across_match(terms->store->model, terms->archetype, &term, &tally);
+            cdr_across_match(selected->store->model, selected->archetype, &term, &tally);
         if (found != CDR_NONE)
-            CDR_TRY(cdr_terms_add(terms, (cdr_filter){term.kind, found, filters[i].key}, error));
+            CDR_TRY(cdr_filters_add(selected, (cdr_filter){term.kind, found, filters[i].key},
+                error));
     }
     *fits = cdr_across_fits(&tally);
     return CADRE_OK;
 }
 
-static cadre_status across_run(cdr_queries *queries, cdr_terms *terms, cadre_matches *matches,
+static cadre_status across_run(cdr_queries *queries, cdr_filters *selected, cadre_matches *matches,
     cadre_error *error)
 {
     cadre_query handle = {0};
     const cadre_slots *list = NULL;
-    CDR_TRY(cdr_queries_open(queries, terms, true, &handle, error));
+    CDR_TRY(cdr_queries_open(queries, selected, true, &handle, error));
     CDR_TRY(cdr_query_list(cdr_queries_resolve(queries, handle), &list, error));
-    *matches = (cadre_matches){{terms->archetype + 1, NULL}, handle, *list};
+    *matches = (cadre_matches){{selected->archetype + 1, NULL}, handle, *list};
     return CADRE_OK;
 }
 
@@ -61,13 +62,13 @@ static cadre_status across_query(cdr_queries *queries, const cadre_named_filter 
         CDR_TRY(across_check_filter(model, &filters[i], error));
     uint32_t found = 0;
     for (uint32_t archetype = 0; archetype < model->archetype_count; archetype++) {
-        cdr_terms terms;
+        cdr_filters selected;
         bool fits = false;
-        cdr_terms_start(&terms, queries->store, archetype);
-        cadre_status status = across_select(filters, filter_count, &terms, &fits, error);
+        cdr_filters_start(&selected, queries->store, archetype);
+        cadre_status status = across_select(filters, filter_count, &selected, &fits, error);
         if (fits && found < capacity)
-            status = across_run(queries, &terms, &matches[found], error);
-        cdr_terms_free(&terms);
+            status = across_run(queries, &selected, &matches[found], error);
+        cdr_filters_free(&selected);
         CDR_TRY(status);
         found += fits;
     }

@@ -1,5 +1,5 @@
 /* What a world is made of. */
-#include "query/queries.h"
+#include "query/cache.h"
 #include "refs/refs.h"
 #include "store/component.h"
 #include "types/value.h"

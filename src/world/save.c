@@ -21,12 +21,7 @@ static cadre_status saving_to_file(cadre_world *world, const char *path, cadre_e
     cdr_file *file;
     CDR_TRY(cdr_file_create(&world->store->allocator, path, &file, error));
     const cadre_writer writer = cdr_file_writer(file);
-    const cadre_status status = cdr_save_to(world->store, &writer, error);
-    if (status == CADRE_OK)
-        return cdr_file_commit(file, error);
-    const cadre_status cause = cdr_file_status(file, error);
-    cdr_file_close(file);
-    return cause != CADRE_OK ? cause : status;
+    return cdr_file_finish(file, cdr_save_to(world->store, &writer, error), error);
 }
 
 cadre_status cadre_save(cadre_world *world, const char *path)

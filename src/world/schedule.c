@@ -1,6 +1,6 @@
 /* The public face of the schedule: enabling systems, and describing and watching them. */
+#include "schedule/schedule.h"
 #include "base/file.h"
-#include "schedule/schedule_state.h"
 #include "world/world.h"
 
 #define TIMELINE_DEFAULT_SPANS 65536U
@@ -149,12 +149,7 @@ static cadre_status export_replace(cadre_world *world, export_function *function
     cdr_file *file = NULL;
     CDR_TRY(cdr_file_create(&world->store->allocator, path, &file, &world->scratch));
     const cadre_writer writer = cdr_file_writer(file);
-    const cadre_status status = function(world, &writer);
-    /* After a failed write, committing gives the system's cause and keeps the old file. */
-    if (status == CADRE_OK || status == CADRE_ERROR_IO)
-        return cdr_file_commit(file, &world->scratch);
-    cdr_file_close(file);
-    return status;
+    return cdr_file_finish(file, function(world, &writer), &world->scratch);
 }
 
 static cadre_status export_to_file(cadre_world *world, const char *call, export_function *function,

@@ -1,7 +1,7 @@
 /* Ticks, flushes and fixed steps. */
 #include "arrange/upkeep.h"
 #include "base/clock.h"
-#include "schedule/schedule_state.h"
+#include "schedule/schedule.h"
 #include "world/world.h"
 
 #include <float.h>

@@ -1,10 +1,10 @@
 /* The kernels that reaping scans with, against the definition. */
-#include "base/bits_lookup.h"
+#include "base/kernels.h"
 #include "check.h"
 
 int main(void)
 {
-    cdr_bits_lookup *const kernels[] = {cdr_bits_lookup_portable, cdr_bits_lookup_best()};
+    cdr_bits_lookup *const kernels[] = {cdr_bits_lookup_portable, cdr_kernels_best().lookup};
 #if defined(__x86_64__) && defined(__GNUC__) && !defined(_MSC_VER)
     /* AVX2 alone has a kernel of its own. */
     const bool avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi");

@@ -2,7 +2,7 @@
  * cases, so this test deals the chunks itself. */
 #include "system_fixture.h"
 
-#include "schedule/schedule_state.h"
+#include "schedule/schedule.h"
 #include "system/runner.h"
 #include "world/world.h"
 
