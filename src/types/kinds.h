@@ -4,6 +4,7 @@
 #define CDR_KINDS_H
 
 #include "types/print.h"
+#include "types/scan.h"
 
 /* What a kind's bytes are as a number, by which values can be put in order. */
 typedef enum cdr_number_form {
@@ -32,8 +33,11 @@ typedef struct cdr_type_kind {
     bool strong; /* a reference that keeps its target from being freed */
     bool weak;   /* a cadre_weak */
 
-    /* NULL for a kind that is printed as the parts inside it. */
-    void (*print)(cdr_text *text, const cadre_type *type, const void *value);
+    /* NULL for a kind whose text is that of the parts inside it. A value may lie at any address
+     * unless it owns memory or has hooks. `parse` gets it zeroed, and leaves it valid if it fails.
+     */
+    void (*print)(cdr_printer *printer, const cadre_type *type, const void *value);
+    cadre_status (*parse)(cdr_scanner *scanner, const cadre_type *type, void *value);
 } cdr_type_kind;
 
 extern const cdr_type_kind cdr_type_kinds[];
@@ -48,6 +52,12 @@ static inline const cdr_type_kind *cdr_kind_of(const cadre_type *type)
 }
 
 bool cdr_kind_allows_size(const cdr_type_kind *kind, uint32_t size);
+
+/* Whether a type is opaque and has hooks, so that its bytes are not its value. */
+static inline bool cdr_type_is_hooked(const cadre_type *type)
+{
+    return cdr_kind_of(type)->opaque && (type->drop || type->copy || type->trace || type->save);
+}
 
 /* Whether an integer has a sign. An enum does if one of its enumerators is negative. */
 bool cdr_type_is_signed(const cadre_type *type);

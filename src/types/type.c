@@ -64,7 +64,7 @@ void cdr_type_derive(cdr_type *type)
 {
     const cadre_type *const desc = &type->desc;
     const cdr_type_kind *const kind = cdr_kind_of(desc);
-    const bool hooked = kind->opaque && (desc->drop || desc->copy || desc->trace || desc->save);
+    const bool hooked = cdr_type_is_hooked(desc);
     const char *const identity = kind->named ? desc->name : kind->has_target ? desc->target : NULL;
     type->fingerprint = cadre_impl_hash_type(identity ? cdr_name_fingerprint(identity) : 0,
         (uint32_t)desc->kind, desc->size);

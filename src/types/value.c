@@ -120,11 +120,16 @@ void cadre_value_discard(const cadre_type *type, const void *values, size_t coun
         value_drop_run(&dropping, cdr_part_of(type, values, count));
 }
 
+void cdr_part_drop(cdr_part run)
+{
+    value_drop_run(&(value_dropping){.loose = true}, run);
+}
+
 void cadre_value_drop(const cadre_type *type, void *value)
 {
     if (!type || !value)
         return;
-    value_drop_run(&(value_dropping){.loose = true}, cdr_part_of(type, value, 1));
+    cdr_part_drop(cdr_part_of(type, value, 1));
     memset(value, 0, type->size);
 }
 
@@ -213,11 +218,17 @@ cadre_status cdr_value_copy(const cdr_type *type, void *to, const void *from,
         from);
 }
 
+cadre_status cdr_value_copy_loose(const cadre_type *type, void *to, const void *from,
+    const cadre_allocator *allocator, cadre_error *error)
+{
+    return value_copy((value_copying){allocator, error, CADRE_OK, {.loose = true}}, type, to, from);
+}
+
 cadre_status cadre_value_copy(const cadre_type *type, void *to, const void *from)
 {
     if (!type || !to || !from || to == from)
         return CADRE_ERROR_ARGUMENT;
-    return value_copy((value_copying){.undoing.loose = true}, type, to, from);
+    return cdr_value_copy_loose(type, to, from, NULL, NULL);
 }
 
 static bool value_hash_one(void *hasher, const cadre_type *type, void *value, void *twin);

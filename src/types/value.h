@@ -21,6 +21,11 @@ void cdr_value_discard_except(const cdr_type *type, const void *value, const voi
 cadre_status cdr_value_copy(const cdr_type *type, void *to, const void *from,
     const cadre_allocator *allocator, cadre_error *error);
 
+/* Dropping and copying for a user's description, which is no cdr_type. */
+void cdr_part_drop(cdr_part run);
+cadre_status cdr_value_copy_loose(const cadre_type *type, void *to, const void *from,
+    const cadre_allocator *allocator, cadre_error *error);
+
 /* Feeds `count` adjacent values to a hasher in a form that is the same on every platform and has no
  * padding. For a packed type that is its bytes. An opaque type that is not saveable gives nothing.
  */
@@ -44,6 +49,7 @@ void cdr_value_map_weaks(const cdr_type *type, void *value, cdr_weak_map map);
 /* Frees the block of a list or a string, whose items own nothing any more. NULL is accepted. */
 void cdr_owned_release(void *items);
 
+/* Prints a value for a message, which need not be exact. */
 void cdr_value_print(const cdr_type *type, const void *value, cdr_text *text);
 
 #endif
