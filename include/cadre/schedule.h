@@ -5,7 +5,7 @@
 #ifndef CADRE_SCHEDULE_H
 #define CADRE_SCHEDULE_H
 
-#include "type.h"
+#include "system.h"
 
 /** Lets the system of that name run, or not. This is state: it is hashed, saved and rolled back. */
 CADRE_API cadre_status cadre_enable_system(cadre_world *world, const char *name, bool enabled);
@@ -44,6 +44,9 @@ typedef struct cadre_system_info {
     uint32_t rows; /**< Entities that its latest run visited; 1 if it has no archetype. */
     uint64_t runs; /**< Ticks in which it was enabled and its condition held. */
     uint64_t last_nanoseconds, longest_nanoseconds, total_nanoseconds;
+    cadre_archetype archetype; /**< Whose entities it visits; null if it runs once. */
+    /** As it was added: its keys, parameters and condition. Good for the world's life. */
+    const cadre_system_options *options;
 } cadre_system_info;
 
 /** How many systems there are. */
@@ -55,6 +58,30 @@ CADRE_API bool cadre_system_find(const cadre_world *world, const char *name, uin
 
 /** The system at `position` in the schedule; all zero, with an error, past the end. */
 CADRE_API cadre_system_info cadre_system_describe(cadre_world *world, uint32_t position);
+
+/** A term, with its names resolved. Texts and types are good for the world's life. */
+typedef struct cadre_term_info {
+    cadre_term_kind kind;
+    const char *kind_name; /**< As "maybe_write". */
+    /** 0 for a system's own term. A deeper one is nested in the nearest shallower one before it. */
+    uint32_t depth;
+    bool in_condition;
+    bool writes; /**< It may change its component, its cell or, with neither, its archetype. */
+    cadre_archetype archetype; /**< Null if it is on none, as is the next. */
+    cadre_component component;
+    bool keyed;        /**< It is on one key of an isotope, and not on all of the system's. */
+    uint32_t key;      /**< The key itself. */
+    const char *field; /**< The path of the reference whose holders it lists; else NULL. */
+    /** The index of its global, event queue or local state among the cells; else UINT32_MAX. */
+    uint32_t cell;
+    const cadre_type *type; /**< Of its component, cell or parameters; else NULL. */
+} cadre_term_info;
+
+/** Lists the terms of the system at `position`, then those of its condition. A MATCH is followed by
+ * its filters, and a MATCH_ACROSS by a MATCH for each archetype that fits. Stores at most
+ * `capacity`, and returns how many there are; 0, with an error, past the last system. */
+CADRE_API uint32_t cadre_system_terms(cadre_world *world, uint32_t position, cadre_term_info *terms,
+    uint32_t capacity);
 
 /** How many threads may share a tick, the calling one included: cadre_world_desc::threads, or what
  * its 0 stood for. It is 1 in a build without threads. */

@@ -93,8 +93,9 @@ static cadre_status terms_match(const terms_scope *scope, cdr_term_model *term)
 static cadre_status terms_table(const terms_scope *scope, const cadre_term *across,
     uint32_t archetype, cdr_term_model *table)
 {
+    static const cadre_term match = {.kind = CADRE_TERM_MATCH};
     cdr_across_tally tally = {0};
-    *table = terms_blank(across, archetype);
+    *table = terms_blank(&match, archetype);
     for (uint32_t i = 0; i < across->term_count; i++)
         (void)cdr_across_match(scope->model, archetype, &across->terms[i], &tally);
     if (!cdr_across_fits(&tally))
@@ -109,7 +110,6 @@ static cadre_status terms_table(const terms_scope *scope, const cadre_term *acro
         if (nested[i].component != CDR_NONE)
             CDR_TRY(terms_key(scope, &nested[i]));
     }
-    table->kind = cdr_term_kind_of(CADRE_TERM_MATCH);
     table->terms = nested;
     table->term_count = across->term_count;
     return CADRE_OK;

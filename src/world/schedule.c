@@ -51,18 +51,31 @@ bool cadre_system_find(const cadre_world *world, const char *name, uint32_t *pos
     return found != CDR_NONE;
 }
 
+/* A guard and then the system: NULL if either refuses. */
+static const cdr_step *describe_step(cadre_world *world, const char *call, uint32_t position)
+{
+    if (!cdr_world_readable(world, call, NULL))
+        return NULL;
+    const cdr_plan *const plan = &world->schedule->plan;
+    if (position < plan->count)
+        return &plan->steps[position];
+    (void)CDR_WORLD_FAIL(world, NULL, CADRE_ERROR_ARGUMENT,
+        "there is no system at position %u of %u", (unsigned)position, (unsigned)plan->count);
+    return NULL;
+}
+
+/* The id of the handle for an index in the model, which may be CDR_NONE. */
+static uint32_t describe_id(uint32_t index)
+{
+    return index == CDR_NONE ? 0 : index + 1;
+}
+
 cadre_system_info cadre_system_describe(cadre_world *world, uint32_t position)
 {
-    if (!cdr_world_readable(world, "cadre_system_describe", NULL))
+    const cdr_step *const step = describe_step(world, __func__, position);
+    if (!step)
         return (cadre_system_info){0};
     const cdr_schedule *const schedule = world->schedule;
-    if (position >= schedule->plan.count) {
-        (void)CDR_WORLD_FAIL(world, NULL, CADRE_ERROR_ARGUMENT,
-            "there is no system at position %u of %u", (unsigned)position,
-            (unsigned)schedule->plan.count);
-        return (cadre_system_info){0};
-    }
-    const cdr_step *const step = &schedule->plan.steps[position];
     const cdr_timing *const timing = &schedule->timings[position];
     return (cadre_system_info){.name = step->system->name,
         .partition = step->system->options->partition,
@@ -73,7 +86,71 @@ cadre_system_info cadre_system_describe(cadre_world *world, uint32_t position)
         .runs = timing->runs,
         .last_nanoseconds = timing->last,
         .longest_nanoseconds = timing->longest,
-        .total_nanoseconds = timing->total};
+        .total_nanoseconds = timing->total,
+        .archetype.id = describe_id(step->system->archetype),
+        .options = step->system->options};
+}
+
+static cadre_term_info describe_term(const cdr_model *model, const cdr_term_model *term)
+{
+    cadre_term_info info = {.kind = term->desc->kind,
+        .kind_name = term->kind->name,
+        .writes = term->kind->writes != 0,
+        .archetype.id = describe_id(term->archetype),
+        .component.id = describe_id(term->component),
+        .key = term->key,
+        .cell = term->cell};
+    if (term->component != CDR_NONE) {
+        const cdr_component_model *const component = &model->components[term->component];
+        info.keyed = component->isotope && !term->kind->all_keys;
+        info.field = term->link != CDR_NONE ? component->links.items[term->link].path : NULL;
+        info.type = component->desc.type;
+    } else if (term->cell != CDR_NONE || term->kind->subject == CDR_ON_PARAMS) {
+        info.type = term->desc->type;
+    }
+    return info;
+}
+
+typedef struct describe_listing {
+    const cdr_model *model;
+    cadre_term_info *items;
+    uint32_t capacity, count;
+    bool in_condition;
+} describe_listing;
+
+static void describe_terms(describe_listing *listing, const cdr_term_model *terms, uint32_t count,
+    uint32_t depth)
+{
+    for (uint32_t i = 0; i < count; i++) {
+        /* A filter across archetypes on what this one lacks. */
+        if (terms[i].kind->subject == CDR_ON_OWN_ROW && terms[i].component == CDR_NONE)
+            continue;
+        if (listing->count < listing->capacity) {
+            cadre_term_info *const info = &listing->items[listing->count];
+            *info = describe_term(listing->model, &terms[i]);
+            info->depth = depth;
+            info->in_condition = listing->in_condition;
+        }
+        listing->count++;
+        describe_terms(listing, terms[i].terms, terms[i].term_count, depth + 1);
+    }
+}
+
+uint32_t cadre_system_terms(cadre_world *world, uint32_t position, cadre_term_info *terms,
+    uint32_t capacity)
+{
+    const cdr_step *const step = describe_step(world, __func__, position);
+    if (!step)
+        return 0;
+    describe_listing listing = {world->store->model, terms, terms ? capacity : 0, 0, false};
+    const cdr_system_model *system = step->system;
+    describe_terms(&listing, system->terms, system->desc->term_count, 0);
+    if (system->condition != CDR_NONE) {
+        system = &listing.model->systems[system->condition];
+        listing.in_condition = true;
+        describe_terms(&listing, system->terms, system->desc->term_count, 0);
+    }
+    return listing.count;
 }
 
 cadre_status cadre_set_profiler(cadre_world *world, const cadre_profiler *profiler)
