@@ -15,6 +15,7 @@
 #include "save.h"
 #include "schedule.h"
 #include "snapshot.h"
+#include "value.h"
 #include "world.h"
 
 #include "typed/typed.h"
