@@ -5,6 +5,7 @@
 
 #include "arrange.h"
 #include "chunk.h"
+#include "column.h"
 #include "copy.h"
 #include "entity.h"
 #include "isotope.h"

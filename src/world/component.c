@@ -31,20 +31,9 @@ const void *cadre_get(cadre_world *world, cadre_component component, uint32_t ke
     return access_find(world, __func__, component, key, slot);
 }
 
-/* The component, with the world entered; or NULL. */
-CDR_INLINE cdr_component *access_begin(cadre_world *world, const char *call, cadre_component handle)
-{
-    if (!cdr_world_enter(world, call, handle.site))
-        return NULL;
-    cdr_component *const component = cdr_world_component(world, handle);
-    if (!component)
-        (void)cdr_world_leave(world, CADRE_OK, NULL);
-    return component;
-}
-
 void *cadre_edit(cadre_world *world, cadre_component component, uint32_t key, uint32_t slot)
 {
-    cdr_component *const own = access_begin(world, __func__, component);
+    cdr_component *const own = cdr_world_enter_component(world, __func__, component);
     void *value = NULL;
     if (own)
         (void)cdr_world_leave(world,
@@ -67,16 +56,22 @@ CDR_INLINE cdr_column *access_plain(const cadre_world *world, cadre_component ha
                : NULL;
 }
 
+void cdr_world_discard(const cadre_world *world, cadre_component handle, const void *values,
+    uint32_t count)
+{
+    if (!world || handle.id - 1 >= world->store->model->component_count)
+        return;
+    const cdr_component_model *const model = &world->store->model->components[handle.id - 1];
+    if (model->role == CDR_ROLE_USER)
+        cdr_value_discard(model->type, values, count);
+}
+
 CDR_NOINLINE static cadre_status access_set(cadre_world *world, cadre_component component,
     uint32_t key, uint32_t slot, const void *value)
 {
-    if (world && !cdr_world_idle(world) &&
-        component.id - 1 < world->store->model->component_count) {
-        const cdr_component_model *const model = &world->store->model->components[component.id - 1];
-        if (model->role == CDR_ROLE_USER)
-            cdr_value_discard(model->type, value, 1);
-    }
-    cdr_component *const own = access_begin(world, "cadre_set", component);
+    if (!cdr_world_idle(world))
+        cdr_world_discard(world, component, value, 1);
+    cdr_component *const own = cdr_world_enter_component(world, "cadre_set", component);
     if (!own)
         return cdr_world_refusal(world);
     return cdr_world_leave(world, cdr_component_set(own, key, slot, value, &world->scratch),
@@ -103,7 +98,7 @@ cadre_status cadre_set(cadre_world *world, cadre_component component, uint32_t k
 
 cadre_status cadre_add(cadre_world *world, cadre_component component, uint32_t key, uint32_t slot)
 {
-    cdr_component *const own = access_begin(world, __func__, component);
+    cdr_component *const own = cdr_world_enter_component(world, __func__, component);
     if (!own)
         return cdr_world_refusal(world);
     return cdr_world_leave(world, cdr_component_add(own, key, slot, &world->scratch),
@@ -113,7 +108,7 @@ cadre_status cadre_add(cadre_world *world, cadre_component component, uint32_t k
 CDR_NOINLINE static cadre_status access_remove(cadre_world *world, cadre_component component,
     uint32_t key, uint32_t slot)
 {
-    cdr_component *const own = access_begin(world, "cadre_remove", component);
+    cdr_component *const own = cdr_world_enter_component(world, "cadre_remove", component);
     if (!own)
         return cdr_world_refusal(world);
     return cdr_world_leave(world, cdr_component_remove(own, key, slot, &world->scratch),

@@ -3,6 +3,7 @@
 #include "world/world.h"
 
 #include <cadre/entity.h>
+#include <cadre/reflect.h>
 
 static const cadre_row entity_empty_row = {0};
 
@@ -135,6 +136,14 @@ cadre_weak cadre_make_weak(cadre_world *world, cadre_archetype archetype, uint32
         (void)cdr_world_report(world, archetype.site);
     }
     return table ? cdr_table_weak(table, slot) : (cadre_weak){0, 0};
+}
+
+cadre_weak cadre_identity(cadre_world *world, cadre_archetype archetype, uint32_t slot)
+{
+    const cdr_table *const table = cdr_world_table_to_read(world, __func__, archetype);
+    if (table && cdr_table_live(table, slot))
+        return cdr_identity_of(&table->identities, slot);
+    return table ? cadre_make_weak(world, archetype, slot) : (cadre_weak){0, 0};
 }
 
 uint32_t cadre_upgrade(cadre_world *world, cadre_archetype archetype, cadre_weak weak)

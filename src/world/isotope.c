@@ -3,6 +3,7 @@
 #include "world/world.h"
 
 #include <cadre/isotope.h>
+#include <cadre/reflect.h>
 
 /* The isotope, or NULL with an error. `given` is whether the call's pointers are not null. */
 static cdr_component *keys_isotope(cadre_world *world, const char *call, cadre_component handle,
@@ -36,6 +37,18 @@ uint32_t cadre_keys(cadre_world *world, cadre_component component, uint32_t slot
     cdr_table_refuse(isotope->table, slot, "list the keys of", &world->scratch);
     (void)cdr_world_report(world, component.site);
     return 0;
+}
+
+uint32_t cadre_named_keys(cadre_world *world, cadre_component component, uint32_t *keys,
+    uint32_t capacity)
+{
+    const cdr_component *const isotope =
+        keys_isotope(world, __func__, component, false, keys || capacity == 0);
+    if (!isotope)
+        return 0;
+    for (uint32_t i = 0; i < CDR_MIN(capacity, isotope->names.count); i++)
+        keys[i] = isotope->names.items[i].key;
+    return isotope->names.count;
 }
 
 cadre_status cadre_key_set_name(cadre_world *world, cadre_component component, uint32_t key,

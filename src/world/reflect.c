@@ -61,8 +61,7 @@ static const cdr_component_model *reflect_component(const cadre_world *world,
 {
     if (!world || component.id - 1 >= world->store->model->component_count)
         return NULL;
-    const cdr_component_model *const model = &world->store->model->components[component.id - 1];
-    return model->role <= CDR_ROLE_DELETING ? model : NULL;
+    return &world->store->model->components[component.id - 1];
 }
 
 cadre_component cadre_component_at(const cadre_world *world, cadre_archetype archetype,
@@ -71,6 +70,16 @@ cadre_component cadre_component_at(const cadre_world *world, cadre_archetype arc
     const cdr_archetype_model *const model = reflect_archetype(world, archetype);
     return (cadre_component){
         model && index < model->user_count ? model->first_component + index + 1 : 0, NULL};
+}
+
+cadre_component cadre_hidden_component_at(const cadre_world *world, cadre_archetype archetype,
+    uint32_t index)
+{
+    const cdr_archetype_model *const model = reflect_archetype(world, archetype);
+    if (!model || index >= model->component_count - model->user_count - 1)
+        return (cadre_component){0, NULL};
+    const uint32_t deleting = model->first_component + model->user_count;
+    return (cadre_component){deleting + 1 + index + 1, NULL};
 }
 
 cadre_component cadre_component_find(const cadre_world *world, cadre_archetype archetype,
@@ -100,6 +109,30 @@ const cadre_type *cadre_global_at(const cadre_world *world, uint32_t index)
     return world && index < world->store->model->global_count
                ? &world->store->model->cells[index].type->desc
                : NULL;
+}
+
+uint32_t cadre_cell_count(const cadre_world *world)
+{
+    return world ? world->store->model->cell_count : 0;
+}
+
+cadre_cell_info cadre_cell_describe(cadre_world *world, uint32_t index)
+{
+    if (!cdr_world_readable(world, __func__, NULL))
+        return (cadre_cell_info){0};
+    if (index >= cadre_cell_count(world)) {
+        (void)CDR_WORLD_FAIL(world, NULL, CADRE_ERROR_ARGUMENT, "there is no cell %u of %u", index,
+            cadre_cell_count(world));
+        return (cadre_cell_info){0};
+    }
+    const cdr_cell *const cell = &world->store->cells[index];
+    /* Both sets of kinds have the numbers of the save format. */
+    return (cadre_cell_info){.kind = (cadre_cell_kind)cell->model->kind,
+        .name = cell->model->name,
+        .type = &cell->model->type->desc,
+        .values = cell->count != 0 ? cell->values : NULL,
+        .count = cell->count,
+        .transient = cell->model->transient};
 }
 
 static void reflect_print_row(const cdr_component *component, const cdr_column *column,

@@ -153,4 +153,21 @@ static inline cdr_table *cdr_world_table_to_write(cadre_world *world, const char
                                                            : NULL;
 }
 
+/* The component, with the world entered; or NULL. */
+CDR_INLINE cdr_component *cdr_world_enter_component(cadre_world *world, const char *call,
+    cadre_component handle)
+{
+    if (!cdr_world_enter(world, call, handle.site))
+        return NULL;
+    cdr_component *const component = cdr_world_component(world, handle);
+    if (!component)
+        (void)cdr_world_leave(world, CADRE_OK, NULL);
+    return component;
+}
+
+/* Drops the values of a component that a refused call was given. It reads only what never changes,
+ * so any thread may. */
+CDR_COLD void cdr_world_discard(const cadre_world *world, cadre_component handle,
+    const void *values, uint32_t count);
+
 #endif

@@ -15,11 +15,11 @@ static const struct {
     void (*run)(trial *t);
     uint32_t weight;
 } steps[] = {STEP(create, 8), STEP(create_many, 4), STEP(clone, 2), STEP(copy, 2), STEP(change, 12),
-    STEP(edit, 8), STEP(mask, 2), STEP(point, 6), STEP(bad_reference, 1), STEP(delete, 6),
-    STEP(delete_many, 1), STEP(let_go, 3), STEP(flush, 4), STEP(emit, 2), STEP(enable, 2),
-    STEP(tick, 10), STEP(sort, 3), STEP(upkeep, 1), STEP(take, 6), STEP(restore, 5), STEP(save, 1),
-    STEP(load, 1), STEP(change_worlds, 1), STEP(query, 16), STEP(holders, 6), STEP(hierarchy, 2),
-    STEP(revisions, 2)};
+    STEP(edit, 8), STEP(write_column, 4), STEP(mask, 2), STEP(point, 6), STEP(bad_reference, 1),
+    STEP(delete, 6), STEP(delete_many, 1), STEP(let_go, 3), STEP(flush, 4), STEP(emit, 2),
+    STEP(enable, 2), STEP(tick, 10), STEP(sort, 3), STEP(upkeep, 1), STEP(take, 6),
+    STEP(restore, 5), STEP(save, 1), STEP(load, 1), STEP(change_worlds, 1), STEP(query, 16),
+    STEP(holders, 6), STEP(hierarchy, 2), STEP(revisions, 2)};
 
 enum {
     DEFAULT_SEEDS = 16,

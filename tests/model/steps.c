@@ -170,6 +170,91 @@ void step_edit(trial *t)
     encode(c, value, at);
 }
 
+/* Rewrites some values in place, and scribbles on the rows that are absent. */
+static void edit_column(trial *t, uint32_t c)
+{
+    const size_t size = type_of(c)->size;
+    unsigned char *values;
+    ATTEMPT(t, (values = cadre_column_edit(t->world, components[c], key_of(c)))
+                   ? CADRE_OK
+                   : cadre_last_error(t->world)->status);
+    const cadre_column whole = cadre_column_get(t->world, components[c], key_of(c));
+    CHECK(whole.values == values);
+    const uint32_t stride = 1 + roll(t, 40);
+    for (uint32_t slot = 1; slot < whole.end; slot++) {
+        const bool live = t->state.tables[columns[c].archetype].at[slot].live;
+        cell *const value = model_cell(&t->state, c, slot);
+        CHECK_EQ(whole.live[slot / 64] >> slot % 64 & 1, live);
+        CHECK_EQ(whole.present[slot / 64] >> slot % 64 & 1, live && value->present);
+        if (!live || !value->present) {
+            memset(values + slot * size, 0xDB, size);
+        } else if (roll(t, stride) == 0) {
+            *value = random_cell(&t->random, c, &t->live);
+            cadre_value_drop(type_of(c), values + slot * size);
+            encode(c, value, values + slot * size);
+        }
+    }
+}
+
+enum {
+    MOST_SET = 40
+};
+
+/* Each try takes the values, so each needs its own. */
+static cadre_status try_set_column(trial *t, uint32_t c, const uint32_t *slots, const cell *cells,
+    uint32_t count)
+{
+    native values[MOST_SET];
+    const size_t size = type_of(c) ? type_of(c)->size : sizeof(bool);
+    for (uint32_t i = 0; i < count; i++)
+        encode(c, &cells[i], (unsigned char *)values + i * size);
+    return cadre_column_set(t->world, components[c], key_of(c), slots, values, count);
+}
+
+static void set_column(trial *t, uint32_t c)
+{
+    const uint32_t a = columns[c].archetype;
+    const uint32_t count = t->live.of[a].count ? roll(t, MOST_SET + 1) : 0;
+    uint32_t slots[MOST_SET] = {0};
+    cell cells[MOST_SET] = {{0}};
+    for (uint32_t i = 0; i < count; i++) {
+        slots[i] = any_slot(t, a);
+        if (columns[c].shape != TAG || roll(t, 2))
+            cells[i] = random_cell(&t->random, c, &t->live);
+    }
+    ATTEMPT(t, try_set_column(t, c, slots, cells, count));
+    for (uint32_t i = 0; i < count; i++)
+        *model_cell(&t->state, c, slots[i]) = cells[i];
+}
+
+void step_write_column(trial *t)
+{
+    const uint32_t c = random_column(&t->random, roll(t, ARCHETYPES));
+    if (columns[c].shape == TAG || columns[c].sparse || roll(t, 3) == 0)
+        set_column(t, c);
+    else
+        edit_column(t, c);
+
+    static uint32_t slots[SLOTS];
+    static native values[SLOTS];
+    const uint32_t count =
+        cadre_column_copy(t->world, components[c], key_of(c), slots, values, SLOTS);
+    const cadre_slots live = t->live.of[columns[c].archetype];
+    uint32_t found = 0;
+    for (uint32_t i = 0; i < live.count; i++) {
+        const cell *const wanted = model_cell(&t->state, c, live.items[i]);
+        if (!wanted->present)
+            continue;
+        CHECK(found < count && slots[found] == live.items[i]);
+        if (type_of(c) && columns[c].shape != WEAK) {
+            const cell got = decode(c, (unsigned char *)values + (size_t)found * type_of(c)->size);
+            CHECK(same_cell(&got, wanted));
+        }
+        found++;
+    }
+    CHECK_EQ(count, found);
+}
+
 /* Gives one entity the components of another. */
 void step_mask(trial *t)
 {

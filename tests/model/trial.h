@@ -110,6 +110,7 @@ void step_clone(trial *t);
 void step_copy(trial *t);
 void step_change(trial *t);
 void step_edit(trial *t);
+void step_write_column(trial *t);
 void step_mask(trial *t);
 void step_point(trial *t);
 void step_bad_reference(trial *t);
