@@ -1,6 +1,5 @@
 /* A module extends an archetype that it did not declare, and has its code replaced. */
 #include <cadre/cadre.h>
-#include <stdio.h>
 
 /* The game's header. */
 CADRE_REFS(Unit);
@@ -29,18 +28,6 @@ static cadre_status reload(cadre_world *world, void (*declare)(cadre_schema *))
     return status;
 }
 
-static void list_components(cadre_world *world)
-{
-    for (uint32_t i = 0; i < cadre_archetype_count(world); i++) {
-        const cadre_archetype archetype = cadre_archetype_at(world, i);
-        const cadre_archetype_info info = cadre_archetype_describe(world, archetype);
-        for (uint32_t j = 0; j < info.component_count; j++) {
-            const cadre_component component = cadre_component_at(world, archetype, j);
-            printf("%s.%s\n", info.name, cadre_component_describe(world, component)->name);
-        }
-    }
-}
-
 int main(void)
 {
     cadre_schema *const schema = cadre_schema_create();
@@ -56,7 +43,6 @@ int main(void)
     cadre_tick(world);
     const bool right = reload(world, declare_poison) == CADRE_OK && cadre_tick(world) == CADRE_OK &&
                        *CADRE_GET(world, Unit, health, unit) == 6;
-    list_components(world);
     cadre_world_destroy(world);
     return right ? 0 : 1;
 }

@@ -42,26 +42,27 @@
 /** @endcond */
 
 /** Every status as X(name, number, text). The numbers never change. */
-#define CADRE_STATUS_LIST(X)                                            \
-    X(CADRE_OK, 0, "success")                                           \
-    X(CADRE_ERROR_MEMORY, 1, "out of memory")                           \
-    X(CADRE_ERROR_ARGUMENT, 2, "bad argument")                          \
-    X(CADRE_ERROR_REFERENCE, 3, "null, dead or out-of-range reference") \
-    X(CADRE_ERROR_LIMIT, 4, "a limit was reached")                      \
-    X(CADRE_ERROR_SCHEMA, 5, "invalid schema")                          \
-    X(CADRE_ERROR_LAYOUT, 6, "two layouts under one name")              \
-    X(CADRE_ERROR_UNKNOWN, 7, "unknown name")                           \
-    X(CADRE_ERROR_BUSY, 8, "the world is running a system or a hook")   \
-    X(CADRE_ERROR_DANGLING, 9, "a deleted entity is still referred to") \
-    X(CADRE_ERROR_CYCLE, 10, "a cycle")                                 \
-    X(CADRE_ERROR_THREAD, 11, "a thread could not be started")          \
-    X(CADRE_ERROR_SYNTAX, 12, "bad query text")                         \
-    X(CADRE_ERROR_IO, 13, "reading or writing failed")                  \
-    X(CADRE_ERROR_CORRUPT, 14, "damaged save")                          \
-    X(CADRE_ERROR_VERSION, 15, "save from a newer format version")      \
-    X(CADRE_ERROR_INCOMPATIBLE, 16, "data does not fit this schema")    \
-    X(CADRE_ERROR_HOOK, 17, "a hook failed or is missing")              \
-    X(CADRE_ERROR_INVALID, 18, "the world breaks one of its invariants")
+#define CADRE_STATUS_LIST(X)                                             \
+    X(CADRE_OK, 0, "success")                                            \
+    X(CADRE_ERROR_MEMORY, 1, "out of memory")                            \
+    X(CADRE_ERROR_ARGUMENT, 2, "bad argument")                           \
+    X(CADRE_ERROR_REFERENCE, 3, "null, dead or out-of-range reference")  \
+    X(CADRE_ERROR_LIMIT, 4, "a limit was reached")                       \
+    X(CADRE_ERROR_SCHEMA, 5, "invalid schema")                           \
+    X(CADRE_ERROR_LAYOUT, 6, "two layouts under one name")               \
+    X(CADRE_ERROR_UNKNOWN, 7, "unknown name")                            \
+    X(CADRE_ERROR_BUSY, 8, "the world is running a system or a hook")    \
+    X(CADRE_ERROR_DANGLING, 9, "a deleted entity is still referred to")  \
+    X(CADRE_ERROR_CYCLE, 10, "a cycle")                                  \
+    X(CADRE_ERROR_THREAD, 11, "a thread could not be started")           \
+    X(CADRE_ERROR_SYNTAX, 12, "bad query text")                          \
+    X(CADRE_ERROR_IO, 13, "reading or writing failed")                   \
+    X(CADRE_ERROR_CORRUPT, 14, "damaged save")                           \
+    X(CADRE_ERROR_VERSION, 15, "save from a newer format version")       \
+    X(CADRE_ERROR_INCOMPATIBLE, 16, "data does not fit this schema")     \
+    X(CADRE_ERROR_HOOK, 17, "a hook failed or is missing")               \
+    X(CADRE_ERROR_INVALID, 18, "the world breaks one of its invariants") \
+    X(CADRE_ERROR_READ_ONLY, 19, "the world is read-only")
 
 /** What a call that can fail returns. */
 typedef enum cadre_status {

@@ -33,16 +33,16 @@ CADRE_API cadre_column cadre_column_get(cadre_world *world, cadre_component comp
  * overwritten too, to no effect. NULL, with an error, for a tag or a sparse column. */
 CADRE_API void *cadre_column_edit(cadre_world *world, cadre_component component, uint32_t key);
 
-/** Stores the slots and the values of the first `capacity` present rows of any column, ascending,
- * and returns how many there are. Either array may be NULL. The values are bitwise copies: the
- * world still owns what they point to. A sparse column costs what it holds. */
+/** Stores in `rows` and `values` the slots and the values of the first `capacity` present rows of
+ * any column, ascending, and returns how many there are. Either array may be NULL. The values are
+ * bitwise copies: the world still owns what they point to. A sparse column costs what it holds. */
 CADRE_API uint32_t cadre_column_copy(cadre_world *world, cadre_component component, uint32_t key,
-    uint32_t *slots, void *values, uint32_t capacity);
+    uint32_t *rows, void *values, uint32_t capacity);
 
-/** Does cadre_set for each of `count` slots and values, in order; or fails, drops them all as it
- * does, and changes nothing. For a tag the values are bools, or NULL to add it to all. The arrays
- * lie outside the world. */
+/** Does cadre_set for each of `count` slots in `rows` and its value, in order; or fails, drops them
+ * all as it does, and changes nothing. For a tag the values are bools, or NULL to add it to all.
+ * The arrays lie outside the world. */
 CADRE_API cadre_status cadre_column_set(cadre_world *world, cadre_component component, uint32_t key,
-    const uint32_t *slots, const void *values, uint32_t count);
+    const uint32_t *rows, const void *values, uint32_t count);
 
 #endif

@@ -8,7 +8,7 @@
 #ifndef CADRE_SAVE_H
 #define CADRE_SAVE_H
 
-#include "type.h"
+#include "world.h"
 
 /** The format version that this library writes. It reads this one and all earlier ones. */
 #define CADRE_SAVE_VERSION 1
@@ -86,5 +86,34 @@ CADRE_API cadre_status cadre_load_from(cadre_world *world, const cadre_reader *r
 /** Loads a save of exactly `size` bytes, which need no alignment. */
 CADRE_API cadre_status cadre_load_memory(cadre_world *world, const void *bytes, size_t size,
     const cadre_load_options *options);
+
+/** Opens the save at the UTF-8 `path` without its program, as a world made from the save's own
+ * types. `desc` and `error` are as for cadre_world_create, and cadre_world_destroy ends it.
+ *
+ * The world has no systems and is read-only, as are its clones: a call that would change its state
+ * fails with CADRE_ERROR_READ_ONLY, and its globals must not be written. It has the saved world's
+ * hash, and saves as the same bytes. An opaque value that a hook wrote has only a `save` hook,
+ * which writes those bytes again. */
+CADRE_API cadre_world *cadre_world_open(const char *path, const cadre_world_desc *desc,
+    cadre_error *error);
+
+/** The same for a save of exactly `size` bytes, which need not outlive the call. */
+CADRE_API cadre_world *cadre_world_open_memory(const void *bytes, size_t size,
+    const cadre_world_desc *desc, cadre_error *error);
+
+/** The save that a world was opened from. Later versions may add members at the end. */
+typedef struct cadre_save_info {
+    uint32_t version;
+    size_t size;
+    uint64_t checksum;
+    const cadre_type *const *types; /**< Each after those that it contains. Names may repeat. */
+    uint32_t type_count;
+    const uint32_t *type_bytes;    /**< What one value of each type takes; 0 if that varies. */
+    const size_t *component_bytes; /**< What a component's values take, at its handle's id - 1. */
+    const size_t *cell_bytes;      /**< What a cell's values take, at its index. */
+} cadre_save_info;
+
+/** Good for the world's life. NULL, with no error, unless the world is read-only. */
+CADRE_API const cadre_save_info *cadre_save_describe(const cadre_world *world);
 
 #endif

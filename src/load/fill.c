@@ -83,7 +83,7 @@ static cadre_status fill_saved(fill_job *job, const cdr_component *component, cd
     const cdr_fit *const fit = fill_source(job, component)->fit;
     cdr_decoder decoder =
         cdr_decoder_start(saved->values, &job->loader->store->allocator, job->loader->error);
-    if (component->model->required) {
+    if (column->shape.required) {
         fill_progress *const progress = fill_begin(job, component, column, saved->rows);
         if (!progress)
             return CDR_NO_MEMORY(decoder.error, "loading");

@@ -116,7 +116,7 @@ static cadre_status map_component(cdr_loader *loader, const cdr_component_model 
             before, now));
     }
     if (saved && model->type)
-        CDR_TRY(cdr_fit_create(mapper, &saved->type->type, model->type, &source->fit));
+        CDR_TRY(cdr_fit_create(mapper, saved->type, model->type, &source->fit));
     return model->isotope ? cdr_load_map_keys(loader, model->index) : CADRE_OK;
 }
 
@@ -290,8 +290,7 @@ static cadre_status map_cells(cdr_loader *loader, cdr_cell_kind kind)
         map_enter_cell(mapper, i);
         mapper->silent = !noun;
         mapper->unconverted = !map_holds_user_values(model, i);
-        CDR_TRY(cdr_fit_create(mapper, &source->saved->type->type, model->cells[i].type,
-            &source->fit));
+        CDR_TRY(cdr_fit_create(mapper, source->saved->type, model->cells[i].type, &source->fit));
         mapper->silent = mapper->unconverted = false;
         cdr_path_leave(mapper, 0);
     }

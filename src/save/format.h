@@ -51,6 +51,13 @@ static inline uint32_t cdr_save_pages(uint32_t end)
 bool cdr_saved_bools(const cdr_type *type, unsigned char *saved, size_t count, size_t stride,
     bool settle);
 
+/* Whether a dense column of `count` rows that is no isotope's is saved in pages. A listed slot
+ * takes 16 bits and a bitmap one for every slot, so such a list is far smaller. */
+static inline bool cdr_save_lists_dense(uint32_t count, uint32_t end)
+{
+    return count <= end / 256;
+}
+
 /* An unsigned integer of at most 8 bytes, at any address. */
 CDR_INLINE uint64_t cdr_read_unsigned(const void *bytes, size_t size)
 {

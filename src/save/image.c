@@ -4,6 +4,7 @@
 
 #include "base/file.h"
 #include "save/checksum.h"
+#include "types/saved_bytes.h"
 
 #include <stdlib.h>
 
@@ -114,8 +115,7 @@ static cadre_status image_check_unique(image_parser *parser, const void *items, 
 }
 
 /* The type at an index, among those parsed so far. */
-static cadre_status image_find_type(image_parser *parser, uint32_t index,
-    const cdr_image_type **type)
+static cadre_status image_find_type(image_parser *parser, uint32_t index, const cdr_type **type)
 {
     if (index >= parser->image->type_count)
         return IMAGE_CORRUPT(parser, "type %u is used, but only %u come before it", index,
@@ -129,13 +129,13 @@ static cadre_status image_parse_part(image_parser *parser, const cadre_type *typ
     const cadre_type **part)
 {
     uint32_t index;
-    const cdr_image_type *found;
+    const cdr_type *found;
     CDR_TRY(image_parse_number(parser, 4, "a type's index", &index));
     CDR_TRY(image_find_type(parser, index, &found));
-    if (found->type.depth >= CADRE_MAX_DEPTH)
+    if (found->depth >= CADRE_MAX_DEPTH)
         return IMAGE_CORRUPT(parser, "the type %.200s nests deeper than %d levels", type->name,
             CADRE_MAX_DEPTH);
-    *part = &found->type.desc;
+    *part = &found->desc;
     return CADRE_OK;
 }
 
@@ -204,6 +204,8 @@ static cadre_status image_parse_type(image_parser *parser, cadre_type *type)
         return IMAGE_CORRUPT(parser, "the type %.200s is a number of %u bytes", type->name,
             type->size);
     type->alignment = kind->sizes != 0 ? type->size : CDR_MAX(kind->alignment, 1);
+    if (kind->opaque && type->size == 0)
+        *type = cdr_saved_bytes_type(type->name);
     if (kind->has_fields)
         CDR_TRY(image_parse_fields(parser, type));
     if (kind->has_enumerators)
@@ -215,32 +217,14 @@ static cadre_status image_parse_type(image_parser *parser, cadre_type *type)
     return CADRE_OK;
 }
 
-/* Fills in the members that only the cadre tool reads. */
-static cadre_status image_repeat_type(image_parser *parser, cdr_image_type *saved)
-{
-    const cadre_type *const desc = &saved->type.desc;
-    cdr_image_field *const fields =
-        CDR_ARENA_NEW(&parser->image->arena, cdr_image_field, desc->field_count);
-    if (!fields)
-        return CDR_NO_MEMORY(parser->error, "reading a save");
-    for (uint32_t i = 0; i < desc->field_count; i++)
-        fields[i] = (cdr_image_field){desc->fields[i].name,
-            (const cdr_image_type *)desc->fields[i].type, desc->fields[i].count};
-    *saved = (cdr_image_type){saved->type, desc->name, desc->target, desc->kind,
-        saved->type.saved_size, desc->field_count, desc->enumerator_count, cdr_type_is_signed(desc),
-        fields, desc->enumerators, (const cdr_image_type *)desc->element};
-    return CADRE_OK;
-}
-
 static cadre_status image_parse_types(image_parser *parser)
 {
     uint32_t count;
     CDR_TRY(IMAGE_ARRAY(parser, 5, "types", count, parser->image->types));
-    cdr_image_type *const types = parser->image->types;
+    cdr_type *const types = parser->image->types;
     for (uint32_t i = 0; i < count; i++) {
-        CDR_TRY(image_parse_type(parser, &types[i].type.desc));
-        cdr_type_derive(&types[i].type);
-        CDR_TRY(image_repeat_type(parser, &types[i]));
+        CDR_TRY(image_parse_type(parser, &types[i].desc));
+        cdr_type_derive(&types[i]);
         parser->image->type_count++;
     }
     return CADRE_OK;
@@ -287,8 +271,8 @@ const unsigned char *cdr_image_skip(const cdr_type *type, const unsigned char *b
 }
 
 /* Takes a length, and exactly `count` values in that many bytes. `type` is NULL for a tag. */
-static cadre_status image_parse_values(image_parser *parser, const cdr_image_type *type,
-    uint32_t count, cdr_image_values *values)
+static cadre_status image_parse_values(image_parser *parser, const cdr_type *type, uint32_t count,
+    cdr_image_values *values)
 {
     const unsigned char *length;
     CDR_TRY(image_parse_bytes(parser, 8, "a length", &length));
@@ -299,7 +283,7 @@ static cadre_status image_parse_values(image_parser *parser, const cdr_image_typ
     inner.at = values->bytes;
     inner.end = parser->at;
     if (type)
-        CDR_TRY(image_parse_run(&inner, &type->type, count));
+        CDR_TRY(image_parse_run(&inner, type, count));
     if (inner.at != inner.end)
         return IMAGE_CORRUPT(&inner, "bytes are left over after %u values", count);
     return CADRE_OK;

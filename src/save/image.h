@@ -11,29 +11,6 @@
 /* Each struct whose name must be unique has it first, which the check for repeated names relies on.
  */
 
-typedef struct cdr_image_field {
-    const char *name;
-    const struct cdr_image_type *type;
-    uint32_t count; /* 0 for one value */
-} cdr_image_field;
-
-/* A saved type. It has not been validated: its names are any text, and may repeat. A save has no
- * layouts, so `type` has the one that C would give it, or the size 0 if there is none: for an
- * opaque type that a hook wrote, a struct of 4 GiB or more, and a struct with a field of such a
- * type. */
-typedef struct cdr_image_type {
-    cdr_type type;
-
-    /* The same again, for the cadre tool alone. */
-    const char *name, *target;
-    cadre_type_kind kind;
-    uint32_t fixed, field_count, enumerator_count;
-    bool is_signed;
-    const cdr_image_field *fields;
-    const cadre_enumerator *enumerators;
-    const struct cdr_image_type *element;
-} cdr_image_type;
-
 typedef struct cdr_image_values {
     const unsigned char *bytes;
     size_t size;
@@ -54,8 +31,8 @@ typedef struct cdr_image_component {
     const char *name;
     cadre_component_kind kind;
     bool required, isotope, never_null;
-    const cdr_image_type *type; /* NULL for a tag */
-    cdr_image_key *keys;        /* the named ones, ascending */
+    const cdr_type *type; /* NULL for a tag */
+    cdr_image_key *keys;  /* the named ones, ascending */
     uint32_t key_count;
     cdr_image_column *columns; /* ascending by key; exactly one unless it is an isotope */
     uint32_t column_count;
@@ -75,7 +52,7 @@ typedef struct cdr_image_table {
 typedef struct cdr_image_cell {
     const char *name;
     cdr_cell_kind kind;
-    const cdr_image_type *type;
+    const cdr_type *type;
     uint32_t count;
     cdr_image_values values;
 } cdr_image_cell;
@@ -87,7 +64,10 @@ typedef struct cdr_image {
     size_t size;
     uint32_t version;
     uint64_t checksum;
-    cdr_image_type *types;
+    /* They have not been validated: their names are any text, and may repeat. A save has no
+     * layouts, so each has the one that C would give it, or the size 0 if that would take 4 GiB or
+     * more. An opaque type that a hook wrote is that of types/saved_bytes.h. */
+    cdr_type *types;
     cdr_image_table *tables;
     cdr_image_cell *cells;
     uint32_t type_count, table_count, cell_count;

@@ -59,6 +59,18 @@ static uint32_t save_row_after(const cdr_column *column, uint32_t slot, uint32_t
     return slot + 1 < end ? cdr_column_next(column, slot + 1) : CDR_NONE;
 }
 
+static void save_bitmap(cdr_output *output, const cdr_column *column, uint32_t end)
+{
+    const size_t words = cdr_word_count(end);
+    if (!column->sparse)
+        cdr_output_put(output, column->head.present, words * 8);
+    for (size_t word = 0; column->sparse && word < words; word += CDR_BLOCK_WORDS) {
+        uint64_t block[CDR_BLOCK_WORDS];
+        cdr_output_put(output, cdr_column_block(column, (uint32_t)(word / CDR_BLOCK_WORDS), block),
+            CDR_MIN(words - word, CDR_BLOCK_WORDS) * 8);
+    }
+}
+
 static void save_pages(cdr_output *output, const cdr_column *column, uint32_t end)
 {
     uint32_t slot = cdr_column_next(column, 0);
@@ -78,14 +90,13 @@ static void save_pages(cdr_output *output, const cdr_column *column, uint32_t en
 static cdr_set_form save_choose_form(const cdr_component *component, const cdr_column *column,
     uint32_t count)
 {
-    if (column->sparse)
+    if (column->sparse && !component->model->saved_dense)
         return CDR_SET_PAGED;
     if (component->model->isotope)
         return CDR_SET_BITMAP;
     if (component->model->required)
         return CDR_SET_LIVE;
-    /* A listed slot takes 16 bits and a bitmap one for every slot, so this list is far smaller. */
-    return count <= component->table->end / 256 ? CDR_SET_PAGED : CDR_SET_BITMAP;
+    return cdr_save_lists_dense(count, component->table->end) ? CDR_SET_PAGED : CDR_SET_BITMAP;
 }
 
 static void save_column_values(save_job *job, const cdr_type *type, const cdr_column *column,
@@ -110,7 +121,7 @@ static void save_column(save_job *job, const cdr_component *component, const cdr
     cdr_output_number(output, column->key, 4);
     cdr_output_number(output, (uint64_t)form, 1);
     if (form == CDR_SET_BITMAP)
-        cdr_output_put(output, column->head.present, cdr_word_count(end) * 8);
+        save_bitmap(output, column, end);
     else if (form == CDR_SET_PAGED)
         save_pages(output, column, end);
 
@@ -125,7 +136,7 @@ static void save_column(save_job *job, const cdr_component *component, const cdr
 
 static bool save_wants_column(const cdr_component *component, const cdr_column *column)
 {
-    return !component->model->isotope || cdr_column_key_is_state(column);
+    return !component->model->isotope || cdr_key_is_state(component, column);
 }
 
 static void save_component(save_job *job, const cdr_component *component)

@@ -1,7 +1,35 @@
 /* Making a model from a schema, step by step. */
 #include "schema/build.h"
 
-static void layout_place(cdr_model *model, cdr_archetype_model *archetype,
+cadre_status cdr_model_make_room(cdr_model_builder *builder, uint32_t archetypes, size_t components)
+{
+    cdr_model *const model = builder->model;
+    model->archetypes = CDR_ARENA_NEW(builder->arena, cdr_archetype_model, archetypes);
+    model->components = CDR_ARENA_NEW(builder->arena, cdr_component_model, components);
+    model->trackers = CDR_ARENA_NEW(builder->arena, cdr_tracker_model, builder->wishes.count);
+    builder->names = CDR_ARENA_NEW(builder->arena, const char *, archetypes);
+    if (!model->archetypes || !model->components || !model->trackers || !builder->names)
+        return CDR_MODEL_NO_MEMORY(builder);
+    model->archetype_count = archetypes;
+    model->component_count = 0;
+    return CADRE_OK;
+}
+
+cdr_archetype_model *cdr_model_begin_archetype(cdr_model_builder *builder, uint32_t index,
+    const char *name, cadre_archetype_options options)
+{
+    cdr_archetype_model *const archetype = &builder->model->archetypes[index];
+    builder->names[index] = archetype->name = name;
+    archetype->options = options;
+    if (options.max_slots == 0)
+        archetype->options.max_slots = CADRE_MAX_SLOTS;
+    archetype->index = index;
+    archetype->first_component = builder->model->component_count;
+    archetype->row_fingerprint = archetype->fingerprint = cdr_name_fingerprint(name);
+    return archetype;
+}
+
+void cdr_model_place(cdr_model *model, cdr_archetype_model *archetype,
     const cadre_component_desc *desc, cdr_role role)
 {
     const cdr_type *const type = cdr_type_of(desc->type);
@@ -41,7 +69,7 @@ static cadre_status layout_extend(cdr_model_builder *builder, cdr_archetype_mode
                 "extensions give archetype '%s' more than the limit of %d components",
                 archetype->name, CADRE_MAX_COMPONENTS);
         else
-            layout_place(model, archetype, added, CDR_ROLE_USER);
+            cdr_model_place(model, archetype, added, CDR_ROLE_USER);
     }
     return CADRE_OK;
 }
@@ -52,10 +80,8 @@ static cadre_status layout_archetype(cdr_model_builder *builder, cdr_archetype_m
     cdr_model *const model = builder->model;
     const cadre_schema *const schema = builder->schema;
     const cadre_archetype_desc *const desc = &schema->archetypes.items[archetype->index].desc;
-    archetype->first_component = model->component_count;
-    archetype->row_fingerprint = archetype->fingerprint;
     for (uint32_t i = 0; i < desc->component_count; i++) {
-        layout_place(model, archetype, desc->components[i], CDR_ROLE_USER);
+        cdr_model_place(model, archetype, desc->components[i], CDR_ROLE_USER);
         archetype->row_fingerprint = cadre_impl_mix(archetype->row_fingerprint,
             model->components[model->component_count - 1].fingerprint);
     }
@@ -65,14 +91,14 @@ static cadre_status layout_archetype(cdr_model_builder *builder, cdr_archetype_m
             CDR_TRY(layout_extend(builder, archetype, &schema->extensions.items[i]));
     }
     archetype->user_count = archetype->component_count;
-    layout_place(model, archetype, &deleting, CDR_ROLE_DELETING);
+    cdr_model_place(model, archetype, &deleting, CDR_ROLE_DELETING);
     for (uint32_t i = 0; i < builder->wishes.count; i++) {
         if (builder->wishes.items[i].archetype != archetype->index)
             continue;
         model->trackers[i].shadow = model->component_count;
-        layout_place(model, archetype, &deleting, CDR_ROLE_SHADOW);
+        cdr_model_place(model, archetype, &deleting, CDR_ROLE_SHADOW);
         model->trackers[i].stale = model->component_count;
-        layout_place(model, archetype, &deleting, CDR_ROLE_STALE);
+        cdr_model_place(model, archetype, &deleting, CDR_ROLE_STALE);
     }
     return CADRE_OK;
 }
@@ -88,24 +114,11 @@ static cadre_status layout_model(cdr_model_builder *builder)
         components += schema->archetypes.items[i].desc.component_count;
     for (uint32_t i = 0; i < schema->extensions.count; i++)
         components += schema->extensions.items[i].component_count;
-    model->archetypes = CDR_ARENA_NEW(builder->arena, cdr_archetype_model, count);
-    model->components = CDR_ARENA_NEW(builder->arena, cdr_component_model, components);
-    model->trackers = CDR_ARENA_NEW(builder->arena, cdr_tracker_model, builder->wishes.count);
-    builder->names = CDR_ARENA_NEW(builder->arena, const char *, count);
-    if (!model->archetypes || !model->components || !model->trackers || !builder->names)
-        return CDR_MODEL_NO_MEMORY(builder);
-    model->archetype_count = count;
-    model->component_count = 0;
+    CDR_TRY(cdr_model_make_room(builder, count, components));
     for (uint32_t i = 0; i < count; i++) {
         const cdr_archetype_entry *const entry = &schema->archetypes.items[i];
-        cdr_archetype_model *const archetype = &model->archetypes[i];
-        builder->names[i] = archetype->name = entry->desc.name;
-        archetype->options = entry->options;
-        if (archetype->options.max_slots == 0)
-            archetype->options.max_slots = CADRE_MAX_SLOTS;
-        archetype->index = i;
-        archetype->fingerprint = cdr_name_fingerprint(archetype->name);
-        CDR_TRY(layout_archetype(builder, archetype));
+        CDR_TRY(layout_archetype(builder,
+            cdr_model_begin_archetype(builder, i, entry->desc.name, entry->options)));
     }
     for (uint32_t i = 0; i < schema->extensions.count; i++) {
         const char *const name = schema->extensions.items[i].name;
@@ -136,8 +149,7 @@ static cadre_status layout_inbound(cdr_model_builder *builder, cdr_archetype_mod
     return CADRE_OK;
 }
 
-/* Works out each component's links and each archetype's inbound ones. */
-static cadre_status layout_links(cdr_model_builder *builder)
+cadre_status cdr_model_link(cdr_model_builder *builder)
 {
     cdr_model *const model = builder->model;
     for (uint32_t i = 0; i < model->component_count; i++) {
@@ -281,9 +293,12 @@ static cadre_status model_list_systems(cdr_model_builder *builder)
     return CADRE_OK;
 }
 
-static cadre_status model_build(cdr_model_builder *builder)
+static cadre_status model_build(cdr_model_builder *builder, const void *schema)
 {
     cdr_model *const model = builder->model;
+    if (cdr_schema_copy(model->schema, schema) != CADRE_OK)
+        return CDR_FAIL(builder->error, model->schema->error.status, "%s",
+            model->schema->error.message);
     CDR_TRY(layout_model(builder));
     CDR_TRY(model_add_user_cells(builder));
     CDR_TRY(model_list_systems(builder));
@@ -294,7 +309,7 @@ static cadre_status model_build(cdr_model_builder *builder)
     if (builder->wishes.count > 0)
         CDR_TRY(layout_model(builder));
     CDR_TRY(cdr_model_add_trackers(builder));
-    CDR_TRY(layout_links(builder));
+    CDR_TRY(cdr_model_link(builder));
     CDR_TRY(cdr_model_add_initializers(builder));
     for (uint32_t i = 0; i < runnable; i++) {
         const cadre_status status = cdr_model_resolve_terms(builder, i);
@@ -305,6 +320,12 @@ static cadre_status model_build(cdr_model_builder *builder)
     }
     model->partitions = builder->schema->partitions.items;
     model->partition_count = builder->schema->partitions.count;
+    return CADRE_OK;
+}
+
+static cadre_status model_keep_cells(cdr_model_builder *builder)
+{
+    cdr_model *const model = builder->model;
     model->cells = CDR_ARENA_NEW(builder->arena, cdr_cell_model, model->cell_count);
     if (!model->cells)
         return CDR_MODEL_NO_MEMORY(builder);
@@ -313,19 +334,39 @@ static cadre_status model_build(cdr_model_builder *builder)
     return CADRE_OK;
 }
 
-static cadre_status model_fill(cdr_model *model, const cadre_schema *schema, cadre_error *error)
+static cadre_status model_fill(cdr_model *model, cdr_model_steps *steps, const void *context,
+    cadre_error *error)
 {
     model->schema = cadre_schema_create_with(&model->allocator);
     if (!model->schema)
         return CDR_NO_MEMORY(error, "copying a schema");
-    if (cdr_schema_copy(model->schema, schema) != CADRE_OK)
-        return CDR_FAIL(error, model->schema->error.status, "%s", model->schema->error.message);
     cdr_model_builder builder = {
         .model = model, .schema = model->schema, .arena = &model->schema->arena, .error = error};
-    const cadre_status status = model_build(&builder);
+    cadre_status status = steps(&builder, context);
+    if (status == CADRE_OK)
+        status = model_keep_cells(&builder);
     CDR_ARRAY_FREE(&model->allocator, &builder.wishes);
     CDR_ARRAY_FREE(&model->allocator, &builder.cells);
     return status;
+}
+
+cadre_status cdr_model_assemble(const cadre_allocator *allocator, cdr_model_steps *steps,
+    const void *context, cdr_model **model, cadre_error *error)
+{
+    *model = NULL;
+    cdr_model *const fresh = CDR_NEW(allocator, cdr_model, 1);
+    if (!fresh)
+        return CDR_NO_MEMORY(error, "copying a schema");
+    if (allocator)
+        fresh->allocator = *allocator;
+    fresh->users = 1;
+    const cadre_status status = model_fill(fresh, steps, context, error);
+    if (status != CADRE_OK) {
+        cdr_model_release(fresh);
+        return status;
+    }
+    *model = fresh;
+    return CADRE_OK;
 }
 
 cadre_status cdr_model_create(const cadre_schema *schema, const cadre_allocator *allocator,
@@ -337,17 +378,5 @@ cadre_status cdr_model_create(const cadre_schema *schema, const cadre_allocator 
             "the schema is null; cadre_schema_create gives null without memory");
     if (schema->error.status != CADRE_OK)
         return CDR_FAIL(error, schema->error.status, "%s", schema->error.message);
-    cdr_model *const fresh = CDR_NEW(allocator, cdr_model, 1);
-    if (!fresh)
-        return CDR_NO_MEMORY(error, "copying a schema");
-    if (allocator)
-        fresh->allocator = *allocator;
-    fresh->users = 1;
-    const cadre_status status = model_fill(fresh, schema, error);
-    if (status != CADRE_OK) {
-        cdr_model_release(fresh);
-        return status;
-    }
-    *model = fresh;
-    return CADRE_OK;
+    return cdr_model_assemble(allocator, model_build, schema, model, error);
 }

@@ -22,6 +22,23 @@ typedef struct cdr_model_builder {
 
 #define CDR_MODEL_NO_MEMORY(builder) CDR_NO_MEMORY((builder)->error, "resolving a schema")
 
+/* Makes a model, with one user, by calling `steps` on an empty one whose schema is empty. */
+typedef cadre_status cdr_model_steps(cdr_model_builder *builder, const void *context);
+cadre_status cdr_model_assemble(const cadre_allocator *allocator, cdr_model_steps *steps,
+    const void *context, cdr_model **model, cadre_error *error);
+
+/* Laying out: make room, then begin each archetype in turn and place its components. Names and
+ * types are not copied. */
+cadre_status cdr_model_make_room(cdr_model_builder *builder, uint32_t archetypes,
+    size_t components);
+cdr_archetype_model *cdr_model_begin_archetype(cdr_model_builder *builder, uint32_t index,
+    const char *name, cadre_archetype_options options);
+void cdr_model_place(cdr_model *model, cdr_archetype_model *archetype,
+    const cadre_component_desc *desc, cdr_role role);
+
+/* Works out each component's links and each archetype's inbound ones. */
+cadre_status cdr_model_link(cdr_model_builder *builder);
+
 /* Adds to `wishes` the trackers that a system's terms ask for. */
 cadre_status cdr_model_gather_wishes(cdr_model_builder *builder, uint32_t system);
 

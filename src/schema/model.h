@@ -39,6 +39,9 @@ typedef struct cdr_component_model {
     bool required;    /* present wherever the entity is: REQUIRED, COMPUTED, DEFAULT_ISOTOPE */
     bool isotope;
     bool never_null; /* a required reference whose rule is not CADRE_CLEAR */
+    /* An opened save holds a component of any kind sparse if its arrays would be out of proportion
+     * to the save. This has it saved as a dense one all the same. */
+    bool saved_dense;
     cdr_links links;
     const cdr_initializer *initializer;
     uint64_t fingerprint;
@@ -129,6 +132,9 @@ typedef struct cdr_model {
     uint32_t stores;      /* how many have been made of it; atomic */
     uint32_t rebinds;     /* how many times its functions were replaced */
     cadre_schema *schema; /* a private copy, whose arena holds all that is below */
+    /* NULL unless the model was made from a save. Its worlds are then read-only. It has no systems,
+     * initializers or trackers, though it has the hidden components and cells that they left. */
+    const struct cadre_save_info *save;
     cdr_archetype_model *archetypes;
     cdr_component_model *components;
     cdr_cell_model *cells; /* globals first, then event queues */

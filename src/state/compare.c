@@ -68,6 +68,18 @@ static uint32_t compare_columns(const cdr_type *type, const cdr_column *a, const
     }
 }
 
+/* Either type may be NULL, for a tag. Those of an opened save come from a file, which could have
+ * been made so that two layouts have one fingerprint. */
+static bool compare_same_layout(const cdr_store *own, const cdr_type *a, const cdr_store *other,
+    const cdr_type *b)
+{
+    if (!a || !b)
+        return a == b;
+    const bool trusted = !own->model->save && !other->model->save;
+    return a->fingerprint == b->fingerprint &&
+           (trusted || cdr_type_check(a, &b->desc, NULL) == CADRE_OK);
+}
+
 static const cdr_component *compare_counterpart(const cdr_table *table, const char *name)
 {
     for (uint32_t i = 0; i < table->model->component_count; i++) {
@@ -113,8 +125,11 @@ static cadre_status compare_components(const cdr_table *own, const cdr_table *ot
         const cdr_component *const component = &own->components[i];
         const cdr_component_model *const model = component->model;
         const cdr_component *const match = compare_counterpart(other, model->desc.name);
-        if (model->role == CDR_ROLE_USER &&
-            (!match || match->model->fingerprint != model->fingerprint))
+        const bool user = model->role == CDR_ROLE_USER;
+        if (match ? (user && match->model->fingerprint != model->fingerprint) ||
+                        !compare_same_layout(own->store, model->type, other->store,
+                            match->model->type)
+                  : user)
             return CDR_FAIL(error, CADRE_ERROR_INCOMPATIBLE,
                 "cannot compare: one world lacks %s.%s, or has it with another layout",
                 own->model->name, model->desc.name);
@@ -126,7 +141,7 @@ static cadre_status compare_components(const cdr_table *own, const cdr_table *ot
             if (slot < *limit)
                 compare_report_row(component, swapped ? NULL : column, swapped ? column : twin,
                     column->key, slot, desync);
-            else if (!twin && column->shape.required && !desync->found)
+            else if (!twin && model->required && !desync->found)
                 compare_report_key(component, column->key, swapped, desync);
             *limit = slot;
         }
@@ -191,7 +206,7 @@ static cadre_status compare_all_cells(const cdr_store *own, const cdr_store *oth
         const uint32_t index = cdr_model_find_cell(other->model, model->kind, model->name, NULL);
         const cdr_cell *const match =
             index == CDR_NONE || other->cells[index].model->transient ? NULL : &other->cells[index];
-        if (match && match->model->type->fingerprint != model->type->fingerprint)
+        if (match && !compare_same_layout(own, model->type, other, match->model->type))
             return CDR_FAIL(error, CADRE_ERROR_INCOMPATIBLE,
                 "cannot compare: the %s '%s' has two layouts", cdr_cell_kind_name(model->kind),
                 model->name);

@@ -64,7 +64,7 @@ static void hash_rows(cdr_hasher *hasher, const cdr_type *type, const cdr_column
 static uint64_t hash_column(const cdr_component *component, const cdr_column *column)
 {
     cdr_hasher hasher = {0};
-    if (!column->shape.required && !hash_presence(&hasher, column))
+    if (!component->model->required && !hash_presence(&hasher, column))
         return 0;
     if (component->model->type)
         hash_rows(&hasher, component->model->type, column);

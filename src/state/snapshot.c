@@ -15,6 +15,9 @@ static bool snapshot_same_type(const cdr_type *a, const cdr_type *b)
 /* The name of the first thing that the models do not share, or NULL. */
 static const char *snapshot_mismatch(const cdr_model *a, const cdr_model *b)
 {
+    /* An opened save has not been checked against any program's systems. */
+    if (!a->save != !b->save)
+        return "whether it is that of an opened save";
     if (a->archetype_count != b->archetype_count || a->component_count != b->component_count ||
         a->cell_count != b->cell_count)
         return "what is declared";

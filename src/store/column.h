@@ -108,13 +108,6 @@ static inline uint32_t cdr_block_slot(uint32_t block, uint32_t word, uint64_t bi
 /* The first present slot at or after `slot`, or CDR_NONE. Empty regions are skipped. */
 uint32_t cdr_column_next(const cdr_column *column, uint32_t slot);
 
-/* Whether the key of an isotope's column is state. Whether an optional one has an empty column
- * depends on history. */
-static inline bool cdr_column_key_is_state(const cdr_column *column)
-{
-    return column->shape.required || cdr_column_next(column, 0) != CDR_NONE;
-}
-
 static inline void cdr_column_stamp_write(cdr_column *column, uint32_t slot)
 {
     cdr_stamps_mark(&column->writes, slot >> CDR_BLOCK_SHIFT, cdr_clock_now(column->shape.clock));

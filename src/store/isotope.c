@@ -122,7 +122,7 @@ uint32_t cdr_isotope_keys(const cdr_component *component, uint32_t slot, const u
         if (allowed && !isotope_allows(allowed, allowed_count, column->key))
             continue;
         const bool held =
-            slot != 0 ? cdr_column_has(column, slot) : cdr_column_key_is_state(column);
+            slot != 0 ? cdr_column_has(column, slot) : cdr_key_is_state(component, column);
         if (held && count < capacity)
             keys[count] = column->key;
         count += held;

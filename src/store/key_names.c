@@ -136,7 +136,7 @@ void cdr_key_names_free(cdr_component *component)
 bool cdr_key_has_values(const cdr_component *component, uint32_t key)
 {
     const cdr_column *const column = cdr_isotope_find(component, key);
-    return column && cdr_column_key_is_state(column);
+    return column && cdr_key_is_state(component, column);
 }
 
 /* How many lower keys have no name. It never falls, and stays the same along consecutive keys. */

@@ -58,6 +58,13 @@ struct cdr_table {
     cdr_identities identities;
 };
 
+/* Whether the key of an isotope's column is state. Whether an optional one has an empty column
+ * depends on history. */
+static inline bool cdr_key_is_state(const cdr_component *component, const cdr_column *column)
+{
+    return component->model->required || cdr_column_next(column, 0) != CDR_NONE;
+}
+
 /* What inlined code sees of a component. */
 static inline const cadre_impl_column *cdr_component_head(const cdr_component *component)
 {

@@ -30,7 +30,8 @@ cdr_column_shape cdr_component_shape(const cdr_component *component)
         .clock = &store->clock,
         .size = type ? type->desc.size : 0,
         .alignment = type ? type->desc.alignment : 1,
-        .required = model->required,
+        /* Only an opened save can hold a required component sparse. */
+        .required = model->required && !model->desc.sparse,
         .sparse = model->desc.sparse,
         .plain = model->role == CDR_ROLE_USER && !(type && (type->owned || type->references)) &&
                  (model->required || !model->initializer)};

@@ -3,6 +3,7 @@
 #include "types/type.h"
 
 #include "base/error.h"
+#include "types/saved_bytes.h"
 
 #include <cadre/direct.h>
 
@@ -68,6 +69,8 @@ void cdr_type_derive(cdr_type *type)
     const char *const identity = kind->named ? desc->name : kind->has_target ? desc->target : NULL;
     type->fingerprint = cadre_impl_hash_type(identity ? cdr_name_fingerprint(identity) : 0,
         (uint32_t)desc->kind, desc->size);
+    if (cdr_is_saved_bytes(desc))
+        type->fingerprint = ~type->fingerprint;
     type->depth = 1;
     type->owned = kind->heap || desc->drop || desc->copy;
     type->references = kind->strong || desc->trace;
@@ -188,6 +191,8 @@ static cadre_status type_compare(const cadre_type *known, const cadre_type *give
             known->name);
     if (known->kind != given->kind)
         return TYPE_DIFFERS(error, known, "it is another kind of type");
+    if (cdr_is_saved_bytes(known) != cdr_is_saved_bytes(given))
+        return TYPE_DIFFERS(error, known, "an opened save has only the bytes that its hook wrote");
     if (!target)
         return TYPE_DIFFERS(error, known, "it refers to another archetype than %s", known->target);
     if (kind->has_fields)

@@ -83,8 +83,8 @@ static cadre_status arrange_measure(cadre_world *world, const cdr_table *table,
 cadre_status cadre_measure_scatter(cadre_world *world, cadre_archetype archetype,
     const cadre_order *order, double *scatter)
 {
-    const cdr_table *const table = arrange_enter(world, archetype, __func__);
-    if (!table)
+    const cdr_table *const table = cdr_world_table_at_rest(world, __func__, archetype);
+    if (!table || !cdr_world_enter_to_read(world, __func__, archetype.site))
         return cdr_world_refusal(world);
     const cadre_status status = arrange_measure(world, table, order, scatter);
     return arrange_leave(world, table, "measure the scatter of", status, archetype.site);

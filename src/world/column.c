@@ -33,7 +33,7 @@ cadre_column cadre_column_get(cadre_world *world, cadre_component component, uin
 }
 
 uint32_t cadre_column_copy(cadre_world *world, cadre_component component, uint32_t key,
-    uint32_t *slots, void *values, uint32_t capacity)
+    uint32_t *rows, void *values, uint32_t capacity)
 {
     const cdr_component *const own = bulk_to_read(world, __func__, component);
     if (!own)
@@ -42,12 +42,12 @@ uint32_t cadre_column_copy(cadre_world *world, cadre_component component, uint32
     if (!column && !own->fallback)
         return 0;
     /* Under a key that was never written, every entity has the default. */
-    const cdr_column *const rows = column ? column : own->table->live;
+    const cdr_column *const present = column ? column : own->table->live;
     const size_t size = values && own->model->type ? own->model->type->desc.size : 0;
     uint32_t count = 0;
-    for (uint32_t slot = 0; (slot = cdr_column_next(rows, slot + 1)) != CDR_NONE; count++) {
-        if (count < capacity && slots)
-            slots[count] = slot;
+    for (uint32_t slot = 0; (slot = cdr_column_next(present, slot + 1)) != CDR_NONE; count++) {
+        if (count < capacity && rows)
+            rows[count] = slot;
         if (count < capacity && size != 0)
             cdr_move((unsigned char *)values + count * size,
                 column ? cdr_column_at(column, slot) : own->fallback, size);
@@ -171,7 +171,7 @@ static cadre_status bulk_set(cdr_component *component, const bulk_rows *rows, ca
 }
 
 cadre_status cadre_column_set(cadre_world *world, cadre_component component, uint32_t key,
-    const uint32_t *slots, const void *values, uint32_t count)
+    const uint32_t *rows, const void *values, uint32_t count)
 {
     if (!cdr_world_idle(world))
         cdr_world_discard(world, component, values, count);
@@ -179,6 +179,6 @@ cadre_status cadre_column_set(cadre_world *world, cadre_component component, uin
     if (!own)
         return cdr_world_refusal(world);
     const cdr_type *const type = own->model->type;
-    const bulk_rows rows = {key, count, slots, values, type ? type->desc.size : sizeof(bool)};
-    return cdr_world_leave(world, bulk_set(own, &rows, &world->scratch), component.site);
+    const bulk_rows given = {key, count, rows, values, type ? type->desc.size : sizeof(bool)};
+    return cdr_world_leave(world, bulk_set(own, &given, &world->scratch), component.site);
 }

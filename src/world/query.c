@@ -59,7 +59,7 @@ static cadre_query query_open(cadre_world *world, const cadre_query_desc *desc, 
 {
     cadre_query handle = {0, 0, query_site(desc)};
     cdr_filters filters;
-    if (!cdr_world_writable(world, call, handle.site) || !query_read_desc(world, desc, &filters))
+    if (!cdr_world_at_rest(world, call, handle.site) || !query_read_desc(world, desc, &filters))
         return handle;
     if (cdr_queries_open(world->queries, &filters, shared, &handle, &world->scratch) != CADRE_OK)
         cdr_world_report(world, handle.site);
@@ -84,7 +84,7 @@ cadre_query cadre_query_parse(cadre_world *world, const char *text, size_t *posi
     if (!position)
         position = &unwanted;
     *position = 0;
-    if (!cdr_world_writable(world, __func__, NULL))
+    if (!cdr_world_at_rest(world, __func__, NULL))
         return handle;
     if (!text) {
         (void)CDR_WORLD_FAIL(world, NULL, CADRE_ERROR_ARGUMENT, "a query's text is NULL");
@@ -125,12 +125,12 @@ static const cdr_query *query_to_read(cadre_world *world, cadre_query handle, co
 /* A run observes the clock, which a hook must not do in the middle of another call's writes. */
 CDR_INLINE cdr_query *query_to_run(cadre_world *world, cadre_query handle, const char *call)
 {
-    return cdr_world_writable(world, call, handle.site) ? query_named(world, handle) : NULL;
+    return cdr_world_at_rest(world, call, handle.site) ? query_named(world, handle) : NULL;
 }
 
 cadre_status cadre_query_release(cadre_world *world, cadre_query query)
 {
-    if (!cdr_world_writable(world, __func__, query.site))
+    if (!cdr_world_at_rest(world, __func__, query.site))
         return cdr_world_refusal(world);
     if (query.id == 0)
         return CADRE_OK;
@@ -303,7 +303,7 @@ cadre_query_stats cadre_get_query_stats(cadre_world *world)
 /* Revisions of archetypes and components are the store's stamps, as users may read them. */
 uint64_t cadre_archetype_revision(cadre_world *world, cadre_archetype archetype)
 {
-    const cdr_table *const table = cdr_world_table_to_write(world, __func__, archetype);
+    const cdr_table *const table = cdr_world_table_at_rest(world, __func__, archetype);
     if (!table)
         return 0;
     return cdr_queries_revision(world->queries, table,
@@ -314,7 +314,7 @@ static uint64_t revision_of_component(cadre_world *world, cadre_component handle
     bool values, const char *call)
 {
     cdr_component *const component =
-        cdr_world_writable(world, call, handle.site) ? cdr_world_component(world, handle) : NULL;
+        cdr_world_at_rest(world, call, handle.site) ? cdr_world_component(world, handle) : NULL;
     if (!component)
         return 0;
     const cdr_column *const column = cdr_component_column(component, key);

@@ -81,7 +81,7 @@ cadre_status cadre_query_across(cadre_world *world, const cadre_named_filter *fi
 {
     if (count)
         *count = 0;
-    if (!cdr_world_writable(world, __func__, NULL))
+    if (!cdr_world_at_rest(world, __func__, NULL))
         return cdr_world_refusal(world);
     if (across_query(world->queries, filters, filter_count, matches, capacity, count,
             &world->scratch) != CADRE_OK)

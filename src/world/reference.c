@@ -31,7 +31,7 @@ cadre_slots cadre_get_holders(cadre_world *world, cadre_component component, con
     uint32_t target)
 {
     cadre_slots list = {NULL, 0};
-    if (!cdr_world_enter(world, "cadre_get_holders", component.site))
+    if (!cdr_world_enter_to_read(world, "cadre_get_holders", component.site))
         return list;
     const cdr_component *const found = cdr_world_component(world, component);
     cdr_world_leave(world, found ? reference_holders(world, found, field, target, &list) : CADRE_OK,
@@ -42,7 +42,7 @@ cadre_slots cadre_get_holders(cadre_world *world, cadre_component component, con
 cadre_slots cadre_parents_first(cadre_world *world, cadre_component component, const char *field)
 {
     cadre_slots list = {NULL, 0};
-    if (!cdr_world_writable(world, "cadre_parents_first", component.site))
+    if (!cdr_world_at_rest(world, "cadre_parents_first", component.site))
         return list;
     const cdr_component *const found = cdr_world_component(world, component);
     cdr_link_place place;
@@ -72,8 +72,8 @@ cadre_status cadre_list_holders(cadre_world *world, cadre_archetype archetype, u
 {
     if (count)
         *count = 0;
-    const cdr_table *const table = cdr_world_table_to_write(world, "cadre_list_holders", archetype);
-    if (!table || !cdr_world_enter(world, "cadre_list_holders", archetype.site))
+    const cdr_table *const table = cdr_world_table_at_rest(world, "cadre_list_holders", archetype);
+    if (!table || !cdr_world_enter_to_read(world, "cadre_list_holders", archetype.site))
         return cdr_world_refusal(world);
     return cdr_world_leave(world, reference_list(world, table, slot, holders, capacity, count),
         archetype.site);

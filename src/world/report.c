@@ -53,7 +53,7 @@ cadre_status cdr_world_report(cadre_world *world, const char *site)
         const cadre_error error = world->error;
         const cdr_activity activity = world->activity;
         const uint64_t mask = world->directory.mask;
-        world->activity = activity == CDR_IDLE ? CDR_IN_CALL : activity;
+        world->activity = cdr_activity_is_rest(activity) ? CDR_IN_CALL : activity;
         world->directory.mask = 0;
         cdr_world_log(&world->desc, &error);
         world->activity = activity;
@@ -78,6 +78,11 @@ void cdr_world_refuse(cadre_world *world, const char *call, const char *site)
 {
     if (!world)
         return;
+    if (world->activity == CDR_READ_ONLY) {
+        (void)CDR_WORLD_FAIL(world, site, CADRE_ERROR_READ_ONLY,
+            "%s cannot change a world that was opened from a save, which is read-only", call);
+        return;
+    }
     if (world->activity != CDR_IN_TICK) {
         cdr_world_interrupt(world);
         (void)CDR_WORLD_FAIL(world, site, CADRE_ERROR_BUSY,

@@ -26,7 +26,7 @@ static cadre_status saving_to_file(cadre_world *world, const char *path, cadre_e
 
 cadre_status cadre_save(cadre_world *world, const char *path)
 {
-    if (!cdr_world_enter(world, "cadre_save", NULL))
+    if (!cdr_world_enter_to_read(world, "cadre_save", NULL))
         return cdr_world_refusal(world);
     return saving_leave(world, saving_to_file(world, path, &world->scratch));
 }
@@ -41,7 +41,7 @@ static cadre_status saving_to(cadre_world *world, const cadre_writer *writer, ca
 
 cadre_status cadre_save_to(cadre_world *world, const cadre_writer *writer)
 {
-    if (!cdr_world_enter(world, "cadre_save_to", NULL))
+    if (!cdr_world_enter_to_read(world, "cadre_save_to", NULL))
         return cdr_world_refusal(world);
     return saving_leave(world, saving_to(world, writer, &world->scratch));
 }
@@ -60,7 +60,7 @@ cadre_status cadre_save_memory(cadre_world *world, void *buffer, size_t capacity
 {
     if (size)
         *size = 0;
-    if (!cdr_world_enter(world, "cadre_save_memory", NULL))
+    if (!cdr_world_enter_to_read(world, "cadre_save_memory", NULL))
         return cdr_world_refusal(world);
     return saving_leave(world, saving_to_memory(world, buffer, capacity, size, &world->scratch));
 }

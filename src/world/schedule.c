@@ -211,7 +211,7 @@ static cadre_status export_plan(cadre_world *world, const cadre_writer *writer)
 static cadre_status export_to_writer(cadre_world *world, const char *call,
     export_function *function, const cadre_writer *writer)
 {
-    if (!cdr_world_enter(world, call, NULL))
+    if (!cdr_world_enter_to_read(world, call, NULL))
         return cdr_world_refusal(world);
     if (!writer || !writer->write)
         return cdr_world_leave(world,
@@ -232,7 +232,7 @@ static cadre_status export_replace(cadre_world *world, export_function *function
 static cadre_status export_to_file(cadre_world *world, const char *call, export_function *function,
     const char *path)
 {
-    if (!cdr_world_enter(world, call, NULL))
+    if (!cdr_world_enter_to_read(world, call, NULL))
         return cdr_world_refusal(world);
     return cdr_world_leave(world, export_replace(world, function, path), NULL);
 }

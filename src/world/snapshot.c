@@ -25,7 +25,7 @@ static cdr_activity snapshot_hold(cadre_world *world)
 
 static void snapshot_release(cadre_world *world, cdr_activity activity)
 {
-    if (activity == CDR_IDLE)
+    if (cdr_activity_is_rest(activity))
         (void)cdr_world_leave(world, CADRE_OK, NULL);
 }
 
@@ -111,7 +111,7 @@ static cadre_status snapshot_make(cadre_world *world, cadre_snapshot **snapshot)
 cadre_snapshot *cadre_snapshot_create(cadre_world *world)
 {
     cadre_snapshot *snapshot = NULL;
-    if (!cdr_world_enter(world, __func__, NULL))
+    if (!cdr_world_enter_to_read(world, __func__, NULL))
         return NULL;
     const cadre_status status = snapshot_make(world, &snapshot);
     if (status != CADRE_OK)
@@ -121,7 +121,7 @@ cadre_snapshot *cadre_snapshot_create(cadre_world *world)
 
 cadre_status cadre_snapshot_take(cadre_world *world, cadre_snapshot *snapshot)
 {
-    if (!cdr_world_enter(world, __func__, NULL))
+    if (!cdr_world_enter_to_read(world, __func__, NULL))
         return cdr_world_refusal(world);
     return cdr_world_leave(world, snapshot_exchange(world, snapshot, false), NULL);
 }
@@ -172,7 +172,7 @@ static cadre_status snapshot_clone(cadre_world *world, const cadre_world_desc *d
 cadre_world *cadre_world_clone(cadre_world *world, const cadre_world_desc *desc)
 {
     cadre_world *clone = NULL;
-    if (!cdr_world_enter(world, __func__, NULL))
+    if (!cdr_world_enter_to_read(world, __func__, NULL))
         return NULL;
     const cadre_status status = snapshot_clone(world, desc ? desc : &world->desc, &clone);
     if (status != CADRE_OK)

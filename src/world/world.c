@@ -31,7 +31,9 @@ static cadre_status world_fill(cadre_world *world, cdr_model *model, cadre_error
     const cadre_allocator *const allocator = &world->desc.allocator;
     CDR_TRY(cdr_mutex_create(&world->refusing, error));
     CDR_TRY(cdr_store_create(model, allocator, &world->store, error));
-    world->directory = world->store->directory;
+    world->activity = world->resting = model->save ? CDR_READ_ONLY : CDR_IDLE;
+    world->resting_mask = model->save ? 0 : world->store->directory.mask;
+    world->directory = (cadre_impl_directory){world->store->directory.entries, world->resting_mask};
     CDR_TRY(cdr_queries_create(world->store, &world->queries, error));
     CDR_TRY(cdr_refs_create(world->store, &world->refs, error));
     CDR_TRY(cdr_workers_create(allocator, &world->desc, &world->workers, error));
@@ -90,27 +92,33 @@ static cadre_status world_make(const cadre_schema *schema, const cadre_world_des
     return world_populate(*world, schema, error);
 }
 
+cadre_world *cdr_world_deliver(cadre_world *world, const cadre_world_desc *desc,
+    cadre_status status, const cadre_error *cause, cadre_error *error)
+{
+    if (error)
+        *error = status == CADRE_OK ? (cadre_error){0} : *cause;
+    if (status == CADRE_OK)
+        return world;
+    if (world)
+        world_free(world);
+    if (!error)
+        cdr_world_log(desc, cause);
+    return NULL;
+}
+
 cadre_world *cadre_world_create(const cadre_schema *schema, const cadre_world_desc *desc,
     cadre_error *error)
 {
     const cadre_world_desc settings = desc ? *desc : (cadre_world_desc){0};
     cadre_error cause = {0};
     cadre_world *world = NULL;
-    if (world_make(schema, &settings, &world, &cause) != CADRE_OK) {
-        if (world)
-            world_free(world);
-        world = NULL;
-        if (!error)
-            cdr_world_log(&settings, &cause);
-    }
-    if (error)
-        *error = world ? (cadre_error){0} : cause;
-    return world;
+    const cadre_status status = world_make(schema, &settings, &world, &cause);
+    return cdr_world_deliver(world, &settings, status, &cause, error);
 }
 
 void cadre_world_destroy(cadre_world *world)
 {
-    if (cdr_world_writable(world, __func__, NULL))
+    if (cdr_world_at_rest(world, __func__, NULL))
         world_free(world);
 }
 
@@ -124,7 +132,7 @@ static cadre_status world_validate(const cadre_world *world, cadre_error *error)
 
 cadre_status cadre_validate(cadre_world *world)
 {
-    if (!cdr_world_enter(world, __func__, NULL))
+    if (!cdr_world_enter_to_read(world, __func__, NULL))
         return cdr_world_refusal(world);
     return cdr_world_leave(world, world_validate(world, &world->scratch), NULL);
 }

@@ -10,8 +10,9 @@
 
 typedef enum cdr_activity {
     CDR_IDLE,
-    CDR_IN_CALL, /* hooks and callbacks may be running: they may read the world */
-    CDR_IN_TICK  /* systems are running: every call is refused */
+    CDR_READ_ONLY, /* in place of CDR_IDLE, in a world that was opened from a save */
+    CDR_IN_CALL,   /* hooks and callbacks may be running: they may read the world */
+    CDR_IN_TICK    /* systems are running: every call is refused */
 } cdr_activity;
 
 #define CDR_LOGGED_CAUSES 256
@@ -19,6 +20,10 @@ typedef enum cdr_activity {
 struct cadre_world {
     cadre_impl_directory directory; /* first, for inlined code */
     cdr_activity activity;
+    /* What `activity` and the directory's mask return to after a call. A read-only world keeps its
+     * mask at 0, so that every macro misses and meets a guard. */
+    cdr_activity resting;
+    uint64_t resting_mask;
     cdr_store *store;
     struct cdr_queries *queries;
     struct cdr_refs *refs;
@@ -40,6 +45,11 @@ cadre_status cdr_world_check_desc(const cadre_world_desc *desc, cadre_error *err
 /* A world of an existing model, which no bundle populates. */
 cadre_status cdr_world_create(cdr_model *model, const cadre_world_desc *desc, cadre_world **world,
     cadre_error *error);
+
+/* Ends a public function that makes a world, which may be NULL. Unless `status` is CADRE_OK it
+ * frees the world, and hands `cause` to `error` or, if that is NULL, to the log. */
+cadre_world *cdr_world_deliver(cadre_world *world, const cadre_world_desc *desc,
+    cadre_status status, const cadre_error *cause, cadre_error *error);
 
 /* Hands an error to the log callback, or to stderr. */
 void cdr_world_log(const cadre_world_desc *desc, const cadre_error *error);
@@ -78,6 +88,30 @@ static inline bool cdr_world_readable(cadre_world *world, const char *call, cons
     return false;
 }
 
+static inline bool cdr_activity_is_rest(cdr_activity activity)
+{
+    return activity <= CDR_READ_ONLY;
+}
+
+/* The guard of one that changes no state, but changes what is derived from it, such as a cache. */
+static inline bool cdr_world_at_rest(cadre_world *world, const char *call, const char *site)
+{
+    if (CDR_LIKELY(world && cdr_activity_is_rest(world->activity)))
+        return true;
+    cdr_world_refuse(world, call, site);
+    return false;
+}
+
+/* The same for one that may run hooks or callbacks. If true, cdr_world_leave must follow. */
+static inline bool cdr_world_enter_to_read(cadre_world *world, const char *call, const char *site)
+{
+    if (!cdr_world_at_rest(world, call, site))
+        return false;
+    world->activity = CDR_IN_CALL;
+    world->directory.mask = 0;
+    return true;
+}
+
 /* Whether the next two guards pass. A call that they will refuse drops the values that it was
  * given first, so that the refusal is the last error whatever the drop hooks do. */
 static inline bool cdr_world_idle(const cadre_world *world)
@@ -85,7 +119,7 @@ static inline bool cdr_world_idle(const cadre_world *world)
     return CDR_LIKELY(world && world->activity == CDR_IDLE);
 }
 
-/* The guard of one that changes anything but runs no hook or callback. */
+/* The guard of one that changes the state but runs no hook or callback. */
 static inline bool cdr_world_writable(cadre_world *world, const char *call, const char *site)
 {
     if (cdr_world_idle(world))
@@ -94,14 +128,10 @@ static inline bool cdr_world_writable(cadre_world *world, const char *call, cons
     return false;
 }
 
-/* The guard of one that may run hooks or callbacks. If true, cdr_world_leave must follow. */
+/* The same for one that may run hooks or callbacks. If true, cdr_world_leave must follow. */
 static inline bool cdr_world_enter(cadre_world *world, const char *call, const char *site)
 {
-    if (!cdr_world_writable(world, call, site))
-        return false;
-    world->activity = CDR_IN_CALL;
-    world->directory.mask = 0;
-    return true;
+    return cdr_world_writable(world, call, site) && cdr_world_enter_to_read(world, call, site);
 }
 
 /* Reports `world->scratch` unless `status` is CADRE_OK. Returns `status`. */
@@ -110,8 +140,8 @@ static inline cadre_status cdr_world_leave(cadre_world *world, cadre_status stat
 {
     if (CDR_UNLIKELY(status != CADRE_OK))
         cdr_world_report(world, site);
-    world->activity = CDR_IDLE;
-    world->directory.mask = world->store->directory.mask;
+    world->activity = world->resting;
+    world->directory.mask = world->resting_mask;
     return status;
 }
 
@@ -144,6 +174,13 @@ static inline const cdr_table *cdr_world_table_to_read(cadre_world *world, const
 {
     return cdr_world_readable(world, call, archetype.site) ? cdr_world_table(world, archetype)
                                                            : NULL;
+}
+
+static inline cdr_table *cdr_world_table_at_rest(cadre_world *world, const char *call,
+    cadre_archetype archetype)
+{
+    return cdr_world_at_rest(world, call, archetype.site) ? cdr_world_table(world, archetype)
+                                                          : NULL;
 }
 
 static inline cdr_table *cdr_world_table_to_write(cadre_world *world, const char *call,

@@ -1,5 +1,6 @@
 /* Any bytes, given right checksums, are refused with the world untouched or give a valid world that
- * runs and saves again. They go to the schema that wrote the seed, and to a later version of it. */
+ * runs and saves again. They go to the schema that wrote the seed, to a later version of it, and to
+ * none. */
 #include "realm.h"
 #include "seal.h"
 
@@ -101,6 +102,50 @@ static bool try_load(cadre_world *world, saved save, const cadre_load_options *o
     return status == CADRE_OK;
 }
 
+static cadre_world *open_quietly(saved save, test_heap *heap)
+{
+    const cadre_world_desc desc = {.allocator = test_allocator(heap), .log = quiet_log};
+    cadre_error error;
+    cadre_world *const world = cadre_world_open_memory(save.bytes, save.size, &desc, &error);
+    CHECK(error.status != CADRE_ERROR_MEMORY && !world == (error.status != CADRE_OK));
+    return world;
+}
+
+static void read_archetype(cadre_world *world, cadre_archetype archetype)
+{
+    const cadre_component deleting = cadre_component_find(world, archetype, "deleting");
+    const cadre_column slots = cadre_column_get(world, deleting, 0);
+    for (uint32_t slot = 1; slot < slots.end && slot < 64; slot++) {
+        char text[200];
+        uint32_t count;
+        if (!(slots.live[0] >> slot & 1))
+            continue;
+        CHECK(cadre_print_entity(world, archetype, slot, text, sizeof text) != 0);
+        CHECK_OK(cadre_list_holders(world, archetype, slot, NULL, 0, &count));
+    }
+}
+
+static void try_open(saved save)
+{
+    test_heap heap = {0};
+    cadre_world *const world = open_quietly(save, &heap);
+    CHECK(heap.peak < ((size_t)64 << 20) + 1000 * save.size);
+    if (world) {
+        CHECK_VALID(world);
+        for (uint32_t i = 0; i < cadre_archetype_count(world); i++)
+            read_archetype(world, cadre_archetype_at(world, i));
+        /* The first save may not be as the library writes them, but the second is. */
+        const saved again = save_of(world);
+        cadre_world *const twin = open_quietly(again, &heap);
+        CHECK(twin && cadre_hash(twin) == cadre_hash(world));
+        check_saves_as(twin, again.bytes, again.size);
+        free(again.bytes);
+        cadre_world_destroy(twin);
+        cadre_world_destroy(world);
+    }
+    CHECK_EQ(heap.blocks, 0);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     static cadre_world *same, *later;
@@ -119,6 +164,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     const bool loaded = try_load(same, save, NULL);
     const bool changed =
         try_load(later, save, &(cadre_load_options){&conversion, 1, read_difference, NULL});
+    try_open(save);
     free(save.bytes);
     if (loaded) {
         (void)cadre_tick(same); /* which may find a deleted entity still referred to */

@@ -1,5 +1,6 @@
 /* Saves that are damaged, or that have right checksums and impossible contents. */
 #include "base/text.h"
+#include "forge.h"
 #include "realm.h"
 #include "seal.h"
 
@@ -139,57 +140,6 @@ static void every_altered_byte_with_right_checksums(void)
     free(save.bytes);
     cadre_world_destroy(world);
     CHECK_EQ(realm_oaths, 0);
-}
-
-/* A save written by hand, from docs/save-format.md. */
-static unsigned char forged[1 << 17];
-static size_t forged_size;
-
-static void put(uint64_t number, size_t size)
-{
-    CHECK(forged_size + size <= sizeof forged);
-    memcpy(forged + forged_size, &number, size);
-    forged_size += size;
-}
-
-static void put_text(const char *text)
-{
-    put(strlen(text), 4);
-    while (*text)
-        put((unsigned char)*text++, 1);
-}
-
-static void put_header(void)
-{
-    memcpy(forged, "\211CADRE\r\n", 9); /* the size goes over the terminator */
-    forged_size = 16;
-    put(1, 8);
-}
-
-static void put_type(const char *name, cadre_type_kind kind)
-{
-    put_text(name);
-    put(kind, 1);
-}
-
-static void put_component(const char *name, cadre_component_kind kind, uint32_t type,
-    uint32_t columns)
-{
-    put_text(name);
-    put(kind, 1);
-    put(0, 1);
-    put(type, 4);
-    put(0, 4);
-    put(columns, 4);
-}
-
-/* The start of a column whose set is a bitmap of one word. */
-static void put_column(uint32_t key, uint64_t bitmap, uint64_t length)
-{
-    put(key, 4);
-    put(1, 1);
-    put(bitmap, 8);
-    put(length, 8);
 }
 
 static cadre_status load_forged(cadre_world *world)

@@ -140,6 +140,15 @@ void step_save(trial *t)
     CHECK_OK(cadre_save_memory(t->world, t->save.bytes, t->save.size, &t->save.size));
     t->save.hash = cadre_hash(t->world);
     t->save.state = t->state;
+
+    /* Opened without its program, it is the same world. */
+    const cadre_world_desc desc = {.allocator = test_allocator(&t->heap), .log = quiet_log};
+    cadre_world *const opened = cadre_world_open_memory(t->save.bytes, t->save.size, &desc, NULL);
+    cadre_desync desync;
+    CHECK(opened && cadre_hash(opened) == t->save.hash);
+    CHECK(cadre_compare(t->world, opened, &desync) == CADRE_OK && !desync.found);
+    check_saves_as(opened, t->save.bytes, t->save.size);
+    cadre_world_destroy(opened);
 }
 
 void step_load(trial *t)

@@ -3,7 +3,7 @@
 cmake_minimum_required(VERSION 3.21)
 include("${CMAKE_CURRENT_LIST_DIR}/common.cmake")
 
-set(outside_folders include)
+set(outside_folders include tools examples addons)
 
 function(find_sources result root folder)
     file(GLOB_RECURSE paths RELATIVE "${root}" "${root}/${folder}/*")

@@ -14,13 +14,6 @@ static bool same_bytes(saved a, saved b)
     return a.size == b.size && memcmp(a.bytes, b.bytes, a.size) == 0;
 }
 
-static void check_saves_as(cadre_world *world, saved wanted)
-{
-    const saved save = save_of(world);
-    CHECK(same_bytes(save, wanted));
-    free(save.bytes);
-}
-
 static void check_same_future(cadre_world *a, cadre_world *b, int ticks)
 {
     for (int i = 0; i < ticks; i++) {
@@ -109,7 +102,7 @@ static void all_state_comes_back(void)
     CHECK_OK(cadre_load_memory(world, save.bytes, save.size,
         &(cadre_load_options){.report = refuse_any}));
     CHECK(cadre_hash(world) == cadre_hash(source));
-    check_saves_as(world, save);
+    check_saves_as(world, save.bytes, save.size);
     check_realm(world);
     cadre_world_destroy(source);
     cadre_world_destroy(world);
@@ -139,7 +132,7 @@ static void version_1_is_what_is_written(void)
     const saved fixture = {bytes, fread(bytes, 1, sizeof bytes, file)};
     CHECK(fclose(file) == 0);
     cadre_world *const world = realm_create(2, NULL, 0);
-    check_saves_as(world, fixture);
+    check_saves_as(world, fixture.bytes, fixture.size);
     cadre_world_destroy(world);
 }
 
@@ -154,7 +147,7 @@ static void replay_at_other_thread_counts(void)
         CHECK_VALID(world);
         check_same_future(source, world, 6);
         const saved later = save_of(source);
-        check_saves_as(world, later);
+        check_saves_as(world, later.bytes, later.size);
         free(later.bytes);
         free(save.bytes);
         cadre_world_destroy(world);
@@ -177,7 +170,7 @@ static void bytes_follow_from_state(void)
     ((unsigned char *)CADRE_EDIT(world, Unit, stats, (UnitRef){1}))[1] = 0x5A;
     CADRE_GET_GLOBAL(world, Camera)->zoom = 3;
     const saved save = save_of(plain);
-    check_saves_as(world, save);
+    check_saves_as(world, save.bytes, save.size);
     free(save.bytes);
     cadre_world_destroy(plain);
     cadre_world_destroy(world);
@@ -225,7 +218,7 @@ static void bad_reference_is_not_saved(void)
     CADRE_EDIT(world, Unit, home, (UnitRef){1})->slot = 77;
     size_t size;
     CHECK_EQ(cadre_save_memory(world, NULL, 0, &size), CADRE_ERROR_REFERENCE);
-    check_saves_as(world, save);
+    check_saves_as(world, save.bytes, save.size);
     free(save.bytes);
     cadre_world_destroy(world);
 }
@@ -320,7 +313,7 @@ static void many_sparse_keys(void)
     for (int i = 0; i < 2; i++)
         CHECK_OK(cadre_load_memory(world, save.bytes, save.size, NULL));
     CHECK_VALID(world);
-    check_saves_as(world, save);
+    check_saves_as(world, save.bytes, save.size);
     free(save.bytes);
     cadre_world_destroy(source);
     cadre_world_destroy(world);
@@ -351,7 +344,7 @@ static void failing_allocations(void)
             CHECK_EQ(status, CADRE_ERROR_MEMORY);
             CHECK(heap.bytes < bytes + 512); /* arrays may stay grown */
             CHECK_EQ(realm_oaths, oaths);
-            check_saves_as(world, before);
+            check_saves_as(world, before.bytes, before.size);
             CHECK_VALID(world);
         }
     }
@@ -428,7 +421,7 @@ static void writers_and_readers(void)
     both.bytes[0] = 42;
     CHECK_EQ(cadre_save_memory(source, both.bytes, save.size - 1, &size), CADRE_ERROR_LIMIT);
     CHECK(size == save.size && both.bytes[0] == 42);
-    check_saves_as(source, save);
+    check_saves_as(source, save.bytes, save.size);
     free(both.bytes);
     free(save.bytes);
     cadre_world_destroy(source);
@@ -503,7 +496,7 @@ static void failed_save_leaves_the_old_file(void)
             free(exact);
         }
         CHECK_OK(cadre_load(world, path));
-        check_saves_as(world, old);
+        check_saves_as(world, old.bytes, old.size);
     }
     free(old.bytes);
     cadre_world_destroy(world);

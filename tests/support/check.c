@@ -139,3 +139,13 @@ void check_refused(cadre_schema *schema, cadre_status status, const char *part)
     CHECK_CONTAINS(error.message, part);
     CHECK_EQ(error.status, status);
 }
+
+void check_saves_as(cadre_world *world, const void *bytes, size_t size)
+{
+    void *const again = malloc(size);
+    size_t written = 0;
+    CHECK(again);
+    CHECK_OK(cadre_save_memory(world, again, size, &written));
+    CHECK(written == size && memcmp(again, bytes, size) == 0);
+    free(again);
+}

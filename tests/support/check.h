@@ -66,6 +66,9 @@ void quiet_log(void *context, const cadre_error *error);
 /* Makes a quiet world, or fails the test, and destroys the schema. `heap` may be NULL. */
 cadre_world *make_world(cadre_schema *schema, uint32_t threads, test_heap *heap);
 
+/* Checks that saving the world gives exactly these bytes. */
+void check_saves_as(cadre_world *world, const void *bytes, size_t size);
+
 /* Checks that the schema makes no world, for this reason, and destroys it. */
 void check_refused(cadre_schema *schema, cadre_status status, const char *part);
 

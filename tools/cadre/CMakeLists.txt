@@ -7,13 +7,17 @@ elseif(NOT JANSSON_INCLUDE_DIR OR NOT JANSSON_LIBRARY)
     return()
 endif()
 
-# The tool reads saves with the library's own parser, which the shared library hides.
-cadre_add_program(cadre_tool diff.c entities.c info.c json.c main.c values.c LIBRARY cadre_static)
+cadre_add_program(cadre_tool diff.c entities.c info.c json.c main.c values.c)
 set_target_properties(cadre_tool PROPERTIES OUTPUT_NAME cadre)
-target_include_directories(cadre_tool PRIVATE "${PROJECT_SOURCE_DIR}/src")
 target_include_directories(cadre_tool SYSTEM PRIVATE "${JANSSON_INCLUDE_DIR}")
 target_link_libraries(cadre_tool PRIVATE "${JANSSON_LIBRARY}")
 if(CADRE_INSTALL)
+    # A shared library is found from the tool's own place, so that the installed tree can be moved.
+    if(BUILD_SHARED_LIBS AND UNIX AND NOT CMAKE_INSTALL_RPATH)
+        file(RELATIVE_PATH library "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_LIBDIR}")
+        set_target_properties(cadre_tool PROPERTIES
+            INSTALL_RPATH "$<IF:$<PLATFORM_ID:Darwin>,@loader_path,$ORIGIN>/${library}")
+    endif()
     install(TARGETS cadre_tool)
 endif()
 

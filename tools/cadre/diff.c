@@ -91,8 +91,8 @@ static size_t compare_entity(const place *at, json_t *left, json_t *right)
     return count;
 }
 
-static size_t compare_entities(const place *at, const cdr_image_table *left_table,
-    const cdr_image_table *right_table)
+static size_t compare_entities(const place *at, const saved_table *left_table,
+    const saved_table *right_table)
 {
     entity_walk *const left_walk = entity_walk_start(left_table);
     entity_walk *const right_walk = entity_walk_start(right_table);
@@ -101,7 +101,7 @@ static size_t compare_entities(const place *at, const cdr_image_table *left_tabl
     json_t *right = entity_walk_next(right_walk, &right_slot);
     size_t count = 0;
     while (left || right) {
-        const uint32_t slot = CDR_MIN(left_slot, right_slot);
+        const uint32_t slot = left_slot < right_slot ? left_slot : right_slot;
         count += compare_entity(&(place){at, NULL, slot}, left_slot == slot ? left : NULL,
             right_slot == slot ? right : NULL);
         if (left_slot == slot)
@@ -114,18 +114,9 @@ static size_t compare_entities(const place *at, const cdr_image_table *left_tabl
     return count;
 }
 
-static const cdr_image_table *find_table(const cdr_image *image, const char *name)
-{
-    for (uint32_t i = 0; i < image->table_count; i++) {
-        if (strcmp(image->tables[i].name, name) == 0)
-            return &image->tables[i];
-    }
-    return NULL;
-}
-
 /* One of the two may be NULL. */
-static size_t compare_tables(const char *saved_name, const cdr_image_table *left,
-    const cdr_image_table *right)
+static size_t compare_tables(const char *saved_name, const saved_table *left,
+    const saved_table *right)
 {
     char *const name = printable(saved_name);
     const place at = {.name = name};
@@ -137,18 +128,38 @@ static size_t compare_tables(const char *saved_name, const cdr_image_table *left
     return count;
 }
 
-int run_diff(const cdr_image *left, const cdr_image *right)
+/* An opened save gives its own bytes again. They are compared too, since a checksum is no defence
+ * against tampering. */
+static bool same_bytes(cadre_world *left, cadre_world *right)
 {
-    if (left->size == right->size && memcmp(left->block, right->block, left->size) == 0)
+    const cadre_save_info *const a = cadre_save_describe(left), *b = cadre_save_describe(right);
+    size_t size = 0, other_size = 0;
+    if (a->size != b->size || a->checksum != b->checksum ||
+        cadre_save_memory(left, NULL, 0, &size) != CADRE_OK)
+        return false;
+    unsigned char *const bytes = allocate(size, 2);
+    const bool same = cadre_save_memory(left, bytes, size, &size) == CADRE_OK &&
+                      cadre_save_memory(right, bytes + size, size, &other_size) == CADRE_OK &&
+                      other_size == size && memcmp(bytes, bytes + size, size) == 0;
+    free(bytes);
+    return same;
+}
+
+int run_diff(cadre_world *left, cadre_world *right)
+{
+    if (same_bytes(left, right))
         return EXIT_SUCCESS;
     size_t count = compare_once(&(place){.name = "types"}, types_json(left), types_json(right));
-    for (uint32_t i = 0; i < left->table_count; i++) {
-        const char *const name = left->tables[i].name;
-        count += compare_tables(name, &left->tables[i], find_table(right, name));
+    for (uint32_t i = 0; i < cadre_archetype_count(left); i++) {
+        const saved_table own = table_of(left, cadre_archetype_at(left, i));
+        const cadre_archetype namesake = cadre_archetype_find(right, own.info.name);
+        const saved_table other = namesake.id != 0 ? table_of(right, namesake) : own;
+        count += compare_tables(own.info.name, &own, namesake.id != 0 ? &other : NULL);
     }
-    for (uint32_t i = 0; i < right->table_count; i++) {
-        if (!find_table(left, right->tables[i].name))
-            count += compare_tables(right->tables[i].name, NULL, &right->tables[i]);
+    for (uint32_t i = 0; i < cadre_archetype_count(right); i++) {
+        const saved_table own = table_of(right, cadre_archetype_at(right, i));
+        if (cadre_archetype_find(left, own.info.name).id == 0)
+            count += compare_tables(own.info.name, NULL, &own);
     }
     count += compare_once(NULL, cells_json(left), cells_json(right));
     if (count == 0)

@@ -1,32 +1,92 @@
-/* Turning columns into entities. A heap of cursors, one for each column, keeps the time in
- * proportion to the values even where an isotope has thousands of keys. */
+/* The archetypes of an opened save, and turning their columns into entities. A heap of cursors, one
+ * for each column, keeps the time in proportion to the values even where an isotope has thousands
+ * of keys. */
 #include "tool.h"
 
 #include <stdlib.h>
 
+#define NO_SLOT UINT32_MAX
+
+const char *component_kind_name(cadre_component_kind kind)
+{
+    static const char *const names[] = {
+        "required", "computed", "optional", "tag", "finalizer", "isotope", "default isotope"};
+    return (size_t)kind < sizeof names / sizeof *names ? names[kind] : "unknown";
+}
+
+bool is_isotope(const cadre_component_desc *component)
+{
+    return component->kind == CADRE_COMPONENT_ISOTOPE ||
+           component->kind == CADRE_COMPONENT_DEFAULT_ISOTOPE;
+}
+
+saved_table table_of(cadre_world *world, cadre_archetype archetype)
+{
+    const cadre_component deleting = cadre_component_find(world, archetype, "deleting");
+    return (saved_table){world, archetype, cadre_archetype_describe(world, archetype), deleting,
+        cadre_column_get(world, deleting, 0).end};
+}
+
+cadre_component table_component(const saved_table *table, uint32_t index)
+{
+    const uint32_t count = table->info.component_count;
+    if (index > count)
+        return cadre_hidden_component_at(table->world, table->archetype, index - count - 1);
+    return index < count ? cadre_component_at(table->world, table->archetype, index)
+                         : table->deleting;
+}
+
+uint32_t *column_keys(cadre_world *world, cadre_component component, uint32_t *count)
+{
+    const bool isotope = is_isotope(cadre_component_describe(world, component));
+    *count = isotope ? cadre_keys(world, component, 0, NULL, 0) : 1;
+    uint32_t *const keys = allocate(*count, sizeof *keys);
+    if (isotope)
+        (void)cadre_keys(world, component, 0, keys, *count);
+    else
+        keys[0] = 0;
+    return keys;
+}
+
+/* A place in one column: in its arrays or, if it has none, in a copy of its rows. */
 typedef struct cursor {
-    uint32_t slot; /* of its next value; CDR_NONE after the last */
+    uint32_t slot; /* of its next value; NO_SLOT after the last */
     size_t rank;   /* its column's place in the save */
-    cdr_set_walk rows;
-    const unsigned char *value;
-    const cdr_image_component *component;
+    cadre_column column;
+    uint32_t *slots; /* of the copy, ending with NO_SLOT */
+    void *copy;
+    size_t row; /* of the next value in `column.values` */
+    const cadre_component_desc *component;
+    bool hidden;
     uint32_t key;
     const char *name; /* of the key, or NULL */
 } cursor;
 
 struct entity_walk {
-    const cdr_image_table *table;
-    cursor live;
+    const saved_table *table;
+    uint32_t slot;
+    const uint64_t *live;
     cursor *heap;
-    size_t count;
+    size_t count, capacity;
 };
 
-static void advance(cursor *at)
+/* The first slot of a set that is not below `slot`, or NO_SLOT. */
+static uint32_t first_from(const uint64_t *set, uint32_t end, uint32_t slot)
 {
-    if (at->slot + 1 - at->rows.first < at->rows.count)
-        at->slot++;
-    else
-        at->slot = cdr_set_next(&at->rows) ? at->rows.first : CDR_NONE;
+    while (slot < end) {
+        const uint64_t rest = set[slot / 64] >> slot % 64;
+        if (rest & 1)
+            return slot;
+        slot = rest != 0 ? slot + 1 : (slot | 63) + 1;
+    }
+    return NO_SLOT;
+}
+
+static void seek(cursor *at, size_t row)
+{
+    at->slot =
+        at->slots ? at->slots[row] : first_from(at->column.present, at->column.end, (uint32_t)row);
+    at->row = at->slots ? row : at->slot;
 }
 
 static bool comes_before(const cursor *a, const cursor *b)
@@ -47,36 +107,44 @@ static void sift_down(entity_walk *walk, size_t at)
     }
 }
 
-static void add_cursors(entity_walk *walk, const cdr_image_component *component)
+static void add_cursor(entity_walk *walk, cadre_component component, uint32_t key, bool hidden)
 {
-    uint32_t named = 0;
-    for (uint32_t i = 0; i < component->column_count; i++) {
-        const cdr_image_column *const column = &component->columns[i];
-        while (named < component->key_count && component->keys[named].key < column->key)
-            named++;
-        const bool has_name =
-            named < component->key_count && component->keys[named].key == column->key;
-        walk->heap[walk->count] = (cursor){.rank = walk->count,
-            .rows = cdr_set_start(&column->rows),
-            .value = column->values.bytes,
-            .component = component,
-            .key = column->key,
-            .name = has_name ? component->keys[named].name : NULL};
-        advance(&walk->heap[walk->count++]);
+    cadre_world *const world = walk->table->world;
+    const cadre_component_desc *const desc = cadre_component_describe(world, component);
+    cursor at = {.rank = walk->count,
+        .column = cadre_column_get(world, component, key),
+        .component = desc,
+        .hidden = hidden,
+        .key = key,
+        .name = is_isotope(desc) ? cadre_key_name(world, component, key) : NULL};
+    if (!at.column.present) {
+        const uint32_t count = cadre_column_copy(world, component, key, NULL, NULL, 0);
+        at.slots = allocate((size_t)count + 1, sizeof *at.slots);
+        at.column.values = at.copy = allocate(count, desc->type ? desc->type->size : 0);
+        (void)cadre_column_copy(world, component, key, at.slots, at.copy, count);
+        at.slots[count] = NO_SLOT;
     }
+    seek(&at, 0);
+    if (walk->count == walk->capacity) {
+        walk->capacity = 2 * walk->capacity + 1;
+        walk->heap = resize(walk->heap, walk->capacity, sizeof *walk->heap);
+    }
+    walk->heap[walk->count++] = at;
 }
 
-entity_walk *entity_walk_start(const cdr_image_table *table)
+entity_walk *entity_walk_start(const saved_table *table)
 {
-    size_t columns = 0;
-    for (uint32_t i = 0; i < table->component_count; i++)
-        columns += table->components[i].column_count;
-    entity_walk *const walk = allocate(sizeof *walk);
-    *walk = (entity_walk){.table = table,
-        .live.rows = cdr_set_start(&table->live),
-        .heap = allocate(cdr_bytes(columns, sizeof(cursor)))};
-    for (uint32_t i = 0; i < table->component_count; i++)
-        add_cursors(walk, &table->components[i]);
+    entity_walk *const walk = allocate(1, sizeof *walk);
+    *walk = (entity_walk){
+        .table = table, .live = cadre_column_get(table->world, table->deleting, 0).live};
+    cadre_component component;
+    for (uint32_t i = 0; (component = table_component(table, i)).id != 0; i++) {
+        uint32_t count;
+        uint32_t *const keys = column_keys(table->world, component, &count);
+        for (uint32_t j = 0; j < count; j++)
+            add_cursor(walk, component, keys[j], i > table->info.component_count);
+        free(keys);
+    }
     for (size_t i = walk->count / 2; i > 0; i--)
         sift_down(walk, i - 1);
     return walk;
@@ -84,21 +152,12 @@ entity_walk *entity_walk_start(const cdr_image_table *table)
 
 void entity_walk_end(entity_walk *walk)
 {
+    for (size_t i = 0; i < walk->count; i++) {
+        free(walk->heap[i].slots);
+        free(walk->heap[i].copy);
+    }
     free(walk->heap);
     free(walk);
-}
-
-static cadre_weak identity_of(const cdr_image_table *table, uint32_t slot)
-{
-    cadre_weak weak = {0};
-    if (slot < table->kept_count)
-        memcpy(&weak, table->kept + slot * sizeof weak, sizeof weak);
-    if (weak.id != 0)
-        return weak;
-    uint32_t age = 0;
-    if (slot < table->generation_count)
-        memcpy(&age, table->generations + slot * sizeof age, sizeof age);
-    return (cadre_weak){table->id_base + slot, table->floor + age};
 }
 
 /* The object under `name`, made if it is new. */
@@ -122,24 +181,32 @@ static void put_under_key(json_t *object, const cursor *at, json_t *value)
     free(name);
 }
 
+static void put_value(json_t *entity, const cursor *at)
+{
+    const cadre_type *const type = at->component->type;
+    json_t *const value =
+        type ? value_json(type, (const unsigned char *)at->column.values + at->row * type->size)
+             : json_true();
+    json_t *const group = member(entity, at->hidden ? "tracking" : "components");
+    if (is_isotope(at->component))
+        put_under_key(member(group, at->component->name), at, value);
+    else
+        put(group, at->component->name, value);
+}
+
 json_t *entity_walk_next(entity_walk *walk, uint32_t *slot)
 {
-    advance(&walk->live);
-    *slot = walk->live.slot;
-    if (*slot == CDR_NONE)
+    const saved_table *const table = walk->table;
+    *slot = first_from(walk->live, table->end, walk->slot + 1);
+    if (*slot == NO_SLOT)
         return NULL;
+    walk->slot = *slot;
     json_t *const entity = json_pack("{s:I, s:o, s:{}}", "slot", (json_int_t)*slot, "weak",
-        weak_json(identity_of(walk->table, *slot)), "components");
-    for (cursor *const at = walk->heap; at->slot == *slot; advance(at), sift_down(walk, 0)) {
-        const cdr_image_component *const component = at->component;
-        json_t *const value =
-            component->type ? value_json(component->type, &at->value) : json_true();
-        json_t *const group =
-            member(entity, cdr_image_is_hidden(component) ? "tracking" : "components");
-        if (component->isotope)
-            put_under_key(member(group, component->name), at, value);
-        else
-            put(group, component->name, value);
+        weak_json(cadre_identity(table->world, table->archetype, *slot)), "components");
+    /* The heap is never empty: every archetype has the tag `deleting`. */
+    for (cursor *const at = walk->heap; at->slot == *slot; sift_down(walk, 0)) {
+        put_value(entity, at);
+        seek(at, at->row + 1);
     }
     return entity;
 }

@@ -1,5 +1,5 @@
-/* `cadre json`. Entities are written one at a time, each on a line, so a large save needs no more
- * memory than its own size. */
+/* `cadre json`. Entities are written one at a time, each on a line, so the document is never
+ * whole in memory. */
 #include "tool.h"
 
 #include <stdlib.h>
@@ -9,13 +9,11 @@ static json_t *name_json(const char *name)
     return text_json(name, strlen(name));
 }
 
-static json_t *type_json(const cdr_image_type *type)
+static json_t *type_json(const cadre_type *type, uint32_t saved_bytes)
 {
-    static const char *const kinds[] = {"struct", "bool", "char", "int", "uint", "float", "enum",
-        "reference", "weak", "string", "list", "opaque"};
-    json_t *const json = json_pack("{s:s}", "kind", kinds[type->kind]);
-    if (type->fixed != 0)
-        put(json, "bytes", json_integer(type->fixed));
+    json_t *const json = json_pack("{s:s}", "kind", cadre_type_kind_name(type->kind));
+    if (saved_bytes != 0)
+        put(json, "bytes", json_integer(saved_bytes));
     if (type->target)
         put(json, "target", name_json(type->target));
     if (type->element)
@@ -31,66 +29,70 @@ static json_t *type_json(const cdr_image_type *type)
             put(field, "count", json_integer(type->fields[i].count));
         put(members, type->fields[i].name, field);
     }
-    const cdr_image_type number = {
-        .kind = CADRE_TYPE_INT, .fixed = 8, .is_signed = type->is_signed};
-    for (uint32_t i = 0; i < type->enumerator_count; i++) {
-        const unsigned char *value = (const unsigned char *)&type->enumerators[i].value;
-        put(members, type->enumerators[i].name, value_json(&number, &value));
-    }
+    const bool with_sign = is_signed(type);
+    for (uint32_t i = 0; i < type->enumerator_count; i++)
+        put(members, type->enumerators[i].name,
+            integer_json((uint64_t)type->enumerators[i].value, with_sign));
     return json;
 }
 
-json_t *types_json(const cdr_image *image)
+json_t *types_json(cadre_world *world)
 {
+    const cadre_save_info *const save = cadre_save_describe(world);
     json_t *const types = json_object();
-    for (uint32_t i = 0; i < image->type_count; i++)
-        put(types, image->types[i].name, type_json(&image->types[i]));
+    for (uint32_t i = 0; i < save->type_count; i++)
+        put(types, save->types[i]->name, type_json(save->types[i], save->type_bytes[i]));
     return types;
 }
 
-static json_t *component_json(const cdr_image_component *component)
+static json_t *component_json(cadre_world *world, cadre_component component)
 {
-    json_t *const json = json_pack("{s:s}", "kind", cdr_component_kind_name(component->kind));
-    if (component->type)
-        put(json, "type", name_json(component->type->name));
-    if (component->key_count == 0)
+    const cadre_component_desc *const desc = cadre_component_describe(world, component);
+    json_t *const json = json_pack("{s:s}", "kind", component_kind_name(desc->kind));
+    if (desc->type)
+        put(json, "type", name_json(desc->type->name));
+    const uint32_t count = is_isotope(desc) ? cadre_named_keys(world, component, NULL, 0) : 0;
+    if (count == 0)
         return json;
+    uint32_t *const keys = allocate(count, sizeof *keys);
+    (void)cadre_named_keys(world, component, keys, count);
     json_t *const names = json_object();
     put(json, "names", names);
-    for (uint32_t i = 0; i < component->key_count; i++) {
+    for (uint32_t i = 0; i < count; i++) {
         char number[16];
-        (void)snprintf(number, sizeof number, "#%u", component->keys[i].key);
-        put(names, number, name_json(component->keys[i].name));
+        (void)snprintf(number, sizeof number, "#%u", keys[i]);
+        put(names, number, name_json(cadre_key_name(world, component, keys[i])));
     }
+    free(keys);
     return json;
 }
 
-json_t *table_json(const cdr_image_table *table)
+json_t *table_json(const saved_table *table)
 {
     json_t *const components = json_object();
-    for (uint32_t i = 0; i < table->component_count; i++) {
-        const cdr_image_component *const component = &table->components[i];
-        if (component != table->deleting && !cdr_image_is_hidden(component))
-            put(components, component->name, component_json(component));
+    for (uint32_t i = 0; i < table->info.component_count; i++) {
+        const cadre_component component = table_component(table, i);
+        put(components, cadre_component_describe(table->world, component)->name,
+            component_json(table->world, component));
     }
-    return json_pack("{s:I, s:o}", "end", (json_int_t)table->live.end, "components", components);
+    return json_pack("{s:I, s:o}", "end", (json_int_t)table->end, "components", components);
 }
 
-json_t *cells_json(const cdr_image *image)
+json_t *cells_json(cadre_world *world)
 {
     static const char *const groups[] = {
         "globals", "local_state", "disabled", "cursors", "events", "removed"};
     json_t *const json = json_object();
     for (size_t i = 0; i < sizeof groups / sizeof *groups; i++)
         put(json, groups[i], json_object());
-    for (uint32_t i = 0; i < image->cell_count; i++) {
-        const cdr_image_cell *const cell = &image->cells[i];
-        const bool queue = cell->kind == CDR_CELL_EVENTS || cell->kind == CDR_CELL_REMOVED;
-        const unsigned char *at = cell->values.bytes;
-        json_t *const value = queue ? json_array() : value_json(cell->type, &at);
-        for (uint32_t j = 0; queue && j < cell->count; j++)
-            json_array_append_new(value, value_json(cell->type, &at));
-        put(json_object_get(json, groups[cell->kind]), cell->name, value);
+    for (uint32_t i = 0; i < cadre_cell_count(world); i++) {
+        const cadre_cell_info cell = cadre_cell_describe(world, i);
+        const bool queue = cell.kind == CADRE_CELL_EVENTS || cell.kind == CADRE_CELL_REMOVED;
+        const unsigned char *const values = cell.values;
+        json_t *const value = queue ? json_array() : value_json(cell.type, values);
+        for (size_t j = 0; queue && j < cell.count; j++)
+            json_array_append_new(value, value_json(cell.type, values + j * cell.type->size));
+        put(json_object_get(json, groups[cell.kind]), cell.name, value);
     }
     return json;
 }
@@ -117,10 +119,10 @@ static void print_members(json_t *object, const char *indent)
     json_decref(object);
 }
 
-static void print_table(const cdr_image_table *table)
+static void print_table(const saved_table *table)
 {
     printf("    ");
-    print_key(table->name);
+    print_key(table->info.name);
     printf("{\n");
     print_members(table_json(table), "      ");
     printf("      \"entities\": [");
@@ -137,17 +139,18 @@ static void print_table(const cdr_image_table *table)
     printf("\n      ]\n    }");
 }
 
-int run_json(const cdr_image *image)
+int run_json(cadre_world *world)
 {
     printf("{\n");
-    print_members(json_pack("{s:I, s:o}", "version", (json_int_t)image->version, "types",
-                      types_json(image)),
+    print_members(json_pack("{s:I, s:o}", "version",
+                      (json_int_t)cadre_save_describe(world)->version, "types", types_json(world)),
         "  ");
-    print_members(cells_json(image), "  ");
+    print_members(cells_json(world), "  ");
     printf("  \"archetypes\": {");
-    for (uint32_t i = 0; i < image->table_count; i++) {
+    for (uint32_t i = 0; i < cadre_archetype_count(world); i++) {
         printf("%s\n", i != 0 ? "," : "");
-        print_table(&image->tables[i]);
+        const saved_table table = table_of(world, cadre_archetype_at(world, i));
+        print_table(&table);
     }
     printf("\n  }\n}\n");
     return EXIT_SUCCESS;

@@ -1,5 +1,4 @@
 /* Looks inside saves, without the program that wrote them. */
-#include "base/text.h"
 #include "tool.h"
 
 #include <stdlib.h>
@@ -11,36 +10,44 @@ static const char usage[] =
     "       cadre --version\n"
     "Exits with 0, with 1 if the saves differ, or with 2 on an error.\n";
 
-void *allocate(size_t size)
+void *resize(void *block, size_t count, size_t size)
 {
-    void *const block = malloc(size != 0 ? size : 1);
-    if (!block) {
+    const bool fits = size == 0 || count <= (SIZE_MAX - 1) / size;
+    void *const resized = fits ? realloc(block, count * size + 1) : NULL;
+    if (!resized) {
         (void)fputs("cadre: out of memory\n", stderr);
         exit(EXIT_TROUBLE);
     }
-    return block;
+    return resized;
 }
 
-static bool open_save(cdr_image *image, const char *path)
+void *allocate(size_t count, size_t size)
 {
-    cadre_error error;
-    if (cdr_image_read_file(image, NULL, path, &error) == CADRE_OK)
-        return true;
-    cdr_make_printable(error.message);
-    (void)fprintf(stderr, "cadre: %s\n", error.message);
-    return false;
+    return resize(NULL, count, size);
 }
 
-static int run(int argc, char **argv, cdr_image *first, cdr_image *second)
+static void *allocate_for_json(size_t size)
+{
+    return allocate(size, 1);
+}
+
+/* The world's default log prints the cause of a failure. */
+static bool open_save(cadre_world **world, const char *path)
+{
+    *world = cadre_world_open(path, NULL, NULL);
+    return *world != NULL;
+}
+
+static int run(int argc, char **argv, cadre_world **first, cadre_world **second)
 {
     const char *const command = argc > 1 ? argv[1] : "";
     if (argc == 3 && strcmp(command, "info") == 0)
-        return open_save(first, argv[2]) ? run_info(first) : EXIT_TROUBLE;
+        return open_save(first, argv[2]) ? run_info(*first) : EXIT_TROUBLE;
     if (argc == 3 && strcmp(command, "json") == 0)
-        return open_save(first, argv[2]) ? run_json(first) : EXIT_TROUBLE;
+        return open_save(first, argv[2]) ? run_json(*first) : EXIT_TROUBLE;
     if (argc == 4 && strcmp(command, "diff") == 0) {
         const bool opened = open_save(first, argv[2]) && open_save(second, argv[3]);
-        return opened ? run_diff(first, second) : EXIT_TROUBLE;
+        return opened ? run_diff(*first, *second) : EXIT_TROUBLE;
     }
     if (argc == 2 && strcmp(command, "--version") == 0) {
         printf("cadre %s, save format %d\n", cadre_version(), CADRE_SAVE_VERSION);
@@ -53,11 +60,11 @@ static int run(int argc, char **argv, cdr_image *first, cdr_image *second)
 
 int main(int argc, char **argv)
 {
-    json_set_alloc_funcs(allocate, free);
-    cdr_image first = {0}, second = {0};
+    json_set_alloc_funcs(allocate_for_json, free);
+    cadre_world *first = NULL, *second = NULL;
     const int status = run(argc, argv, &first, &second);
-    cdr_image_close(&first);
-    cdr_image_close(&second);
+    cadre_world_destroy(first);
+    cadre_world_destroy(second);
     if (fflush(stdout) == 0 && !ferror(stdout))
         return status;
     perror("cadre: cannot write the output");

@@ -3,10 +3,10 @@
 #ifndef TOOL_H
 #define TOOL_H
 
-#include "save/image.h"
-
+#include <cadre/cadre.h>
 #include <jansson.h>
 #include <stdio.h>
+#include <string.h>
 
 enum {
     EXIT_DIFFERENT = 1,
@@ -15,8 +15,9 @@ enum {
 
 /* main.c */
 
-/* Never NULL. */
-void *allocate(size_t size);
+/* Never NULL. `block` is NULL or an earlier result. */
+void *resize(void *block, size_t count, size_t size);
+void *allocate(size_t count, size_t size);
 
 /* values.c */
 
@@ -31,35 +32,61 @@ json_t *text_json(const void *text, size_t size);
 
 json_t *weak_json(cadre_weak weak);
 
-/* The value at `*at`, which moves past it. */
-json_t *value_json(const cdr_image_type *type, const unsigned char **at);
+/* A number or, where a double would round it, a string of its digits. */
+json_t *integer_json(uint64_t bits, bool with_sign);
+
+/* Whether an integer type has a sign. An enum does if one of its enumerators is negative. */
+bool is_signed(const cadre_type *type);
+
+json_t *value_json(const cadre_type *type, const void *value);
 
 /* Writes JSON on one line, with no more digits than its numbers need. */
 void print_json(const json_t *json);
 
 /* entities.c */
 
+const char *component_kind_name(cadre_component_kind kind);
+bool is_isotope(const cadre_component_desc *component);
+
+/* An archetype of an opened save. */
+typedef struct saved_table {
+    cadre_world *world;
+    cadre_archetype archetype;
+    cadre_archetype_info info;
+    cadre_component deleting;
+    uint32_t end;
+} saved_table;
+
+saved_table table_of(cadre_world *world, cadre_archetype archetype);
+
+/* Its components in the order of the save: the program's, `deleting`, and then those of change
+ * tracking. Null past the end. */
+cadre_component table_component(const saved_table *table, uint32_t index);
+
+/* The keys of a component's columns: 0 alone, unless it is an isotope. The caller frees them. */
+uint32_t *column_keys(cadre_world *world, cadre_component component, uint32_t *count);
+
 /* Goes through the entities of a table in slot order. */
 typedef struct entity_walk entity_walk;
-entity_walk *entity_walk_start(const cdr_image_table *table);
+entity_walk *entity_walk_start(const saved_table *table);
 void entity_walk_end(entity_walk *walk);
 
-/* The next entity, or NULL. */
+/* The next entity; or NULL, and UINT32_MAX for its slot. */
 json_t *entity_walk_next(entity_walk *walk, uint32_t *slot);
 
 /* json.c */
 
-json_t *types_json(const cdr_image *image);
+json_t *types_json(cadre_world *world);
 
 /* All about a table but its entities. */
-json_t *table_json(const cdr_image_table *table);
+json_t *table_json(const saved_table *table);
 
 /* An object with a member for each kind of cell. */
-json_t *cells_json(const cdr_image *image);
+json_t *cells_json(cadre_world *world);
 
 /* The commands, which give the exit status. */
-int run_info(const cdr_image *image);
-int run_json(const cdr_image *image);
-int run_diff(const cdr_image *left, const cdr_image *right);
+int run_info(cadre_world *world);
+int run_json(cadre_world *world);
+int run_diff(cadre_world *left, cadre_world *right);
 
 #endif

@@ -1,5 +1,4 @@
 /* Saved values as JSON. What a JSON number or string cannot hold exactly takes another form. */
-#include "base/text.h"
 #include "tool.h"
 
 #include <float.h>
@@ -10,12 +9,36 @@
 /* Many readers keep every number in a double. */
 #define LARGEST_EXACT ((INT64_C(1) << 53) - 1)
 
+/* The length of the UTF-8 character that `size` bytes start with, or 0 if there is none. */
+static size_t character_length(const unsigned char *bytes, size_t size)
+{
+    if (bytes[0] < 0x80)
+        return 1;
+    const size_t length = bytes[0] >= 0xF0 ? 4 : bytes[0] >= 0xE0 ? 3 : 2;
+    json_t *const valid = length <= size ? json_stringn((const char *)bytes, length) : NULL;
+    const size_t result = valid ? length : 0;
+    json_decref(valid);
+    return result;
+}
+
+/* DEL and the C1 controls, which a terminal would obey. */
+static bool is_high_control(const unsigned char *character)
+{
+    return character[0] == 0x7F || (character[0] == 0xC2 && character[1] < 0xA0);
+}
+
 char *printable(const char *name)
 {
-    const size_t size = strlen(name) + 1;
-    char *const copy = memcpy(allocate(size), name, size);
-    cdr_make_printable(copy);
-    return copy;
+    const size_t size = strlen(name);
+    unsigned char *const copy = memcpy(allocate(size + 1, 1), name, size + 1);
+    for (size_t at = 0; at < size;) {
+        const size_t length = character_length(copy + at, size - at);
+        if (length == 0 || copy[at] < 0x20 || is_high_control(copy + at))
+            copy[at++] = '?';
+        else
+            at += length;
+    }
+    return (char *)copy;
 }
 
 void put(json_t *object, const char *name, json_t *value)
@@ -27,7 +50,7 @@ void put(json_t *object, const char *name, json_t *value)
 
 static json_t *hex_json(const unsigned char *bytes, size_t size)
 {
-    char *const digits = allocate(cdr_bytes(size, 2));
+    char *const digits = allocate(size, 2);
     for (size_t i = 0; i < size; i++) {
         digits[2 * i] = "0123456789abcdef"[bytes[i] >> 4];
         digits[2 * i + 1] = "0123456789abcdef"[bytes[i] & 15];
@@ -39,15 +62,15 @@ static json_t *hex_json(const unsigned char *bytes, size_t size)
 
 json_t *text_json(const void *text, size_t size)
 {
-    json_t *json = json_stringn(text, size);
+    json_t *json = json_stringn(size != 0 ? text : "", size);
     if (json)
         return json;
     static const char replacement[3] = {'\357', '\277', '\275'};
     const unsigned char *const bytes = text;
-    char *const repaired = allocate(cdr_bytes(size, sizeof replacement));
+    char *const repaired = allocate(size, sizeof replacement);
     size_t length = 0;
     for (size_t at = 0; at < size;) {
-        const size_t good = cdr_utf8_length(bytes + at, size - at);
+        const size_t good = character_length(bytes + at, size - at);
         if (good != 0)
             memcpy(repaired + length, bytes + at, good);
         else
@@ -69,19 +92,35 @@ json_t *weak_json(cadre_weak weak)
         (json_int_t)weak.generation);
 }
 
-static json_t *integer_json(const cdr_image_type *type, uint64_t bits)
+json_t *integer_json(uint64_t bits, bool with_sign)
 {
-    for (uint32_t i = 0; i < type->enumerator_count; i++) {
-        const cadre_enumerator *const enumerator = &type->enumerators[i];
-        if (cdr_low_bytes((uint64_t)enumerator->value, type->fixed) == bits)
-            return text_json(enumerator->name, strlen(enumerator->name));
-    }
-    if (!type->is_signed)
+    if (!with_sign)
         return bits <= LARGEST_EXACT ? json_integer((json_int_t)bits)
                                      : json_sprintf("%" PRIu64, bits);
-    const int64_t number = cdr_extend_sign(bits, type->fixed);
+    const int64_t number = (int64_t)bits;
     const bool exact = number >= -LARGEST_EXACT && number <= LARGEST_EXACT;
     return exact ? json_integer(number) : json_sprintf("%" PRId64, number);
+}
+
+bool is_signed(const cadre_type *type)
+{
+    for (uint32_t i = 0; i < type->enumerator_count; i++) {
+        if (type->enumerators[i].value < 0)
+            return true;
+    }
+    return type->kind == CADRE_TYPE_INT;
+}
+
+/* An integer or an enum, whose bytes are the low ones of `bits`. */
+static json_t *number_json(const cadre_type *type, uint64_t bits)
+{
+    const uint64_t sign = UINT64_C(1) << (8 * type->size - 1);
+    for (uint32_t i = 0; i < type->enumerator_count; i++) {
+        const cadre_enumerator *const enumerator = &type->enumerators[i];
+        if (((uint64_t)enumerator->value & (2 * sign - 1)) == bits)
+            return text_json(enumerator->name, strlen(enumerator->name));
+    }
+    return is_signed(type) ? integer_json((bits ^ sign) - sign, true) : integer_json(bits, false);
 }
 
 /* The double of the shortest decimal that reads back as `number`: 0.1f gives 0.1. */
@@ -113,70 +152,86 @@ static json_t *float_json(uint32_t size, uint64_t bits)
     return bits == usual ? json_string("NaN") : json_sprintf("NaN(0x%" PRIx64 ")", bits);
 }
 
-static const unsigned char *take(const unsigned char **at, size_t size)
-{
-    *at += size;
-    return *at - size;
-}
-
-static size_t take_length(const unsigned char **at)
-{
-    return (size_t)cdr_read_unsigned(take(at, 4), 4);
-}
-
 /* Chars are text, which in a fixed array is followed by zeroes. */
-static json_t *array_json(const cdr_image_type *type, const unsigned char **at, size_t count,
+static json_t *array_json(const cadre_type *type, const unsigned char *values, size_t count,
     bool padded)
 {
     if (type->kind == CADRE_TYPE_CHAR) {
-        const unsigned char *const text = take(at, count);
-        while (padded && count != 0 && text[count - 1] == 0)
+        while (padded && count != 0 && values[count - 1] == 0)
             count--;
-        return text_json(text, count);
+        return text_json(values, count);
     }
     json_t *const array = json_array();
     for (size_t i = 0; i < count; i++)
-        json_array_append_new(array, value_json(type, at));
+        json_array_append_new(array, value_json(type, values + i * type->size));
     return array;
 }
 
-static json_t *struct_json(const cdr_image_type *type, const unsigned char **at)
+static json_t *struct_json(const cadre_type *type, const unsigned char *value)
 {
     json_t *const object = json_object();
     for (uint32_t i = 0; i < type->field_count; i++) {
-        const cdr_image_field *const field = &type->fields[i];
+        const cadre_field *const field = &type->fields[i];
         put(object, field->name,
-            field->count != 0 ? array_json(field->type, at, field->count, true)
-                              : value_json(field->type, at));
+            field->count != 0 ? array_json(field->type, value + field->offset, field->count, true)
+                              : value_json(field->type, value + field->offset));
     }
     return object;
 }
 
-json_t *value_json(const cdr_image_type *type, const unsigned char **at)
-{
-    if (type->kind == CADRE_TYPE_STRUCT)
-        return struct_json(type, at);
-    const size_t size = type->fixed != 0 ? type->fixed : take_length(at);
-    if (type->kind == CADRE_TYPE_LIST)
-        return array_json(type->element, at, size, false);
-    const unsigned char *const bytes = take(at, size);
-    if (type->kind == CADRE_TYPE_OPAQUE)
-        return hex_json(bytes, size);
-    if (type->kind == CADRE_TYPE_STRING || type->kind == CADRE_TYPE_CHAR)
-        return text_json(bytes, size);
+typedef struct collected {
+    unsigned char *bytes;
+    size_t size;
+} collected;
 
-    const uint64_t bits = cdr_read_unsigned(bytes, size);
+static bool collect(void *context, const void *bytes, size_t size)
+{
+    collected *const all = context;
+    all->bytes = resize(all->bytes, all->size + size, 1);
+    if (size != 0)
+        memcpy(all->bytes + all->size, bytes, size);
+    all->size += size;
+    return true;
+}
+
+static json_t *opaque_json(const cadre_type *type, const void *value)
+{
+    if (!type->save)
+        return hex_json(value, type->size);
+    collected all = {0};
+    (void)type->save(value, &(cadre_writer){collect, &all});
+    json_t *const json = hex_json(all.bytes, all.size);
+    free(all.bytes);
+    return json;
+}
+
+json_t *value_json(const cadre_type *type, const void *value)
+{
+    uint64_t bits = 0;
+    memcpy(&bits, value, type->size < sizeof bits ? type->size : sizeof bits);
     switch (type->kind) {
+    case CADRE_TYPE_STRUCT:
+        return struct_json(type, value);
+    case CADRE_TYPE_LIST: {
+        const cadre_list *const list = value;
+        return array_json(type->element, list->items, list->count, false);
+    }
+    case CADRE_TYPE_OPAQUE:
+        return opaque_json(type, value);
+    case CADRE_TYPE_STRING:
+        return text_json(cadre_string_text(value), ((const cadre_string *)value)->length);
+    case CADRE_TYPE_CHAR:
+        return text_json(value, 1);
     case CADRE_TYPE_BOOL:
         return json_boolean(bits);
     case CADRE_TYPE_FLOAT:
-        return float_json(type->fixed, bits);
+        return float_json(type->size, bits);
     case CADRE_TYPE_REFERENCE:
         return bits != 0 ? json_integer((json_int_t)bits) : json_null();
     case CADRE_TYPE_WEAK:
-        return weak_json((cadre_weak){(uint32_t)bits, (uint32_t)(bits >> 32)});
+        return weak_json(*(const cadre_weak *)value);
     default:
-        return integer_json(type, bits);
+        return number_json(type, bits);
     }
 }
 
@@ -199,16 +254,15 @@ static bool survives_rounding(const json_t *json)
     return true;
 }
 
-/* Jansson leaves DEL and the C1 controls as they are, and a terminal would obey them. */
+/* Jansson escapes only the controls below the space. */
 static void print_escaped(const unsigned char *text)
 {
     const unsigned char *start = text;
     for (; *text != 0; text++) {
-        const bool c1 = text[0] == 0xC2 && text[1] < 0xA0;
-        if (!c1 && *text != 0x7F)
+        if (!is_high_control(text))
             continue;
         (void)fwrite(start, 1, (size_t)(text - start), stdout);
-        text += c1;
+        text += *text != 0x7F;
         printf("\\u%04X", *text);
         start = text + 1;
     }
