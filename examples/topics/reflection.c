@@ -7,6 +7,11 @@ CADRE_ARCHETYPE(Plant, CADRE_REQUIRED(float, height), CADRE_OPTIONAL(float, wate
     CADRE_OPTIONAL(float, blight, .sparse = true));
 CADRE_STRUCT(Weather, CADRE_FIELD(float, rain));
 
+CADRE_EACH(grow, Plant, CADRE_WRITE(height), CADRE_READ(water))
+{
+    *height += *water;
+}
+
 static void list_components(cadre_world *world)
 {
     for (uint32_t i = 0; i < cadre_archetype_count(world); i++) {
@@ -25,6 +30,19 @@ static void list_globals(cadre_world *world)
         const cadre_cell_info cell = cadre_cell_describe(world, i);
         if (cell.kind == CADRE_CELL_GLOBAL)
             printf("%s has %u fields\n", cell.name, cell.type->field_count);
+    }
+}
+
+static void list_writers(cadre_world *world)
+{
+    for (uint32_t i = 0; i < cadre_system_count(world); i++) {
+        cadre_term_info terms[64];
+        const uint32_t count = cadre_system_terms(world, i, terms, 64);
+        for (uint32_t j = 0; j < count && j < 64; j++) {
+            if (terms[j].writes && terms[j].component.id != 0)
+                printf("%s writes %s\n", cadre_system_describe(world, i).name,
+                    cadre_component_describe(world, terms[j].component)->name);
+        }
     }
 }
 
@@ -77,6 +95,7 @@ int main(void)
     cadre_schema *const schema = cadre_schema_create();
     CADRE_ADD_ARCHETYPE(schema, Plant);
     CADRE_ADD_GLOBAL(schema, Weather);
+    CADRE_ADD_SYSTEM(schema, grow);
     cadre_world *const world = cadre_world_create(schema, NULL, NULL);
     cadre_schema_destroy(schema);
     if (!world)
@@ -87,6 +106,7 @@ int main(void)
 
     list_components(world);
     list_globals(world);
+    list_writers(world);
     const cadre_archetype plant = cadre_archetype_find(world, "Plant");
     const cadre_component water = cadre_component_find(world, plant, "water");
     fill(world, water, 3);

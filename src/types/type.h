@@ -15,12 +15,11 @@ typedef struct cdr_type {
     bool references;      /* holds strong references, here or in a field */
     bool weaks;           /* holds weak references, likewise */
     bool bools;           /* holds bools, likewise */
-    bool
-        verbatim; /* a save holds the first `saved_size` bytes of a value: any padding comes last */
-    bool packed;  /* its bytes are its value: no padding, no heap, no save hook */
-    bool bare;    /* no heap, hook or strong reference, so it may lie at any address */
-    bool copyable; /* false if a drop hook lacks a copy hook */
-    bool saveable; /* false if an opaque type with hooks lacks save and load */
+    bool verbatim;        /* a save holds its first `saved_size` bytes: any padding comes last */
+    bool packed;          /* its bytes are its value: no padding, no heap, no save hook */
+    bool bare;            /* no heap, hook or strong reference, so it may lie at any address */
+    bool copyable;        /* false if a drop hook lacks a copy hook */
+    bool saveable;        /* false if an opaque type with hooks lacks save and load */
 } cdr_type;
 
 /* Only for a description that a schema or an image owns. */
