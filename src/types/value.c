@@ -7,7 +7,9 @@
  * also ends for a type that holds a list of itself. */
 static bool value_type_owns(const cadre_type *type)
 {
-    const cdr_type_kind *const kind = cdr_kind_of(type);
+    const cdr_type_kind *const kind = cdr_kind_find((uint32_t)type->kind);
+    if (!kind) /* a call that refuses such a description still drops its value */
+        return type->drop != NULL;
     if (type->drop || type->copy || kind->heap)
         return true;
     for (uint32_t i = 0; kind->has_fields && i < type->field_count; i++) {
@@ -27,8 +29,6 @@ CDR_INLINE bool value_owns(const cadre_type *type, bool loose)
 typedef struct value_dropping {
     bool loose; /* the descriptions are a user's, and no cdr_types */
     bool aside; /* the values are the caller's, and are not written to */
-    /* Where a copy failed, if one did. The walk ends there, since nothing after it was made. */
-    cadre_value unmade;
 } value_dropping;
 
 #define VALUE_STACK_BYTES 512
@@ -65,17 +65,15 @@ static bool value_drop_block(const value_dropping *dropping, const cadre_type *t
     if (!dropping->aside)
         memset(value, 0, sizeof(cadre_list));
     /* The block was moved in with the value, so its items are never the caller's. */
-    value_dropping inner = {.loose = dropping->loose, .unmade = dropping->unmade};
-    const bool whole = type->kind == CADRE_TYPE_STRING || value_drop_run(&inner, items);
+    if (type->kind == CADRE_TYPE_LIST)
+        value_drop_run(&(value_dropping){.loose = dropping->loose}, items);
     cdr_owned_release(block);
-    return whole;
+    return true;
 }
 
 static bool value_drop_one(void *context, const cadre_type *type, void *value, void *twin)
 {
     const value_dropping *const dropping = context;
-    if (value == dropping->unmade.data && type == dropping->unmade.type)
-        return false;
     if (!type->drop)
         return cdr_kind_of(type)->heap
                    ? value_drop_block(dropping, type, value, twin)
@@ -133,23 +131,32 @@ void cadre_value_drop(const cadre_type *type, void *value)
     memset(value, 0, type->size);
 }
 
-/* Copying fills a zeroed value from its twin. */
+/* Copying fills a zeroed value from its twin. After a failure each level of the walk drops what it
+ * had made, so no drop hook sees a value that never was. */
 typedef struct value_copying {
     const cadre_allocator *allocator;
     cadre_error *error;
     cadre_status status;
-    value_dropping undoing; /* for a failure */
+    value_dropping undoing;
+    cdr_part failed; /* at the level that has just been left: its `value`, and its run's `field` */
 } value_copying;
 
 static bool value_copy_one(void *context, const cadre_type *type, void *value, void *twin);
 
 static inline bool value_copy_run(void *context, cdr_part run)
 {
-    if (value_owns(run.type, ((const value_copying *)context)->undoing.loose))
-        return cdr_walk_each(run, value_copy_one, context);
-    if (run.count != 0)
-        cdr_move(run.value, run.twin, run.count * run.type->size);
-    return true;
+    value_copying *const copying = context;
+    if (!value_owns(run.type, copying->undoing.loose)) {
+        if (run.count != 0)
+            cdr_move(run.value, run.twin, run.count * run.type->size);
+        return true;
+    }
+    if (cdr_walk_each(run, value_copy_one, context))
+        return true;
+    const size_t made = (size_t)(copying->failed.value - run.value) / run.type->size;
+    value_drop_run(&copying->undoing, cdr_part_of(run.type, run.value, made));
+    copying->failed.field = run.field;
+    return false;
 }
 
 static cadre_status value_copy_string(const value_copying *copying, cadre_string *to,
@@ -186,23 +193,34 @@ static cadre_status value_copy_outside(const value_copying *copying, const cadre
     return CADRE_OK;
 }
 
+/* Of a value that failed inside: drops the fields before that one, last first, or a list's block.
+ */
+CDR_COLD static void value_copy_undo(value_copying *copying, const cadre_type *type, void *value)
+{
+    if (!copying->failed.field)
+        cdr_owned_release(cdr_list_head(value).items);
+    for (const cadre_field *field = copying->failed.field; field && field != type->fields;)
+        value_drop_run(&copying->undoing, cdr_part_field(--field, value, value));
+}
+
 static bool value_copy_one(void *context, const cadre_type *type, void *value, void *twin)
 {
     value_copying *const copying = context;
     copying->status = value_copy_outside(copying, type, value, twin);
-    if (copying->status == CADRE_OK)
-        return type->copy || cdr_walk_inside(type, value, twin, value_copy_run, context);
-    copying->undoing.unmade = (cadre_value){type, value};
+    if (copying->status == CADRE_OK) {
+        if (type->copy || cdr_walk_inside(type, value, twin, value_copy_run, context))
+            return true;
+        value_copy_undo(copying, type, value);
+    }
+    copying->failed.value = value;
     return false;
 }
 
-/* After a failure only what was made is dropped, so no drop hook sees a value that never was. */
 static cadre_status value_copy(value_copying copying, const cadre_type *type, void *to,
     const void *from)
 {
     if (value_copy_run(&copying, cdr_part_pair(type, memset(to, 0, type->size), from, 1)))
         return CADRE_OK;
-    value_drop_run(&copying.undoing, cdr_part_of(type, to, 1));
     memset(to, 0, type->size);
     return copying.status;
 }
@@ -221,7 +239,7 @@ cadre_status cdr_value_copy(const cdr_type *type, void *to, const void *from,
 cadre_status cdr_value_copy_loose(const cadre_type *type, void *to, const void *from,
     const cadre_allocator *allocator, cadre_error *error)
 {
-    return value_copy((value_copying){allocator, error, CADRE_OK, {.loose = true}}, type, to, from);
+    return value_copy((value_copying){allocator, error, .undoing.loose = true}, type, to, from);
 }
 
 cadre_status cadre_value_copy(const cadre_type *type, void *to, const void *from)
