@@ -72,7 +72,7 @@ static void executor_end(cdr_executor *executor, const executor_span *span)
 static uint64_t executor_cost(const cdr_executor *executor, uint32_t position)
 {
     const cdr_schedule *const schedule = executor->schedule;
-    return schedule->parts.always_parallel ? CDR_COST_UNKNOWN : schedule->costs[position];
+    return schedule->always_parallel ? CDR_COST_UNKNOWN : schedule->costs[position];
 }
 
 /* Replaces what a task offers to other threads. */
@@ -145,7 +145,7 @@ static void executor_call_helpers(cdr_executor *executor, uint32_t lane, uint64_
         count -= roused && count > 0;
     }
     cdr_mutex_unlock(&executor->lock);
-    cdr_workers_invite(executor->schedule->parts.workers, lane, (uint32_t)count);
+    cdr_workers_invite(executor->schedule->workers, lane, (uint32_t)count);
 }
 
 static uint32_t executor_prepare(cdr_executor *executor, cdr_runner *runner)
@@ -290,7 +290,7 @@ static void executor_wait(cdr_executor *executor)
 void cdr_executor_run(cdr_executor *executor, const bool *chosen)
 {
     cdr_schedule *const schedule = executor->schedule;
-    cdr_workers_begin(schedule->parts.workers, executor_help, executor);
+    cdr_workers_begin(schedule->workers, executor_help, executor);
     cdr_mutex_lock(&executor->lock);
     executor->unfinished = executor->count;
     for (uint32_t i = 0; i < executor->count; i++) {
@@ -305,7 +305,7 @@ void cdr_executor_run(cdr_executor *executor, const bool *chosen)
         if (!executor_take(executor, 0))
             executor_wait(executor);
     cdr_mutex_unlock(&executor->lock);
-    cdr_workers_end(schedule->parts.workers);
+    cdr_workers_end(schedule->workers);
 }
 
 cadre_status cdr_executor_create(cdr_schedule *schedule, cadre_error *error)
@@ -321,8 +321,8 @@ cadre_status cdr_executor_create(cdr_schedule *schedule, cadre_error *error)
         return CDR_NO_MEMORY(error, "planning the schedule");
     *executor = (cdr_executor){.schedule = schedule,
         .count = count,
-        .lanes = cdr_workers_count(schedule->parts.workers),
-        .cores = cdr_workers_cores(schedule->parts.workers),
+        .lanes = cdr_workers_count(schedule->workers),
+        .cores = cdr_workers_cores(schedule->workers),
         .tasks = tasks,
         .ready = sets,
         .pinned = sets + words,

@@ -21,7 +21,7 @@ static cadre_status schedule_fill(cdr_schedule *schedule, cadre_error *error)
         !schedule->skippers || !schedule->costs || !schedule->timings)
         return CDR_NO_MEMORY(error, "planning the schedule");
 
-    const uint32_t lanes = cdr_workers_count(schedule->parts.workers);
+    const uint32_t lanes = cdr_workers_count(schedule->workers);
     for (uint32_t i = 0; i < plan->count; i++) {
         cdr_turn *const turn = &schedule->turns[i];
         CDR_TRY(cdr_runner_create(&schedule->parts, plan->order.systems[i],
@@ -34,14 +34,16 @@ static cadre_status schedule_fill(cdr_schedule *schedule, cadre_error *error)
     return cdr_executor_create(schedule, error);
 }
 
-cadre_status cdr_schedule_create(const cdr_parts *parts, cdr_schedule **schedule,
-    cadre_error *error)
+cadre_status cdr_schedule_create(const cdr_parts *parts, cdr_workers *workers, bool always_parallel,
+    cdr_schedule **schedule, cadre_error *error)
 {
     *schedule = NULL;
     cdr_schedule *const made = CDR_NEW(&parts->store->allocator, cdr_schedule, 1);
     if (!made)
         return CDR_NO_MEMORY(error, "planning the schedule");
     made->parts = *parts;
+    made->workers = workers;
+    made->always_parallel = always_parallel;
     const cadre_status status = schedule_fill(made, error);
     if (status == CADRE_OK)
         *schedule = made;
@@ -146,8 +148,8 @@ bool cdr_schedule_run(cdr_schedule *schedule, const bool *chosen)
     if (CDR_UNLIKELY(schedule->plain_ticks == 0)) {
         if (schedule->watched)
             return schedule_follow_plan(schedule, chosen);
-        if (cdr_workers_count(schedule->parts.workers) > 1)
-            return schedule->small && !schedule->parts.always_parallel
+        if (cdr_workers_count(schedule->workers) > 1)
+            return schedule->small && !schedule->always_parallel
                        ? schedule_timed_loop(schedule, chosen)
                        : schedule_follow_plan(schedule, chosen);
         schedule->plain_ticks = UINT32_MAX;

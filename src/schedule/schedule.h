@@ -4,6 +4,7 @@
 #ifndef CDR_SCHEDULE_H
 #define CDR_SCHEDULE_H
 
+#include "base/workers.h"
 #include "schedule/timeline.h"
 #include "system/runner.h"
 
@@ -47,6 +48,8 @@ typedef struct cdr_schedule {
     bool watched;    /* there is a profiler or a timeline */
 
     cdr_parts parts;
+    cdr_workers *workers;
+    bool always_parallel;
     cdr_plan plan;
     cdr_executor *executor;
     bool *chosen;       /* room for cdr_plan_choose */
@@ -60,8 +63,8 @@ typedef struct cdr_schedule {
     cdr_timeline *timeline;
 } cdr_schedule;
 
-cadre_status cdr_schedule_create(const cdr_parts *parts, cdr_schedule **schedule,
-    cadre_error *error);
+cadre_status cdr_schedule_create(const cdr_parts *parts, cdr_workers *workers, bool always_parallel,
+    cdr_schedule **schedule, cadre_error *error);
 void cdr_schedule_destroy(cdr_schedule *schedule);
 
 /* Runs each enabled system; unless `chosen` is NULL, only those. Returns false if any failed. */

@@ -5,12 +5,12 @@ bool cdr_lanes_create(cdr_lanes *lanes, uint32_t count, const cdr_lane *model, u
 {
     /* A lane's arguments lie just before its chunk, and lanes share no cache line. */
     const size_t arg_bytes = cdr_round_up(arg_count * sizeof(void *), CDR_ALIGNMENT);
-    const size_t bytes = cdr_round_up(arg_bytes + sizeof(cdr_lane), CDR_CACHE_LINE);
-    unsigned char *block = cdr_arena_allocate(arena, cdr_bytes(count, bytes), CDR_CACHE_LINE);
+    lanes->bytes = cdr_round_up(arg_bytes + sizeof(cdr_lane), CDR_CACHE_LINE);
     lanes->items = CDR_ARENA_NEW(arena, cdr_lane *, count);
-    if (!block || !lanes->items)
-        return false;
-    for (; lanes->count < count; block += bytes) {
+    while (lanes->items && lanes->count < count) {
+        unsigned char *const block = cdr_allocate(arena->allocator, lanes->bytes, CDR_CACHE_LINE);
+        if (!block)
+            break;
         cdr_lane *const lane = (cdr_lane *)(void *)(block + arg_bytes);
         *lane = *model;
         lane->chunk.args = lane->args = memcpy(block, model->args, arg_count * sizeof(void *));
@@ -19,11 +19,13 @@ bool cdr_lanes_create(cdr_lanes *lanes, uint32_t count, const cdr_lane *model, u
         lane->open_batch = CDR_NO_BATCH;
         lanes->items[lanes->count++] = lane;
     }
-    return true;
+    return lanes->count == count;
 }
 
-void cdr_lanes_free(cdr_lanes *lanes)
+void cdr_lanes_free(cdr_lanes *lanes, const cadre_allocator *allocator)
 {
-    for (uint32_t i = 0; i < lanes->count; i++)
-        cdr_buffer_free(&lanes->items[i]->log, &lanes->items[i]->store->allocator);
+    for (uint32_t i = 0; i < lanes->count; i++) {
+        cdr_buffer_free(&lanes->items[i]->log, allocator);
+        cdr_release(allocator, lanes->items[i]->args, lanes->bytes, CDR_CACHE_LINE);
+    }
 }

@@ -27,6 +27,7 @@ typedef struct cdr_lane {
 typedef struct cdr_lanes {
     cdr_lane **items;
     uint32_t count;
+    size_t bytes; /* of each one's block */
 } cdr_lanes;
 
 /* By way of the directory, so that it also works on a copy of the chunk. */
@@ -41,7 +42,7 @@ bool cdr_lanes_create(cdr_lanes *lanes, uint32_t count, const cdr_lane *model, u
     cdr_arena *arena);
 
 /* Frees what is not the arena's. */
-void cdr_lanes_free(cdr_lanes *lanes);
+void cdr_lanes_free(cdr_lanes *lanes, const cadre_allocator *allocator);
 
 /* Moves the failure of the earliest chunk to `failure`, and forgets the others. Returns whether any
  * lane has a log to apply. */

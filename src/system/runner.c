@@ -61,7 +61,7 @@ void cdr_runner_destroy(cdr_runner *runner)
         return;
     const cadre_allocator *const allocator = &runner->store->allocator;
     cdr_runner_destroy(runner->condition);
-    cdr_lanes_free(&runner->lanes);
+    cdr_lanes_free(&runner->lanes, allocator);
     cdr_unbind(&runner->bound, allocator);
     cdr_arena_free(&runner->arena);
     cdr_release(allocator, runner, sizeof *runner, CDR_CACHE_LINE);

@@ -3,19 +3,16 @@
 #ifndef CDR_RUNNER_H
 #define CDR_RUNNER_H
 
-#include "base/workers.h"
 #include "query/cache.h"
 #include "refs/refs.h"
 
 typedef struct cdr_runner cdr_runner;
 
-/* What systems work with. All of it outlives the schedule. */
+/* What systems work with. All of it outlives them. */
 typedef struct cdr_parts {
     cdr_store *store;
     cdr_queries *queries;
     cdr_refs *refs;
-    cdr_workers *workers;
-    bool always_parallel;
 } cdr_parts;
 
 /* For one of the model's systems, with its condition. `lanes` is how many threads may run its

@@ -37,9 +37,9 @@ static cadre_status world_fill(cadre_world *world, cdr_model *model, cadre_error
     CDR_TRY(cdr_queries_create(world->store, &world->queries, error));
     CDR_TRY(cdr_refs_create(world->store, &world->refs, error));
     CDR_TRY(cdr_workers_create(allocator, &world->desc, &world->workers, error));
-    const cdr_parts parts = {
-        world->store, world->queries, world->refs, world->workers, world->desc.always_parallel};
-    return cdr_schedule_create(&parts, &world->schedule, error);
+    const cdr_parts parts = {world->store, world->queries, world->refs};
+    return cdr_schedule_create(&parts, world->workers, world->desc.always_parallel,
+        &world->schedule, error);
 }
 
 cadre_status cdr_world_create(cdr_model *model, const cadre_world_desc *desc, cadre_world **world,
