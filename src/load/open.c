@@ -129,7 +129,7 @@ static cadre_status open_component(open_job *job, cdr_archetype_model *archetype
     const bool was_sparse = open_was_sparse(saved);
     /* Of the deletion rules, a save keeps only whether a required reference may be null. */
     const bool nullable = saved->type && saved->required && !saved->isotope && !saved->never_null &&
-                          saved->type->desc.kind == CADRE_TYPE_REFERENCE;
+                          cdr_kind_of(&saved->type->desc)->strong;
     const cadre_component_desc desc = {.name = saved->name,
         .type = saved->type ? &saved->type->desc : NULL,
         .kind = saved->kind,

@@ -18,8 +18,9 @@ static cadre_status audit_column(const cdr_component *component, const cdr_colum
     cadre_error *error)
 {
     const cdr_table *const table = component->table;
-    for (uint32_t slot = 0;
-         (slot = cdr_references_next_suspect(component, column, slot + 1)) != CDR_NONE;) {
+    /* Row by row, and not by the kernel that the checks use, so that it can catch that one out. */
+    for (uint32_t slot = cdr_column_next(column, 0); slot != CDR_NONE;
+         slot = cdr_column_next(column, slot + 1)) {
         if (column->before && cdr_column_has(column->before, slot))
             continue;
         if (!audit_value(table->store, &component->model->links, cdr_column_at(column, slot),
@@ -36,7 +37,8 @@ cadre_status cdr_validate_references(const cdr_store *store, bool cells, cadre_e
 {
     for (uint32_t i = 0; i < store->model->component_count; i++) {
         const cdr_component *const component = &store->components[i];
-        for (uint32_t key = 0; key < component->columns.count; key++)
+        for (uint32_t key = 0; component->model->links.count != 0 && key < component->columns.count;
+             key++)
             CDR_TRY(audit_column(component, component->columns.items[key], error));
     }
     for (uint32_t i = 0; i < store->model->cell_count; i++) {

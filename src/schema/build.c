@@ -44,8 +44,7 @@ void cdr_model_place(cdr_model *model, cdr_archetype_model *archetype,
         .tracker = CDR_NONE,
         .required = plain || kind == CADRE_COMPONENT_DEFAULT_ISOTOPE,
         .isotope = kind == CADRE_COMPONENT_ISOTOPE || kind == CADRE_COMPONENT_DEFAULT_ISOTOPE,
-        .never_null =
-            plain && type->desc.kind == CADRE_TYPE_REFERENCE && desc->on_delete != CADRE_CLEAR,
+        .never_null = plain && cdr_kind_of(&type->desc)->strong && desc->on_delete != CADRE_CLEAR,
         .fingerprint = cadre_impl_hash_component(archetype->fingerprint,
             cdr_name_fingerprint(desc->name), (uint32_t)kind, type ? type->fingerprint : 0)};
     model->component_count++;

@@ -5,7 +5,7 @@
 #include "schema/schema.h"
 #include "state/staging.h"
 #include "store/component.h"
-#include "store/create.h"
+#include "store/references.h"
 #include "types/value.h"
 
 /* Where the next staged value, or a tag, goes. */
@@ -114,7 +114,7 @@ static void copy_remap_reference(void *context, const cdr_link *link, uint32_t *
     } else if (link->rule != CADRE_CLEAR) {
         remapping->refused = original;
     }
-    if (*slot != 0 && !cdr_table_live(&job->to->tables[link->target], *slot))
+    if (!cdr_reference_is_sound(&job->to->tables[link->target], *slot))
         remapping->refused = original;
 }
 
@@ -212,7 +212,7 @@ static cadre_status copy_stage_column(copy_job *job, const copy_group *group,
             void *copy;
             CDR_TRY(cdr_staging_add(&job->staging, type, value, &copy, job->error));
             CDR_TRY(copy_remap(job, component, member->slot, copy));
-            if (type->desc.kind == CADRE_TYPE_REFERENCE && !column->shape.required &&
+            if (cdr_kind_of(&type->desc)->strong && !column->shape.required &&
                 *(const uint32_t *)value != 0 && *(const uint32_t *)copy == 0)
                 row.column = NULL;
         }

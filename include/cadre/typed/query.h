@@ -120,9 +120,10 @@ typedef struct cadre_impl_question {
     {(CADRE_IMPL_CHECK_KEYED(CADRE_IMPL_REQUIRE, A, c, CADRE_IMPL_HEAD(__VA_ARGS__)), \
          CADRE_IMPL_ASK_KIND(kind)),                                                  \
         {0, NULL}, (uint32_t)(key)},
-#define CADRE_IMPL_ASK_KIND(kind)                                              \
-    (CADRE_IMPL_REQUIRE((kind) >= CADRE_TERM_WITH && (kind) <= CADRE_TERM_ANY, \
-         "a query takes only CADRE_WITH, CADRE_WITHOUT and CADRE_ANY"),        \
+#define CADRE_IMPL_ASK_KIND(kind)                                                    \
+    (CADRE_IMPL_REQUIRE((kind) == CADRE_TERM_WITH || (kind) == CADRE_TERM_WITHOUT || \
+                            (kind) == CADRE_TERM_ANY,                                \
+         "a query takes only CADRE_WITH, CADRE_WITHOUT and CADRE_ANY"),              \
         kind)
 
 #define CADRE_IMPL_ASK_BY_NAME(none, i, shape, ...) {shape##_BY_NAME(__VA_ARGS__)},
