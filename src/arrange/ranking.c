@@ -1,8 +1,6 @@
 /* Keys that order numbers as unsigned integers, and the comparison of two entities. */
 #include "arrange/ranking.h"
 
-#include "types/value.h"
-
 cdr_ranking cdr_ranking_of(const cdr_order *order, const cdr_store *store)
 {
     cdr_ranking ranking = {.order = order, .column = cdr_order_column(order, store, 0)};

@@ -2,8 +2,6 @@
  * the exact comparison settles what the keys cannot. */
 #include "arrange/spatial.h"
 
-#include "types/value.h"
-
 #define SPATIAL_SIGN (UINT64_C(1) << 63)
 #define SPATIAL_FRACTION_BITS 52
 #define SPATIAL_UNIT (UINT64_C(1) << SPATIAL_FRACTION_BITS)

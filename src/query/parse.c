@@ -2,7 +2,6 @@
 #include "query/parse.h"
 
 #include "base/names.h"
-#include "store/component.h"
 
 /* Bytes of the user's text that a message repeats. */
 #define SYNTAX_MAX_QUOTED 80

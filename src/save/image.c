@@ -230,7 +230,7 @@ static cadre_status image_parse_types(image_parser *parser)
     return CADRE_OK;
 }
 
-/* The one walk over saved values. It checks and passes `count` of them.
+/* Checks and passes `count` saved values; skipping them is the same walk.
  * Every value takes at least a byte, so the time follows the bytes and not `count`. */
 static cadre_status image_parse_run(image_parser *parser, const cdr_type *type, uint32_t count)
 {

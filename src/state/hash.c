@@ -3,7 +3,6 @@
 #include "state/hash.h"
 
 #include "base/hasher.h"
-#include "store/table.h"
 #include "types/value.h"
 
 /* Returns whether any row is present. */

@@ -5,9 +5,9 @@
 #include "store/store.h"
 
 #define DIRECTORY_EVICTIONS 32 /* a longer chain is taken for a cycle */
-#define DIRECTORY_LARGEST_SPREAD                                    \
-    16 /* entries for each fingerprint, past which it stops growing \
-        */
+
+/* Entries for each fingerprint, past which it stops growing. */
+#define DIRECTORY_LARGEST_SPREAD 16
 
 /* Cuckoo insertion. Returns false if some entry was left out; its macros then go by name. */
 static bool directory_insert(cadre_impl_entry *entries, uint64_t mask, cadre_impl_entry entry)

@@ -5,10 +5,10 @@
  *
  * A row written in place may hold the reference of any creation in the log, though. Before an
  * initializer reads such a row, the remaining creations are made and the rows are rewritten. */
-#include "store/create.h"
 #include "system/commands.h"
 
 #include "store/component.h"
+#include "store/create.h"
 #include "system/log.h"
 #include "types/value.h"
 
@@ -125,13 +125,13 @@ static size_t apply_create(const apply_pass *pass, const cdr_command *command, u
     }
 
     const uint32_t number = command->slot - CADRE_MAX_SLOTS - 1;
-    if (CDR_UNLIKELY(number >= pass->commands->provisional.births
-                                   .count)) { /* there was no memory for the births */
+    cdr_provisional *const provisional = &pass->commands->provisional;
+    if (CDR_UNLIKELY(number >= provisional->births.count)) { /* there was no memory for them */
         cdr_row_discard(table, &row, 1);
         return at;
     }
     const uint32_t slot = cdr_table_create(table, &row, cdr_failure_sink(pass->failure));
-    pass->commands->provisional.births.items[number] = (struct cdr_birth){command->target, slot};
+    provisional->births.items[number] = (struct cdr_birth){command->target, slot};
     if (slot == 0)
         cdr_failure_note(pass->failure, pass->failure->error.status, command->site);
     return at;

@@ -1,8 +1,7 @@
 /* Links: where the strong references of a type lie, flattened for one holder.
  *
- * All that follows references does so through this file. Only the kernels that take 64 rows of a
- * column at once read references in place, and they ask cdr_link_is_direct or cdr_links_are_bare
- * first. */
+ * All that follows references does so through this file. Code that reads one in place, for speed,
+ * first makes sure that the link is direct, or that the value is itself the reference. */
 #ifndef CDR_LINK_H
 #define CDR_LINK_H
 

@@ -1,5 +1,6 @@
-/* The one way through a value. Only this file knows how to go into structs, fixed arrays and lists.
- * It needs descriptions alone, so it also serves values outside any schema.
+/* The one way through a value. Every operation on whole values goes by it into structs, fixed
+ * arrays and lists; references alone have a shorter way, worked out beforehand in link.h. It
+ * needs descriptions alone, so it also serves values outside any schema.
  *
  * An operation is a pair of visitors. One sees each run of adjacent values, and either takes it
  * whole, as when the type is packed, or passes it to cdr_walk_each. The other then sees each value,

@@ -1,5 +1,4 @@
 /* What a world offers by name: handles, globals and event queues. */
-#include "types/value.h"
 #include "world/world.h"
 
 /* A name that resolves during a tick gives its handle, so that the call that takes the handle is

@@ -1,6 +1,6 @@
 /* Any path and text, a line each, are refused and change nothing, or give a value whose own text
  * parses back to it. */
-#include "../types/crate.h"
+#include "crate.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
