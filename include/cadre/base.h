@@ -55,7 +55,7 @@
     X(CADRE_ERROR_DANGLING, 9, "a deleted entity is still referred to")  \
     X(CADRE_ERROR_CYCLE, 10, "a cycle")                                  \
     X(CADRE_ERROR_THREAD, 11, "a thread could not be started")           \
-    X(CADRE_ERROR_SYNTAX, 12, "bad query text")                          \
+    X(CADRE_ERROR_SYNTAX, 12, "bad syntax")                              \
     X(CADRE_ERROR_IO, 13, "reading or writing failed")                   \
     X(CADRE_ERROR_CORRUPT, 14, "damaged save")                           \
     X(CADRE_ERROR_VERSION, 15, "save from a newer format version")       \

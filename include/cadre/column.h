@@ -23,14 +23,16 @@ typedef struct cadre_column {
 } cadre_column;
 
 /** Gives a column without copying it; all zero, with an error, for a bad handle. The arrays show
- * later changes, and are good until the archetype next gains an entity or reserves room, or the
- * next tick, flush, load, restore or rearrangement. */
+ * later changes. They are good until the next call that creates entities of the archetype or
+ * reserves room in it, even one that fails, or the next tick, flush, load, restore or
+ * rearrangement. */
 CADRE_API cadre_column cadre_column_get(cadre_world *world, cadre_component component,
     uint32_t key);
 
-/** The `values` of cadre_column_get, for writing in place: cadre_edit on every present row, with
- * its rules on references and on how long the pointer lasts. Absent rows other than row 0 may be
- * overwritten too, to no effect. NULL, with an error, for a tag or a sparse column. */
+/** The `values` of cadre_column_get, for writing in place: cadre_edit on every row that is present
+ * or is added meanwhile, with its rules on references and on how long the pointer lasts. Absent
+ * rows other than row 0 may be overwritten too, to no effect. NULL, with an error, for a tag or a
+ * sparse column. */
 CADRE_API void *cadre_column_edit(cadre_world *world, cadre_component component, uint32_t key);
 
 /** Stores in `rows` and `values` the slots and the values of the first `capacity` present rows of

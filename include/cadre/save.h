@@ -92,8 +92,8 @@ CADRE_API cadre_status cadre_load_memory(cadre_world *world, const void *bytes, 
  *
  * The world has no systems and is read-only, as are its clones: a call that would change its state
  * fails with CADRE_ERROR_READ_ONLY, and its globals must not be written. It has the saved world's
- * hash, and saves as the same bytes. An opaque value that a hook wrote has only a `save` hook,
- * which writes those bytes again. */
+ * hash, and saves as the same bytes. An opaque value that a hook wrote holds those bytes, in a type
+ * of cadre's own whose `save` hook gives them. */
 CADRE_API cadre_world *cadre_world_open(const char *path, const cadre_world_desc *desc,
     cadre_error *error);
 

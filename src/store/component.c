@@ -107,20 +107,26 @@ static inline bool component_store(const cdr_component *component, cdr_column *c
     return true;
 }
 
+/* A row that is open stays so when it is given a checked value, as the writer may still hold its
+ * pointer. A bad reference then goes back to that value's. */
+static inline void component_accept(const cdr_component *component, const cdr_column *column,
+    uint32_t slot, const void *value)
+{
+    if (column->before && cdr_column_has(column->before, slot))
+        cdr_links_gather(&component->model->links, value, cdr_column_at(column->before, slot));
+}
+
 static cadre_status component_set(cdr_component *component, uint32_t key, uint32_t slot,
     const void *value, cadre_error *error)
 {
-    const cdr_links *const links = &component->model->links;
     cdr_column *column;
     CDR_TRY(component_admit(component, slot, false, error));
-    if (links->count > 0)
+    if (component->model->links.count > 0)
         CDR_TRY(cdr_component_check(component, value, error));
     CDR_TRY(component_column(component, key, &column, error));
     if (!component_store(component, column, slot, value))
         return component_no_memory(component, error);
-    /* A row that is open stays so, as the writer may still hold its pointer. */
-    if (column->before && cdr_column_has(column->before, slot))
-        cdr_links_gather(links, value, cdr_column_at(column->before, slot));
+    component_accept(component, column, slot, value);
     return CADRE_OK;
 }
 
@@ -182,7 +188,8 @@ static void component_erase(const cdr_component *component, cdr_column *column, 
     if (type && type->owned)
         cdr_value_drop(type, cdr_column_at(column, slot), 1);
     cdr_column_erase(column, slot);
-    if (column->before && cdr_column_has(column->before, slot))
+    /* A dense row stays open: it may be added again under a pointer to the whole column. */
+    if (column->sparse && column->before && cdr_column_has(column->before, slot))
         cdr_column_erase(column->before, slot);
 }
 
@@ -199,11 +206,14 @@ cadre_status cdr_component_add(cdr_component *component, uint32_t key, uint32_t 
         return component_no_memory(component, error);
     if (column->shape.size > 0)
         memset(value, 0, column->shape.size);
-    if (!component->model->initializer)
-        return CADRE_OK;
-    cdr_component_initialize(component, slot, value);
-    const cadre_status status = cdr_component_check(component, value, error);
-    if (status != CADRE_OK)
+    cadre_status status = CADRE_OK;
+    if (component->model->initializer) {
+        cdr_component_initialize(component, slot, value);
+        status = cdr_component_check(component, value, error);
+    }
+    if (status == CADRE_OK)
+        component_accept(component, column, slot, value);
+    else
         component_erase(component, column, slot);
     return status;
 }

@@ -164,3 +164,20 @@ bool cdr_component_open(const cdr_component *component, cdr_column *column, uint
     }
     return true;
 }
+
+bool cdr_component_open_whole(const cdr_component *component, cdr_column *column)
+{
+    const cdr_table *const table = component->table;
+    if (!cdr_component_open(component, column, 0, table->end))
+        return false;
+    /* Whatever adds a row that is open sets its references aside then. */
+    for (uint32_t first = 0; first < table->end; first += 64) {
+        const uint64_t absent =
+            table->live->head.present[first / 64] & ~column->head.present[first / 64];
+        if (absent == 0)
+            continue;
+        column->before->head.present[first / 64] |= absent;
+        cdr_column_stamp_presence(column->before, first);
+    }
+    return true;
+}

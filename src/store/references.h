@@ -74,6 +74,10 @@ void cdr_cell_null_unsound(const cdr_store *store, cdr_cell *cell);
 bool cdr_component_open(const cdr_component *component, cdr_column *column, uint32_t first,
     uint32_t end);
 
+/* Opens every live row of such a column, which is dense. The absent ones are included, since the
+ * writer's pointer reaches them once they are added. False without memory. */
+bool cdr_component_open_whole(const cdr_component *component, cdr_column *column);
+
 /* Makes the column's `before`, if it has none. False without memory. */
 bool cdr_component_prepare_open(const cdr_component *component, cdr_column *column);
 

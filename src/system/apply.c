@@ -195,9 +195,9 @@ static bool apply_reads_open_row(const cdr_component *component, uint32_t key, u
 {
     const cdr_initializer *const initializer = component->model->initializer;
     for (uint32_t i = 1; i < initializer->desc->term_count; i++) {
-        const cdr_column *const before =
-            component->table->store->components[initializer->components[i]].column->before;
-        if (before && cdr_column_has(before, slot))
+        const cdr_column *const read =
+            component->table->store->components[initializer->components[i]].column;
+        if (read->before && cdr_column_has(read->before, slot) && cdr_column_has(read, slot))
             return !cdr_component_get(component, key, slot);
     }
     return false;

@@ -73,7 +73,7 @@ static cadre_status bulk_edit(cdr_component *component, uint32_t key, void **val
     const bool new_key = !cdr_component_column(component, key);
     cdr_column *column;
     CDR_TRY(cdr_isotope_ensure(component, key, &column, error));
-    if (model->links.count > 0 && !cdr_component_open(component, column, 0, table->end)) {
+    if (model->links.count > 0 && !cdr_component_open_whole(component, column)) {
         if (new_key && model->required) /* such a key is state */
             cdr_isotope_forget(component, column);
         return bulk_no_memory(component, error);
@@ -174,7 +174,7 @@ cadre_status cadre_column_set(cadre_world *world, cadre_component component, uin
     const uint32_t *rows, const void *values, uint32_t count)
 {
     if (!cdr_world_idle(world))
-        cdr_world_discard(world, component, values, count);
+        cdr_world_discard(world, component, key, rows, values, count);
     cdr_component *const own = cdr_world_enter_component(world, __func__, component);
     if (!own)
         return cdr_world_refusal(world);

@@ -56,21 +56,27 @@ CDR_INLINE cdr_column *access_plain(const cadre_world *world, cadre_component ha
                : NULL;
 }
 
-void cdr_world_discard(const cadre_world *world, cadre_component handle, const void *values,
-    uint32_t count)
+void cdr_world_discard(const cadre_world *world, cadre_component handle, uint32_t key,
+    const uint32_t *slots, const void *values, uint32_t count)
 {
     if (!world || handle.id - 1 >= world->store->model->component_count)
         return;
     const cdr_component_model *const model = &world->store->model->components[handle.id - 1];
-    if (model->role == CDR_ROLE_USER)
-        cdr_value_discard(model->type, values, count);
+    if (model->role != CDR_ROLE_USER || !model->type || !values)
+        return;
+    const cdr_component *const component =
+        slots && world->activity != CDR_IN_TICK ? &world->store->components[handle.id - 1] : NULL;
+    for (uint32_t i = 0; i < count; i++)
+        cdr_value_discard_except(model->type,
+            (const unsigned char *)values + (size_t)i * model->type->desc.size,
+            component ? cdr_component_get(component, key, slots[i]) : NULL);
 }
 
 CDR_NOINLINE static cadre_status access_set(cadre_world *world, cadre_component component,
     uint32_t key, uint32_t slot, const void *value)
 {
     if (!cdr_world_idle(world))
-        cdr_world_discard(world, component, value, 1);
+        cdr_world_discard(world, component, key, &slot, value, 1);
     cdr_component *const own = cdr_world_enter_component(world, "cadre_set", component);
     if (!own)
         return cdr_world_refusal(world);

@@ -202,9 +202,10 @@ CDR_INLINE cdr_component *cdr_world_enter_component(cadre_world *world, const ch
     return component;
 }
 
-/* Drops the values of a component that a refused call was given. It reads only what never changes,
- * so any thread may. */
-CDR_COLD void cdr_world_discard(const cadre_world *world, cadre_component handle,
-    const void *values, uint32_t count);
+/* Drops the values that a refused call was to put in `slots`, which may be NULL, but spares what
+ * they share with the values there. In a tick it reads only what never changes, so that any thread
+ * may call it, and spares nothing. */
+CDR_COLD void cdr_world_discard(const cadre_world *world, cadre_component handle, uint32_t key,
+    const uint32_t *slots, const void *values, uint32_t count);
 
 #endif

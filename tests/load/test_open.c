@@ -231,6 +231,10 @@ static void every_change_is_refused(void)
     CHECK_REFUSED(CADRE_EMIT(world, Death, (Death){1, realm_text("dropped")}), "cadre_emit");
     CHECK_REFUSED(cadre_column_edit(world, stock, IRON), "cadre_column_edit");
     CHECK_REFUSED(cadre_column_set(world, name, 0, &ys.slot, &text, 1), "cadre_column_set");
+    /* A refusal drops what it was given, but not what the world still owns. */
+    const cadre_string shared = *CADRE_GET(world, Town, name, ys);
+    CHECK_REFUSED(cadre_column_set(world, name, 0, &ys.slot, &shared, 1), "cadre_column_set");
+    CHECK_REFUSED(CADRE_SET(world, Town, name, ys, shared), "cadre_set");
     CHECK_REFUSED(cadre_key_set_name(world, stock, 5, "tin"), "cadre_key_set_name");
     CHECK_REFUSED(cadre_key_intern(world, stock, "tin", &key), "cadre_key_intern");
     CHECK_REFUSED(cadre_mask_set(world, town, 2, &(cadre_mask){0}), "cadre_mask_set");

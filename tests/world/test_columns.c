@@ -100,6 +100,28 @@ static void edited_references_are_checked(void)
     cadre_world_destroy(world);
 }
 
+static void so_are_those_of_rows_added_under_the_pointer(void)
+{
+    const UnitRef unit = {6}, hero = {1};
+    for (int way = 0; way < 4; way++) {
+        cadre_world *const world = realm_create(1, NULL, 0);
+        const cadre_component rival = CADRE_COMPONENT_OF(world, Unit, rival);
+        CHECK_OK(way == 3 ? CADRE_SET(world, Unit, rival, unit, unit)
+                          : CADRE_REMOVE(world, Unit, rival, unit));
+        UnitRef *const rivals = cadre_column_edit(world, rival, 0);
+        CHECK_OK(CADRE_REMOVE(world, Unit, rival, unit));
+        CHECK_OK(way == 0   ? CADRE_SET(world, Unit, rival, unit, hero)
+                 : way == 1 ? cadre_column_set(world, rival, 0, &unit.slot, &hero, 1)
+                            : CADRE_ADD(world, Unit, rival, unit));
+        rivals[unit.slot].slot = 99;
+        CHECK_EQ(cadre_flush(world), CADRE_ERROR_REFERENCE);
+        CHECK_ERROR(world, CADRE_ERROR_REFERENCE, "Unit 6's rival: Unit 99 does not exist");
+        CHECK_EQ(CADRE_GET(world, Unit, rival, unit)->slot, way < 2 ? hero.slot : 0);
+        CHECK_VALID(world);
+        cadre_world_destroy(world);
+    }
+}
+
 static void a_new_key_can_be_edited(void)
 {
     cadre_world *const world = realm_create(1, NULL, 0);
@@ -188,6 +210,7 @@ int main(void)
     RUN(every_kind_can_be_read);
     RUN(an_edit_is_seen_by_all_who_watch);
     RUN(edited_references_are_checked);
+    RUN(so_are_those_of_rows_added_under_the_pointer);
     RUN(a_new_key_can_be_edited);
     RUN(a_refused_set_drops_its_values_and_changes_nothing);
     RUN(a_sparse_set_is_whole_or_nothing);
