@@ -46,7 +46,7 @@ uint32_t cadre_named_keys(cadre_world *world, cadre_component component, uint32_
         keys_isotope(world, __func__, component, false, keys || capacity == 0);
     if (!isotope)
         return 0;
-    for (uint32_t i = 0; i < CDR_MIN(capacity, isotope->names.count); i++)
+    for (uint32_t i = 0; keys && i < CDR_MIN(capacity, isotope->names.count); i++)
         keys[i] = isotope->names.items[i].key;
     return isotope->names.count;
 }
