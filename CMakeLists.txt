@@ -7,7 +7,6 @@ list(JOIN version_parts "." version)
 project(cadre VERSION ${version} LANGUAGES C
     DESCRIPTION "An entity component system with static archetypes")
 
-option(BUILD_SHARED_LIBS "Make cadre::cadre a shared library" OFF)
 option(CADRE_NO_THREADS "Build without threads: all work runs on the caller" ${EMSCRIPTEN})
 option(CADRE_INSTALL "Add the install rules" ${PROJECT_IS_TOP_LEVEL})
 option(CADRE_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
@@ -20,6 +19,8 @@ option(CADRE_FUZZ "Instrument the library and build the fuzzers (needs clang)" O
 set(CADRE_SANITIZE "" CACHE STRING "Sanitizers, such as address,undefined or thread")
 
 if(PROJECT_IS_TOP_LEVEL)
+    # In a subproject, this would take the choice and its default away from the parent.
+    option(BUILD_SHARED_LIBS "Make cadre::cadre a shared library" OFF)
     if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
         set(CMAKE_BUILD_TYPE Release CACHE STRING "The build type" FORCE)
     endif()

@@ -9,6 +9,10 @@ install(DIRECTORY include/cadre TYPE INCLUDE)
 install(FILES LICENSE TYPE DOC)
 install(EXPORT cadre NAMESPACE cadre:: FILE cadre-targets.cmake DESTINATION "${package_dir}")
 
+set(links_threads 1)
+if(CADRE_NO_THREADS OR BUILD_SHARED_LIBS)
+    set(links_threads 0)
+endif()
 configure_file(cmake/cadre-config.cmake.in cadre-config.cmake @ONLY)
 write_basic_package_version_file(cadre-config-version.cmake COMPATIBILITY SameMajorVersion)
 install(FILES "${PROJECT_BINARY_DIR}/cadre-config.cmake"

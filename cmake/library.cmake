@@ -14,7 +14,8 @@ function(cadre_add_library name kind)
     target_include_directories(${name}
         PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>"
         PRIVATE "${PROJECT_SOURCE_DIR}/src")
-    target_compile_features(${name} PUBLIC c_std_11)
+    # CMake refuses a feature of C to a user whose project has not enabled C.
+    target_compile_features(${name} PUBLIC $<$<BOOL:$<C_COMPILER_ID>>:c_std_11>)
     target_compile_options(${name}
         PRIVATE ${CADRE_WARNINGS} ${CADRE_LIBRARY_WARNINGS} ${CADRE_EXACT_FLOATS}
         # The typed layer needs a conforming preprocessor.

@@ -10,19 +10,62 @@ enum {
     PRICE_MAX = 1000000
 };
 
-/* Takes the text up to the next comma, without the blanks around it. `*rest` becomes NULL after
- * the last field. */
-static const char *next_field(char **rest)
+enum {
+    FIELD_NAME,
+    FIELD_PRICE,
+    FIELD_INPUT,
+    FIELD_COUNT
+};
+
+static const char blanks[] = " \t";
+static const char expected[] = "expected 'name, price' or 'name, price, input'";
+
+/* Moves the text between quotes to where the opening one was, with each doubled quote as one.
+ * Returns what follows the closing quote, or NULL if there is none. */
+static char *unquote(char *field)
 {
-    if (!*rest)
-        return "";
-    char *const field = *rest + strspn(*rest, " \t");
-    char *end = field + strcspn(field, ",");
-    *rest = *end ? end + 1 : NULL;
-    while (end > field && (end[-1] == ' ' || end[-1] == '\t'))
-        end--;
-    *end = '\0';
-    return field;
+    char *from = field + 1;
+    for (; *from != '"' || from[1] == '"'; from++) {
+        if (!*from)
+            return NULL;
+        from += *from == '"';
+        *field++ = *from;
+    }
+    *field = '\0';
+    return from + 1;
+}
+
+static const char *trim(char *field)
+{
+    size_t length = strlen(field);
+    while (length > 0 && strchr(blanks, field[length - 1]))
+        field[--length] = '\0';
+    return field + strspn(field, blanks);
+}
+
+/* Cuts a line at its commas, up to a comment. A spreadsheet quotes a field, or a comment, that has
+ * a comma in it, and pads rows with empty fields. What is wrong with the line, or NULL. */
+static const char *split_line(char *text, const char *fields[FIELD_COUNT])
+{
+    for (uint32_t i = 0; text; i++) {
+        char *const start = text + strspn(text, blanks);
+        if (start[0] == '"' && start[1] == '#')
+            break;
+        char *end = *start == '"' ? unquote(start) : start + strcspn(start, ",#");
+        if (!end)
+            return "a quote is not closed on this line";
+        end += strspn(end, blanks);
+        if (*end && *end != ',' && *end != '#')
+            return "text follows a closing quote; inside quotes, write a quote twice";
+        text = *end == ',' ? end + 1 : NULL;
+        *end = '\0';
+        const char *const field = trim(start);
+        if (i < FIELD_COUNT)
+            fields[i] = field;
+        else if (field[0])
+            return expected;
+    }
+    return NULL;
 }
 
 static const Good *find_good(const Goods *goods, const char *name)
@@ -37,16 +80,19 @@ static const Good *find_good(const Goods *goods, const char *name)
 /* What is wrong with the line, or NULL. */
 static const char *add_good(Goods *goods, char *text, uint32_t line)
 {
-    text[strcspn(text, "#")] = '\0';
-    if (!text[strspn(text, " \t")])
-        return NULL;
-    const char *const name = next_field(&text);
-    const char *const digits = next_field(&text);
-    const char *const input = next_field(&text);
+    const char *fields[FIELD_COUNT] = {"", "", ""};
+    const char *const fault = split_line(text, fields);
+    const char *const name = fields[FIELD_NAME];
+    const char *const digits = fields[FIELD_PRICE];
+    const char *const input = fields[FIELD_INPUT];
+    if (fault || (!name[0] && !digits[0] && !input[0]))
+        return fault;
+    if (!digits[0] && strpbrk(name, ";\t"))
+        return "separate the fields with commas, not semicolons or tabs";
+    if (!name[0] || !digits[0])
+        return expected;
     char *end;
     const long price = strtol(digits, &end, 10);
-    if (!name[0] || !digits[0] || next_field(&text)[0] || text)
-        return "expected 'name, price' or 'name, price, input'";
     if (*end || price < 1 || price > PRICE_MAX)
         return "the price is not a whole number from 1 to 1000000";
     if (strlen(name) >= GOOD_NAME_SIZE || strlen(input) >= GOOD_NAME_SIZE)

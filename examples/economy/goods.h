@@ -1,4 +1,5 @@
-/* Reading the list of goods from a text file. */
+/* Reading the list of goods from a text file, or from the CSV that a spreadsheet makes of one. A
+ * comment starts at a '#' outside quotes, or at one that begins a quoted field. */
 #ifndef GOODS_H
 #define GOODS_H
 

@@ -49,8 +49,16 @@ static bool in_bulk(cadre_world *world)
     if (CADRE_CREATE_MANY(world, Unit, 3, squad, .position = places, .level = levels) != CADRE_OK)
         return false;
 
+    const CADRE_VIEW_TYPE(Unit, health) healths = CADRE_VIEW(world, Unit, health);
+    const CADRE_VIEW_TYPE(Unit, armor) armors = CADRE_VIEW(world, Unit, armor);
+    int strength = 0;
+    for (int i = 0; i < 3; i++) {
+        const int *armor = CADRE_VIEW_GET(armors, Unit, armor, squad[i]);
+        strength += CADRE_VIEW_AT(healths, Unit, health, squad[i]) + (armor ? *armor : 0);
+    }
+
     /* The scout's slot is the lowest free one. */
-    return squad[0].slot == 1 && CADRE_COUNT(world, Unit) == 4;
+    return strength == 50 && squad[0].slot == 1 && CADRE_COUNT(world, Unit) == 4;
 }
 
 int main(void)

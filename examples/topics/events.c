@@ -45,6 +45,12 @@ CADRE_SYSTEM(audit, CADRE_CHANGES(Ship, cargo, changes), CADRE_WRITE_GLOBAL(Ledg
         ledger->unloaded += changes.removed_values[i];
 }
 
+CADRE_SYSTEM(sound_alarm, CADRE_RECEIVES(Spoiled, events))
+{
+    for (uint32_t i = 0; i < events.count; i++)
+        printf("%d tonnes spoiled\n", (int)events.items[i].tonnes);
+}
+
 int main(void)
 {
     cadre_schema *schema = cadre_schema_create();
@@ -57,6 +63,7 @@ int main(void)
     CADRE_ADD_SYSTEM(schema, weigh);
     CADRE_ADD_SYSTEM(schema, relabel);
     CADRE_ADD_SYSTEM(schema, audit);
+    CADRE_ADD_SYSTEM(schema, sound_alarm, .observer = true);
     cadre_world *world = cadre_world_create(schema, NULL, NULL);
     cadre_schema_destroy(schema);
     if (!world)

@@ -23,6 +23,18 @@ CADRE_SYSTEM(fall, CADRE_MATCH_ACROSS(things, CADRE_WRITE_AS(float, height)))
     }
 }
 
+CADRE_SYSTEM(bounce, CADRE_MATCH_ACROSS(things, CADRE_WRITE_AS(float, height)))
+{
+    for (uint32_t table = 0; table < things.count; table++) {
+        for (uint32_t i = 0, run = 0; i < things.tables[table].matches.count; i += run) {
+            run = CADRE_TABLE_RUN(things, table, i);
+            float *heights = &CADRE_TABLE_AT(things, height, table, i);
+            for (uint32_t j = 0; j < run; j++)
+                heights[j] = heights[j] < 0 ? -heights[j] : heights[j];
+        }
+    }
+}
+
 int main(void)
 {
     cadre_schema *schema = cadre_schema_create();
@@ -31,15 +43,16 @@ int main(void)
     CADRE_ADD_ARCHETYPE(schema, Rock);
     CADRE_ADD_SYSTEM(schema, soar);
     CADRE_ADD_SYSTEM(schema, fall);
+    CADRE_ADD_SYSTEM(schema, bounce);
     cadre_world *world = cadre_world_create(schema, NULL, NULL);
     cadre_schema_destroy(schema);
 
     const AnimalRef bird = CADRE_CREATE(world, Animal, .height = 10);
-    const RockRef rock = CADRE_CREATE(world, Rock, .height = 10);
+    const RockRef rock = CADRE_CREATE(world, Rock, .height = -4);
     CADRE_CREATE(world, Flight, .animal = bird, .lift = 3);
     const bool right = cadre_tick(world) == CADRE_OK &&
                        *CADRE_GET(world, Animal, height, bird) == 12 &&
-                       *CADRE_GET(world, Rock, height, rock) == 9;
+                       *CADRE_GET(world, Rock, height, rock) == 5;
     cadre_world_destroy(world);
     return right ? 0 : 1;
 }

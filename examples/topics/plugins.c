@@ -1,5 +1,6 @@
 /* A module extends an archetype that it did not declare, and has its code replaced. */
 #include <cadre/cadre.h>
+#include <string.h>
 
 /* The game's header. */
 CADRE_REFS(Unit);
@@ -28,6 +29,22 @@ static cadre_status reload(cadre_world *world, void (*declare)(cadre_schema *))
     return status;
 }
 
+static bool is_the_hosts(void *context, const cadre_unbound *unbound)
+{
+    (void)context;
+    return strncmp(unbound->name, "host_", 5) == 0; /* false refuses the rebind */
+}
+
+/* A build of the module that has lost its system would leave the old one running. */
+static bool empty_build_is_refused(cadre_world *world)
+{
+    cadre_schema *const schema = cadre_schema_create();
+    const cadre_rebind_options options = {.report = is_the_hosts};
+    const cadre_status status = cadre_rebind_with(world, schema, &options);
+    cadre_schema_destroy(schema);
+    return status == CADRE_ERROR_INCOMPATIBLE;
+}
+
 int main(void)
 {
     cadre_schema *const schema = cadre_schema_create();
@@ -42,7 +59,7 @@ int main(void)
     CADRE_SET(world, Unit, poison, unit, 2.0f);
     cadre_tick(world);
     const bool right = reload(world, declare_poison) == CADRE_OK && cadre_tick(world) == CADRE_OK &&
-                       *CADRE_GET(world, Unit, health, unit) == 6;
+                       *CADRE_GET(world, Unit, health, unit) == 6 && empty_build_is_refused(world);
     cadre_world_destroy(world);
     return right ? 0 : 1;
 }

@@ -3,7 +3,8 @@
  *
  * A rearrangement sorts an archetype stably, packs it into slots 1 to n (deleting entities too),
  * and rewrites every reference to it that the world can trace. Weak references keep working, and no
- * system sees a change. Other slots and pointers held outside the world expire. */
+ * system sees a change. Under `group_by` it sorts each group. Other slots and pointers held outside
+ * the world expire. */
 #ifndef CADRE_ARRANGE_H
 #define CADRE_ARRANGE_H
 

@@ -104,15 +104,17 @@ typedef struct cadre_schema cadre_schema;
 /** Entities, globals and the systems that run on them. One thread uses a world at a time. */
 typedef struct cadre_world cadre_world;
 
-/** Names an archetype in every world made from one schema. */
+/** Names an archetype in every world made from one schema. A world in which it would mean something
+ * else refuses it. */
 typedef struct cadre_archetype {
-    uint32_t id;      /**< 0 is null. */
+    uint32_t id;      /**< 0 is null. Not an index. */
     const char *site; /**< NULL, or the caller's "file:line" for messages. */
 } cadre_archetype;
 
-/** Names a component of one archetype in every world made from one schema. */
+/** Names a component of one archetype in every world made from one schema. A world in which it
+ * would mean something else refuses it. */
 typedef struct cadre_component {
-    uint32_t id;      /**< 0 is null. */
+    uint32_t id;      /**< 0 is null. Not an index. */
     const char *site; /**< NULL, or the caller's "file:line" for messages. */
 } cadre_component;
 

@@ -123,4 +123,61 @@ CADRE_API cadre_archetype cadre_chunk_resolve_archetype(const cadre_chunk *chunk
 CADRE_API cadre_component cadre_chunk_resolve_component(const cadre_chunk *chunk,
     const char *archetype, const cadre_component_desc *declared, const char *site);
 
+/** @cond */
+
+/* Fails the run for the typed layer. With CADRE_ERROR_HOOK, `text` is what an exception said. */
+CADRE_API void cadre_impl_fail(const cadre_chunk *chunk, cadre_status status, const char *text,
+    const char *site);
+
+/* Inlined code writes the usual commands and events to the log itself. It does so only where the
+ * library would neither refuse them nor allocate. */
+
+/* Growable bytes. The capacity is a multiple of the alignment. */
+typedef struct cadre_impl_buffer {
+    unsigned char *bytes;
+    size_t used, capacity;
+    size_t alignment;
+} cadre_impl_buffer;
+
+typedef struct cadre_impl_issuer {
+    /* The latest record of events: its term (UINT32_MAX if no event may join it), its site, and the
+     * offset at which it ends. */
+    uint32_t batch_term;
+    const char *batch_site;
+    size_t batch_end;
+    uint32_t next_number, end_number; /* provisional references that may still be issued */
+} cadre_impl_issuer;
+
+/* How a lane begins. */
+typedef struct cadre_impl_lane {
+    cadre_chunk chunk;
+    cadre_impl_directory directory; /* a copy, whose address leads from any chunk to its lane */
+    cadre_impl_buffer log;
+    cadre_impl_issuer issuer;
+} cadre_impl_lane;
+
+/* A record is a head and what its kind puts after it. Heads lie at multiples of the unit. */
+#define CADRE_IMPL_LOG_UNIT 8U
+#define CADRE_IMPL_LOG_HEAD 16U
+#define CADRE_IMPL_LOG_ROUND(size) \
+    (((size) + (CADRE_IMPL_LOG_UNIT - 1)) & ~(size_t)(CADRE_IMPL_LOG_UNIT - 1))
+
+/* The kinds that inlined code writes. None is about an isotope. */
+#define CADRE_IMPL_LOG_DELETE 0U
+#define CADRE_IMPL_LOG_ADD 1U
+#define CADRE_IMPL_LOG_REMOVE 2U
+#define CADRE_IMPL_LOG_PUT 3U /* the value follows */
+/* A uint64_t follows, with a bit for each component that is given. Then come the values of those
+ * that have one, each at a multiple of the unit. */
+#define CADRE_IMPL_LOG_ROW 4U
+#define CADRE_IMPL_LOG_KIND_BITS 4
+
+typedef struct cadre_impl_command {
+    const char *site;
+    uint32_t slot; /* for a creation, the number of its provisional reference */
+    uint32_t what; /* its kind, under the model's index of an archetype, a component or a queue */
+} cadre_impl_command;
+
+/** @endcond */
+
 #endif

@@ -11,7 +11,7 @@
 /** A column as it lies in the world. Slot s is bit s % 64 of word s / 64 in a set of bits, which
  * has (end + 63) / 64 words; the bits of slot 0, and from `end` on, are zero.
  *
- * A sparse column has no arrays, and nor has a key that the world has not met: `present` is then
+ * A sparse column has no arrays, and nor may a key that no entity holds: `present` is then
  * NULL, and cadre_column_copy gives the rows. */
 typedef struct cadre_column {
     /** `end` values, at a multiple of 64 bytes; NULL for a tag. Those of absent rows may be read,
@@ -25,7 +25,8 @@ typedef struct cadre_column {
 /** Gives a column without copying it; all zero, with an error, for a bad handle. The arrays show
  * later changes. They are good until the next call that creates entities of the archetype or
  * reserves room in it, even one that fails, or the next tick, flush, load, restore or
- * rearrangement. */
+ * rearrangement. Those of a key that no entity holds also go when a new key needs their place
+ * under CADRE_MAX_KEYS. */
 CADRE_API cadre_column cadre_column_get(cadre_world *world, cadre_component component,
     uint32_t key);
 

@@ -29,15 +29,22 @@ typedef struct cadre_impl_column {
     const uint64_t *clock; /* these two are not for use inside systems */
     uint32_t readable;     /* slots below this may be read directly; 0 if sparse */
     uint32_t writable;     /* likewise written; 0 also if values own memory or hold references */
+    bool strayed;          /* a system was given row 0 to write, in place of an entity's */
 } cadre_impl_column;
 
-/* The part of a table through which inlined code adds an entity at its end. With no free slot
+/* Row 0 belongs to no entity. A bad reference reads it and writes it, and the library zeroes it
+ * when the system has run. A row of up to this many bytes is looked at after every run, which
+ * spares the loop a test for null; a larger one only if `strayed` is set. */
+#define CADRE_IMPL_SMALL_ROW 256
+
+/* The part of a table through which inlined code adds an entity after the last. With no free slot
  * below, that is the slot which the library would choose, and a weak identity needs nothing
  * stored. */
 typedef struct cadre_impl_tail {
-    uint32_t *end, *count;             /* no slot is free below `*end` while it is `*count` + 1 */
+    uint32_t *end, *count; /* one past the highest slot that was used, and the live entities */
     const cadre_impl_column **columns; /* of the declared components */
-    uint32_t highest;                  /* the last slot that an entity may have */
+    /* The last slot that an entity may have; 0 unless the next to give out is `*count` + 1. */
+    uint32_t highest;
     /* At this time, this block was stamped in the live set and in every required column. */
     uint32_t born_block;
     uint64_t born_at;
@@ -45,9 +52,10 @@ typedef struct cadre_impl_tail {
 
 typedef struct cadre_impl_entry {
     uint64_t fingerprint;
-    const cadre_impl_column *column; /* never NULL in a used entry; an archetype's live set */
+    const cadre_impl_column *column; /* an archetype's live set; NULL only for a cell */
     const cadre_impl_tail *tail;     /* of a row that inlined code may add; else NULL */
-    uint32_t id;                     /* of the archetype or component */
+    uint32_t id;                     /* of the archetype or component; a cell's index plus 1 */
+    uint32_t index;                  /* of the archetype or component, in the model */
 } cadre_impl_entry;
 
 /* An open-addressed table, and the first member of a world. Entry 0 is never used, and a world
@@ -68,58 +76,103 @@ CADRE_IMPL_INLINE const cadre_impl_entry *cadre_impl_find(const cadre_impl_direc
     return entry->fingerprint == fingerprint ? entry : NULL;
 }
 
+/* The column of a host's view; on an error, an empty one. */
+CADRE_API const cadre_impl_column *cadre_impl_show_column(cadre_world *world,
+    cadre_component component);
+
+/* The value in any slot of such a column, sparse or not; or NULL. */
+CADRE_API CADRE_IMPL_PURE const void *cadre_impl_find_value(const cadre_impl_column *column,
+    uint32_t slot);
+
+/* Stamps what setting this one row takes, where the gate is shut. The slot is live and below
+ * `writable`. */
+CADRE_API void cadre_impl_stamp_row(const cadre_impl_column *column, uint32_t slot);
+
+/* cadre_get_global and cadre_emit for the id of an entry. The world is idle, since it was found. */
+CADRE_API void *cadre_impl_lend_global(cadre_world *world, uint32_t id);
+CADRE_API cadre_status cadre_impl_queue_event(cadre_world *world, uint32_t id, const void *event,
+    const char *site);
+
+/* Whether a static constant may be computed from earlier ones and from the letters of a string,
+ * which C leaves to the compiler. A fingerprint is then a constant without any optimiser. So each
+ * formula below is one expression, and a list of parts is a sum, where a chain would need a name
+ * for each link. */
+#ifndef CADRE_IMPL_FOLDS
+#if defined(__clang__) || (defined(__GNUC__) && __GNUC__ >= 9 && !defined(__EDG__))
+#define CADRE_IMPL_FOLDS 1
+#else
+#define CADRE_IMPL_FOLDS 0
+#endif
+#endif
+
+#define CADRE_IMPL_STIR(hash, word) (((hash) ^ (word)) * 0x9E3779B97F4A7C15U + 1)
+
 CADRE_IMPL_INLINE uint64_t cadre_impl_mix(uint64_t hash, uint64_t word)
 {
-    hash = (hash ^ word) * UINT64_C(0x9E3779B97F4A7C15) + 1;
+    hash = CADRE_IMPL_STIR(hash, word);
     return hash ^ (hash >> 29);
 }
 
-CADRE_IMPL_INLINE uint64_t cadre_impl_mix_word(uint64_t hash, const char *padded, size_t length,
-    size_t at)
-{
-    uint64_t word;
-    if (at >= length)
-        return hash;
-    memcpy(&word, padded + at, sizeof word);
-    return cadre_impl_mix(hash, word);
-}
+#if CADRE_IMPL_FOLDS
+#define CADRE_IMPL_MIX(hash, word) \
+    (CADRE_IMPL_STIR(hash, word) ^ (CADRE_IMPL_STIR(hash, word) >> 29))
+#else
+#define CADRE_IMPL_MIX cadre_impl_mix
+#endif
 
-/* `padded` is a name followed by at least 7 zero bytes. Straight-line, so that it folds. */
-CADRE_IMPL_INLINE uint64_t cadre_impl_hash_name(const char *padded, size_t length)
-{
-    uint64_t hash = cadre_impl_mix_word(length, padded, length, 0);
-    hash = cadre_impl_mix_word(hash, padded, length, 8);
-    if (length <= 16)
-        return hash;
-    hash = cadre_impl_mix_word(hash, padded, length, 16);
-    hash = cadre_impl_mix_word(hash, padded, length, 24);
-    hash = cadre_impl_mix_word(hash, padded, length, 32);
-    hash = cadre_impl_mix_word(hash, padded, length, 40);
-    hash = cadre_impl_mix_word(hash, padded, length, 48);
-    return cadre_impl_mix_word(hash, padded, length, 56);
-}
+#define CADRE_IMPL_RADIX 0xD6E8FEB86659FD93U
+
+/* A polynomial in the first 64 letters. At least 7 zero bytes follow the name in `padded`. */
+// clang-format off
+#define CADRE_IMPL_HASH_NAME(padded, length) ((length) + CADRE_IMPL_RADIX *                  \
+    CADRE_IMPL_LETTERS(padded, length, 0, CADRE_IMPL_LETTERS(padded, length, 8,              \
+    CADRE_IMPL_LETTERS(padded, length, 16, CADRE_IMPL_LETTERS(padded, length, 24,            \
+    CADRE_IMPL_LETTERS(padded, length, 32, CADRE_IMPL_LETTERS(padded, length, 40,            \
+    CADRE_IMPL_LETTERS(padded, length, 48, CADRE_IMPL_LETTERS(padded, length, 56, 0)))))))))
+#define CADRE_IMPL_LETTERS(s, length, at, rest) ((length) <= (at) ? 0 :                      \
+    (uint8_t)(s)[(at)] + CADRE_IMPL_RADIX * ((uint8_t)(s)[(at) + 1] + CADRE_IMPL_RADIX * (     \
+    (uint8_t)(s)[(at) + 2] + CADRE_IMPL_RADIX * ((uint8_t)(s)[(at) + 3] + CADRE_IMPL_RADIX * ( \
+    (uint8_t)(s)[(at) + 4] + CADRE_IMPL_RADIX * ((uint8_t)(s)[(at) + 5] + CADRE_IMPL_RADIX * ( \
+    (uint8_t)(s)[(at) + 6] + CADRE_IMPL_RADIX * ((uint8_t)(s)[(at) + 7] + CADRE_IMPL_RADIX *   \
+    (rest)))))))))
+// clang-format on
 
 /* A type's fingerprint starts from this. `name` is the hash of its name for a struct, an enum, a
  * list and an opaque type; of its target for a reference or weak reference; else 0. A struct then
- * takes in each field in order, and a list mixes in its element's fingerprint. */
-CADRE_IMPL_INLINE uint64_t cadre_impl_hash_type(uint64_t name, uint32_t kind, size_t size)
+ * adds each field, and a list mixes in its element's fingerprint. */
+#define CADRE_IMPL_HASH_TYPE(name, kind, size) \
+    CADRE_IMPL_MIX(name, ((uint64_t)(size) << 8) | (uint64_t)(kind))
+
+/* One of a sum. It is mixed twice, or parts that changed places could cancel. */
+#define CADRE_IMPL_HASH_PART(index, name, rest) \
+    CADRE_IMPL_MIX(CADRE_IMPL_MIX((name) + (uint64_t)(index)*0xA0761D6478BD642FU, rest), 0)
+
+#define CADRE_IMPL_HASH_FIELD(index, name, type, offset, count) \
+    CADRE_IMPL_HASH_PART(index, name, (type) + ((uint64_t)(count) << 32) + (offset))
+
+/* `type` is 0 for a tag. Four kinds of fingerprint are in a directory: a component's; an
+ * archetype's, which is the hash of its name; its row's, which is the archetype's plus a part for
+ * each declared component (no extension, nor `deleting`); and a global's or an event's. */
+#define CADRE_IMPL_HASH_COMPONENT(archetype, name, kind, type) \
+    CADRE_IMPL_MIX(CADRE_IMPL_MIX((archetype) + (uint64_t)(kind), name), type)
+
+#define CADRE_IMPL_HASH_IN_ROW(index, component) CADRE_IMPL_HASH_PART(index, component, 0)
+
+CADRE_IMPL_INLINE uint64_t cadre_impl_hash_cell(uint64_t type, size_t alignment, bool is_event)
 {
-    return cadre_impl_mix(name, ((uint64_t)size << 8) | kind);
+    return cadre_impl_mix(type, (uint64_t)alignment << 1 | is_event);
 }
 
-CADRE_IMPL_INLINE uint64_t cadre_impl_hash_field(uint64_t hash, uint64_t name, uint64_t type,
-    size_t offset, size_t count)
+/* Two of the formulas again, for values that are no constants. */
+CADRE_IMPL_INLINE uint64_t cadre_impl_hash_name(const char *padded, size_t length)
 {
-    return cadre_impl_mix(cadre_impl_mix(hash, name), type + ((uint64_t)count << 32) + offset);
+    return CADRE_IMPL_HASH_NAME(padded, length);
 }
 
-/* `type` is 0 for a tag. Three kinds of fingerprint are in a directory: a component's; an
- * archetype's, which is the hash of its name; and its row's, which is the archetype's with that of
- * each declared component (no extension, nor `deleting`) mixed in, in order. */
 CADRE_IMPL_INLINE uint64_t cadre_impl_hash_component(uint64_t archetype, uint64_t name,
     uint32_t kind, uint64_t type)
 {
-    return cadre_impl_mix(cadre_impl_mix(archetype + kind, name), type);
+    return CADRE_IMPL_HASH_COMPONENT(archetype, name, kind, type);
 }
 
 /** @endcond */

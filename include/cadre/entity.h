@@ -72,4 +72,11 @@ CADRE_API cadre_weak cadre_make_weak(cadre_world *world, cadre_archetype archety
 /** The slot of a weak reference's entity, or 0 once it has been deleted. */
 CADRE_API uint32_t cadre_upgrade(cadre_world *world, cadre_archetype archetype, cadre_weak weak);
 
+/** @cond */
+
+/* Reports that the typed layer had no memory to call cadre_create. */
+CADRE_API void cadre_impl_fail_create(cadre_world *world, const char *text, const char *site);
+
+/** @endcond */
+
 #endif

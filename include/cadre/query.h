@@ -26,7 +26,8 @@ typedef struct cadre_query_desc {
     uint32_t filter_count CADRE_IMPL_ZERO;
 } cadre_query_desc;
 
-/** Names a cached query in one world until it is released; after that it is refused. */
+/** Names a cached query in one world until it is released there, and likewise in each clone that is
+ * made meanwhile. Anywhere else it is refused. */
 typedef struct cadre_query {
     uint32_t id; /**< 0 is null. */
     uint32_t generation;

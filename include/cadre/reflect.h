@@ -94,7 +94,10 @@ CADRE_API uint32_t cadre_named_keys(cadre_world *world, cadre_component componen
 CADRE_API cadre_weak cadre_identity(cadre_world *world, cadre_archetype archetype, uint32_t slot);
 
 /** Prints an entity on one line, as `Tank 3 {position: {x: 1, y: 0}, level: 2.5}`. Like snprintf,
- * it stores at most `size` bytes and returns the full length; 0 on an error. */
+ * it stores at most `size` bytes and returns the full length; 0 on an error.
+ *
+ * A debugger may call it while the threads are stopped inside systems. That never fails the tick:
+ * the text then holds the message of any error. */
 CADRE_API size_t cadre_print_entity(cadre_world *world, cadre_archetype archetype, uint32_t slot,
     char *text, size_t size);
 

@@ -57,7 +57,9 @@ typedef struct cadre_load_options {
 } cadre_load_options;
 
 /** Saves to the file at the UTF-8 `path`. If that fails, or the program dies meanwhile, the old
- * file stands. The bytes follow from the schema, the state and the names of keys alone. */
+ * file stands. One that the user may not write is refused, and so on POSIX systems is one whose
+ * owner could not be kept. The bytes follow from the schema, the state and the names of keys alone.
+ */
 CADRE_API cadre_status cadre_save(cadre_world *world, const char *path);
 
 /** Saves through `writer`, which is not called again once it has failed. */
@@ -108,12 +110,14 @@ typedef struct cadre_save_info {
     uint64_t checksum;
     const cadre_type *const *types; /**< Each after those that it contains. Names may repeat. */
     uint32_t type_count;
-    const uint32_t *type_bytes;    /**< What one value of each type takes; 0 if that varies. */
-    const size_t *component_bytes; /**< What a component's values take, at its handle's id - 1. */
-    const size_t *cell_bytes;      /**< What a cell's values take, at its index. */
+    const uint32_t *type_bytes; /**< What one value of each type takes; 0 if that varies. */
+    const size_t *cell_bytes;   /**< What a cell's values take, at its index. */
 } cadre_save_info;
 
 /** Good for the world's life. NULL, with no error, unless the world is read-only. */
 CADRE_API const cadre_save_info *cadre_save_describe(const cadre_world *world);
+
+/** What a component's values take in the save that the world was opened from; else 0. */
+CADRE_API size_t cadre_save_component_bytes(const cadre_world *world, cadre_component component);
 
 #endif

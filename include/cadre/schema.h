@@ -23,6 +23,13 @@ typedef struct cadre_archetype_options {
     /** Never reuse a slot until the archetype is rearranged: slot order is creation order. */
     bool append_only CADRE_IMPL_ZERO;
     const char *alias CADRE_IMPL_ZERO; /**< Former names, comma-separated, for loading saves. */
+    /** After each tick and flush the entities fill slots 1 to n: a few move, and the references to
+     * them are rewritten. A plain reference outside the world lasts until the next tick or flush.
+     */
+    bool packed CADRE_IMPL_ZERO;
+    /** With `packed`: one or two optionals or tags, comma-separated. The entities that have one of
+     * them then lie in one run. */
+    const char *group_by CADRE_IMPL_ZERO;
 } cadre_archetype_options;
 
 /** How one schema uses a global. */
@@ -87,9 +94,17 @@ CADRE_API cadre_status cadre_schema_add_global(cadre_schema *schema, const cadre
 /** Adds a queue of events of `type`, under the type's name. */
 CADRE_API cadre_status cadre_schema_add_event(cadre_schema *schema, const cadre_type *type);
 
-/** Adds a system to the end of the schedule. */
+/** Adds a system to the end of the schedule. Two different functions may have one default name,
+ * unless a save could not tell their state apart and they come from the same bundle, or from none.
+ */
 CADRE_API cadre_status cadre_schema_add_system(cadre_schema *schema, const cadre_system_desc *desc,
     const cadre_system_options *options);
+
+/** The same, for a system that is defined at `origin`, as "file:line"; NULL if that is not known.
+ * Functions with one name, file name and line are one system, as a header's is in each file that
+ * includes it. */
+CADRE_API cadre_status cadre_schema_add_system_from(cadre_schema *schema,
+    const cadre_system_desc *desc, const cadre_system_options *options, const char *origin);
 
 /** Adds an initializer. A component has at most one. */
 CADRE_API cadre_status cadre_schema_add_initializer(cadre_schema *schema,
@@ -101,5 +116,40 @@ CADRE_API cadre_status cadre_schema_add_partition(cadre_schema *schema,
 
 /** Adds a bundle, unless one of that name was added before. */
 CADRE_API cadre_status cadre_schema_add_bundle(cadre_schema *schema, const cadre_bundle *bundle);
+
+/** Takes the functions of systems, conditions, initializers and hooks from `schema`, by name, and
+ * keeps all state: for use after a shared library was reloaded. `schema` may hold only that
+ * library's part. A changed layout or list of terms, a condition that came or went, and a system
+ * that could be either of two are refused, and then nothing is rebound. Clones and snapshots of the
+ * world share its functions, so none of them may be in use during the call. */
+CADRE_API cadre_status cadre_rebind(cadre_world *world, const cadre_schema *schema);
+
+/** What a rebind can leave as it was. */
+typedef enum cadre_unbound_kind {
+    CADRE_UNBOUND_SYSTEM = 1,      /**< With the functions of its reductions. It has no place. */
+    CADRE_UNBOUND_CONDITION = 2,   /**< Its place is its system. */
+    CADRE_UNBOUND_INITIALIZER = 3, /**< Its place is its component, as "Unit.shield". */
+    CADRE_UNBOUND_HOOKS = 4        /**< Of a type, in one component, global, event or system. */
+} cadre_unbound_kind;
+
+/** Functions that a rebind does not replace. The text is good during the callback. */
+typedef struct cadre_unbound {
+    cadre_unbound_kind kind;
+    const char *name;    /**< Of the system, condition, initializer or type. */
+    const char *place;   /**< What uses it, or "". */
+    const char *message; /**< All of this, for people. */
+} cadre_unbound;
+
+/** How to rebind. */
+typedef struct cadre_rebind_options {
+    /** Hears of each function that the world would keep, before anything changes. False refuses the
+     * rebind, with CADRE_ERROR_INCOMPATIBLE. */
+    bool (*report)(void *context, const cadre_unbound *unbound) CADRE_IMPL_ZERO;
+    void *report_context CADRE_IMPL_ZERO;
+} cadre_rebind_options;
+
+/** cadre_rebind with options, which may be NULL. */
+CADRE_API cadre_status cadre_rebind_with(cadre_world *world, const cadre_schema *schema,
+    const cadre_rebind_options *options);
 
 #endif

@@ -1,9 +1,10 @@
 /** @file
  * A world's state as a whole: its hash, snapshots for rollback, clones, and finding a desync.
  *
- * State is all that a later tick can observe: slots, values, weak identities, globals, the local
- * state of systems and whether they are enabled, pending events, and change tracking. Roots, the
- * names of keys and transient values are not state. */
+ * State is all that a later call can observe: slots, values, the weak identities of present and
+ * future entities, globals, the local state of systems and whether they are enabled, pending
+ * events, and change tracking. Roots, the names of keys, transient values and observers are not
+ * state. */
 #ifndef CADRE_SNAPSHOT_H
 #define CADRE_SNAPSHOT_H
 
@@ -24,15 +25,16 @@ CADRE_API cadre_snapshot *cadre_snapshot_create(cadre_world *world);
 CADRE_API cadre_status cadre_snapshot_take(cadre_world *world, cadre_snapshot *snapshot);
 
 /** Gives the world the snapshot's state, whole or not at all, copying as little as taking does.
- * The snapshot may come from any world with the same declarations in the same order. No
- * initializer runs and no change is reported; owned values are copied and dropped. */
+ * The snapshot may come from any world with the same declarations in the same order, observers
+ * aside. No initializer runs, and only observers hear of a change; owned values are copied and
+ * dropped. */
 CADRE_API cadre_status cadre_snapshot_restore(cadre_world *world, cadre_snapshot *snapshot);
 
 /** Drops the snapshot's values and frees it. NULL is accepted. */
 CADRE_API void cadre_snapshot_destroy(cadre_snapshot *snapshot);
 
-/** A new, independent world with this one's schema, state, key names and upkeep; or NULL, with
- * the error in `world`. With a NULL `desc` it runs as `world` does. */
+/** A new, independent world with this one's schema, state, key names, upkeep and query handles; or
+ * NULL, with the error in `world`. With a NULL `desc` it runs as `world` does. */
 CADRE_API cadre_world *cadre_world_clone(cadre_world *world, const cadre_world_desc *desc);
 
 /** Where two worlds first differ. The names are good while both worlds live. */
@@ -47,8 +49,8 @@ typedef struct cadre_desync {
     char message[1024]; /**< All of this and both values, for people. */
 } cadre_desync;
 
-/** Finds the first difference: by archetype, slot and component, and then outside entities. The
- * worlds' archetypes are matched by name, and must have the same components. */
+/** Finds the first difference: by archetype, slot and component, then outside entities, and last in
+ * free slots. The worlds' archetypes are matched by name, and must have the same components. */
 CADRE_API cadre_status cadre_compare(cadre_world *world, cadre_world *other, cadre_desync *desync);
 
 #endif

@@ -58,6 +58,7 @@ typedef struct cadre_term {
 } cadre_term;
 
 struct cadre_impl_directory;
+struct cadre_run;
 
 /** One call's share of a system's work. It and all that it points to are good during the call.
  *
@@ -71,7 +72,11 @@ typedef struct cadre_chunk {
     void *const *args; /**< One for each term. */
     void *context;     /**< cadre_system_desc::context. */
     bool *verdict;     /**< Where a run condition stores its answer; NULL in a system. */
-    const struct cadre_impl_directory *directory; /**< For the typed layer. */
+    const struct cadre_impl_directory *directory; /**< For the typed layer, as are the next two. */
+    /** Under CADRE_IMPL_TAKES_RUNS, where `rows` is NULL: the rows are the slots of these runs,
+     * from number `impl_skipped` of the first one on. */
+    const struct cadre_run *impl_runs;
+    uint32_t impl_skipped;
 } cadre_chunk;
 
 /** A system, or a run condition: one without an archetype that writes only its local state. */
@@ -83,6 +88,14 @@ typedef struct cadre_system_desc {
     void (*run)(const cadre_chunk *chunk) CADRE_IMPL_ZERO;
     void *context CADRE_IMPL_ZERO;
 } cadre_system_desc;
+
+/** @cond */
+
+/* The `context` of a typed system, which needs none. No object has this address. It says that `run`
+ * takes many runs in one call, and cannot tell where a call ends. */
+#define CADRE_IMPL_TAKES_RUNS ((void *)(UINTPTR_MAX - 60))
+
+/** @endcond */
 
 /** How one schema uses a system. */
 typedef struct cadre_system_options {
@@ -104,6 +117,11 @@ typedef struct cadre_system_options {
     bool transient CADRE_IMPL_ZERO; /**< Local state is left out of hashes, snapshots and saves. */
     bool skips_events CADRE_IMPL_ZERO; /**< While it is disabled, events do not wait for it. */
     const char *alias CADRE_IMPL_ZERO; /**< Former names, comma-separated, for loading saves. */
+    /** When its condition says no, the events that it would have seen do not wait for it. */
+    bool condition_skips_events CADRE_IMPL_ZERO;
+    /** It writes only its local state and transient globals, and nothing of it is state: the hash,
+     * snapshots and saves are those of a world without it, though it reads changes and events. */
+    bool observer CADRE_IMPL_ZERO;
 } cadre_system_options;
 
 #endif

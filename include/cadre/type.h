@@ -67,7 +67,8 @@ typedef struct cadre_reader {
  *
  * A struct or an opaque type may have `drop` and `copy`; they then stand for the whole value,
  * fields included. Only an opaque type has the other hooks. Hooks may run on any of the world's
- * threads, and during a tick they touch only their own value. */
+ * threads, and during a tick they touch only their own value. Each component, global, event and
+ * local state has the hooks of the description that first declared it. */
 struct cadre_type {
     const char *name CADRE_IMPL_ZERO;
     cadre_type_kind kind CADRE_IMPL_ZERO;

@@ -3,7 +3,8 @@
  *
  * One thread uses a world at a time, and never from inside its systems. A hook or an initializer
  * that runs outside a tick may read the world, but not change it. A call that fails changes
- * nothing, and leaves its message in cadre_last_error. */
+ * nothing, and leaves its message in cadre_last_error. A child that is forked between calls may go
+ * on using a world. */
 #ifndef CADRE_WORLD_H
 #define CADRE_WORLD_H
 
@@ -19,9 +20,10 @@ typedef struct cadre_jobs {
     void *context CADRE_IMPL_ZERO;
 } cadre_jobs;
 
-/** How a world runs. None of it affects a result. */
+/** How a world runs. Only `quarantine` affects a result. */
 typedef struct cadre_world_desc {
-    /** Threads that share a tick, the calling one included. 0 is the machine's cores. */
+    /** Threads that share a tick, the calling one included. 0 is the process's cores, within a
+     * container's CPU quota. */
     uint32_t threads CADRE_IMPL_ZERO;
     /** Uses the threads even for work that has proved too small to gain from them. */
     bool always_parallel CADRE_IMPL_ZERO;
@@ -30,6 +32,11 @@ typedef struct cadre_world_desc {
     /** Hears each error once per cause, on the thread that uses the world. By default: stderr. */
     void (*log)(void *context, const cadre_error *error) CADRE_IMPL_ZERO;
     void *log_context CADRE_IMPL_ZERO;
+    /** For development: a freed slot is not reused until this many later flushes have freed others
+     * of its archetype, so that a stale reference is an error and not another entity. This changes
+     * slot numbers, and so the order of visits and the hash. It does not apply to a packed
+     * archetype. */
+    uint32_t quarantine CADRE_IMPL_ZERO;
 } cadre_world_desc;
 
 /** Makes a world and lets the schema's bundles populate it. `desc` may be NULL. On failure it
@@ -44,6 +51,16 @@ CADRE_API void cadre_world_destroy(cadre_world *world);
  * the first one in schedule order is returned. */
 CADRE_API cadre_status cadre_tick(cadre_world *world);
 
+/** Ends a tick that a system left by longjmp, or by an exception that the typed layer did not
+ * catch; until then the world refuses every call. The system keeps what it had done, and its
+ * commands and events apply. Other threads may go on with the systems that do not wait for it,
+ * until this returns; the rest do not run. Returns what the tick would have, or CADRE_OK if none
+ * was cut short. Never call it from a system.
+ *
+ * The next tick, flush or cadre_world_destroy does this first, if the function that began the tick
+ * calls it. */
+CADRE_API cadre_status cadre_recover(cadre_world *world);
+
 /** Checks the references that were written in place, applies the deletion rules, and frees each
  * deleting entity that has no finalizer and no holder. */
 CADRE_API cadre_status cadre_flush(cadre_world *world);
@@ -53,12 +70,6 @@ CADRE_API const cadre_error *cadre_last_error(const cadre_world *world);
 
 /** Checks all of the world's invariants, in time proportional to its size. */
 CADRE_API cadre_status cadre_validate(cadre_world *world);
-
-/** Takes the functions of systems, initializers and hooks from `schema`, by name, and keeps all
- * state: for use after a shared library was reloaded. `schema` may hold only that library's part.
- * A changed layout or list of terms is refused, and then nothing is rebound. Clones and snapshots
- * of the world share its functions, so none of them may be in use during the call. */
-CADRE_API cadre_status cadre_rebind(cadre_world *world, const cadre_schema *schema);
 
 /** The archetype of that name, or null with an error. */
 CADRE_API cadre_archetype cadre_resolve_archetype(cadre_world *world, const char *name,
@@ -70,7 +81,8 @@ CADRE_API cadre_component cadre_resolve_component(cadre_world *world, const char
     const cadre_component_desc *declared, const char *site);
 
 /** The global of that type, or NULL with an error. The pointer is good for the world's life;
- * references written through it are checked at the next tick or flush. */
+ * references written through it are checked at the next tick or flush. From then on every snapshot
+ * and restore copies this global, since the host may have written to it. */
 CADRE_API void *cadre_get_global(cadre_world *world, const cadre_type *type, const char *site);
 
 /** Moves an event into its queue; it is dropped if the call fails. */

@@ -112,13 +112,13 @@ static bool gather_sparse(const gather_job *job, cdr_workers *workers)
     return done == count;
 }
 
-/* A new column of `capacity` slots with the bytes of each row of `column` in its new slot, or NULL.
+/* A new column of `rows` slots with the bytes of each row of `column` in its new slot, or NULL.
  * The two then share what the values own, so only one of them may drop it. Stamps are left to
  * cdr_table_replaced. */
 static cdr_column *gather_column(const cdr_column *column, const cdr_permutation *permutation,
-    uint32_t capacity, cdr_workers *workers)
+    uint32_t rows, cdr_workers *workers)
 {
-    gather_job job = {column, cdr_column_create(&column->shape, capacity), permutation};
+    gather_job job = {column, cdr_column_create(&column->shape, rows), permutation};
     if (!job.to || (!column->shape.required && cdr_column_next(column, 1) == CDR_NONE))
         return job.to;
     if (!column->sparse) {
@@ -135,7 +135,7 @@ typedef struct move_stage {
     CDR_ARRAY(cdr_column *) columns; /* the live set, then those of each component in turn */
     uint64_t *holes;
     cdr_identities identities;
-    uint32_t capacity;
+    uint32_t rows, capacity;
     bool new_epoch; /* `identities` replace the table's */
 } move_stage;
 
@@ -157,7 +157,7 @@ static bool move_stage_columns(move_stage *stage, const cdr_table *table,
         return false;
     CDR_ASSERT(stage->columns.items);
 
-    cdr_column *const live = cdr_column_create(&table->live->shape, stage->capacity);
+    cdr_column *const live = cdr_column_create(&table->live->shape, stage->rows);
     if (!live)
         return false;
     stage->columns.items[stage->columns.count++] = live;
@@ -167,7 +167,7 @@ static bool move_stage_columns(move_stage *stage, const cdr_table *table,
         const cdr_component *const component = &table->components[i];
         for (uint32_t key = 0; key < component->columns.count; key++) {
             cdr_column *const column =
-                gather_column(component->columns.items[key], permutation, stage->capacity, workers);
+                gather_column(component->columns.items[key], permutation, stage->rows, workers);
             if (!column)
                 return false;
             stage->columns.items[stage->columns.count++] = column;
@@ -290,15 +290,16 @@ cadre_status cdr_permutation_apply(const cdr_permutation *permutation, const cdr
     cdr_store *store, cdr_refs *refs, cdr_workers *workers, cadre_error *error)
 {
     cdr_table *const table = &store->tables[order->archetype];
-    move_stage stage = {.capacity = table->capacity, .new_epoch = permutation->moves};
+    move_stage stage = {.rows = table->rows, .new_epoch = permutation->moves};
     /* Only compaction gives memory back. Even if nobody moves, the generations past its new end are
      * lost, which takes a new epoch. */
     if (order->desc.kind == CADRE_ORDER_SLOT) {
-        stage.capacity = (uint32_t)cdr_round_up(permutation->new_end, CDR_BLOCK_SLOTS);
-        stage.new_epoch = permutation->new_end != permutation->old_end;
+        stage.rows = (uint32_t)cdr_round_up(permutation->new_end, table->step);
+        stage.new_epoch |= permutation->new_end != permutation->old_end;
     }
-    if (!stage.new_epoch && stage.capacity == table->capacity)
+    if (!stage.new_epoch && stage.rows == table->rows)
         return CADRE_OK;
+    stage.capacity = (uint32_t)cdr_round_up(stage.rows, CDR_BLOCK_SLOTS);
 
     cadre_status status = move_prepare(&stage, table, permutation, workers, error);
     /* Only now do the host's pointers expire. No row may stay open across the move. */

@@ -15,8 +15,8 @@ static cadre_status order_refuse(const cdr_model *model, const cdr_component_mod
 static cadre_status order_add_source(cdr_order *order, const cdr_model *model,
     cadre_component handle, uint32_t key, cadre_error *error)
 {
-    const uint32_t index = handle.id - 1;
-    if (index >= model->component_count || model->components[index].role > CDR_ROLE_DELETING)
+    const uint32_t index = cdr_visible_component_index(model, handle.id);
+    if (index == CDR_NONE)
         return CDR_FAIL(error, CADRE_ERROR_ARGUMENT, "the order's component is %s",
             handle.id == 0 ? "null" : "not of this world");
     const cdr_component_model *const component = &model->components[index];

@@ -3,6 +3,7 @@
 #include "arrange/permutation.h"
 
 #include "arrange/graph.h"
+#include "arrange/groups.h"
 #include "arrange/spatial.h"
 #include "refs/hierarchy.h"
 
@@ -161,6 +162,23 @@ static cadre_status permutation_fill(cdr_permutation *permutation, const cdr_ord
     }
 }
 
+/* Splits the order into the groups of `group_by`, and keeps it within each. `new_slots`, which
+ * serves meanwhile, is left zero. */
+static void permutation_regroup(const cdr_permutation *permutation, const cdr_table *table)
+{
+    uint32_t next = 1;
+    for (uint32_t group = 0; group < cdr_group_count(table); group++) {
+        const cdr_group members = cdr_group_at(table, group);
+        for (uint32_t i = 1; i < permutation->new_end; i++) {
+            const uint32_t slot = permutation->old_slots[i];
+            if (cdr_group_members(&members, slot / 64) & cdr_bit(slot))
+                permutation->new_slots[next++] = slot;
+        }
+    }
+    memcpy(permutation->old_slots + 1, permutation->new_slots + 1, (next - 1) * sizeof(uint32_t));
+    memset(permutation->new_slots, 0, permutation->old_end * sizeof(uint32_t));
+}
+
 cadre_status cdr_permutation_find(cdr_permutation *permutation, const cdr_order *order,
     const cdr_store *store, cdr_workers *workers, cadre_error *error)
 {
@@ -174,6 +192,8 @@ cadre_status cdr_permutation_find(cdr_permutation *permutation, const cdr_order 
         cdr_permutation_free(permutation, &store->allocator);
         return status;
     }
+    if (table->model->group_count != 0)
+        permutation_regroup(permutation, table);
     uint32_t moved = 0;
     for (uint32_t slot = 1; slot < new_end; slot++) {
         new_slots[old_slots[slot]] = slot;

@@ -5,7 +5,7 @@ cdr_ranking cdr_ranking_of(const cdr_order *order, const cdr_store *store)
 {
     cdr_ranking ranking = {.order = order, .column = cdr_order_column(order, store, 0)};
     if (order->source_count != 0)
-        ranking.fallback = cdr_order_component(order, store, 0)->fallback;
+        ranking.fallback = cdr_order_component(order, store, 0)->model->fallback;
     if (order->desc.kind == CADRE_ORDER_REF || order->desc.kind == CADRE_ORDER_PARENT)
         ranking.link = cdr_order_link(order, store->model);
     return ranking;

@@ -4,6 +4,7 @@
 
 #include "arrange/permutation.h"
 #include "arrange/scatter.h"
+#include "store/shedding.h"
 
 typedef struct upkeep_rule {
     cdr_order order;
@@ -84,6 +85,18 @@ void cdr_upkeep_listen(cdr_upkeep *upkeep, uint32_t archetype, cadre_move_listen
     upkeep->entries[archetype].context = context;
 }
 
+bool cdr_upkeep_listens(const cdr_upkeep *upkeep, uint32_t archetype)
+{
+    return upkeep && upkeep->entries[archetype].listener;
+}
+
+void cdr_upkeep_tell(const cdr_upkeep *upkeep, uint32_t archetype, const uint32_t *new_slots,
+    uint32_t count)
+{
+    if (cdr_upkeep_listens(upkeep, archetype))
+        upkeep->entries[archetype].listener(upkeep->entries[archetype].context, new_slots, count);
+}
+
 static uint32_t upkeep_leader(const cdr_upkeep *upkeep, uint32_t archetype)
 {
     const upkeep_rule *const rule = &upkeep->entries[archetype].rule;
@@ -99,6 +112,9 @@ cadre_status cdr_upkeep_start(cdr_upkeep *upkeep, const cdr_model *model, const 
     if (kind == CADRE_ORDER_RANK || kind == CADRE_ORDER_COMPARISON || kind == CADRE_ORDER_LIST)
         return CDR_FAIL(error, CADRE_ERROR_ARGUMENT,
             "a list or a callback is not part of the world; keep the key in a component");
+    if (model->archetypes[order->archetype].group_count != 0 && kind != CADRE_ORDER_SLOT)
+        return CDR_FAIL(error, CADRE_ERROR_ARGUMENT,
+            "group_by would undo that order; cadre_sort sorts within each group");
     const uint32_t leader =
         kind == CADRE_ORDER_REF ? cdr_order_link(order, model)->target : CDR_NONE;
     for (uint32_t above = leader; above != CDR_NONE; above = upkeep_leader(upkeep, above))
@@ -125,11 +141,11 @@ static cadre_status upkeep_apply(const upkeep_parts *parts, const cdr_order *ord
 {
     CDR_TRY(cdr_permutation_apply(permutation, order, parts->store, parts->refs, parts->workers,
         error));
-    if (!parts->upkeep || !permutation->moves)
-        return CADRE_OK;
-    const upkeep_entry *const entry = &parts->upkeep->entries[order->archetype];
-    if (entry->listener)
-        entry->listener(entry->context, permutation->new_slots, permutation->old_end);
+    /* Not before: a failure must leave the host's pointers good. */
+    cdr_table_shed(&parts->store->tables[order->archetype]);
+    if (permutation->moves)
+        cdr_upkeep_tell(parts->upkeep, order->archetype, permutation->new_slots,
+            permutation->old_end);
     return CADRE_OK;
 }
 
@@ -175,6 +191,7 @@ static bool upkeep_still_idle(const upkeep_rule *rule, const cdr_store *store)
         cdr_order_component(order, store, 0)->table->live->presence.latest);
     for (uint32_t i = 0; i < order->source_count; i++) {
         const cdr_column *const column = cdr_order_column(order, store, i);
+        latest = CDR_MAX(latest, cdr_order_component(order, store, i)->lost_at);
         if (column)
             latest = CDR_MAX(latest, column->writes.latest);
     }

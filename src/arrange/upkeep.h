@@ -22,6 +22,11 @@ void cdr_upkeep_destroy(cdr_upkeep *upkeep);
 void cdr_upkeep_listen(cdr_upkeep *upkeep, uint32_t archetype, cadre_move_listener *listener,
     void *context);
 
+/* Whether the archetype has a listener, and telling it. `upkeep` may be NULL. */
+bool cdr_upkeep_listens(const cdr_upkeep *upkeep, uint32_t archetype);
+void cdr_upkeep_tell(const cdr_upkeep *upkeep, uint32_t archetype, const uint32_t *new_slots,
+    uint32_t count);
+
 /* Replaces the rule of the order's archetype, unless it is refused. */
 cadre_status cdr_upkeep_start(cdr_upkeep *upkeep, const cdr_model *model, const cdr_order *order,
     double threshold, cadre_error *error);

@@ -6,16 +6,21 @@
 
 #if defined(__GNUC__) || defined(__clang__)
 
+/* 32-bit x86 aligns a uint64_t to 4 bytes, which is too little for one access. So whoever holds
+ * the value aligns it to 8, and this type tells the compiler, which would else call libatomic. */
+typedef uint64_t cdr_aligned64 __attribute__((aligned(8)));
+
 /* Relaxed. */
 static inline uint64_t cdr_atomic_load64(const uint64_t *value)
 {
-    return __atomic_load_n(value, __ATOMIC_RELAXED);
+    CDR_ASSERT((uintptr_t)value % sizeof *value == 0);
+    return __atomic_load_n((const cdr_aligned64 *)value, __ATOMIC_RELAXED);
 }
 
 /* Relaxed. */
 static inline void cdr_atomic_store64(uint64_t *value, uint64_t next) /* NOLINT(*non-const*) */
 {
-    __atomic_store_n(value, next, __ATOMIC_RELAXED);
+    __atomic_store_n((cdr_aligned64 *)value, next, __ATOMIC_RELAXED);
 }
 
 /* Acquires. */

@@ -67,6 +67,18 @@ static inline uint64_t cdr_bits_range(uint32_t word, uint32_t first, uint32_t en
     return word == end >> 6 ? from & (cdr_bit(end) - 1) : from;
 }
 
+/* Stores `first` plus the position of each set bit, and returns how many there are. Their number
+ * cannot be predicted, so it writes eight at a time: `indexes` has room for 64. */
+CDR_INLINE uint32_t cdr_bits_list(uint64_t word, uint32_t first, uint32_t *indexes)
+{
+    const uint32_t count = cdr_count_bits(word);
+    for (; word != 0; indexes += 8) {
+        for (uint32_t i = 0; i < 8; i++, word &= word - 1)
+            indexes[i] = first + cdr_lowest_bit(word | cdr_bit(63));
+    }
+    return count;
+}
+
 /* Sets the bits from `first` up to `end`. */
 void cdr_bits_fill(uint64_t *words, uint32_t first, uint32_t end);
 

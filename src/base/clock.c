@@ -4,7 +4,7 @@
 
 #include "base/clock.h"
 
-#define CLOCK_SECOND UINT64_C(1000000000)
+#define CDR_SECOND UINT64_C(1000000000)
 
 #ifdef _WIN32
 
@@ -21,7 +21,7 @@ uint64_t cdr_nanoseconds(void)
     QueryPerformanceFrequency(&frequency);
     const uint64_t count = (uint64_t)counter.QuadPart;
     const uint64_t rate = (uint64_t)frequency.QuadPart;
-    return count / rate * CLOCK_SECOND + count % rate * CLOCK_SECOND / rate;
+    return count / rate * CDR_SECOND + count % rate * CDR_SECOND / rate;
 }
 
 #else
@@ -32,7 +32,7 @@ uint64_t cdr_nanoseconds(void)
 {
     struct timespec now = {0};
     (void)clock_gettime(CLOCK_MONOTONIC, &now);
-    return (uint64_t)now.tv_sec * CLOCK_SECOND + (uint64_t)now.tv_nsec;
+    return (uint64_t)now.tv_sec * CDR_SECOND + (uint64_t)now.tv_nsec;
 }
 
 #endif

@@ -26,7 +26,11 @@ cadre_status cdr_file_status(const cdr_file *file, cadre_error *error)
     if (file->failure == CDR_OS_NO_MEMORY)
         return CDR_NO_MEMORY(error, "opening a file");
     cdr_error_set(error, CADRE_ERROR_IO, "cannot %s '%.700s': ", file->verb, file->path);
-    cdr_os_explain(file->failure, error);
+    if (file->failure == CDR_OS_FOREIGN_OWNER)
+        cdr_error_append(error, "this user cannot give its owner and group to the file that would "
+                                "replace it; remove it first, or use another path");
+    else
+        cdr_os_explain(file->failure, error);
     return CADRE_ERROR_IO;
 }
 

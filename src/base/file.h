@@ -1,7 +1,8 @@
 /* Files, by UTF-8 path on every platform. Errors name the path and the system's cause.
  *
  * A file that is written replaces the old one whole or not at all: the bytes go to a temporary file
- * beside it, which is synced and renamed. A device or a pipe is written directly. */
+ * beside it, which is synced and renamed. On POSIX systems that has the old one's owner and
+ * permissions. A device, a pipe or an open descriptor such as /dev/stdout is written directly. */
 #ifndef CDR_FILE_H
 #define CDR_FILE_H
 

@@ -12,12 +12,23 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#ifdef __linux__
+#include <sys/xattr.h>
+#endif
 
 #define POSIX_PATH_SIZE 4096
 #define POSIX_LINK_LIMIT 40
+
+#ifdef __EMSCRIPTEN__
+#define POSIX_EFFECTIVE_USER 0 /* it has one user, and aborts on the flag */
+#else
+#define POSIX_EFFECTIVE_USER AT_EACCESS
+#endif
 
 static cdr_os_code posix_open(cdr_os_file *file, const char *path, int flags, mode_t mode)
 {
@@ -44,12 +55,33 @@ static size_t posix_directory_length(const char *path)
     return slash ? (size_t)(slash - path) + 1 : 0;
 }
 
-/* Follows symbolic links, so that the rename replaces the file and not a link to it. */
+/* The descriptor that a path such as /dev/fd/1 or /proc/self/fd/1 stands for, or -1. */
+static int file_named_descriptor(const char *path)
+{
+    const size_t directory = posix_directory_length(path);
+    const bool in_proc =
+        strncmp(path, "/proc/", 6) == 0 && !memcmp(path + directory - 4, "/fd/", 4);
+    if (!in_proc && strncmp(path, "/dev/fd/", 8) != 0)
+        return -1;
+    char *end = NULL;
+    const long number = strtol(path + directory, &end, 10);
+    struct stat named;
+    struct stat own;
+    if (*end != '\0' || number < 0 || number >= INT_MAX || stat(path, &named) != 0 ||
+        fstat((int)number, &own) != 0)
+        return -1;
+    /* Under /proc, the number may be another process's. */
+    const bool same = named.st_ino == own.st_ino && named.st_dev == own.st_dev;
+    return same || !in_proc ? (int)number : -1;
+}
+
+/* Follows symbolic links, so that the rename replaces the file and not a link to it. It stops at
+ * the name of a descriptor. */
 static cdr_os_code posix_follow(char *path, char *scratch)
 {
     for (int hops = 0; hops < POSIX_LINK_LIMIT; hops++) {
         const ssize_t length = readlink(path, scratch, POSIX_PATH_SIZE);
-        if (length <= 0)
+        if (length <= 0 || file_named_descriptor(path) >= 0)
             return 0;
         const size_t kept = scratch[0] == '/' ? 0 : posix_directory_length(path);
         if (kept + (size_t)length >= POSIX_PATH_SIZE)
@@ -75,19 +107,69 @@ static cdr_os_code posix_open_temporary(cdr_os_file *file, mode_t mode)
     return code;
 }
 
-cdr_os_code cdr_os_create(cdr_os_file *file, const char *path)
+/* Opening its name again would start at the file's beginning, over what has been written. */
+static cdr_os_code posix_share(cdr_os_file *file, int descriptor)
 {
-    struct stat old;
-    const bool exists = stat(path, &old) == 0;
-    if (exists && !S_ISREG(old.st_mode))
-        return posix_open(file, path, O_WRONLY, 0);
-    /* A rename would replace even a file that is protected, which Windows refuses too. */
-    if (exists && (old.st_mode & 0222) == 0)
+    file->descriptor = fcntl(descriptor, F_DUPFD_CLOEXEC, 0);
+    file->open = file->descriptor >= 0;
+    return file->open ? 0 : (cdr_os_code)errno;
+}
+
+/* A rename asks only for the right to write the folder. */
+static cdr_os_code posix_check_writable(const char *path, const struct stat *old)
+{
+    /* Even root leaves a read-only file alone, as on Windows. */
+    if ((old->st_mode & 0222) == 0)
         return EACCES;
+    /* Other failures are of the question itself, which some sandboxes do not know. */
+    if (faccessat(AT_FDCWD, path, W_OK, POSIX_EFFECTIVE_USER) != 0 &&
+        (errno == EACCES || errno == EROFS))
+        return (cdr_os_code)errno;
+    return 0;
+}
+
+/* Without its access list, a file's group would get the rights of everyone on the list. */
+static cdr_os_code posix_keep_access_list(const cdr_os_file *file)
+{
+#ifdef __linux__
+    static const char name[] = "system.posix_acl_access";
+    char list[4096];
+    const ssize_t size = getxattr(file->target, name, list, sizeof list);
+    if (size > 0)
+        return fsetxattr(file->descriptor, name, list, (size_t)size, 0) ? (cdr_os_code)errno : 0;
+    if (size < 0 && errno == ERANGE)
+        return E2BIG;
+    (void)fremovexattr(file->descriptor, name); /* one that the folder gave it */
+#else
+    (void)file;
+#endif
+    return 0;
+}
+
+static cdr_os_code posix_keep_access(const cdr_os_file *file, const struct stat *old)
+{
+    struct stat fresh;
+    if (fstat(file->descriptor, &fresh) != 0)
+        return (cdr_os_code)errno;
+    mode_t mode = old->st_mode & 07777;
+    if ((fresh.st_uid != old->st_uid || fresh.st_gid != old->st_gid) &&
+        fchown(file->descriptor, old->st_uid, old->st_gid) != 0) {
+        if (fresh.st_uid != old->st_uid)
+            return CDR_OS_FOREIGN_OWNER;
+        /* Users do own files of groups that they are not in. The group that takes its place gets
+         * the rights that it had, which were everyone's. */
+        mode = (mode_t)((mode & ~02070U) | (mode & 07U) << 3);
+    }
+    const cdr_os_code code = posix_keep_access_list(file);
+    (void)fchmod(file->descriptor, mode); /* where modes exist at all */
+    return code;
+}
+
+static cdr_os_code posix_set_target(cdr_os_file *file, const char *path)
+{
     const size_t length = strlen(path);
     if (length >= POSIX_PATH_SIZE)
         return ENAMETOOLONG;
-
     file->target_size = POSIX_PATH_SIZE;
     file->temporary_size = POSIX_PATH_SIZE + CDR_OS_NAME_SIZE;
     file->target = cdr_allocate(file->allocator, file->target_size, CDR_ALIGNMENT);
@@ -95,14 +177,32 @@ cdr_os_code cdr_os_create(cdr_os_file *file, const char *path)
     if (!file->target || !file->temporary)
         return CDR_OS_NO_MEMORY;
     memcpy(file->target, path, length + 1);
+    return posix_follow(file->target, file->temporary);
+}
 
-    const mode_t mode = exists ? old.st_mode & 0777 : 0666;
-    cdr_os_code code = posix_follow(file->target, file->temporary);
+cdr_os_code cdr_os_create(cdr_os_file *file, const char *path)
+{
+    struct stat old;
+    const bool exists = stat(path, &old) == 0;
+    /* A pipe is opened again, which also leaves behind a descriptor's O_NONBLOCK. */
+    if (exists && !S_ISREG(old.st_mode) && !S_ISSOCK(old.st_mode))
+        return posix_open(file, path, O_WRONLY, 0);
+    cdr_os_code code = posix_set_target(file, path);
+    if (code != 0)
+        return code;
+    if (!exists)
+        return posix_open_temporary(file, 0666);
+    const int descriptor = file_named_descriptor(file->target);
+    if (descriptor >= 0)
+        return posix_share(file, descriptor);
+    if (S_ISSOCK(old.st_mode))
+        return ENXIO;
+
+    code = posix_check_writable(path, &old);
+    /* Nobody else may open it before it has its owner and group. */
     if (code == 0)
-        code = posix_open_temporary(file, mode);
-    if (code == 0 && exists)
-        (void)fchmod(file->descriptor, mode); /* undoes the umask, where modes exist at all */
-    return code;
+        code = posix_open_temporary(file, 0600);
+    return code == 0 ? posix_keep_access(file, &old) : code;
 }
 
 cdr_os_code cdr_os_read(cdr_os_file *file, void *bytes, size_t size, size_t *moved)

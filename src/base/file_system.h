@@ -8,6 +8,7 @@
 /* The system's error number; 0 for success. */
 typedef uint32_t cdr_os_code;
 #define CDR_OS_NO_MEMORY UINT32_MAX
+#define CDR_OS_FOREIGN_OWNER (UINT32_MAX - 1) /* a new file cannot have the old one's owner */
 
 /* How many names are tried for a temporary file, and the most characters in one. */
 #define CDR_OS_ATTEMPTS 1000

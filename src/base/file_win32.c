@@ -9,6 +9,8 @@
 #include <stdio.h>
 #include <windows.h>
 
+#define WIN32_LONGEST_PAUSE 512 /* milliseconds; with the shorter ones before it, a second */
+
 static cdr_os_code win32_set_target(cdr_os_file *file, const char *path)
 {
     const int length = MultiByteToWideChar(CP_UTF8, MB_ERR_INVALID_CHARS, path, -1, NULL, 0);
@@ -43,16 +45,16 @@ cdr_os_code cdr_os_open(cdr_os_file *file, const char *path, uint64_t *size)
     return code;
 }
 
-/* Opens the target itself if it is a device or a pipe. */
-static bool win32_open_device(cdr_os_file *file)
+/* Leaves the target open if it is a device or a pipe. Fails only if the user may not write it,
+ * since a rename asks only for the right to delete it. */
+static cdr_os_code win32_try_target(cdr_os_file *file)
 {
-    if (win32_open(file, file->target, GENERIC_WRITE, OPEN_EXISTING) != 0)
-        return false;
-    if (GetFileType(file->handle) != FILE_TYPE_DISK)
-        return true;
-    CloseHandle(file->handle);
-    file->open = false;
-    return false;
+    const cdr_os_code code = win32_open(file, file->target, GENERIC_WRITE, OPEN_EXISTING);
+    if (code == 0 && GetFileType(file->handle) == FILE_TYPE_DISK) {
+        CloseHandle(file->handle);
+        file->open = false;
+    }
+    return code == ERROR_ACCESS_DENIED ? code : 0;
 }
 
 static cdr_os_code win32_open_temporary(cdr_os_file *file)
@@ -80,8 +82,10 @@ static cdr_os_code win32_open_temporary(cdr_os_file *file)
 
 cdr_os_code cdr_os_create(cdr_os_file *file, const char *path)
 {
-    const cdr_os_code code = win32_set_target(file, path);
-    if (code != 0 || win32_open_device(file))
+    cdr_os_code code = win32_set_target(file, path);
+    if (code == 0)
+        code = win32_try_target(file);
+    if (code != 0 || file->open)
         return code;
     file->temporary_size = file->target_size + CDR_OS_NAME_SIZE * sizeof(wchar_t);
     file->temporary = cdr_allocate(file->allocator, file->temporary_size, CDR_ALIGNMENT);
@@ -106,6 +110,24 @@ cdr_os_code cdr_os_write(cdr_os_file *file, const void *bytes, size_t size, size
     return count ? 0 : ERROR_WRITE_FAULT;
 }
 
+/* Windows cannot replace a file that is open, and virus scanners and indexers open each new one
+ * for a moment. */
+static cdr_os_code win32_rename(const cdr_os_file *file)
+{
+    for (DWORD pause = 1;; pause *= 2) {
+        if (MoveFileExW(file->temporary, file->target,
+                MOVEFILE_REPLACE_EXISTING | MOVEFILE_WRITE_THROUGH))
+            return 0;
+        const DWORD code = GetLastError();
+        if (code != ERROR_ACCESS_DENIED && code != ERROR_SHARING_VIOLATION)
+            return code;
+        /* The target was found writable, so "access denied" would mislead. */
+        if (pause > WIN32_LONGEST_PAUSE)
+            return ERROR_SHARING_VIOLATION;
+        Sleep(pause);
+    }
+}
+
 cdr_os_code cdr_os_commit(cdr_os_file *file)
 {
     if (file->pending && !FlushFileBuffers(file->handle))
@@ -113,11 +135,9 @@ cdr_os_code cdr_os_commit(cdr_os_file *file)
     file->open = false;
     if (!CloseHandle(file->handle))
         return GetLastError();
-    if (file->pending && !MoveFileExW(file->temporary, file->target,
-                             MOVEFILE_REPLACE_EXISTING | MOVEFILE_WRITE_THROUGH))
-        return GetLastError();
-    file->pending = false;
-    return 0;
+    const cdr_os_code code = file->pending ? win32_rename(file) : 0;
+    file->pending = code != 0;
+    return code;
 }
 
 void cdr_os_close(cdr_os_file *file)

@@ -105,7 +105,7 @@ uint64_t cdr_bits_lookup_portable(const uint64_t *bits, const uint32_t *indexes,
 cdr_kernels cdr_kernels_portable(void)
 {
     return (cdr_kernels){"portable", portable_newer, portable_combine, portable_compare,
-        portable_rank, portable_census, portable_expand, cdr_bits_lookup_portable};
+        portable_rank, portable_census, portable_expand, cdr_bits_lookup_portable, false};
 }
 
 cdr_kernels cdr_kernels_best(void)

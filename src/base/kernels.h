@@ -47,6 +47,7 @@ typedef struct cdr_kernels {
     /* Stores `base` plus the index of each of the block's `count` set bits, ascending. */
     void (*expand)(const uint64_t *block, uint32_t count, uint32_t base, uint32_t *indexes);
     cdr_bits_lookup *lookup;
+    bool avx2; /* for vector code that belongs to other layers */
 } cdr_kernels;
 
 cdr_kernels cdr_kernels_portable(void);

@@ -3,9 +3,10 @@
 
 #ifdef CDR_KERNELS_AVX2
 
+#include "base/avx2.h"
 #include "base/kernels_table.h"
 
-#include <immintrin.h>
+#include <string.h>
 
 #if defined(__GNUC__) || defined(__clang__)
 #include <cpuid.h>
@@ -51,17 +52,6 @@ bool cdr_kernels_have_avx2(void)
     return (avx2_cpuid(1).c & popcnt_osxsave_avx) == popcnt_osxsave_avx &&
            (avx2_saved_state() & xmm_ymm) == xmm_ymm && (avx2_cpuid(7).b & bmi_avx2) == bmi_avx2;
 }
-
-/* Marks a function that may be called only if cdr_kernels_have_avx2. */
-#if defined(__GNUC__) || defined(__clang__)
-#define CDR_AVX2 __attribute__((target("avx2,bmi,popcnt")))
-#else
-#define CDR_AVX2
-#endif
-
-/* Macros, because MinGW misaligns the stack for vectors that are passed by value. */
-#define CDR_AVX2_LOAD(words) _mm256_loadu_si256((const __m256i *)(const void *)(words))
-#define CDR_AVX2_STORE(words, value) _mm256_storeu_si256((__m256i *)(void *)(words), value)
 
 CDR_AVX2 static uint32_t avx2_newer(const uint64_t *stamps, uint64_t since)
 {
@@ -175,25 +165,46 @@ CDR_AVX2 static void avx2_expand(const uint64_t *block, uint32_t count, uint32_t
     }
 }
 
-/* With fewer rows than this, eight gathers cost more than a loop. */
-#define AVX2_MIN_GATHERED 24
+/* With fewer rows than this, looking up all 64 costs more than a loop. */
+#define AVX2_MIN_LOOKED_UP 24
 
+/* The half words that hold the bits of two indexes, in the even and the odd lanes. */
+CDR_AVX2 static inline __m256i avx2_fetch_pair(const uint64_t *bits, const uint32_t *indexes)
+{
+    uint64_t pair;
+    int32_t even, odd;
+    memcpy(&pair, indexes, sizeof pair);
+    memcpy(&even, (const char *)bits + (size_t)((uint32_t)pair >> 5) * 4, 4);
+    memcpy(&odd, (const char *)bits + (pair >> 37) * 4, 4);
+    return _mm256_blend_epi32(_mm256_set1_epi32(even), _mm256_set1_epi32(odd), 0xAA);
+}
+
+/* It broadcasts and blends, which took half the time of the gather instruction on Zen 5. */
 CDR_AVX2 static uint64_t avx2_lookup(const uint64_t *bits, const uint32_t *indexes, uint64_t rows)
 {
-    if (cdr_count_bits(rows) < AVX2_MIN_GATHERED)
+    if (cdr_count_bits(rows) < AVX2_MIN_LOOKED_UP)
         return cdr_bits_lookup_strided(bits, indexes, sizeof *indexes, rows);
-    const __m256i to_sign = _mm256_setr_epi32(31, 30, 29, 28, 27, 26, 25, 24);
+    uint32_t chosen[64]; /* the others as 0 */
+    if (rows != UINT64_MAX) {
+        const __m256i to_sign = _mm256_setr_epi32(31, 30, 29, 28, 27, 26, 25, 24);
+        for (uint32_t row = 0; row < 64; row += 8) {
+            const __m256i signs =
+                _mm256_sllv_epi32(_mm256_set1_epi32((int)((rows >> row) & 0xFF)), to_sign);
+            CDR_AVX2_STORE(chosen + row,
+                _mm256_and_si256(CDR_AVX2_LOAD(indexes + row), _mm256_srai_epi32(signs, 31)));
+        }
+        indexes = chosen;
+    }
     const __m256i low_five = _mm256_set1_epi32(31);
     uint64_t hits = 0;
     for (uint32_t row = 0; row < 64; row += 8) {
-        const __m256i chosen =
-            _mm256_srai_epi32(_mm256_sllv_epi32(_mm256_set1_epi32((int)((rows >> row) & 0xFF)),
-                                  to_sign),
-                31);
-        const __m256i index = _mm256_and_si256(CDR_AVX2_LOAD(indexes + row), chosen);
-        const __m256i words =
-            _mm256_i32gather_epi32((const int *)(const void *)bits, _mm256_srli_epi32(index, 5), 4);
-        const __m256i signs = _mm256_sllv_epi32(words, _mm256_andnot_si256(index, low_five));
+        const uint32_t *const eight = indexes + row;
+        const __m256i low = _mm256_blend_epi32(avx2_fetch_pair(bits, eight),
+            avx2_fetch_pair(bits, eight + 2), 0x0C);
+        const __m256i high = _mm256_blend_epi32(avx2_fetch_pair(bits, eight + 4),
+            avx2_fetch_pair(bits, eight + 6), 0xC0);
+        const __m256i signs = _mm256_sllv_epi32(_mm256_blend_epi32(low, high, 0xF0),
+            _mm256_andnot_si256(CDR_AVX2_LOAD(eight), low_five));
         hits |= (uint64_t)_mm256_movemask_ps(_mm256_castsi256_ps(signs)) << row;
     }
     return hits & rows;
@@ -202,7 +213,7 @@ CDR_AVX2 static uint64_t avx2_lookup(const uint64_t *bits, const uint32_t *index
 cdr_kernels cdr_kernels_avx2(void)
 {
     return (cdr_kernels){"AVX2", avx2_newer, avx2_combine, avx2_compare, avx2_rank, avx2_census,
-        avx2_expand, avx2_lookup};
+        avx2_expand, avx2_lookup, true};
 }
 
 #endif

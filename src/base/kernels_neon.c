@@ -134,7 +134,7 @@ static void neon_expand(const uint64_t *block, uint32_t count, uint32_t base, ui
 cdr_kernels cdr_kernels_neon(void)
 {
     return (cdr_kernels){"NEON", neon_newer, neon_combine, neon_compare, neon_rank, neon_census,
-        neon_expand, cdr_bits_lookup_portable};
+        neon_expand, cdr_bits_lookup_portable, false};
 }
 
 #endif

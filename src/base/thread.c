@@ -11,9 +11,9 @@
 static void spin_pause(void)
 {
     for (int i = 0; i < SPIN_PAUSES; i++) {
-#if defined(__GNUC__) && (defined(__x86_64__) || defined(__i386__))
+#if (defined(__GNUC__) || defined(__clang__)) && (defined(__x86_64__) || defined(__i386__))
         __builtin_ia32_pause();
-#elif defined(__GNUC__) && defined(__aarch64__)
+#elif defined(__aarch64__)
         __asm__ __volatile__("isb");
 #elif defined(_M_X64) || defined(_M_IX86)
         _mm_pause();

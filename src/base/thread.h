@@ -50,12 +50,13 @@ void cdr_condition_destroy(cdr_condition *condition);
 void cdr_condition_wait(cdr_condition *condition, cdr_mutex *mutex);
 void cdr_condition_signal(cdr_condition *condition);
 
-/* Calls `thread->run` on a new thread. Returns 0, or the system's error number. */
+/* Calls `thread->run` on a new thread, which takes none of the signals that are sent to the
+ * process. Returns 0, or the system's error number. */
 int cdr_thread_start(cdr_thread *thread);
 void cdr_thread_join(cdr_thread *thread);
 
-/* How many threads this process can run at once; at least 1. */
-uint32_t cdr_core_count(void);
+/* Differs between a process and the child that it forks. */
+uint64_t cdr_process_id(void);
 
 /* Takes a mutex, trying for a moment before it sleeps: sections are far shorter than a sleep. */
 void cdr_mutex_lock(cdr_mutex *mutex);

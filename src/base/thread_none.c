@@ -3,6 +3,8 @@
 
 #ifdef CDR_THREADS_NONE
 
+#include "base/cores.h"
+
 #include <errno.h>
 
 cadre_status cdr_mutex_create(cdr_mutex *mutex, cadre_error *error)
@@ -67,9 +69,14 @@ void cdr_thread_join(cdr_thread *thread)
     (void)thread;
 }
 
-uint32_t cdr_core_count(void)
+uint64_t cdr_process_id(void)
 {
-    return 1;
+    return 0;
+}
+
+cdr_cores cdr_cores_find(void)
+{
+    return (cdr_cores){.count = 1, .inherited = 1};
 }
 
 #endif

@@ -1,13 +1,13 @@
 /* Threads on POSIX systems. */
-#if defined(__linux__) && !defined(_GNU_SOURCE)
-#define _GNU_SOURCE /* NOLINT(*reserved*,cert-dcl*): for the affinity mask */
+#if (defined(__linux__) || defined(__EMSCRIPTEN__)) && !defined(_GNU_SOURCE)
+#define _GNU_SOURCE /* NOLINT(*reserved*,cert-dcl*): for signal masks */
 #endif
 
 #include "base/thread.h"
 
 #ifdef CDR_THREADS_POSIX
 
-#include <sched.h>
+#include <signal.h>
 #include <unistd.h>
 
 /* A system may run on any thread, and some C libraries give new ones as little as 128 KiB. */
@@ -76,6 +76,23 @@ static void *thread_posix_main(void *argument)
     return NULL;
 }
 
+/* A thread is born with its maker's signal mask, so there is no moment at which it takes one. */
+static int thread_posix_create(cdr_thread *thread, const pthread_attr_t *attributes)
+{
+    /* Crash handlers, debuggers and profilers need these on the thread that caused them. */
+    static const int own_signals[] = {
+        SIGABRT, SIGBUS, SIGFPE, SIGILL, SIGPROF, SIGSEGV, SIGSYS, SIGTRAP, SIGVTALRM};
+    sigset_t blocked;
+    sigset_t before;
+    sigfillset(&blocked);
+    for (size_t i = 0; i < sizeof own_signals / sizeof *own_signals; i++)
+        sigdelset(&blocked, own_signals[i]);
+    pthread_sigmask(SIG_BLOCK, &blocked, &before);
+    const int code = pthread_create(&thread->os, attributes, thread_posix_main, thread);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    return code;
+}
+
 int cdr_thread_start(cdr_thread *thread)
 {
     pthread_attr_t attributes;
@@ -86,7 +103,7 @@ int cdr_thread_start(cdr_thread *thread)
     if (pthread_attr_getstacksize(&attributes, &stack) == 0 && stack < THREAD_LEAST_STACK)
         code = pthread_attr_setstacksize(&attributes, THREAD_LEAST_STACK);
     if (code == 0)
-        code = pthread_create(&thread->os, &attributes, thread_posix_main, thread);
+        code = thread_posix_create(thread, &attributes);
     pthread_attr_destroy(&attributes);
     thread->made = code == 0;
     return code;
@@ -98,15 +115,9 @@ void cdr_thread_join(cdr_thread *thread)
         pthread_join(thread->os, NULL);
 }
 
-uint32_t cdr_core_count(void)
+uint64_t cdr_process_id(void)
 {
-#if defined(__linux__) && defined(CPU_COUNT)
-    cpu_set_t allowed;
-    if (sched_getaffinity(0, sizeof allowed, &allowed) == 0)
-        return (uint32_t)CPU_COUNT(&allowed);
-#endif
-    const long online = sysconf(_SC_NPROCESSORS_ONLN);
-    return online > 0 ? (uint32_t)online : 1;
+    return (uint64_t)getpid();
 }
 
 #endif

@@ -3,8 +3,6 @@
 
 #ifdef CDR_THREADS_WIN32
 
-#include "base/bits.h"
-
 #ifndef WIN32_LEAN_AND_MEAN
 #define WIN32_LEAN_AND_MEAN
 #endif
@@ -86,14 +84,9 @@ void cdr_thread_join(cdr_thread *thread)
     CloseHandle(thread->os);
 }
 
-uint32_t cdr_core_count(void)
+uint64_t cdr_process_id(void)
 {
-    DWORD_PTR allowed = 0;
-    DWORD_PTR all = 0;
-    if (GetProcessAffinityMask(GetCurrentProcess(), &allowed, &all) && allowed != 0)
-        return cdr_count_bits(allowed);
-    const DWORD active = GetActiveProcessorCount(ALL_PROCESSOR_GROUPS);
-    return active > 0 ? active : 1;
+    return GetCurrentProcessId();
 }
 
 #endif

@@ -2,6 +2,8 @@
 #include "base/workers.h"
 
 #include "base/atomic.h"
+#include "base/cores.h"
+#include "base/float_mode.h"
 #include "base/memory.h"
 #include "base/thread.h"
 
@@ -19,12 +21,17 @@ struct cdr_workers {
     const cadre_allocator *allocator;
     cadre_jobs jobs;
     cdr_helper *helpers;
-    uint32_t helper_count, cores;
+    uint32_t helper_count;
+    uint32_t present; /* the helpers that can come: all, unless a thread could not start */
+    uint32_t cores;   /* how many of the world's threads can run at once */
+    cdr_cores machine;
+    uint64_t process; /* the one that has the threads */
 
     cdr_mutex lock; /* guards all that follows, and each helper's `out` */
     cdr_condition invited, deserted;
     void (*help)(void *context, uint32_t lane);
     void *context;
+    cdr_float_mode float_mode; /* of the calling thread */
     uint32_t invitations;
     uint32_t helping;  /* inside `help` */
     uint32_t coming;   /* spinning, woken or enqueued: each will look for an invitation */
@@ -42,7 +49,9 @@ static void workers_serve(cdr_workers *workers, uint32_t lane)
         workers->invitations--;
         workers->helping++;
         cdr_mutex_unlock(&workers->lock);
+        const cdr_float_mode own = cdr_float_mode_swap(workers->float_mode);
         workers->help(workers->context, lane);
+        (void)cdr_float_mode_swap(own);
         cdr_mutex_lock(&workers->lock);
         if (--workers->helping == 0) {
             cdr_atomic_add32(&workers->exits, 1);
@@ -76,6 +85,9 @@ static void workers_thread(void *argument)
 {
     const cdr_helper *const helper = argument;
     cdr_workers *const workers = helper->workers;
+    /* A host that left room for the whole world has chosen its place. */
+    if (workers->cores > workers->machine.inherited)
+        cdr_cores_spread(&workers->machine, helper->lane);
     cdr_mutex_lock(&workers->lock);
     for (workers_serve(workers, helper->lane); !workers->stopping;
          workers_serve(workers, helper->lane))
@@ -132,17 +144,57 @@ static void workers_enqueue(cdr_workers *workers)
     }
 }
 
+/* Makes anew all that helpers share, and starts their threads. */
+static cadre_status workers_start(cdr_workers *workers, cadre_error *error)
+{
+    *workers = (cdr_workers){.allocator = workers->allocator,
+        .jobs = workers->jobs,
+        .helpers = workers->helpers,
+        .helper_count = workers->helper_count,
+        .cores = workers->cores,
+        .machine = workers->machine,
+        .process = cdr_process_id()};
+    CDR_TRY(cdr_mutex_create(&workers->lock, error));
+    CDR_TRY(cdr_condition_create(&workers->invited, error));
+    CDR_TRY(cdr_condition_create(&workers->deserted, error));
+    for (uint32_t i = 0; i < workers->helper_count; i++) {
+        cdr_helper *const helper = &workers->helpers[i];
+        *helper = (cdr_helper){.workers = workers,
+            .lane = i + 1,
+            .thread = {.run = workers_thread, .argument = helper}};
+        const int code = workers->jobs.enqueue ? 0 : cdr_thread_start(&helper->thread);
+        if (code != 0)
+            return CDR_FAIL(error, CADRE_ERROR_THREAD,
+                "cannot start thread %u of %u: system error %d", (unsigned)i + 2,
+                (unsigned)workers->helper_count + 1, code);
+        workers->present++;
+    }
+    return CADRE_OK;
+}
+
+/* A forked child has none of the threads, and they may have left the lock held and a condition
+ * waited on: it must not use or even destroy those. The host's jobs had all finished. */
+static bool workers_were_forked(const cdr_workers *workers)
+{
+    return workers->helper_count > 0 && !workers->jobs.enqueue &&
+           workers->process != cdr_process_id();
+}
+
 void cdr_workers_begin(cdr_workers *workers, void (*help)(void *context, uint32_t lane),
     void *context)
 {
+    /* Failure costs only time: the calling thread does whatever no helper takes. */
+    if (CDR_UNLIKELY(workers_were_forked(workers)))
+        (void)workers_start(workers, NULL);
     /* No helper reads these before an invitation, which takes the lock. */
+    workers->float_mode = cdr_float_mode_get();
     workers->help = help;
     workers->context = context;
 }
 
 void cdr_workers_invite(cdr_workers *workers, uint32_t lane, uint32_t count)
 {
-    count = CDR_MIN(count, workers->helper_count);
+    count = CDR_MIN(count, workers->present);
     if (count == 0)
         return;
     cdr_mutex_lock(&workers->lock);
@@ -158,7 +210,7 @@ void cdr_workers_invite(cdr_workers *workers, uint32_t lane, uint32_t count)
 
 void cdr_workers_end(cdr_workers *workers)
 {
-    if (workers->helper_count == 0)
+    if (workers->present == 0)
         return;
     cdr_mutex_lock(&workers->lock);
     workers->invitations = 0;
@@ -205,27 +257,24 @@ void cdr_workers_for(cdr_workers *workers, uint32_t count,
     cdr_workers_end(workers);
 }
 
-static cadre_status workers_start(cdr_workers *workers, uint32_t count, cadre_error *error)
+static uint32_t workers_choose_count(uint32_t wanted, const cdr_cores *machine)
 {
-    CDR_TRY(cdr_mutex_create(&workers->lock, error));
-    CDR_TRY(cdr_condition_create(&workers->invited, error));
-    CDR_TRY(cdr_condition_create(&workers->deserted, error));
+#ifdef CDR_THREADS_NONE
+    wanted = 1;
+#endif
+    if (wanted != 0)
+        return wanted;
+    const uint32_t quota = cdr_cores_quota();
+    return CDR_MIN(CDR_MIN(machine->count, quota), CADRE_MAX_THREADS);
+}
+
+static cadre_status workers_hire(cdr_workers *workers, uint32_t count, cadre_error *error)
+{
     workers->helpers = CDR_NEW(workers->allocator, cdr_helper, count);
     if (!workers->helpers)
         return CDR_NO_MEMORY(error, "starting threads");
     workers->helper_count = count;
-    for (uint32_t i = 0; i < count; i++) {
-        cdr_helper *const helper = &workers->helpers[i];
-        *helper = (cdr_helper){.workers = workers,
-            .lane = i + 1,
-            .thread = {.run = workers_thread, .argument = helper}};
-        const int code = workers->jobs.enqueue ? 0 : cdr_thread_start(&helper->thread);
-        if (code != 0)
-            return CDR_FAIL(error, CADRE_ERROR_THREAD,
-                "cannot start thread %u of %u: system error %d", (unsigned)i + 2,
-                (unsigned)count + 1, code);
-    }
-    return CADRE_OK;
+    return workers_start(workers, error);
 }
 
 cadre_status cdr_workers_create(const cadre_allocator *allocator, const cadre_world_desc *desc,
@@ -237,20 +286,15 @@ cadre_status cdr_workers_create(const cadre_allocator *allocator, const cadre_wo
             CADRE_MAX_THREADS, (unsigned)desc->threads);
     if (!desc->jobs.enqueue != !desc->jobs.finish)
         return CDR_FAIL(error, CADRE_ERROR_ARGUMENT, "a job system needs both enqueue and finish");
-#ifdef CDR_THREADS_NONE
-    const uint32_t cores = 1;
-    const uint32_t count = 1;
-#else
-    const uint32_t cores = desc->threads == 1 ? 1 : cdr_core_count();
-    const uint32_t count = desc->threads ? desc->threads : CDR_MIN(cores, CADRE_MAX_THREADS);
-#endif
     cdr_workers *const made = CDR_NEW(allocator, cdr_workers, 1);
     if (!made)
         return CDR_NO_MEMORY(error, "starting threads");
     made->allocator = allocator;
     made->jobs = desc->jobs;
-    made->cores = CDR_MIN(cores, count);
-    const cadre_status status = count > 1 ? workers_start(made, count - 1, error) : CADRE_OK;
+    made->machine = desc->threads == 1 ? (cdr_cores){.count = 1} : cdr_cores_find();
+    const uint32_t count = workers_choose_count(desc->threads, &made->machine);
+    made->cores = CDR_MIN(made->machine.count, count);
+    const cadre_status status = count > 1 ? workers_hire(made, count - 1, error) : CADRE_OK;
     if (status == CADRE_OK)
         *workers = made;
     else
@@ -258,20 +302,26 @@ cadre_status cdr_workers_create(const cadre_allocator *allocator, const cadre_wo
     return status;
 }
 
-void cdr_workers_destroy(cdr_workers *workers)
+static void workers_stop(cdr_workers *workers)
 {
-    if (!workers)
-        return;
-    if (workers->helper_count > 0) {
+    if (workers->present > 0) {
         cdr_mutex_lock(&workers->lock);
         workers->stopping = true;
-        workers_wake(workers, workers->helper_count);
+        workers_wake(workers, workers->present);
     }
-    for (uint32_t i = 0; i < workers->helper_count; i++)
+    for (uint32_t i = 0; i < workers->present; i++)
         cdr_thread_join(&workers->helpers[i].thread);
     cdr_condition_destroy(&workers->deserted);
     cdr_condition_destroy(&workers->invited);
     cdr_mutex_destroy(&workers->lock);
+}
+
+void cdr_workers_destroy(cdr_workers *workers)
+{
+    if (!workers)
+        return;
+    if (!workers_were_forked(workers))
+        workers_stop(workers);
     CDR_DELETE(workers->allocator, workers->helpers, workers->helper_count);
     CDR_DELETE(workers->allocator, workers, 1);
 }

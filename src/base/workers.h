@@ -23,7 +23,10 @@ uint32_t cdr_workers_cores(const cdr_workers *workers);
  * below cdr_workers_count that no other thread is using. Lane 0 is the calling thread.
  *
  * A helper may come late or never, or run inside the invitation. So `help` returns when it finds
- * nothing to do and never waits, and the calling thread must be able to do all the work. */
+ * nothing to do and never waits, and the calling thread must be able to do all the work.
+ *
+ * Helpers compute in the floating-point mode that the calling thread has now. In a forked child,
+ * the first shift starts new threads. */
 void cdr_workers_begin(cdr_workers *workers, void (*help)(void *context, uint32_t lane),
     void *context);
 

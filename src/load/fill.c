@@ -77,6 +77,13 @@ static cadre_status fill_one_by_one(cdr_decoder *decoder, const cdr_fit *fit, cd
     return CADRE_OK;
 }
 
+/* The default of an isotope, which is plain bytes; NULL where that is zero. A zero default is not
+ * copied, since its type may have a drop hook and no copy hook. */
+static const void *fill_computed_default(const cdr_component *component)
+{
+    return component->model->initializer ? component->model->fallback : NULL;
+}
+
 static cadre_status fill_saved(fill_job *job, const cdr_component *component, cdr_column *column,
     const cdr_image_column *saved)
 {
@@ -88,7 +95,7 @@ static cadre_status fill_saved(fill_job *job, const cdr_component *component, cd
         if (!progress)
             return CDR_NO_MEMORY(decoder.error, "loading");
         return cdr_decode_rows(&decoder, fit, column->head.values, &saved->rows,
-            component->fallback, &progress->stop);
+            fill_computed_default(component), &progress->stop);
     }
     /* An optional value is dropped with the store once it is present, so one that owns something
      * becomes present only as it is made. */
@@ -125,6 +132,7 @@ static cadre_status fill_defaults(fill_job *job, const cdr_component *component,
     if (job->live.count == (saved ? saved->rows.count : 0))
         return CADRE_OK;
     const cdr_type *const type = component->model->type;
+    const void *const shared = fill_computed_default(component);
     const cdr_slot_set rows = fill_missing_rows(job, saved);
     fill_progress *const progress = rows.bytes ? fill_begin(job, component, column, rows) : NULL;
     if (!progress)
@@ -132,9 +140,8 @@ static cadre_status fill_defaults(fill_job *job, const cdr_component *component,
     for (cdr_set_walk walk = cdr_set_start(&rows); cdr_set_next(&walk);) {
         memset(cdr_column_at(column, walk.first), 0, (size_t)walk.count * type->desc.size);
         for (uint32_t slot = walk.first; slot - walk.first < walk.count; slot++) {
-            if (component->fallback)
-                CDR_TRY(cdr_value_copy(type, cdr_column_at(column, slot), component->fallback,
-                    &job->loader->store->allocator, job->loader->error));
+            if (shared)
+                memcpy(cdr_column_at(column, slot), shared, type->desc.size);
             else if (component->model->initializer)
                 cdr_component_initialize(component, slot, cdr_column_at(column, slot));
             progress->stop = slot + 1;

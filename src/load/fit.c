@@ -23,7 +23,7 @@ static cadre_status fit_find_type(cdr_mapper *mapper, const char *name, const cd
     *found = NULL;
     for (uint32_t i = 0; !*found && i < held.count; i++)
         *found = strcmp(held.items[i]->desc.name, name) == 0 ? held.items[i] : NULL;
-    CDR_ARRAY_FREE(allocator, &held);
+    cdr_type_list_free(&held, allocator);
     return whole ? CADRE_OK : CDR_NO_MEMORY(mapper->error, "loading");
 }
 

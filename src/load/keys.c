@@ -51,7 +51,7 @@ static bool keys_is_free(const keys_job *job, uint32_t key)
 {
     const cdr_image_component *const saved = job->saved;
     const cdr_column *const column = cdr_isotope_find(job->component, key);
-    return !cdr_key_name_of(job->component, key) && !(column && column->pins != 0) &&
+    return !cdr_key_name_of(job->component, key) && !(column && column->reserved) &&
            keys_find(saved->columns, saved->column_count, key, keys_saved_at) == CDR_NONE;
 }
 

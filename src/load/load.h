@@ -62,6 +62,10 @@ static inline const cdr_image_table *cdr_load_table_source(const cdr_loader *loa
 /* Fills in the sources, and reports the differences. */
 cadre_status cdr_load_map(cdr_loader *loader);
 
+/* The part of that which corrects a solved pairing of the systems' flags, where a default name may
+ * have been another system's in the save. */
+cadre_status cdr_load_map_namesakes(cdr_loader *loader, cdr_pairing *flags);
+
 /* The part of that which finds the columns of an isotope, and names its keys. */
 cadre_status cdr_load_map_keys(cdr_loader *loader, uint32_t index);
 

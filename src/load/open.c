@@ -26,10 +26,9 @@ typedef struct open_weight {
 typedef struct open_job {
     cdr_image *image;
     cdr_model_builder *builder;
-    open_weight *weights;    /* by the image's types */
-    uint64_t for_columns;    /* what is left for dense columns; the rest are held sparse */
-    uint64_t for_model;      /* what is left for links and defaults; beyond it a save is refused */
-    size_t *component_bytes; /* for cadre_save_info */
+    open_weight *weights; /* by the image's types */
+    uint64_t for_columns; /* what is left for dense columns; the rest are held sparse */
+    uint64_t for_model;   /* what is left for links and defaults; beyond it a save is refused */
 } open_job;
 
 #define OPEN_CORRUPT(job, ...) CDR_FAIL((job)->builder->error, CADRE_ERROR_CORRUPT, __VA_ARGS__)
@@ -143,11 +142,11 @@ static cadre_status open_component(open_job *job, cdr_archetype_model *archetype
     cdr_model_place(model, archetype, &desc, role);
     model->components[index].saved_dense = !was_sparse;
     for (uint32_t i = 0; i < saved->column_count; i++)
-        job->component_bytes[index] += saved->columns[i].values.size;
+        model->components[index].saved_bytes += saved->columns[i].values.size;
     return CADRE_OK;
 }
 
-static cadre_status open_archetypes(open_job *job, cadre_save_info *info)
+static cadre_status open_archetypes(open_job *job)
 {
     const cdr_image *const image = job->image;
     cdr_model_builder *const builder = job->builder;
@@ -155,10 +154,6 @@ static cadre_status open_archetypes(open_job *job, cadre_save_info *info)
     for (uint32_t i = 0; i < image->table_count; i++)
         components += image->tables[i].component_count;
     CDR_TRY(cdr_model_make_room(builder, image->table_count, components));
-    info->component_bytes = job->component_bytes =
-        CDR_ARENA_NEW(builder->arena, size_t, components);
-    if (!job->component_bytes)
-        return CDR_MODEL_NO_MEMORY(builder);
 
     for (uint32_t i = 0; i < image->table_count; i++) {
         const cdr_image_table *const table = &image->tables[i];
@@ -175,15 +170,14 @@ static cadre_status open_archetypes(open_job *job, cadre_save_info *info)
     return cdr_model_link(builder);
 }
 
-/* The queue of a cursor "EVENT@SYSTEM", or CDR_NONE. */
-static uint32_t open_find_queue(const cdr_image *image, const char *cursor)
+static bool open_index_queues(const cdr_image *image, cdr_arena *arena, cdr_name_index *queues)
 {
-    const cdr_name event = {cursor, strcspn(cursor, "@")};
     for (uint32_t i = 0; i < image->cell_count; i++) {
-        if (image->cells[i].kind == CDR_CELL_EVENTS && cdr_name_is(event, image->cells[i].name))
-            return i;
+        if (image->cells[i].kind == CDR_CELL_EVENTS &&
+            !cdr_name_index_add(queues, arena, 0, cdr_name_of(image->cells[i].name), i))
+            return false;
     }
-    return CDR_NONE;
+    return true;
 }
 
 /* The library reads its own cells without looking at their types. */
@@ -203,14 +197,17 @@ static cadre_status open_cells(open_job *job, cadre_save_info *info)
     const cdr_image *const image = job->image;
     cdr_model *const model = job->builder->model;
     size_t *const bytes = CDR_ARENA_NEW(job->builder->arena, size_t, image->cell_count);
-    if (!bytes)
+    cdr_name_index queues = {0};
+    if (!bytes || !open_index_queues(image, job->builder->arena, &queues))
         return CDR_MODEL_NO_MEMORY(job->builder);
     info->cell_bytes = bytes;
     for (uint32_t i = 0; i < image->cell_count; i++) {
         const cdr_image_cell *const saved = &image->cells[i];
         cdr_cell_model cell = {.kind = saved->kind, .name = saved->name, .type = saved->type};
+        /* A cursor is called "EVENT@SYSTEM". */
         if (cell.kind == CDR_CELL_CURSOR)
-            cell.queue = open_find_queue(image, cell.name);
+            cell.queue =
+                cdr_name_index_find(&queues, 0, (cdr_name){cell.name, strcspn(cell.name, "@")});
         if (!open_cell_is_possible(model, &cell))
             return OPEN_CORRUPT(job, "the %s '%.200s' is out of place, or has an impossible type",
                 cdr_cell_kind_name(cell.kind), cell.name);
@@ -242,7 +239,7 @@ static cadre_status open_build(cdr_model_builder *builder, const void *context)
         .version = image->version, .size = image->size, .checksum = image->checksum};
     builder->model->save = info;
     CDR_TRY(open_types(&job, info));
-    CDR_TRY(open_archetypes(&job, info));
+    CDR_TRY(open_archetypes(&job));
     return open_cells(&job, info);
 }
 

@@ -50,9 +50,14 @@ cadre_status cdr_mapper_report(cdr_mapper *mapper, cadre_difference_kind kind, c
 cadre_status cdr_pairing_create(cdr_mapper *mapper, uint32_t wanted_count, uint32_t saved_count,
     cdr_pairing *pairing)
 {
-    *pairing = (cdr_pairing){CDR_ARENA_NEW(mapper->arena, cdr_pair, wanted_count),
-        CDR_ARENA_NEW(mapper->arena, cdr_pair, saved_count), wanted_count, saved_count};
-    return pairing->wanted && pairing->saved ? CADRE_OK : CDR_NO_MEMORY(mapper->error, "loading");
+    *pairing = (cdr_pairing){.wanted = CDR_ARENA_NEW(mapper->arena, cdr_pair, wanted_count),
+        .saved = CDR_ARENA_NEW(mapper->arena, cdr_pair, saved_count),
+        .wanted_count = wanted_count,
+        .saved_count = saved_count};
+    if (!pairing->wanted || !pairing->saved ||
+        !cdr_name_index_reserve(&pairing->saved_names, mapper->arena, saved_count))
+        return CDR_NO_MEMORY(mapper->error, "loading");
+    return CADRE_OK;
 }
 
 static void pairing_join(cdr_pairing *pairing, uint32_t wanted, uint32_t saved)
@@ -61,15 +66,9 @@ static void pairing_join(cdr_pairing *pairing, uint32_t wanted, uint32_t saved)
     pairing->saved[saved].partner = wanted;
 }
 
-/* The search starts at `hint`, where an unchanged schema has the name. */
-static uint32_t pairing_find(const cdr_pairing *pairing, cdr_name name, uint32_t hint)
+uint32_t cdr_pairing_find(const cdr_pairing *pairing, cdr_name name)
 {
-    for (uint32_t i = 0; i < pairing->saved_count; i++) {
-        const uint32_t at = (uint32_t)(((uint64_t)hint + i) % pairing->saved_count);
-        if (pairing->saved[at].name && cdr_name_is(name, pairing->saved[at].name))
-            return at;
-    }
-    return CDR_NONE;
+    return cdr_name_index_find(&pairing->saved_names, 0, name);
 }
 
 /* Gives `wanted` a partner by alias. Returns the namesake that lost that partner, or CDR_NONE. */
@@ -77,7 +76,7 @@ static uint32_t pairing_use_alias(cdr_pairing *pairing, uint32_t wanted)
 {
     const char *rest = pairing->wanted[wanted].alias;
     for (cdr_name former; cdr_names_next(&rest, &former);) {
-        const uint32_t saved = pairing_find(pairing, former, 0);
+        const uint32_t saved = cdr_pairing_find(pairing, former);
         if (saved == CDR_NONE)
             continue;
         const uint32_t rival = pairing->saved[saved].partner;
@@ -95,12 +94,15 @@ static uint32_t pairing_use_alias(cdr_pairing *pairing, uint32_t wanted)
 
 void cdr_pairing_solve(cdr_pairing *pairing)
 {
-    for (uint32_t i = 0; i < pairing->saved_count; i++)
+    for (uint32_t i = 0; i < pairing->saved_count; i++) {
         pairing->saved[i].partner = CDR_NONE;
+        if (pairing->saved[i].name) /* room has been made */
+            (void)cdr_name_index_add(&pairing->saved_names, NULL, 0,
+                cdr_name_of(pairing->saved[i].name), i);
+    }
     for (uint32_t i = 0; i < pairing->wanted_count; i++) {
         const char *const name = pairing->wanted[i].name;
-        const uint32_t saved =
-            name ? pairing_find(pairing, (cdr_name){name, strlen(name)}, i) : CDR_NONE;
+        const uint32_t saved = name ? cdr_pairing_find(pairing, cdr_name_of(name)) : CDR_NONE;
         pairing->wanted[i].partner = CDR_NONE;
         if (saved != CDR_NONE && pairing->saved[saved].partner == CDR_NONE)
             pairing_join(pairing, i, saved);

@@ -17,6 +17,7 @@ typedef struct cdr_pair {
 typedef struct cdr_pairing {
     cdr_pair *wanted, *saved;
     uint32_t wanted_count, saved_count;
+    cdr_name_index saved_names; /* filled when it is solved */
 } cdr_pairing;
 
 /* Zeroed but for its first four members, it is ready. */
@@ -54,6 +55,9 @@ cadre_status cdr_pairing_create(cdr_mapper *mapper, uint32_t wanted_count, uint3
 /* Finds the partners. A name that the save lacks takes a former name of its own even from a
  * namesake, which must be the newer of the two. */
 void cdr_pairing_solve(cdr_pairing *pairing);
+
+/* After that: the saved one with this name, or CDR_NONE. */
+uint32_t cdr_pairing_find(const cdr_pairing *pairing, cdr_name name);
 
 /* Reports what was added, removed and renamed under the path. `noun` is as "field". */
 cadre_status cdr_pairing_report(cdr_mapper *mapper, const cdr_pairing *pairing, const char *noun);

@@ -11,10 +11,9 @@ static const cdr_system_model *former_owner(const cdr_model *model, uint32_t sys
 {
     if (system < model->system_count)
         return &model->systems[system];
-    const cdr_system_model *owner = model->systems;
-    while (owner->condition != system)
-        owner++;
-    return owner;
+    const char *const owner = model->systems[system].options->name;
+    return &model->systems[model->cells[cdr_model_find_cell(model, CDR_CELL_DISABLED, owner, NULL)]
+                               .system];
 }
 
 /* `name` is `replaced` bytes, then perhaps more, then the name of the system's owner. Gives it with
@@ -53,10 +52,7 @@ static const char *former_hidden_name(cdr_loader *loader, const cdr_component_mo
 /* The tracker that a queue of removed entities belongs to. */
 static const cdr_tracker_model *map_tracker_of(const cdr_model *model, uint32_t cell)
 {
-    const cdr_tracker_model *tracker = model->trackers;
-    while (tracker->removed_weak != cell && tracker->removed_values != cell)
-        tracker++;
-    return tracker;
+    return &model->trackers[model->cells[cell].tracker];
 }
 
 static const char *former_removed_queue(cdr_loader *loader, uint32_t cell)
@@ -142,7 +138,7 @@ static cadre_status map_pair_components(cdr_loader *loader, const cdr_archetype_
         cdr_pair *const pair = &pairing.wanted[i];
         if (!hidden && i < archetype->user_count)
             *pair = (cdr_pair){.name = models[i].desc.name, .alias = models[i].desc.alias};
-        if (hidden && i > archetype->user_count) {
+        if (hidden && i > archetype->user_count && i < archetype->state_count) {
             pair->name = former_hidden_name(loader, &models[i]);
             if (!pair->name)
                 return CDR_NO_MEMORY(loader->error, "loading");
@@ -271,6 +267,8 @@ static cadre_status map_cells(cdr_loader *loader, cdr_cell_kind kind)
     for (uint32_t i = 0; i < pairing.saved_count; i++)
         pairing.saved[i].name = image->cells[i].kind == kind ? image->cells[i].name : NULL;
     cdr_pairing_solve(&pairing);
+    if (kind == CDR_CELL_DISABLED)
+        CDR_TRY(cdr_load_map_namesakes(loader, &pairing));
     for (uint32_t i = 0; i < pairing.wanted_count; i++) {
         cdr_pair *const wanted = &pairing.wanted[i];
         if (!wanted->name)

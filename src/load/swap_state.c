@@ -3,6 +3,7 @@
 #include "load/swap_state.h"
 
 #include "store/component.h"
+#include "store/observers.h"
 
 /* All that the swap needs to allocate. */
 typedef struct swap_room {
@@ -24,10 +25,11 @@ static bool swap_prepare_isotope(swap_room *room, cdr_component *component, cdr_
         const uint32_t key = other->columns.items[i]->key;
         if (cdr_isotope_find(component, key))
             continue;
-        cdr_column *const column = cdr_column_create(&shape, CDR_BLOCK_SLOTS);
+        cdr_column *const column = cdr_column_create(&shape, 1);
         if (!column)
             return false;
         column->key = key;
+        cdr_shedding_watch(component, column);
         if (!CDR_PUSH(allocator, &room->strangers, column)) {
             cdr_column_destroy(column);
             return false;
@@ -142,14 +144,17 @@ cadre_status cdr_store_swap_state(cdr_store *store, cdr_store *other, cadre_erro
     const size_t hole_count = 2 * (size_t)model->archetype_count;
     swap_room room = {.store = store, .other = other};
     room.holes = CDR_NEW(&store->allocator, uint64_t *, hole_count);
-    const bool ready = room.holes && swap_prepare(&room);
+    const cdr_replacement replacement = {.store = store, .next = other, .whole = true};
+    const bool ready = room.holes && swap_prepare(&room) && cdr_observers_prepare(&replacement);
     if (ready) {
+        cdr_observers_let_go(&replacement);
         for (uint32_t i = 0; i < model->archetype_count; i++)
             swap_table(&room, i);
         for (uint32_t i = 0; i < model->cell_count; i++) {
             if (!model->cells[i].transient)
                 swap_cell(&store->cells[i], &other->cells[i]);
         }
+        cdr_observers_skip_events(store);
     } else if (room.holes) {
         swap_abandon(&room);
     }

@@ -3,6 +3,7 @@
 #include "query/cache.h"
 
 #define CACHE_FIRST_BUCKETS 16U
+#define CACHE_KEPT_ENTRIES 256U /* no smaller table of buckets or handles is shrunk */
 
 static cdr_query **cache_bucket(const cdr_queries *queries, uint64_t hash)
 {
@@ -28,6 +29,7 @@ cadre_status cdr_queries_create(cdr_store *store, cdr_queries **queries, cadre_e
     if (!made)
         return CDR_NO_MEMORY(error, "making the query cache");
     made->store = store;
+    made->issued = cadre_impl_mix((uintptr_t)made, 0);
     made->kernels = cdr_kernels_best();
     made->buckets = CDR_NEW(&store->allocator, cdr_query *, CACHE_FIRST_BUCKETS);
     made->bucket_count = made->buckets ? CACHE_FIRST_BUCKETS : 0;
@@ -63,17 +65,17 @@ static void cache_link(const cdr_queries *queries, cdr_query *query)
     *bucket = query;
 }
 
-static bool cache_grow(cdr_queries *queries)
+static bool cache_resize(cdr_queries *queries, uint64_t count)
 {
     const cadre_allocator *const allocator = &queries->store->allocator;
     cdr_query **const old = queries->buckets;
     const uint32_t old_count = queries->bucket_count;
     cdr_query **const buckets =
-        old_count > UINT32_MAX / 2 ? NULL : CDR_NEW(allocator, cdr_query *, (size_t)old_count * 2);
+        count > UINT32_MAX ? NULL : CDR_NEW(allocator, cdr_query *, (size_t)count);
     if (!buckets)
         return false;
     queries->buckets = buckets;
-    queries->bucket_count *= 2;
+    queries->bucket_count = (uint32_t)count;
     for (uint32_t i = 0; i < old_count; i++) {
         while (old[i]) {
             cdr_query *const query = old[i];
@@ -105,7 +107,8 @@ static cdr_query *cache_hold(cdr_queries *queries, cdr_filters *filters)
     while (query && (query->hash != hash || !cache_is_query_of(query, filters)))
         query = query->next;
     if (CDR_UNLIKELY(!query)) {
-        if (queries->count >= queries->bucket_count / 2 && !cache_grow(queries))
+        if (queries->count >= queries->bucket_count / 2 &&
+            !cache_resize(queries, queries->bucket_count * UINT64_C(2)))
             return NULL;
         query = cdr_query_create(filters, &queries->kernels);
         if (!query)
@@ -125,6 +128,17 @@ static cadre_status cache_no_memory(const cdr_filters *filters, cadre_error *err
         filters->store->model->archetypes[filters->archetype].name);
 }
 
+/* Holds the query if gathering its filters ended in CADRE_OK, and frees them. */
+static cadre_status cache_hold_gathered(cdr_queries *queries, cdr_filters *filters,
+    cadre_status status, cdr_query **query, cadre_error *error)
+{
+    *query = status == CADRE_OK ? cache_hold(queries, filters) : NULL;
+    if (status == CADRE_OK && !*query)
+        status = cache_no_memory(filters, error);
+    cdr_filters_free(filters);
+    return status;
+}
+
 cadre_status cdr_query_acquire(cdr_queries *queries, uint32_t archetype, const cdr_filter *given,
     uint32_t count, cdr_query **query, cadre_error *error)
 {
@@ -133,11 +147,7 @@ cadre_status cdr_query_acquire(cdr_queries *queries, uint32_t archetype, const c
     cadre_status status = CADRE_OK;
     for (uint32_t i = 0; i < count && status == CADRE_OK; i++)
         status = cdr_filters_add(&filters, given[i], error);
-    *query = status == CADRE_OK ? cache_hold(queries, &filters) : NULL;
-    if (status == CADRE_OK && !*query)
-        status = cache_no_memory(&filters, error);
-    cdr_filters_free(&filters);
-    return status;
+    return cache_hold_gathered(queries, &filters, status, query, error);
 }
 
 static void cache_add_counts(cadre_query_stats *total, const cadre_query_stats *part)
@@ -167,15 +177,17 @@ void cdr_query_release(cdr_query *query)
 /* The id of a new handle that takes over one hold, or 0 without memory. */
 static uint32_t cache_add_handle(cdr_queries *queries, cdr_query *query)
 {
+    const uint64_t meaning = cadre_impl_mix(query->hash, query->matcher.table->model->id);
+    const cdr_query_handle entry = {
+        query, (uint32_t)(cadre_impl_mix(meaning, queries->issued++) >> 32), 0};
     const uint32_t id = queries->free_handle;
-    if (!id) {
-        const cdr_query_handle entry = {query, 1, 0};
+    if (!id)
         return CDR_PUSH(&queries->store->allocator, &queries->handles, entry)
                    ? queries->handles.count
                    : 0;
-    }
     queries->free_handle = queries->handles.items[id - 1].next_free;
-    queries->handles.items[id - 1].query = query;
+    queries->free_count--;
+    queries->handles.items[id - 1] = entry;
     return id;
 }
 
@@ -210,11 +222,90 @@ void cdr_queries_close(cdr_queries *queries, cadre_query handle)
         entry->query->shared_handle = 0;
     cdr_query_release(entry->query);
     entry->query = NULL;
-    /* An entry that has run out of generations is not used again. */
-    if (++entry->generation != 0) {
-        entry->next_free = queries->free_handle;
-        queries->free_handle = handle.id;
+    entry->next_free = queries->free_handle;
+    queries->free_handle = handle.id;
+    queries->free_count++;
+}
+
+/* Handles keep their ids, so only the free ones at the end can go. The others are then given out
+ * from the lowest, which in time frees more of the end. */
+static void cache_trim_handles(cdr_queries *queries)
+{
+    while (queries->handles.count != 0 &&
+           !queries->handles.items[queries->handles.count - 1].query) {
+        queries->handles.count--;
+        queries->free_count--;
     }
+    queries->free_handle = 0;
+    for (uint32_t id = queries->handles.count; id > 0; id--) {
+        if (!queries->handles.items[id - 1].query) {
+            queries->handles.items[id - 1].next_free = queries->free_handle;
+            queries->free_handle = id;
+        }
+    }
+    const uint32_t capacity = queries->handles.count + 1;
+    cdr_query_handle *const items = cdr_resize(&queries->store->allocator, queries->handles.items,
+        queries->handles.capacity * sizeof *items, capacity * sizeof *items, CDR_ALIGNMENT);
+    if (items) {
+        queries->handles.items = items;
+        queries->handles.capacity = capacity;
+    }
+}
+
+/* Without memory, the old room serves as well. */
+static void cache_relax_tables(cdr_queries *queries)
+{
+    uint32_t buckets = queries->bucket_count;
+    while (buckets > CACHE_KEPT_ENTRIES && queries->count < buckets / 16)
+        buckets /= 2;
+    if (buckets != queries->bucket_count)
+        (void)cache_resize(queries, buckets);
+    const uint32_t handles = queries->handles.count;
+    if (handles > CACHE_KEPT_ENTRIES && handles - queries->free_count < handles / 4 &&
+        !queries->handles.items[handles - 1].query)
+        cache_trim_handles(queries);
+}
+
+void cdr_queries_relax(cdr_queries *queries, uint32_t turn, uint32_t turns)
+{
+    if (turn == 0)
+        cache_relax_tables(queries);
+    for (uint32_t i = turn; i < queries->bucket_count; i += turns) {
+        /* A system that skips its preparation must not go on with a list that was freed. */
+        for (cdr_query *query = queries->buckets[i]; query; query = query->next)
+            queries->store->tables[query->matcher.table->model->index].moves +=
+                cdr_query_relax(query);
+    }
+}
+
+static cadre_status cache_hold_like(cdr_queries *queries, const cdr_query *original,
+    cdr_query **query, cadre_error *error)
+{
+    cdr_filters filters;
+    cdr_filters_start(&filters, queries->store, original->matcher.table->model->index);
+    cadre_status status = CADRE_OK;
+    for (uint32_t i = 0; i < original->filter_count && status == CADRE_OK; i++)
+        status = cdr_filters_add(&filters, cdr_filter_unpack(original->filters[i]), error);
+    return cache_hold_gathered(queries, &filters, status, query, error);
+}
+
+cadre_status cdr_queries_copy_handles(cdr_queries *queries, const cdr_queries *original,
+    cadre_error *error)
+{
+    if (!CDR_EXTEND(&queries->store->allocator, &queries->handles, original->handles.count))
+        return CDR_NO_MEMORY(error, "copying the handles of queries");
+    for (uint32_t i = 0; i < original->handles.count; i++) {
+        const cdr_query_handle *const from = &original->handles.items[i];
+        cdr_query *query = NULL;
+        if (from->query) {
+            CDR_TRY(cache_hold_like(queries, from->query, &query, error));
+            query->shared_handle = from->query->shared_handle;
+        }
+        queries->handles.items[i] = (cdr_query_handle){query, from->generation, from->next_free};
+    }
+    queries->free_handle = original->free_handle;
+    queries->free_count = original->free_count;
+    return CADRE_OK;
 }
 
 cadre_query_stats cdr_queries_stats(const cdr_queries *queries)

@@ -6,6 +6,8 @@
 
 typedef struct cdr_query_handle {
     cdr_query *query; /* NULL if the handle is free */
+    /* A hash of the cache, the query and a serial number: so a handle that was released, or is of
+     * another world, does not match. */
     uint32_t generation;
     uint32_t next_free; /* an id, or 0 */
 } cdr_query_handle;
@@ -18,7 +20,8 @@ typedef struct cdr_revision_floor {
 
 struct cdr_queries {
     CDR_ARRAY(cdr_query_handle) handles; /* a handle's id is its index plus one */
-    uint32_t free_handle;
+    uint32_t free_handle, free_count;
+    uint64_t issued;              /* handles so far, counted from a number that its address gives */
     uint32_t count, bucket_count; /* the second is a power of two */
     cdr_query **buckets;
     cdr_store *store;
@@ -39,6 +42,10 @@ void cdr_query_release(cdr_query *query);
 cadre_status cdr_queries_open(cdr_queries *queries, cdr_filters *filters, bool shared,
     cadre_query *handle, cadre_error *error);
 
+/* Gives a cache that has no handles those of another, whose store has the same model. */
+cadre_status cdr_queries_copy_handles(cdr_queries *queries, const cdr_queries *original,
+    cadre_error *error);
+
 /* Ends a handle that names a query. */
 void cdr_queries_close(cdr_queries *queries, cadre_query handle);
 
@@ -50,6 +57,10 @@ static inline cdr_query *cdr_queries_resolve(const cdr_queries *queries, cadre_q
     const cdr_query_handle *const entry = &queries->handles.items[handle.id - 1];
     return entry->generation == handle.generation ? entry->query : NULL;
 }
+
+/* Between ticks: returns the memory that a burst left in the queries whose `turn` of `turns` it is.
+ */
+void cdr_queries_relax(cdr_queries *queries, uint32_t turn, uint32_t turns);
 
 cadre_query_stats cdr_queries_stats(const cdr_queries *queries);
 

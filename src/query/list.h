@@ -3,19 +3,16 @@
 #ifndef CDR_LIST_H
 #define CDR_LIST_H
 
-#include "query/result.h"
-
-typedef struct cdr_list_edit {
-    uint32_t slot;
-    uint32_t added;    /* 1, or 0 if it went */
-    uint32_t position; /* while patching: how many of the list's slots are lower */
-} cdr_list_edit;
+#include "query/change.h"
+#include "query/splice.h"
 
 /* Zeroed, it is yet to be made. */
 typedef struct cdr_match_list {
     cadre_slots view;
-    uint32_t *slots; /* one block, with `edits` at its end */
-    uint32_t capacity;
+    /* One block: `headroom` entries, room for `capacity` matches, a margin, and `edits`. The list
+     * begins at `slots`, which slides down through the headroom. */
+    uint32_t *memory, *slots;
+    uint32_t headroom, capacity;
     cdr_list_edit *edits; /* ascending */
     uint32_t edit_count, edit_capacity;
     bool patchable; /* the list and its edits together give the result */

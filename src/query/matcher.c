@@ -178,6 +178,27 @@ uint32_t cdr_matcher_match(const cdr_matcher *matcher, uint32_t group, uint32_t 
     return filled;
 }
 
+bool cdr_matcher_intersection(const cdr_matcher *matcher, uint32_t group, cdr_intersection *sets)
+{
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < matcher->source_count; i++) {
+        const cdr_source *const source = &matcher->sources[i];
+        const bool empty = matcher_group_stamp(source->column, group) == 0;
+        if (empty && source->how == CDR_AND_NOT)
+            continue;
+        if (empty || source->how == CDR_OR || source->column->sparse || count == CDR_INTERSECTED)
+            return false;
+        sets->words[count] = source->column->head.present + (size_t)group * CDR_GROUP_WORDS;
+        sets->flips[count++] = source->how == CDR_AND ? 0 : UINT64_MAX;
+    }
+    /* A set may come twice. */
+    for (uint32_t i = count; count != 0 && i < CDR_INTERSECTED; i++) {
+        sets->words[i] = sets->words[0];
+        sets->flips[i] = 0;
+    }
+    return count != 0;
+}
+
 bool cdr_matcher_test(const cdr_matcher *matcher, uint32_t slot)
 {
     bool any = matcher->source_count && !matcher->any_count;

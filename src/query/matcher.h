@@ -46,6 +46,17 @@ uint32_t cdr_matcher_changed_blocks(const cdr_matcher *matcher, uint32_t group, 
 uint32_t cdr_matcher_match(const cdr_matcher *matcher, uint32_t group, uint32_t blocks,
     uint64_t words[CDR_GROUP_WORDS]);
 
+#define CDR_INTERSECTED 4U
+
+/* A group's matches as the bits that are in all of some sets, each of which may be inverted. */
+typedef struct cdr_intersection {
+    const uint64_t *words[CDR_INTERSECTED];
+    uint64_t flips[CDR_INTERSECTED]; /* all ones to invert; never for the first */
+} cdr_intersection;
+
+/* False unless a few dense columns decide the group, without an ANY. */
+bool cdr_matcher_intersection(const cdr_matcher *matcher, uint32_t group, cdr_intersection *sets);
+
 /* Any slot may be asked about. It looks each key up afresh. */
 bool cdr_matcher_test(const cdr_matcher *matcher, uint32_t slot);
 

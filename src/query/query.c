@@ -13,7 +13,10 @@
 #include "store/component.h"
 
 /* Runs serve a loop better than a list does once they are this long on average. */
-#define QUERY_MIN_MEAN_RUN 24U
+#define QUERY_MIN_MEAN_RUN 8U
+
+/* The same for a loop that makes no vectors of a run, but still mispredicts its end. */
+#define QUERY_MIN_MEAN_SCALAR_RUN 32U
 
 /* What is watched in place of a column's stamp: for padding, and for a key with no column yet. */
 static const uint64_t query_never_stamped = 0;
@@ -39,7 +42,8 @@ static query_layout query_layout_for(uint32_t filter_count)
 {
     const uint64_t source_count = (uint64_t)filter_count + CDR_IMPLIED_SOURCES;
     query_layout layout;
-    layout.sources = sizeof(cdr_query) + CDR_MAX(source_count, CDR_MIN_WATCHED) * sizeof(uint64_t);
+    layout.sources = sizeof(cdr_query) +
+                     CDR_MAX(source_count + filter_count, CDR_MIN_WATCHED) * sizeof(uint64_t);
     layout.filters = layout.sources + source_count * sizeof(cdr_source);
     layout.size = layout.filters + (uint64_t)filter_count * sizeof(cdr_packed_filter);
     return layout;
@@ -48,7 +52,8 @@ static query_layout query_layout_for(uint32_t filter_count)
 static void query_watch(cdr_query *query, uint32_t index)
 {
     const cdr_source *const source = &query->matcher.sources[index];
-    query->watch[index] = source->column ? &source->column->presence.latest : &query_always_stamped;
+    query->watch[query->watch_count - query->matcher.source_count + index] =
+        source->column ? &source->column->presence.latest : &query_always_stamped;
 }
 
 cdr_query *cdr_query_create(const cdr_filters *filters, const cdr_kernels *kernels)
@@ -66,6 +71,11 @@ cdr_query *cdr_query_create(const cdr_filters *filters, const cdr_kernels *kerne
     memcpy(query->filters, filters->items, filters->count * sizeof *filters->items);
     for (uint32_t i = 0; i < CDR_MIN_WATCHED; i++)
         query->watch[i] = &query_never_stamped;
+    for (uint32_t i = 0; i < query->matcher.source_count; i++) {
+        if (query->matcher.sources[i].isotope)
+            query->watch[query->watch_count++] = &query->matcher.sources[i].isotope->lost_at;
+    }
+    query->watch_count += query->matcher.source_count;
     for (uint32_t i = 0; i < query->matcher.source_count; i++)
         query_watch(query, i);
     return query;
@@ -81,18 +91,23 @@ void cdr_query_destroy(cdr_query *query)
         CDR_CACHE_LINE);
 }
 
-/* Finds the columns of keys that have come into use and, if the table was `replaced`, those of all
- * keys again. Returns whether any source was stamped. */
-static bool query_poll_sources(cdr_query *query, bool replaced)
+/* Finds the columns of keys that have come into use, and again those that may have gone. If one
+ * did, the result is no longer whole. Returns whether anything that is watched was stamped. */
+static bool query_poll_sources(cdr_query *query)
 {
+    const bool replaced = query->replacements != query->matcher.table->replacements;
     bool stamped = false;
     for (uint32_t i = 0; i < query->matcher.source_count; i++) {
         cdr_source *const source = &query->matcher.sources[i];
-        if (source->isotope && (replaced || !source->column)) {
-            source->column = cdr_isotope_find(source->isotope, source->key);
+        const bool lost = source->isotope && source->isotope->lost_at > query->since;
+        if (source->isotope && (replaced || lost || !source->column)) {
+            cdr_column *const column = cdr_isotope_find(source->isotope, source->key);
+            if (lost && source->column && (!column || column->blind_until > query->since))
+                query->replacements = CDR_UNBUILT;
+            source->column = column;
             query_watch(query, i);
         }
-        stamped |= source->column && source->column->presence.latest > query->since;
+        stamped |= lost || (source->column && source->column->presence.latest > query->since);
     }
     return stamped;
 }
@@ -103,30 +118,21 @@ static bool query_rematch(cdr_query *query, uint32_t index, uint32_t blocks)
     const cdr_kernels *const kernels = query->matcher.kernels;
     cdr_result *const result = &query->result;
     cdr_group_change change;
-    const uint32_t filled = cdr_matcher_match(&query->matcher, index, blocks, change.words);
+    cdr_change_find(&change, &query->matcher, result, index, blocks);
     query->blocks += cdr_count_bits(blocks);
-
+    uint32_t changed = change.blocks;
+    if (!changed)
+        return true;
     cdr_result_group *group = cdr_result_find(result, index);
-    const uint32_t gained = filled & ~(group ? group->filled : 0);
+    const uint32_t gained = changed & ~(group ? group->filled : 0);
     if (gained) {
         group = cdr_result_make_room(result, query_allocator(query), index, cdr_count_bits(gained));
         if (!group)
             return false;
     }
-    if (!group)
-        return true;
-
-    /* The matcher leaves the words of a block without matches undefined. */
-    const uint32_t emptied = group->filled & blocks & ~filled;
-    for (uint32_t left = emptied; left; left &= left - 1)
-        memset(change.words + cdr_lowest_block_offset(left), 0, CDR_BLOCK_WORDS * sizeof(uint64_t));
-    memset(change.changed, 0, sizeof change.changed);
-    uint32_t changed = kernels->compare(change.words, result->pool, group->places, filled | emptied,
-        change.changed);
-    if (!changed)
-        return true;
     /* One step for the run, however many groups change and however often it is retried. */
     query->revision = query->counted_revision + 1;
+    query->runs_good = CDR_MIN(query->runs_good, index * CDR_FAN + cdr_lowest_bit(changed));
     /* Before the result changes, since the edits are its difference from the new words. */
     if (query->list.patchable)
         cdr_match_list_note(&query->list, result, index, &change);
@@ -160,6 +166,7 @@ static bool query_rebuild(cdr_query *query)
     query->replacements = CDR_UNBUILT;
     query->revision = query->counted_revision + 1;
     query->list.patchable = false;
+    query->runs_good = 0;
     if (matcher->table->capacity < query->built_capacity)
         cdr_result_free(&query->result, query_allocator(query));
     else
@@ -174,24 +181,71 @@ static bool query_rebuild(cdr_query *query)
     return true;
 }
 
-/* A table shrinks only when it is replaced, which has ended the life of lists and runs. */
-static void query_shrink_forms(cdr_query *query)
+static void query_free_list(cdr_query *query)
 {
     cdr_match_list_free(&query->list, query_allocator(query));
+    query->list_revision = query->matches_revision = 0;
+}
+
+static void query_free_runs(cdr_query *query)
+{
     CDR_ARRAY_FREE(query_allocator(query), &query->runs);
+    query->runs_revision = query->matches_revision = query->runs_good = 0;
+}
+
+static void query_note_result(cdr_query *query)
+{
+    cdr_slack_note(&query->result_slack, query->result.filled_blocks * CDR_RESULT_BLOCK_BYTES);
+}
+
+static void query_note_list(cdr_query *query)
+{
+    cdr_slack_note(&query->list_slack, query->result.count * sizeof(uint32_t));
+}
+
+static void query_note_runs(cdr_query *query)
+{
+    cdr_slack_note(&query->runs_slack, query->result.pieces * sizeof(cdr_run));
+}
+
+/* A form is needed while it is up to date and the query is in use. A hit leaves no trace that is
+ * the same at every thread count, so a query counts as out of use only once it is stale. */
+bool cdr_query_relax(cdr_query *query)
+{
+    const bool used = query->since != query->relaxed_since || cdr_query_is_current(query);
+    query->relaxed_since = query->since;
+    query_note_result(query);
+    if (used && query->list_revision == query->revision)
+        query_note_list(query);
+    if (used && query->runs_revision == query->revision)
+        query_note_runs(query);
+
+    if (cdr_slack_is_due(&query->result_slack,
+            query->result.pool_capacity * CDR_RESULT_BLOCK_BYTES))
+        cdr_result_shrink(&query->result, query_allocator(query));
+    const bool list = cdr_slack_is_due(&query->list_slack, query->list.capacity * sizeof(uint32_t));
+    const bool runs = cdr_slack_is_due(&query->runs_slack, query->runs.capacity * sizeof(cdr_run));
+    if (list)
+        query_free_list(query);
+    if (runs)
+        query_free_runs(query);
+    return list || runs;
 }
 
 cadre_status cdr_query_refresh(cdr_query *query, cadre_error *error)
 {
     const cdr_table *const table = query->matcher.table;
+    const bool stamped = query_poll_sources(query);
     const bool rebuild = query->replacements != table->replacements;
-    const bool stamped = query_poll_sources(query, rebuild);
     if (!rebuild && !stamped) {
         query->hits++;
         return CADRE_OK;
     }
-    if (table->capacity < query->built_capacity)
-        query_shrink_forms(query);
+    /* A table shrinks only when it is replaced, which has ended the life of lists and runs. */
+    if (table->capacity < query->built_capacity) {
+        query_free_list(query);
+        query_free_runs(query);
+    }
     const uint64_t now = cdr_clock_observe(&table->store->clock);
     if (!(rebuild ? query_rebuild(query) : query_repair(query)))
         return query_no_memory(query, error);
@@ -200,6 +254,7 @@ cadre_status cdr_query_refresh(cdr_query *query, cadre_error *error)
     query->since = now;
     query->built_capacity = table->capacity;
     query->counted_revision = query->revision;
+    query_note_result(query);
     query->rebuilds += rebuild;
     query->repairs += changed && !rebuild;
     query->hits += !changed;
@@ -213,6 +268,7 @@ cadre_status cdr_query_update_list(cdr_query *query, cadre_error *error)
     if (!cdr_match_list_update(&query->list, &query->result, query->matcher.kernels,
             query_allocator(query)))
         return query_no_memory(query, error);
+    query_note_list(query);
     query->list_revision = query->revision;
     return CADRE_OK;
 }
@@ -221,8 +277,10 @@ cadre_status cdr_query_update_runs(cdr_query *query, cadre_error *error)
 {
     if (query->runs_revision == query->revision)
         return CADRE_OK;
-    if (!cdr_result_runs(&query->result, query_allocator(query), &query->runs))
+    if (!cdr_result_runs(&query->result, query_allocator(query), &query->runs, query->runs_good))
         return query_no_memory(query, error);
+    query->runs_good = UINT32_MAX;
+    query_note_runs(query);
     query->runs_revision = query->revision;
     return CADRE_OK;
 }
@@ -235,20 +293,27 @@ cadre_status cdr_query_list(cdr_query *query, const cadre_slots **list, cadre_er
     return CADRE_OK;
 }
 
-cadre_status cdr_query_matches(cdr_query *query, const cdr_matches **matches, cadre_error *error)
+/* After a run: the result as runs if their mean length is at least `mean`, and else as a list. */
+static cadre_status query_choose_form(cdr_query *query, uint32_t mean, cdr_matches *matches,
+    cadre_error *error)
 {
     const cdr_result *const result = &query->result;
+    if (result->pieces <= 1 || result->count / mean >= result->pieces) {
+        CDR_TRY(cdr_query_update_runs(query, error));
+        *matches = (cdr_matches){result->count, query->runs.count, query->runs.items, NULL};
+    } else {
+        CDR_TRY(cdr_query_update_list(query, error));
+        *matches = (cdr_matches){result->count, 0, NULL, query->list.slots};
+    }
+    return CADRE_OK;
+}
+
+cadre_status cdr_query_matches(cdr_query *query, const cdr_matches **matches, cadre_error *error)
+{
     CDR_TRY(cdr_query_run(query, error));
     /* Other systems may be reading a result that stands, so it is not even written again. */
     if (query->matches_revision != query->revision) {
-        if (result->pieces <= 1 || result->count / QUERY_MIN_MEAN_RUN >= result->pieces) {
-            CDR_TRY(cdr_query_update_runs(query, error));
-            query->matches =
-                (cdr_matches){result->count, query->runs.count, query->runs.items, NULL};
-        } else {
-            CDR_TRY(cdr_query_update_list(query, error));
-            query->matches = (cdr_matches){result->count, 0, NULL, query->list.slots};
-        }
+        CDR_TRY(query_choose_form(query, QUERY_MIN_MEAN_RUN, &query->matches, error));
         query->matches_revision = query->revision;
     }
     *matches = &query->matches;
@@ -267,10 +332,25 @@ cadre_status cdr_query_list_for_system(cdr_query *query, const cadre_slots **lis
 cadre_status cdr_query_matches_for_system(cdr_query *query, const cdr_matches **matches,
     cadre_error *error)
 {
+    /* Most systems find that another has brought the query up to date. */
+    if (cdr_query_is_current(query) && query->matches_revision == query->revision) {
+        *matches = &query->matches;
+        return CADRE_OK;
+    }
     const uint64_t hits = query->hits;
     const cadre_status status = cdr_query_matches(query, matches, error);
     query->hits = hits;
     return status;
+}
+
+cadre_status cdr_query_matches_for_scalar_loop(cdr_query *query, cdr_matches *matches,
+    cadre_error *error)
+{
+    const uint64_t hits = query->hits;
+    const cadre_status status = cdr_query_run(query, error);
+    query->hits = hits;
+    CDR_TRY(status);
+    return query_choose_form(query, QUERY_MIN_MEAN_SCALAR_RUN, matches, error);
 }
 
 cadre_query_stats cdr_query_stats(const cdr_query *query)

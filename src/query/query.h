@@ -2,6 +2,7 @@
 #ifndef CDR_QUERY_H
 #define CDR_QUERY_H
 
+#include "base/slack.h"
 #include "query/list.h"
 
 typedef struct cdr_queries cdr_queries;
@@ -33,10 +34,15 @@ struct cdr_query {
     cdr_match_list list;
     cdr_result result;
     cdr_run_array runs;
+    uint32_t runs_good; /* they are right below this block */
     cdr_matches matches;
     uint64_t repairs, rebuilds, blocks;
     uint64_t counted_revision; /* the one that the last whole run left */
     uint32_t built_capacity;   /* the table's, at the last run that read it */
+    uint32_t watch_count;
+
+    cdr_slack result_slack, list_slack, runs_slack;
+    uint64_t relaxed_since; /* `since`, when its memory was last looked at */
 
     cdr_queries *cache;
     cdr_query *next; /* in its bucket */
@@ -46,14 +52,16 @@ struct cdr_query {
     uint32_t holders;       /* systems and handles */
     uint32_t shared_handle; /* an id, or 0 */
 
-    const uint64_t *watch[]; /* each source's latest stamp */
+    /* Each source's latest stamp. Before those comes the `lost_at` of each source's isotope, so
+     * that a test in order never reaches the stamp of a column that is gone. */
+    const uint64_t *watch[];
 };
 
 /* A query of finished filters that has not run, or NULL.
  *
  * It does not pin the columns of isotopes, since a pin steers the numbering of keys in a load and
- * a query must change no state. A table that loses a column counts a replacement, so nothing here
- * follows a pointer to one before comparing that count. */
+ * a query must change no state. So nothing here follows a pointer to one before it has compared the
+ * table's `replacements` and the isotope's `lost_at`. */
 cdr_query *cdr_query_create(const cdr_filters *filters, const cdr_kernels *kernels);
 void cdr_query_destroy(cdr_query *query);
 
@@ -65,7 +73,7 @@ CDR_INLINE bool cdr_query_is_current(const cdr_query *query)
     if (query->replacements != query->matcher.table->replacements || *watch[0] > since ||
         *watch[1] > since || *watch[2] > since || *watch[3] > since)
         return false;
-    for (uint32_t i = CDR_MIN_WATCHED; CDR_UNLIKELY(i < query->matcher.source_count); i++) {
+    for (uint32_t i = CDR_MIN_WATCHED; CDR_UNLIKELY(i < query->watch_count); i++) {
         if (*watch[i] > since)
             return false;
     }
@@ -99,6 +107,14 @@ cadre_status cdr_query_list_for_system(cdr_query *query, const cadre_slots **lis
     cadre_error *error);
 cadre_status cdr_query_matches_for_system(cdr_query *query, const cdr_matches **matches,
     cadre_error *error);
+
+/* The same for a loop that goes row by row, which likes a list unless runs are long. */
+cadre_status cdr_query_matches_for_scalar_loop(cdr_query *query, cdr_matches *matches,
+    cadre_error *error);
+
+/* Between ticks, now and then: returns the memory that it has long not needed. True if that was
+ * its list or its runs, so that what it gave before no longer stands. */
+bool cdr_query_relax(cdr_query *query);
 
 cadre_query_stats cdr_query_stats(const cdr_query *query);
 

@@ -1,17 +1,18 @@
 /* The pool of blocks behind a result, and expanding it into slots or runs. */
 #include "query/result.h"
 
-#define RESULT_BLOCK_BYTES (CDR_BLOCK_WORDS * sizeof(uint64_t))
+#include "base/sorted.h"
 
 static bool result_grow_pool(cdr_result *result, const cadre_allocator *allocator, uint32_t wanted)
 {
     const uint32_t capacity = CDR_MAX(wanted, result->pool_capacity + result->pool_capacity / 2);
-    uint64_t *const pool = cdr_resize(allocator, result->pool,
-        result->pool_capacity * RESULT_BLOCK_BYTES, capacity * RESULT_BLOCK_BYTES, CDR_CACHE_LINE);
+    uint64_t *const pool =
+        cdr_resize(allocator, result->pool, result->pool_capacity * CDR_RESULT_BLOCK_BYTES,
+            capacity * CDR_RESULT_BLOCK_BYTES, CDR_CACHE_LINE);
     if (!pool)
         return false;
     if (!result->pool) {
-        memset(pool, 0, RESULT_BLOCK_BYTES);
+        memset(pool, 0, CDR_RESULT_BLOCK_BYTES);
         result->pool_used = 1;
     }
     result->pool = pool;
@@ -55,7 +56,7 @@ void cdr_result_put(cdr_result *result, cdr_result_group *group, uint32_t index,
     }
     uint64_t *const kept = result->pool + (size_t)group->places[index] * CDR_BLOCK_WORDS;
     if (census.bits) {
-        memcpy(kept, words, RESULT_BLOCK_BYTES);
+        memcpy(kept, words, CDR_RESULT_BLOCK_BYTES);
         return;
     }
     kept[0] = result->spare;
@@ -105,13 +106,35 @@ static void runs_append_word(cdr_run_array *runs, uint32_t base, uint64_t word)
     }
 }
 
+static uint64_t runs_first_slot(const void *runs, uint32_t index)
+{
+    return ((const cdr_run *)runs)[index].first;
+}
+
+static void runs_cut_at(cdr_run_array *runs, uint32_t slot)
+{
+    runs->count = cdr_search(runs->items, runs->count, slot, runs_first_slot);
+    if (runs->count != 0) {
+        cdr_run *const last = &runs->items[runs->count - 1];
+        last->count = CDR_MIN(last->count, slot - last->first);
+    }
+}
+
+/* A cursor that stands before the first block from `first` on. */
+static cdr_result_cursor result_cursor_at(const cdr_result *result, uint32_t first)
+{
+    const cdr_result_group *const group = cdr_result_find(result, first / CDR_FAN);
+    return (cdr_result_cursor){.next_group = CDR_MIN(first / CDR_FAN + 1, result->groups.count),
+        .blocks_left = group ? group->filled & UINT32_MAX << first % CDR_FAN : 0};
+}
+
 bool cdr_result_runs(const cdr_result *result, const cadre_allocator *allocator,
-    cdr_run_array *runs)
+    cdr_run_array *runs, uint32_t first)
 {
     if (!CDR_RESERVE(allocator, runs, (uint64_t)result->pieces + 1))
         return false;
-    runs->count = 0;
-    cdr_result_cursor cursor = {0};
+    runs_cut_at(runs, first << CDR_BLOCK_SHIFT);
+    cdr_result_cursor cursor = result_cursor_at(result, first);
     while (cdr_result_next(result, &cursor)) {
         const uint32_t base = cursor.block << CDR_BLOCK_SHIFT;
         if (cursor.count == CDR_BLOCK_SLOTS) {
@@ -122,6 +145,32 @@ bool cdr_result_runs(const cdr_result *result, const cadre_allocator *allocator,
             runs_append_word(runs, base + i * 64, cursor.words[i]);
     }
     return true;
+}
+
+void cdr_result_shrink(cdr_result *result, const cadre_allocator *allocator)
+{
+    cdr_result fresh = {0};
+    if (!result_grow_pool(&fresh, allocator, 1 + result->filled_blocks))
+        return;
+    for (uint32_t i = 0; i < result->groups.count; i++) {
+        cdr_result_group *const group = result->groups.items[i];
+        if (!group || !group->filled) {
+            CDR_DELETE(allocator, group, 1);
+            result->groups.items[i] = NULL;
+            continue;
+        }
+        for (uint32_t left = group->filled; left; left &= left - 1) {
+            uint32_t *const place = &group->places[cdr_lowest_bit(left)];
+            memcpy(fresh.pool + (size_t)fresh.pool_used * CDR_BLOCK_WORDS,
+                cdr_result_words(result, *place), CDR_RESULT_BLOCK_BYTES);
+            *place = fresh.pool_used++;
+        }
+    }
+    cdr_release(allocator, result->pool, result->pool_capacity * CDR_RESULT_BLOCK_BYTES,
+        CDR_CACHE_LINE);
+    result->pool = fresh.pool;
+    result->pool_used = result->pool_capacity = fresh.pool_used;
+    result->spare = 0;
 }
 
 void cdr_result_clear(cdr_result *result)
@@ -139,14 +188,14 @@ void cdr_result_free(cdr_result *result, const cadre_allocator *allocator)
     for (uint32_t i = 0; i < result->groups.count; i++)
         CDR_DELETE(allocator, result->groups.items[i], 1);
     CDR_ARRAY_FREE(allocator, &result->groups);
-    cdr_release(allocator, result->pool, result->pool_capacity * RESULT_BLOCK_BYTES,
+    cdr_release(allocator, result->pool, result->pool_capacity * CDR_RESULT_BLOCK_BYTES,
         CDR_CACHE_LINE);
     *result = (cdr_result){0};
 }
 
 size_t cdr_result_bytes(const cdr_result *result)
 {
-    size_t bytes = result->pool_capacity * RESULT_BLOCK_BYTES +
+    size_t bytes = result->pool_capacity * CDR_RESULT_BLOCK_BYTES +
                    result->groups.capacity * sizeof(cdr_result_group *);
     for (uint32_t i = 0; i < result->groups.count; i++)
         bytes += result->groups.items[i] ? sizeof(cdr_result_group) : 0;

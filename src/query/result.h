@@ -11,6 +11,8 @@ typedef struct cdr_result_group {
     cdr_census census[CDR_FAN];
 } cdr_result_group;
 
+#define CDR_RESULT_BLOCK_BYTES (CDR_BLOCK_WORDS * sizeof(uint64_t))
+
 /* Zeroed, it is empty. */
 typedef struct cdr_result {
     uint32_t count;
@@ -42,12 +44,6 @@ static inline const uint64_t *cdr_result_words(const cdr_result *result, uint32_
     return result->pool + (size_t)place * CDR_BLOCK_WORDS;
 }
 
-/* How a group is about to change: its new words, of which only those marked mean anything. */
-typedef struct cdr_group_change {
-    uint64_t words[CDR_GROUP_WORDS];
-    uint8_t changed[CDR_FAN]; /* for each block, a bit for each word that differs */
-} cdr_group_change;
-
 /* Makes a group, with room for `blocks` more blocks in the pool. NULL without memory. */
 cdr_result_group *cdr_result_make_room(cdr_result *result, const cadre_allocator *allocator,
     uint32_t group, uint32_t blocks);
@@ -78,10 +74,14 @@ static inline bool cdr_result_next(const cdr_result *result, cdr_result_cursor *
 void cdr_result_copy(const cdr_result *result, const cdr_kernels *kernels, uint32_t *slots,
     uint32_t capacity);
 
-/* Stores the matches as runs of consecutive slots; `items` is then not NULL. Without memory it
- * returns false, and they are untouched. A full block costs one step. */
+/* Stores the matches as runs of consecutive slots; `items` is then not NULL. The runs are right
+ * already below block `first`, and from there a full block costs one step. Without memory it
+ * returns false, and they are untouched. */
 bool cdr_result_runs(const cdr_result *result, const cadre_allocator *allocator,
-    cdr_run_array *runs);
+    cdr_run_array *runs, uint32_t first);
+
+/* Keeps only the memory that the present matches need. Without memory it may keep more. */
+void cdr_result_shrink(cdr_result *result, const cadre_allocator *allocator);
 
 /* Both leave it empty; the first keeps its memory. */
 void cdr_result_clear(cdr_result *result);

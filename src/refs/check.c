@@ -110,28 +110,51 @@ static CDR_COLD cadre_status check_report(const check_pass *pass, const char *sy
     return CADRE_ERROR_REFERENCE;
 }
 
-/* `rows` without the groups of eight bare references that are as they were. Those were sound when
- * their rows were opened, and comparing them spares a random read of the live set for each. */
-static uint64_t check_skip_unchanged(const uint32_t *now, const uint32_t *before, uint64_t rows)
-{
-    uint64_t left = rows;
-    for (uint32_t row = 0; row < 64; row += 8) {
-        const uint64_t group = UINT64_C(0xFF) << row;
-        if ((rows & group) == group)
-            left &= ~(group * (memcmp(now + row, before + row, 8 * sizeof *now) == 0));
-    }
-    return left;
-}
-
-/* Of 64 dense rows, those that need a closer look. Most rows end here. */
-static uint64_t check_suspects(const check_pass *pass, const cdr_column *column, uint32_t first,
-    uint64_t rows)
+/* Leaves in `rows` those of a dense block that need a closer look. Most rows end here. A bare
+ * reference that is as it was had been found sound, and comparing it spares a random read of the
+ * live set. */
+static void check_find_suspects(const check_pass *pass, const cdr_column *column, uint32_t block,
+    uint64_t rows[CDR_BLOCK_WORDS])
 {
     const size_t size = column->shape.size;
-    const void *const values = cdr_column_at(column, first);
-    if (cdr_links_are_bare(pass->links, size))
-        rows = check_skip_unchanged(values, cdr_column_at(column->before, first), rows);
-    return cdr_references_suspects(pass->store, pass->links, values, size, rows, pass->never_null);
+    const bool bare = cdr_links_are_bare(pass->links, size);
+    for (uint32_t word = 0; word < CDR_BLOCK_WORDS; word++) {
+        if (rows[word] == 0)
+            continue;
+        const uint32_t first = (block << CDR_BLOCK_SHIFT) + word * 64;
+        const void *const values = cdr_column_at(column, first);
+        if (bare)
+            rows[word] &= cdr_references_differ(values, cdr_column_at(column->before, first));
+        else
+            rows[word] = cdr_references_suspects(pass->store, pass->links, values, size, rows[word],
+                pass->never_null);
+    }
+    if (!bare || !cdr_block_any(rows))
+        return;
+
+    /* Null and live references mix at random, so it does not branch between them. */
+    const cdr_table *const target = &pass->store->tables[pass->links->items->target];
+    const uint32_t *const slots = column->head.values;
+    const bool null_is_good = !pass->never_null;
+    uint32_t changed[CDR_BLOCK_SLOTS + 1];
+    const uint32_t count = cdr_block_list(rows, block, changed);
+    memset(rows, 0, CDR_BLOCK_WORDS * sizeof *rows);
+    for (uint32_t i = 0; i < count; i++) {
+        const uint32_t slot = slots[changed[i]];
+        if (CDR_UNLIKELY(!(cdr_table_live(target, slot) | ((slot == 0) & null_is_good))))
+            cdr_bits_set(rows, changed[i] % CDR_BLOCK_SLOTS);
+    }
+}
+
+/* Row by row, for as long as that spares a reader the rest of the block. */
+static void check_stamp_rows(cdr_column *column, uint32_t block, const uint64_t *rows)
+{
+    const uint64_t now = cdr_clock_now(column->shape.clock);
+    for (uint32_t word = 0; word < CDR_BLOCK_WORDS; word++) {
+        for (uint64_t bits = rows[word]; bits && cdr_stamps_at(&column->writes, block) != now;
+             bits &= bits - 1)
+            cdr_column_stamp_row(column, cdr_block_slot(block, word, bits));
+    }
 }
 
 /* Checks the open rows of a block and, unless it is a preview, closes them. */
@@ -142,12 +165,21 @@ static void check_block(check_pass *pass, cdr_column *column, uint32_t block)
     uint64_t present_scratch[CDR_BLOCK_WORDS];
     const uint64_t *const open = cdr_column_block(before, block, open_scratch);
     const uint64_t *const present = cdr_column_block(column, block, present_scratch);
+    /* A system's check may have closed them all, under a stamp that was still the present one. */
+    if (!cdr_block_any(open))
+        return;
+    /* The host may have written after an index read the block, and a missed holder would dangle. */
+    if (pass->by_host && !pass->preview)
+        check_stamp_rows(column, block, open);
     pass->rewritten = false;
+    uint64_t suspects[CDR_BLOCK_WORDS];
+    for (uint32_t word = 0; word < CDR_BLOCK_WORDS; word++)
+        suspects[word] = open[word] & present[word];
+    if (!column->sparse)
+        check_find_suspects(pass, column, block, suspects);
     for (uint32_t word = 0; word < CDR_BLOCK_WORDS; word++) {
         const uint32_t first = (block << CDR_BLOCK_SHIFT) + word * 64;
-        uint64_t rows = open[word] & present[word];
-        if (rows != 0 && !column->sparse)
-            rows = check_suspects(pass, column, first, rows);
+        uint64_t rows = suspects[word];
         for (; rows; rows &= rows - 1) {
             const uint32_t row = first + cdr_lowest_bit(rows);
             check_value(pass, row, cdr_column_at(column, row),
@@ -160,8 +192,7 @@ static void check_block(check_pass *pass, cdr_column *column, uint32_t block)
         for (rows = before->sparse ? open[word] : 0; rows; rows &= rows - 1)
             cdr_sparse_erase(before->sparse, first + cdr_lowest_bit(rows));
     }
-    /* The host may have written after an index read the block, and a missed holder would dangle. */
-    if (pass->rewritten || (pass->by_host && !pass->preview))
+    if (pass->rewritten)
         cdr_column_stamp_write(column, block << CDR_BLOCK_SHIFT);
 }
 

@@ -2,7 +2,7 @@
 #include "refs/holders.h"
 
 #include "refs/hierarchy.h"
-#include "refs/internal.h"
+#include "refs/waiting.h"
 
 /* The most holders that a message names. */
 #define HOLDERS_SHOWN 8
@@ -12,10 +12,9 @@ cadre_status cdr_holders_through(cdr_refs *refs, cdr_link_place place, uint32_t 
 {
     cdr_index *const index = &cdr_refs_link(refs, place)->index;
     CDR_TRY(cdr_index_update(index, error));
-    CDR_TRY(cdr_index_tidy(index, target, error));
-    /* The list points into the pool, which must now stay until the next reaping. */
-    index->lent = refs->lent = true;
-    *list = cdr_index_holders(index, target);
+    refs->lent = true;
+    if (!cdr_holder_lists_lend(&index->lists, target, list))
+        return CDR_NO_MEMORY(error, "listing holders");
     return CADRE_OK;
 }
 
@@ -58,43 +57,95 @@ static void holders_add(holders_listing *listing, const cdr_link *link, cadre_ho
     listing->count += listing->count != UINT32_MAX;
 }
 
-static void holders_add_entity(holders_listing *listing, const cdr_index *index, uint32_t slot)
+static void holders_add_entity(holders_listing *listing, const cdr_index *index, uint32_t slot,
+    uint32_t key)
 {
     const cdr_component *const component = index->component;
-    for (uint32_t i = 0; i < component->columns.count; i++) {
-        const cdr_column *const column = component->columns.items[i];
-        void *const value = cdr_column_find(column, slot);
-        if (value && cdr_link_count(index->link, value, listing->slot) != 0)
-            holders_add(listing, index->link,
-                (cadre_holder){.kind = CADRE_HOLDER_ENTITY,
-                    .name = component->table->model->name,
-                    .component = {component->model->index + 1, NULL},
-                    .slot = slot,
-                    .key = column->key,
-                    .deleting = cdr_is_deleting(component->table, slot)});
+    holders_add(listing, index->link,
+        (cadre_holder){.kind = CADRE_HOLDER_ENTITY,
+            .name = component->table->model->name,
+            .component = {component->model->id, NULL},
+            .slot = slot,
+            .key = key,
+            .deleting = cdr_is_deleting(component->table, slot)});
+}
+
+/* Adds a holder once for each key under which the copy of an isotope has the entity. */
+static void holders_add_keys(holders_listing *listing, const cdr_index *index, uint32_t slot)
+{
+    const cadre_slots row = cdr_index_copied(index, slot);
+    const uint32_t *added = NULL;
+    for (const uint32_t *pair = row.items; pair < row.items + row.count; pair += 2) {
+        if (pair[0] == listing->slot && (!added || added[1] != pair[1])) {
+            holders_add_entity(listing, index, slot, pair[1]);
+            added = pair;
+        }
     }
 }
 
-static cadre_status holders_in_component(holders_listing *listing, cdr_index *index,
+static cadre_status holders_from_index(holders_listing *listing, cdr_index *index,
     cadre_error *error)
 {
     CDR_TRY(cdr_index_update(index, error));
-    CDR_TRY(cdr_index_tidy(index, listing->slot, error));
-    const cadre_slots alive = cdr_index_holders(index, listing->slot);
-    for (uint32_t i = 0; i < alive.count; i++)
-        holders_add_entity(listing, index, alive.items[i]);
-    if (listing->culprits)
+    const cadre_slots holders = cdr_index_holders(index, listing->slot);
+    if (index->component->model->isotope) {
+        for (uint32_t i = 0; i < holders.count; i++)
+            holders_add_keys(listing, index, holders.items[i]);
         return CADRE_OK;
+    }
+    /* Those that find no room are only counted. */
+    uint32_t left = holders.count;
+    for (; left != 0 && listing->count < listing->capacity; left--)
+        holders_add_entity(listing, index, holders.items[holders.count - left], 0);
+    listing->count += CDR_MIN(left, UINT32_MAX - listing->count);
+    return CADRE_OK;
+}
 
-    /* The index leaves deleting holders out, so each of those is read. */
-    cdr_table_state *const state = &listing->refs->tables[index->component->model->archetype];
+typedef struct holders_reading {
+    uint32_t target;
+    uint64_t *work;
+    bool found;
+} holders_reading;
+
+static void holders_read_slot(void *context, const cdr_link *link, uint32_t *slot)
+{
+    (void)link;
+    holders_reading *const reading = context;
+    reading->found |= *slot == reading->target;
+    ++*reading->work;
+}
+
+static void holders_read_entity(holders_listing *listing, cdr_link_state *link, uint32_t slot)
+{
+    const cdr_component *const component = link->index.component;
+
+    for (uint32_t i = 0; i < component->columns.count; i++) {
+        const cdr_column *const column = component->columns.items[i];
+        void *const value = cdr_column_find(column, slot);
+        holders_reading reading = {listing->slot, &link->waiting.work, false};
+        if (value)
+            (void)cdr_link_each(link->index.link, value, holders_read_slot, &reading);
+        if (reading.found)
+            holders_add_entity(listing, &link->index, slot, column->key);
+    }
+}
+
+static cadre_status holders_among_deleting(holders_listing *listing, cdr_link_state *link,
+    cadre_error *error)
+{
+    cdr_table_state *const state = &listing->refs->tables[link->index.component->model->archetype];
+    if (state->table->deleting_count == 0)
+        return CADRE_OK;
+    CDR_TRY(cdr_waiting_prepare(listing->refs, link, error));
+    if (link->waiting.indexed)
+        return holders_from_index(listing, &link->waiting.index, error);
     CDR_TRY(cdr_refs_find_deleting(state, error));
     for (uint32_t i = 0; i < state->blocks.count; i++) {
         const uint32_t block = state->blocks.items[i];
         const uint64_t *const deleting = cdr_table_deleting_words(state->table, block);
         for (uint32_t word = 0; word < CDR_BLOCK_WORDS; word++) {
             for (uint64_t bits = deleting[word]; bits; bits &= bits - 1)
-                holders_add_entity(listing, index, cdr_block_slot(block, word, bits));
+                holders_read_entity(listing, link, cdr_block_slot(block, word, bits));
         }
     }
     return CADRE_OK;
@@ -123,9 +174,13 @@ static cadre_status holders_collect(holders_listing *listing, cadre_error *error
     cdr_refs *const refs = listing->refs;
     const cdr_archetype_model *const model = &refs->store->model->archetypes[listing->archetype];
     for (uint32_t i = 0; i < model->inbound_count; i++) {
-        cdr_index *const index = &cdr_refs_link(refs, model->inbound[i])->index;
-        if (index->component->model->role == CDR_ROLE_USER && holders_wants(listing, index->link))
-            CDR_TRY(holders_in_component(listing, index, error));
+        cdr_link_state *const link = cdr_refs_link(refs, model->inbound[i]);
+        if (link->index.component->model->role != CDR_ROLE_USER ||
+            !holders_wants(listing, link->index.link))
+            continue;
+        CDR_TRY(holders_from_index(listing, &link->index, error));
+        if (!listing->culprits)
+            CDR_TRY(holders_among_deleting(listing, link, error));
     }
     for (uint32_t i = 0; i < refs->cells.count; i++) {
         const cdr_cell *const cell = refs->cells.items[i];
@@ -153,7 +208,8 @@ cadre_status cdr_holders_list(cdr_refs *refs, uint32_t archetype, uint32_t slot,
 static void holders_name(const cdr_model *model, const cadre_holder *holder, cadre_error *error)
 {
     if (holder->kind == CADRE_HOLDER_ENTITY) {
-        const cdr_component_model *const component = &model->components[holder->component.id - 1];
+        const cdr_component_model *const component =
+            &model->components[cdr_component_index(model, holder->component.id)];
         cdr_error_append(error, "%s %u's %s", holder->name, holder->slot, component->desc.name);
         if (component->isotope)
             cdr_error_append(error, "[%u]", holder->key);

@@ -1,321 +1,331 @@
-/* The reverse index: first the lists, which are looked up by target, and then the copy, which
- * follows the columns and tells the lists what changed.
+/* The reverse index's copy, which follows the columns and tells the lists what changed.
  *
  * A stamp says only that something in a block changed. The copy is what turns that into pairs
  * gained and lost, so that no write has to tell the index, and writes in place need no hook. */
 #include "refs/index.h"
 
-#include "base/sorted.h"
-#include "store/table.h"
+#include "store/references.h"
 
-/* Below this many changes or unused entries, starting over never pays. */
+/* Below this many changes, starting over never pays. */
 #define INDEX_SLACK 1024U
 
 /* Changed blocks whose cache misses are started together. */
 #define INDEX_BATCH 16U
 
-/* What cdr_index_list::capacity can hold. */
-#define INDEX_MAX_POOL 0x7FFFFFFFU
+/* The work of comparing a block, of one pair gained or lost, and of zeroing a new record. */
+#define INDEX_WORK_PER_BLOCK 256U
+#define INDEX_WORK_PER_CHANGE 32U
+#define INDEX_WORK_PER_RECORD 16U
+
+/* What an index is taken to need, for each slot of the two tables and for each reference. A quarter
+ * of its size is above the first whatever the tables' growth has left unused. */
+#define INDEX_BYTES_PER_SLOT 10U
+#define INDEX_BYTES_PER_REFERENCE 16U
+
+/* A block's state. */
+enum {
+    INDEX_QUEUED = 1,  /* it is in the queue, though it may have been read since */
+    INDEX_PENDING = 2, /* it is to be read */
+    INDEX_WRITTEN = 4  /* any of its values may have changed */
+};
 
 static const cadre_allocator *index_allocator(const cdr_index *index)
 {
     return &index->target->store->allocator;
 }
 
-void cdr_index_init(cdr_index *index, cdr_component *component, const cdr_link *link)
+void cdr_index_init(cdr_index *index, cdr_component *component, const cdr_link *link, bool deleting)
 {
+    const cdr_store *const store = component->table->store;
     *index = (cdr_index){
         .component = component,
         .link = link,
-        .target = &component->table->store->tables[link->target],
+        .target = &store->tables[link->target],
         .single = cdr_link_is_direct(link) && !component->model->isotope,
-        .touched = CDR_NONE,
+        .deleting = deleting,
+        .pool.allocator = &store->allocator,
+        .lists.pool.allocator = &store->allocator,
     };
+}
+
+/* Empties the copy, and keeps its arrays. */
+static void index_forget(cdr_index *index)
+{
+    for (const cdr_index_span *span = index->spans.items; index->pool.large != 0; span++) {
+        if (span->capacity > CDR_POOL_MOST)
+            cdr_pool_give(&index->pool, span->in.piece, span->capacity);
+    }
+    cdr_pool_free(&index->pool);
+    if (index->component->column)
+        cdr_notes_free(&index->notes, index->component->column);
+    index->queue.count = index->states.count = index->included.count = 0;
+    index->seen.count = index->spans.count = index->filled.count = index->written.count = 0;
+    index->marks.count = index->chains.count = 0;
+    index->blind_first = index->blind_end = 0;
+    index->copied = 0;
+    index->built = false;
 }
 
 void cdr_index_release(cdr_index *index)
 {
     const cadre_allocator *const allocator = index_allocator(index);
-    cdr_index_recall(index);
+    index_forget(index);
+    cdr_holder_lists_free(&index->lists);
+    CDR_ARRAY_FREE(allocator, &index->queue);
+    CDR_ARRAY_FREE(allocator, &index->states);
+    CDR_ARRAY_FREE(allocator, &index->included);
     CDR_ARRAY_FREE(allocator, &index->seen);
     CDR_ARRAY_FREE(allocator, &index->spans);
-    CDR_ARRAY_FREE(allocator, &index->targets);
-    CDR_ARRAY_FREE(allocator, &index->alive);
-    CDR_ARRAY_FREE(allocator, &index->lists);
-    CDR_ARRAY_FREE(allocator, &index->pool);
-    CDR_ARRAY_FREE(allocator, &index->scratch);
-    index->built = false;
+    CDR_ARRAY_FREE(allocator, &index->filled);
+    CDR_ARRAY_FREE(allocator, &index->written);
+    CDR_ARRAY_FREE(allocator, &index->row);
+    CDR_ARRAY_FREE(allocator, &index->marks);
+    CDR_ARRAY_FREE(allocator, &index->chains);
+    CDR_ARRAY_FREE(allocator, &index->values);
 }
 
 size_t cdr_index_bytes(const cdr_index *index)
 {
-    size_t slots = (size_t)index->seen.capacity + index->targets.capacity + index->pool.capacity +
-                   index->scratch.capacity;
-    for (uint32_t i = 0; i < index->retired.count; i++)
-        slots += index->retired.items[i].capacity;
-    return slots * sizeof(uint32_t) + index->spans.capacity * sizeof(cdr_index_span) +
-           index->alive.capacity * sizeof(uint64_t) +
-           index->lists.capacity * sizeof(cdr_index_list) +
-           index->retired.capacity * sizeof(cdr_slot_array);
+    const size_t slots = (size_t)index->queue.capacity + index->seen.capacity +
+                         index->row.capacity + index->chains.capacity;
+    const size_t blocks =
+        (size_t)index->included.capacity + index->filled.capacity + index->written.capacity;
+    return slots * sizeof(uint32_t) + blocks * sizeof(cdr_index_bits) + index->states.capacity +
+           index->spans.capacity * sizeof(cdr_index_span) +
+           index->marks.capacity * sizeof(uint64_t) +
+           index->values.capacity * sizeof(cdr_index_value) + index->notes.slots / 8 +
+           cdr_pool_bytes(&index->pool) + cdr_holder_lists_bytes(&index->lists);
 }
 
-/* Makes room for `wanted` entries. A pool that is lent is copied, and stays where it is. */
-static bool index_reserve_pool(cdr_index *index, uint64_t wanted)
+void cdr_index_relax(cdr_index *index)
 {
-    const cadre_allocator *const allocator = index_allocator(index);
-    if (wanted > INDEX_MAX_POOL)
-        return false;
-    if (!index->lent || wanted <= index->pool.capacity)
-        return CDR_RESERVE(allocator, &index->pool, wanted);
-    cdr_slot_array larger = {NULL, index->pool.count, 0};
-    if (!CDR_RESERVE(allocator, &larger, wanted + wanted / 2))
-        return false;
-    if (!CDR_PUSH(allocator, &index->retired, index->pool)) {
-        CDR_ARRAY_FREE(allocator, &larger);
-        return false;
-    }
-    CDR_ASSERT(larger.items);
-    if (larger.count != 0)
-        memcpy(larger.items, index->pool.items, larger.count * sizeof *larger.items);
-    index->pool = larger;
-    index->lent = false;
-    return true;
-}
-
-/* Marks a list as untidy, and chains it so that cdr_index_tidy_all need not look at every list. */
-static void index_touch(cdr_index *index, uint32_t target)
-{
-    cdr_index_list *const list = &index->lists.items[target];
-    list->untidy = 1;
-    if (list->next == 0) {
-        list->next = index->touched;
-        index->touched = target;
-    }
-}
-
-/* False without memory. A full list moves to the end of the pool with room to grow; only building
- * the index again wins back the place that it leaves. */
-static CDR_NOINLINE bool index_add(cdr_index *index, uint32_t holder, uint32_t target)
-{
-    if (!CDR_EXTEND(index_allocator(index), &index->lists, target + 1))
-        return false;
-    cdr_index_list *const list = &index->lists.items[target];
-    if (list->count == list->capacity) {
-        const uint32_t capacity = list->count + list->count / 2 + 2;
-        if (!index_reserve_pool(index, (uint64_t)index->pool.count + capacity))
-            return false;
-        memcpy(index->pool.items + index->pool.count, index->pool.items + list->first,
-            list->count * sizeof *index->pool.items);
-        list->first = index->pool.count;
-        list->capacity = capacity & INDEX_MAX_POOL;
-        index->pool.count += capacity;
-    }
-    uint32_t *const end = index->pool.items + list->first + list->count;
-    if (list->count != 0 && end[-1] >= holder)
-        index_touch(index, target);
-    *end = holder;
-    list->count++;
-    index->entries++;
-    index->changes++;
-    return true;
-}
-
-/* The holder is not searched for: the copy no longer has the pair, and that drops it when the list
- * is next read. */
-static void index_remove(cdr_index *index, uint32_t target)
-{
-    index_touch(index, target);
-    index->entries--;
-    index->changes++;
-}
-
-/* A counting sort of the copy, which leaves each list ascending. */
-static bool index_fill(cdr_index *index)
-{
-    if (index->lent) {
-        if (!CDR_PUSH(index_allocator(index), &index->retired, index->pool))
-            return false;
-        index->pool = (cdr_slot_array){0};
-        index->lent = false;
-    }
-    index->lists.count = 0;
-    index->touched = CDR_NONE;
-    if (!CDR_EXTEND(index_allocator(index), &index->lists, index->target->end))
-        return false;
-
-    cdr_index_list *const lists = index->lists.items;
-    const uint32_t rows = cdr_index_rows(index);
-    index->entries = 0;
-    for (uint32_t holder = 1; holder < rows; holder++) {
-        const cadre_slots targets = cdr_index_copied(index, holder);
-        for (uint32_t i = 0; i < targets.count; i++)
-            lists[targets.items[i]].count++;
-        index->entries += targets.count;
-    }
-    if (!index_reserve_pool(index, index->entries + 1))
-        return false;
-
-    index->pool.count = 0;
-    for (uint32_t target = 1; target < index->lists.count; target++) {
-        index->pool.count += lists[target].count;
-        lists[target].first = index->pool.count;
-        lists[target].capacity = lists[target].count & INDEX_MAX_POOL;
-    }
-    uint32_t *const pool = index->pool.items;
-    for (uint32_t holder = rows; holder-- > 1;) {
-        const cadre_slots targets = cdr_index_copied(index, holder);
-        for (uint32_t i = 0; i < targets.count; i++)
-            pool[--lists[targets.items[i]].first] = holder;
-    }
-    return true;
-}
-
-bool cdr_index_has(const cdr_index *index, uint32_t holder, uint32_t target)
-{
-    if (index->single)
-        return index->seen.items[holder] == target;
-    const cadre_slots targets = cdr_index_copied(index, holder);
-    return cdr_sorted_contain(targets.items, targets.count, target);
+    const cdr_table *const table = index->component->table;
+    uint64_t needed = 0;
+    if (index->used || !index->deleting)
+        needed = INDEX_BYTES_PER_SLOT * ((uint64_t)table->capacity + index->target->capacity);
+    if (needed != 0 && (index->used || cdr_index_current(index)))
+        needed += INDEX_BYTES_PER_REFERENCE *
+                  (index->single ? index->lists.pairs : cdr_index_references(index));
+    index->used = false;
+    cdr_slack_note(&index->slack, (size_t)CDR_MIN(needed, SIZE_MAX));
+    if (cdr_slack_is_due(&index->slack, cdr_index_bytes(index)))
+        cdr_index_release(index);
 }
 
 cadre_slots cdr_index_holders(const cdr_index *index, uint32_t target)
 {
-    if (target >= index->lists.count)
-        return (cadre_slots){index->pool.items, 0};
-    const cdr_index_list *const list = &index->lists.items[target];
-    return (cadre_slots){index->pool.items + list->first, list->count};
+    return cdr_holder_lists_read(&index->lists, target);
 }
 
-static void index_drop_former(cdr_index *index, uint32_t target)
+void cdr_index_includes(const cdr_index *index, uint32_t block, uint64_t words[CDR_BLOCK_WORDS])
 {
-    cdr_index_list *const list = &index->lists.items[target];
-    uint32_t *const holders = index->pool.items + list->first;
-    uint32_t kept = 0;
-    for (uint32_t i = 0; i < list->count; i++) {
-        holders[kept] = holders[i];
-        kept += cdr_index_has(index, holders[i], target);
-    }
-    list->count = kept;
-    list->untidy = kept > 1;
+    const cdr_table *const table = index->component->table;
+    if (index->deleting)
+        memcpy(words, cdr_table_deleting_words(table, block), CDR_BLOCK_WORDS * sizeof *words);
+    else
+        cdr_table_alive_words(table, block, words);
 }
 
-cadre_slots cdr_index_unordered(cdr_index *index, uint32_t target)
-{
-    if (target < index->lists.count && index->lists.items[target].untidy)
-        index_drop_former(index, target);
-    return cdr_index_holders(index, target);
-}
-
-/* Sorts what was appended since the list was last in order, and merges it in. */
-static bool index_merge_tail(cdr_index *index, uint32_t *holders, uint32_t sorted, uint32_t count)
-{
-    uint32_t left = count - sorted;
-    if (!CDR_RESERVE(index_allocator(index), &index->scratch, left))
-        return false;
-    uint32_t *const tail = index->scratch.items;
-    memcpy(tail, holders + sorted, left * sizeof *tail);
-    cdr_sort_numbers(tail, left);
-    while (left != 0) {
-        const bool from_head = sorted != 0 && holders[sorted - 1] > tail[left - 1];
-        holders[--count] = from_head ? holders[--sorted] : tail[--left];
-    }
-    return true;
-}
-
-cadre_status cdr_index_tidy(cdr_index *index, uint32_t target, cadre_error *error)
-{
-    if (target >= index->lists.count || !index->lists.items[target].untidy)
-        return CADRE_OK;
-    index_drop_former(index, target);
-    cdr_index_list *const list = &index->lists.items[target];
-    uint32_t *const holders = index->pool.items + list->first;
-    uint32_t sorted = 1;
-    while (sorted < list->count && holders[sorted - 1] < holders[sorted])
-        sorted++;
-    if (sorted < list->count) {
-        if (!index_merge_tail(index, holders, sorted, list->count))
-            return CDR_NO_MEMORY(error, "listing holders");
-        list->count = cdr_sorted_unique(holders, list->count);
-    }
-    list->untidy = 0;
-    return CADRE_OK;
-}
-
-cadre_status cdr_index_tidy_all(cdr_index *index, cadre_error *error)
-{
-    while (index->touched != CDR_NONE) {
-        CDR_TRY(cdr_index_tidy(index, index->touched, error));
-        cdr_index_list *const list = &index->lists.items[index->touched];
-        index->touched = list->next;
-        list->next = 0;
-    }
-    return CADRE_OK;
-}
-
-void cdr_index_recall(cdr_index *index)
-{
-    const cadre_allocator *const allocator = index_allocator(index);
-    for (uint32_t i = 0; i < index->retired.count; i++)
-        CDR_ARRAY_FREE(allocator, &index->retired.items[i]);
-    CDR_ARRAY_FREE(allocator, &index->retired);
-    index->lent = false;
-}
-
-static uint32_t index_earlier(uint32_t found, const cdr_stamps *stamps, uint64_t since,
-    uint32_t block)
-{
-    if (found == block || stamps->latest <= since)
-        return found;
-    const uint32_t next = cdr_stamps_next(stamps, since, block);
-    return CDR_MIN(found, next);
-}
-
-/* The first block at or after `block` in which cdr_holders_changed holds, or CDR_NONE. */
-static uint32_t index_next_changed(const cdr_component *component, uint64_t since, uint32_t block)
+static bool index_entities_changed(const cdr_component *component, uint64_t since)
 {
     const cdr_table *const table = component->table;
-    uint32_t found = index_earlier(CDR_NONE, &table->deleting->presence, since, block);
-    found = index_earlier(found, &table->live->presence, since, block);
-    for (uint32_t i = 0; i < component->columns.count && found != block; i++)
-        found = index_earlier(found, &component->columns.items[i]->writes, since, block);
-    return found < table->capacity >> CDR_BLOCK_SHIFT ? found : CDR_NONE;
+    return table->deleting->presence.latest > since || table->live->presence.latest > since;
+}
+
+static bool index_values_changed(const cdr_component *component, uint64_t since)
+{
+    for (uint32_t i = 0; i < component->columns.count; i++) {
+        if (component->columns.items[i]->writes.latest > since)
+            return true;
+    }
+    return component->lost_writes > since;
 }
 
 bool cdr_holders_changed(const cdr_component *component, uint64_t since)
 {
-    const cdr_table *const table = component->table;
-    bool changed = table->deleting->presence.latest > since || table->live->presence.latest > since;
-    for (uint32_t i = 0; i < component->columns.count && !changed; i++)
-        changed = component->columns.items[i]->writes.latest > since;
-    return changed;
+    return index_entities_changed(component, since) || index_values_changed(component, since);
 }
 
-/* Extends the copy, with empty rows, over every block that can hold a live slot. */
-static bool index_cover_rows(cdr_index *index)
+bool cdr_index_stands(const cdr_index *index)
 {
-    const cadre_allocator *const allocator = index_allocator(index);
-    const uint32_t rows = cdr_table_blocks(index->component->table) << CDR_BLOCK_SHIFT;
-    return rows <= cdr_index_rows(index) ||
-           (CDR_EXTEND(allocator, &index->alive, rows / 64) &&
-               (index->single ? CDR_EXTEND(allocator, &index->seen, rows)
-                              : CDR_EXTEND(allocator, &index->spans, rows)));
+    return index->built && index->holder_replacements == index->component->table->replacements &&
+           index->target_replacements == index->target->replacements;
 }
 
-/* Reads 64 rows of a single link; those outside `rows` count as null. */
-static void index_read_word(const cdr_index *index, uint32_t first, uint64_t rows, uint32_t *read)
+bool cdr_index_has_heard(const cdr_index *index)
 {
-    const cdr_column *const column = index->component->column;
-    if (!column->sparse &&
-        cdr_links_are_bare(&index->component->model->links, column->shape.size)) {
-        memcpy(read, cdr_column_at(column, first), 64 * sizeof *read);
-        for (uint64_t absent = ~rows; absent; absent &= absent - 1)
-            read[cdr_lowest_bit(absent)] = 0;
-        return;
+    return cdr_index_stands(index) && !index_values_changed(index->component, index->notes.since);
+}
+
+bool cdr_index_current(const cdr_index *index)
+{
+    return index->queue.count == 0 && index->blind_end == 0 &&
+           !index_entities_changed(index->component, index->since) && cdr_index_has_heard(index);
+}
+
+/* The queue has room for every block. */
+static void index_queue(cdr_index *index, uint32_t block, uint8_t why)
+{
+    uint8_t *const state = &index->states.items[block];
+    if (!(*state & INDEX_QUEUED))
+        index->queue.items[index->queue.count++] = block;
+    *state |= INDEX_QUEUED | INDEX_PENDING | why;
+}
+
+bool cdr_index_queue_row(cdr_index *index, uint32_t holder)
+{
+    uint64_t *const written = index->written.items[holder >> CDR_BLOCK_SHIFT].words;
+    if (cdr_bits_test(written, holder % CDR_BLOCK_SLOTS))
+        return false;
+    cdr_bits_set(written, holder % CDR_BLOCK_SLOTS);
+    index_queue(index, holder >> CDR_BLOCK_SHIFT, 0);
+    return true;
+}
+
+void cdr_index_excuse(cdr_index *index)
+{
+    index->notes.since = cdr_clock_observe(&index->target->store->clock);
+}
+
+static void index_queue_entities(cdr_index *index, const cdr_stamps *stamps)
+{
+    for (uint32_t block = cdr_stamps_next(stamps, index->since, 0); block < index->states.count;
+         block = cdr_stamps_next(stamps, index->since, block + 1))
+        index_queue(index, block, 0);
+}
+
+static void index_queue_values(cdr_index *index, const cdr_stamps *writes)
+{
+    cdr_notes *const notes = &index->notes;
+    for (uint32_t block = cdr_stamps_next(writes, notes->since, 0); block < index->states.count;
+         block = cdr_stamps_next(writes, notes->since, block + 1)) {
+        const bool noted = block < notes->slots >> CDR_BLOCK_SHIFT &&
+                           !cdr_stamp_is_coarse(cdr_stamps_at(writes, block), notes->since);
+        for (uint32_t word = 0; noted && word < CDR_BLOCK_WORDS; word++)
+            index->written.items[block].words[word] |= notes->rows[block * CDR_BLOCK_WORDS + word];
+        if (notes->slots != 0)
+            cdr_notes_forget_block(notes, block);
+        index_queue(index, block, noted ? 0 : INDEX_WRITTEN);
     }
-    memset(read, 0, 64 * sizeof *read);
-    for (; rows; rows &= rows - 1) {
-        const uint32_t row = cdr_lowest_bit(rows);
-        read[row] = cdr_link_read(index->link, cdr_column_at(column, first + row));
+}
+
+/* All that has happened so far is in the copy or in the queue. */
+static bool index_observe(cdr_index *index)
+{
+    index->since = index->notes.since = cdr_clock_observe(&index->target->store->clock);
+    if (!cdr_index_takes_notes(index))
+        return true;
+    cdr_column *const column = index->component->column;
+    if (!cdr_notes_cover(&index->notes, column, index->component->table->capacity))
+        return false;
+    cdr_notes_restart(&index->notes, column, index->since);
+    return true;
+}
+
+static void index_note_blind(cdr_index *index, uint32_t first, uint32_t end)
+{
+    index->blind_first = index->blind_end == 0 ? first : CDR_MIN(index->blind_first, first);
+    index->blind_end = CDR_MAX(index->blind_end, end);
+}
+
+static bool index_queue_changes(cdr_index *index)
+{
+    const cdr_component *const component = index->component;
+    /* A key that is gone has no stamps to say where it was emptied. */
+    if (component->lost_writes > index->notes.since)
+        index_note_blind(index, 0, CDR_NONE);
+    for (uint32_t block = CDR_MIN(index->blind_end, index->states.count);
+         block-- > index->blind_first;)
+        index_queue(index, block, INDEX_WRITTEN);
+    index->blind_first = index->blind_end = 0;
+    index_queue_entities(index, &component->table->deleting->presence);
+    index_queue_entities(index, &component->table->live->presence);
+    for (uint32_t i = 0; i < component->columns.count; i++) {
+        if (component->columns.items[i]->writes.latest > index->notes.since)
+            index_queue_values(index, &component->columns.items[i]->writes);
+    }
+    return index_observe(index);
+}
+
+/* Lengthens one of its arrays with zeroes. It reserves as much as the table has, so that it moves
+ * only when the table's own columns do. */
+#define INDEX_COVER(index, array, wanted, room)                        \
+    ((wanted) <= (index)->array.count ||                               \
+        (CDR_RESERVE(index_allocator(index), &(index)->array, room) && \
+            CDR_EXTEND(index_allocator(index), &(index)->array, wanted)))
+
+static uint32_t index_step(uint32_t have, uint32_t wanted, uint64_t most)
+{
+    return wanted <= have || wanted - have <= most ? wanted : have + (uint32_t)most;
+}
+
+/* Adds up to `most` empty records for holders, and as many for targets. */
+static bool index_cover(cdr_index *index, uint64_t most)
+{
+    const cdr_table *const table = index->component->table;
+    const uint32_t targets = index_step(index->lists.targets.count, index->target->end, most);
+    if (!INDEX_COVER(index, lists.targets, targets, index->target->rows))
+        return false;
+    if (!index->single &&
+        !INDEX_COVER(index, marks, (uint32_t)cdr_word_count(targets), index->target->capacity / 64))
+        return false;
+    const uint32_t blocks =
+        index_step(index->states.count, cdr_table_blocks(table), most >> CDR_BLOCK_SHIFT);
+    if (blocks <= index->states.count)
+        return true;
+    const uint32_t rows = blocks << CDR_BLOCK_SHIFT, room = table->capacity >> CDR_BLOCK_SHIFT;
+    const bool covered = index->single ? INDEX_COVER(index, seen, rows, table->capacity)
+                                       : INDEX_COVER(index, spans, rows, table->capacity) &&
+                                             INDEX_COVER(index, written, blocks, room);
+    return covered && CDR_RESERVE(index_allocator(index), &index->queue, room) &&
+           INDEX_COVER(index, included, blocks, room) && INDEX_COVER(index, filled, blocks, room) &&
+           INDEX_COVER(index, states, blocks, room);
+}
+
+static bool index_is_covered(const cdr_index *index)
+{
+    return index->lists.targets.count >= index->target->end &&
+           index->states.count >= cdr_table_blocks(index->component->table);
+}
+
+/* An open row may hold anything. Its target may yet be created, which stamps nothing here. */
+static bool index_out_of_range(cdr_index *index, uint32_t holder, uint32_t target)
+{
+    if (CDR_LIKELY(target < index->target->end))
+        return false;
+    index_note_blind(index, holder >> CDR_BLOCK_SHIFT, (holder >> CDR_BLOCK_SHIFT) + 1);
+    return true;
+}
+
+static bool index_gain(cdr_index *index, uint32_t holder, uint32_t target)
+{
+    index->changes++;
+    return cdr_holder_lists_add(&index->lists, target, holder);
+}
+
+static bool index_lose(cdr_index *index, uint32_t holder, uint32_t target)
+{
+    index->changes++;
+    return cdr_holder_lists_remove(&index->lists, target, holder);
+}
+
+/* Takes a block as read. `included` receives the rows that belong in the index, and `suspects`
+ * those that may differ from the copy. */
+static void index_take_block(cdr_index *index, uint32_t block, uint64_t *included,
+    uint64_t *suspects)
+{
+    const uint64_t all = index->states.items[block] & INDEX_WRITTEN ? UINT64_MAX : 0;
+    index->states.items[block] &= INDEX_QUEUED;
+    index->work += INDEX_WORK_PER_BLOCK;
+    uint64_t *const before = index->included.items[block].words;
+    cdr_index_includes(index, block, included);
+    for (uint32_t word = 0; word < CDR_BLOCK_WORDS; word++) {
+        suspects[word] = all | (included[word] ^ before[word]);
+        before[word] = included[word];
+    }
+    for (uint32_t word = 0; !index->single && word < CDR_BLOCK_WORDS; word++) {
+        suspects[word] |= index->written.items[block].words[word];
+        index->written.items[block].words[word] = 0;
     }
 }
 
@@ -324,42 +334,38 @@ CDR_INLINE bool index_set_single(cdr_index *index, uint32_t holder, uint32_t tar
     const uint32_t seen = index->seen.items[holder];
     if (target == seen)
         return true;
-    /* An open row may hold anything, and lists must not be grown to such a slot. */
-    if (CDR_UNLIKELY(target >= index->target->end && target != 0)) {
-        index->incomplete = true;
+    if (index_out_of_range(index, holder, target))
         target = 0;
-    }
     index->seen.items[holder] = target;
-    if (index->built && seen != 0)
-        index_remove(index, seen);
-    return !index->built || target == 0 || index_add(index, holder, target);
+    return !index->built || ((seen == 0 || index_lose(index, holder, seen)) &&
+                                (target == 0 || index_gain(index, holder, target)));
 }
 
-/* `suspects` are the rows that may differ from the copy, here and below. */
-static bool index_refresh_single(cdr_index *index, uint32_t block, const uint64_t *alive,
-    const uint64_t *suspects)
+static bool index_refresh_single(cdr_index *index, uint32_t block)
 {
     const cdr_column *const column = index->component->column;
-    uint64_t scratch[CDR_BLOCK_WORDS];
+    uint64_t included[CDR_BLOCK_WORDS], suspects[CDR_BLOCK_WORDS], scratch[CDR_BLOCK_WORDS];
+    index_take_block(index, block, included, suspects);
     const uint64_t *const present = cdr_column_block(column, block, scratch);
+    const bool bare =
+        !column->sparse && cdr_links_are_bare(&index->component->model->links, column->shape.size);
+    uint64_t *const filled = index->filled.items[block].words;
     bool done = true;
     for (uint32_t word = 0; word < CDR_BLOCK_WORDS; word++) {
-        const uint32_t first = (block << CDR_BLOCK_SHIFT) + word * 64;
-        const uint64_t held = alive[word] & present[word];
-        if (suspects[word] == UINT64_MAX) {
-            uint32_t read[64];
-            index_read_word(index, first, held, read);
-            if (memcmp(read, index->seen.items + first, sizeof read) == 0)
-                continue;
-            for (uint32_t row = 0; row < 64; row++)
-                done &= index_set_single(index, first + row, read[row]);
+        if (suspects[word] == 0)
             continue;
-        }
-        for (uint64_t bits = suspects[word]; bits; bits &= bits - 1) {
-            const uint32_t holder = first + cdr_lowest_bit(bits);
+        const uint32_t first = (block << CDR_BLOCK_SHIFT) + word * 64;
+        const uint64_t held = included[word] & present[word];
+        for (uint64_t gone = filled[word] & ~held; gone; gone &= gone - 1)
+            done &= index_set_single(index, first + cdr_lowest_bit(gone), 0);
+        filled[word] = held;
+        uint64_t rows = suspects[word] & held;
+        if (bare && (rows & (rows - 1)) != 0)
+            rows &= cdr_references_differ(cdr_column_at(column, first), index->seen.items + first);
+        for (; rows; rows &= rows - 1) {
+            const uint32_t holder = first + cdr_lowest_bit(rows);
             done &= index_set_single(index, holder,
-                held & cdr_bit(holder) ? cdr_link_read(index->link, cdr_column_at(column, holder))
-                                       : 0);
+                cdr_link_read(index->link, cdr_column_at(column, holder)));
         }
     }
     return done;
@@ -367,7 +373,8 @@ static bool index_refresh_single(cdr_index *index, uint32_t block, const uint64_
 
 typedef struct index_gathering {
     cdr_index *index;
-    bool failed;
+    uint32_t holder, key;
+    bool keyed, failed;
 } index_gathering;
 
 static void index_gather_slot(void *context, const cdr_link *link, uint32_t *slot)
@@ -375,87 +382,214 @@ static void index_gather_slot(void *context, const cdr_link *link, uint32_t *slo
     (void)link;
     index_gathering *const gathering = context;
     cdr_index *const index = gathering->index;
-    if (*slot == 0)
+    if (*slot == 0 || index_out_of_range(index, gathering->holder, *slot))
         return;
-    if (*slot >= index->target->end)
-        index->incomplete = true;
-    else if (!CDR_PUSH(index_allocator(index), &index->scratch, *slot))
+    if (!CDR_PUSH(index_allocator(index), &index->row, *slot) ||
+        (gathering->keyed && !CDR_PUSH(index_allocator(index), &index->row, gathering->key)))
         gathering->failed = true;
 }
 
-/* Fills `scratch` with a holder's targets under every key, ascending and each once. */
-static bool index_gather_row(cdr_index *index, uint32_t holder)
+/* Appends one of a holder's values to `row`. */
+static bool index_gather(cdr_index *index, uint32_t holder, uint32_t key, void *value)
 {
-    const cdr_component *const component = index->component;
-    index_gathering gathering = {index, false};
-    for (uint32_t i = 0; i < component->columns.count; i++) {
-        void *const value = cdr_column_find(component->columns.items[i], holder);
-        if (value)
-            (void)cdr_link_each(index->link, value, index_gather_slot, &gathering);
-    }
-    cdr_sort_numbers(index->scratch.items, index->scratch.count);
-    index->scratch.count = cdr_sorted_unique(index->scratch.items, index->scratch.count);
+    index_gathering gathering = {index, holder, key, index->component->model->isotope, false};
+    (void)cdr_link_each(index->link, value, index_gather_slot, &gathering);
     return !gathering.failed;
 }
 
-/* Tells the lists how `scratch` differs from the holder's copy. */
-static bool index_compare_row(cdr_index *index, uint32_t holder)
+/* Tells the lists of each target in `some`, from position `first` on, that `others` lacks. */
+static bool index_tell_difference(cdr_index *index, uint32_t holder, cadre_slots some,
+    uint32_t first, cadre_slots others, bool gained)
+{
+    const uint32_t width = cdr_index_width(index);
+    uint64_t *const marks = index->marks.items;
+    if (first == some.count)
+        return true;
+    for (uint32_t i = 0; i < others.count; i += width)
+        cdr_bits_set(marks, others.items[i]);
+    bool done = true;
+    for (uint32_t i = first; done && i < some.count; i += width) {
+        const uint32_t target = some.items[i];
+        if (!cdr_bits_test(marks, target))
+            done = gained ? index_gain(index, holder, target) : index_lose(index, holder, target);
+    }
+    for (uint32_t i = 0; i < others.count; i += width)
+        marks[others.items[i] / 64] = 0;
+    return done;
+}
+
+/* Gives a span room for `count` numbers, and not far more. Its contents are lost. */
+static bool index_fit_span(cdr_index *index, cdr_index_span *span, uint32_t count)
+{
+    if (count <= CDR_MAX(span->capacity, 2) && count >= span->capacity / 4)
+        return true;
+    if (span->capacity != 0)
+        cdr_pool_give(&index->pool, span->in.piece, span->capacity);
+    span->capacity = 0;
+    if (count <= 2)
+        return true;
+    const uint32_t capacity = count <= CDR_POOL_MOST
+                                  ? 1U << cdr_pool_shift(count)
+                                  : count + CDR_MIN(count / 4, UINT32_MAX - count);
+    span->in.piece = cdr_pool_take(&index->pool, capacity);
+    span->capacity = span->in.piece ? capacity : 0;
+    return span->in.piece != NULL;
+}
+
+/* Makes `row` the holder's copy. The copy is not sorted, so a row that has not changed costs only
+ * the walk through it. */
+static bool index_set_row(cdr_index *index, uint32_t holder)
 {
     const cadre_slots before = cdr_index_copied(index, holder);
-    uint32_t at = 0;
-    for (uint32_t i = 0; i < index->scratch.count; i++) {
-        const uint32_t target = index->scratch.items[i];
-        for (; at < before.count && before.items[at] < target; at++)
-            index_remove(index, before.items[at]);
-        if (at < before.count && before.items[at] == target)
-            at++;
-        else if (!index_add(index, holder, target))
-            return false;
-    }
-    for (; at < before.count; at++)
-        index_remove(index, before.items[at]);
-    return true;
-}
+    const cadre_slots now = {index->row.items, index->row.count};
+    index->work += (uint64_t)now.count * CDR_WORK_PER_REFERENCE;
 
-/* A span that grows moves to the end of `targets`, as a list does in the pool. */
-static bool index_store_row(cdr_index *index, uint32_t holder)
-{
+    uint32_t same = 0;
+    while (same < CDR_MIN(before.count, now.count) && before.items[same] == now.items[same])
+        same++;
+    if (same == before.count && same == now.count)
+        return true;
+    same -= same % cdr_index_width(index);
+    if (index->built && !(index_tell_difference(index, holder, before, same, now, false) &&
+                            index_tell_difference(index, holder, now, same, before, true)))
+        return false;
+
     cdr_index_span *const span = &index->spans.items[holder];
-    const uint32_t count = index->scratch.count;
-    if (count > span->count) {
-        if (!CDR_RESERVE(index_allocator(index), &index->targets,
-                (uint64_t)index->targets.count + count))
-            return false;
-        span->first = index->targets.count;
-        index->targets.count += count;
+    if (!index_fit_span(index, span, now.count))
+        return false;
+    index->copied = index->copied - span->count + now.count;
+    span->count = now.count;
+    uint64_t *const filled = index->filled.items[holder >> CDR_BLOCK_SHIFT].words;
+    cdr_bits_clear(filled, holder % CDR_BLOCK_SLOTS);
+    if (now.count != 0) {
+        memcpy(span->capacity ? span->in.piece : span->in.few, now.items,
+            now.count * sizeof *now.items);
+        cdr_bits_set(filled, holder % CDR_BLOCK_SLOTS);
     }
-    span->count = count;
-    if (count != 0)
-        memcpy(index->targets.items + span->first, index->scratch.items, count * sizeof(uint32_t));
     return true;
 }
 
-static bool index_refresh_many(cdr_index *index, uint32_t block, const uint64_t *alive,
-    const uint64_t *suspects)
+static bool index_refresh_many(cdr_index *index, uint32_t block)
+{
+    const cdr_column *const column = index->component->column;
+    uint64_t included[CDR_BLOCK_WORDS], suspects[CDR_BLOCK_WORDS], scratch[CDR_BLOCK_WORDS];
+    index_take_block(index, block, included, suspects);
+    const uint64_t *const present = cdr_column_block(column, block, scratch);
+    for (uint32_t word = 0; word < CDR_BLOCK_WORDS; word++) {
+        const uint64_t held = included[word] & present[word];
+        uint64_t bits = suspects[word] & (held | index->filled.items[block].words[word]);
+        for (; bits; bits &= bits - 1) {
+            const uint32_t holder = cdr_block_slot(block, word, bits);
+            index->row.count = 0;
+            if (((held & cdr_bit(holder)) &&
+                    !index_gather(index, holder, 0, cdr_column_at(column, holder))) ||
+                !index_set_row(index, holder))
+                return false;
+        }
+    }
+    return true;
+}
+
+/* The blocks of an isotope that are read together. It is read key by key, since asking each key
+ * about each holder would cost their product. */
+typedef struct index_stretch {
+    uint32_t first, count;
+    uint32_t wanted_first, wanted_end;          /* the blocks that have any `wanted` */
+    uint64_t wanted[CDR_FAN][CDR_BLOCK_WORDS];  /* the rows whose values are needed */
+    uint64_t changed[CDR_FAN][CDR_BLOCK_WORDS]; /* those that have any, or had */
+} index_stretch;
+
+static uint32_t *index_chain_of(const cdr_index *index, const index_stretch *stretch,
+    uint32_t holder)
+{
+    return &index->chains.items[holder - (stretch->first << CDR_BLOCK_SHIFT)];
+}
+
+/* Puts each wanted value of a column at the front of its holder's chain. */
+static bool index_chain_values(cdr_index *index, index_stretch *stretch, const cdr_column *column)
+{
+    if (column->sparse && cdr_stamps_at(&column->presence, stretch->first) == 0)
+        return true;
+    for (uint32_t block = stretch->wanted_first; block < stretch->wanted_end; block++) {
+        if (column->sparse)
+            block = cdr_sparse_next(column->sparse, block << CDR_BLOCK_SHIFT) >> CDR_BLOCK_SHIFT;
+        if (block >= stretch->wanted_end)
+            break;
+        uint64_t scratch[CDR_BLOCK_WORDS];
+        const uint64_t *const present = cdr_column_block(column, block, scratch);
+        for (uint32_t word = 0; word < CDR_BLOCK_WORDS; word++) {
+            uint64_t bits = present[word] & stretch->wanted[block - stretch->first][word];
+            stretch->changed[block - stretch->first][word] |= bits;
+            for (; bits; bits &= bits - 1) {
+                const uint32_t holder = cdr_block_slot(block, word, bits);
+                uint32_t *const chain = index_chain_of(index, stretch, holder);
+                const cdr_index_value value = {cdr_column_at(column, holder), column->key, *chain};
+                if (!CDR_PUSH(index_allocator(index), &index->values, value))
+                    return false;
+                *chain = index->values.count;
+            }
+        }
+    }
+    return true;
+}
+
+static void index_take_stretch(cdr_index *index, index_stretch *stretch)
+{
+    stretch->wanted_first = stretch->wanted_end = 0;
+    for (uint32_t i = 0; i < stretch->count; i++) {
+        const uint32_t block = stretch->first + i;
+        uint64_t included[CDR_BLOCK_WORDS] = {0}, suspects[CDR_BLOCK_WORDS] = {0};
+        if (index->states.items[block] & INDEX_PENDING)
+            index_take_block(index, block, included, suspects);
+        for (uint32_t word = 0; word < CDR_BLOCK_WORDS; word++) {
+            stretch->wanted[i][word] = suspects[word] & included[word];
+            stretch->changed[i][word] = suspects[word] & index->filled.items[block].words[word];
+        }
+        if (!cdr_block_any(stretch->wanted[i]))
+            continue;
+        if (stretch->wanted_end == 0)
+            stretch->wanted_first = block;
+        stretch->wanted_end = block + 1;
+    }
+}
+
+static bool index_set_chained_row(cdr_index *index, uint32_t holder, uint32_t *chain)
+{
+    index->row.count = 0;
+    while (*chain != 0) {
+        const cdr_index_value *const value = &index->values.items[*chain - 1];
+        if (!index_gather(index, holder, value->key, value->value))
+            return false;
+        *chain = value->next;
+    }
+    return index_set_row(index, holder);
+}
+
+/* A sparse column has one stamp and one array for CDR_FAN blocks, so those go together. */
+static bool index_refresh_isotope(cdr_index *index, uint32_t block)
 {
     const cdr_component *const component = index->component;
-    uint64_t held[CDR_BLOCK_WORDS] = {0};
-    for (uint32_t i = 0; i < component->columns.count; i++) {
-        uint64_t scratch[CDR_BLOCK_WORDS];
-        const uint64_t *const present =
-            cdr_column_block(component->columns.items[i], block, scratch);
-        for (uint32_t word = 0; word < CDR_BLOCK_WORDS; word++)
-            held[word] |= present[word] & alive[word];
+    const uint32_t length = component->model->desc.sparse ? CDR_FAN : 1;
+    index_stretch stretch;
+    stretch.first = block - block % length;
+    stretch.count = CDR_MIN(length, index->states.count - stretch.first);
+    if (!CDR_EXTEND(index_allocator(index), &index->chains, stretch.count << CDR_BLOCK_SHIFT))
+        return false;
+    index_take_stretch(index, &stretch);
+    index->values.count = 0;
+    for (uint32_t i = stretch.wanted_end != 0 ? component->columns.count : 0; i-- > 0;) {
+        index->work += CDR_WORK_PER_REFERENCE;
+        if (!index_chain_values(index, &stretch, component->columns.items[i]))
+            return false;
     }
-    for (uint32_t word = 0; word < CDR_BLOCK_WORDS; word++) {
-        for (uint64_t bits = suspects[word]; bits; bits &= bits - 1) {
-            const uint32_t holder = cdr_block_slot(block, word, bits);
-            index->scratch.count = 0;
-            if ((held[word] & cdr_bit(holder)) && !index_gather_row(index, holder))
-                return false;
-            if ((index->built && !index_compare_row(index, holder)) ||
-                !index_store_row(index, holder))
-                return false;
+
+    for (uint32_t i = 0; i < stretch.count; i++) {
+        for (uint32_t word = 0; word < CDR_BLOCK_WORDS; word++) {
+            for (uint64_t bits = stretch.changed[i][word]; bits; bits &= bits - 1) {
+                const uint32_t holder = cdr_block_slot(stretch.first + i, word, bits);
+                if (!index_set_chained_row(index, holder, index_chain_of(index, &stretch, holder)))
+                    return false;
+            }
         }
     }
     return true;
@@ -464,130 +598,170 @@ static bool index_refresh_many(cdr_index *index, uint32_t block, const uint64_t 
 /* Brings a block of the copy up to date and, once the index is built, the lists with it. */
 static bool index_refresh(cdr_index *index, uint32_t block)
 {
-    const cdr_component *const component = index->component;
-    bool written = !index->built;
-    for (uint32_t i = 0; i < component->columns.count && !written; i++)
-        written = cdr_stamps_at(&component->columns.items[i]->writes, block) > index->since;
-
-    uint64_t *const was_alive = index->alive.items + (size_t)block * CDR_BLOCK_WORDS;
-    uint64_t alive[CDR_BLOCK_WORDS];
-    uint64_t suspects[CDR_BLOCK_WORDS];
-    cdr_table_alive_words(component->table, block, alive);
-    for (uint32_t word = 0; word < CDR_BLOCK_WORDS; word++) {
-        suspects[word] = written ? UINT64_MAX : alive[word] ^ was_alive[word];
-        was_alive[word] = alive[word];
-    }
-    return index->single ? index_refresh_single(index, block, alive, suspects)
-                         : index_refresh_many(index, block, alive, suspects);
+    if (!(index->states.items[block] & INDEX_PENDING))
+        return true;
+    if (index->single)
+        return index_refresh_single(index, block);
+    return index->component->model->isotope ? index_refresh_isotope(index, block)
+                                            : index_refresh_many(index, block);
 }
 
-static bool index_build(cdr_index *index)
+/* Counts each pair of the copy in its list, or appends it. A row may name a target twice. */
+CDR_INLINE void index_each_pair(cdr_index *index, bool append)
 {
-    const cdr_table *const table = index->component->table;
+    cdr_holder_list *const lists = index->lists.targets.items;
+    uint64_t *const marks = index->marks.items;
+    const uint32_t rows = cdr_index_rows(index), width = cdr_index_width(index);
+    for (uint32_t holder = 1; holder < rows; holder++) {
+        const cadre_slots row = cdr_index_copied(index, holder);
+        const bool several = row.count > width;
+        for (uint32_t i = 0; i < row.count; i += width) {
+            const uint32_t target = row.items[i];
+            if (several && cdr_bits_test(marks, target))
+                continue;
+            if (several)
+                cdr_bits_set(marks, target);
+            if (append)
+                cdr_holder_list_append(&lists[target], holder);
+            else
+                lists[target].count++;
+        }
+        for (uint32_t i = 0; several && i < row.count; i += width)
+            marks[row.items[i] / 64] = 0;
+    }
+}
+
+static bool index_restart(cdr_index *index)
+{
     /* From now on, systems stamp what they write. */
     index->component->watched = true;
-    index->holder_replacements = table->replacements;
+    index->holder_replacements = index->component->table->replacements;
     index->target_replacements = index->target->replacements;
-    index->built = false;
-    index->since = 0;
-    index->seen.count = index->spans.count = index->targets.count = index->alive.count = 0;
-    if (!index_cover_rows(index))
+    index_forget(index);
+    return cdr_holder_lists_restart(&index->lists) && index_observe(index);
+}
+
+/* Makes the whole copy, and then the lists by a counting sort. */
+static bool index_build(cdr_index *index)
+{
+    if (!index_restart(index) || !index_cover(index, UINT64_MAX))
         return false;
-    for (uint32_t block = 0; block < cdr_table_blocks(table); block++) {
+    memset(index->states.items, INDEX_PENDING | INDEX_WRITTEN, index->states.count);
+    for (uint32_t block = 0; block < index->states.count; block++) {
         if (!index_refresh(index, block))
             return false;
     }
-    index->built = index_fill(index);
-    return index->built;
-}
-
-/* Whether to build it again: if this update has changed about a quarter of the pairs, since a
- * counting sort of all then costs less than going on; or if moved lists and spans have left several
- * times the memory that the pairs need. */
-static bool index_worn(const cdr_index *index)
-{
-    const uint64_t size = (uint64_t)cdr_index_rows(index) + index->lists.count;
-    const uint64_t room = 4 * index->entries + size / 2 + INDEX_SLACK;
-    return index->changes > index->entries / 4 + size / 16 + INDEX_SLACK ||
-           index->pool.count > room || index->targets.count > room;
+    index_each_pair(index, false);
+    if (!cdr_holder_lists_lay_out(&index->lists))
+        return false;
+    index_each_pair(index, true);
+    cdr_holder_lists_finish(&index->lists);
+    index->built = true;
+    return true;
 }
 
 /* The first holder in a block that was deleted or made since the copy last saw it, or 0. */
 static uint32_t index_first_turned(const cdr_index *index, uint32_t block)
 {
-    uint64_t alive[CDR_BLOCK_WORDS];
-    cdr_table_alive_words(index->component->table, block, alive);
+    uint64_t included[CDR_BLOCK_WORDS];
+    cdr_index_includes(index, block, included);
     for (uint32_t word = 0; word < CDR_BLOCK_WORDS; word++) {
-        const uint64_t turned =
-            alive[word] ^ index->alive.items[(size_t)block * CDR_BLOCK_WORDS + word];
+        const uint64_t turned = included[word] ^ index->included.items[block].words[word];
         if (turned != 0)
             return cdr_block_slot(block, word, turned);
     }
     return 0;
 }
 
-/* In a large world a deletion is two cache misses, one after the other. Those of a batch of blocks
- * can overlap. */
-static void index_prefetch(const cdr_index *index, const uint32_t *blocks, uint32_t count)
+/* In a large world a deletion is several cache misses, one after the other. Those of a batch of
+ * blocks can overlap. */
+CDR_INLINE void index_prefetch(const cdr_index *index, const uint32_t *blocks, uint32_t count)
 {
+    const cdr_holder_list *const lists = index->lists.targets.items;
     uint32_t holders[INDEX_BATCH];
     for (uint32_t i = 0; i < count; i++) {
         holders[i] = index_first_turned(index, blocks[i]);
         CDR_PREFETCH(&index->seen.items[holders[i]]);
     }
     for (uint32_t i = 0; i < count; i++)
-        CDR_PREFETCH(&index->lists.items[index->seen.items[holders[i]]]);
+        CDR_PREFETCH(&lists[index->seen.items[holders[i]]]);
 }
 
-static bool index_catch_up(cdr_index *index)
+/* Reads queued blocks until none is left, or this update has done so much. */
+static bool index_drain(cdr_index *index, uint64_t most_work, uint64_t most_changes)
 {
-    if (!index_cover_rows(index))
-        return false;
-    const uint32_t end = cdr_index_rows(index) >> CDR_BLOCK_SHIFT;
-    index->changes = 0;
-    for (uint32_t next = index_next_changed(index->component, index->since, 0); next < end;) {
-        uint32_t blocks[INDEX_BATCH];
-        uint32_t count = 0;
-        for (; count < INDEX_BATCH && next < end;
-             next = index_next_changed(index->component, index->since, next + 1)) {
-            blocks[count++] = next;
-            CDR_PREFETCH(&index->alive.items[(size_t)next * CDR_BLOCK_WORDS]);
+    cdr_slot_array *const queue = &index->queue;
+    for (uint32_t batch = 0; queue->count != 0 && index->changes <= most_changes &&
+                             index->work + index->changes * INDEX_WORK_PER_CHANGE <= most_work;
+         batch--) {
+        if (batch == 0) {
+            batch = CDR_MIN(queue->count, INDEX_BATCH);
+            if (index->single && batch > 1)
+                index_prefetch(index, queue->items + queue->count - batch, batch);
         }
-        if (index->single && count > 1)
-            index_prefetch(index, blocks, count);
-        for (uint32_t i = 0; i < count; i++) {
-            if (!index_refresh(index, blocks[i]))
-                return false;
-        }
-        if (index_worn(index))
-            return index_build(index);
+        const uint32_t block = queue->items[--queue->count];
+        index->states.items[block] &= INDEX_PENDING | INDEX_WRITTEN;
+        if (!index_refresh(index, block))
+            return false;
     }
     return true;
 }
 
-/* Whether it can catch up. After a replacement of either table, slots mean something else. */
-static bool index_stands(const cdr_index *index)
+/* Once one update has changed about a quarter of the pairs, a counting sort of all costs less than
+ * going on. But lists that are lent would have to be kept whole. */
+static bool index_catch_up(cdr_index *index)
 {
-    return index->built && index->holder_replacements == index->component->table->replacements &&
-           index->target_replacements == index->target->replacements;
+    if (!index_cover(index, UINT64_MAX) || !index_queue_changes(index))
+        return false;
+    const uint64_t size = (uint64_t)cdr_index_rows(index) + index->lists.targets.count;
+    const uint64_t worth = index->lists.pairs / 4 + size / 16 + INDEX_SLACK;
+    return index_drain(index, UINT64_MAX, index->lists.lent ? UINT64_MAX : worth) &&
+           (index->queue.count == 0 || index_build(index));
 }
 
-bool cdr_index_current(const cdr_index *index)
+void cdr_index_listen(cdr_index *index)
 {
-    return index_stands(index) && !cdr_holders_changed(index->component, index->since);
+    /* One that is still to be covered will read every block anyway. */
+    if (cdr_index_stands(index) && index->blind_end != CDR_NONE && index_cover(index, UINT64_MAX))
+        index->built = index_queue_changes(index);
+}
+
+static cadre_status index_fail(cdr_index *index, cadre_error *error)
+{
+    index->built = false;
+    return CDR_NO_MEMORY(error, "indexing references");
 }
 
 cadre_status cdr_index_update(cdr_index *index, cadre_error *error)
 {
+    index->used = true;
     if (cdr_index_current(index))
         return CADRE_OK;
-    index->incomplete = false;
-    if (!(index_stands(index) ? index_catch_up(index) : index_build(index))) {
-        index->built = false;
-        return CDR_NO_MEMORY(error, "indexing references");
+    index->changes = index->work = 0;
+    const bool done = cdr_index_stands(index) ? index_catch_up(index) : index_build(index);
+    return done ? CADRE_OK : index_fail(index, error);
+}
+
+cadre_status cdr_index_advance(cdr_index *index, uint64_t budget, bool *done, cadre_error *error)
+{
+    index->used = true;
+    *done = cdr_index_current(index);
+    if (*done)
+        return CADRE_OK;
+    index->changes = index->work = 0;
+    if (!cdr_index_stands(index)) {
+        if (!index_restart(index))
+            return index_fail(index, error);
+        /* Empty lists have the pairs of an empty copy. */
+        index->built = true;
+        index_note_blind(index, 0, CDR_NONE);
     }
-    /* Leaving `since` behind makes the next update read the same blocks again. */
-    if (!index->incomplete)
-        index->since = cdr_clock_observe(&index->target->store->clock);
+    if (!index_cover(index, budget / INDEX_WORK_PER_RECORD))
+        return index_fail(index, error);
+    if (!index_is_covered(index))
+        return CADRE_OK;
+    if (!index_queue_changes(index) || !index_drain(index, budget, UINT64_MAX))
+        return index_fail(index, error);
+    *done = index->queue.count == 0;
     return CADRE_OK;
 }

@@ -7,25 +7,38 @@
 #include "refs/index.h"
 #include "store/table.h"
 
+/* How a link's deleting holders are read (waiting.h). */
+typedef struct cdr_waiting {
+    cdr_index index;
+    uint64_t work; /* of reading them in place, since reaping was last called */
+    uint32_t call; /* that call */
+    bool indexed;
+} cdr_waiting;
+
 /* One link of one component. */
 typedef struct cdr_link_state {
     cdr_index index;
-    uint64_t looked; /* when reaping last chose between the index and a scan */
-    uint64_t round;  /* of reaping, for which the next three hold */
+    cdr_waiting waiting;
+    uint64_t references; /* that the last scan met, unless the link is single */
+    bool scanning;       /* the last choice was a scan */
+    uint64_t looked;     /* when reaping last chose between the index and a scan */
+    uint64_t round;      /* of reaping, for which the next two hold */
     uint32_t scans;
     bool indexed;
+    bool excused; /* while one link of its component is rewritten */
     cdr_bits_lookup *lookup;
     /* The parents-first order last given to the host. */
     cdr_slot_array order;
     uint64_t order_since; /* 0 if there is none */
     uint32_t order_replacements;
+    cdr_slack order_slack;
 } cdr_link_state;
 
 /* What reaping knows of one table. */
 typedef struct cdr_table_state {
     cdr_table *table;
     cdr_slot_array finalizers; /* positions of components */
-    cdr_slot_array keepers;    /* positions of those with a link that keeps its target */
+    cdr_slot_array keepers;    /* positions in `links` of its own that keep their targets */
     bool cascades;             /* a component refers to it under CADRE_CASCADE */
 
     /* The blocks that had a deleting slot at `since`, ascending. */
@@ -45,6 +58,11 @@ typedef struct cdr_table_state {
 typedef struct cdr_entity {
     uint32_t archetype, slot;
 } cdr_entity;
+
+typedef struct cdr_value_place {
+    cdr_column *column;
+    uint32_t holder;
+} cdr_value_place;
 
 struct cdr_refs {
     cdr_store *store;
@@ -66,6 +84,13 @@ struct cdr_refs {
     bool lent;               /* some index is */
     cdr_slot_array batch;
     CDR_ARRAY(cdr_entity) stack;
+    cdr_slack slack; /* of those two and each table's `fallen`, together */
+    uint32_t calls;  /* of cdr_refs_reap, which is the clock for returning memory */
+
+    /* For each link into a table whose entities move: a head, which has no column and in place of a
+     * holder the number of values to rewrite, and then those values. */
+    CDR_ARRAY(cdr_value_place) relocated;
+    cdr_slack relocated_slack;
 };
 
 static inline cdr_link_state *cdr_refs_link(const cdr_refs *refs, cdr_link_place place)
@@ -78,6 +103,24 @@ static inline bool cdr_is_deleting(const cdr_table *table, uint32_t slot)
 {
     return cdr_bits_test(table->deleting->head.present, slot);
 }
+
+static inline bool cdr_is_kept(const cdr_table_state *state, uint32_t slot)
+{
+    return state->kept_count != 0 && cdr_bits_test(state->kept.items, slot);
+}
+
+/* How many of a table's entities the round will free, as far as is known. */
+static inline uint32_t cdr_doomed_count(const cdr_table_state *state)
+{
+    return state->table->deleting_count - state->kept_count;
+}
+
+/* Reaping calls this once in so many times, which is well before an emptied key is shed. */
+#define CDR_REFS_TEND_PERIOD 16U
+
+/* Keeps indexes in touch with isotopes, and now and then frees what a burst has left. No list may
+ * be lent. */
+void cdr_refs_tend(cdr_refs *refs);
 
 /* Brings `blocks` up to date, at the cost of the blocks that had or have a deleting slot. */
 cadre_status cdr_refs_find_deleting(cdr_table_state *state, cadre_error *error);

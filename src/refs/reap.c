@@ -11,11 +11,22 @@
  * 5. Free the doomed.
  *
  * All that can fail comes before step 4, and the first three leave a valid world wherever they
- * stop. So a round without memory frees nothing, and the next one starts it again. */
+ * stop. So a round without memory frees nothing, and the next one starts it again.
+ *
+ * Clearing may take a finalizer away, and another round follows. If that goes on, one round does
+ * the work of all that are left, with the result that they would have had (chain.h). */
+#include "refs/chain.h"
 #include "refs/holders.h"
 #include "refs/sweep.h"
+#include "refs/waiting.h"
 #include "store/references.h"
 #include "types/value.h"
+
+/* So many rounds cost less than working out the rest in advance. */
+#define REAP_PLAIN_ROUNDS 3U
+
+/* In blocks: how far ahead of freeing the generations of slots are fetched. */
+#define REAP_PREFETCH_DISTANCE 4U
 
 /* Any slot may be asked about: a callback may have written a global or a root since its check. */
 static bool reap_is_deleting(const cdr_table *table, uint32_t slot)
@@ -23,16 +34,9 @@ static bool reap_is_deleting(const cdr_table *table, uint32_t slot)
     return slot < table->capacity && cdr_is_deleting(table, slot);
 }
 
-static bool reap_is_kept(const cdr_table_state *state, uint32_t slot)
-{
-    return state->kept_count != 0 && cdr_bits_test(state->kept.items, slot);
-}
-
-/* How many entities the round will free. */
-static uint32_t reap_doomed_count(const cdr_table_state *state)
-{
-    return state->table->deleting_count - state->kept_count;
-}
+/* A visitor of the references to a table's deleting entities. */
+#define REAP_VISITOR(state, visit, run) \
+    ((cdr_sweep_visitor){(state)->table->deleting->head.present, visit, run})
 
 /* Cascades spread in waves, so that no chain is too long for the stack, and so that one scan of a
  * link serves a whole wave. */
@@ -68,7 +72,7 @@ static cadre_status cascade_from(cascade_run *run, const cdr_table_state *state,
 {
     cdr_refs *const refs = run->refs;
     const cdr_archetype_model *const model = state->table->model;
-    const cdr_sweep_visitor visitor = {cascade_delete, run};
+    const cdr_sweep_visitor visitor = REAP_VISITOR(state, cascade_delete, run);
     for (uint32_t i = 0; i < model->inbound_count; i++) {
         cdr_link_state *const link = cdr_refs_link(refs, model->inbound[i]);
         if (link->index.link->rule != CADRE_CASCADE)
@@ -191,7 +195,7 @@ typedef struct keep_run {
 static void keep_entity(keep_run *run, uint32_t slot)
 {
     cdr_table_state *const state = run->target;
-    if (reap_is_kept(state, slot))
+    if (cdr_is_kept(state, slot))
         return;
     const cadre_allocator *const allocator = &run->refs->store->allocator;
     const cdr_entity entity = {state->table->model->index, slot};
@@ -219,8 +223,8 @@ static void keep_target(void *run, cdr_column *column, uint32_t holder, uint32_t
 
 static void keep_slot(void *context, const cdr_link *link, uint32_t *slot)
 {
-    (void)link;
     keep_run *const run = context;
+    run->target = &run->refs->tables[link->target];
     if (reap_is_deleting(run->target->table, *slot))
         keep_entity(run, *slot);
 }
@@ -244,10 +248,10 @@ static cadre_status keep_restricted(keep_run *run, cadre_error *error)
 {
     const cdr_table_state *const state = run->target;
     const cdr_archetype_model *const model = state->table->model;
-    const cdr_sweep_visitor visitor = {keep_target, run};
+    const cdr_sweep_visitor visitor = REAP_VISITOR(state, keep_target, run);
     for (uint32_t i = 0; i < model->inbound_count; i++) {
         cdr_link_state *const link = cdr_refs_link(run->refs, model->inbound[i]);
-        if (link->index.link->rule == CADRE_RESTRICT && reap_doomed_count(state) != 0) {
+        if (link->index.link->rule == CADRE_RESTRICT && cdr_doomed_count(state) != 0) {
             CDR_TRY(cdr_sweep_prepare_all(run->refs, link, error));
             cdr_sweep_all(run->refs, link, &visitor);
         }
@@ -264,33 +268,20 @@ static void keep_restricted_by_cells(keep_run *run, bool events)
             continue;
         const cdr_links *const links = &cell->model->links;
         for (const cdr_link *link = links->items; link < links->items + links->count; link++) {
-            run->target = &refs->tables[link->target];
-            if (link->rule == CADRE_RESTRICT && run->target->table->deleting_count != 0)
+            if (link->rule == CADRE_RESTRICT &&
+                refs->store->tables[link->target].deleting_count != 0)
                 cdr_cell_each(cell, link, keep_slot, run);
-        }
-    }
-}
-
-/* A holder that stays must not dangle. It is deleting already, so under CADRE_CASCADE too the
- * target can only wait for it. */
-static void keep_held_by(keep_run *run, const cdr_component *component, uint32_t holder)
-{
-    const cdr_links *const links = &component->model->links;
-    for (uint32_t i = 0; i < component->columns.count; i++) {
-        void *const value = cdr_column_find(component->columns.items[i], holder);
-        for (uint32_t at = 0; value && at < links->count; at++) {
-            const cdr_link *const link = &links->items[at];
-            run->target = &run->refs->tables[link->target];
-            if (link->rule != CADRE_CLEAR && reap_doomed_count(run->target) != 0)
-                (void)cdr_link_each(link, value, keep_slot, run);
         }
     }
 }
 
 /* Fills each table's `kept`. An entity dangles if the first reason found for keeping it is a holder
  * that is alive, or a cell other than a queue of events. So what excuses that is looked for before,
- * and what is no error but no excuse either, after. */
-static cadre_status reap_keep(cdr_refs *refs, reap_dangling *dangling, cadre_error *error)
+ * and what is no error but no excuse either, after.
+ *
+ * With `chained`, a finalizer that clearing may take away keeps nobody. */
+static cadre_status reap_keep(cdr_refs *refs, bool chained, reap_dangling *dangling,
+    cadre_error *error)
 {
     keep_run run = {.refs = refs};
     refs->stack.count = 0;
@@ -301,8 +292,12 @@ static cadre_status reap_keep(cdr_refs *refs, reap_dangling *dangling, cadre_err
         /* Finalizers come first, since a holder is no error while its target has one. */
         run.target = state;
         run.dangling = NULL;
-        for (uint32_t at = 0; at < state->finalizers.count; at++)
-            keep_finalizing(&run, state->table->components[state->finalizers.items[at]].column);
+        for (uint32_t at = 0; at < state->finalizers.count; at++) {
+            const cdr_component *const finalizer =
+                &state->table->components[state->finalizers.items[at]];
+            if (!chained || !cdr_finalizer_clears(finalizer->model))
+                keep_finalizing(&run, finalizer->column);
+        }
         run.dangling = dangling;
         CDR_TRY(keep_restricted(&run, error));
     }
@@ -312,11 +307,23 @@ static cadre_status reap_keep(cdr_refs *refs, reap_dangling *dangling, cadre_err
     /* An event goes by itself once it has been read, so waiting for one is no error. */
     keep_restricted_by_cells(&run, true);
 
-    while (refs->stack.count != 0) {
-        const cdr_entity holder = refs->stack.items[--refs->stack.count];
-        const cdr_table_state *const state = &refs->tables[holder.archetype];
-        for (uint32_t i = 0; i < state->keepers.count; i++)
-            keep_held_by(&run, &state->table->components[state->keepers.items[i]], holder.slot);
+    /* A holder that stays must not dangle. It is deleting already, so under CADRE_CASCADE too the
+     * target can only wait for it. */
+    if (refs->stack.count != 0 || chained)
+        CDR_TRY(cdr_waiting_prepare_held(refs, error));
+    while (refs->stack.count != 0)
+        cdr_waiting_each_held(refs, refs->stack.items[--refs->stack.count], keep_slot, &run);
+    return run.failed ? CDR_NO_MEMORY(error, "freeing entities") : CADRE_OK;
+}
+
+/* Works out the rounds, and keeps those who go in none. */
+static cadre_status reap_keep_chained(cdr_refs *refs, cdr_chains *chains, cadre_error *error)
+{
+    keep_run run = {.refs = refs, .failed = !cdr_chains_plan(chains, refs)};
+    for (uint32_t i = 0; !run.failed && i < chains->entities.count; i++) {
+        run.target = &refs->tables[chains->entities.items[i].archetype];
+        if (chains->rounds[i] == CDR_NEVER)
+            keep_entity(&run, chains->entities.items[i].slot);
     }
     return run.failed ? CDR_NO_MEMORY(error, "freeing entities") : CADRE_OK;
 }
@@ -325,17 +332,28 @@ typedef struct clear_run {
     const cdr_table_state *target;
     const cdr_component *component;
     const cdr_link *link;
-    cdr_column *stale; /* for a tracker's shadow */
-    bool removes;      /* the component is optional, and just this reference */
-    bool changed;      /* the value being visited */
-    bool released;     /* a deleting entity lost a finalizer */
+    cdr_index *index;         /* that is to be told of each row that changes; or NULL */
+    const cdr_chains *chains; /* while the holders are deleting, and may go in some round */
+    uint32_t round;           /* the holder's */
+    cdr_column *stale;        /* for a tracker's shadow */
+    bool removes;             /* the component is optional, and just this reference */
+    bool changed;             /* the value being visited */
+    bool released;            /* a deleting entity lost a finalizer */
 } clear_run;
+
+/* Whether a deleting target goes before the holder does. */
+static bool clear_outlives(const clear_run *run, uint32_t target)
+{
+    if (CDR_UNLIKELY(run->chains))
+        return cdr_chains_round(run->chains, run->link->target, target) < run->round;
+    return !cdr_is_kept(run->target, target);
+}
 
 static void clear_slot(void *context, const cdr_link *link, uint32_t *slot)
 {
     (void)link;
     clear_run *const run = context;
-    if (reap_is_deleting(run->target->table, *slot) && !reap_is_kept(run->target, *slot)) {
+    if (reap_is_deleting(run->target->table, *slot) && clear_outlives(run, *slot)) {
         *slot = 0;
         run->changed = true;
     }
@@ -363,45 +381,69 @@ static void clear_row(clear_run *run, cdr_column *column, uint32_t holder)
         (void)cdr_column_insert(run->stale, holder);
 }
 
+static void clear_key(void *run, cdr_column *column, uint32_t holder, uint32_t target)
+{
+    (void)target;
+    clear_row(run, column, holder);
+}
+
 static void clear_holder(void *context, cdr_column *column, uint32_t holder, uint32_t target)
 {
     clear_run *const run = context;
-    if (reap_is_kept(run->target, target))
+    if (CDR_UNLIKELY(run->chains))
+        run->round = cdr_chains_round(run->chains, run->component->model->archetype, holder);
+    if (!clear_outlives(run, target))
+        return;
+    /* An index names a holder for each of its targets, but one walk clears them all. */
+    if (run->index && !cdr_index_queue_row(run->index, holder))
         return;
     if (column)
         clear_row(run, column, holder);
-    for (uint32_t i = 0; !column && i < run->component->columns.count; i++)
-        clear_row(run, run->component->columns.items[i], holder);
+    else
+        cdr_sweep_keys(run->index, holder, &REAP_VISITOR(run->target, clear_key, run));
 }
 
-static bool clear_link(const cdr_refs *refs, cdr_link_state *link)
+/* A sweep leaves deleting holders out, but those that are kept outlive the target too; and so, in
+ * a chain, do those of a later round. */
+static void clear_waiting(const cdr_refs *refs, const cdr_link_state *link, clear_run *run)
+{
+    const cdr_sweep_visitor visitor = REAP_VISITOR(run->target, clear_holder, run);
+    const cdr_table_state *const holders = &refs->tables[run->component->model->archetype];
+    for (uint32_t i = 0; (run->chains || holders->kept_count != 0) && i < holders->blocks.count;
+         i++) {
+        const uint32_t block = holders->blocks.items[i];
+        cdr_sweep_block(link, block,
+            run->chains ? cdr_table_deleting_words(holders->table, block)
+                        : holders->kept.items + (size_t)block * CDR_BLOCK_WORDS,
+            &visitor);
+    }
+}
+
+static bool clear_link(const cdr_refs *refs, cdr_link_state *link, const cdr_chains *chains)
 {
     const cdr_store *const store = refs->store;
     const cdr_component_model *const model = link->index.component->model;
     clear_run run = {.target = &refs->tables[link->index.link->target],
         .component = link->index.component,
-        .link = link->index.link};
+        .link = link->index.link,
+        .index = cdr_sweep_begin_writes(refs, link)};
     if (model->role == CDR_ROLE_SHADOW)
         run.stale = store->components[store->model->trackers[model->tracker].stale].column;
     else
         run.removes = !model->required && cdr_kind_of(&model->type->desc)->strong;
 
-    const cdr_sweep_visitor visitor = {clear_holder, &run};
-    cdr_sweep_all(refs, link, &visitor);
-    /* A sweep leaves deleting holders out, but those that are kept outlive the target too. */
-    const cdr_table_state *const holders = &refs->tables[model->archetype];
-    for (uint32_t i = 0; holders->kept_count != 0 && i < holders->blocks.count; i++) {
-        const uint32_t block = holders->blocks.items[i];
-        cdr_sweep_block(link, block, holders->kept.items + (size_t)block * CDR_BLOCK_WORDS,
-            &visitor);
-    }
+    cdr_sweep_all(refs, link, &REAP_VISITOR(run.target, clear_holder, &run));
+    run.index = NULL;
+    run.chains = chains;
+    clear_waiting(refs, link, &run);
+    cdr_sweep_end_writes(refs, link);
     return run.released;
 }
 
 /* How many of a table's inbound links may have something to clear. */
 static uint32_t clear_inbound_count(const cdr_table_state *state)
 {
-    return reap_doomed_count(state) != 0 ? state->table->model->inbound_count : 0;
+    return cdr_doomed_count(state) != 0 ? state->table->model->inbound_count : 0;
 }
 
 /* Brings up to date the indexes that clearing will use, since it may not fail. */
@@ -426,7 +468,7 @@ static void clear_cell(const cdr_refs *refs, cdr_cell *cell)
     clear_run run = {0};
     for (const cdr_link *link = links->items; link < links->items + links->count; link++) {
         run.target = &refs->tables[link->target];
-        if (link->rule != CADRE_RESTRICT && reap_doomed_count(run.target) != 0)
+        if (link->rule != CADRE_RESTRICT && cdr_doomed_count(run.target) != 0)
             cdr_cell_each(cell, link, clear_slot, &run);
     }
     if (run.changed)
@@ -434,7 +476,7 @@ static void clear_cell(const cdr_refs *refs, cdr_cell *cell)
 }
 
 /* Returns whether it took a finalizer from a deleting entity. */
-static bool reap_clear(cdr_refs *refs)
+static bool reap_clear(cdr_refs *refs, const cdr_chains *chains)
 {
     bool released = false;
     for (uint32_t i = 0; i < refs->store->model->archetype_count; i++) {
@@ -442,7 +484,7 @@ static bool reap_clear(cdr_refs *refs)
         for (uint32_t at = 0; at < clear_inbound_count(state); at++) {
             cdr_link_state *const link = cdr_refs_link(refs, state->table->model->inbound[at]);
             if (link->index.link->rule == CADRE_CLEAR)
-                released |= clear_link(refs, link);
+                released |= clear_link(refs, link, chains);
         }
     }
     for (uint32_t i = 0; i < refs->cells.count; i++)
@@ -458,37 +500,80 @@ static cadre_status reap_find_all(cdr_refs *refs, cadre_error *error)
 }
 
 /* Steps 1 to 3, and every allocation that the last two need. */
-static cadre_status reap_plan(cdr_refs *refs, reap_dangling *dangling, cadre_error *error)
+static cadre_status reap_plan(cdr_refs *refs, cdr_chains *chains, reap_dangling *dangling,
+    cadre_error *error)
 {
     CDR_TRY(reap_find_all(refs, error));
     CDR_TRY(reap_cascade(refs, error));
     CDR_TRY(reap_find_all(refs, error)); /* cascades have reached other blocks */
     reap_drop_events(refs);
-    CDR_TRY(reap_keep(refs, dangling, error));
+    /* Who dangles is left to the round that follows a chain. */
+    CDR_TRY(reap_keep(refs, chains != NULL, chains ? NULL : dangling, error));
+    if (chains)
+        CDR_TRY(reap_keep_chained(refs, chains, error));
     CDR_TRY(reap_prepare_clear(refs, error));
+    size_t deleting = 0;
     for (uint32_t i = 0; i < refs->store->model->archetype_count; i++) {
         const cdr_table_state *const state = &refs->tables[i];
-        const uint32_t doomed = reap_doomed_count(state);
+        const uint32_t doomed = cdr_doomed_count(state);
+        deleting += state->table->deleting_count;
         if (doomed != 0)
             CDR_TRY(cdr_table_prepare_free(state->table, doomed, error));
     }
+    cdr_slack_note(&refs->slack, deleting * sizeof(cdr_entity));
     if (dangling->count != 0)
         CDR_TRY(cdr_holders_describe_dangling(refs, dangling->first.archetype, dangling->first.slot,
             dangling->count, error));
     return CADRE_OK;
 }
 
+/* Each scattered death is a cache miss, and a block's branches keep those of the next from
+ * starting. Where a word has more than two, the processor sees the stream by itself. It must be
+ * inlined, or gcc finds that it has no effect and drops the call. */
+CDR_INLINE void reap_prefetch_generations(const cdr_table *table, uint32_t block)
+{
+    const uint64_t *const deleting = cdr_table_deleting_words(table, block);
+    for (uint32_t word = 0; word < CDR_BLOCK_WORDS; word++) {
+        uint64_t bits = deleting[word];
+        for (uint32_t i = 0; i < 2; i++, bits &= bits - 1) {
+            const uint32_t slot = cdr_block_slot(block, word, bits | cdr_bit(63));
+            CDR_PREFETCH(&table->identities.generations[slot & (0U - (bits != 0))]);
+        }
+    }
+}
+
 static void reap_free(const cdr_table_state *state)
 {
     cdr_table *const table = state->table;
-    for (uint32_t i = 0; i < state->blocks.count && reap_doomed_count(state) != 0; i++) {
+    for (uint32_t i = 0; i < state->blocks.count && cdr_doomed_count(state) != 0; i++) {
         const uint32_t block = state->blocks.items[i];
+        if (i + REAP_PREFETCH_DISTANCE < state->blocks.count)
+            reap_prefetch_generations(table, state->blocks.items[i + REAP_PREFETCH_DISTANCE]);
         uint64_t doomed[CDR_BLOCK_WORDS];
         memcpy(doomed, cdr_table_deleting_words(table, block), sizeof doomed);
         for (uint32_t word = 0; state->kept_count != 0 && word < CDR_BLOCK_WORDS; word++)
             doomed[word] &= ~state->kept.items[(size_t)block * CDR_BLOCK_WORDS + word];
         if (cdr_block_any(doomed))
             cdr_table_free_block(table, block, doomed);
+    }
+}
+
+/* Round by round, and in each as reap_free would. Drop hooks and trackers see that order. */
+static void reap_free_chained(const cdr_refs *refs, const cdr_chains *chains)
+{
+    const cdr_entity *const entities = chains->entities.items;
+    const uint32_t *next = chains->order;
+    for (const uint32_t *const end = next + chains->entities.count;
+         next < end && chains->rounds[*next] != CDR_NEVER;) {
+        const uint32_t round = chains->rounds[*next], archetype = entities[*next].archetype;
+        const uint32_t block = entities[*next].slot >> CDR_BLOCK_SHIFT;
+        uint64_t doomed[CDR_BLOCK_WORDS] = {0};
+        for (; next < end && chains->rounds[*next] == round &&
+               entities[*next].archetype == archetype &&
+               entities[*next].slot >> CDR_BLOCK_SHIFT == block;
+             next++)
+            cdr_bits_set(doomed, entities[*next].slot % CDR_BLOCK_SLOTS);
+        cdr_table_free_block(refs->tables[archetype].table, block, doomed);
     }
 }
 
@@ -518,15 +603,18 @@ static void reap_note_round(cdr_refs *refs)
     }
 }
 
-static cadre_status reap_round(cdr_refs *refs, bool *again, cadre_error *error)
+/* `chains` is NULL for a plain round. */
+static cadre_status reap_round(cdr_refs *refs, cdr_chains *chains, bool *again, cadre_error *error)
 {
     const uint32_t table_count = refs->store->model->archetype_count;
     reap_dangling dangling = {0};
     refs->round++;
-    const cadre_status status = reap_plan(refs, &dangling, error);
-    *again = status == CADRE_OK && reap_clear(refs);
+    const cadre_status status = reap_plan(refs, chains, &dangling, error);
+    *again = status == CADRE_OK && (reap_clear(refs, chains) || chains);
+    if (status == CADRE_OK && chains)
+        reap_free_chained(refs, chains);
     for (uint32_t i = 0; i < table_count; i++) {
-        if (status == CADRE_OK)
+        if (status == CADRE_OK && !chains)
             reap_free(&refs->tables[i]);
         reap_forget_kept(&refs->tables[i]);
     }
@@ -541,16 +629,42 @@ static cadre_status reap_round(cdr_refs *refs, bool *again, cadre_error *error)
     return dangling.count != 0 ? CADRE_ERROR_DANGLING : CADRE_OK;
 }
 
+/* A table that runs out of generations starts an epoch between two rounds, which a chain would not.
+ */
+static bool reap_may_chain(const cdr_store *store)
+{
+    for (uint32_t i = 0; i < store->model->archetype_count; i++) {
+        const cdr_identities *const identities = &store->tables[i].identities;
+        if (store->tables[i].deleting_count != 0 &&
+            identities->floor + identities->top >= UINT32_MAX - 1)
+            return false;
+    }
+    return true;
+}
+
+static CDR_NOINLINE cadre_status reap_chained_round(cdr_refs *refs, bool *again, cadre_error *error)
+{
+    cdr_chains chains = {0};
+    const cadre_status status = reap_round(refs, &chains, again, error);
+    cdr_chains_free(&chains);
+    return status;
+}
+
 /* Clearing can remove a finalizer that is just a reference, after its entity was kept for it.
  * Another round then frees that entity. Each repeat has used up a finalizer, so this ends. It is
  * not inlined, so that a flush with nothing deleted stays cheap. */
 static CDR_NOINLINE cadre_status reap_until_settled(cdr_refs *refs, cadre_error *error)
 {
-    cadre_status status;
-    bool again;
-    do
-        status = reap_round(refs, &again, error);
-    while (again);
+    cadre_status status = CADRE_OK;
+    bool again = true;
+    for (uint32_t i = 0; i < refs->store->model->archetype_count; i++)
+        refs->store->tables[i].quarantine.generation = 0;
+    for (uint32_t round = 0; again; round++) {
+        /* A plain round follows a chain, and is the last. */
+        status = round >= REAP_PLAIN_ROUNDS && round % 2 != 0 && reap_may_chain(refs->store)
+                     ? reap_chained_round(refs, &again, error)
+                     : reap_round(refs, NULL, &again, error);
+    }
     return status;
 }
 
@@ -559,9 +673,11 @@ cadre_status cdr_refs_reap(cdr_refs *refs, cadre_error *error)
     /* The host's lists of holders are good only until the next flush or tick. */
     if (CDR_UNLIKELY(refs->lent)) {
         for (uint32_t i = 0; i < refs->link_count; i++)
-            cdr_index_recall(&refs->links[i].index);
+            cdr_holder_lists_recall(&refs->links[i].index.lists);
         refs->lent = false;
     }
+    if (CDR_UNLIKELY(++refs->calls % CDR_REFS_TEND_PERIOD == 0))
+        cdr_refs_tend(refs);
     const cdr_store *const store = refs->store;
     for (uint32_t i = 0; i < store->model->archetype_count; i++) {
         if (store->tables[i].deleting_count != 0)

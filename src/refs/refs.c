@@ -4,20 +4,25 @@
 #include "refs/roots.h"
 #include "store/references.h"
 
+/* In reapings, of which a tick has two. A buffer goes once a whole period has had little use for
+ * it. */
+#define REFS_RELAX_PERIOD (16 * CDR_REFS_TEND_PERIOD)
+
 static bool refs_describe_table(cdr_refs *refs, cdr_table_state *state, cdr_table *table)
 {
     const cadre_allocator *const allocator = &refs->store->allocator;
     state->table = table;
     for (uint32_t position = 0; position < table->model->user_count; position++) {
         const cdr_component_model *const model = table->components[position].model;
-        bool keeps = false;
+
         for (uint32_t i = 0; i < model->links.count; i++) {
             const cdr_link *const link = &model->links.items[i];
-            keeps |= link->rule != CADRE_CLEAR;
+            if (link->rule != CADRE_CLEAR &&
+                !CDR_PUSH(allocator, &state->keepers, refs->first_link[model->index] + i))
+                return false;
             refs->tables[link->target].cascades |= link->rule == CADRE_CASCADE;
         }
-        if (keeps && !CDR_PUSH(allocator, &state->keepers, position))
-            return false;
+
         if (model->links.count != 0 && !CDR_PUSH(allocator, &refs->holding, model->index))
             return false;
         if (model->desc.kind == CADRE_COMPONENT_FINALIZER &&
@@ -44,9 +49,11 @@ static bool refs_describe_links(cdr_refs *refs)
         return false;
     for (uint32_t i = 0; i < model->component_count; i++) {
         const cdr_links *const links = &model->components[i].links;
-        for (uint32_t link = 0; link < links->count; link++)
-            cdr_index_init(&refs->links[refs->link_count++].index, &store->components[i],
-                &links->items[link]);
+        for (uint32_t link = 0; link < links->count; link++) {
+            cdr_link_state *const state = &refs->links[refs->link_count++];
+            cdr_index_init(&state->index, &store->components[i], &links->items[link], false);
+            cdr_index_init(&state->waiting.index, &store->components[i], &links->items[link], true);
+        }
     }
     return true;
 }
@@ -89,6 +96,7 @@ cadre_status cdr_refs_create(cdr_store *store, cdr_refs **refs, cadre_error *err
 static void refs_release_link(const cadre_allocator *allocator, cdr_link_state *link)
 {
     cdr_index_release(&link->index);
+    cdr_index_release(&link->waiting.index);
     CDR_ARRAY_FREE(allocator, &link->order);
     link->order_since = 0;
 }
@@ -123,7 +131,55 @@ void cdr_refs_destroy(cdr_refs *refs)
     CDR_ARRAY_FREE(allocator, &refs->cells);
     CDR_ARRAY_FREE(allocator, &refs->batch);
     CDR_ARRAY_FREE(allocator, &refs->stack);
+    CDR_ARRAY_FREE(allocator, &refs->relocated);
     CDR_DELETE(allocator, refs, 1);
+}
+
+static void refs_relax_link(const cadre_allocator *allocator, cdr_link_state *link)
+{
+    cdr_index_relax(&link->index);
+    cdr_index_relax(&link->waiting.index);
+    cdr_slack_note(&link->order_slack, link->index.component->table->live_count * sizeof(uint32_t));
+    if (cdr_slack_is_due(&link->order_slack, link->order.capacity * sizeof(uint32_t))) {
+        CDR_ARRAY_FREE(allocator, &link->order);
+        link->order_since = 0;
+    }
+}
+
+/* A table's `blocks` and `kept` are a small part of the table, and go when that shrinks. */
+static void refs_relax(cdr_refs *refs)
+{
+    const cadre_allocator *const allocator = &refs->store->allocator;
+    const uint32_t table_count = refs->store->model->archetype_count;
+    for (uint32_t i = 0; i < refs->link_count; i++)
+        refs_relax_link(allocator, &refs->links[i]);
+    if (cdr_slack_is_due(&refs->relocated_slack,
+            refs->relocated.capacity * sizeof(cdr_value_place)))
+        CDR_ARRAY_FREE(allocator, &refs->relocated);
+
+    /* A cascade's waves pass their arrays from table to table. */
+    size_t slots = refs->batch.capacity;
+    for (uint32_t i = 0; i < table_count; i++)
+        slots += refs->tables[i].fallen.capacity;
+    if (!cdr_slack_is_due(&refs->slack,
+            slots * sizeof(uint32_t) + refs->stack.capacity * sizeof(cdr_entity)))
+        return;
+    for (uint32_t i = 0; i < table_count; i++)
+        CDR_ARRAY_FREE(allocator, &refs->tables[i].fallen);
+    CDR_ARRAY_FREE(allocator, &refs->batch);
+    CDR_ARRAY_FREE(allocator, &refs->stack);
+}
+
+void cdr_refs_tend(cdr_refs *refs)
+{
+    for (cdr_link_state *link = refs->links; link < refs->links + refs->link_count; link++) {
+        if (link->index.component->restless) {
+            cdr_index_listen(&link->index);
+            cdr_index_listen(&link->waiting.index);
+        }
+    }
+    if (refs->calls % REFS_RELAX_PERIOD == 0)
+        refs_relax(refs);
 }
 
 cadre_status cdr_refs_find_deleting(cdr_table_state *state, cadre_error *error)
@@ -170,7 +226,6 @@ cadre_status cdr_refs_prepare_holders(cdr_refs *refs, uint32_t component, uint32
 {
     cdr_index *const found = &cdr_refs_link(refs, (cdr_link_place){component, link})->index;
     CDR_TRY(cdr_index_update(found, error));
-    CDR_TRY(cdr_index_tidy_all(found, error));
     *index = found;
     return CADRE_OK;
 }
@@ -224,7 +279,8 @@ size_t cdr_refs_bytes(const cdr_refs *refs, uint32_t archetype)
     for (uint32_t i = 0; i < refs->link_count; i++) {
         const cdr_link_state *const link = &refs->links[i];
         if (link->index.component->model->archetype == archetype)
-            bytes += cdr_index_bytes(&link->index) + link->order.capacity * sizeof(uint32_t);
+            bytes += cdr_index_bytes(&link->index) + cdr_index_bytes(&link->waiting.index) +
+                     link->order.capacity * sizeof(uint32_t);
     }
     return bytes;
 }

@@ -2,8 +2,14 @@
  *
  * An index makes a few deletions cost what they touch, but it takes memory and must follow every
  * write. A scan needs neither, and reads a row in a few instructions. So a link has no index until
- * a sweep finds one cheaper. The choice shows only in time and memory. */
+ * a sweep finds one cheaper. The choice shows only in time and memory.
+ *
+ * An index falls behind while its link is scanned, and catching up at once would take as long as
+ * dozens of scans. So it catches up a little at each sweep that wants it, and the scans go on until
+ * it has. */
 #include "refs/sweep.h"
+
+#include "store/component.h"
 
 /* Rows that a scan reads in the time that an index needs for an entity newly deleted, which
  * changes a block of its own; and for one that is still waiting, which is only looked up. */
@@ -13,25 +19,57 @@
 /* A cascade needs a scan for each level, so a deep one turns to the index. */
 #define SWEEP_MAX_SCANS 4U
 
+/* The work that an index is allowed in one sweep: that of so many scans, or else this much. */
+#define SWEEP_BUDGET_SCANS 2U
+#define SWEEP_LEAST_BUDGET (1U << 17)
+
+/* Of a word's 64 rows. */
+#define SWEEP_NEARLY_ALL 48U
+
 /* In targets. Those of a wave come in no order, so each one's list is a likely cache miss. */
 #define SWEEP_PREFETCH_DISTANCE 16U
 
-/* Whether most of the link's blocks were written since reaping last looked. An index would have
- * to read them all, as a scan does, and follow each change besides. */
+/* Whether most of the link's blocks were written since reaping or the index last looked. An index
+ * would have to read them all, as a scan does, and follow each change besides. */
 static bool sweep_churns(const cdr_link_state *link)
 {
     const cdr_component *const component = link->index.component;
-    if (!link->index.built)
+    /* Only once there is an index do stamps tell a few rows from a whole block. */
+    const bool noted = cdr_index_takes_notes(&link->index);
+    if (!link->index.built && (noted || link->looked == 0))
         return false;
+    const uint64_t since = CDR_MAX(link->looked, link->index.notes.since);
     const uint64_t enough = (uint64_t)cdr_table_blocks(component->table) * component->columns.count;
     uint64_t written = 0;
     for (uint32_t i = 0; i < component->columns.count; i++) {
         const cdr_stamps *const writes = &component->columns.items[i]->writes;
-        for (uint32_t block = cdr_stamps_next(writes, link->looked, 0); block != CDR_NONE;
-             block = cdr_stamps_next(writes, link->looked, block + 1))
-            written++;
+        if (writes->latest <= since)
+            continue;
+        for (uint32_t block = cdr_stamps_next(writes, since, 0); block != CDR_NONE;
+             block = cdr_stamps_next(writes, since, block + 1))
+            written += !noted || cdr_stamp_is_coarse(cdr_stamps_at(writes, block), since);
     }
     return 2 * written > enough;
+}
+
+/* Sets `link->indexed` if the index could be brought up to date. A link's first sweep has no usual
+ * time to keep to, and building at once costs least. */
+static cadre_status sweep_try_index(cdr_link_state *link, uint64_t scan_work, cadre_error *error)
+{
+    if (link->looked == 0 && !link->scanning) {
+        CDR_TRY(cdr_index_update(&link->index, error));
+        link->indexed = true;
+        return CADRE_OK;
+    }
+    return cdr_index_advance(&link->index,
+        CDR_MAX(SWEEP_BUDGET_SCANS * scan_work, SWEEP_LEAST_BUDGET), &link->indexed, error);
+}
+
+/* How many references a scan would meet besides single ones. Either figure may be old, and only the
+ * scan's counts nulls. */
+static uint64_t sweep_references(const cdr_link_state *link)
+{
+    return link->index.single ? 0 : CDR_MAX(link->references, cdr_index_references(&link->index));
 }
 
 cadre_status cdr_sweep_prepare(cdr_refs *refs, cdr_link_state *link, uint32_t targets,
@@ -50,17 +88,20 @@ cadre_status cdr_sweep_prepare(cdr_refs *refs, cdr_link_state *link, uint32_t ta
     if (!refs->lookup && table->end > CDR_BLOCK_SLOTS)
         refs->lookup = cdr_kernels_best().lookup;
     link->lookup = refs->lookup ? refs->lookup : cdr_bits_lookup_portable;
-    /* A scan pays for each holder that is alive, and for each word of presence bits. */
-    const uint64_t rows = table->live_count - table->deleting_count + table->end / 64;
+    /* A scan pays for each holder that is alive, each word of presence bits, and what is in lists.
+     */
+    const uint64_t rows = table->live_count - table->deleting_count + table->end / 64 +
+                          sweep_references(link) * CDR_WORK_PER_REFERENCE;
     const uint64_t lookups =
         (uint64_t)fresh * SWEEP_ROWS_PER_FRESH + (uint64_t)targets * SWEEP_ROWS_PER_WAITING;
-    const bool scan = link->scans < SWEEP_MAX_SCANS &&
-                      (rows <= CDR_MAX(lookups, SWEEP_ROWS_PER_FRESH) || sweep_churns(link));
-    if (scan)
-        link->scans++;
-    else
-        CDR_TRY(cdr_index_update(&link->index, error));
-    link->indexed = !scan;
+    if (link->scans >= SWEEP_MAX_SCANS ||
+        (rows > CDR_MAX(lookups, SWEEP_ROWS_PER_FRESH) && !sweep_churns(link)))
+        CDR_TRY(sweep_try_index(link, rows, error));
+    /* Or else every write would come to stamp its block, and the link would churn for good. */
+    if (!link->indexed && cdr_index_takes_notes(&link->index))
+        cdr_index_listen(&link->index);
+    link->scanning = !link->indexed;
+    link->scans += link->scanning;
     return CADRE_OK;
 }
 
@@ -72,50 +113,77 @@ cadre_status cdr_sweep_prepare_all(cdr_refs *refs, cdr_link_state *link, cadre_e
         error);
 }
 
-/* Of 64 dense rows, those whose direct link names a deleting entity. */
-static uint64_t sweep_dense_word(const cdr_link_state *state, const cdr_column *column,
-    uint32_t first, uint64_t rows)
+/* For a direct link in a dense column. The hits of a block are listed before any is visited, since
+ * a loop for each word would end at a branch that cannot be predicted. */
+static void sweep_dense_block(const cdr_link_state *state, cdr_column *column, uint32_t block,
+    const uint64_t *rows, const cdr_sweep_visitor *visitor)
 {
-    const uint64_t *const deleting = state->index.target->deleting->head.present;
-    const unsigned char *const values = cdr_column_at(column, first);
-    if (column->shape.size == sizeof(uint32_t))
-        return state->lookup(deleting, (const void *)values, rows);
-    return cdr_bits_lookup_strided(deleting, values + state->index.link->offset, column->shape.size,
-        rows);
+    const size_t size = column->shape.size;
+    const uint32_t first = block << CDR_BLOCK_SHIFT;
+    const unsigned char *const values = column->head.values;
+    const uint64_t *const present = column->head.present + first / 64;
+    const uint32_t offset = state->index.link->offset;
+    uint64_t hits[CDR_BLOCK_WORDS] = {0};
+    for (uint32_t word = 0; word < CDR_BLOCK_WORDS; word++) {
+        if (rows[word] == 0)
+            continue;
+        /* The kernel is fastest on whole words, so a few that are not wanted are asked about too.
+         */
+        const uint64_t asked =
+            cdr_count_bits(rows[word]) >= SWEEP_NEARLY_ALL ? present[word] : rows[word];
+        const void *const slots = values + (first + word * 64) * size + offset;
+        hits[word] = size == sizeof(uint32_t)
+                         ? state->lookup(visitor->targets, slots, asked) & rows[word]
+                         : cdr_bits_lookup_strided(visitor->targets, slots, size, rows[word]);
+    }
+    if (!cdr_block_any(hits))
+        return;
+    uint32_t holders[CDR_BLOCK_SLOTS + 1];
+    const uint32_t count = cdr_block_list(hits, block, holders);
+    for (uint32_t i = 0; i < count; i++)
+        visitor->visit(visitor->context, column, holders[i],
+            cdr_link_read(state->index.link, values + holders[i] * size));
 }
 
 typedef struct sweep_row {
     const cdr_sweep_visitor *visitor;
-    const cdr_table *target;
     cdr_column *column;
     uint32_t holder;
+    uint64_t references;
 } sweep_row;
 
 static void sweep_slot(void *context, const cdr_link *link, uint32_t *slot)
 {
     (void)link;
-    const sweep_row *const row = context;
-    if (cdr_is_deleting(row->target, *slot))
+    sweep_row *const row = context;
+    row->references++;
+    if (cdr_bits_test(row->visitor->targets, *slot))
         row->visitor->visit(row->visitor->context, row->column, row->holder, *slot);
 }
 
-static void sweep_column_block(const cdr_link_state *state, cdr_column *column, uint32_t block,
+/* Returns how many references it met, unless the link is single. */
+static uint64_t sweep_column_block(const cdr_link_state *state, cdr_column *column, uint32_t block,
     const uint64_t *rows, const cdr_sweep_visitor *visitor)
 {
     const cdr_link *const link = state->index.link;
-    uint64_t scratch[CDR_BLOCK_WORDS];
-    const uint64_t *const present = cdr_column_block(column, block, scratch);
-    sweep_row row = {visitor, state->index.target, column, 0};
+    uint64_t chosen[CDR_BLOCK_WORDS];
+    const uint64_t *const present = cdr_column_block(column, block, chosen);
+    for (uint32_t word = 0; word < CDR_BLOCK_WORDS; word++)
+        chosen[word] = rows[word] & present[word];
+    sweep_row row = {visitor, column, 0, 0};
+    if (cdr_link_is_direct(link) && !column->sparse) {
+        sweep_dense_block(state, column, block, chosen, visitor);
+        for (uint32_t word = 0; !state->index.single && word < CDR_BLOCK_WORDS; word++)
+            row.references += cdr_count_bits(chosen[word]);
+        return row.references;
+    }
     for (uint32_t word = 0; word < CDR_BLOCK_WORDS; word++) {
-        const uint32_t first = (block << CDR_BLOCK_SHIFT) + word * 64;
-        uint64_t bits = rows[word] & present[word];
-        if (bits != 0 && cdr_link_is_direct(link) && !column->sparse)
-            bits = sweep_dense_word(state, column, first, bits);
-        for (; bits; bits &= bits - 1) {
-            row.holder = first + cdr_lowest_bit(bits);
+        for (uint64_t bits = chosen[word]; bits; bits &= bits - 1) {
+            row.holder = cdr_block_slot(block, word, bits);
             (void)cdr_link_each(link, cdr_column_at(column, row.holder), sweep_slot, &row);
         }
     }
+    return row.references;
 }
 
 void cdr_sweep_block(const cdr_link_state *link, uint32_t block,
@@ -125,23 +193,34 @@ void cdr_sweep_block(const cdr_link_state *link, uint32_t block,
     if (!cdr_block_any(rows))
         return;
     for (uint32_t i = 0; i < component->columns.count; i++)
-        sweep_column_block(link, component->columns.items[i], block, rows, visitor);
+        (void)sweep_column_block(link, component->columns.items[i], block, rows, visitor);
 }
 
-/* It tests each reference against `deleting`, so its cost does not depend on how many are. */
-static void sweep_scan(const cdr_link_state *link, const cdr_sweep_visitor *visitor)
+/* It tests each reference against the targets, so its cost does not depend on their number. */
+static void sweep_scan(cdr_link_state *link, const cdr_sweep_visitor *visitor)
 {
-    const cdr_table *const table = link->index.component->table;
-    for (uint32_t block = 0; block < cdr_table_blocks(table); block++) {
-        uint64_t alive[CDR_BLOCK_WORDS];
-        cdr_table_alive_words(table, block, alive);
-        cdr_sweep_block(link, block, alive, visitor);
+    const cdr_component *const component = link->index.component;
+    const uint32_t blocks = cdr_table_blocks(component->table);
+    link->references = 0;
+    for (uint32_t i = 0; i < component->columns.count; i++) {
+        cdr_column *const column = component->columns.items[i];
+        for (uint32_t block = 0; block < blocks; block++) {
+            if (column->sparse)
+                block =
+                    cdr_sparse_next(column->sparse, block << CDR_BLOCK_SHIFT) >> CDR_BLOCK_SHIFT;
+            if (block >= blocks)
+                break;
+            uint64_t alive[CDR_BLOCK_WORDS];
+            cdr_table_alive_words(component->table, block, alive);
+            if (cdr_block_any(alive))
+                link->references += sweep_column_block(link, column, block, alive, visitor);
+        }
     }
 }
 
 static void sweep_look_up(cdr_link_state *link, uint32_t target, const cdr_sweep_visitor *visitor)
 {
-    const cadre_slots holders = cdr_index_unordered(&link->index, target);
+    const cadre_slots holders = cdr_index_holders(&link->index, target);
     for (uint32_t i = 0; i < holders.count; i++)
         visitor->visit(visitor->context, link->index.component->column, holders.items[i], target);
 }
@@ -171,8 +250,44 @@ void cdr_sweep_some(cdr_link_state *link, cadre_slots targets, const cdr_sweep_v
     }
     for (uint32_t i = 0; i < targets.count; i++) {
         const uint32_t ahead = i + SWEEP_PREFETCH_DISTANCE;
-        if (ahead < targets.count && targets.items[ahead] < link->index.lists.count)
-            CDR_PREFETCH(&link->index.lists.items[targets.items[ahead]]);
+        if (ahead < targets.count && targets.items[ahead] < link->index.lists.targets.count)
+            CDR_PREFETCH(&link->index.lists.targets.items[targets.items[ahead]]);
         sweep_look_up(link, targets.items[i], visitor);
+    }
+}
+
+void cdr_sweep_keys(const cdr_index *index, uint32_t holder, const cdr_sweep_visitor *visitor)
+{
+    const cadre_slots row = cdr_index_copied(index, holder);
+    const uint32_t *visited = NULL;
+    for (const uint32_t *pair = row.items; pair < row.items + row.count; pair += 2) {
+        if (!cdr_bits_test(visitor->targets, pair[0]) || (visited && visited[1] == pair[1]))
+            continue;
+        visitor->visit(visitor->context, cdr_isotope_find(index->component, pair[1]), holder,
+            pair[0]);
+        visited = pair;
+    }
+}
+
+/* An index is excused if it is that of the link and is told the rows, or that of another link of
+ * the component, which does not change. */
+cdr_index *cdr_sweep_begin_writes(const cdr_refs *refs, cdr_link_state *link)
+{
+    const cdr_component_model *const model = link->index.component->model;
+    for (uint32_t i = 0; i < model->links.count; i++) {
+        cdr_link_state *const other = cdr_refs_link(refs, (cdr_link_place){model->index, i});
+        other->excused = !other->index.single && (other != link || link->indexed) &&
+                         cdr_index_has_heard(&other->index);
+    }
+    return link->indexed && !link->index.single ? &link->index : NULL;
+}
+
+void cdr_sweep_end_writes(const cdr_refs *refs, const cdr_link_state *link)
+{
+    const cdr_component_model *const model = link->index.component->model;
+    for (uint32_t i = 0; i < model->links.count; i++) {
+        cdr_link_state *const other = cdr_refs_link(refs, (cdr_link_place){model->index, i});
+        if (other->excused)
+            cdr_index_excuse(&other->index);
     }
 }

@@ -58,76 +58,76 @@ cadre_status cdr_validate_references(const cdr_store *store, bool cells, cadre_e
 
 typedef struct audit_copy {
     const cdr_index *index;
-    uint32_t holder;
-    bool missing;
+    cadre_slots rest; /* of the holder's copy */
+    uint32_t key;
+    bool wrong;
 } audit_copy;
 
 static void audit_copied_slot(void *context, const cdr_link *link, uint32_t *slot)
 {
     (void)link;
     audit_copy *const copy = context;
-    copy->missing |= *slot != 0 && (copy->holder >= cdr_index_rows(copy->index) ||
-                                       !cdr_index_has(copy->index, copy->holder, *slot));
+    const uint32_t width = cdr_index_width(copy->index);
+    if (*slot == 0 || copy->wrong)
+        return;
+    copy->wrong = copy->rest.count < width || copy->rest.items[0] != *slot ||
+                  (width == 2 && copy->rest.items[1] != copy->key);
+    if (!copy->wrong)
+        copy->rest = (cadre_slots){copy->rest.items + width, copy->rest.count - width};
 }
 
 /* Whether the copy has exactly the holder's references. */
 static bool audit_holder(const cdr_index *index, uint32_t holder)
 {
     const cdr_component *const component = index->component;
-    const uint32_t keys = cdr_table_alive(component->table, holder) ? component->columns.count : 0;
-    audit_copy copy = {index, holder, false};
-    for (uint32_t key = 0; key < keys; key++) {
-        void *const value = cdr_column_find(component->columns.items[key], holder);
+    const bool included = cdr_table_live(component->table, holder) &&
+                          cdr_is_deleting(component->table, holder) == index->deleting;
+    audit_copy copy = {.index = index};
+    if (holder < cdr_index_rows(index))
+        copy.rest = cdr_index_copied(index, holder);
+    for (uint32_t i = 0; included && i < component->columns.count; i++) {
+        void *const value = cdr_column_find(component->columns.items[i], holder);
+        copy.key = component->columns.items[i]->key;
         if (value)
             (void)cdr_link_each(index->link, value, audit_copied_slot, &copy);
     }
-    const cadre_slots targets =
-        holder < cdr_index_rows(index) ? cdr_index_copied(index, holder) : (cadre_slots){NULL, 0};
-    for (uint32_t i = 0; i < targets.count; i++) {
-        bool held = false;
-        for (uint32_t key = 0; key < keys && !held; key++) {
-            void *const value = cdr_column_find(component->columns.items[key], holder);
-            held = value && cdr_link_count(index->link, value, targets.items[i]) != 0;
-        }
-        copy.missing |= !held;
-    }
-    return !copy.missing;
+    return !copy.wrong && copy.rest.count == 0;
 }
 
-/* Whether the lists have each pair of the copy, and the tidy ones nothing else. `last` is zeroed
- * scratch with an entry for each holder. */
+/* Whether the lists have each pair of the copy, and nothing else. `last` is zeroed scratch with an
+ * entry for each target. */
 static bool audit_lists(const cdr_index *index, uint32_t *last)
 {
-    uint64_t copied = 0;
-    for (uint32_t holder = 0; holder < cdr_index_rows(index); holder++)
-        copied += cdr_index_copied(index, holder).count;
-    uint64_t listed = 0;
-    for (uint32_t target = 1; target < index->lists.count; target++) {
-        const cadre_slots holders = cdr_index_holders(index, target);
-        for (uint32_t i = 0; i < holders.count; i++) {
-            const uint32_t holder = holders.items[i];
-            const bool held = cdr_index_has(index, holder, target);
-            if (!index->lists.items[target].untidy &&
-                (!held || (i != 0 && holders.items[i - 1] >= holder)))
+    const cdr_holder_list *const lists = index->lists.targets.items;
+    uint64_t copied = 0, listed = 0;
+    for (uint32_t holder = 1; holder < cdr_index_rows(index); holder++) {
+        const cadre_slots row = cdr_index_copied(index, holder);
+        for (uint32_t i = 0; i < row.count; i += cdr_index_width(index)) {
+            const uint32_t target = row.items[i];
+            if (target >= index->lists.targets.count ||
+                !cdr_holder_list_has(&lists[target], holder))
                 return false;
-            listed += held && last[holder] != target;
-            last[holder] = target;
+            copied += last[target] != holder;
+            last[target] = holder;
         }
     }
-    return listed == copied && copied == index->entries;
+    for (uint32_t target = 0; target < index->lists.targets.count; target++)
+        listed += lists[target].count;
+    return listed == copied && copied == index->lists.pairs;
 }
 
 static cadre_status audit_index(const cdr_index *index, cadre_error *error)
 {
+    if (!cdr_index_current(index))
+        return CADRE_OK;
     const cdr_table *const table = index->component->table;
     const cadre_allocator *const allocator = &table->store->allocator;
-    const uint32_t rows = cdr_index_rows(index);
-    uint32_t *const last = CDR_NEW(allocator, uint32_t, rows);
+    uint32_t *const last = CDR_NEW(allocator, uint32_t, index->lists.targets.count);
     if (!last)
         return CDR_NO_MEMORY(error, "validating an index");
     bool good = audit_lists(index, last);
-    CDR_DELETE(allocator, last, rows);
-    for (uint32_t holder = 1; good && holder < CDR_MAX(rows, table->end); holder++)
+    CDR_DELETE(allocator, last, index->lists.targets.count);
+    for (uint32_t holder = 1; good && holder < CDR_MAX(cdr_index_rows(index), table->end); holder++)
         good = audit_holder(index, holder);
     if (!good)
         return CDR_FAIL(error, CADRE_ERROR_INVALID, "the reverse index of %s.%s is wrong",
@@ -138,8 +138,8 @@ static cadre_status audit_index(const cdr_index *index, cadre_error *error)
 cadre_status cdr_refs_validate(const cdr_refs *refs, cadre_error *error)
 {
     for (uint32_t i = 0; i < refs->link_count; i++) {
-        if (cdr_index_current(&refs->links[i].index))
-            CDR_TRY(audit_index(&refs->links[i].index, error));
+        CDR_TRY(audit_index(&refs->links[i].index, error));
+        CDR_TRY(audit_index(&refs->links[i].waiting.index, error));
     }
     return CADRE_OK;
 }

@@ -2,28 +2,8 @@
 
 #include "save/format.h"
 
-#define CHECKSUM_P1 UINT64_C(0x9E3779B185EBCA87)
-#define CHECKSUM_P2 UINT64_C(0xC2B2AE3D27D4EB4F)
-#define CHECKSUM_P3 UINT64_C(0x165667B19E3779F9)
-#define CHECKSUM_P4 UINT64_C(0x85EBCA77C2B2AE63)
-#define CHECKSUM_P5 UINT64_C(0x27D4EB2F165667C5)
-
 /* Hardware prefetchers stop at each page's end; this distance carries the stream across. */
 #define CHECKSUM_AHEAD 2048U
-
-CDR_INLINE uint64_t checksum_rotate(uint64_t word, unsigned bits)
-{
-    return (word << bits) | (word >> (64 - bits));
-}
-
-CDR_INLINE uint64_t checksum_round(uint64_t lane, uint64_t word)
-{
-    lane = checksum_rotate(lane + word * CHECKSUM_P2, 31) * CHECKSUM_P1;
-#if defined(__GNUC__) && defined(__x86_64__)
-    __asm__("" : "+r"(lane)); /* not to be vectorised: AVX2 has no 64-bit multiplication */
-#endif
-    return lane;
-}
 
 /* `size` is a multiple of the stripe. */
 CDR_INLINE void checksum_stripes(uint64_t lanes[4], unsigned char *to, const unsigned char *bytes,
@@ -36,10 +16,10 @@ CDR_INLINE void checksum_stripes(uint64_t lanes[4], unsigned char *to, const uns
             if (to)
                 CDR_PREFETCH(to + at + CHECKSUM_AHEAD);
         }
-        a = checksum_round(a, cdr_read_unsigned(bytes + at, 8));
-        b = checksum_round(b, cdr_read_unsigned(bytes + at + 8, 8));
-        c = checksum_round(c, cdr_read_unsigned(bytes + at + 16, 8));
-        d = checksum_round(d, cdr_read_unsigned(bytes + at + 24, 8));
+        a = cdr_checksum_round(a, cdr_read_unsigned(bytes + at, 8));
+        b = cdr_checksum_round(b, cdr_read_unsigned(bytes + at + 8, 8));
+        c = cdr_checksum_round(c, cdr_read_unsigned(bytes + at + 16, 8));
+        d = cdr_checksum_round(d, cdr_read_unsigned(bytes + at + 24, 8));
         if (to)
             memcpy(to + at, bytes + at, CDR_CHECKSUM_STRIPE);
     }
@@ -73,7 +53,8 @@ static void checksum_take(cdr_checksum *sum, unsigned char *to, const unsigned c
 
 void cdr_checksum_start(cdr_checksum *sum)
 {
-    *sum = (cdr_checksum){.lanes = {CHECKSUM_P1 + CHECKSUM_P2, CHECKSUM_P2, 0, 0 - CHECKSUM_P1}};
+    *sum = (cdr_checksum){
+        .lanes = {CDR_CHECKSUM_P1 + CDR_CHECKSUM_P2, CDR_CHECKSUM_P2, 0, 0 - CDR_CHECKSUM_P1}};
 }
 
 void cdr_checksum_add(cdr_checksum *sum, const void *bytes, size_t size)
@@ -88,31 +69,33 @@ void cdr_checksum_copy(cdr_checksum *sum, void *to, const void *bytes, size_t si
 
 uint64_t cdr_checksum_result(const cdr_checksum *sum)
 {
-    uint64_t hash = CHECKSUM_P5;
+    uint64_t hash = CDR_CHECKSUM_P5;
     if (sum->length >= CDR_CHECKSUM_STRIPE) {
-        hash = checksum_rotate(sum->lanes[0], 1) + checksum_rotate(sum->lanes[1], 7) +
-               checksum_rotate(sum->lanes[2], 12) + checksum_rotate(sum->lanes[3], 18);
+        hash = cdr_checksum_rotate(sum->lanes[0], 1) + cdr_checksum_rotate(sum->lanes[1], 7) +
+               cdr_checksum_rotate(sum->lanes[2], 12) + cdr_checksum_rotate(sum->lanes[3], 18);
         for (int i = 0; i < 4; i++)
-            hash = (hash ^ checksum_round(0, sum->lanes[i])) * CHECKSUM_P1 + CHECKSUM_P4;
+            hash =
+                (hash ^ cdr_checksum_round(0, sum->lanes[i])) * CDR_CHECKSUM_P1 + CDR_CHECKSUM_P4;
     }
     hash += sum->length;
 
     const size_t held = (size_t)(sum->length % CDR_CHECKSUM_STRIPE);
     size_t at = 0;
     for (; at + 8 <= held; at += 8) {
-        hash ^= checksum_round(0, cdr_read_unsigned(sum->pending + at, 8));
-        hash = checksum_rotate(hash, 27) * CHECKSUM_P1 + CHECKSUM_P4;
+        hash ^= cdr_checksum_round(0, cdr_read_unsigned(sum->pending + at, 8));
+        hash = cdr_checksum_rotate(hash, 27) * CDR_CHECKSUM_P1 + CDR_CHECKSUM_P4;
     }
     if (at + 4 <= held) {
-        hash ^= cdr_read_unsigned(sum->pending + at, 4) * CHECKSUM_P1;
-        hash = checksum_rotate(hash, 23) * CHECKSUM_P2 + CHECKSUM_P3;
+        hash ^= cdr_read_unsigned(sum->pending + at, 4) * CDR_CHECKSUM_P1;
+        hash = cdr_checksum_rotate(hash, 23) * CDR_CHECKSUM_P2 + CDR_CHECKSUM_P3;
         at += 4;
     }
     for (; at < held; at++)
-        hash = checksum_rotate(hash ^ (sum->pending[at] * CHECKSUM_P5), 11) * CHECKSUM_P1;
+        hash =
+            cdr_checksum_rotate(hash ^ (sum->pending[at] * CDR_CHECKSUM_P5), 11) * CDR_CHECKSUM_P1;
 
-    hash = (hash ^ (hash >> 33)) * CHECKSUM_P2;
-    hash = (hash ^ (hash >> 29)) * CHECKSUM_P3;
+    hash = (hash ^ (hash >> 33)) * CDR_CHECKSUM_P2;
+    hash = (hash ^ (hash >> 29)) * CDR_CHECKSUM_P3;
     return hash ^ (hash >> 32);
 }
 

@@ -1,11 +1,11 @@
 #include "save/encode.h"
 
-#include "save/pieces.h"
+#include "save/gather.h"
 #include "types/walk.h"
 
 void cdr_encoder_free(cdr_encoder *encoder)
 {
-    CDR_ARRAY_FREE(encoder->allocator, &encoder->types);
+    cdr_type_list_free(&encoder->types, encoder->allocator);
     CDR_ARRAY_FREE(encoder->allocator, &encoder->hooked);
 }
 
@@ -197,19 +197,5 @@ void cdr_encode_rows(cdr_encoder *encoder, const cdr_type *type, const void *val
             cdr_encode(encoder, type, bytes + walk.first * size, walk.count);
         return;
     }
-    for (size_t i = 0; i < cdr_word_count(rows->end); i++) {
-        const uint64_t word = cdr_set_word(rows, i);
-        if (word == UINT64_MAX && cdr_pieces_are_whole(&pieces) && !type->bools) {
-            const size_t words = cdr_set_full_words(rows, i);
-            cdr_output_put(encoder->output, bytes + i * 64 * size, words * 64 * size);
-            i += words - 1;
-        } else if (word != 0) {
-            const size_t count = cdr_count_bits(word);
-            unsigned char *const saved =
-                cdr_output_claim(encoder->output, count * type->saved_size);
-            cdr_pieces_gather(&pieces, bytes + i * 64 * size, word, saved);
-            if (type->bools)
-                (void)cdr_saved_bools(type, saved, count, type->saved_size, true);
-        }
-    }
+    cdr_gather_rows(encoder->output, encoder->kernels, type, &pieces, values, rows);
 }

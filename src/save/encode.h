@@ -2,13 +2,15 @@
 #ifndef CDR_ENCODE_H
 #define CDR_ENCODE_H
 
+#include "base/kernels.h"
 #include "save/output.h"
 #include "save/slot_set.h"
 
-/* Zeroed but for its first two members, it is empty. */
+/* Zeroed but for its first three members, it is empty. */
 typedef struct cdr_encoder {
     cdr_output *output;
     const cadre_allocator *allocator;
+    const cdr_kernels *kernels;
     cdr_type_list types;             /* the save's table of types */
     CDR_ARRAY(unsigned char) hooked; /* what a save hook is writing */
     bool hook_starved;               /* `hooked` could not grow */

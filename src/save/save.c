@@ -193,8 +193,8 @@ static void save_table(save_job *job, const cdr_table *table)
     cdr_output_number(output, table->end, 4);
     cdr_output_put(output, table->live->head.present, cdr_word_count(table->end) * 8);
     save_identities(output, &table->identities, table->end);
-    cdr_output_number(output, table->model->component_count, 4);
-    for (uint32_t i = 0; i < table->model->component_count; i++)
+    cdr_output_number(output, table->model->state_count, 4);
+    for (uint32_t i = 0; i < table->model->state_count; i++)
         save_component(job, &table->components[i]);
 }
 
@@ -245,7 +245,8 @@ static cadre_status save_gather_types(save_job *job, cadre_error *error)
     const cdr_model *const model = job->store->model;
     for (uint32_t i = 0; i < model->component_count; i++) {
         const cdr_component_model *const component = &model->components[i];
-        if (!component->type)
+        if (!component->type ||
+            component->position >= model->archetypes[component->archetype].state_count)
             continue;
         const cadre_status status = cdr_encoder_add(&job->encoder, component->type, error);
         if (status != CADRE_OK) {
@@ -270,8 +271,8 @@ static cadre_status save_gather_types(save_job *job, cadre_error *error)
 }
 
 /* `*size` is set as soon as it is known. */
-static cadre_status save_store(const cdr_store *store, const cadre_writer *writer, void *memory,
-    uint64_t capacity, uint64_t *size, cadre_error *error)
+static cadre_status save_store(const cdr_store *store, const cdr_kernels *kernels,
+    const cadre_writer *writer, void *memory, uint64_t capacity, uint64_t *size, cadre_error *error)
 {
     const cadre_allocator *const allocator = &store->allocator;
     save_job *const job = CDR_NEW(allocator, save_job, 1);
@@ -280,6 +281,7 @@ static cadre_status save_store(const cdr_store *store, const cadre_writer *write
     job->store = store;
     job->encoder.output = &job->output;
     job->encoder.allocator = allocator;
+    job->encoder.kernels = kernels;
 
     cadre_status status = save_gather_types(job, error);
     if (status == CADRE_OK)
@@ -300,18 +302,19 @@ static cadre_status save_store(const cdr_store *store, const cadre_writer *write
     return status;
 }
 
-cadre_status cdr_save_to(const cdr_store *store, const cadre_writer *writer, cadre_error *error)
+cadre_status cdr_save_to(const cdr_store *store, const cdr_kernels *kernels,
+    const cadre_writer *writer, cadre_error *error)
 {
     uint64_t size = 0;
-    return save_store(store, writer, NULL, UINT64_MAX, &size, error);
+    return save_store(store, kernels, writer, NULL, UINT64_MAX, &size, error);
 }
 
-cadre_status cdr_save_memory(const cdr_store *store, void *buffer, size_t capacity, size_t *size,
-    cadre_error *error)
+cadre_status cdr_save_memory(const cdr_store *store, const cdr_kernels *kernels, void *buffer,
+    size_t capacity, size_t *size, cadre_error *error)
 {
     uint64_t measured = 0;
     const cadre_status status =
-        save_store(store, NULL, buffer, buffer ? capacity : SIZE_MAX, &measured, error);
+        save_store(store, kernels, NULL, buffer, buffer ? capacity : SIZE_MAX, &measured, error);
     *size = (size_t)CDR_MIN(measured, (uint64_t)SIZE_MAX);
     return status;
 }

@@ -2,12 +2,14 @@
 #ifndef CDR_SAVE_H
 #define CDR_SAVE_H
 
+#include "base/kernels.h"
 #include "store/store.h"
 
-cadre_status cdr_save_to(const cdr_store *store, const cadre_writer *writer, cadre_error *error);
+cadre_status cdr_save_to(const cdr_store *store, const cdr_kernels *kernels,
+    const cadre_writer *writer, cadre_error *error);
 
 /* As cadre_save_memory does. */
-cadre_status cdr_save_memory(const cdr_store *store, void *buffer, size_t capacity, size_t *size,
-    cadre_error *error);
+cadre_status cdr_save_memory(const cdr_store *store, const cdr_kernels *kernels, void *buffer,
+    size_t capacity, size_t *size, cadre_error *error);
 
 #endif

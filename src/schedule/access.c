@@ -176,10 +176,6 @@ bool cdr_access_gather(cdr_access *access, cdr_claim_array *claims,
             items[access->count - 1].modes |= claim.modes;
         else
             items[access->count++] = claim;
-        const uint64_t bit = UINT64_C(1) << ((claim.index * 5 + (uint32_t)claim.resource) & 63);
-        access->touched |= bit;
-        if (claim.modes & (CDR_CLAIM_WRITE | CDR_CLAIM_WRITE_SOME))
-            access->written |= bit;
     }
     claims->count = access->first + access->count;
     return true;
@@ -194,8 +190,6 @@ static bool access_disturbs(uint8_t writer, uint8_t other)
 bool cdr_access_conflict(const cdr_claim *claims, const cdr_access *a, const cdr_access *b,
     cdr_claim reason[2])
 {
-    if (!(a->written & b->touched) && !(b->written & a->touched))
-        return false;
     for (uint32_t i = 0, j = 0; i < a->count && j < b->count;) {
         const cdr_claim *const left = &claims[a->first + i];
         const cdr_claim *const right = &claims[b->first + j];

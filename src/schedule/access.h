@@ -36,7 +36,6 @@ typedef CDR_ARRAY(cdr_claim) cdr_claim_array;
 /* One system's claims: a sorted stretch of an array, with one claim for each thing. */
 typedef struct cdr_access {
     uint32_t first, count;
-    uint64_t touched, written; /* a bit for each thing, hashed: most pairs need no more */
     bool pinned;
 } cdr_access;
 

@@ -21,17 +21,28 @@ typedef struct executor_task {
     bool skipped;
 } executor_task;
 
+/* A set of positions. Finding its first does not cost the length of the plan. */
+typedef struct executor_set {
+    uint64_t *bits;
+    uint32_t count;
+    uint32_t lowest; /* none is below it */
+} executor_set;
+
 struct cdr_executor {
     cdr_schedule *schedule;
     uint32_t count, lanes, cores;
     /* The schedule's lock. It is not `lock`, so that a long repair keeps nobody from other work. */
     cdr_mutex preparing;
+    /* Only the calling thread uses these: whether it is in cdr_executor_run, and its latest span.
+     */
+    bool running;
+    cadre_span own_span;
 
     cdr_mutex lock; /* guards all that follows, and the samples' times */
     cdr_condition roused;
     executor_task *tasks;
-    /* Sets of positions: may start anywhere; may start on the calling thread; has chunks left. */
-    uint64_t *ready, *pinned, *open;
+    /* May start anywhere; may start on the calling thread; has chunks left. */
+    executor_set ready, pinned, open;
     uint32_t unfinished;
     uint32_t busy;        /* threads that have a task */
     uint64_t spare_seats; /* how many more threads the ready and open systems could use */
@@ -39,6 +50,28 @@ struct cdr_executor {
     uint32_t rousings;    /* atomic, for the calling thread to spin on */
     bool waiting;         /* the calling thread is, and has not been roused */
 };
+
+static void executor_add(executor_set *set, uint32_t position)
+{
+    cdr_bits_set(set->bits, position);
+    set->lowest = set->count++ == 0 ? position : CDR_MIN(set->lowest, position);
+}
+
+/* It may be absent. */
+static void executor_remove(executor_set *set, uint32_t position)
+{
+    set->count -= cdr_bits_test(set->bits, position);
+    cdr_bits_clear(set->bits, position);
+}
+
+/* Of a set that is not empty. */
+static uint32_t executor_first(executor_set *set)
+{
+    uint32_t word = set->lowest / 64;
+    while (set->bits[word] == 0)
+        word++;
+    return set->lowest = word * 64 + cdr_lowest_bit(set->bits[word]);
+}
 
 /* A span that has begun. */
 typedef struct executor_span {
@@ -49,6 +82,8 @@ typedef struct executor_span {
 static executor_span executor_begin(const cdr_schedule *schedule, uint32_t position, uint32_t lane)
 {
     executor_span span = {{schedule->plan.steps[position].system->name, position, lane}, 0};
+    if (lane == 0)
+        schedule->executor->own_span = span.named;
     if (schedule->profiler.begin)
         schedule->profiler.begin(schedule->profiler.context, &span.named);
     span.start = cdr_nanoseconds();
@@ -89,10 +124,10 @@ static void executor_make_ready(cdr_executor *executor, uint32_t position)
 {
     executor_task *const task = &executor->tasks[position];
     if (!task->skipped && executor->lanes > 1 && executor->schedule->plan.steps[position].pinned) {
-        cdr_bits_set(executor->pinned, position);
+        executor_add(&executor->pinned, position);
         return;
     }
-    cdr_bits_set(executor->ready, position);
+    executor_add(&executor->ready, position);
     if (!task->skipped)
         executor_offer(executor, task, 1, executor_cost(executor, position));
 }
@@ -109,21 +144,13 @@ static void executor_release(cdr_executor *executor, uint32_t position)
     executor->unfinished--;
 }
 
-static uint32_t executor_first(const cdr_executor *executor, const uint64_t *set)
-{
-    for (uint32_t i = 0; i < cdr_word_count(executor->count); i++)
-        if (set[i] != 0)
-            return i * 64 + cdr_lowest_bit(set[i]);
-    return CDR_NONE;
-}
-
 /* Rouses the calling thread if it waits and there is a reason. Returns whether it will take a seat
  * that a helper could have had. */
 static bool executor_rouse(cdr_executor *executor)
 {
     if (!executor->waiting)
         return false;
-    const bool pinned = executor_first(executor, executor->pinned) != CDR_NONE;
+    const bool pinned = executor->pinned.count != 0;
     if (!pinned && executor->unfinished > 0 && executor->spare_seats == 0)
         return false;
     executor->waiting = false;
@@ -182,7 +209,7 @@ static void executor_share(cdr_executor *executor, const executor_span *span)
     for (uint32_t i; (i = cdr_atomic_add32(&task->next, 1)) < task->chunks;)
         cdr_runner_chunk(runner, i, span->named.thread);
     executor_end(executor, span);
-    cdr_bits_clear(executor->open, position);
+    executor_remove(&executor->open, position);
     executor_offer(executor, task, 0, 0);
     if (--task->crew > 0)
         return;
@@ -226,7 +253,7 @@ static void executor_start(cdr_executor *executor, uint32_t position, uint32_t l
             cdr_mutex_lock(&executor->lock);
             task->chunks = chunks;
             task->crew = 1;
-            cdr_bits_set(executor->open, position);
+            executor_add(&executor->open, position);
             executor_offer(executor, task, chunks - 1, cost);
             executor_call_helpers(executor, lane, cost);
             executor_share(executor, &span);
@@ -241,19 +268,17 @@ static void executor_start(cdr_executor *executor, uint32_t position, uint32_t l
 /* With the lock held: does one piece of work, or returns false. */
 static bool executor_take(cdr_executor *executor, uint32_t lane)
 {
-    uint64_t *set = executor->pinned;
-    uint32_t position = lane == 0 ? executor_first(executor, set) : CDR_NONE;
-    if (position == CDR_NONE)
-        position = executor_first(executor, set = executor->ready);
-    if (position == CDR_NONE)
-        position = executor_first(executor, set = executor->open);
-    if (position == CDR_NONE)
+    executor_set *set = &executor->pinned;
+    if (lane != 0 || set->count == 0)
+        set = executor->ready.count != 0 ? &executor->ready : &executor->open;
+    if (set->count == 0)
         return false;
+    const uint32_t position = executor_first(set);
     executor->busy++;
-    if (set == executor->open) {
+    if (set == &executor->open) {
         executor_join(executor, position, lane);
     } else {
-        cdr_bits_clear(set, position);
+        executor_remove(set, position);
         if (executor->tasks[position].skipped)
             executor_release(executor, position);
         else
@@ -290,6 +315,7 @@ static void executor_wait(cdr_executor *executor)
 void cdr_executor_run(cdr_executor *executor, const bool *chosen)
 {
     cdr_schedule *const schedule = executor->schedule;
+    executor->running = true;
     cdr_workers_begin(schedule->workers, executor_help, executor);
     cdr_mutex_lock(&executor->lock);
     executor->unfinished = executor->count;
@@ -306,6 +332,27 @@ void cdr_executor_run(cdr_executor *executor, const bool *chosen)
             executor_wait(executor);
     cdr_mutex_unlock(&executor->lock);
     cdr_workers_end(schedule->workers);
+    executor->running = false;
+}
+
+uint32_t cdr_executor_cut_short(cdr_executor *executor)
+{
+    if (!executor->running)
+        return 0;
+    const cdr_schedule *const schedule = executor->schedule;
+    /* The system that was left releases nobody, so the helpers run out of work. */
+    cdr_workers_end(schedule->workers);
+    if (schedule->profiler.end)
+        schedule->profiler.end(schedule->profiler.context, &executor->own_span);
+    for (uint32_t i = 0; i < executor->count; i++) {
+        executor_remove(&executor->ready, i);
+        executor_remove(&executor->pinned, i);
+        executor_remove(&executor->open, i);
+    }
+    executor->busy = 0;
+    executor->spare_seats = executor->spare_work = 0;
+    executor->running = false;
+    return executor->tasks[executor->own_span.position].next;
 }
 
 cadre_status cdr_executor_create(cdr_schedule *schedule, cadre_error *error)
@@ -324,9 +371,9 @@ cadre_status cdr_executor_create(cdr_schedule *schedule, cadre_error *error)
         .lanes = cdr_workers_count(schedule->workers),
         .cores = cdr_workers_cores(schedule->workers),
         .tasks = tasks,
-        .ready = sets,
-        .pinned = sets + words,
-        .open = sets + 2 * words};
+        .ready = {.bits = sets},
+        .pinned = {.bits = sets + words},
+        .open = {.bits = sets + 2 * words}};
     schedule->executor = executor;
     CDR_TRY(cdr_mutex_create(&executor->preparing, error));
     CDR_TRY(cdr_mutex_create(&executor->lock, error));

@@ -27,10 +27,8 @@ typedef struct order_graph {
 
 uint32_t cdr_find_partition(const cdr_system_order *order, cdr_name name, cadre_error *error)
 {
-    for (uint32_t i = 0; i < order->partition_count; i++)
-        if (cdr_name_is(name, order->partition_names[i]))
-            return i;
-    if (error) {
+    const uint32_t found = cdr_name_index_find(&order->partition_index, 0, name);
+    if (found == CDR_NONE && error) {
         cdr_nearest nearest = cdr_nearest_to(name.text, name.length);
         for (uint32_t i = 0; i < order->partition_count; i++)
             cdr_nearest_offer(&nearest, order->partition_names[i]);
@@ -38,22 +36,24 @@ uint32_t cdr_find_partition(const cdr_system_order *order, cdr_name name, cadre_
             (int)CDR_MIN(name.length, sizeof error->message), name.text);
         cdr_nearest_suggest(&nearest, error);
     }
-    return CDR_NONE;
+    return found;
 }
 
-static cadre_status order_declare(cdr_system_order *order, const char *text, uint32_t *partition,
-    cadre_error *error)
+static cadre_status order_declare(cdr_system_order *order, cdr_arena *arena, const char *text,
+    uint32_t *partition, cadre_error *error)
 {
     const char *list = text;
     cdr_name name;
     if (!cdr_names_next(&list, &name) || name.length == 0 || name.length != strlen(text))
         return CDR_FAIL(error, CADRE_ERROR_SCHEMA,
             "'%s' cannot name a partition: it is empty, or has a comma or a space at an end", text);
-    *partition = cdr_find_partition(order, name, NULL);
-    if (*partition == CDR_NONE) {
-        *partition = order->partition_count++;
-        order->partition_names[*partition] = text;
-    }
+    const uint32_t *const found =
+        cdr_name_index_add(&order->partition_index, arena, 0, name, order->partition_count);
+    if (!found)
+        return CDR_NO_MEMORY(error, "ordering systems");
+    *partition = *found;
+    if (*partition == order->partition_count)
+        order->partition_names[order->partition_count++] = text;
     return CADRE_OK;
 }
 
@@ -102,12 +102,32 @@ static cadre_status order_constrain(order_graph *graph, uint32_t node, const cha
     return CADRE_OK;
 }
 
-static cadre_status order_connect_all(order_graph *graph)
+/* Holds the systems that are no observers to the order that has been found. */
+static cadre_status order_connect_in_line(order_graph *graph)
+{
+    uint32_t previous = CDR_NONE;
+    for (uint32_t i = 0; i < graph->model->system_count; i++) {
+        const uint32_t system = graph->order->systems[i];
+        if (graph->model->systems[system].options->observer)
+            continue;
+        if (previous != CDR_NONE)
+            CDR_TRY(order_connect(graph, previous, system));
+        previous = system;
+    }
+    return CADRE_OK;
+}
+
+static cadre_status order_connect_all(order_graph *graph, bool observers)
 {
     const cdr_model *const model = graph->model;
+    graph->arcs.count = 0;
     for (uint32_t i = 0; i < graph->node_count; i++)
         graph->nodes[i].first_arc = CDR_NONE;
+    if (observers)
+        CDR_TRY(order_connect_in_line(graph));
     for (uint32_t i = 0; i < model->system_count; i++) {
+        if (model->systems[i].options->observer && !observers)
+            continue;
         const uint32_t partition = graph->order->partitions[i];
         if (partition != CDR_NONE) {
             CDR_TRY(order_connect(graph, order_start_of(graph, partition), i));
@@ -165,34 +185,64 @@ static cadre_status order_refuse_cycle(order_graph *graph, uint32_t *path)
     return CADRE_ERROR_CYCLE;
 }
 
-static cadre_status order_sort(order_graph *graph)
+/* The nodes that wait for nothing. The bounds of partitions go first, in any order, since they may
+ * free an earlier system. */
+typedef struct order_ready {
+    uint32_t systems;
+    uint64_t *bits;  /* of the systems */
+    uint32_t lowest; /* none before it is ready */
+    uint32_t *bounds;
+    uint32_t bound_count;
+} order_ready;
+
+static void order_make_ready(order_ready *ready, uint32_t node)
+{
+    if (node >= ready->systems) {
+        ready->bounds[ready->bound_count++] = node;
+        return;
+    }
+    cdr_bits_set(ready->bits, node);
+    ready->lowest = CDR_MIN(ready->lowest, node);
+}
+
+/* The next node, or CDR_NONE. */
+static uint32_t order_take(order_ready *ready)
+{
+    if (ready->bound_count > 0)
+        return ready->bounds[--ready->bound_count];
+    ready->lowest = cdr_bits_find(ready->bits, ready->lowest, ready->systems, true);
+    if (ready->lowest == ready->systems)
+        return CDR_NONE;
+    cdr_bits_clear(ready->bits, ready->lowest);
+    return ready->lowest;
+}
+
+/* Without `observers` it ignores where those ask to be. With it, it only fits them in. */
+static cadre_status order_sort(order_graph *graph, bool observers)
 {
     const uint32_t systems = graph->model->system_count;
     const uint32_t count = graph->node_count;
-    uint64_t *const ready = CDR_ARENA_NEW(&graph->scratch, uint64_t, cdr_word_count(count) + 1);
+    uint64_t *const bits = CDR_ARENA_NEW(&graph->scratch, uint64_t, cdr_word_count(systems));
     uint32_t *const path = CDR_ARENA_NEW(&graph->scratch, uint32_t, count);
     graph->nodes = CDR_ARENA_NEW(&graph->scratch, order_node, count);
-    if (!ready || !path || !graph->nodes)
+    if (!bits || !path || !graph->nodes)
         return CDR_NO_MEMORY(graph->error, "ordering systems");
-    CDR_TRY(order_connect_all(graph));
+    CDR_TRY(order_connect_all(graph, observers));
+    order_ready ready = {.systems = systems, .bits = bits, .bounds = path};
     for (uint32_t i = 0; i < count; i++)
         if (graph->nodes[i].waits == 0)
-            cdr_bits_set(ready, i);
+            order_make_ready(&ready, i);
 
     for (uint32_t placed = 0, position = 0; placed < count; placed++) {
-        /* The bounds of partitions go first, since they may free an earlier system. */
-        uint32_t node = cdr_bits_find(ready, systems, count, true);
-        if (node == count)
-            node = cdr_bits_find(ready, 0, count, true);
-        if (node == count)
+        const uint32_t node = order_take(&ready);
+        if (node == CDR_NONE)
             return order_refuse_cycle(graph, path);
-        cdr_bits_clear(ready, node);
         if (node < systems)
             graph->order->systems[position++] = node;
         for (uint32_t i = graph->nodes[node].first_arc; i < graph->arcs.count;) {
             const order_arc *const arc = &graph->arcs.items[i];
             if (--graph->nodes[arc->to].waits == 0)
-                cdr_bits_set(ready, arc->to);
+                order_make_ready(&ready, arc->to);
             i = arc->next;
         }
     }
@@ -211,12 +261,12 @@ cadre_status cdr_order_systems(cdr_system_order *order, const cdr_model *model, 
     if (!order->systems || !order->partitions || !order->partition_names)
         return CDR_NO_MEMORY(error, "ordering systems");
     for (uint32_t i = 0, partition; i < model->partition_count; i++)
-        CDR_TRY(order_declare(order, model->partitions[i].name, &partition, error));
+        CDR_TRY(order_declare(order, arena, model->partitions[i].name, &partition, error));
     for (uint32_t i = 0; i < systems; i++) {
         const char *const name = model->systems[i].options->partition;
         order->partitions[i] = CDR_NONE;
         if (name)
-            CDR_TRY(order_declare(order, name, &order->partitions[i], error));
+            CDR_TRY(order_declare(order, arena, name, &order->partitions[i], error));
     }
 
     order_graph graph = {.order = order,
@@ -224,7 +274,12 @@ cadre_status cdr_order_systems(cdr_system_order *order, const cdr_model *model, 
         .scratch = {.allocator = arena->allocator},
         .node_count = systems + 2 * order->partition_count,
         .error = error};
-    const cadre_status status = order_sort(&graph);
+    cadre_status status = order_sort(&graph, false);
+    if (status == CADRE_OK && model->observed) {
+        status = order_sort(&graph, true);
+        if (status == CADRE_ERROR_CYCLE)
+            cdr_error_append(error, "; an observer cannot change the order of other systems");
+    }
     CDR_ARRAY_FREE(arena->allocator, &graph.arcs);
     cdr_arena_free(&graph.scratch);
     return status;

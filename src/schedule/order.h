@@ -10,6 +10,7 @@ typedef struct cdr_system_order {
     uint32_t *systems;    /* the model's index of the system at each position */
     uint32_t *partitions; /* the partition of each of the model's systems, or CDR_NONE */
     const char **partition_names;
+    cdr_name_index partition_index;
     uint32_t partition_count;
 } cdr_system_order;
 

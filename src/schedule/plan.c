@@ -1,21 +1,109 @@
+/* Making the plan. A system is compared only with those that claimed the same things just before
+ * it: whoever else conflicts with it is an ancestor of one of them. */
 #include "schedule/plan.h"
 
 #include "base/bits.h"
+#include "base/sorted.h"
 
 /* What is known of a system only while planning. */
 typedef struct plan_draft {
     cdr_access access;
-    uint64_t *ancestors; /* a bit for each earlier position that it waits for, directly or not */
+    /* A bit for each earlier position that it waits for, directly or not. NULL if there is none. */
+    uint64_t *ancestors;
 } plan_draft;
 
-/* Going backwards, a system that is already an ancestor needs no edge of its own. */
-static bool plan_connect(cdr_plan *plan, plan_draft *drafts, const cdr_claim *claims, uint32_t to)
+/* Which earlier claims on the same thing a claim leads back to. The last three stop at a writer. */
+enum {
+    PLAN_WRITER,
+    PLAN_ANY,
+    PLAN_READER,
+    PLAN_SOME_WRITER,
+    PLAN_TRAILS
+};
+
+typedef struct plan_trail {
+    uint32_t position;          /* of the claim's system */
+    uint32_t back[PLAN_TRAILS]; /* the latest such claim before it, or CDR_NONE */
+} plan_trail;
+
+typedef struct plan_job {
+    cdr_plan *plan;
+    cdr_arena scratch;
+    plan_draft *drafts;
+    cdr_claim_array claims;
+    plan_trail *trails;    /* one for each claim */
+    cdr_name_index latest; /* the latest claim on each thing */
+    cdr_slot_array rivals; /* positions that the present system may have to wait for */
+} plan_job;
+
+static bool plan_lay_trail(plan_job *job, uint32_t index, uint32_t position)
 {
-    uint64_t *const ancestors = drafts[to].ancestors;
-    for (uint32_t from = to; from-- > 0;) {
+    const cdr_claim *const claim = &job->claims.items[index];
+    const cdr_name key = {(const char *)&claim->key, claim->keyed ? sizeof claim->key : 0};
+    uint32_t *const latest = cdr_name_index_add(&job->latest, &job->scratch,
+        claim->index * (CDR_RESOURCE_CALLER + 1U) + (uint32_t)claim->resource, key, CDR_NONE);
+    if (!latest)
+        return false;
+    const uint32_t before = *latest;
+    *latest = index;
+    plan_trail *const trail = &job->trails[index];
+    if (before == CDR_NONE || (job->claims.items[before].modes & CDR_CLAIM_WRITE)) {
+        *trail = (plan_trail){position, {before, CDR_NONE, CDR_NONE, CDR_NONE}};
+        return true;
+    }
+    const uint8_t modes = job->claims.items[before].modes;
+    const uint32_t *const back = job->trails[before].back;
+    *trail = (plan_trail){
+        position, {back[PLAN_WRITER], before, modes & CDR_CLAIM_READ ? before : back[PLAN_READER],
+                      modes & CDR_CLAIM_WRITE_SOME ? before : back[PLAN_SOME_WRITER]}};
+    return true;
+}
+
+/* Adds the systems along one of a claim's trails to the rivals. Of writers, the latest is enough.
+ */
+static bool plan_follow_trail(plan_job *job, uint32_t claim, int trail)
+{
+    for (uint32_t i = job->trails[claim].back[trail]; i != CDR_NONE;
+         i = trail == PLAN_WRITER ? CDR_NONE : job->trails[i].back[trail]) {
+        if (!CDR_PUSH(job->scratch.allocator, &job->rivals, job->trails[i].position))
+            return false;
+    }
+    return true;
+}
+
+static bool plan_find_rivals(plan_job *job, uint32_t position)
+{
+    const cdr_access *const access = &job->drafts[position].access;
+    job->rivals.count = 0;
+    for (uint32_t i = access->first; i < access->first + access->count; i++) {
+        const uint8_t modes = job->claims.items[i].modes;
+        if (!plan_lay_trail(job, i, position) || !plan_follow_trail(job, i, PLAN_WRITER) ||
+            ((modes & CDR_CLAIM_WRITE) && !plan_follow_trail(job, i, PLAN_ANY)) ||
+            ((modes & CDR_CLAIM_WRITE_SOME) && !plan_follow_trail(job, i, PLAN_READER)) ||
+            ((modes & CDR_CLAIM_READ) && !plan_follow_trail(job, i, PLAN_SOME_WRITER)))
+            return false;
+    }
+    cdr_sort_numbers(job->rivals.items, job->rivals.count);
+    return true;
+}
+
+/* Going backwards, a system that is already an ancestor needs no edge of its own. */
+static bool plan_connect(plan_job *job, uint32_t to)
+{
+    cdr_plan *const plan = job->plan;
+    plan_draft *const drafts = job->drafts;
+    if (job->rivals.count == 0)
+        return true;
+    uint64_t *const ancestors = CDR_ARENA_NEW(&job->scratch, uint64_t, cdr_word_count(to));
+    if (!ancestors)
+        return false;
+    drafts[to].ancestors = ancestors;
+    for (uint32_t left = job->rivals.count; left-- > 0;) {
+        const uint32_t from = job->rivals.items[left];
         cdr_edge edge;
         if (cdr_bits_test(ancestors, from) ||
-            !cdr_access_conflict(claims, &drafts[from].access, &drafts[to].access, edge.reason))
+            !cdr_access_conflict(job->claims.items, &drafts[from].access, &drafts[to].access,
+                edge.reason))
             continue;
         edge.from = from;
         edge.to = to;
@@ -25,30 +113,52 @@ static bool plan_connect(cdr_plan *plan, plan_draft *drafts, const cdr_claim *cl
         plan->steps[from].first_edge = plan->edges.count - 1;
         plan->steps[to].waits++;
         cdr_bits_set(ancestors, from);
-        for (size_t i = 0; i < cdr_word_count(from); i++)
+        for (size_t i = 0; drafts[from].ancestors && i < cdr_word_count(from); i++)
             ancestors[i] |= drafts[from].ancestors[i];
     }
     return true;
 }
 
-static bool plan_fill(cdr_plan *plan, cdr_arena *scratch, cdr_claim_array *claims)
+static bool plan_fill(plan_job *job)
 {
-    plan_draft *const drafts = CDR_ARENA_NEW(scratch, plan_draft, plan->count);
+    cdr_plan *const plan = job->plan;
+    job->drafts = CDR_ARENA_NEW(&job->scratch, plan_draft, plan->count);
     plan->steps = CDR_ARENA_NEW(&plan->arena, cdr_step, plan->count);
-    if (!drafts || !plan->steps)
+    if (!job->drafts || !plan->steps)
         return false;
     for (uint32_t i = 0; i < plan->count; i++) {
         const uint32_t system = plan->order.systems[i];
-        drafts[i].ancestors = CDR_ARENA_NEW(scratch, uint64_t, cdr_word_count(i + 1));
-        if (!drafts[i].ancestors ||
-            !cdr_access_gather(&drafts[i].access, claims, scratch->allocator, plan->model, system))
+        cdr_access *const access = &job->drafts[i].access;
+        if (!cdr_access_gather(access, &job->claims, job->scratch.allocator, plan->model, system))
             return false;
         plan->steps[i] = (cdr_step){.system = &plan->model->systems[system],
             .partition = plan->order.partitions[system],
             .first_edge = CDR_NONE,
-            .pinned = drafts[i].access.pinned};
-        if (!plan_connect(plan, drafts, claims->items, i))
+            .pinned = access->pinned};
+    }
+    job->trails = CDR_ARENA_NEW(&job->scratch, plan_trail, job->claims.count);
+    if (!job->trails)
+        return false;
+    for (uint32_t i = 0; i < plan->count; i++) {
+        if (!plan_find_rivals(job, i) || !plan_connect(job, i))
             return false;
+    }
+    return true;
+}
+
+/* Present names go in first, and so win over those that systems had. */
+static bool plan_index_names(cdr_plan *plan)
+{
+    if (!cdr_name_index_reserve(&plan->positions, &plan->arena, plan->count))
+        return false;
+    for (int former = 0; former < 2; former++) {
+        for (uint32_t i = 0; i < plan->count; i++) {
+            const cdr_system_model *const system = plan->steps[i].system;
+            const char *const name = former ? system->numbered : system->name;
+            if (name &&
+                !cdr_name_index_add(&plan->positions, &plan->arena, 0, cdr_name_of(name), i))
+                return false;
+        }
     }
     return true;
 }
@@ -59,11 +169,11 @@ cadre_status cdr_plan_build(cdr_plan *plan, const cdr_model *model,
     *plan =
         (cdr_plan){.model = model, .count = model->system_count, .arena = {.allocator = allocator}};
     CDR_TRY(cdr_order_systems(&plan->order, model, &plan->arena, error));
-    cdr_arena scratch = {.allocator = allocator};
-    cdr_claim_array claims = {0};
-    const bool filled = plan_fill(plan, &scratch, &claims);
-    CDR_ARRAY_FREE(allocator, &claims);
-    cdr_arena_free(&scratch);
+    plan_job job = {.plan = plan, .scratch = {.allocator = allocator}};
+    const bool filled = plan_fill(&job) && plan_index_names(plan);
+    CDR_ARRAY_FREE(allocator, &job.claims);
+    CDR_ARRAY_FREE(allocator, &job.rivals);
+    cdr_arena_free(&job.scratch);
     return filled ? CADRE_OK : CDR_NO_MEMORY(error, "planning the schedule");
 }
 
@@ -75,17 +185,15 @@ void cdr_plan_free(cdr_plan *plan)
 
 uint32_t cdr_plan_find(const cdr_plan *plan, const char *name, cadre_error *error)
 {
-    for (uint32_t i = 0; i < plan->count; i++)
-        if (strcmp(plan->steps[i].system->name, name) == 0)
-            return i;
-    if (error) {
+    const uint32_t found = cdr_name_index_find(&plan->positions, 0, cdr_name_of(name));
+    if (found == CDR_NONE && error) {
         cdr_nearest nearest = cdr_nearest_to(name, strlen(name));
         for (uint32_t i = 0; i < plan->count; i++)
             cdr_nearest_offer(&nearest, plan->steps[i].system->name);
         cdr_error_set(error, CADRE_ERROR_UNKNOWN, "there is no system '%s'", name);
         cdr_nearest_suggest(&nearest, error);
     }
-    return CDR_NONE;
+    return found;
 }
 
 cadre_status cdr_plan_choose(const cdr_plan *plan, const char *partitions, bool *chosen,

@@ -25,6 +25,7 @@ typedef struct cdr_plan {
     cdr_system_order order;
     cdr_step *steps; /* by position */
     uint32_t count;
+    cdr_name_index positions; /* by each name that a system answers to */
     CDR_ARRAY(cdr_edge) edges;
     cdr_arena arena;
 } cdr_plan;

@@ -1,9 +1,20 @@
 #include "schedule/schedule.h"
 
 #include "base/clock.h"
+#include "schedule/events.h"
 
-/* What going through the plan adds to each system, in nanoseconds, with a margin. */
-#define SCHEDULE_OVERHEAD 400U
+/* Binds the observers, or the other systems. */
+static cadre_status schedule_bind(cdr_schedule *schedule, bool observers, cadre_error *error)
+{
+    const cdr_plan *const plan = &schedule->plan;
+    const uint32_t lanes = cdr_workers_count(schedule->workers);
+    for (uint32_t i = 0; i < plan->count; i++) {
+        if (plan->steps[i].system->options->observer == observers)
+            CDR_TRY(cdr_runner_create(&schedule->parts, plan->order.systems[i],
+                plan->steps[i].pinned ? 0 : lanes, &schedule->turns[i].runner, error));
+    }
+    return CADRE_OK;
+}
 
 static cadre_status schedule_fill(cdr_schedule *schedule, cadre_error *error)
 {
@@ -21,16 +32,15 @@ static cadre_status schedule_fill(cdr_schedule *schedule, cadre_error *error)
         !schedule->skippers || !schedule->costs || !schedule->timings)
         return CDR_NO_MEMORY(error, "planning the schedule");
 
-    const uint32_t lanes = cdr_workers_count(schedule->workers);
+    CDR_TRY(schedule_bind(schedule, false, error));
+    CDR_TRY(schedule_bind(schedule, true, error));
     for (uint32_t i = 0; i < plan->count; i++) {
-        cdr_turn *const turn = &schedule->turns[i];
-        CDR_TRY(cdr_runner_create(&schedule->parts, plan->order.systems[i],
-            plan->steps[i].pinned ? 0 : lanes, &turn->runner, error));
-        turn->disabled = store->cells[plan->steps[i].system->disabled].values;
+        schedule->turns[i].disabled = store->cells[plan->steps[i].system->disabled].values;
         schedule->costs[i] = CDR_COST_UNKNOWN;
         if (plan->steps[i].system->options->skips_events)
             schedule->skippers[schedule->skipper_count++] = i;
     }
+    schedule->pace = cdr_pace_start(plan->count);
     return cdr_executor_create(schedule, error);
 }
 
@@ -92,22 +102,6 @@ CDR_INLINE bool schedule_loop(cdr_schedule *schedule, const bool *chosen)
     return sound;
 }
 
-static bool schedule_is_small(const cdr_schedule *schedule, uint64_t work)
-{
-    return work < CDR_HELPER_WORTH + (uint64_t)schedule->plan.count * SCHEDULE_OVERHEAD;
-}
-
-/* The gap to the next timed loop varies, so that work which comes every nth tick is found too. */
-static bool schedule_timed_loop(cdr_schedule *schedule, const bool *chosen)
-{
-    const uint64_t start = cdr_nanoseconds();
-    const bool sound = schedule_loop(schedule, chosen);
-    schedule->small = schedule_is_small(schedule, cdr_nanoseconds() - start);
-    schedule->jitter = schedule->jitter * 1664525U + 1013904223U;
-    schedule->plain_ticks = schedule->small ? 4 + (schedule->jitter >> 29) : 0;
-    return sound;
-}
-
 static void schedule_time(cdr_timing *timing, const cdr_sample *sample)
 {
     timing->total += sample->nanoseconds;
@@ -119,10 +113,11 @@ static void schedule_time(cdr_timing *timing, const cdr_sample *sample)
     timing->longest = CDR_MAX(timing->longest, sample->nanoseconds);
 }
 
-static bool schedule_follow_plan(cdr_schedule *schedule, const bool *chosen)
+/* `work` receives the sum of the enabled systems' costs. */
+static bool schedule_follow_plan(cdr_schedule *schedule, const bool *chosen, uint64_t *work)
 {
     cdr_executor_run(schedule->executor, chosen);
-    uint64_t work = 0;
+    *work = 0;
     bool sound = true;
     for (uint32_t i = 0; i < schedule->plan.count; i++) {
         const cdr_sample *const sample = &schedule->samples[i];
@@ -134,44 +129,55 @@ static bool schedule_follow_plan(cdr_schedule *schedule, const bool *chosen)
             schedule->costs[i] = cost;
         }
         if (!*schedule->turns[i].disabled && cost != CDR_COST_UNKNOWN)
-            work += cost;
+            *work += cost;
         if (schedule->profiler.timings)
             schedule_time(&schedule->timings[i], sample);
         sound = sound && !schedule->failures[i];
     }
-    schedule->small = schedule_is_small(schedule, work);
+    return sound;
+}
+
+/* A tick that is not simply a plain loop. */
+CDR_NOINLINE static bool schedule_run_measured(cdr_schedule *schedule, const bool *chosen)
+{
+    uint64_t work = 0;
+    if (schedule->watched || schedule->always_parallel)
+        return schedule_follow_plan(schedule, chosen, &work);
+    const bool alone = schedule->pace.alone;
+    const uint64_t start = cdr_nanoseconds();
+    const bool sound =
+        alone ? schedule_loop(schedule, chosen) : schedule_follow_plan(schedule, chosen, &work);
+    const uint64_t elapsed = cdr_nanoseconds() - start;
+    schedule->plain_ticks = cdr_pace_note(&schedule->pace, elapsed, alone ? elapsed : work);
     return sound;
 }
 
 bool cdr_schedule_run(cdr_schedule *schedule, const bool *chosen)
 {
     if (CDR_UNLIKELY(schedule->plain_ticks == 0)) {
-        if (schedule->watched)
-            return schedule_follow_plan(schedule, chosen);
-        if (cdr_workers_count(schedule->workers) > 1)
-            return schedule->small && !schedule->always_parallel
-                       ? schedule_timed_loop(schedule, chosen)
-                       : schedule_follow_plan(schedule, chosen);
+        if (schedule->watched || cdr_workers_count(schedule->workers) > 1)
+            return schedule_run_measured(schedule, chosen);
         schedule->plain_ticks = UINT32_MAX;
     }
     schedule->plain_ticks--;
     return chosen ? schedule_loop(schedule, chosen) : schedule_loop(schedule, NULL);
 }
 
-/* Drops the events that every reader has seen. */
-static void schedule_trim_queue(cdr_store *store, uint32_t queue)
+bool cdr_schedule_cut_short(cdr_schedule *schedule)
 {
-    const cdr_model *const model = store->model;
-    uint32_t seen = store->cells[queue].count;
-    for (uint32_t i = model->global_count; i < model->cell_count; i++) {
-        if (model->cells[i].kind == CDR_CELL_CURSOR && model->cells[i].queue == queue)
-            seen = CDR_MIN(seen, *(const uint32_t *)store->cells[i].values);
+    const uint32_t taken = cdr_executor_cut_short(schedule->executor);
+    for (uint32_t i = 0; i < schedule->plan.count; i++) {
+        if (cdr_runner_is_torn(schedule->turns[i].runner))
+            return false;
     }
-    if (seen != 0)
-        cdr_cell_erase(store, &store->cells[queue], 0, seen);
+    for (uint32_t i = 0; i < schedule->plan.count; i++) {
+        if (cdr_runner_cut_short(schedule->turns[i].runner, taken) != CADRE_OK)
+            schedule->failures[i] = cdr_runner_error(schedule->turns[i].runner);
+    }
+    return true;
 }
 
-void cdr_schedule_trim_events(cdr_schedule *schedule)
+cadre_status cdr_schedule_trim_events(cdr_schedule *schedule, cadre_error *error)
 {
     cdr_store *const store = schedule->parts.store;
     const cdr_model *const model = store->model;
@@ -180,9 +186,12 @@ void cdr_schedule_trim_events(cdr_schedule *schedule)
         if (*turn->disabled)
             cdr_runner_skip_events(turn->runner);
     }
+    cadre_status status = CADRE_OK;
     for (uint32_t i = model->global_count;
          i < model->cell_count && model->cells[i].kind == CDR_CELL_EVENTS; i++) {
-        if (store->cells[i].count != 0)
-            schedule_trim_queue(store, i);
+        if ((store->cells[i].count != 0 || model->cells[i].backlog != 0) &&
+            cdr_events_trim(store, i, error) != CADRE_OK)
+            status = error->status;
     }
+    return status;
 }

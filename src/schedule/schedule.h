@@ -1,18 +1,15 @@
 /* The schedule: a plan made once, and the running of it. A tick is either a plain loop over the
  * systems (schedule.c) or goes through the plan on several threads (executor.c). Timings choose
- * between the two, which is safe because both give the same result. */
+ * between the two (pace.h), which is safe because both give the same result. */
 #ifndef CDR_SCHEDULE_H
 #define CDR_SCHEDULE_H
 
 #include "base/workers.h"
+#include "schedule/pace.h"
 #include "schedule/timeline.h"
 #include "system/runner.h"
 
 #include <cadre/schedule.h>
-
-/* About what it costs to wake a thread and move its data, in nanoseconds. Less work than this is
- * not worth a helper. */
-#define CDR_HELPER_WORTH 20000U
 
 /* The cost of a system that has never been measured. */
 #define CDR_COST_UNKNOWN UINT64_C(1000000000)
@@ -43,13 +40,12 @@ typedef struct cdr_schedule {
     const cadre_error **failures; /* of the latest tick, until they are taken; else NULL */
     /* Ticks that may run as a plain loop before one is timed. 0 if that is not the way. */
     uint32_t plain_ticks;
-    uint32_t jitter; /* a random state, which varies that count */
-    bool small;      /* the latest measure found too little work for a helper */
-    bool watched;    /* there is a profiler or a timeline */
+    bool watched; /* there is a profiler or a timeline */
 
     cdr_parts parts;
     cdr_workers *workers;
     bool always_parallel;
+    cdr_pace pace;
     cdr_plan plan;
     cdr_executor *executor;
     bool *chosen;       /* room for cdr_plan_choose */
@@ -70,8 +66,13 @@ void cdr_schedule_destroy(cdr_schedule *schedule);
 /* Runs each enabled system; unless `chosen` is NULL, only those. Returns false if any failed. */
 bool cdr_schedule_run(cdr_schedule *schedule, const bool *chosen);
 
+/* Ends a cdr_schedule_run that the calling thread left from inside a system. That system finishes
+ * with what it had done, and those that no helper has run are left out. It fills `failures`.
+ * False if it was a hook or an initializer that was left. */
+bool cdr_schedule_cut_short(cdr_schedule *schedule);
+
 /* After a run: drops the events that no reader is waiting for. */
-void cdr_schedule_trim_events(cdr_schedule *schedule);
+cadre_status cdr_schedule_trim_events(cdr_schedule *schedule, cadre_error *error);
 
 /* Copies the profiler, and takes over the timeline, which may be the present one or NULL. */
 void cdr_schedule_watch(cdr_schedule *schedule, cadre_profiler profiler, cdr_timeline *timeline);
@@ -83,5 +84,9 @@ void cdr_executor_destroy(cdr_executor *executor);
 /* Runs the systems as the plan allows, on as many threads as their costs are worth. It fills
  * `samples` and `failures`. */
 void cdr_executor_run(cdr_executor *executor, const bool *chosen);
+
+/* If the calling thread left a run from inside a system, waits for the helpers and forgets the
+ * rest. Returns how many of that system's chunks were handed out, if they were shared; else 0. */
+uint32_t cdr_executor_cut_short(cdr_executor *executor);
 
 #endif

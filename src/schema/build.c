@@ -1,6 +1,9 @@
 /* Making a model from a schema, step by step. */
 #include "schema/build.h"
 
+#include "schema/handles.h"
+#include "schema/namesakes.h"
+
 cadre_status cdr_model_make_room(cdr_model_builder *builder, uint32_t archetypes, size_t components)
 {
     cdr_model *const model = builder->model;
@@ -8,11 +11,20 @@ cadre_status cdr_model_make_room(cdr_model_builder *builder, uint32_t archetypes
     model->components = CDR_ARENA_NEW(builder->arena, cdr_component_model, components);
     model->trackers = CDR_ARENA_NEW(builder->arena, cdr_tracker_model, builder->wishes.count);
     builder->names = CDR_ARENA_NEW(builder->arena, const char *, archetypes);
-    if (!model->archetypes || !model->components || !model->trackers || !builder->names)
+    model->layout_names = (cdr_name_index){0};
+    if (!model->archetypes || !model->components || !model->trackers || !builder->names ||
+        !cdr_name_index_reserve(&model->layout_names, builder->arena, archetypes + components))
         return CDR_MODEL_NO_MEMORY(builder);
     model->archetype_count = archetypes;
     model->component_count = 0;
     return CADRE_OK;
+}
+
+/* Room has been made. Of two with one name, the first is found. */
+static void layout_index(cdr_model *model, uint32_t space, const char *name, uint32_t index)
+{
+    (void)cdr_name_index_add(&model->layout_names, &model->schema->arena, space, cdr_name_of(name),
+        index);
 }
 
 cdr_archetype_model *cdr_model_begin_archetype(cdr_model_builder *builder, uint32_t index,
@@ -24,6 +36,7 @@ cdr_archetype_model *cdr_model_begin_archetype(cdr_model_builder *builder, uint3
     if (options.max_slots == 0)
         archetype->options.max_slots = CADRE_MAX_SLOTS;
     archetype->index = index;
+    layout_index(builder->model, CDR_NONE, name, index);
     archetype->first_component = builder->model->component_count;
     archetype->row_fingerprint = archetype->fingerprint = cdr_name_fingerprint(name);
     return archetype;
@@ -47,7 +60,8 @@ void cdr_model_place(cdr_model *model, cdr_archetype_model *archetype,
         .never_null = plain && cdr_kind_of(&type->desc)->strong && desc->on_delete != CADRE_CLEAR,
         .fingerprint = cadre_impl_hash_component(archetype->fingerprint,
             cdr_name_fingerprint(desc->name), (uint32_t)kind, type ? type->fingerprint : 0)};
-    model->component_count++;
+    layout_index(model, archetype->index, desc->name, model->component_count++);
+    archetype->state_count = archetype->component_count;
 }
 
 static cadre_status layout_extend(cdr_model_builder *builder, cdr_archetype_model *archetype,
@@ -56,11 +70,9 @@ static cadre_status layout_extend(cdr_model_builder *builder, cdr_archetype_mode
     cdr_model *const model = builder->model;
     for (uint32_t i = 0; i < desc->component_count; i++) {
         const cadre_component_desc *const added = desc->components[i];
-        uint32_t known = archetype->first_component;
-        while (known < model->component_count &&
-               strcmp(model->components[known].desc.name, added->name) != 0)
-            known++;
-        if (known < model->component_count)
+        const uint32_t known =
+            cdr_name_index_find(&model->layout_names, archetype->index, cdr_name_of(added->name));
+        if (known != CDR_NONE)
             CDR_TRY(cdr_component_compare(archetype->name, &model->components[known].desc, added,
                 true, builder->error));
         else if (archetype->component_count == CADRE_MAX_COMPONENTS)
@@ -73,7 +85,39 @@ static cadre_status layout_extend(cdr_model_builder *builder, cdr_archetype_mode
     return CADRE_OK;
 }
 
-static cadre_status layout_archetype(cdr_model_builder *builder, cdr_archetype_model *archetype)
+/* The extensions and the wishes of each archetype, as ascending chains that end in CDR_NONE. */
+typedef struct layout_chains {
+    uint32_t *first_extension, *first_wish; /* by archetype */
+    uint32_t *next_extension;
+} layout_chains;
+
+static cadre_status layout_chain(cdr_model_builder *builder, layout_chains *chains)
+{
+    const cadre_schema *const schema = builder->schema;
+    const size_t count = schema->archetypes.count;
+    uint32_t *const all =
+        CDR_ARENA_NEW(builder->arena, uint32_t, 2 * count + schema->extensions.count);
+    if (!all)
+        return CDR_MODEL_NO_MEMORY(builder);
+    memset(all, 0xFF, 2 * count * sizeof *all);
+    *chains = (layout_chains){all, all + count, all + 2 * count};
+    for (uint32_t i = schema->extensions.count; i-- > 0;) {
+        const uint32_t owner = cdr_schema_find_archetype(schema, schema->extensions.items[i].name);
+        if (owner == CDR_NONE)
+            continue;
+        chains->next_extension[i] = chains->first_extension[owner];
+        chains->first_extension[owner] = i;
+    }
+    for (uint32_t i = builder->wishes.count; i-- > 0;) {
+        cdr_tracker_wish *const wish = &builder->wishes.items[i];
+        wish->next = chains->first_wish[wish->archetype];
+        chains->first_wish[wish->archetype] = i;
+    }
+    return CADRE_OK;
+}
+
+static cadre_status layout_archetype(cdr_model_builder *builder, const layout_chains *chains,
+    cdr_archetype_model *archetype)
 {
     static const cadre_component_desc deleting = {.name = "deleting", .kind = CADRE_COMPONENT_TAG};
     cdr_model *const model = builder->model;
@@ -81,25 +125,23 @@ static cadre_status layout_archetype(cdr_model_builder *builder, cdr_archetype_m
     const cadre_archetype_desc *const desc = &schema->archetypes.items[archetype->index].desc;
     for (uint32_t i = 0; i < desc->component_count; i++) {
         cdr_model_place(model, archetype, desc->components[i], CDR_ROLE_USER);
-        archetype->row_fingerprint = cadre_impl_mix(archetype->row_fingerprint,
-            model->components[model->component_count - 1].fingerprint);
+        const uint64_t print = model->components[model->component_count - 1].fingerprint;
+        archetype->row_fingerprint += CADRE_IMPL_HASH_IN_ROW(i, print);
     }
     archetype->declared_count = archetype->component_count;
-    for (uint32_t i = 0; i < schema->extensions.count; i++) {
-        if (strcmp(schema->extensions.items[i].name, archetype->name) == 0)
-            CDR_TRY(layout_extend(builder, archetype, &schema->extensions.items[i]));
-    }
+    for (uint32_t i = chains->first_extension[archetype->index]; i != CDR_NONE;
+         i = chains->next_extension[i])
+        CDR_TRY(layout_extend(builder, archetype, &schema->extensions.items[i]));
     archetype->user_count = archetype->component_count;
     cdr_model_place(model, archetype, &deleting, CDR_ROLE_DELETING);
-    for (uint32_t i = 0; i < builder->wishes.count; i++) {
-        if (builder->wishes.items[i].archetype != archetype->index)
-            continue;
+    for (uint32_t i = chains->first_wish[archetype->index]; i != CDR_NONE;
+         i = builder->wishes.items[i].next) {
         model->trackers[i].shadow = model->component_count;
         cdr_model_place(model, archetype, &deleting, CDR_ROLE_SHADOW);
         model->trackers[i].stale = model->component_count;
         cdr_model_place(model, archetype, &deleting, CDR_ROLE_STALE);
     }
-    return CADRE_OK;
+    return cdr_model_resolve_packing(builder, archetype);
 }
 
 /* Lays out archetypes and components, with room for the hidden ones that are wished for. */
@@ -114,9 +156,11 @@ static cadre_status layout_model(cdr_model_builder *builder)
     for (uint32_t i = 0; i < schema->extensions.count; i++)
         components += schema->extensions.items[i].component_count;
     CDR_TRY(cdr_model_make_room(builder, count, components));
+    layout_chains chains = {0};
+    CDR_TRY(layout_chain(builder, &chains));
     for (uint32_t i = 0; i < count; i++) {
         const cdr_archetype_entry *const entry = &schema->archetypes.items[i];
-        CDR_TRY(layout_archetype(builder,
+        CDR_TRY(layout_archetype(builder, &chains,
             cdr_model_begin_archetype(builder, i, entry->desc.name, entry->options)));
     }
     for (uint32_t i = 0; i < schema->extensions.count; i++) {
@@ -129,22 +173,25 @@ static cadre_status layout_model(cdr_model_builder *builder)
     return CADRE_OK;
 }
 
-static cadre_status layout_inbound(cdr_model_builder *builder, cdr_archetype_model *archetype)
+/* Each archetype's inbound links have been counted. They are counted again as they are listed. */
+static cadre_status layout_inbound(cdr_model_builder *builder)
 {
     const cdr_model *const model = builder->model;
-    cdr_link_place *const places =
-        CDR_ARENA_NEW(builder->arena, cdr_link_place, archetype->inbound_count);
-    if (!places)
-        return CDR_MODEL_NO_MEMORY(builder);
-    uint32_t count = 0;
-    for (uint32_t i = 0; count < archetype->inbound_count; i++) {
+    for (uint32_t i = 0; i < model->archetype_count; i++) {
+        cdr_archetype_model *const target = &model->archetypes[i];
+        target->inbound = CDR_ARENA_NEW(builder->arena, cdr_link_place, target->inbound_count);
+        if (!target->inbound)
+            return CDR_MODEL_NO_MEMORY(builder);
+        target->inbound_count = 0;
+    }
+    for (uint32_t i = 0; i < model->component_count; i++) {
         const cdr_links *const links = &model->components[i].links;
         for (uint32_t link = 0; link < links->count; link++) {
-            if (links->items[link].target == archetype->index)
-                places[count++] = (cdr_link_place){i, link};
+            cdr_archetype_model *const target = &model->archetypes[links->items[link].target];
+            ((cdr_link_place *)target->inbound)[target->inbound_count++] =
+                (cdr_link_place){i, link};
         }
     }
-    archetype->inbound = places;
     return CADRE_OK;
 }
 
@@ -164,9 +211,7 @@ cadre_status cdr_model_link(cdr_model_builder *builder)
         for (uint32_t link = 0; link < component->links.count; link++)
             model->archetypes[component->links.items[link].target].inbound_count++;
     }
-    for (uint32_t i = 0; i < model->archetype_count; i++)
-        CDR_TRY(layout_inbound(builder, &model->archetypes[i]));
-    return CADRE_OK;
+    return layout_inbound(builder);
 }
 
 cadre_status cdr_model_builtin(cdr_model_builder *builder, const char *name, const cdr_type **type)
@@ -193,7 +238,12 @@ static cadre_status model_link_cell(cdr_model_builder *builder, cdr_cell_model *
     if (refers)
         return CDR_FAIL(builder->error, CADRE_ERROR_SCHEMA,
             "its first value holds a reference, and a new world has no entities");
-    if (cell->transient && cell->links.count > 0)
+    /* A backlog is no part of the state, so it keeps nothing alive. */
+    for (uint32_t i = 0; cell->transient && i < cell->links.count; i++) {
+        if (cell->links.items[i].rule == CADRE_RESTRICT)
+            ((cdr_link *)cell->links.items)[i].rule = CADRE_CLEAR;
+    }
+    if (cell->transient && cell->links.count > 0 && !cdr_cell_is_queue(cell))
         return CDR_FAIL(builder->error, CADRE_ERROR_SCHEMA,
             "it is transient, so a load could make its references dangle; use weak ones");
     return CADRE_OK;
@@ -205,12 +255,15 @@ cadre_status cdr_model_add_cell(cdr_model_builder *builder, cdr_cell_model cell,
         return CDR_MODEL_NO_MEMORY(builder);
     if (cell.kind != CDR_CELL_CURSOR)
         cell.queue = CDR_NONE;
+    cell.next_cursor = CDR_NONE;
     const cadre_status status = model_link_cell(builder, &cell);
     if (status != CADRE_OK) {
         cdr_error_prefix(builder->error, "%s '%s': ", cdr_cell_kind_name(cell.kind), cell.name);
         return status;
     }
-    if (!CDR_PUSH(builder->arena->allocator, &builder->cells, cell))
+    if (!cdr_name_index_add(&builder->model->cell_names, builder->arena, (uint32_t)cell.kind,
+            cdr_name_of(cell.name), builder->cells.count) ||
+        !CDR_PUSH(builder->arena->allocator, &builder->cells, cell))
         return CDR_MODEL_NO_MEMORY(builder);
     builder->model->cells = builder->cells.items;
     *index = builder->model->cell_count++;
@@ -245,13 +298,17 @@ static cadre_status model_add_user_cells(cdr_model_builder *builder)
 static cadre_status model_check_condition_names(const cdr_model_builder *builder)
 {
     const cdr_model *const model = builder->model;
+    cdr_name_index conditions = {0};
     for (uint32_t i = model->system_count; i < model->system_count + model->condition_count; i++) {
-        for (uint32_t j = 0; j < i; j++) {
-            if (strcmp(model->systems[i].name, model->systems[j].name) == 0)
-                return CDR_FAIL(builder->error, CADRE_ERROR_SCHEMA,
-                    "the condition of system '%s' goes by '%s', a name that is taken",
-                    model->systems[i].options->name, model->systems[i].name);
-        }
+        const char *const name = model->systems[i].name;
+        const uint32_t *const first =
+            cdr_name_index_add(&conditions, builder->arena, 0, cdr_name_of(name), i);
+        if (!first)
+            return CDR_MODEL_NO_MEMORY(builder);
+        if (*first != i || cdr_model_find_cell(model, CDR_CELL_DISABLED, name, NULL) != CDR_NONE)
+            return CDR_FAIL(builder->error, CADRE_ERROR_SCHEMA,
+                "the condition of system '%s' goes by '%s', a name that is taken",
+                model->systems[i].options->name, name);
     }
     return CADRE_OK;
 }
@@ -269,8 +326,14 @@ static cadre_status model_list_systems(cdr_model_builder *builder)
     for (uint32_t i = 0; i < model->system_count; i++) {
         cdr_system_entry *const entry = &builder->schema->systems.items[i];
         cdr_system_model *const system = &model->systems[i];
-        *system = (cdr_system_model){
-            entry->options.name, &entry->desc, &entry->options, CDR_NONE, NULL, CDR_NONE, CDR_NONE};
+        *system = (cdr_system_model){.name = entry->options.name,
+            .numbered = entry->numbered,
+            .desc = &entry->desc,
+            .options = &entry->options,
+            .archetype = CDR_NONE,
+            .condition = CDR_NONE,
+            .disabled = CDR_NONE};
+        model->observed |= entry->options.observer;
         if (entry->condition) {
             cdr_system_model *const condition =
                 &model->systems[model->system_count + model->condition_count];
@@ -286,8 +349,19 @@ static cadre_status model_list_systems(cdr_model_builder *builder)
             .name = system->name,
             .type = flag,
             .initial = &entry->options.disabled,
+            .transient = entry->options.observer,
             .system = i};
         CDR_TRY(cdr_model_add_cell(builder, cell, &system->disabled));
+    }
+    return CADRE_OK;
+}
+
+static cadre_status model_gather_wishes(cdr_model_builder *builder, bool observers)
+{
+    const cdr_model *const model = builder->model;
+    for (uint32_t i = 0; i < model->system_count + model->condition_count; i++) {
+        if (model->systems[i].options->observer == observers)
+            CDR_TRY(cdr_model_gather_wishes(builder, i));
     }
     return CADRE_OK;
 }
@@ -303,8 +377,9 @@ static cadre_status model_build(cdr_model_builder *builder, const void *schema)
     CDR_TRY(model_list_systems(builder));
     CDR_TRY(model_check_condition_names(builder));
     const uint32_t runnable = model->system_count + model->condition_count;
-    for (uint32_t i = 0; i < runnable; i++)
-        CDR_TRY(cdr_model_gather_wishes(builder, i));
+    /* Those of observers last, so that all else lies as it would without them. */
+    CDR_TRY(model_gather_wishes(builder, false));
+    CDR_TRY(model_gather_wishes(builder, true));
     if (builder->wishes.count > 0)
         CDR_TRY(layout_model(builder));
     CDR_TRY(cdr_model_add_trackers(builder));
@@ -330,6 +405,13 @@ static cadre_status model_keep_cells(cdr_model_builder *builder)
         return CDR_MODEL_NO_MEMORY(builder);
     for (uint32_t i = 0; i < builder->cells.count; i++)
         model->cells[i] = builder->cells.items[i];
+    for (uint32_t i = model->cell_count; i-- > 0;) {
+        cdr_cell_model *const cursor = &model->cells[i];
+        if (cursor->queue == CDR_NONE)
+            continue;
+        cursor->next_cursor = model->cells[cursor->queue].next_cursor;
+        model->cells[cursor->queue].next_cursor = i;
+    }
     return CADRE_OK;
 }
 
@@ -344,6 +426,10 @@ static cadre_status model_fill(cdr_model *model, cdr_model_steps *steps, const v
     cadre_status status = steps(&builder, context);
     if (status == CADRE_OK)
         status = model_keep_cells(&builder);
+    if (status == CADRE_OK)
+        status = cdr_model_add_defaults(&builder);
+    if (status == CADRE_OK)
+        cdr_model_number_handles(model);
     CDR_ARRAY_FREE(&model->allocator, &builder.wishes);
     CDR_ARRAY_FREE(&model->allocator, &builder.cells);
     return status;
@@ -368,6 +454,23 @@ cadre_status cdr_model_assemble(const cadre_allocator *allocator, cdr_model_step
     return CADRE_OK;
 }
 
+/* Whether namesakes clash shows only in a whole model, and their state is named after them. So if
+ * any is renamed, the model is made again. */
+static cadre_status model_settle_names(const cadre_allocator *allocator, cdr_model **model,
+    cadre_error *error)
+{
+    bool renamed;
+    CDR_TRY(cdr_namesakes_settle(*model, &renamed, error));
+    if (!renamed)
+        return CADRE_OK;
+    cdr_model *const draft = *model;
+    const cadre_status status =
+        cdr_model_assemble(allocator, model_build, draft->schema, model, error);
+    cdr_model_release(draft);
+    CDR_TRY(status);
+    return cdr_namesakes_settle(*model, NULL, error);
+}
+
 cadre_status cdr_model_create(const cadre_schema *schema, const cadre_allocator *allocator,
     cdr_model **model, cadre_error *error)
 {
@@ -377,5 +480,11 @@ cadre_status cdr_model_create(const cadre_schema *schema, const cadre_allocator 
             "the schema is null; cadre_schema_create gives null without memory");
     if (schema->error.status != CADRE_OK)
         return CDR_FAIL(error, schema->error.status, "%s", schema->error.message);
-    return cdr_model_assemble(allocator, model_build, schema, model, error);
+    CDR_TRY(cdr_model_assemble(allocator, model_build, schema, model, error));
+    const cadre_status status = model_settle_names(allocator, model, error);
+    if (status != CADRE_OK) {
+        cdr_model_release(*model);
+        *model = NULL;
+    }
+    return status;
 }

@@ -8,6 +8,7 @@
 /* A tracker that some term asks for, before its hidden components have places. */
 typedef struct cdr_tracker_wish {
     uint32_t system, archetype, position, key, key_position;
+    uint32_t next; /* while laying out: the next wish in the same archetype, or CDR_NONE */
 } cdr_tracker_wish;
 
 typedef struct cdr_model_builder {
@@ -36,6 +37,9 @@ cdr_archetype_model *cdr_model_begin_archetype(cdr_model_builder *builder, uint3
 void cdr_model_place(cdr_model *model, cdr_archetype_model *archetype,
     const cadre_component_desc *desc, cdr_role role);
 
+/* Checks `packed` and resolves `group_by`, once the components are placed. */
+cadre_status cdr_model_resolve_packing(cdr_model_builder *builder, cdr_archetype_model *archetype);
+
 /* Works out each component's links and each archetype's inbound ones. */
 cadre_status cdr_model_link(cdr_model_builder *builder);
 
@@ -46,6 +50,12 @@ cadre_status cdr_model_gather_wishes(cdr_model_builder *builder, uint32_t system
 cadre_status cdr_model_add_trackers(cdr_model_builder *builder);
 
 cadre_status cdr_model_add_initializers(cdr_model_builder *builder);
+
+/* Gives each default isotope its default. */
+cadre_status cdr_model_add_defaults(cdr_model_builder *builder);
+
+/* Runs the initializer of a default isotope, if the component is one and has one. */
+void cdr_model_compute_default(const cdr_component_model *component);
 
 /* Resolves the terms of one of the model's systems, and adds the cells that they need. */
 cadre_status cdr_model_resolve_terms(cdr_model_builder *builder, uint32_t system);

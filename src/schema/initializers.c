@@ -1,4 +1,4 @@
-/* Attaching initializers to their components, and ordering them. */
+/* Attaching initializers to their components, ordering them, and the defaults that they give. */
 #include "schema/build.h"
 
 /* What is wrong with one term of an initializer, or NULL. */
@@ -138,5 +138,29 @@ cadre_status cdr_model_add_initializers(cdr_model_builder *builder)
     }
     for (uint32_t i = 0; i < builder->model->archetype_count; i++)
         CDR_TRY(initializer_order(builder, &builder->model->archetypes[i]));
+    return CADRE_OK;
+}
+
+void cdr_model_compute_default(const cdr_component_model *component)
+{
+    if (!component->fallback || !component->initializer)
+        return;
+    const cadre_initializer_desc *const desc = component->initializer->desc;
+    void *const values[] = {memset(component->fallback, 0, component->type->desc.size)};
+    desc->run(desc->context, values);
+}
+
+cadre_status cdr_model_add_defaults(cdr_model_builder *builder)
+{
+    for (uint32_t i = 0; i < builder->model->component_count; i++) {
+        cdr_component_model *const component = &builder->model->components[i];
+        if (!component->isotope || !component->required)
+            continue;
+        const cadre_type *const type = &component->type->desc;
+        component->fallback = cdr_arena_allocate(builder->arena, type->size, type->alignment);
+        if (!component->fallback)
+            return CDR_MODEL_NO_MEMORY(builder);
+        cdr_model_compute_default(component);
+    }
     return CADRE_OK;
 }

@@ -35,10 +35,9 @@ const char *cdr_cell_kind_name(cdr_cell_kind kind)
 uint32_t cdr_model_find_archetype(const cdr_model *model, const char *name, cadre_error *error)
 {
     name = name ? name : "";
-    for (uint32_t i = 0; i < model->archetype_count; i++) {
-        if (strcmp(model->archetypes[i].name, name) == 0)
-            return i;
-    }
+    const uint32_t found = cdr_name_index_find(&model->layout_names, CDR_NONE, cdr_name_of(name));
+    if (found != CDR_NONE)
+        return found;
     cdr_nearest nearest = cdr_nearest_to(name, strlen(name));
     for (uint32_t i = 0; error && i < model->archetype_count; i++)
         cdr_nearest_offer(&nearest, model->archetypes[i].name);
@@ -53,10 +52,9 @@ uint32_t cdr_model_find_component(const cdr_model *model, uint32_t archetype, co
     const cdr_archetype_model *const owner = &model->archetypes[archetype];
     const cdr_component_model *const components = &model->components[owner->first_component];
     name = name ? name : "";
-    for (uint32_t i = 0; i <= owner->user_count; i++) {
-        if (strcmp(components[i].desc.name, name) == 0)
-            return components[i].index;
-    }
+    const uint32_t found = cdr_name_index_find(&model->layout_names, archetype, cdr_name_of(name));
+    if (found != CDR_NONE && model->components[found].position <= owner->user_count)
+        return found;
     cdr_nearest nearest = cdr_nearest_to(name, strlen(name));
     for (uint32_t i = 0; error && i <= owner->user_count; i++)
         cdr_nearest_offer(&nearest, components[i].desc.name);
@@ -69,10 +67,10 @@ uint32_t cdr_model_find_cell(const cdr_model *model, cdr_cell_kind kind, const c
     cadre_error *error)
 {
     name = name ? name : "";
-    for (uint32_t i = 0; i < model->cell_count; i++) {
-        if (model->cells[i].kind == kind && strcmp(model->cells[i].name, name) == 0)
-            return i;
-    }
+    const uint32_t found =
+        cdr_name_index_find(&model->cell_names, (uint32_t)kind, cdr_name_of(name));
+    if (found != CDR_NONE)
+        return found;
     cdr_nearest nearest = cdr_nearest_to(name, strlen(name));
     for (uint32_t i = 0; error && i < model->cell_count; i++) {
         if (model->cells[i].kind == kind)
@@ -91,15 +89,12 @@ uint32_t cdr_model_find_link(const cdr_model *model, uint32_t component, const c
     const char *const archetype = model->archetypes[holder->archetype].name;
     const cdr_links *const links = &holder->links;
     const char *const path = field ? field : "";
-    cdr_nearest nearest = cdr_nearest_to(path, strlen(path));
     uint32_t found = CDR_NONE;
     uint32_t matches = 0;
     for (uint32_t i = 0; i < links->count; i++) {
         if (!path[0] || strcmp(links->items[i].path, path) == 0) {
             found = i;
             matches++;
-        } else if (links->items[i].path[0]) {
-            cdr_nearest_offer(&nearest, links->items[i].path);
         }
     }
     if (matches == 1)
@@ -114,8 +109,14 @@ uint32_t cdr_model_find_link(const cdr_model *model, uint32_t component, const c
     else
         cdr_error_set(error, CADRE_ERROR_UNKNOWN, "%s.%s has no reference field '%s'", archetype,
             holder->desc.name, path);
-    if (matches == 0)
-        cdr_nearest_suggest(&nearest, error);
+    if (matches != 0)
+        return CDR_NONE;
+    cdr_nearest nearest = cdr_nearest_to(path, strlen(path));
+    for (uint32_t i = 0; i < links->count; i++) {
+        if (links->items[i].path[0])
+            cdr_nearest_offer(&nearest, links->items[i].path);
+    }
+    cdr_nearest_suggest(&nearest, error);
     return CDR_NONE;
 }
 

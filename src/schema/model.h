@@ -1,5 +1,5 @@
-/* A model is a schema with every name resolved to an index. It is immutable (but for the function
- * pointers that cadre_rebind replaces) and shared by a world, its clones and its snapshots.
+/* A model is a schema with every name resolved to an index. It is immutable (but for the functions
+ * and defaults that cadre_rebind replaces) and shared by a world, its clones and its snapshots.
  *
  * All of a world's state lies in the columns of the model's components and in its cells. What
  * systems need beyond the user's declarations is added here as hidden ones, so that hashing,
@@ -7,6 +7,7 @@
 #ifndef CDR_MODEL_H
 #define CDR_MODEL_H
 
+#include "base/name_index.h"
 #include "schema/term_kinds.h"
 #include "types/link.h"
 
@@ -31,7 +32,8 @@ typedef enum cdr_role {
 typedef struct cdr_component_model {
     cadre_component_desc desc; /* hidden names contain '@' and last across builds */
     const cdr_type *type;      /* NULL for a tag */
-    uint32_t index;            /* in the model; its handle's id is one more */
+    uint32_t index;            /* in the model */
+    uint32_t id;               /* of its handle */
     uint32_t archetype;
     uint32_t position; /* in the archetype */
     cdr_role role;
@@ -42,8 +44,11 @@ typedef struct cdr_component_model {
     /* An opened save holds a component of any kind sparse if its arrays would be out of proportion
      * to the save. This has it saved as a dense one all the same. */
     bool saved_dense;
+    size_t saved_bytes; /* what its values take in an opened save */
     cdr_links links;
     const cdr_initializer *initializer;
+    /* The default of a default isotope. It is here so that a rebind reaches every store. */
+    void *fallback;
     uint64_t fingerprint;
 } cdr_component_model;
 
@@ -52,17 +57,21 @@ typedef struct cdr_link_place {
     uint32_t component, link;
 } cdr_link_place;
 
+#define CDR_MAX_GROUPS 2
+
 typedef struct cdr_archetype_model {
     const char *name;
     cadre_archetype_options options; /* max_slots is never 0 */
-    uint32_t index;                  /* its handle's id is one more */
+    uint32_t index;
+    uint32_t id; /* of its handle */
     /* Its components are adjacent in the model: the declared ones, extensions up to `user_count`,
-     * `deleting` at that position, then hidden ones. */
-    uint32_t first_component, declared_count, user_count, component_count;
+     * `deleting` at that position, then hidden ones. Those from `state_count` on are observers'. */
+    uint32_t first_component, declared_count, user_count, state_count, component_count;
     const uint32_t *initialized; /* positions of components with initializers, dependencies first */
     uint32_t initialized_count;
     const cdr_link_place *inbound; /* the components' links that point here */
     uint32_t inbound_count;
+    uint32_t groups[CDR_MAX_GROUPS], group_count; /* the positions that `group_by` names */
     uint64_t fingerprint, row_fingerprint;
 } cdr_archetype_model;
 
@@ -82,7 +91,13 @@ typedef struct cdr_cell_model {
     const cdr_type *type;
     const void *initial; /* NULL for zero */
     cdr_links links;
-    uint32_t queue;  /* for a cursor */
+    uint32_t queue;   /* for a cursor */
+    uint32_t tracker; /* for a queue of removed entities */
+    /* Of a queue, its first cursor; of a cursor, the next into the same queue. Else CDR_NONE. */
+    uint32_t next_cursor;
+    /* Of a queue that observers read, its backlog; of an observer's cursor into such a queue, the
+     * one into the backlog. Else 0. */
+    uint32_t backlog;
     uint32_t system; /* for a system's local state, disabled flag or cursor */
     bool pinned, transient;
 } cdr_cell_model;
@@ -117,13 +132,17 @@ typedef struct cdr_term_model {
 } cdr_term_model;
 
 typedef struct cdr_system_model {
-    const char *name; /* unique in the model */
+    const char *name;     /* unique in the model */
+    const char *numbered; /* cdr_system_entry::numbered */
     cadre_system_desc *desc;
     const cadre_system_options *options; /* a condition shares its system's */
     uint32_t archetype;                  /* CDR_NONE if it runs once */
     const cdr_term_model *terms;         /* desc->term_count of them */
     uint32_t condition;                  /* a system, or CDR_NONE */
     uint32_t disabled;                   /* a cell; CDR_NONE for a condition */
+    uint32_t first_tracker;              /* its trackers are adjacent */
+    uint64_t outline;                    /* see namesakes.h; 0 for a condition */
+    bool namesake;                       /* it and a different system have one default name */
 } cdr_system_model;
 
 typedef struct cdr_model {
@@ -141,8 +160,13 @@ typedef struct cdr_model {
     cdr_tracker_model *trackers;
     cdr_system_model *systems; /* in order of registration; after `system_count` come conditions */
     const cadre_partition_desc *partitions; /* as added: a name may repeat, or be only a system's */
+    /* Archetypes in the space CDR_NONE, and components in that of their archetype's index. */
+    cdr_name_index layout_names;
+    cdr_name_index cell_names; /* a space for each kind */
     uint32_t archetype_count, component_count, cell_count, global_count, tracker_count;
     uint32_t system_count, condition_count, partition_count;
+    bool observed; /* a system is an observer */
+    bool packs;    /* an archetype is packed */
 } cdr_model;
 
 /* The new model has one user. */
@@ -151,8 +175,9 @@ cadre_status cdr_model_create(const cadre_schema *schema, const cadre_allocator 
 cdr_model *cdr_model_retain(cdr_model *model);
 void cdr_model_release(cdr_model *model);
 
-/* Replaces function pointers with those of `schema`, all or none. */
-cadre_status cdr_model_rebind(cdr_model *model, const cadre_schema *schema, cadre_error *error);
+/* Replaces function pointers with those of `schema`, all or none. `options` may be NULL. */
+cadre_status cdr_model_rebind(cdr_model *model, const cadre_schema *schema,
+    const cadre_rebind_options *options, cadre_error *error);
 
 /* These give an index in the model, or CDR_NONE and (unless `error` is NULL) CADRE_ERROR_UNKNOWN
  * with the nearest name. Hidden components are not found. */

@@ -12,6 +12,35 @@
 #define SCHEMA_PUSH(schema, array, value) \
     (CDR_PUSH(&(schema)->allocator, &(schema)->array, value) ? CADRE_OK : SCHEMA_NO_MEMORY(schema))
 
+/* The spaces of a schema's `names`. */
+enum {
+    SCHEMA_ARCHETYPES,
+    SCHEMA_GLOBALS,
+    SCHEMA_EVENTS,
+    SCHEMA_BUNDLES,
+    SCHEMA_SYSTEMS,
+    SCHEMA_NUMBERED, /* by "stem": how many systems are named "stem#...", observers aside */
+    SCHEMA_NUMBERED_OBSERVERS, /* and how many observers */
+    SCHEMA_INITIALIZERS        /* the first of many spaces, over which archetypes are hashed */
+};
+
+static uint32_t schema_find(const cadre_schema *schema, uint32_t space, const char *name)
+{
+    return cdr_name_index_find(&schema->names, space, cdr_name_of(name));
+}
+
+/* Gives one of the schema's own texts a position, in place of any that it had. */
+static cadre_status schema_index(cadre_schema *schema, uint32_t space, const char *name,
+    uint32_t position)
+{
+    uint32_t *const kept =
+        cdr_name_index_add(&schema->names, &schema->arena, space, cdr_name_of(name), 0);
+    if (!kept)
+        return SCHEMA_NO_MEMORY(schema);
+    *kept = position;
+    return CADRE_OK;
+}
+
 cadre_schema *cadre_schema_create_with(const cadre_allocator *allocator)
 {
     const bool whole = cdr_allocator_is_whole(allocator);
@@ -77,18 +106,28 @@ static cadre_status schema_keep_type(cadre_schema *schema, const cadre_type **ty
     const cdr_type *kept;
     if (!*type)
         return CADRE_OK;
-    CDR_TRY(cdr_type_intern(&schema->types, &schema->arena, *type, &kept, &schema->error));
+    CDR_TRY(cdr_type_intern_apart(&schema->types, &schema->arena, *type, &kept, &schema->error));
     *type = &kept->desc;
     return CADRE_OK;
 }
 
-static cadre_status schema_keep_value(cadre_schema *schema, cadre_value *value)
+static bool schema_same_type(const cdr_type *a, const cdr_type *b)
+{
+    return cdr_type_original(a) == cdr_type_original(b);
+}
+
+/* `place` is the type of what the value is for, or NULL. The copy has its hooks, and so is rebound
+ * with it. */
+static cadre_status schema_keep_value(cadre_schema *schema, cadre_value *value,
+    const cadre_type *place)
 {
     if (!value->type != !value->data)
         return SCHEMA_FAIL(schema, CADRE_ERROR_ARGUMENT, "a value lacks its type or its data");
     if (!value->type)
         return CADRE_OK;
     CDR_TRY(schema_keep_type(schema, &value->type));
+    if (place && schema_same_type(cdr_type_of(place), cdr_type_of(value->type)))
+        value->type = place;
     const cdr_type *const type = cdr_type_of(value->type);
     void *const copy = cdr_arena_allocate(&schema->arena, type->desc.size, type->desc.alignment);
     if (!copy || !CDR_RESERVE(&schema->allocator, &schema->owned, schema->owned.count + 1))
@@ -107,7 +146,7 @@ static cadre_status schema_merge_global(cadre_schema *schema, cdr_global_entry *
     cadre_value initial = options->initial;
     entry->options.pinned |= options->pinned;
     entry->options.transient |= options->transient;
-    CDR_TRY(schema_keep_value(schema, &initial));
+    CDR_TRY(schema_keep_value(schema, &initial, &entry->type->desc));
     if (!initial.type)
         return CADRE_OK;
     CDR_TRY(cdr_type_check(entry->type, initial.type, &schema->error));
@@ -123,11 +162,12 @@ cadre_status cadre_schema_add_global(cadre_schema *schema, const cadre_type *typ
     CDR_TRY(schema_begin(schema, type, "global"));
     CDR_TRY(schema_keep_type(schema, &type));
     const cdr_global_entry fresh = {.type = cdr_type_of(type)};
-    uint32_t index = 0;
-    while (index < schema->globals.count && schema->globals.items[index].type != fresh.type)
-        index++;
-    if (index == schema->globals.count && !CDR_PUSH(&schema->allocator, &schema->globals, fresh))
-        return SCHEMA_NO_MEMORY(schema);
+    uint32_t index = schema_find(schema, SCHEMA_GLOBALS, type->name);
+    if (index == CDR_NONE) {
+        index = schema->globals.count;
+        CDR_TRY(SCHEMA_PUSH(schema, globals, fresh));
+        CDR_TRY(schema_index(schema, SCHEMA_GLOBALS, type->name, index));
+    }
     if (options && schema_merge_global(schema, &schema->globals.items[index], options) != CADRE_OK)
         cdr_error_prefix(&schema->error, "global '%s': ", type->name);
     return schema->error.status;
@@ -137,11 +177,10 @@ cadre_status cadre_schema_add_event(cadre_schema *schema, const cadre_type *type
 {
     CDR_TRY(schema_begin(schema, type, "event"));
     CDR_TRY(schema_keep_type(schema, &type));
-    for (uint32_t i = 0; i < schema->events.count; i++) {
-        if (schema->events.items[i] == cdr_type_of(type))
-            return CADRE_OK;
-    }
-    return SCHEMA_PUSH(schema, events, cdr_type_of(type));
+    if (schema_find(schema, SCHEMA_EVENTS, type->name) != CDR_NONE)
+        return CADRE_OK;
+    CDR_TRY(SCHEMA_PUSH(schema, events, cdr_type_of(type)));
+    return schema_index(schema, SCHEMA_EVENTS, type->name, schema->events.count - 1);
 }
 
 cadre_status cadre_schema_add_partition(cadre_schema *schema, const cadre_partition_desc *desc)
@@ -157,21 +196,33 @@ cadre_status cadre_schema_add_partition(cadre_schema *schema, const cadre_partit
     return SCHEMA_PUSH(schema, partitions, kept);
 }
 
+bool cdr_schema_has_bundle(const cadre_schema *schema, const char *name)
+{
+    return schema_find(schema, SCHEMA_BUNDLES, name) != CDR_NONE;
+}
+
+static cadre_status schema_name_bundle(cadre_schema *schema, const char **name)
+{
+    CDR_TRY(schema_keep_text(schema, name));
+    CDR_TRY(SCHEMA_PUSH(schema, bundle_names, *name));
+    return schema_index(schema, SCHEMA_BUNDLES, *name, schema->bundle_names.count - 1);
+}
+
 cadre_status cadre_schema_add_bundle(cadre_schema *schema, const cadre_bundle *bundle)
 {
     CDR_TRY(schema_begin(schema, bundle, "bundle"));
     cadre_bundle kept = *bundle;
     if (!kept.name || !kept.name[0])
         return SCHEMA_FAIL(schema, CADRE_ERROR_SCHEMA, "a bundle has no name");
-    for (uint32_t i = 0; i < schema->bundle_names.count; i++) {
-        if (strcmp(schema->bundle_names.items[i], kept.name) == 0)
-            return CADRE_OK;
-    }
-    CDR_TRY(schema_keep_text(schema, &kept.name));
+    if (cdr_schema_has_bundle(schema, kept.name))
+        return CADRE_OK;
     /* Named before it declares, so that bundles which depend on each other come to an end. */
-    CDR_TRY(SCHEMA_PUSH(schema, bundle_names, kept.name));
+    CDR_TRY(schema_name_bundle(schema, &kept.name));
+    const char *const outer = schema->declaring;
+    schema->declaring = kept.name;
     if (kept.declare)
         kept.declare(kept.context, schema);
+    schema->declaring = outer;
     CDR_TRY(schema->error.status);
     return SCHEMA_PUSH(schema, bundles, kept);
 }
@@ -239,17 +290,21 @@ cadre_status cdr_component_compare(const char *archetype, const cadre_component_
     return CADRE_OK;
 }
 
+/* The search starts at `likely`, since an archetype is usually repeated in its own order. */
 static const cadre_component_desc *schema_find_component(const cadre_archetype_desc *desc,
-    const char *name)
+    const char *name, uint32_t likely)
 {
     for (uint32_t i = 0; i < desc->component_count; i++) {
-        if (strcmp(desc->components[i]->name, name) == 0)
-            return desc->components[i];
+        const cadre_component_desc *const known =
+            desc->components[(likely + i) % desc->component_count];
+        if (strcmp(known->name, name) == 0)
+            return known;
     }
     return NULL;
 }
 
-static cadre_status schema_keep_components(cadre_schema *schema, cadre_archetype_desc *desc)
+static cadre_status schema_keep_components(cadre_schema *schema, cadre_archetype_desc *desc,
+    cdr_arena *scratch)
 {
     const cadre_archetype_desc given = *desc;
     if (given.component_count > CADRE_MAX_COMPONENTS)
@@ -257,7 +312,8 @@ static cadre_status schema_keep_components(cadre_schema *schema, cadre_archetype
             given.component_count, CADRE_MAX_COMPONENTS);
     const cadre_component_desc **const kept =
         CDR_ARENA_NEW(&schema->arena, const cadre_component_desc *, given.component_count);
-    if (!kept)
+    cdr_name_index seen = {0};
+    if (!kept || !cdr_name_index_reserve(&seen, scratch, given.component_count))
         return SCHEMA_NO_MEMORY(schema);
     desc->components = kept;
     desc->component_count = 0;
@@ -266,7 +322,8 @@ static cadre_status schema_keep_components(cadre_schema *schema, cadre_archetype
             return SCHEMA_FAIL(schema, CADRE_ERROR_ARGUMENT, "component %u is null", i);
         kept[i] = given.components[i];
         CDR_TRY(schema_keep_component(schema, &kept[i]));
-        if (strcmp(kept[i]->name, "deleting") == 0 || schema_find_component(desc, kept[i]->name))
+        if (strcmp(kept[i]->name, "deleting") == 0 ||
+            *cdr_name_index_add(&seen, scratch, 0, cdr_name_of(kept[i]->name), i) != i)
             return SCHEMA_FAIL(schema, CADRE_ERROR_SCHEMA, "it already has a component '%s'",
                 kept[i]->name);
         desc->component_count++;
@@ -281,8 +338,10 @@ static cadre_status schema_keep_archetype(cadre_schema *schema, cadre_archetype_
             "the name of archetype '%s' is not an identifier of at most %d bytes",
             desc->name ? desc->name : "", CADRE_MAX_NAME);
     CDR_TRY(schema_keep_text(schema, &desc->name));
-    if (schema_keep_components(schema, desc) != CADRE_OK)
+    cdr_arena scratch = {.allocator = &schema->allocator};
+    if (schema_keep_components(schema, desc, &scratch) != CADRE_OK)
         cdr_error_prefix(&schema->error, "archetype '%s': ", desc->name);
+    cdr_arena_free(&scratch);
     return schema->error.status;
 }
 
@@ -292,7 +351,7 @@ static cadre_status schema_merge_archetype(cadre_schema *schema, cdr_archetype_e
     const char *const name = known->desc.name;
     for (uint32_t i = 0; i < given->desc.component_count; i++) {
         const cadre_component_desc *const other = given->desc.components[i];
-        const cadre_component_desc *const own = schema_find_component(&known->desc, other->name);
+        const cadre_component_desc *const own = schema_find_component(&known->desc, other->name, i);
         if (!own)
             return SCHEMA_FAIL(schema, CADRE_ERROR_LAYOUT,
                 "archetype '%s' is declared both with and without '%s'", name, other->name);
@@ -307,6 +366,12 @@ static cadre_status schema_merge_archetype(cadre_schema *schema, cdr_archetype_e
     if (options->max_slots != 0 && limit != 0 && options->max_slots != limit)
         return SCHEMA_FAIL(schema, CADRE_ERROR_SCHEMA, "archetype '%s' is given two slot limits",
             name);
+    const char *const groups = given->options.group_by;
+    if (options->group_by && groups && strcmp(options->group_by, groups) != 0)
+        return SCHEMA_FAIL(schema, CADRE_ERROR_SCHEMA,
+            "archetype '%s' is grouped by '%s' and by '%s'", name, options->group_by, groups);
+    options->group_by = groups ? groups : options->group_by;
+    options->packed |= given->options.packed;
     options->max_slots = CDR_MAX(options->max_slots, limit);
     options->append_only |= given->options.append_only;
     options->alias = options->alias ? options->alias : given->options.alias;
@@ -322,15 +387,21 @@ cadre_status cadre_schema_add_archetype(cadre_schema *schema, const cadre_archet
         entry.options = *options;
     CDR_TRY(schema_keep_archetype(schema, &entry.desc));
     CDR_TRY(schema_keep_text(schema, &entry.options.alias));
+    CDR_TRY(schema_keep_text(schema, &entry.options.group_by));
     if (entry.options.max_slots > CADRE_MAX_SLOTS)
         return SCHEMA_FAIL(schema, CADRE_ERROR_LIMIT,
             "archetype '%s' asks for %u slots; the limit is %u", desc->name,
             entry.options.max_slots, CADRE_MAX_SLOTS);
-    for (uint32_t i = 0; i < schema->archetypes.count; i++) {
-        if (strcmp(schema->archetypes.items[i].desc.name, desc->name) == 0)
-            return schema_merge_archetype(schema, &schema->archetypes.items[i], &entry);
-    }
-    return SCHEMA_PUSH(schema, archetypes, entry);
+    const uint32_t known = cdr_schema_find_archetype(schema, desc->name);
+    if (known != CDR_NONE)
+        return schema_merge_archetype(schema, &schema->archetypes.items[known], &entry);
+    CDR_TRY(SCHEMA_PUSH(schema, archetypes, entry));
+    return schema_index(schema, SCHEMA_ARCHETYPES, entry.desc.name, schema->archetypes.count - 1);
+}
+
+uint32_t cdr_schema_find_archetype(const cadre_schema *schema, const char *name)
+{
+    return schema_find(schema, SCHEMA_ARCHETYPES, name);
 }
 
 cadre_status cadre_schema_add_extension(cadre_schema *schema, const cadre_archetype_desc *desc)
@@ -406,33 +477,81 @@ static cadre_status schema_keep_system(cadre_schema *schema, cadre_system_desc *
     return schema_keep_terms(schema, &desc->terms, desc->term_count, false);
 }
 
-static bool schema_has_system(const cadre_schema *schema, const char *name)
+/* The system of that name, or NULL. */
+static cdr_system_entry *schema_find_system(const cadre_schema *schema, const char *name,
+    bool observers)
 {
-    for (uint32_t i = 0; i < schema->systems.count; i++) {
-        if (strcmp(schema->systems.items[i].options.name, name) == 0)
-            return true;
+    const uint32_t index = schema_find(schema, SCHEMA_SYSTEMS, name);
+    if (index == CDR_NONE || (!observers && schema->systems.items[index].options.observer))
+        return NULL;
+    return &schema->systems.items[index];
+}
+
+/* Counts a system under each stem that its name could have been made from, or takes that back. */
+static cadre_status schema_count_numbered(cadre_schema *schema, const cadre_system_options *options,
+    bool named)
+{
+    const char *const name = options->name;
+    for (const char *mark = strchr(name, '#'); mark; mark = strchr(mark + 1, '#')) {
+        uint32_t *const count = cdr_name_index_add(&schema->names, &schema->arena,
+            options->observer ? SCHEMA_NUMBERED_OBSERVERS : SCHEMA_NUMBERED,
+            (cdr_name){name, (size_t)(mark - name)}, 0);
+        if (!count)
+            return SCHEMA_NO_MEMORY(schema);
+        *count = named ? *count + 1 : *count - 1;
     }
-    return false;
+    return CADRE_OK;
+}
+
+static uint32_t schema_numbered(const cadre_schema *schema, uint32_t space, const char *stem)
+{
+    const uint32_t count = schema_find(schema, space, stem);
+    return count == CDR_NONE ? 0 : count;
+}
+
+static cadre_status schema_index_system(cadre_schema *schema, const cdr_system_entry *entry)
+{
+    CDR_TRY(schema_count_numbered(schema, &entry->options, true));
+    return schema_index(schema, SCHEMA_SYSTEMS, entry->options.name,
+        (uint32_t)(entry - schema->systems.items));
+}
+
+/* The stem, or "stem#2" and so on, that is not `taken`; NULL without memory. */
+static const char *schema_free_name(cadre_schema *schema, const char *stem, bool observers,
+    const char *taken)
+{
+    uint32_t number = (schema_find_system(schema, stem, observers) != NULL) +
+                      schema_numbered(schema, SCHEMA_NUMBERED, stem) +
+                      (observers ? schema_numbered(schema, SCHEMA_NUMBERED_OBSERVERS, stem) : 0);
+    const char *name = stem;
+    while (name && (schema_find_system(schema, name, observers) || strcmp(name, taken) == 0))
+        name = cdr_arena_format(&schema->arena, "%s#%u", stem, ++number);
+    return name;
 }
 
 static cadre_status schema_name_system(cadre_schema *schema, cdr_system_entry *entry)
 {
     const char **const name = &entry->options.name;
-    if (*name && schema_has_system(schema, *name))
+    CDR_TRY(schema_keep_text(schema, &entry->bundle));
+    CDR_TRY(schema_keep_text(schema, &entry->origin));
+    CDR_TRY(schema_keep_text(schema, &entry->numbered));
+    CDR_TRY(schema_keep_text(schema, entry->stem ? &entry->stem : name));
+    if (entry->stem)
+        *name = schema_free_name(schema, entry->stem, entry->options.observer, "");
+    if (!*name)
+        return SCHEMA_NO_MEMORY(schema);
+    cdr_system_entry *const holder = schema_find_system(schema, *name, true);
+    if (!holder)
+        return CADRE_OK;
+    if (!holder->options.observer || !holder->stem || entry->options.observer)
         return SCHEMA_FAIL(schema, CADRE_ERROR_SCHEMA, "another system has that name");
-    if (*name)
-        return schema_keep_text(schema, name);
-    uint32_t number = 0;
-    for (uint32_t i = 0; i < schema->systems.count; i++) {
-        const cdr_system_entry *const other = &schema->systems.items[i];
-        const size_t length = strlen(entry->desc.name);
-        number += strncmp(other->options.name, entry->desc.name, length) == 0 &&
-                  (other->options.name[length] == '#' || other->options.name[length] == '\0');
-    }
-    *name = entry->desc.name;
-    while (*name && schema_has_system(schema, *name))
-        *name = cdr_arena_format(&schema->arena, "%s#%u", entry->desc.name, ++number);
-    return *name ? CADRE_OK : SCHEMA_NO_MEMORY(schema);
+    /* State goes by the names of systems, so an observer gives way. */
+    const char *const other = schema_free_name(schema, holder->stem, true, *name);
+    if (!other)
+        return SCHEMA_NO_MEMORY(schema);
+    CDR_TRY(schema_count_numbered(schema, &holder->options, false));
+    holder->options.name = other;
+    return schema_index_system(schema, holder);
 }
 
 static cadre_status schema_keep_options(cadre_schema *schema, cdr_system_entry *entry)
@@ -442,8 +561,6 @@ static cadre_status schema_keep_options(cadre_schema *schema, cdr_system_entry *
     CDR_TRY(schema_keep_text(schema, &options->before));
     CDR_TRY(schema_keep_text(schema, &options->after));
     CDR_TRY(schema_keep_text(schema, &options->alias));
-    CDR_TRY(schema_keep_value(schema, &options->params));
-    CDR_TRY(schema_keep_value(schema, &options->local));
     if (options->key_count > 0 && !options->keys)
         return SCHEMA_FAIL(schema, CADRE_ERROR_ARGUMENT, "its keys are null");
     uint32_t *const keys = CDR_ARENA_NEW(&schema->arena, uint32_t, options->key_count);
@@ -462,21 +579,36 @@ static cadre_status schema_keep_options(cadre_schema *schema, cdr_system_entry *
     return schema_keep_system(schema, entry->condition);
 }
 
-cadre_status cadre_schema_add_system(cadre_schema *schema, const cadre_system_desc *desc,
-    const cadre_system_options *options)
+const cadre_type *cdr_system_term_type(const cadre_system_desc *desc, cadre_term_kind kind)
 {
-    CDR_TRY(schema_begin(schema, desc, "system"));
-    cdr_system_entry entry = {.desc = *desc};
-    if (options)
-        entry.options = *options;
-    const char *const name = entry.options.name ? entry.options.name : desc->name;
+    for (uint32_t i = 0; desc && i < desc->term_count; i++) {
+        if (desc->terms[i].kind == kind)
+            return desc->terms[i].type;
+    }
+    return NULL;
+}
+
+static cadre_status schema_keep_system_values(cadre_schema *schema, cdr_system_entry *entry)
+{
+    const cadre_type *const params = cdr_system_term_type(&entry->desc, CADRE_TERM_PARAMS);
+    CDR_TRY(schema_keep_value(schema, &entry->options.params,
+        params ? params : cdr_system_term_type(entry->condition, CADRE_TERM_PARAMS)));
+    return schema_keep_value(schema, &entry->options.local,
+        cdr_system_term_type(&entry->desc, CADRE_TERM_LOCAL));
+}
+
+/* `entry` points to the user's memory, or to another schema's. */
+static cadre_status schema_add_system(cadre_schema *schema, cdr_system_entry entry)
+{
+    const char *const name = entry.options.name ? entry.options.name : entry.stem;
     if (!name || !name[0])
         return SCHEMA_FAIL(schema, CADRE_ERROR_SCHEMA, "a system has no name");
-    if (!desc->name)
+    if (!entry.desc.name)
         entry.desc.name = name;
     if (schema_keep_system(schema, &entry.desc) != CADRE_OK ||
         schema_name_system(schema, &entry) != CADRE_OK ||
-        schema_keep_options(schema, &entry) != CADRE_OK) {
+        schema_keep_options(schema, &entry) != CADRE_OK ||
+        schema_keep_system_values(schema, &entry) != CADRE_OK) {
         cdr_error_prefix(&schema->error, "system '%s': ", name);
         return schema->error.status;
     }
@@ -484,13 +616,39 @@ cadre_status cadre_schema_add_system(cadre_schema *schema, const cadre_system_de
         const cadre_partition_desc partition = {.name = entry.options.partition};
         CDR_TRY(cadre_schema_add_partition(schema, &partition));
     }
-    return SCHEMA_PUSH(schema, systems, entry);
+    CDR_TRY(SCHEMA_PUSH(schema, systems, entry));
+    return schema_index_system(schema, &schema->systems.items[schema->systems.count - 1]);
 }
 
+cadre_status cadre_schema_add_system_from(cadre_schema *schema, const cadre_system_desc *desc,
+    const cadre_system_options *options, const char *origin)
+{
+    CDR_TRY(schema_begin(schema, desc, "system"));
+    cdr_system_entry entry = {.desc = *desc, .bundle = schema->declaring, .origin = origin};
+    if (options)
+        entry.options = *options;
+    entry.stem = entry.options.name ? NULL : desc->name;
+    return schema_add_system(schema, entry);
+}
+
+cadre_status cadre_schema_add_system(cadre_schema *schema, const cadre_system_desc *desc,
+    const cadre_system_options *options)
+{
+    return cadre_schema_add_system_from(schema, desc, options, NULL);
+}
+
+static uint32_t schema_initializer_space(const cadre_initializer_desc *desc)
+{
+    return SCHEMA_INITIALIZERS + (uint32_t)(cdr_name_fingerprint(desc->archetype) >> 33);
+}
+
+/* The index has the first with that name and archetype. Others differ in their terms, and are rare.
+ */
 cadre_initializer_desc *cdr_schema_find_initializer(const cadre_schema *schema,
     const cadre_initializer_desc *desc)
 {
-    for (uint32_t i = 0; i < schema->initializers.count; i++) {
+    for (uint32_t i = schema_find(schema, schema_initializer_space(desc), desc->name);
+         i < schema->initializers.count; i++) {
         cadre_initializer_desc *const known = &schema->initializers.items[i];
         if (strcmp(known->name, desc->name) == 0 &&
             strcmp(known->archetype, desc->archetype) == 0 &&
@@ -516,6 +674,9 @@ cadre_status cadre_schema_add_initializer(cadre_schema *schema, const cadre_init
     }
     if (cdr_schema_find_initializer(schema, &kept))
         return CADRE_OK;
+    if (!cdr_name_index_add(&schema->names, &schema->arena, schema_initializer_space(&kept),
+            cdr_name_of(kept.name), schema->initializers.count))
+        return SCHEMA_NO_MEMORY(schema);
     return SCHEMA_PUSH(schema, initializers, kept);
 }
 
@@ -535,9 +696,11 @@ cadre_status cdr_schema_copy(cadre_schema *to, const cadre_schema *from)
         CDR_TRY(cadre_schema_add_event(to, &from->events.items[i]->desc));
     for (uint32_t i = 0; i < from->partitions.count; i++)
         CDR_TRY(cadre_schema_add_partition(to, &from->partitions.items[i]));
-    for (uint32_t i = 0; i < from->systems.count; i++) {
-        const cdr_system_entry *const entry = &from->systems.items[i];
-        CDR_TRY(cadre_schema_add_system(to, &entry->desc, &entry->options));
+    for (uint32_t i = 0; i < from->systems.count; i++)
+        CDR_TRY(schema_add_system(to, from->systems.items[i]));
+    for (uint32_t i = 0; i < from->bundle_names.count; i++) {
+        const char *name = from->bundle_names.items[i];
+        CDR_TRY(schema_name_bundle(to, &name));
     }
     for (uint32_t i = 0; i < from->initializers.count; i++)
         CDR_TRY(cadre_schema_add_initializer(to, &from->initializers.items[i]));

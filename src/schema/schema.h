@@ -1,9 +1,10 @@
 /* A schema: checked copies of the user's declarations, with their names not yet resolved. Every
- * type in it is one of `types`. */
+ * type in it is one of `types` or a twin, and each use of a type has hooks of its own. */
 #ifndef CDR_SCHEMA_H
 #define CDR_SCHEMA_H
 
 #include "base/error.h"
+#include "base/name_index.h"
 #include "types/type.h"
 
 #include <cadre/schema.h>
@@ -23,12 +24,19 @@ typedef struct cdr_system_entry {
     cadre_system_desc desc;
     cadre_system_options options;
     cadre_system_desc *condition; /* options.condition, for rebinding */
+    const char *stem;             /* its name before "#2" is added; NULL if it was given one */
+    /* If a namesake was renamed after its bundle: the name that it had, as "update#2". Programs and
+     * saves of release 1.0 use that. Else NULL. */
+    const char *numbered;
+    const char *bundle; /* the innermost that added it, or NULL */
+    const char *origin; /* where it is defined, as "file:line", or NULL */
 } cdr_system_entry;
 
 struct cadre_schema {
     cadre_allocator allocator;
     cdr_arena arena;
-    cadre_error error; /* the first */
+    cadre_error error;    /* the first */
+    cdr_name_index names; /* where things are in the arrays below */
     cdr_type_set types;
     CDR_ARRAY(cdr_archetype_entry) archetypes;
     CDR_ARRAY(cadre_archetype_desc) extensions;
@@ -38,6 +46,7 @@ struct cadre_schema {
     CDR_ARRAY(cadre_initializer_desc) initializers;
     CDR_ARRAY(cadre_partition_desc) partitions;
     CDR_ARRAY(const char *) bundle_names; /* also of those still declaring */
+    const char *declaring;                /* the innermost of those, or NULL */
     CDR_ARRAY(cadre_bundle) bundles;      /* dependencies first */
     CDR_ARRAY(cadre_value) owned;         /* the copied values that need dropping */
 };
@@ -54,7 +63,15 @@ bool cdr_terms_equal(const cadre_term *a, uint32_t a_count, const cadre_term *b,
 cadre_initializer_desc *cdr_schema_find_initializer(const cadre_schema *schema,
     const cadre_initializer_desc *desc);
 
-/* Adds all of `from` but its bundles to `to`. */
+/* Its position in `archetypes`, or CDR_NONE. */
+uint32_t cdr_schema_find_archetype(const cadre_schema *schema, const char *name);
+
+bool cdr_schema_has_bundle(const cadre_schema *schema, const char *name);
+
+/* The type of a system's first term of that kind, or NULL. `desc` may be NULL. */
+const cadre_type *cdr_system_term_type(const cadre_system_desc *desc, cadre_term_kind kind);
+
+/* Adds all of `from` to `to`, but of its bundles only the names. */
 cadre_status cdr_schema_copy(cadre_schema *to, const cadre_schema *from);
 
 #endif

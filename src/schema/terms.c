@@ -40,7 +40,8 @@ static cadre_status terms_key(const terms_scope *scope, cdr_term_model *term)
 
 static cadre_status terms_tracker(const terms_scope *scope, cdr_term_model *term)
 {
-    for (term->tracker = 0; term->tracker < scope->model->tracker_count; term->tracker++) {
+    for (term->tracker = scope->system->first_tracker; term->tracker < scope->model->tracker_count;
+         term->tracker++) {
         const cdr_tracker_model *const tracker = &scope->model->trackers[term->tracker];
         if (tracker->system == scope->index && tracker->component == term->component &&
             tracker->key == term->key)
@@ -144,7 +145,7 @@ static cadre_status terms_local(const terms_scope *scope, cdr_term_model *term)
         .name = scope->system->name,
         .type = cdr_type_of(term->desc->type),
         .system = scope->index,
-        .transient = options->transient};
+        .transient = options->transient || options->observer};
     /* A condition shares its system's options, but not its first state. */
     if (options->local.type && scope->index < scope->model->system_count) {
         CDR_TRY(cdr_type_check(cell.type, options->local.type, scope->error));
@@ -165,6 +166,36 @@ static cadre_status terms_params(const terms_scope *scope, const cdr_type *type)
     return params->data ? CADRE_OK : CDR_MODEL_NO_MEMORY(scope->builder);
 }
 
+static cadre_status terms_cursor(const terms_scope *scope, uint32_t queue, uint32_t *index)
+{
+    cdr_cell_model cursor = {.kind = CDR_CELL_CURSOR,
+        .name = cdr_arena_format(scope->builder->arena, "%s@%s", scope->model->cells[queue].name,
+            scope->system->name),
+        .queue = queue,
+        .system = scope->index,
+        .transient = scope->system->options->observer};
+    CDR_TRY(cdr_model_builtin(scope->builder, "uint32_t", &cursor.type));
+    return cdr_model_add_cell(scope->builder, cursor, index);
+}
+
+/* Adding a cell moves the others, so each is looked up afresh. */
+static cadre_status terms_backlog(const terms_scope *scope, const cdr_term_model *term)
+{
+    const cdr_model *const model = scope->model;
+    uint32_t index;
+    if (model->cells[term->cell].backlog == 0) {
+        const cdr_cell_model backlog = {.kind = CDR_CELL_EVENTS,
+            .name = cdr_arena_format(scope->builder->arena, "backlog:%s", term->desc->type->name),
+            .type = model->cells[term->cell].type,
+            .transient = true};
+        CDR_TRY(cdr_model_add_cell(scope->builder, backlog, &index));
+        model->cells[term->cell].backlog = index;
+    }
+    CDR_TRY(terms_cursor(scope, model->cells[term->cell].backlog, &index));
+    model->cells[term->cursor].backlog = index;
+    return CADRE_OK;
+}
+
 static cadre_status terms_cell(const terms_scope *scope, cdr_term_model *term, cdr_cell_kind kind)
 {
     const char *const name = term->desc->type->name;
@@ -175,12 +206,8 @@ static cadre_status terms_cell(const terms_scope *scope, cdr_term_model *term, c
         return TERMS_REFUSE(scope, "its reduction into '%s' has no merge function", name);
     if (term->kind->binding != CDR_BIND_EVENTS)
         return CADRE_OK;
-    cdr_cell_model cursor = {.kind = CDR_CELL_CURSOR,
-        .name = cdr_arena_format(scope->builder->arena, "%s@%s", name, scope->system->name),
-        .queue = term->cell,
-        .system = scope->index};
-    CDR_TRY(cdr_model_builtin(scope->builder, "uint32_t", &cursor.type));
-    return cdr_model_add_cell(scope->builder, cursor, &term->cursor);
+    CDR_TRY(terms_cursor(scope, term->cell, &term->cursor));
+    return scope->system->options->observer ? terms_backlog(scope, term) : CADRE_OK;
 }
 
 static cadre_status terms_typed(const terms_scope *scope, const cdr_term_model *term)
@@ -257,6 +284,21 @@ static bool terms_writes_world(const cadre_term *term)
     return kind->writes && kind->subject != CDR_ON_LOCAL && kind->subject != CDR_ON_OWN_ROW;
 }
 
+/* For an observer's term. */
+static cadre_status terms_check_traceless(const terms_scope *scope, const cdr_term_model *term)
+{
+    for (uint32_t i = 0; i < term->term_count; i++)
+        CDR_TRY(terms_check_traceless(scope, &term->terms[i]));
+    const cdr_model *const model = scope->model;
+    if (!term->kind->writes || (term->cell != CDR_NONE && model->cells[term->cell].transient))
+        return CADRE_OK;
+    return TERMS_REFUSE(scope,
+        "an observer may write only its local state and transient globals, not '%s'",
+        term->cell != CDR_NONE        ? model->cells[term->cell].name
+        : term->component != CDR_NONE ? model->components[term->component].desc.name
+                                      : model->archetypes[term->archetype].name);
+}
+
 cadre_status cdr_model_resolve_terms(cdr_model_builder *builder, uint32_t system)
 {
     cdr_system_model *const model = &builder->model->systems[system];
@@ -280,6 +322,8 @@ cadre_status cdr_model_resolve_terms(cdr_model_builder *builder, uint32_t system
         if (condition && terms_writes_world(term))
             return TERMS_REFUSE(&scope, "a condition may write only its local state");
         CDR_TRY(terms_resolve(&scope, &terms[i]));
+        if (model->options->observer)
+            CDR_TRY(terms_check_traceless(&scope, &terms[i]));
         for (uint32_t j = 0; j < i; j++) {
             if (terms_clash(&terms[i], &terms[j]))
                 return TERMS_REFUSE(&scope, "'%s' repeats or overlaps an earlier term",

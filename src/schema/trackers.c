@@ -22,7 +22,7 @@ static bool trackers_wish_of(const cdr_model *model, uint32_t index, const cadre
     if (component->isotope && term->key >= system->options->key_count)
         return false;
     *wish = (cdr_tracker_wish){index, archetype, component->position,
-        component->isotope ? system->options->keys[term->key] : 0, term->key};
+        component->isotope ? system->options->keys[term->key] : 0, term->key, CDR_NONE};
     return component->desc.tracked;
 }
 
@@ -30,6 +30,7 @@ cadre_status cdr_model_gather_wishes(cdr_model_builder *builder, uint32_t system
 {
     const cadre_system_desc *const desc = builder->model->systems[system].desc;
     const uint32_t first = builder->wishes.count;
+    builder->model->systems[system].first_tracker = first;
     for (uint32_t i = 0; i < desc->term_count; i++) {
         const cadre_term *const term = &desc->terms[i];
         cdr_tracker_wish wish;
@@ -58,7 +59,9 @@ static cadre_status trackers_add_removed_cells(cdr_model_builder *builder,
         .size = sizeof(cadre_weak),
         .alignment = _Alignof(cadre_weak),
         .target = archetype};
-    cdr_cell_model cell = {.kind = CDR_CELL_REMOVED};
+    cdr_cell_model cell = {.kind = CDR_CELL_REMOVED,
+        .tracker = shadow->tracker,
+        .transient = builder->model->systems[tracker->system].options->observer};
     CDR_TRY(cdr_type_intern_alone(builder->arena, &weak, &cell.type, builder->error));
     cell.name = cdr_arena_format(builder->arena, "weak:%s.%s", archetype, shadow->desc.name);
     CDR_TRY(cdr_model_add_cell(builder, cell, &tracker->removed_weak));
@@ -100,6 +103,8 @@ cadre_status cdr_model_add_trackers(cdr_model_builder *builder)
         shadow->desc.on_delete = CADRE_CLEAR;
         shadow->type = source->type;
         shadow->tracker = stale->tracker = i;
+        if (model->systems[wish->system].options->observer)
+            model->archetypes[wish->archetype].state_count -= 2;
         shadow->fingerprint = stale->fingerprint = 0;
         CDR_TRY(trackers_add_removed_cells(builder, tracker));
     }

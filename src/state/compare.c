@@ -82,7 +82,7 @@ static bool compare_same_layout(const cdr_store *own, const cdr_type *a, const c
 
 static const cdr_component *compare_counterpart(const cdr_table *table, const char *name)
 {
-    for (uint32_t i = 0; i < table->model->component_count; i++) {
+    for (uint32_t i = 0; i < table->model->state_count; i++) {
         if (strcmp(table->components[i].model->desc.name, name) == 0)
             return &table->components[i];
     }
@@ -121,7 +121,7 @@ static void compare_report_key(const cdr_component *component, uint32_t key, boo
 static cadre_status compare_components(const cdr_table *own, const cdr_table *other, bool swapped,
     uint32_t *limit, cadre_desync *desync, cadre_error *error)
 {
-    for (uint32_t i = 0; i < own->model->component_count; i++) {
+    for (uint32_t i = 0; i < own->model->state_count; i++) {
         const cdr_component *const component = &own->components[i];
         const cdr_component_model *const model = component->model;
         const cdr_component *const match = compare_counterpart(other, model->desc.name);
@@ -174,6 +174,39 @@ static cadre_status compare_tables(const cdr_table *a, const cdr_table *b, cadre
             a->model->name, slot, own.id, own.generation, other.id, other.generation);
     }
     return CADRE_OK;
+}
+
+/* For two tables with the same entities: what decides the slots and identities of later ones. */
+static void compare_unborn(const cdr_table *a, const cdr_table *b, cadre_desync *desync)
+{
+    const char *const name = a->model->name;
+    const cdr_identities *const own = &a->identities, *const other = &b->identities;
+    if (a->end != b->end) {
+        cdr_text message = compare_begin(desync, name, NULL);
+        desync->slot = CDR_MIN(a->end, b->end);
+        cdr_text_add(&message, "%s %u is free, but has been used only in the %s world", name,
+            desync->slot, a->end > b->end ? "first" : "second");
+        return;
+    }
+    uint32_t slot = 0;
+    while (slot < a->end && cdr_identity_age(own, slot) == cdr_identity_age(other, slot))
+        slot++;
+    if (own->id_base != other->id_base || own->floor != other->floor || own->span != other->span ||
+        (slot == a->end && own->top != other->top)) {
+        cdr_text message = compare_begin(desync, name, NULL);
+        cdr_text_add(&message,
+            "a later %s would get another weak identity in each world, as they were rearranged at "
+            "different times",
+            name);
+    } else if (slot < a->end) {
+        cdr_text message = compare_begin(desync, name, NULL);
+        desync->slot = slot;
+        cdr_text_add(&message,
+            "the next %s in slot %u would have generation %u in the first world and %u in the "
+            "second",
+            name, slot, own->floor + cdr_identity_age(own, slot),
+            other->floor + cdr_identity_age(other, slot));
+    }
 }
 
 /* Either cell may be NULL, which stands for a silent one. */
@@ -231,5 +264,12 @@ cadre_status cdr_compare(const cdr_store *a, const cdr_store *b, cadre_desync *d
         CDR_TRY(compare_tables(&a->tables[i], &b->tables[match], desync, error));
     }
     CDR_TRY(compare_all_cells(a, b, false, desync, error));
-    return compare_all_cells(b, a, true, desync, error);
+    CDR_TRY(compare_all_cells(b, a, true, desync, error));
+    /* Last, since any other difference says more about the cause. */
+    for (uint32_t i = 0; !desync->found && i < a->model->archetype_count; i++) {
+        const uint32_t match =
+            cdr_model_find_archetype(b->model, a->model->archetypes[i].name, NULL);
+        compare_unborn(&a->tables[i], &b->tables[match], desync);
+    }
+    return CADRE_OK;
 }

@@ -29,7 +29,7 @@ typedef struct copy_job {
     cdr_staging staging;
     CDR_ARRAY(copy_row) rows;
     CDR_ARRAY(copy_name) names;
-    cdr_new_keys new_keys;
+    cdr_claims claims;
     cadre_error *error;
 } copy_job;
 
@@ -107,7 +107,8 @@ static void copy_remap_reference(void *context, const cdr_link *link, uint32_t *
     if (*slot != 0)
         return;
     if (job->options->outside) {
-        const cadre_entity target = {{remapping->target + 1, NULL}, original};
+        const cadre_entity target = {
+            cdr_archetype_handle(job->from->model, remapping->target, NULL), original};
         *slot = job->options->outside(job->options->context, target);
     } else if (job->to == job->from) {
         *slot = original;
@@ -133,7 +134,7 @@ static cadre_weak copy_remap_weak(void *context, const char *archetype, cadre_we
         return cdr_identity_of(&job->to->tables[to].identities, copy);
     if (!job->options->outside)
         return unmapped;
-    const cadre_entity target = {{from + 1, NULL}, original};
+    const cadre_entity target = {cdr_archetype_handle(job->from->model, from, NULL), original};
     return cdr_table_weak(&job->to->tables[to],
         job->options->outside(job->options->context, target));
 }
@@ -191,7 +192,7 @@ static cadre_status copy_column(copy_job *job, const cdr_table *table, const cdr
             "key %u of %s.%s has no name in the source, but is '%s' in the destination", key,
             table->model->name, source->model->desc.name, cdr_key_name_of(*component, key));
     }
-    return cdr_new_keys_ensure(&job->new_keys, *component, key, column, job->error);
+    return cdr_claims_add(&job->claims, *component, key, column, job->error);
 }
 
 static cadre_status copy_stage_column(copy_job *job, const copy_group *group,
@@ -254,7 +255,7 @@ static void copy_occupy(const copy_job *job, const copy_group *group)
         const uint32_t slot = job->set->members.items[i].copy;
         for (uint32_t j = 0; !group->to->simple && j < group->to->model->user_count; j++) {
             const cdr_component *const component = &group->to->components[j];
-            for (uint32_t k = 0; component->fallback && k < component->columns.count; k++)
+            for (uint32_t k = 0; component->model->fallback && k < component->columns.count; k++)
                 cdr_component_fill(component, component->columns.items[k], slot, slot + 1);
         }
         cdr_table_occupy(group->to, slot);
@@ -282,7 +283,7 @@ cadre_status cdr_copy_entities(cdr_store *to, const cdr_store *from, cdr_copy_se
     for (uint32_t i = job.names.count; status != CADRE_OK && i-- > 0;)
         cdr_key_forget_name(job.names.items[i].component, job.names.items[i].key);
     CDR_ARRAY_FREE(&to->allocator, &job.names);
-    cdr_new_keys_finish(&job.new_keys, &to->allocator, status != CADRE_OK);
+    cdr_claims_end(&job.claims, status != CADRE_OK);
     CDR_ARRAY_FREE(&to->allocator, &job.rows);
     cdr_staging_free(&job.staging);
     return status;

@@ -72,8 +72,8 @@ cadre_status cdr_copy_set_gather(cdr_copy_set *set, const cdr_store *source, cdr
     const cadre_entity *entities, uint32_t count, cadre_error *error)
 {
     for (uint32_t i = 0; i < count; i++) {
-        const uint32_t archetype = entities[i].archetype.id - 1;
-        if (archetype >= source->model->archetype_count)
+        const uint32_t archetype = cdr_archetype_index(source->model, entities[i].archetype.id);
+        if (archetype == CDR_NONE)
             return CDR_FAIL(error, CADRE_ERROR_ARGUMENT,
                 "entity %u of those to copy is of no archetype of the source", i);
         if (!cdr_table_live(&source->tables[archetype], entities[i].slot)) {

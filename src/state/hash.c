@@ -3,6 +3,7 @@
 #include "state/hash.h"
 
 #include "base/hasher.h"
+#include "store/table.h"
 #include "types/value.h"
 
 /* Returns whether any row is present. */
@@ -93,14 +94,40 @@ static uint64_t hash_identities(const cdr_table *table)
     return sum;
 }
 
+/* What no entity shows, but decides the slots and identities of later ones: the generations of free
+ * slots, the epoch, and an end past the last entity. A table without any of these adds nothing. */
+static uint64_t hash_unborn(const cdr_table *table)
+{
+    const cdr_identities *const identities = &table->identities;
+    const uint32_t end = CDR_MIN(identities->generation_count, table->end);
+    uint64_t ages = 0;
+    uint32_t top = 0;
+    for (uint32_t slot = 0; slot < end; slot++) {
+        const uint32_t age = identities->generations[slot];
+        top = CDR_MAX(top, age);
+        if (age != 0 && (!cdr_table_live(table, slot) || cdr_identity_is_kept(identities, slot)))
+            ages += cadre_impl_mix(age * UINT64_C(0xB7E151628AED2A6B), slot);
+    }
+    if (ages == 0 && identities->id_base == 0 && identities->floor == 0 && identities->span == 0 &&
+        identities->top == top && (table->end == 1 || cdr_table_live(table, table->end - 1)))
+        return 0;
+    cdr_hasher hasher = {0};
+    cdr_hasher_add_number(&hasher, ages);
+    cdr_hasher_add_number(&hasher, (uint64_t)identities->id_base << 32 | identities->span);
+    cdr_hasher_add_number(&hasher, (uint64_t)identities->floor << 32 | identities->top);
+    cdr_hasher_add_number(&hasher, table->end);
+    cdr_hasher_add_text(&hasher, table->model->name);
+    return cdr_hasher_result(&hasher);
+}
+
 static uint64_t hash_table(const cdr_table *table)
 {
     cdr_hasher hasher = {0};
     (void)hash_presence(&hasher, table->live);
     cdr_hasher_add_number(&hasher, hash_identities(table));
     cdr_hasher_add_text(&hasher, table->model->name);
-    uint64_t sum = cdr_hasher_result(&hasher);
-    for (uint32_t i = 0; i < table->model->component_count; i++) {
+    uint64_t sum = cdr_hasher_result(&hasher) + hash_unborn(table);
+    for (uint32_t i = 0; i < table->model->state_count; i++) {
         const cdr_component *const component = &table->components[i];
         for (uint32_t j = 0; j < component->columns.count; j++)
             sum += hash_column(component, component->columns.items[j]);
@@ -111,9 +138,11 @@ static uint64_t hash_table(const cdr_table *table)
 bool cdr_cell_is_silent(const cdr_cell *cell)
 {
     const cdr_cell_model *const model = cell->model;
+    if (model->transient)
+        return true;
     if (model->kind == CDR_CELL_DISABLED || model->kind == CDR_CELL_CURSOR)
         return cdr_value_integer(&model->type->desc, cell->values) == 0;
-    return model->transient || cell->count == 0;
+    return cell->count == 0;
 }
 
 uint64_t cdr_store_hash(const cdr_store *store)

@@ -5,11 +5,39 @@
 
 #include "state/staging.h"
 #include "store/component.h"
+#include "store/observers.h"
 #include "types/value.h"
 
 static bool snapshot_same_type(const cdr_type *a, const cdr_type *b)
 {
     return a && b ? cdr_type_check_declaration(a, &b->desc, NULL) == CADRE_OK : a == b;
+}
+
+/* A cell of each of two models. Transient ones do not count, so observers may differ. */
+typedef struct snapshot_cells {
+    uint32_t a, b;
+} snapshot_cells;
+
+/* Moves on to the next two that are state. False if either model has none left. */
+static bool snapshot_next_cells(const cdr_model *a, const cdr_model *b, snapshot_cells *at)
+{
+    while (at->a < a->cell_count && a->cells[at->a].transient)
+        at->a++;
+    while (at->b < b->cell_count && b->cells[at->b].transient)
+        at->b++;
+    return at->a < a->cell_count && at->b < b->cell_count;
+}
+
+static const char *snapshot_component_mismatch(const cdr_component_model *a,
+    const cdr_component_model *b, uint32_t count)
+{
+    for (; count > 0; count--, a++, b++) {
+        if (strcmp(a->desc.name, b->desc.name) != 0 || a->desc.kind != b->desc.kind ||
+            a->desc.sparse != b->desc.sparse || a->never_null != b->never_null ||
+            !snapshot_same_type(a->type, b->type))
+            return a->desc.name;
+    }
+    return NULL;
 }
 
 /* The name of the first thing that the models do not share, or NULL. */
@@ -18,33 +46,31 @@ static const char *snapshot_mismatch(const cdr_model *a, const cdr_model *b)
     /* An opened save has not been checked against any program's systems. */
     if (!a->save != !b->save)
         return "whether it is that of an opened save";
-    if (a->archetype_count != b->archetype_count || a->component_count != b->component_count ||
-        a->cell_count != b->cell_count)
+    if (a->archetype_count != b->archetype_count)
         return "what is declared";
     for (uint32_t i = 0; i < a->archetype_count; i++) {
         const cdr_archetype_model *const own = &a->archetypes[i];
         const cdr_archetype_model *const other = &b->archetypes[i];
+        if (own->state_count != other->state_count)
+            return "what is declared";
         if (own->fingerprint != other->fingerprint ||
-            own->component_count != other->component_count ||
             own->options.max_slots != other->options.max_slots)
             return own->name;
+        const char *const component =
+            snapshot_component_mismatch(&a->components[own->first_component],
+                &b->components[other->first_component], own->state_count);
+        if (component)
+            return component;
     }
-    for (uint32_t i = 0; i < a->component_count; i++) {
-        const cdr_component_model *const own = &a->components[i];
-        const cdr_component_model *const other = &b->components[i];
-        if (strcmp(own->desc.name, other->desc.name) != 0 || own->desc.kind != other->desc.kind ||
-            own->desc.sparse != other->desc.sparse || own->never_null != other->never_null ||
-            !snapshot_same_type(own->type, other->type))
-            return own->desc.name;
-    }
-    for (uint32_t i = 0; i < a->cell_count; i++) {
-        const cdr_cell_model *const own = &a->cells[i];
-        const cdr_cell_model *const other = &b->cells[i];
+    snapshot_cells at = {0};
+    for (; snapshot_next_cells(a, b, &at); at.a++, at.b++) {
+        const cdr_cell_model *const own = &a->cells[at.a];
+        const cdr_cell_model *const other = &b->cells[at.b];
         if (strcmp(own->name, other->name) != 0 || own->kind != other->kind ||
-            own->transient != other->transient || !snapshot_same_type(own->type, other->type))
+            !snapshot_same_type(own->type, other->type))
             return own->name;
     }
-    return NULL;
+    return at.a == a->cell_count && at.b == b->cell_count ? NULL : "what is declared";
 }
 
 cadre_status cdr_snapshot_check(const cdr_model *a, const cdr_model *b, cadre_error *error)
@@ -238,7 +264,7 @@ typedef struct snapshot_job {
     const cdr_store *from;
     const cdr_snapshot_history *history;
     cdr_staging staging;
-    cdr_new_keys new_keys;
+    cdr_claims claims;
     cdr_identities *spares; /* for each table, the arrays whose size must change; or NULL */
     cadre_error *error;
 } snapshot_job;
@@ -274,7 +300,7 @@ static snapshot_columns snapshot_pair(const snapshot_job *job, const snapshot_ta
         .source = tables->from,
         .blocks = CDR_MAX(cdr_table_blocks(tables->to), cdr_table_blocks(tables->from)),
         .since = job->history->since};
-    if (tables->world && stamped) {
+    if (tables->world && stamped && stamped->blind_until <= pair.since) {
         pair.stamps[0] = &stamped->writes;
         pair.stamps[1] = to->shape.required ? &tables->world->live->presence : NULL;
     }
@@ -314,12 +340,15 @@ static cadre_status snapshot_prepare_table(snapshot_job *job, const snapshot_tab
     CDR_TRY(cdr_table_grow(tables->to, tables->from->end, job->error));
     if (!snapshot_prepare_identities(job, tables))
         return SNAPSHOT_NO_MEMORY(job);
-    for (uint32_t i = 0; i < tables->to->model->component_count; i++) {
+    for (uint32_t i = 0; i < tables->to->model->state_count; i++) {
         const cdr_component *const source = &tables->from->components[i];
         for (uint32_t j = 0; j < source->columns.count; j++) {
+            const cdr_column *const from = source->columns.items[j];
             cdr_column *column;
-            CDR_TRY(cdr_new_keys_ensure(&job->new_keys, &tables->to->components[i],
-                source->columns.items[j]->key, &column, job->error));
+            if (source->model->isotope && !cdr_key_is_state(source, from))
+                continue;
+            CDR_TRY(cdr_claims_add(&job->claims, &tables->to->components[i], from->key, &column,
+                job->error));
             const snapshot_columns pair = snapshot_component_pair(job, tables, i, column);
             const cadre_status status = pair_prepare(&pair, &job->staging, job->error);
             if (status != CADRE_OK) {
@@ -332,19 +361,80 @@ static cadre_status snapshot_prepare_table(snapshot_job *job, const snapshot_tab
     return CADRE_OK;
 }
 
-static cadre_status snapshot_prepare(snapshot_job *job)
+/* Stamps what was written to a world's cell since a copy last looked at it. */
+static void snapshot_settle_cell(const cdr_store *world, cdr_cell *cell)
+{
+    if (!cell->settled)
+        cell->written_at = cdr_clock_now(&world->clock);
+    cell->settled = true;
+}
+
+/* Whether the two stores may differ in the world's cell at `index`. */
+static bool snapshot_cell_differs(const snapshot_job *job, uint32_t index)
+{
+    const cdr_snapshot_history *const history = job->history;
+    cdr_cell *const cell = &history->world->cells[index];
+    if (!cdr_cell_is_stamped(cell->model))
+        return true;
+    snapshot_settle_cell(history->world, cell);
+    return !history->marks || cell->lent || cell->written_at > history->since;
+}
+
+/* Whether a restore may replace values of this table that have hooks. */
+static bool snapshot_table_runs_hooks(const snapshot_job *job, const snapshot_tables *tables)
+{
+    const uint64_t since = job->history->since;
+    const bool anywhere = !tables->world || tables->to->live->presence.latest > since;
+    for (uint32_t i = 0; i < tables->to->model->component_count; i++) {
+        const cdr_component *const component = &tables->to->components[i];
+        const cdr_type *const type = component->model->type;
+        for (uint32_t j = 0; type && type->hooked && j < component->columns.count; j++) {
+            if (anywhere || component->columns.items[j]->writes.latest > since)
+                return true;
+        }
+    }
+    return false;
+}
+
+/* A hook may be the first to ask for a global's address, and write what the restore must undo. */
+static bool snapshot_restore_runs_hooks(const snapshot_job *job)
 {
     const cdr_model *const model = job->to->model;
     for (uint32_t i = 0; i < model->archetype_count; i++) {
         const snapshot_tables tables = snapshot_tables_at(job, i);
-        CDR_TRY(snapshot_prepare_table(job, &tables));
+        if (snapshot_table_runs_hooks(job, &tables))
+            return true;
     }
     for (uint32_t i = 0; i < model->cell_count; i++) {
-        const cdr_cell_model *const cell = &model->cells[i];
-        const cdr_cell *const from = &job->from->cells[i];
-        if (!cdr_cell_reserve(&job->to->cells[i], &job->to->allocator, from->count))
+        if (model->cells[i].type->hooked && job->to->cells[i].count != 0 &&
+            snapshot_cell_differs(job, i))
+            return true;
+    }
+    return false;
+}
+
+static cadre_status snapshot_prepare(snapshot_job *job)
+{
+    const cdr_model *const model = job->to->model;
+    const bool restores = job->to == job->history->world;
+    const bool hooks = restores && snapshot_restore_runs_hooks(job);
+    for (uint32_t i = 0; i < model->archetype_count; i++) {
+        const snapshot_tables tables = snapshot_tables_at(job, i);
+        CDR_TRY(snapshot_prepare_table(job, &tables));
+    }
+    for (snapshot_cells at = {0}; snapshot_next_cells(model, job->from->model, &at);
+         at.a++, at.b++) {
+        const cdr_cell_model *const cell = &model->cells[at.a];
+        const cdr_cell *const from = &job->from->cells[at.b];
+        cdr_cell *const to = &job->to->cells[at.a];
+        /* A deep copy may fail, so it cannot wait to see whether a hook asks for the global. */
+        to->awaited = snapshot_cell_differs(job, restores ? at.a : at.b) ||
+                      (hooks && cell->kind == CDR_CELL_GLOBAL && cell->type->owned);
+        if (!to->awaited)
+            continue;
+        if (!cdr_cell_reserve(to, &job->to->allocator, from->count))
             return SNAPSHOT_NO_MEMORY(job);
-        for (uint32_t j = 0; !cell->transient && cell->type->owned && j < from->count; j++) {
+        for (uint32_t j = 0; cell->type->owned && j < from->count; j++) {
             void *copy;
             CDR_TRY(cdr_staging_add(&job->staging, cell->type, cdr_cell_at(from, j), &copy,
                 job->error));
@@ -353,49 +443,8 @@ static cadre_status snapshot_prepare(snapshot_job *job)
     return CADRE_OK;
 }
 
-/* Copies the part from `first` up to `end` of arrays in which a missing entry is zero. */
-static void snapshot_entries(void *to, size_t to_count, const void *from, size_t from_count,
-    size_t size, size_t first, size_t end)
-{
-    end = CDR_MIN(end, to_count);
-    const size_t copied = CDR_MAX(first, CDR_MIN(end, from_count));
-    if (first < copied)
-        memcpy((unsigned char *)to + first * size, (const unsigned char *)from + first * size,
-            (copied - first) * size);
-    if (copied < end)
-        memset((unsigned char *)to + copied * size, 0, (end - copied) * size);
-}
-
-static void snapshot_commit_epoch(const snapshot_job *job, const snapshot_tables *tables)
-{
-    cdr_identities *const to = &tables->to->identities;
-    const cdr_identities *const from = &tables->from->identities;
-    cdr_identities *const spare = job->spares ? &job->spares[tables->to->model->index] : NULL;
-    const size_t lookup_bytes = from->lookup_size * sizeof *from->lookup;
-    const bool resized = spare && spare->kept;
-    if (resized) {
-        const cdr_identities old = {.kept = to->kept,
-            .kept_count = to->kept_count,
-            .lookup = to->lookup,
-            .lookup_size = to->lookup_size};
-        to->kept = spare->kept;
-        to->kept_count = spare->kept_count;
-        to->lookup = spare->lookup;
-        to->lookup_size = spare->lookup_size;
-        *spare = old;
-    }
-    if (resized || to->id_base != from->id_base || to->floor != from->floor ||
-        (lookup_bytes > 0 && memcmp(to->lookup, from->lookup, lookup_bytes) != 0)) {
-        snapshot_entries(to->lookup, to->lookup_size, from->lookup, from->lookup_size,
-            sizeof *to->lookup, 0, to->lookup_size);
-        tables->to->epochs++;
-    }
-    to->id_base = from->id_base;
-    to->floor = from->floor;
-    to->span = from->span;
-}
-
-/* Identities change only when a slot is freed, so they follow the stamps of the live set. */
+/* Identities change only when an entity leaves its slot, so they follow the stamps of the live set.
+ */
 static void snapshot_commit_slots(snapshot_job *job, const snapshot_tables *tables)
 {
     cdr_table *const to = tables->to;
@@ -403,15 +452,11 @@ static void snapshot_commit_slots(snapshot_job *job, const snapshot_tables *tabl
     cdr_identities *const own = &to->identities;
     const cdr_identities *const other = &from->identities;
     if (!tables->world)
-        snapshot_commit_epoch(job, tables);
+        to->epochs += cdr_identities_copy_epoch(own, other,
+            job->spares ? &job->spares[to->model->index] : NULL);
     const snapshot_columns pair = snapshot_pair(job, tables, NULL, to->live, from->live);
     for (snapshot_blocks run = {0}; pair_next(&pair, &run);) {
-        const uint32_t first = run.first << CDR_BLOCK_SHIFT;
-        const uint32_t end = run.end << CDR_BLOCK_SHIFT;
-        snapshot_entries(own->generations, own->generation_count, other->generations,
-            other->generation_count, sizeof *own->generations, first, end);
-        snapshot_entries(own->kept, own->kept_count, other->kept, other->kept_count,
-            sizeof *own->kept, first, end);
+        cdr_identities_copy(own, other, run.first << CDR_BLOCK_SHIFT, run.end << CDR_BLOCK_SHIFT);
         cdr_stamps_mark_range(&to->live->presence, run.first, run.end,
             cdr_clock_now(&to->store->clock));
     }
@@ -421,13 +466,14 @@ static void snapshot_commit_slots(snapshot_job *job, const snapshot_tables *tabl
     to->live_count = from->live_count;
     to->deleting_count = from->deleting_count;
     to->first_hole = from->first_hole;
+    to->quarantine.first_ripe = to->tail.highest = 0;
     memcpy(to->holes, from->holes,
         cdr_word_count((uint32_t)cdr_word_count(from->end)) * sizeof *to->holes);
 }
 
 static void snapshot_commit_table(snapshot_job *job, const snapshot_tables *tables)
 {
-    for (uint32_t i = 0; i < tables->to->model->component_count; i++) {
+    for (uint32_t i = 0; i < tables->to->model->state_count; i++) {
         cdr_component *const component = &tables->to->components[i];
         for (uint32_t j = 0; j < component->columns.count;) {
             cdr_column *const column = component->columns.items[j];
@@ -448,6 +494,8 @@ static void snapshot_commit_table(snapshot_job *job, const snapshot_tables *tabl
             }
             j++;
         }
+        if (component->columns.count > component->key_limit)
+            cdr_isotope_shed(component);
     }
     snapshot_commit_slots(job, tables);
 }
@@ -455,6 +503,9 @@ static void snapshot_commit_table(snapshot_job *job, const snapshot_tables *tabl
 static void snapshot_commit_cell(snapshot_job *job, cdr_cell *to, const cdr_cell *from)
 {
     const cdr_type *const type = to->model->type;
+    /* A hook may have asked for a global's address since the copy was prepared. */
+    if (!to->awaited && (type->owned || !(to->lent || from->lent)))
+        return;
     cdr_value_drop(type, to->values, to->count);
     to->count = from->count;
     for (uint32_t i = 0; type->owned && i < to->count; i++)
@@ -462,6 +513,29 @@ static void snapshot_commit_cell(snapshot_job *job, cdr_cell *to, const cdr_cell
     if (!type->owned && to->count > 0)
         cdr_move(to->values, from->values, (size_t)to->count * type->desc.size);
     cdr_cell_accept(to);
+    if (job->to == job->history->world && cdr_cell_is_stamped(to->model))
+        snapshot_settle_cell(job->to, to);
+}
+
+static void snapshot_commit(snapshot_job *job)
+{
+    const cdr_model *const model = job->to->model;
+    for (uint32_t i = 0; i < model->archetype_count; i++) {
+        const snapshot_tables tables = snapshot_tables_at(job, i);
+        snapshot_commit_table(job, &tables);
+    }
+    for (snapshot_cells at = {0}; snapshot_next_cells(model, job->from->model, &at); at.a++, at.b++)
+        snapshot_commit_cell(job, &job->to->cells[at.a], &job->from->cells[at.b]);
+}
+
+static cdr_replacement snapshot_replacement(const snapshot_job *job)
+{
+    cdr_replacement replacement = {job->to, job->from, job->history->since, false};
+    for (uint32_t i = 0; i < job->to->model->archetype_count; i++) {
+        if (!snapshot_tables_at(job, i).world)
+            replacement.since = 0;
+    }
+    return replacement;
 }
 
 cadre_status cdr_snapshot_copy(cdr_store *to, const cdr_store *from,
@@ -472,16 +546,21 @@ cadre_status cdr_snapshot_copy(cdr_store *to, const cdr_store *from,
         .from = from,
         .history = history,
         .staging = {.arena = {.allocator = &to->allocator}},
+        .claims = {.unlimited = true},
         .error = error};
-    const cadre_status status = snapshot_prepare(&job);
-    cdr_new_keys_finish(&job.new_keys, &to->allocator, status != CADRE_OK);
-    for (uint32_t i = 0; status == CADRE_OK && i < model->archetype_count; i++) {
-        const snapshot_tables tables = snapshot_tables_at(&job, i);
-        snapshot_commit_table(&job, &tables);
-    }
-    for (uint32_t i = 0; status == CADRE_OK && i < model->cell_count; i++) {
-        if (!model->cells[i].transient)
-            snapshot_commit_cell(&job, &to->cells[i], &from->cells[i]);
+    const bool observed = to == history->world && model->observed;
+    const cdr_replacement replacement =
+        observed ? snapshot_replacement(&job) : (cdr_replacement){0};
+    cadre_status status = snapshot_prepare(&job);
+    if (status == CADRE_OK && observed && !cdr_observers_prepare(&replacement))
+        status = SNAPSHOT_NO_MEMORY(&job);
+    cdr_claims_end(&job.claims, status != CADRE_OK);
+    if (status == CADRE_OK) {
+        if (observed)
+            cdr_observers_let_go(&replacement);
+        snapshot_commit(&job);
+        if (observed)
+            cdr_observers_skip_events(to);
     }
     for (uint32_t i = 0; job.spares && i < model->archetype_count; i++)
         cdr_identities_free(&job.spares[i], &to->allocator);

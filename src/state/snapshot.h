@@ -17,7 +17,7 @@ typedef struct cdr_snapshot_history {
     const cdr_snapshot_mark *marks; /* one for each table; NULL if they were never equal */
 } cdr_snapshot_history;
 
-/* Whether two models lay their state out alike, index for index. */
+/* Whether two models lay their state out alike, in the same order. */
 cadre_status cdr_snapshot_check(const cdr_model *a, const cdr_model *b, cadre_error *error);
 
 /* The target has no open rows, and the source's have been checked. Copied blocks are stamped. */

@@ -2,6 +2,13 @@
 #include "store/references.h"
 #include "types/value.h"
 
+/* Each queue is looked at once in this many ticks, so a burst that comes as often keeps its room.
+ * They take turns, so that no one tick does it all. */
+#define CELL_RELAX_TICKS 128U
+
+/* No smaller queue is cut. */
+#define CELL_KEPT_BYTES 4096U
+
 static size_t cell_alignment(const cdr_cell *cell)
 {
     return CDR_MAX(cell->model->type->desc.alignment, CDR_ALIGNMENT);
@@ -35,15 +42,9 @@ void cdr_cell_destroy(cdr_cell *cell, const cadre_allocator *allocator)
     CDR_DELETE(allocator, cell->before, cell->model->links.fixed);
 }
 
-bool cdr_cell_reserve(cdr_cell *cell, const cadre_allocator *allocator, uint64_t count)
+static bool cell_resize(cdr_cell *cell, const cadre_allocator *allocator, uint32_t capacity)
 {
-    if (count <= cell->capacity)
-        return true;
-    if (count > UINT32_MAX)
-        return false;
     const size_t size = cell->model->type->desc.size;
-    const uint64_t doubled = CDR_MIN((uint64_t)cell->capacity * 2, UINT32_MAX);
-    const uint32_t capacity = (uint32_t)CDR_MAX(count, doubled);
     void *const values = cdr_resize(allocator, cell->values, cell->capacity * size,
         cdr_bytes(capacity, size), cell_alignment(cell));
     if (!values)
@@ -53,22 +54,64 @@ bool cdr_cell_reserve(cdr_cell *cell, const cadre_allocator *allocator, uint64_t
     return true;
 }
 
+bool cdr_cell_reserve(cdr_cell *cell, const cadre_allocator *allocator, uint64_t count)
+{
+    if (count > UINT32_MAX)
+        return false;
+    cell->peak = CDR_MAX(cell->peak, (uint32_t)count);
+    if (count <= cell->capacity)
+        return true;
+    const uint64_t doubled = CDR_MIN((uint64_t)cell->capacity * 2, UINT32_MAX);
+    return cell_resize(cell, allocator, (uint32_t)CDR_MAX(count, doubled));
+}
+
+/* Growth doubles, so only a queue that stayed under a quarter full is cut, and to half full. */
+static void cell_relax(cdr_cell *cell, const cadre_allocator *allocator)
+{
+    const uint32_t needed = CDR_MAX(cell->peak, cell->count);
+    cell->peak = 0;
+    if (needed > cell->capacity / 4 ||
+        (size_t)cell->capacity * cell->model->type->desc.size <= CELL_KEPT_BYTES)
+        return;
+    if (needed != 0) {
+        (void)cell_resize(cell, allocator, needed * 2); /* else the old room serves as well */
+        return;
+    }
+    cdr_cell_destroy(cell, allocator);
+    *cell = (cdr_cell){.model = cell->model};
+}
+
+void cdr_store_relax(cdr_store *store)
+{
+    const cdr_model *const model = store->model;
+    for (uint32_t i = model->global_count + store->relaxing; i < model->cell_count;
+         i += CELL_RELAX_TICKS) {
+        if (cdr_cell_is_queue(&model->cells[i]))
+            cell_relax(&store->cells[i], &store->allocator);
+    }
+    store->relaxing = (store->relaxing + 1) % CELL_RELAX_TICKS;
+}
+
 void cdr_cell_erase(cdr_store *store, cdr_cell *cell, uint32_t first, uint32_t count)
 {
     if (count == 0)
         return;
+    cdr_value_drop(cell->model->type, cdr_cell_at(cell, first), count);
+    cdr_cell_vacate(store, cell, first, count);
+}
+
+void cdr_cell_vacate(cdr_store *store, cdr_cell *cell, uint32_t first, uint32_t count)
+{
     const cdr_type *const type = cell->model->type;
-    cdr_value_drop(type, cdr_cell_at(cell, first), count);
+    cell->peak = CDR_MAX(cell->peak, cell->count);
     cell->count -= count;
     memmove(cdr_cell_at(cell, first), cdr_cell_at(cell, first + count),
         (size_t)(cell->count - first) * type->desc.size);
     /* Only events have readers with cursors. */
     if (cell->model->kind != CDR_CELL_EVENTS)
         return;
-    const uint32_t queue = (uint32_t)(cell - store->cells);
-    for (uint32_t i = 0; i < store->model->cell_count; i++) {
-        if (store->model->cells[i].queue != queue)
-            continue;
+    for (uint32_t i = cell->model->next_cursor; i != CDR_NONE;
+         i = store->model->cells[i].next_cursor) {
         uint32_t *const seen = store->cells[i].values;
         if (*seen > first)
             *seen -= CDR_MIN(*seen - first, count);
@@ -93,6 +136,7 @@ cadre_status cdr_cell_emit(cdr_store *store, cdr_cell *cell, const void *event, 
 void cdr_cell_accept(cdr_cell *cell)
 {
     const cdr_links *const links = &cell->model->links;
+    cdr_cell_touch(cell);
     for (uint32_t i = 0; cell->before && i < cell->count; i++)
         cdr_links_gather(links, cdr_cell_at(cell, i), cell->before + (size_t)i * links->fixed);
 }

@@ -4,6 +4,17 @@
 #include "base/pages.h"
 #include "types/value.h"
 
+/* The most that one step of values takes, unless it is a single value. */
+#define COLUMN_STEP_BYTES (256U << 10)
+
+uint32_t cdr_column_step(const cdr_column_shape *shape)
+{
+    uint32_t step = CDR_BLOCK_SLOTS;
+    while (!shape->sparse && step > 1 && shape->size > COLUMN_STEP_BYTES / step)
+        step /= 2;
+    return step;
+}
+
 static size_t column_alignment(const cdr_column *column)
 {
     return CDR_MAX(column->shape.alignment, CDR_CACHE_LINE);
@@ -19,26 +30,41 @@ static void column_point(cdr_column *column)
      * The one of presence stands for both, as it is never given alone. */
     head->gate = column->shape.required ? column->writes.leaves : column->presence.leaves;
     head->clock = column->shape.clock;
-    head->readable = column->sparse ? 0 : column->capacity;
+    head->readable = column->sparse ? 0 : column->rows;
     head->writable = column->shape.plain ? head->readable : 0;
 }
 
-static bool column_grow_values(cdr_column *column, uint32_t capacity)
+/* Resizing may copy every byte, and so give memory to the rows of an optional that nobody has. */
+static void *column_resize_values(const cdr_column *column, size_t bytes)
 {
-    const size_t bytes = cdr_bytes(capacity, column->shape.size);
+    const cadre_allocator *const allocator = column->shape.allocator;
+    const size_t alignment = column_alignment(column);
+    const uint32_t words = (uint32_t)(column->bit_bytes / sizeof(uint64_t));
+    uint32_t empty = 0;
+    while (empty < words && column->head.present[empty] == 0)
+        empty++;
+    if (column->value_bytes != 0 && (column->shape.required || empty < words))
+        return cdr_resize(allocator, column->head.values, column->value_bytes, bytes, alignment);
+    void *const values = cdr_allocate(allocator, bytes, alignment);
+    if (!values)
+        return NULL;
+    if (column->value_bytes != 0)
+        cdr_release(allocator, column->head.values, column->value_bytes, alignment);
+    return memset(values, 0, column->shape.size); /* row 0 is what a null reference reads */
+}
+
+static bool column_grow_values(cdr_column *column, uint32_t rows)
+{
+    const size_t bytes =
+        cdr_bytes(cdr_round_up(rows, cdr_column_step(&column->shape)), column->shape.size);
     if (bytes <= column->value_bytes)
         return true;
-    void *const values =
-        cdr_resize(column->shape.allocator, column->value_bytes ? column->head.values : NULL,
-            column->value_bytes, bytes, column_alignment(column));
+    void *const values = column_resize_values(column, bytes);
     if (!values)
         return false;
     /* An optional column may stay mostly untouched, and huge pages would make it take memory. */
     if (column->shape.required)
         cdr_prefer_huge_pages(column->shape.allocator, values, bytes);
-    /* Row 0 is what a null reference reads. */
-    if (column->value_bytes == 0)
-        memset(values, 0, column->shape.size);
     column->head.values = values;
     column->value_bytes = bytes;
     return true;
@@ -59,23 +85,26 @@ static bool column_grow_bits(cdr_column *column, uint32_t capacity)
     return true;
 }
 
-bool cdr_column_grow(cdr_column *column, uint32_t capacity)
+bool cdr_column_grow(cdr_column *column, uint32_t rows)
 {
     const cdr_column_shape *const shape = &column->shape;
+    const uint32_t capacity = (uint32_t)cdr_round_up(rows, CDR_BLOCK_SLOTS);
     const uint32_t blocks = capacity >> CDR_BLOCK_SHIFT;
     const bool grown =
-        (shape->sparse || column_grow_values(column, capacity)) &&
+        (shape->sparse || column_grow_values(column, rows)) &&
         (shape->sparse || shape->required || column_grow_bits(column, capacity)) &&
         (shape->required || cdr_stamps_grow(&column->presence, shape->allocator, blocks)) &&
         cdr_stamps_grow(&column->writes, shape->allocator, blocks) &&
-        (!column->before || cdr_column_grow(column->before, capacity));
-    if (grown)
+        (!column->before || cdr_column_grow(column->before, rows));
+    if (grown) {
+        column->rows = CDR_MAX(column->rows, rows);
         column->capacity = CDR_MAX(column->capacity, capacity);
+    }
     column_point(column);
     return grown;
 }
 
-cdr_column *cdr_column_create(const cdr_column_shape *shape, uint32_t capacity)
+cdr_column *cdr_column_create(const cdr_column_shape *shape, uint32_t rows)
 {
     cdr_column *const column = CDR_NEW(shape->allocator, cdr_column, 1);
     if (!column)
@@ -85,17 +114,28 @@ cdr_column *cdr_column_create(const cdr_column_shape *shape, uint32_t capacity)
         column->presence.shift = column->writes.shift = CDR_FAN_SHIFT;
         column->sparse = cdr_sparse_create(shape->allocator, shape->size, shape->alignment);
     }
-    if ((shape->sparse && !column->sparse) || !cdr_column_grow(column, capacity)) {
+    if ((shape->sparse && !column->sparse) || !cdr_column_grow(column, rows)) {
         cdr_column_destroy(column);
         return NULL;
     }
     return column;
 }
 
+void cdr_column_unlist(cdr_column *column)
+{
+    if (!column->restless_link)
+        return;
+    *column->restless_link = column->next_restless;
+    if (column->next_restless)
+        column->next_restless->restless_link = column->restless_link;
+    column->restless_link = NULL;
+}
+
 void cdr_column_destroy(cdr_column *column)
 {
     if (!column)
         return;
+    cdr_column_unlist(column);
     const cadre_allocator *const allocator = column->shape.allocator;
     cdr_column_destroy(column->before);
     cdr_sparse_destroy(column->sparse);
@@ -108,8 +148,8 @@ void cdr_column_destroy(cdr_column *column)
     CDR_DELETE(allocator, column, 1);
 }
 
-/* A column keeps its address, shape, key and pins, since the directory, queries and systems point
- * to it. */
+/* A column keeps its address, shape, key, pins, notes and place in lists, since the directory,
+ * queries and systems point to it. */
 static void column_take_contents(cdr_column *column, const cdr_column *from)
 {
     const cdr_column own = *column;
@@ -117,6 +157,13 @@ static void column_take_contents(cdr_column *column, const cdr_column *from)
     column->shape = own.shape;
     column->key = own.key;
     column->pins = own.pins;
+    column->notes = own.notes;
+    column->quiet = own.quiet;
+    column->isotope = own.isotope;
+    column->next_restless = own.next_restless;
+    column->restless_link = own.restless_link;
+    column->reserved = own.reserved;
+    column->blind_until = own.blind_until;
     column_point(column);
     if (column->before) {
         column->before->shape.allocator = own.shape.allocator;

@@ -48,7 +48,7 @@ const void *cdr_component_get(const cdr_component *component, uint32_t key, uint
     const cdr_column *const column = cdr_component_column(component, key);
     if (CDR_LIKELY(column))
         return cdr_column_find(column, slot);
-    return cdr_table_live(component->table, slot) ? component->fallback : NULL;
+    return cdr_table_live(component->table, slot) ? component->model->fallback : NULL;
 }
 
 void cdr_component_initialize(const cdr_component *component, uint32_t slot, void *value)
@@ -82,7 +82,7 @@ cadre_status cdr_component_edit(cdr_component *component, uint32_t key, uint32_t
             cdr_isotope_forget(component, column);
         return component_no_memory(component, error);
     }
-    cdr_column_stamp_write(column, slot);
+    cdr_column_stamp_row(column, slot);
     *value = cdr_column_at(column, slot);
     return CADRE_OK;
 }
@@ -97,7 +97,7 @@ static inline bool component_store(const cdr_component *component, cdr_column *c
         if (!place)
             return false;
     } else {
-        cdr_column_stamp_write(column, slot);
+        cdr_column_stamp_row(column, slot);
         if (place == value)
             return true;
         if (component->model->type->owned)
@@ -130,25 +130,38 @@ static cadre_status component_set(cdr_component *component, uint32_t key, uint32
     return CADRE_OK;
 }
 
-static cadre_status component_set_open(cdr_component *component, uint32_t key, uint32_t slot,
-    const void *value, cadre_error *error)
+/* False without memory. */
+static bool component_store_open(const cdr_component *component, cdr_column *column, uint32_t slot,
+    const void *value)
 {
-    cdr_column *column;
-    CDR_TRY(component_admit(component, slot, false, error));
-    CDR_TRY(component_column(component, key, &column, error));
     const bool present = cdr_column_has(column, slot);
     if (present ? !cdr_component_open(component, column, slot, slot + 1)
                 : !cdr_component_prepare_open(component, column))
-        return component_no_memory(component, error);
+        return false;
     if (!present) {
         void *const kept = cdr_column_insert(column->before, slot);
         if (!kept)
-            return component_no_memory(component, error);
+            return false;
         memset(kept, 0, column->before->shape.size);
     }
     if (component_store(component, column, slot, value))
-        return CADRE_OK;
+        return true;
     cdr_column_erase(column->before, slot);
+    return false;
+}
+
+static cadre_status component_set_open(cdr_component *component, uint32_t key, uint32_t slot,
+    const void *value, cadre_error *error)
+{
+    cdr_column *column = cdr_component_column(component, key);
+    const bool new_key = !column;
+    CDR_TRY(component_admit(component, slot, false, error));
+    if (new_key)
+        CDR_TRY(cdr_isotope_ensure(component, key, &column, error));
+    if (component_store_open(component, column, slot, value))
+        return CADRE_OK;
+    if (new_key)
+        cdr_isotope_forget(component, column);
     return component_no_memory(component, error);
 }
 

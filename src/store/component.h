@@ -5,6 +5,7 @@
 #define CDR_COMPONENT_H
 
 #include "store/references.h"
+#include "store/shedding.h"
 
 /* The shape of the component's columns. */
 cdr_column_shape cdr_component_shape(const cdr_component *component);
@@ -12,26 +13,33 @@ cdr_column_shape cdr_component_shape(const cdr_component *component);
 /* The isotope's column for a key, or NULL. */
 cdr_column *cdr_isotope_find(const cdr_component *component, uint32_t key);
 
-/* The same, made if it is new. A default isotope's is filled for every live slot. */
+/* The same, made if it is new. A default isotope's is filled for every live slot. At the limit of
+ * keys, it first forgets the columns that are empty and neither pinned nor claimed. */
 cadre_status cdr_isotope_ensure(cdr_component *component, uint32_t key, cdr_column **column,
     cadre_error *error);
 
-/* The keys of default isotopes that one operation made: state, which its failure must undo. */
-typedef struct cdr_new_key {
-    cdr_component *component;
-    cdr_column *column;
-} cdr_new_key;
-typedef CDR_ARRAY(cdr_new_key) cdr_new_keys;
+/* The position of the first column whose key is at least `key`. */
+uint32_t cdr_isotope_seek(const cdr_component *component, uint32_t key);
 
-/* Like cdr_isotope_ensure, and lists such a key. */
-cadre_status cdr_new_keys_ensure(cdr_new_keys *keys, cdr_component *component, uint32_t key,
+/* The columns of isotopes that one operation is about to fill. They stay though they are empty, and
+ * its failure takes away those that it made. Zeroed, it has none. */
+typedef struct cdr_claims {
+    cdr_column *first;
+    bool unlimited; /* the operation ends by removing as many keys as it must */
+} cdr_claims;
+
+/* Like cdr_isotope_ensure, and claims the column. */
+cadre_status cdr_claims_add(cdr_claims *claims, cdr_component *component, uint32_t key,
     cdr_column **column, cadre_error *error);
 
-/* Frees the list; with `undo`, forgets its keys first. */
-void cdr_new_keys_finish(cdr_new_keys *keys, const cadre_allocator *allocator, bool undo);
+/* Ends the claims. With `undo` it forgets the columns that they made. */
+void cdr_claims_end(cdr_claims *claims, bool undo);
 
 /* Drops the values of a column that has no pins, and destroys it. */
 void cdr_isotope_forget(cdr_component *component, cdr_column *column);
+
+/* The last step of that, for a caller that takes the column out of the array itself. */
+void cdr_isotope_destroy_column(cdr_component *component, cdr_column *column);
 
 /* Gives the rows from `first` up to `end` of a required column the component's default. */
 void cdr_component_fill(const cdr_component *component, cdr_column *column, uint32_t first,

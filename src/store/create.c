@@ -22,8 +22,9 @@ cadre_status cdr_row_check(const cdr_table *table, const cadre_row *row, cadre_e
     uint64_t seen[CADRE_MAX_COMPONENTS / 64];
     memset(seen, 0, cdr_word_count(model->user_count) * sizeof *seen);
     for (uint32_t i = 0; i < row->count; i++) {
-        const uint32_t position = row->components[i].id - 1 - model->first_component;
-        if (row->components[i].id == 0 || position >= model->user_count)
+        const uint32_t position = cdr_component_index(table->store->model, row->components[i].id) -
+                                  model->first_component;
+        if (position >= model->user_count)
             return CDR_FAIL(error, CADRE_ERROR_ARGUMENT,
                 "value %u for a new %s is for no component that it can be given", i, model->name);
         if (cdr_bits_test(seen, position))
@@ -41,7 +42,7 @@ static const void *row_find(const cadre_row *row, const cdr_component *component
     if (!row->components)
         return model->position < row->count ? row->values[model->position] : NULL;
     for (uint32_t i = 0; i < row->count; i++) {
-        if (row->components[i].id == model->index + 1)
+        if (row->components[i].id == model->id)
             return row->values[i];
     }
     return NULL;
@@ -136,7 +137,7 @@ typedef struct batch_state {
     cdr_table *table;
     const cadre_row *row;
     uint32_t count;
-    cdr_new_keys new_keys;
+    cdr_claims claims;
     cadre_error *error;
 } batch_state;
 
@@ -150,7 +151,9 @@ static bool batch_next(const batch_state *batch, batch_run *run)
     run->first = cdr_table_next_free(table, CDR_MAX(run->end, 1));
     run->end = run->first + (batch->count - run->index);
     if (run->first < table->end)
-        run->end = cdr_bits_find(table->live->head.present, run->first, run->end, true);
+        run->end = table->quarantine.rounds != 0
+                       ? run->first + 1
+                       : cdr_bits_find(table->live->head.present, run->first, run->end, true);
     return true;
 }
 
@@ -162,7 +165,7 @@ static cadre_status batch_claim_key(batch_state *batch, cdr_component *component
     uint32_t slot)
 {
     cdr_column *column;
-    CDR_TRY(cdr_new_keys_ensure(&batch->new_keys, component, key, &column, batch->error));
+    CDR_TRY(cdr_claims_add(&batch->claims, component, key, &column, batch->error));
     return cdr_column_insert(column, slot) ? CADRE_OK : BATCH_NO_MEMORY(batch);
 }
 
@@ -224,6 +227,10 @@ static void batch_place(const cdr_component *component, const void *given, const
         if (column->shape.required)
             return;
         cdr_bits_fill(column->head.present, run->first, run->end);
+        if (cdr_column_notes_all(column)) {
+            cdr_column_note_rows(column, run->first, run->end);
+            return;
+        }
         for (uint32_t slot = run->first; slot < run->end; slot = (slot | (CDR_BLOCK_SLOTS - 1)) + 1)
             cdr_column_stamp_presence(column, slot);
     }
@@ -306,7 +313,7 @@ cadre_status cdr_table_create_many(cdr_table *table, uint32_t count, const cadre
     }
     batch_state batch = {.table = table, .row = columns, .count = count, .error = error};
     status = batch_fill(&batch);
-    cdr_new_keys_finish(&batch.new_keys, &table->store->allocator, status != CADRE_OK);
+    cdr_claims_end(&batch.claims, status != CADRE_OK);
     for (batch_run run = {0}; status == CADRE_OK && batch_next(&batch, &run);) {
         cdr_table_occupy_run(table, run.first, run.end);
         for (uint32_t i = 0; slots && i < run.end - run.first; i++)
@@ -384,7 +391,7 @@ CDR_INLINE void create_place(cdr_column *column, uint32_t slot, const void *valu
             memset(place, 0, size);
     } else if (value && (size > 0 || *(const bool *)value)) {
         cdr_bits_set(column->head.present, slot);
-        cdr_column_stamp_presence(column, slot);
+        cdr_column_stamp_row_presence(column, slot);
         if (size > 0)
             cdr_move(place, value, size);
     }
@@ -399,9 +406,8 @@ static CDR_NOINLINE void create_place_named(cdr_table *table, const cadre_row *r
 /* The short way is for a simple table with room, where nothing can fail after the check. */
 uint32_t cdr_table_create(cdr_table *table, const cadre_row *row, cadre_error *error)
 {
-    const uint32_t slot =
-        table->live_count + 1 == table->end ? table->end : cdr_table_next_free(table, 1);
-    if (CDR_UNLIKELY(slot >= table->capacity))
+    const uint32_t slot = cdr_table_first_free(table);
+    if (CDR_UNLIKELY(slot >= table->rows))
         return create_growing(table, row, error);
     if (CDR_UNLIKELY(!table->simple || slot > table->model->options.max_slots))
         return create_generally(table, row, error);

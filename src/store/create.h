@@ -12,8 +12,10 @@ cadre_status cdr_row_check(const cdr_table *table, const cadre_row *row, cadre_e
 static inline cdr_component *cdr_row_component(const cdr_table *table, const cadre_row *row,
     uint32_t index)
 {
-    return row->components ? &table->store->components[row->components[index].id - 1]
-                           : &table->components[index];
+    if (!row->components)
+        return &table->components[index];
+    const cdr_store *const store = table->store;
+    return &store->components[cdr_component_index(store->model, row->components[index].id)];
 }
 
 /* Drops the values of a row, or of the `count` entities of a row of arrays. */

@@ -3,6 +3,9 @@
  * It is filled once, since it points only to heads and tails, which never move. Each fingerprint
  * has two possible entries, so a lookup is two comparisons and no loop. */
 #include "store/store.h"
+#include "types/kinds.h"
+
+#include <stdio.h>
 
 #define DIRECTORY_EVICTIONS 32 /* a longer chain is taken for a cycle */
 
@@ -31,12 +34,42 @@ static bool directory_insert(cadre_impl_entry *entries, uint64_t mask, cadre_imp
     return false;
 }
 
+/* A cell goes by its type's name, which the fingerprint of a number, a string or a reference leaves
+ * out. Such a type is the one that a macro means only under the typed layer's name for it. */
+static bool directory_print_implies_name(const cadre_type *type)
+{
+    if (cdr_kind_of(type)->named)
+        return true;
+    char name[CADRE_MAX_NAME + 8];
+    if (type->kind == CADRE_TYPE_INT || type->kind == CADRE_TYPE_UINT)
+        (void)snprintf(name, sizeof name, "%sint%u_t", type->kind == CADRE_TYPE_UINT ? "u" : "",
+            (unsigned)type->size * 8);
+    else if (type->kind == CADRE_TYPE_REFERENCE || type->kind == CADRE_TYPE_WEAK)
+        (void)snprintf(name, sizeof name, "%s%s", type->target,
+            type->kind == CADRE_TYPE_WEAK ? "Weak" : "Ref");
+    else
+        return strcmp(type->name, type->kind == CADRE_TYPE_BOOL     ? "bool"
+                                  : type->kind == CADRE_TYPE_CHAR   ? "char"
+                                  : type->kind == CADRE_TYPE_STRING ? "cadre_string"
+                                  : type->size == sizeof(float)     ? "float"
+                                                                    : "double") == 0;
+    return strcmp(type->name, name) == 0;
+}
+
+/* Whether the host's macros may name the cell. An observers' backlog is transient. */
+static bool directory_lists_cell(const cdr_cell_model *cell)
+{
+    return (cell->kind == CDR_CELL_GLOBAL || (cell->kind == CDR_CELL_EVENTS && !cell->transient)) &&
+           directory_print_implies_name(&cell->type->desc);
+}
+
 static bool directory_fill(const cdr_store *store, cadre_impl_entry *entries, uint64_t mask)
 {
     bool complete = true;
     for (uint32_t i = 0; i < store->model->archetype_count; i++) {
         const cdr_table *const table = &store->tables[i];
-        cadre_impl_entry entry = {table->model->fingerprint, &table->live->head, NULL, i + 1};
+        cadre_impl_entry entry = {
+            table->model->fingerprint, &table->live->head, NULL, table->model->id, i};
         /* An empty row's fingerprint is the archetype's own, and says nothing of other rows. */
         if (table->model->declared_count > 0)
             complete &= directory_insert(entries, mask, entry);
@@ -46,16 +79,26 @@ static bool directory_fill(const cdr_store *store, cadre_impl_entry *entries, ui
         for (uint32_t j = 0; j <= table->model->user_count; j++) {
             const cdr_component *const component = &table->components[j];
             entry = (cadre_impl_entry){component->model->fingerprint, cdr_component_head(component),
-                NULL, component->model->index + 1};
+                NULL, component->model->id, component->model->index};
             complete &= directory_insert(entries, mask, entry);
         }
+    }
+    for (uint32_t i = 0; i < store->model->cell_count; i++) {
+        const cdr_cell_model *const cell = &store->model->cells[i];
+        if (!directory_lists_cell(cell))
+            continue;
+        const uint64_t print = cadre_impl_hash_cell(cell->type->fingerprint,
+            cell->type->desc.alignment, cell->kind == CDR_CELL_EVENTS);
+        complete &= directory_insert(entries, mask, (cadre_impl_entry){print, .id = i + 1});
     }
     return complete;
 }
 
 bool cdr_directory_create(cdr_store *store)
 {
-    const size_t count = store->model->component_count + (size_t)store->model->archetype_count * 2;
+    size_t count = store->model->component_count + (size_t)store->model->archetype_count * 2;
+    for (uint32_t i = 0; i < store->model->cell_count; i++)
+        count += directory_lists_cell(&store->model->cells[i]);
     size_t size = 16;
     /* At most a quarter full, so that most are found at their first entry. */
     while (size < count * 4)

@@ -11,45 +11,46 @@ static bool identity_same(cadre_weak a, cadre_weak b)
     return a.id == b.id && a.generation == b.generation;
 }
 
-/* The first probe keeps near ids near, which makes filling the table cheap. */
-static size_t identity_home(cadre_weak weak, size_t mask)
+static void identity_swap_kept(cdr_identities *a, cdr_identities *b)
 {
-    return (size_t)(weak.id + weak.generation * UINT32_C(0x9E3779B1)) & mask;
+    const cdr_identities former = *a;
+    a->kept = b->kept;
+    a->kept_count = b->kept_count;
+    a->lookup = b->lookup;
+    a->lookup_size = b->lookup_size;
+    b->kept = former.kept;
+    b->kept_count = former.kept_count;
+    b->lookup = former.lookup;
+    b->lookup_size = former.lookup_size;
 }
 
-/* Later probes scatter, since the first ones form long runs. */
-static size_t identity_step(cadre_weak weak)
+/* The slot that keeps an identity, or 0. */
+static uint32_t identity_search(const cdr_identities *identities, cadre_weak weak)
 {
-    const uint64_t mixed =
-        ((uint64_t)weak.generation << 32 | weak.id) * UINT64_C(0x9E3779B97F4A7C15);
-    return (size_t)((mixed ^ mixed >> 29) * UINT64_C(0xB7E151628AED2A6B) >> 32) | 1;
-}
-
-/* Where `weak` is in the lookup table, or else the empty entry where it would go. */
-CDR_INLINE size_t identity_probe(const cdr_identities *identities, cadre_weak weak)
-{
-    const size_t mask = identities->lookup_size - 1;
-    size_t at = identity_home(weak, mask);
-    while (identities->lookup[at] != 0 &&
-           !identity_same(identities->kept[identities->lookup[at]], weak))
-        at = (at + identity_step(weak)) & mask;
-    return at;
+    uint32_t slot = *cdr_identity_chain(identities, weak);
+    while (slot != 0 && !identity_same(identities->kept[slot], weak))
+        slot = identities->lookup[slot];
+    return slot;
 }
 
 uint32_t cdr_identity_find(const cdr_identities *identities, cadre_weak weak)
 {
     /* Only the current epoch gives identities in this corner of the space, and there the id tells
-     * the slot. */
+     * the slot of birth. */
     if (weak.id > identities->id_base && weak.generation >= identities->floor) {
         const uint32_t slot = weak.id - identities->id_base;
-        return identity_same(cdr_identity_of(identities, slot), weak) ? slot : 0;
+        if (identity_same(cdr_identity_of(identities, slot), weak))
+            return slot;
     }
-    if (weak.id == 0 || identities->lookup_size == 0)
-        return 0;
-    return identities->lookup[identity_probe(identities, weak)];
+    return weak.id == 0 || identities->kept_count == 0 ? 0 : identity_search(identities, weak);
 }
 
-cadre_status cdr_identities_index(cdr_identities *identities, const cadre_allocator *allocator,
+/* In a large table each step of a loop below is a cache miss, so those of this many slots overlap.
+ */
+#define IDENTITY_AHEAD 16U
+
+/* Builds `lookup` from `kept`. Each chain then runs from later slots to earlier ones. */
+static cadre_status identity_chain_all(cdr_identities *identities, const cadre_allocator *allocator,
     cadre_error *error)
 {
     CDR_DELETE(allocator, identities->lookup, identities->lookup_size);
@@ -58,28 +59,59 @@ cadre_status cdr_identities_index(cdr_identities *identities, const cadre_alloca
     const uint32_t count = identities->kept_count;
     if (count == 0)
         return CADRE_OK;
-    uint64_t size = 4;
-    /* At most two thirds full, and a power of two, which an odd step goes all the way round. */
-    while (size < (uint64_t)count + count / 2)
-        size *= 2;
+    uint64_t chains = 1;
+    /* Where the table fits in the cache, a mispredicted step along a chain is what a search costs.
+     */
+    while (chains < count || chains < CDR_MIN(4ULL * count, 32768))
+        chains *= 2;
+    const uint64_t size = count + chains;
     identities->lookup = size <= SIZE_MAX / 8 ? CDR_NEW(allocator, uint32_t, (size_t)size) : NULL;
     if (!identities->lookup)
         return IDENTITY_NO_MEMORY(error);
     identities->lookup_size = (size_t)size;
     for (uint32_t slot = 1; slot < count; slot++) {
-        /* In a large table each entry is a cache miss, so those of 16 slots overlap. */
-        const cadre_weak ahead = identities->kept[CDR_MIN(slot + 16, count - 1)];
-        CDR_PREFETCH(&identities->lookup[identity_home(ahead, (size_t)size - 1)]);
-        if (identities->kept[slot].id == 0)
-            continue;
-        uint32_t *const entry =
-            &identities->lookup[identity_probe(identities, identities->kept[slot])];
-        if (*entry != 0)
-            return CDR_FAIL(error, CADRE_ERROR_CORRUPT, "slots %u and %u have one identity", *entry,
-                slot);
-        *entry = slot;
+        CDR_PREFETCH(cdr_identity_chain(identities,
+            identities->kept[CDR_MIN(slot + IDENTITY_AHEAD, count - 1)]));
+        if (identities->kept[slot].id != 0)
+            cdr_identity_keep(identities, slot, identities->kept[slot]);
     }
     return CADRE_OK;
+}
+
+cadre_status cdr_identities_index(cdr_identities *identities, const cadre_allocator *allocator,
+    cadre_error *error)
+{
+    CDR_TRY(identity_chain_all(identities, allocator, error));
+    const cadre_weak *const kept = identities->kept;
+    const uint32_t *const next = identities->lookup;
+    const uint32_t last = identities->kept_count - 1;
+    for (uint32_t slot = 1; slot < identities->kept_count; slot++) {
+        const uint32_t first = next[CDR_MIN(slot + 2 * IDENTITY_AHEAD, last)];
+        const uint32_t second = next[next[CDR_MIN(slot + IDENTITY_AHEAD, last)]];
+        CDR_PREFETCH(&kept[first]);
+        CDR_PREFETCH(&next[first]);
+        CDR_PREFETCH(&kept[second]);
+        CDR_PREFETCH(&next[second]);
+        for (uint32_t twin = next[slot]; twin != 0; twin = next[twin]) {
+            if (identity_same(kept[twin], kept[slot]))
+                return CDR_FAIL(error, CADRE_ERROR_CORRUPT, "slots %u and %u have one identity",
+                    twin, slot);
+        }
+    }
+    return CADRE_OK;
+}
+
+bool cdr_identities_cover_kept(cdr_identities *identities, const cadre_allocator *allocator,
+    uint32_t count)
+{
+    cdr_identities longer = {.kept = CDR_NEW(allocator, cadre_weak, count), .kept_count = count};
+    if (longer.kept && identities->kept_count != 0)
+        memcpy(longer.kept, identities->kept, identities->kept_count * sizeof *longer.kept);
+    const bool enough = longer.kept && identity_chain_all(&longer, allocator, NULL) == CADRE_OK;
+    if (enough)
+        identity_swap_kept(identities, &longer);
+    cdr_identities_free(&longer, allocator);
+    return enough;
 }
 
 cadre_status cdr_identities_advance(const cdr_identities *current, cdr_identities *next,
@@ -105,7 +137,7 @@ cadre_status cdr_identities_advance(const cdr_identities *current, cdr_identitie
     next->kept[0] = (cadre_weak){0, 0};
     for (uint32_t i = 1; i < count; i++)
         next->kept[i] = old_slots[i] ? cdr_identity_of(current, old_slots[i]) : (cadre_weak){0, 0};
-    const cadre_status status = cdr_identities_index(next, allocator, error);
+    const cadre_status status = identity_chain_all(next, allocator, error);
     if (status != CADRE_OK)
         cdr_identities_free(next, allocator);
     return status;
@@ -127,11 +159,56 @@ bool cdr_identities_cover(cdr_identities *identities, const cadre_allocator *all
     return true;
 }
 
-/* Whether an identity lies in the space that earlier epochs used. */
+bool cdr_identities_copy_epoch(cdr_identities *to, const cdr_identities *from,
+    cdr_identities *spare)
+{
+    const bool resized = spare && spare->kept;
+    const bool changed = resized || to->id_base != from->id_base || to->floor != from->floor ||
+                         to->span != from->span;
+    if (resized)
+        identity_swap_kept(to, spare);
+    if (from->kept_count != 0) {
+        memcpy(to->kept, from->kept, from->kept_count * sizeof *to->kept);
+        memcpy(to->lookup, from->lookup, from->lookup_size * sizeof *to->lookup);
+    }
+    to->id_base = from->id_base;
+    to->floor = from->floor;
+    to->span = from->span;
+    return changed;
+}
+
+void cdr_identities_copy(cdr_identities *to, const cdr_identities *from, uint32_t first,
+    uint32_t end)
+{
+    /* A generation past the end of an array is zero. */
+    const uint32_t covered = CDR_MIN(end, to->generation_count);
+    const uint32_t copied = CDR_MAX(first, CDR_MIN(covered, from->generation_count));
+    if (first < copied)
+        memcpy(to->generations + first, from->generations + first,
+            (copied - first) * sizeof(uint32_t));
+    if (copied < covered)
+        memset(to->generations + copied, 0, (covered - copied) * sizeof(uint32_t));
+
+    for (uint32_t slot = first; slot < CDR_MIN(end, to->kept_count); slot++) {
+        if (identity_same(to->kept[slot], from->kept[slot]))
+            continue;
+        if (to->kept[slot].id != 0)
+            cdr_identity_drop(to, slot);
+        if (from->kept[slot].id != 0)
+            cdr_identity_keep(to, slot, from->kept[slot]);
+    }
+}
+
+/* Whether no later entity can be born with an identity: it lies in the space that earlier epochs
+ * used, or its slot's generation has moved on. */
 static bool identity_is_past(const cdr_identities *identities, cadre_weak weak)
 {
-    return weak.id <= identities->id_base || (weak.generation < identities->floor &&
-                                                 weak.id - identities->id_base < identities->span);
+    const uint32_t slot = weak.id - identities->id_base;
+    if (weak.id <= identities->id_base)
+        return true;
+    return weak.generation < identities->floor
+               ? slot < identities->span
+               : weak.generation - identities->floor < cdr_identity_age(identities, slot);
 }
 
 bool cdr_identities_valid(const cdr_identities *identities, const uint64_t *live, uint32_t end)

@@ -7,8 +7,7 @@ static uint64_t isotope_key_at(const void *columns, uint32_t index)
     return ((cdr_column *const *)columns)[index]->key;
 }
 
-/* The position of the first column whose key is at least `key`. */
-static uint32_t isotope_seek(const cdr_component *component, uint32_t key)
+uint32_t cdr_isotope_seek(const cdr_component *component, uint32_t key)
 {
     return cdr_search(component->columns.items, component->columns.count, key, isotope_key_at);
 }
@@ -18,7 +17,7 @@ CDR_INLINE cdr_column *isotope_column(const cdr_component *component, uint32_t k
     cdr_column *const *const columns = component->columns.items;
     if (key < component->columns.count && columns[key]->key == key)
         return columns[key]; /* keys are often numbered from 0 */
-    const uint32_t at = isotope_seek(component, key);
+    const uint32_t at = cdr_isotope_seek(component, key);
     return at < component->columns.count && columns[at]->key == key ? columns[at] : NULL;
 }
 
@@ -32,12 +31,71 @@ void cdr_component_fill(const cdr_component *component, cdr_column *column, uint
 {
     const size_t size = column->shape.size;
     unsigned char *const rows = cdr_column_at(column, first);
-    if (!component->fallback || !component->model->initializer) {
+    const void *const fallback = component->model->fallback;
+    if (!fallback || !component->model->initializer) {
         memset(rows, 0, (end - first) * size);
         return;
     }
     for (size_t i = 0; i < end - first; i++)
-        cdr_move(rows + i * size, component->fallback, size);
+        cdr_move(rows + i * size, fallback, size);
+}
+
+void cdr_isotope_destroy_column(cdr_component *component, cdr_column *column)
+{
+    CDR_ASSERT(column->pins == 0);
+    component->lost_at = cdr_clock_now(column->shape.clock);
+    component->lost_writes = CDR_MAX(component->lost_writes, column->writes.latest);
+    cdr_column_destroy(column);
+}
+
+void cdr_isotope_forget(cdr_component *component, cdr_column *column)
+{
+    const uint32_t at = cdr_isotope_seek(component, column->key);
+    cdr_column **const place = &component->columns.items[at];
+    memmove(place, place + 1, (--component->columns.count - at) * sizeof *place);
+    cdr_column_drop_values(column, component->model->type);
+    cdr_isotope_destroy_column(component, column);
+    component->lost_writes = component->lost_at; /* its rows went with no stamp */
+}
+
+/* Whether a key is refused must follow from the state, and emptied columns are no part of that. */
+static cadre_status isotope_check_limit(cdr_component *component, cadre_error *error)
+{
+    if (component->columns.count >= component->key_limit)
+        cdr_isotope_shed(component);
+    if (component->columns.count >= component->key_limit)
+        return CDR_FAIL(error, CADRE_ERROR_LIMIT, "the isotope %s.%s is limited to %u keys",
+            component->table->model->name, component->model->desc.name, component->key_limit);
+    return CADRE_OK;
+}
+
+static cadre_status isotope_make(cdr_component *component, uint32_t key, cdr_column **column,
+    cadre_error *error)
+{
+    const cdr_table *const table = component->table;
+    const uint32_t count = component->columns.count;
+    const cdr_column_shape shape = cdr_component_shape(component);
+    cdr_column *const fresh = CDR_RESERVE(shape.allocator, &component->columns, count + 1)
+                                  ? cdr_column_create(&shape, table->rows)
+                                  : NULL;
+    if (!fresh)
+        return CDR_FAIL(error, CADRE_ERROR_MEMORY, "out of memory while making key %u of %s.%s",
+            key, table->model->name, component->model->desc.name);
+    fresh->key = key;
+    fresh->blind_until = component->lost_at;
+    cdr_table_adopt(table, fresh);
+    cdr_shedding_watch(component, fresh);
+    if (shape.required) {
+        cdr_component_fill(component, fresh, 0, table->end);
+        /* Every entity has just gained a value. */
+        cdr_stamps_mark_range(&fresh->writes, 0, cdr_table_blocks(table),
+            cdr_clock_now(shape.clock));
+    }
+    cdr_column **const place = &component->columns.items[cdr_isotope_seek(component, key)];
+    memmove(place + 1, place, (size_t)(component->columns.items + count - place) * sizeof *place);
+    *column = *place = fresh;
+    component->columns.count++;
+    return CADRE_OK;
 }
 
 cadre_status cdr_isotope_ensure(cdr_component *component, uint32_t key, cdr_column **column,
@@ -46,62 +104,38 @@ cadre_status cdr_isotope_ensure(cdr_component *component, uint32_t key, cdr_colu
     *column = component->column ? component->column : isotope_column(component, key);
     if (*column)
         return CADRE_OK;
-    const cdr_table *const table = component->table;
-    const uint32_t count = component->columns.count;
-    if (count == CADRE_MAX_KEYS)
-        return CDR_FAIL(error, CADRE_ERROR_LIMIT, "the isotope %s.%s is limited to %d keys",
-            table->model->name, component->model->desc.name, CADRE_MAX_KEYS);
-    const cdr_column_shape shape = cdr_component_shape(component);
-    cdr_column *const fresh = CDR_RESERVE(shape.allocator, &component->columns, count + 1)
-                                  ? cdr_column_create(&shape, table->capacity)
-                                  : NULL;
-    if (!fresh)
-        return CDR_FAIL(error, CADRE_ERROR_MEMORY, "out of memory while making key %u of %s.%s",
-            key, table->model->name, component->model->desc.name);
-    fresh->key = key;
-    cdr_table_adopt(table, fresh);
-    if (shape.required) {
-        cdr_component_fill(component, fresh, 0, table->end);
-        /* Every entity has just gained a value. */
-        cdr_stamps_mark_range(&fresh->writes, 0, cdr_table_blocks(table),
-            cdr_clock_now(shape.clock));
-    }
-    cdr_column **const place = &component->columns.items[isotope_seek(component, key)];
-    memmove(place + 1, place, (size_t)(component->columns.items + count - place) * sizeof *place);
-    *column = *place = fresh;
-    component->columns.count++;
-    return CADRE_OK;
+    CDR_TRY(isotope_check_limit(component, error));
+    return isotope_make(component, key, column, error);
 }
 
-void cdr_isotope_forget(cdr_component *component, cdr_column *column)
-{
-    CDR_ASSERT(column->pins == 0);
-    const uint32_t at = isotope_seek(component, column->key);
-    cdr_column **const place = &component->columns.items[at];
-    memmove(place, place + 1, (--component->columns.count - at) * sizeof *place);
-    /* Queries may point to the column, and no stamp can tell them that it is gone. */
-    component->table->replacements++;
-    cdr_column_drop_values(column, component->model->type);
-    cdr_column_destroy(column);
-}
-
-cadre_status cdr_new_keys_ensure(cdr_new_keys *keys, cdr_component *component, uint32_t key,
+cadre_status cdr_claims_add(cdr_claims *claims, cdr_component *component, uint32_t key,
     cdr_column **column, cadre_error *error)
 {
-    const bool listed = component->model->required && !cdr_component_column(component, key);
-    if (listed && !CDR_RESERVE(&component->table->store->allocator, keys, keys->count + 1))
-        return CDR_NO_MEMORY(error, "making a key");
-    CDR_TRY(cdr_isotope_ensure(component, key, column, error));
-    if (listed)
-        keys->items[keys->count++] = (cdr_new_key){component, *column};
+    *column = component->column ? component->column : isotope_column(component, key);
+    if (component->column || (*column && (*column)->claimed_in))
+        return CADRE_OK;
+    const bool made = !*column;
+    if (made && !claims->unlimited)
+        CDR_TRY(isotope_check_limit(component, error));
+    if (made)
+        CDR_TRY(isotope_make(component, key, column, error));
+    (*column)->claimed_in = component;
+    (*column)->next_claimed = claims->first;
+    (*column)->made_by_claim = made;
+    claims->first = *column;
     return CADRE_OK;
 }
 
-void cdr_new_keys_finish(cdr_new_keys *keys, const cadre_allocator *allocator, bool undo)
+void cdr_claims_end(cdr_claims *claims, bool undo)
 {
-    for (uint32_t i = 0; undo && i < keys->count; i++)
-        cdr_isotope_forget(keys->items[i].component, keys->items[i].column);
-    CDR_ARRAY_FREE(allocator, keys);
+    while (claims->first) {
+        cdr_column *const column = claims->first;
+        cdr_component *const component = column->claimed_in;
+        claims->first = column->next_claimed;
+        column->claimed_in = NULL;
+        if (undo && column->made_by_claim)
+            cdr_isotope_forget(component, column);
+    }
 }
 
 static bool isotope_allows(const uint32_t *allowed, uint32_t count, uint32_t key)

@@ -111,7 +111,7 @@ bool cdr_component_prepare_open(const cdr_component *component, cdr_column *colu
         shape.size = component->model->links.fixed * (uint32_t)sizeof(uint32_t);
         shape.alignment = _Alignof(uint32_t);
         shape.required = shape.plain = false;
-        column->before = cdr_column_create(&shape, column->capacity);
+        column->before = cdr_column_create(&shape, column->rows);
     }
     return column->before != NULL;
 }

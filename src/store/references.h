@@ -26,7 +26,8 @@ CDR_INLINE uint64_t cdr_references_suspects(const cdr_store *store, const cdr_li
     const unsigned char *values, size_t size, uint64_t rows, bool never_null)
 {
     uint64_t suspects = 0;
-    for (const cdr_link *link = links->items; link < links->items + links->count; link++) {
+    for (uint32_t i = 0; i < links->count; i++) {
+        const cdr_link *const link = &links->items[i];
         if (!cdr_link_is_direct(link))
             return rows;
         const cdr_table *const target = &store->tables[link->target];
@@ -42,6 +43,23 @@ CDR_INLINE uint64_t cdr_references_suspects(const cdr_store *store, const cdr_li
         }
     }
     return suspects;
+}
+
+#define CDR_FOUR_BITS(first) 1U << (first), 2U << (first), 4U << (first), 8U << (first)
+
+/* A bit for each of 64 references that differs. The table lets a compiler use vectors that have no
+ * shift by lane. */
+static inline uint64_t cdr_references_differ(const uint32_t *some, const uint32_t *others)
+{
+    static const uint32_t bits[32] = {CDR_FOUR_BITS(0), CDR_FOUR_BITS(4), CDR_FOUR_BITS(8),
+        CDR_FOUR_BITS(12), CDR_FOUR_BITS(16), CDR_FOUR_BITS(20), CDR_FOUR_BITS(24),
+        CDR_FOUR_BITS(28)};
+    uint32_t low = 0, high = 0;
+    for (uint32_t i = 0; i < 32; i++) {
+        low |= bits[i] & (0U - (some[i] != others[i]));
+        high |= bits[i] & (0U - (some[i + 32] != others[i + 32]));
+    }
+    return (uint64_t)high << 32 | low;
 }
 
 /* The first present row at or after `slot` that needs that closer look, or CDR_NONE. */

@@ -1,7 +1,8 @@
 /* The life of a slot: taken by a new entity, tagged as deleting, and freed.
  *
  * Creation takes the lowest free slot. That follows from the live set alone, so there is no free
- * list to hash, save or restore, and tables stay dense. `holes` only speeds up the search. */
+ * list to hash, save or restore, and tables stay dense. `holes` only speeds up the search. The
+ * exceptions are an append-only table, and quarantine.h. */
 #include "store/table.h"
 #include "types/value.h"
 
@@ -35,6 +36,8 @@ uint32_t cdr_table_next_free(cdr_table *table, uint32_t from)
     const uint32_t end = table->end;
     if (from >= end || table->live_count + 1 == end || table->model->options.append_only)
         return CDR_MAX(from, end);
+    if (CDR_UNLIKELY(table->quarantine.rounds != 0))
+        return cdr_quarantine_next(table, from);
     const uint64_t *const live = table->live->head.present;
     const uint32_t words = (uint32_t)cdr_word_count(end);
     while (table->holes[table->first_hole] == 0)
@@ -59,8 +62,11 @@ cadre_status cdr_table_make_room(cdr_table *table, uint32_t count, cadre_error *
     const cadre_archetype_options *const options = &table->model->options;
     const uint64_t highest =
         (uint64_t)(options->append_only ? table->end - 1 : table->live_count) + count;
-    if (highest <= options->max_slots)
-        return cdr_table_grow(table, highest + 1, error);
+    if (highest <= options->max_slots) {
+        const bool waits = table->quarantine.rounds != 0 && count != 0;
+        return cdr_table_grow(table, (waits ? cdr_quarantine_plan(table, count) : highest) + 1,
+            error);
+    }
     cdr_error_set(error, CADRE_ERROR_LIMIT,
         "cannot create %u more of %s: it is limited to %u slots", count, table->model->name,
         options->max_slots);
@@ -78,25 +84,62 @@ void cdr_table_stamp_births(cdr_table *table, uint32_t first, uint32_t end)
     const uint32_t to = ((end - 1) >> CDR_BLOCK_SHIFT) + 1;
     for (uint32_t block = from; block < to; block++)
         cdr_column_stamp_presence(table->live, block << CDR_BLOCK_SHIFT);
+    bool noted = false;
     for (uint32_t i = 0; i < table->model->user_count; i++) {
         const cdr_component *const component = &table->components[i];
         for (uint32_t j = 0; component->model->required && j < component->columns.count; j++) {
+            cdr_column *const column = component->columns.items[j];
+            if (cdr_column_notes_all(column)) {
+                cdr_column_note_rows(column, first, end);
+                noted = true;
+                continue;
+            }
             for (uint32_t block = from; block < to; block++)
-                cdr_stamps_mark(&component->columns.items[j]->writes, block, now);
+                cdr_stamps_mark(&column->writes, block, now);
         }
     }
     /* Until the clock moves, more entities in the last block need no stamp, and may be added by
-     * inlined code. */
-    table->tail.born_at = now;
+     * inlined code; unless each must be noted. */
+    table->tail.born_at = noted ? 0 : now;
     table->tail.born_block = to - 1;
 }
 
 void cdr_table_occupy_run(cdr_table *table, uint32_t first, uint32_t end)
 {
     cdr_bits_fill(table->live->head.present, first, end);
-    table->live_count += end - first;
-    table->end = CDR_MAX(table->end, end);
+    cdr_table_count_births(table, end - first, end - 1);
     cdr_table_stamp_births(table, first, end);
+}
+
+void cdr_table_occupy_many(cdr_table *table, uint32_t count, uint32_t *slots)
+{
+    uint64_t *const live = table->live->head.present;
+    for (uint32_t taken = 0; taken < count;) {
+        const uint32_t first = cdr_table_first_free(table), before = taken;
+        if (first == table->end || table->tail.highest != 0) { /* no gap is left */
+            for (; taken < count; taken++)
+                slots[taken] = first + (taken - before);
+            cdr_table_occupy_run(table, first, first + (count - before));
+            return;
+        }
+        uint32_t word = first / 64;
+        uint64_t vacant = ~live[word] & UINT64_MAX << first % 64;
+        /* Through the block, while each word has a free slot. */
+        do {
+            const uint32_t found = cdr_bits_list(vacant, word * 64, slots + taken);
+            if (found >= count - taken) {
+                taken = count;
+                live[word] |= vacant & (cdr_bit(slots[count - 1]) - 1);
+                break;
+            }
+            taken += found;
+            live[word++] |= vacant;
+        } while (word % CDR_BLOCK_WORDS != 0 && (vacant = ~live[word]) != 0);
+        cdr_bits_set(live, slots[taken - 1]);
+        table->live_count += taken - before;
+        table->end = CDR_MAX(table->end, slots[taken - 1] + 1);
+        cdr_table_stamp_births(table, first, slots[taken - 1] + 1);
+    }
 }
 
 void cdr_table_delete_all(cdr_table *table)
@@ -131,6 +174,7 @@ static cadre_status free_renew_identities(cdr_table *table, cadre_error *error)
     cdr_identities_free(&table->identities, allocator);
     table->identities = next;
     table->epochs++;
+    table->quarantine.generation = 0;
     return CADRE_OK;
 }
 
@@ -140,25 +184,55 @@ static bool free_reserve_removed(cdr_store *store, uint32_t cell, uint32_t count
                                    (uint64_t)store->cells[cell].count + count);
 }
 
+bool cdr_shadow_reserve_removed(cdr_store *store, const cdr_tracker_model *tracker, uint32_t count)
+{
+    return free_reserve_removed(store, tracker->removed_weak, count) &&
+           free_reserve_removed(store, tracker->removed_values, count);
+}
+
+/* Makes sure that the generation of each slot can move on once. */
+static cadre_status free_prepare_generations(cdr_table *table, cadre_error *error)
+{
+    cdr_identities *const identities = &table->identities;
+    if (identities->floor + identities->top == UINT32_MAX)
+        CDR_TRY(free_renew_identities(table, error));
+    /* Some slack, so that a table that keeps growing is not resized at every tick. */
+    const uint32_t slack = identities->generation_count / 8;
+    if (identities->generation_count < table->end &&
+        !cdr_identities_cover(identities, &table->store->allocator,
+            CDR_MIN(table->end + slack, table->capacity)))
+        return CDR_FAIL(error, CADRE_ERROR_MEMORY, "out of memory while freeing entities of %s",
+            table->model->name);
+    return CADRE_OK;
+}
+
+cadre_status cdr_table_prepare_moves(cdr_table *table, cadre_error *error)
+{
+    CDR_TRY(free_prepare_generations(table, error));
+    if (table->identities.kept_count > table->live_count)
+        return CADRE_OK;
+    const uint32_t wanted = table->live_count + 1;
+    if (!cdr_identities_cover_kept(&table->identities, &table->store->allocator,
+            wanted +
+                CDR_MIN(table->identities.kept_count / 2 + wanted / 16, table->capacity - wanted)))
+        return CDR_NO_MEMORY(error, "keeping weak references");
+    table->epochs++; /* a snapshot's array now has another length */
+    return CADRE_OK;
+}
+
 cadre_status cdr_table_prepare_free(cdr_table *table, uint32_t count, cadre_error *error)
 {
     if (count == 0)
         return CADRE_OK;
     cdr_store *const store = table->store;
-    cdr_identities *const identities = &table->identities;
-    /* A round frees each slot at most once, so `top` rises by at most one. */
-    if (identities->floor + identities->top == UINT32_MAX)
-        CDR_TRY(free_renew_identities(table, error));
-    /* Some slack, so that a table that keeps growing is not resized at every tick. */
-    const uint32_t slack = identities->generation_count / 8;
-    bool ready = identities->generation_count >= table->end ||
-                 cdr_identities_cover(identities, &store->allocator,
-                     CDR_MIN(table->end + slack, table->capacity));
+    CDR_TRY(free_prepare_generations(table, error));
+    if (table->quarantine.generation == 0)
+        table->quarantine.generation = table->identities.top + 1;
+    bool ready = true;
     for (uint32_t i = table->model->user_count + 1; i < table->model->component_count; i++) {
         const cdr_component_model *const hidden = table->components[i].model;
-        const cdr_tracker_model *const tracker = &store->model->trackers[hidden->tracker];
-        ready = ready && free_reserve_removed(store, tracker->removed_weak, count) &&
-                free_reserve_removed(store, tracker->removed_values, count);
+        ready = ready &&
+                cdr_shadow_reserve_removed(store, &store->model->trackers[hidden->tracker], count);
     }
     if (!ready)
         return CDR_FAIL(error, CADRE_ERROR_MEMORY, "out of memory while freeing entities of %s",
@@ -166,8 +240,7 @@ cadre_status cdr_table_prepare_free(cdr_table *table, uint32_t count, cadre_erro
     return CADRE_OK;
 }
 
-/* Moves what a tracker last saw of an entity to the tracker's queues. */
-static void free_hand_over(const cdr_component *shadow, uint32_t slot, const void *value)
+void cdr_shadow_hand_over(const cdr_component *shadow, uint32_t slot)
 {
     cdr_store *const store = shadow->table->store;
     const cdr_tracker_model *const tracker = &store->model->trackers[shadow->model->tracker];
@@ -177,7 +250,8 @@ static void free_hand_over(const cdr_component *shadow, uint32_t slot, const voi
     if (tracker->removed_values == CDR_NONE)
         return;
     cell = &store->cells[tracker->removed_values];
-    memcpy(cdr_cell_at(cell, cell->count++), value, cell->model->type->desc.size);
+    memcpy(cdr_cell_at(cell, cell->count++), cdr_column_at(shadow->column, slot),
+        cell->model->type->desc.size);
 }
 
 static void free_rows(const cdr_component *component, cdr_column *column, uint32_t first,
@@ -186,11 +260,13 @@ static void free_rows(const cdr_component *component, cdr_column *column, uint32
     for (; rows != 0; rows &= rows - 1) {
         const uint32_t slot = first + cdr_lowest_bit(rows);
         if (component->model->role == CDR_ROLE_SHADOW)
-            free_hand_over(component, slot, cdr_column_at(column, slot));
+            cdr_shadow_hand_over(component, slot);
         else
             cdr_value_drop(component->model->type, cdr_column_at(column, slot), 1);
         if (column->sparse)
             cdr_sparse_erase(column->sparse, slot);
+        else if (!column->shape.required && cdr_column_notes_all(column))
+            cdr_column_note_rows(column, slot, slot + 1);
     }
 }
 
@@ -199,8 +275,8 @@ static void free_column(const cdr_component *component, cdr_column *column, uint
     const uint64_t *words)
 {
     const cdr_component_model *const model = component->model;
-    const bool visit =
-        column->sparse || model->role == CDR_ROLE_SHADOW || (model->type && model->type->owned);
+    const bool visit = column->sparse || column->shape.deep || model->role == CDR_ROLE_SHADOW ||
+                       (model->type && model->type->owned);
     const uint32_t first = block << CDR_BLOCK_SHIFT;
     if (column->shape.required) {
         for (uint32_t i = 0; visit && i < CDR_BLOCK_WORDS; i++)
@@ -220,26 +296,48 @@ static void free_column(const cdr_component *component, cdr_column *column, uint
         if (visit)
             free_rows(component, column, first + i * 64, rows);
     }
-    if (any != 0)
+    if (any != 0 && !cdr_column_notes_all(column))
         cdr_column_stamp_presence(column, first);
 }
 
 /* A slot's generation moves on, whichever epoch its entity came from. */
-static void free_retire(cdr_table *table, uint32_t first, uint64_t rows)
+static void free_retire(cdr_table *table, const uint32_t *slots, uint32_t count)
 {
     cdr_identities *const identities = &table->identities;
     uint32_t *const generations = identities->generations;
     uint32_t top = identities->top;
-    for (uint64_t rest = rows; rest != 0; rest &= rest - 1) {
-        const uint32_t generation = ++generations[first + cdr_lowest_bit(rest)];
+    for (uint32_t i = 0; CDR_UNLIKELY(table->quarantine.rounds != 0) && i < count; i++)
+        generations[slots[i]] = table->quarantine.generation - 1;
+    for (uint32_t i = 0; i < count; i++) {
+        const uint32_t generation = ++generations[slots[i]];
         top = CDR_MAX(top, generation);
     }
     identities->top = top;
-    for (; first < identities->kept_count && rows != 0; rows &= rows - 1) {
-        const uint32_t slot = first + cdr_lowest_bit(rows);
-        if (slot < identities->kept_count)
-            identities->kept[slot] = (cadre_weak){0, 0};
+    for (uint32_t i = 0; i < count && slots[i] < identities->kept_count; i++) {
+        if (cdr_identity_is_kept(identities, slots[i]))
+            cdr_identity_drop(identities, slots[i]);
     }
+}
+
+/* The same for most of a block, without listing its slots. False if that is not all there is to do.
+ */
+static bool free_retire_many(cdr_table *table, uint32_t first, const uint64_t *words)
+{
+    cdr_identities *const identities = &table->identities;
+    if (table->quarantine.rounds != 0 || first < identities->kept_count ||
+        first + CDR_BLOCK_SLOTS > identities->generation_count)
+        return false;
+    uint32_t *generations = identities->generations + first;
+    uint32_t top = identities->top;
+    for (uint32_t half = 0; half < 2 * CDR_BLOCK_WORDS; half++, generations += 32) {
+        const uint32_t bits = (uint32_t)(words[half / 2] >> half % 2 * 32);
+        for (uint32_t i = 0; i < 32; i++) {
+            generations[i] += bits >> i & 1;
+            top = CDR_MAX(top, generations[i]);
+        }
+    }
+    identities->top = top;
+    return true;
 }
 
 void cdr_table_free_block(cdr_table *table, uint32_t block, const uint64_t words[CDR_BLOCK_WORDS])
@@ -259,6 +357,7 @@ void cdr_table_free_block(cdr_table *table, uint32_t block, const uint64_t words
         return;
     table->holes[first_word / 64] |= holes << first_word % 64;
     table->first_hole = CDR_MIN(table->first_hole, first_word / 64);
+    table->quarantine.first_ripe = table->tail.highest = 0;
     table->live_count -= count;
     table->deleting_count -= count;
     cdr_column_stamp_presence(table->live, block << CDR_BLOCK_SHIFT);
@@ -267,8 +366,8 @@ void cdr_table_free_block(cdr_table *table, uint32_t block, const uint64_t words
         for (uint32_t j = 0; j < component->columns.count; j++)
             free_column(component, component->columns.items[j], block, chosen);
     }
-    for (; holes != 0; holes &= holes - 1) {
-        const uint32_t i = cdr_lowest_bit(holes);
-        free_retire(table, (first_word + i) * 64, chosen[i]);
-    }
+    if (count > CDR_BLOCK_SLOTS / 4 * 3 && free_retire_many(table, first_word * 64, chosen))
+        return;
+    uint32_t slots[CDR_BLOCK_SLOTS + 1];
+    free_retire(table, slots, cdr_block_list(chosen, block, slots));
 }

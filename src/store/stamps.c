@@ -58,7 +58,7 @@ void cdr_stamps_reset(cdr_stamps *stamps, uint64_t now)
 {
     if (stamps->leaves)
         memset(stamps->leaves, 0, cdr_stamps_bytes(stamps));
-    stamps->latest = now;
+    stamps->latest = stamps->coarse = now;
 }
 
 void cdr_stamps_mark_range(cdr_stamps *stamps, uint32_t first, uint32_t end, uint64_t now)
@@ -72,7 +72,7 @@ void cdr_stamps_mark_range(cdr_stamps *stamps, uint32_t first, uint32_t end, uin
         for (size_t i = first >> shift; i < stop; i++)
             levels[level][i] = now;
     }
-    stamps->latest = now;
+    stamps->latest = stamps->coarse = now;
 }
 
 uint32_t cdr_stamps_next(const cdr_stamps *stamps, uint64_t since, uint32_t block)

@@ -9,6 +9,10 @@
  * is stamped once, and each further write only compares. Inlined code makes that comparison itself,
  * at a column's `gate`, and goes to the library if it fails.
  *
+ * The clock moves in steps of two and is always odd. The even number below it is a *fine* stamp:
+ * just as new to every observer, but it opens no gate, and it says that the rows which were written
+ * are known (store/notes.h). Only a leaf of a column's `writes` is ever fine.
+ *
  * Stamps form a tree of maxima, so that a visit costs what changed. They say where rows changed,
  * but not that a slot now means another entity, or that a column is gone. For that a table counts
  * its `replacements`, which an observer compares first. */
@@ -36,12 +40,13 @@ static inline uint64_t cdr_clock_now(const uint64_t *clock)
 static inline uint64_t cdr_clock_observe(uint64_t *clock)
 {
     const uint64_t now = cdr_atomic_load64(clock);
-    cdr_atomic_store64(clock, now + 1);
+    cdr_atomic_store64(clock, now + 2);
     return now;
 }
 
 typedef struct cdr_stamps {
     uint64_t latest;   /* the greatest stamp */
+    uint64_t coarse;   /* the greatest that is not fine */
     uint64_t *leaves;  /* each level is padded with zeroes to a multiple of CDR_FAN */
     uint64_t *groups;  /* the maximum of CDR_FAN leaves */
     uint64_t *regions; /* the maximum of CDR_FAN groups */
@@ -58,8 +63,23 @@ static inline void cdr_stamps_mark(cdr_stamps *stamps, uint32_t block, uint64_t 
         stamps->leaves[leaf] = now;
         stamps->groups[leaf >> CDR_FAN_SHIFT] = now;
         stamps->regions[leaf >> (2 * CDR_FAN_SHIFT)] = now;
-        stamps->latest = now;
+        stamps->latest = stamps->coarse = now;
     }
+}
+
+/* Whether a leaf says that any row of its block may have been written after `since`. */
+static inline bool cdr_stamp_is_coarse(uint64_t stamp, uint64_t since)
+{
+    return (stamp & 1) && stamp > since;
+}
+
+/* Gives the fine stamp to a block of a dense column that does not bear `now`. */
+static inline void cdr_stamps_mark_fine(cdr_stamps *stamps, uint32_t block, uint64_t now)
+{
+    stamps->leaves[block] = now - 1;
+    stamps->groups[block >> CDR_FAN_SHIFT] = now;
+    stamps->regions[block >> (2 * CDR_FAN_SHIFT)] = now;
+    stamps->latest = now;
 }
 
 static inline uint64_t cdr_stamps_at(const cdr_stamps *stamps, uint32_t block)

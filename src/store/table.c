@@ -26,6 +26,9 @@ cdr_column_shape cdr_component_shape(const cdr_component *component)
     const cdr_component_model *const model = component->model;
     const cdr_type *const type = model->type;
     cdr_store *const store = component->table->store;
+    bool deep = false;
+    for (uint32_t i = 0; i < model->links.count; i++)
+        deep |= model->links.items[i].fixed == 0;
     return (cdr_column_shape){.allocator = &store->allocator,
         .clock = &store->clock,
         .size = type ? type->desc.size : 0,
@@ -34,7 +37,8 @@ cdr_column_shape cdr_component_shape(const cdr_component *component)
         .required = model->required && !model->desc.sparse,
         .sparse = model->desc.sparse,
         .plain = model->role == CDR_ROLE_USER && !(type && (type->owned || type->references)) &&
-                 (model->required || !model->initializer)};
+                 (model->required || !model->initializer),
+        .deep = deep};
 }
 
 static bool table_init_component(cdr_table *table, cdr_component *component)
@@ -46,17 +50,11 @@ static bool table_init_component(cdr_table *table, cdr_component *component)
             !model->isotope && !model->desc.sparse && model->desc.kind != CADRE_COMPONENT_COMPUTED;
         table->referring |= model->links.count > 0;
     }
-    if (model->isotope && model->required) {
-        component->fallback = cdr_allocate_zeroed(shape.allocator, shape.size, shape.alignment);
-        if (component->fallback && model->initializer)
-            cdr_component_initialize(component, 0, component->fallback);
-        return component->fallback != NULL;
-    }
     if (model->isotope)
         return true;
     if (!CDR_RESERVE(shape.allocator, &component->columns, 1))
         return false;
-    component->column = cdr_column_create(&shape, table->capacity);
+    component->column = cdr_column_create(&shape, table->rows);
     if (component->column)
         component->columns.items[component->columns.count++] = component->column;
     return component->column != NULL;
@@ -82,7 +80,6 @@ static bool table_init_tail(cdr_table *table)
         return false;
     for (uint32_t i = 0; i < model->declared_count; i++)
         tail->columns[i] = cdr_component_head(&table->components[i]);
-    tail->highest = model->options.max_slots;
     return true;
 }
 
@@ -94,19 +91,25 @@ cadre_status cdr_table_init(cdr_table *table, cdr_store *store, uint32_t index, 
     *table = (cdr_table){.model = model,
         .store = store,
         .components = &store->components[model->first_component],
-        .live = cdr_column_create(&presence, CDR_BLOCK_SLOTS),
+        .step = CDR_BLOCK_SLOTS,
         .capacity = CDR_BLOCK_SLOTS,
         .end = 1,
         .holes = cdr_table_new_holes(&store->allocator, CDR_BLOCK_SLOTS),
         .simple = true,
         .blank = {.values = table, .gate = &store->clock, .clock = &store->clock}};
-    bool made = table->live && table->holes;
     for (uint32_t i = 0; i < model->component_count; i++) {
         cdr_component *const component = &table->components[i];
         component->model = &store->model->components[model->first_component + i];
         component->table = table;
-        made = made && table_init_component(table, component);
+        component->key_limit = CADRE_MAX_KEYS;
+        const cdr_column_shape shape = cdr_component_shape(component);
+        table->step = CDR_MIN(table->step, cdr_column_step(&shape));
     }
+    table->rows = table->step;
+    table->live = cdr_column_create(&presence, table->rows);
+    bool made = table->live && table->holes;
+    for (uint32_t i = 0; made && i < model->component_count; i++)
+        made = table_init_component(table, &table->components[i]);
     if (!made || !table_init_tail(table))
         return CDR_FAIL(error, CADRE_ERROR_MEMORY, "out of memory while making archetype %s",
             model->name);
@@ -122,11 +125,9 @@ void cdr_table_destroy(cdr_table *table)
     const cadre_allocator *const allocator = &table->store->allocator;
     for (uint32_t i = 0; i < table->model->component_count; i++) {
         cdr_component *const component = &table->components[i];
-        const cdr_column_shape shape = cdr_component_shape(component);
         for (uint32_t j = 0; j < component->columns.count; j++)
             cdr_column_destroy(component->columns.items[j]);
         CDR_ARRAY_FREE(allocator, &component->columns);
-        cdr_release(allocator, component->fallback, shape.size, shape.alignment);
         cdr_key_names_free(component);
     }
     CDR_DELETE(allocator, table->tail.columns, table->model->declared_count + 1);
@@ -141,9 +142,9 @@ void cdr_table_adopt(const cdr_table *table, cdr_column *column)
     head->live = table->live->head.present;
     if (column->shape.required)
         head->present = table->live->head.present;
-    /* The table's capacity and not the column's, which a failed growth may have left greater than
-     * that of the live set. */
-    head->readable = column->sparse ? 0 : table->capacity;
+    /* The table's rows and not the column's, which a failed growth may have left more than those
+     * of the live set. */
+    head->readable = column->sparse ? 0 : table->rows;
     head->writable = column->shape.plain ? head->readable : 0;
 }
 
@@ -159,38 +160,40 @@ void cdr_table_refresh(cdr_table *table)
     table->moves++;
 }
 
-static bool table_grow_columns(cdr_table *table, uint32_t capacity)
+static bool table_grow_columns(cdr_table *table, uint32_t rows)
 {
+    const uint32_t capacity = (uint32_t)cdr_round_up(rows, CDR_BLOCK_SLOTS);
     for (uint32_t i = 0; i < table->model->component_count; i++) {
         const cdr_component *const component = &table->components[i];
         for (uint32_t j = 0; j < component->columns.count; j++) {
-            if (!cdr_column_grow(component->columns.items[j], capacity))
+            if (!cdr_column_grow(component->columns.items[j], rows))
                 return false;
         }
     }
     const cadre_allocator *const allocator = &table->store->allocator;
     uint64_t *const holes =
-        cdr_column_grow(table->live, capacity) ? cdr_table_new_holes(allocator, capacity) : NULL;
+        cdr_column_grow(table->live, rows) ? cdr_table_new_holes(allocator, capacity) : NULL;
     if (!holes)
         return false;
     memcpy(holes, table->holes, table_hole_words(table->capacity) * sizeof *holes);
     cdr_table_free_holes(allocator, table->holes, table->capacity);
     table->holes = holes;
+    table->rows = rows;
     table->capacity = capacity;
     return true;
 }
 
 cadre_status cdr_table_grow(cdr_table *table, uint64_t slots, cadre_error *error)
 {
-    if (slots <= table->capacity)
+    if (slots <= table->rows)
         return CADRE_OK;
     const uint64_t most = (uint64_t)table->model->options.max_slots + 1;
     if (slots > most)
         return CDR_FAIL(error, CADRE_ERROR_LIMIT, "archetype %s is limited to %u slots",
             table->model->name, table->model->options.max_slots);
-    const uint64_t doubled = CDR_MIN((uint64_t)table->capacity * 2, most);
-    const uint64_t blocks = (CDR_MAX(slots, doubled) + CDR_BLOCK_SLOTS - 1) >> CDR_BLOCK_SHIFT;
-    const bool grown = table_grow_columns(table, (uint32_t)(blocks << CDR_BLOCK_SHIFT));
+    const uint64_t doubled = CDR_MIN((uint64_t)table->rows * 2, most);
+    const bool grown = table_grow_columns(table,
+        (uint32_t)cdr_round_up((size_t)CDR_MAX(slots, doubled), table->step));
     /* Even a failure may have moved some arrays. */
     cdr_table_refresh(table);
     if (!grown)
@@ -207,6 +210,7 @@ void cdr_table_recount(cdr_table *table)
     const uint32_t words = (uint32_t)cdr_word_count(table->end);
     memset(table->holes, 0, table_hole_words(table->capacity) * sizeof *table->holes);
     table->live_count = table->deleting_count = table->first_hole = 0;
+    table->quarantine.first_ripe = table->tail.highest = 0;
     for (uint32_t word = 0; word < words; word++) {
         table->live_count += cdr_count_bits(live[word]);
         table->deleting_count += cdr_count_bits(deleting[word]);
@@ -238,6 +242,7 @@ void cdr_table_replaced(cdr_table *table, uint64_t *holes)
     const uint64_t now = cdr_clock_now(&table->store->clock);
     cdr_table_free_holes(&table->store->allocator, table->holes, table->capacity);
     table->holes = holes;
+    table->rows = table->live->rows;
     table->capacity = table->live->capacity;
     cdr_table_refresh(table);
     table_restamp(table, table->live, now);

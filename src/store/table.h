@@ -67,10 +67,34 @@ void cdr_table_destroy(cdr_table *table);
 /* Points one column's head at the table's present arrays. */
 void cdr_table_adopt(const cdr_table *table, cdr_column *column);
 
-/* The first slot at or after `from` that creation would take. It may lie past the capacity. */
+/* The first slot at or after `from` that creation would take. It may lie past `rows`.
+ * Call cdr_table_make_room first. */
 uint32_t cdr_table_next_free(cdr_table *table, uint32_t from);
 
-/* Makes the capacity at least `slots`, slot 0 included. On failure the contents stand. */
+/* The slot that one new entity would take. It may lie past `rows`, or past the limit. */
+static inline uint32_t cdr_table_first_free(cdr_table *table)
+{
+    if (table->live_count + 1 == table->end)
+        return table->end;
+    if (CDR_UNLIKELY(table->quarantine.rounds != 0))
+        return (uint32_t)cdr_quarantine_plan(table, 1);
+    if (CDR_UNLIKELY(table->model->options.append_only))
+        return table->end;
+    for (;;) { /* there is a hole, so this ends */
+        uint64_t *const holes = &table->holes[table->first_hole];
+        if (CDR_UNLIKELY(*holes == 0)) {
+            table->first_hole++;
+            continue;
+        }
+        const uint32_t word = table->first_hole * 64 + cdr_lowest_bit(*holes);
+        const uint64_t vacant = ~(table->live->head.present[word] | (word == 0));
+        if (CDR_LIKELY(vacant != 0))
+            return word * 64 + cdr_lowest_bit(vacant);
+        *holes &= *holes - 1;
+    }
+}
+
+/* Makes `rows` at least `slots`, slot 0 included. On failure the contents stand. */
 cadre_status cdr_table_grow(cdr_table *table, uint64_t slots, cadre_error *error);
 
 /* Makes sure that `count` more entities fit. */
@@ -79,12 +103,23 @@ cadre_status cdr_table_make_room(cdr_table *table, uint32_t count, cadre_error *
 /* Stamps the blocks of new entities, in the live set and in each required column. */
 void cdr_table_stamp_births(cdr_table *table, uint32_t first, uint32_t end);
 
+/* For entities that took the next `count` free slots, up to `last`. Those are the lowest, so if the
+ * last is as high as there are entities, no gap is left and inlined code may go on from there. A
+ * quarantine passes slots over, and so allows that only at the end. */
+static inline void cdr_table_count_births(cdr_table *table, uint32_t count, uint32_t last)
+{
+    table->live_count += count;
+    table->end = CDR_MAX(table->end, last + 1);
+    const bool solid =
+        last == table->live_count && (table->quarantine.rounds == 0 || table->end == last + 1);
+    table->tail.highest = solid ? table->model->options.max_slots : 0;
+}
+
 /* Makes the next free slot live. Its required values must have been written. */
 static inline void cdr_table_occupy(cdr_table *table, uint32_t slot)
 {
     cdr_bits_set(table->live->head.present, slot);
-    table->live_count++;
-    table->end = CDR_MAX(table->end, slot + 1);
+    cdr_table_count_births(table, 1, slot);
     if (table->tail.born_block != slot >> CDR_BLOCK_SHIFT ||
         table->tail.born_at != cdr_clock_now(&table->store->clock))
         cdr_table_stamp_births(table, slot, slot + 1);
@@ -93,13 +128,27 @@ static inline void cdr_table_occupy(cdr_table *table, uint32_t slot)
 /* Makes the free slots from `first` up to `end` live, like cdr_table_occupy. */
 void cdr_table_occupy_run(cdr_table *table, uint32_t first, uint32_t end);
 
+/* Makes the next `count` free slots live, and lists them in `slots`, which has room for 64 more.
+ * The table has room, and no quarantine. Their required values must be written before anything
+ * reads them. */
+void cdr_table_occupy_many(cdr_table *table, uint32_t count, uint32_t *slots);
+
 /* Makes the allocations that freeing up to `count` entities needs. Call it once for each round of
  * frees, with no creation until the round ends. It changes nothing that can be observed. */
 cadre_status cdr_table_prepare_free(cdr_table *table, uint32_t count, cadre_error *error);
 
+/* The same for moving entities once, to slots up to the count of live ones. */
+cadre_status cdr_table_prepare_moves(cdr_table *table, cadre_error *error);
+
 /* Frees the deleting slots that `words` selects in a block: drops their values, hands trackers
  * what they last saw, and retires their identities. It knows nothing of references. */
 void cdr_table_free_block(cdr_table *table, uint32_t block, const uint64_t words[CDR_BLOCK_WORDS]);
+
+/* Makes room for `count` more entities in a tracker's queues of removed ones. */
+bool cdr_shadow_reserve_removed(cdr_store *store, const cdr_tracker_model *tracker, uint32_t count);
+
+/* Moves what a tracker last saw of an entity to those queues. The caller erases the row. */
+void cdr_shadow_hand_over(const cdr_component *shadow, uint32_t slot);
 
 /* Points each column's head at the table's present arrays, and counts a move. */
 void cdr_table_refresh(cdr_table *table);

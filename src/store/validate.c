@@ -34,8 +34,9 @@ static const char *validate_block(const cdr_table *table, const cdr_column *colu
 static const char *validate_column(const cdr_table *table, const cdr_column *column)
 {
     const cadre_impl_column *const head = &column->head;
-    if (column->capacity < table->capacity || head->live != table->live->head.present ||
-        head->readable != (column->sparse ? 0 : table->capacity))
+    if (column->rows < table->rows || column->capacity < table->capacity ||
+        head->live != table->live->head.present ||
+        head->readable != (column->sparse ? 0 : table->rows))
         return "its column does not follow the table";
     if (column->value_bytes > 0 && ((uintptr_t)head->values % CDR_CACHE_LINE != 0 ||
                                        (uintptr_t)head->values % column->shape.alignment != 0))
@@ -51,7 +52,7 @@ static const char *validate_column(const cdr_table *table, const cdr_column *col
 static const char *validate_slots(const cdr_table *table)
 {
     const uint64_t *const live = table->live->head.present;
-    if (table->end == 0 || table->end > table->capacity ||
+    if (table->end == 0 || table->end > table->rows ||
         table->end - 1 > table->model->options.max_slots || cdr_bits_test(live, 0) ||
         cdr_bits_find(live, table->end, table->capacity, true) != table->capacity)
         return "a slot in use is out of range";

@@ -4,16 +4,33 @@
  * as it leaves the log. Every value is moved into the world or dropped, whatever fails.
  *
  * A row written in place may hold the reference of any creation in the log, though. Before an
- * initializer reads such a row, the remaining creations are made and the rows are rewritten. */
+ * initializer reads such a row, the remaining creations are made and the rows are rewritten.
+ *
+ * The usual creations wait in a brood. Plain commands about older entities may pass them, since
+ * those cannot fail and neither sees the other; before any other command the brood is created. */
 #include "system/commands.h"
 
 #include "store/component.h"
 #include "store/create.h"
-#include "system/log.h"
+#include "system/brood.h"
 #include "types/value.h"
 
 /* In place of the number, which no message may show. */
 #define APPLY_NOT_CREATED "an entity that was not created"
+
+/* What the latest plain command of one kind was about, for the next to find at once. */
+typedef struct apply_aim {
+    uint32_t what;  /* CDR_NONE if it is not to be trusted */
+    uint32_t limit; /* no plain command is about a slot from here on */
+    cdr_column *column;
+    uint64_t *present;
+    const uint64_t *gate;
+    union {
+        unsigned char *values;
+        cdr_table *table; /* for deletions */
+    } to;
+    size_t size;
+} apply_aim;
 
 typedef struct apply_pass {
     cdr_store *store;
@@ -22,7 +39,16 @@ typedef struct apply_pass {
     const cdr_log_span *span, *end; /* the one being applied, and past the last */
     cdr_failure *failure, *checked;
     bool created; /* every creation has been made */
+    const uint64_t *clock;
+    apply_aim *aims; /* by kind, up to CDR_COMMAND_PUT */
+    cdr_brood *brood;
 } apply_pass;
+
+static void apply_forget_aims(const apply_pass *pass)
+{
+    for (int kind = 0; kind <= CDR_COMMAND_PUT; kind++)
+        pass->aims[kind].what = CDR_NONE;
+}
 
 /* The slot that a command is about, or 0 with a failure. */
 CDR_INLINE uint32_t apply_slot(const apply_pass *pass, const cdr_table *table,
@@ -75,34 +101,42 @@ static size_t apply_row_value(const apply_pass *pass, const cdr_component *compo
     return sizeof *logged;
 }
 
-/* Gives a creation's row its count and components. Returns the offset after them. */
-CDR_INLINE size_t apply_row_head(cadre_row *row, const cdr_command *command,
-    const unsigned char *log, size_t at)
+/* Gives a creation's row its count and components, and `*offsets`. Returns the offset after them.
+ */
+CDR_INLINE size_t apply_row_head(cadre_row *row, const size_t **offsets, const unsigned char *log,
+    size_t at)
 {
-    row->count = command->count;
+    const cdr_logged_row *const logged = (const cdr_logged_row *)(const void *)(log + at);
+    at += sizeof *logged;
+    *offsets = (const size_t *)(const void *)(log + at);
+    row->count = logged->count;
     at += row->count * sizeof(size_t);
-    if (command->key == 0)
+    if (!logged->named)
         return at;
     row->components = (const cadre_component *)(const void *)(log + at);
     return at + row->count * sizeof *row->components;
 }
 
-/* This and the three below take the offset after the command, and return that after its values. */
-static size_t apply_skip(const cdr_store *store, const cdr_command *command,
-    const unsigned char *log, size_t at)
+/* Which components a CDR_COMMAND_ROW gives. `*at` is moved to their values. */
+CDR_INLINE uint64_t apply_read_given(const unsigned char *log, size_t *at)
 {
-    if (command->kind == CDR_COMMAND_SET || command->kind == CDR_COMMAND_EMIT) {
-        const cdr_type *const type = command->kind == CDR_COMMAND_SET
-                                         ? store->components[command->target].model->type
-                                         : store->cells[command->target].model->type;
-        return cdr_round_up(at, type->desc.alignment) + (size_t)command->count * type->desc.size;
-    }
-    if (command->kind != CDR_COMMAND_CREATE)
-        return at;
-    const cdr_table *const table = &store->tables[command->target];
-    const size_t *const offsets = (const size_t *)(const void *)(log + at);
+    const uint64_t given = *(const uint64_t *)(const void *)(log + *at);
+    *at += sizeof given;
+    return given;
+}
+
+CDR_INLINE uint32_t apply_read_key(const unsigned char *log, size_t *at)
+{
+    const uint32_t key = *(const uint32_t *)(const void *)(log + *at);
+    *at += CDR_LOGGED_KEY_BYTES;
+    return key;
+}
+
+static size_t apply_skip_create(const cdr_table *table, const unsigned char *log, size_t at)
+{
+    const size_t *offsets;
     cadre_row row = {0};
-    at = apply_row_head(&row, command, log, at);
+    at = apply_row_head(&row, &offsets, log, at);
     for (uint32_t i = 0; i < row.count; i++) {
         if (offsets[i] != 0)
             at = offsets[i] + apply_entry_size(cdr_row_component(table, &row, i)->model);
@@ -110,84 +144,206 @@ static size_t apply_skip(const cdr_store *store, const cdr_command *command,
     return at;
 }
 
-static size_t apply_create(const apply_pass *pass, const cdr_command *command, unsigned char *log,
+/* This, and each function below that gives a size_t, takes the offset after the command's head and
+ * returns that after its values. */
+static size_t apply_skip(const cdr_store *store, const cdr_command *command, unsigned char *log,
     size_t at)
 {
-    cdr_table *const table = &pass->store->tables[command->target];
-    const size_t *const offsets = (const size_t *)(void *)(log + at);
+    const uint32_t target = cdr_command_target(command);
+    const cadre_type *type;
+    switch (cdr_command_kind_of(command)) {
+    case CDR_COMMAND_DELETE:
+    case CDR_COMMAND_ADD:
+    case CDR_COMMAND_REMOVE:
+        break;
+    case CDR_COMMAND_PUT:
+        return at + store->components[target].column->shape.size;
+    case CDR_COMMAND_ROW:
+        for (uint64_t given = apply_read_given(log, &at); given != 0; given &= given - 1)
+            at += CADRE_IMPL_LOG_ROUND(store->tables[target]
+                                           .components[cdr_lowest_bit(given)]
+                                           .column->shape.size);
+        break;
+    case CDR_COMMAND_CREATE:
+        return apply_skip_create(&store->tables[target], log, at);
+    case CDR_COMMAND_ADD_KEY:
+    case CDR_COMMAND_REMOVE_KEY:
+        return at + CDR_LOGGED_KEY_BYTES;
+    case CDR_COMMAND_SET:
+        type = &store->components[target].model->type->desc;
+        return cdr_round_up(at + CDR_LOGGED_KEY_BYTES, type->alignment) + type->size;
+    case CDR_COMMAND_EMIT:
+        return *cdr_log_size_at(log, at);
+    }
+    return at;
+}
+
+/* Creates the entity of a row whose values have been settled. */
+static void apply_birth(const apply_pass *pass, const cdr_command *command, cdr_table *table,
+    const cadre_row *row)
+{
+    cdr_provisional *const provisional = &pass->commands->provisional;
+    if (CDR_UNLIKELY(command->slot >= provisional->births.count)) { /* there was no memory */
+        cdr_row_discard(table, row, 1);
+        return;
+    }
+    apply_forget_aims(pass); /* the table may grow */
+    const uint32_t slot = cdr_table_create(table, row, cdr_failure_sink(pass->failure));
+    provisional->births.items[command->slot] = (struct cdr_birth){table->model->index, slot};
+    if (slot == 0)
+        cdr_failure_note(pass->failure, pass->failure->error.status, command->site);
+}
+
+CDR_NOINLINE static size_t apply_create(const apply_pass *pass, const cdr_command *command,
+    unsigned char *log, size_t at)
+{
+    cdr_table *const table = &pass->store->tables[cdr_command_target(command)];
+    const size_t *offsets;
     cadre_row row = {.values = pass->commands->row_values};
-    at = apply_row_head(&row, command, log, at);
+    at = apply_row_head(&row, &offsets, log, at);
     for (uint32_t i = 0; i < row.count; i++) {
         pass->commands->row_values[i] = offsets[i] != 0 ? log + offsets[i] : NULL;
         if (offsets[i] != 0)
             at = offsets[i] + apply_row_value(pass, cdr_row_component(table, &row, i), log,
                                   offsets[i], command->site);
     }
-
-    const uint32_t number = command->slot - CADRE_MAX_SLOTS - 1;
-    cdr_provisional *const provisional = &pass->commands->provisional;
-    if (CDR_UNLIKELY(number >= provisional->births.count)) { /* there was no memory for them */
-        cdr_row_discard(table, &row, 1);
-        return at;
-    }
-    const uint32_t slot = cdr_table_create(table, &row, cdr_failure_sink(pass->failure));
-    provisional->births.items[number] = (struct cdr_birth){command->target, slot};
-    if (slot == 0)
-        cdr_failure_note(pass->failure, pass->failure->error.status, command->site);
+    apply_birth(pass, command, table, &row);
     return at;
 }
 
-static size_t apply_set(const apply_pass *pass, const cdr_command *command, unsigned char *log,
-    size_t at)
+static size_t apply_row_alone(const apply_pass *pass, const cdr_command *command,
+    unsigned char *log, size_t at)
 {
-    cdr_component *const component = &pass->store->components[command->target];
-    const cdr_type *const type = component->model->type;
-    at = cdr_round_up(at, type->desc.alignment);
-    void *const value = log + at;
+    static const bool present = true;
+    cdr_table *const table = &pass->store->tables[cdr_command_target(command)];
+    const void **const values = pass->commands->row_values;
+    const cadre_row row = {values, table->model->declared_count, NULL};
+    uint64_t given = apply_read_given(log, &at);
+    for (uint32_t i = 0; i < row.count; i++, given >>= 1) {
+        const cdr_component *const component = &table->components[i];
+        values[i] = given & 1 ? &present : NULL;
+        if (!values[i] || !component->model->type)
+            continue;
+        values[i] = log + at;
+        at += CADRE_IMPL_LOG_ROUND(apply_row_value(pass, component, log, at, command->site));
+    }
+    apply_birth(pass, command, table, &row);
+    return at;
+}
+
+/* Creates the rows that wait. They all lie in the present span. */
+CDR_NOINLINE static void apply_brood(const apply_pass *pass)
+{
+    cdr_brood *const brood = pass->brood;
+    cdr_table *const table = &pass->store->tables[cdr_command_target(brood->records[0])];
+    if (!cdr_brood_create(brood, table, &pass->commands->provisional)) {
+        unsigned char *const log = pass->span->lane->log.bytes;
+        for (uint32_t i = 0; i < brood->count; i++) {
+            const size_t head = (size_t)((const unsigned char *)brood->records[i] - log);
+            apply_row_alone(pass, brood->records[i], log, head + CADRE_IMPL_LOG_HEAD);
+        }
+    }
+    brood->count = 0;
+}
+
+CDR_INLINE void apply_catch_up(const apply_pass *pass)
+{
+    if (pass->brood->count != 0)
+        apply_brood(pass);
+}
+
+/* Starts a brood of rows like this one. */
+CDR_NOINLINE static void apply_begin_brood(const apply_pass *pass, const cdr_command *command,
+    unsigned char *log, size_t at)
+{
+    apply_catch_up(pass);
+    pass->brood->what = command->what;
+    pass->brood->size = apply_skip(pass->store, command, log, at) - at;
+    pass->brood->given = apply_read_given(log, &at);
+}
+
+CDR_INLINE void apply_set_value(const apply_pass *pass, const cdr_command *command, uint32_t key,
+    void *value)
+{
+    cdr_component *const component = &pass->store->components[cdr_command_target(command)];
     const uint32_t slot = apply_slot(pass, component->table, command);
     if (slot == 0 || (component->model->links.count != 0 &&
                          !apply_settle(pass, component, value, command->site))) {
-        cdr_value_drop(type, value, 1);
+        cdr_value_drop(component->model->type, value, 1);
     } else {
         cdr_failure_note(pass->failure,
-            cdr_component_set(component, command->key, slot, value,
-                cdr_failure_sink(pass->failure)),
+            cdr_component_set(component, key, slot, value, cdr_failure_sink(pass->failure)),
             command->site);
     }
-    return at + type->desc.size;
 }
 
-static size_t apply_emit(const apply_pass *pass, const cdr_command *command, unsigned char *log,
+CDR_INLINE size_t apply_set(const apply_pass *pass, const cdr_command *command, unsigned char *log,
     size_t at)
 {
-    cdr_cell *const queue = &pass->store->cells[command->target];
-    const cdr_cell_model *const model = queue->model;
-    const size_t size = model->type->desc.size;
-    at = cdr_round_up(at, model->type->desc.alignment);
-    const size_t end = at + command->count * size;
-    if (model->links.count == 0 &&
-        cdr_cell_reserve(queue, &pass->store->allocator, (uint64_t)queue->count + command->count)) {
-        memcpy(cdr_cell_at(queue, queue->count), log + at, end - at);
-        queue->count += command->count;
-        return end;
-    }
-    for (; at < end; at += size) {
-        if (!cdr_provisional_settle(&pass->commands->provisional, &model->links, log + at))
-            (void)CDR_FAILURE(pass->failure, command->site, CADRE_ERROR_REFERENCE,
-                "event %s refers to " APPLY_NOT_CREATED, model->name);
-        cdr_failure_note(pass->failure,
-            cdr_cell_emit(pass->store, queue, log + at, cdr_failure_sink(pass->failure)),
-            command->site);
-    }
-    return end;
+    const cadre_type *const type =
+        &pass->store->components[cdr_command_target(command)].model->type->desc;
+    const uint32_t key = apply_read_key(log, &at);
+    at = cdr_round_up(at, type->alignment);
+    apply_set_value(pass, command, key, log + at);
+    return at + type->size;
 }
 
-static void apply_delete(const apply_pass *pass, const cdr_command *command)
+/* Whether every reference of `count` events is live or null. It says no to some that are. */
+static bool apply_events_are_sound(const cdr_store *store, const cdr_links *links,
+    const unsigned char *events, size_t size, size_t count)
 {
-    cdr_table *const table = &pass->store->tables[command->target];
-    const uint32_t slot = apply_slot(pass, table, command);
-    if (slot != 0)
-        cdr_table_delete(table, slot);
+    for (uint32_t which = 0; which < links->count; which++) {
+        const cdr_link *const link = &links->items[which];
+        if (!cdr_link_is_direct(link))
+            return false;
+        const cdr_table *const target = &store->tables[link->target];
+        const uint64_t *const live = target->live->head.present;
+        const uint32_t end = target->end;
+        for (size_t i = 0; i < count; i++) {
+            const uint32_t slot = cdr_link_read(link, events + i * size);
+            if (CDR_UNLIKELY(slot >= end || !(cdr_bits_test(live, slot) | (slot == 0))))
+                return false;
+        }
+    }
+    return true;
+}
+
+/* Events move a few KiB at a time: the copy then finds in the cache what the check has read, and a
+ * provisional reference slows only its neighbours. */
+#define APPLY_EVENT_BYTES 4096U
+
+CDR_NOINLINE static size_t apply_emit(const apply_pass *pass, const cdr_command *command,
+    unsigned char *log, size_t at)
+{
+    cdr_store *const store = pass->store;
+    cdr_cell *const queue = &store->cells[cdr_command_target(command)];
+    const cdr_cell_model *const model = queue->model;
+    const size_t size = model->type->desc.size;
+    const size_t end = *cdr_log_size_at(log, at);
+    at = cdr_round_up(at + sizeof end, model->type->desc.alignment);
+    size_t left = end - at == size ? 1 : (end - at) / size;
+    const size_t step = left == 1 || model->links.count == 0 ? left : APPLY_EVENT_BYTES / size + 1;
+    while (left != 0) {
+        /* The event that finds the queue full goes alone, and makes it grow. */
+        const size_t room = queue->capacity - queue->count;
+        size_t count = room == 0 ? 1 : CDR_MIN(CDR_MIN(left, step), room);
+        left -= count;
+        if (room != 0 && apply_events_are_sound(store, &model->links, log + at, size, count)) {
+            cdr_move(cdr_cell_at(queue, queue->count), log + at, count * size);
+            queue->count += (uint32_t)count;
+            at += count * size;
+            continue;
+        }
+        for (; count != 0; count--, at += size) {
+            if (!cdr_provisional_settle(&pass->commands->provisional, &model->links, log + at))
+                (void)CDR_FAILURE(pass->failure, command->site, CADRE_ERROR_REFERENCE,
+                    "event %s refers to " APPLY_NOT_CREATED, model->name);
+            cdr_failure_note(pass->failure,
+                cdr_cell_emit(store, queue, log + at, cdr_failure_sink(pass->failure)),
+                command->site);
+        }
+    }
+    return end;
 }
 
 /* Whether adding the component would show its initializer a row that is not yet checked. */
@@ -210,8 +366,12 @@ CDR_NOINLINE static void apply_create_ahead(apply_pass *pass, size_t from)
         unsigned char *const log = span->lane->log.bytes;
         for (size_t at = span == pass->span ? from : span->begin; at < span->end;) {
             const cdr_command *const command = cdr_log_read(log, &at);
-            at = command->kind == CDR_COMMAND_CREATE ? apply_create(pass, command, log, at)
-                                                     : apply_skip(pass->store, command, log, at);
+            if (cdr_command_kind_of(command) == CDR_COMMAND_ROW)
+                at = apply_row_alone(pass, command, log, at);
+            else if (cdr_command_kind_of(command) == CDR_COMMAND_CREATE)
+                at = apply_create(pass, command, log, at);
+            else
+                at = apply_skip(pass->store, command, log, at);
         }
     }
     pass->created = true;
@@ -219,48 +379,175 @@ CDR_NOINLINE static void apply_create_ahead(apply_pass *pass, size_t from)
         pass->checked);
 }
 
-static void apply_presence(apply_pass *pass, const cdr_command *command, size_t at)
+/* The record ends at `at`. */
+CDR_NOINLINE static void apply_presence(apply_pass *pass, const cdr_command *command, uint32_t key,
+    bool adds, size_t at)
 {
-    cdr_component *const component = &pass->store->components[command->target];
+    cdr_component *const component = &pass->store->components[cdr_command_target(command)];
     const uint32_t slot = apply_slot(pass, component->table, command);
     if (slot == 0)
         return;
-    if (CDR_UNLIKELY(component->model->initializer) && command->kind == CDR_COMMAND_ADD &&
-        !pass->created && apply_reads_open_row(component, command->key, slot))
+    if (CDR_UNLIKELY(component->model->initializer) && adds && !pass->created &&
+        apply_reads_open_row(component, key, slot))
         apply_create_ahead(pass, at);
     cadre_error *const sink = cdr_failure_sink(pass->failure);
-    const cadre_status status = command->kind == CDR_COMMAND_ADD
-                                    ? cdr_component_add(component, command->key, slot, sink)
-                                    : cdr_component_remove(component, command->key, slot, sink);
+    const cadre_status status = adds ? cdr_component_add(component, key, slot, sink)
+                                     : cdr_component_remove(component, key, slot, sink);
     cdr_failure_note(pass->failure, status, command->site);
+}
+
+/* Any command, by the general way. */
+CDR_INLINE size_t apply_any(apply_pass *pass, const cdr_command *command, unsigned char *log,
+    size_t at)
+{
+    apply_catch_up(pass);
+    const cdr_command_kind kind = cdr_command_kind_of(command);
+    const uint32_t target = cdr_command_target(command);
+    switch (kind) {
+    case CDR_COMMAND_DELETE: {
+        cdr_table *const table = &pass->store->tables[target];
+        const uint32_t slot = apply_slot(pass, table, command);
+        if (slot != 0)
+            cdr_table_delete(table, slot);
+        return at;
+    }
+    case CDR_COMMAND_ADD:
+    case CDR_COMMAND_REMOVE:
+        apply_presence(pass, command, 0, kind == CDR_COMMAND_ADD, at);
+        return at;
+    case CDR_COMMAND_ADD_KEY:
+    case CDR_COMMAND_REMOVE_KEY: {
+        const uint32_t key = apply_read_key(log, &at);
+        apply_presence(pass, command, key, kind == CDR_COMMAND_ADD_KEY, at);
+        return at;
+    }
+    case CDR_COMMAND_PUT:
+        apply_set_value(pass, command, 0, log + at);
+        return at + pass->store->components[target].column->shape.size;
+    case CDR_COMMAND_SET:
+        return apply_set(pass, command, log, at);
+    case CDR_COMMAND_EMIT:
+        return apply_emit(pass, command, log, at);
+    case CDR_COMMAND_CREATE:
+    case CDR_COMMAND_ROW:
+        if (!pass->created)
+            return (kind == CDR_COMMAND_ROW ? apply_row_alone : apply_create)(pass, command, log,
+                at);
+    }
+    return apply_skip(pass->store, command, log, at);
+}
+
+/* Below the limit there is no provisional reference, and nothing to drop, check or initialize. The
+ * slot was live when the command was issued, and none has been freed since. */
+CDR_INLINE bool apply_is_plain(const apply_pass *pass, apply_aim *aim, const cdr_command *command,
+    bool deletes)
+{
+    if (CDR_UNLIKELY(command->what != aim->what)) {
+        const uint32_t target = cdr_command_target(command);
+        cdr_table *const table = deletes ? &pass->store->tables[target] : NULL;
+        cdr_column *const column =
+            deletes ? table->deleting : pass->store->components[target].column;
+        const cadre_impl_column *const head = &column->head;
+        *aim = (apply_aim){command->what, deletes ? head->readable : head->writable, column,
+            head->present, head->gate, {head->values}, column->shape.size};
+        if (deletes)
+            aim->to.table = table;
+    }
+    return CDR_LIKELY(command->slot < aim->limit);
+}
+
+/* Whether the slot's block has all the stamps that a change would give it. */
+CDR_INLINE bool apply_is_stamped(const apply_pass *pass, const apply_aim *aim, uint32_t slot)
+{
+    return aim->gate[slot >> CDR_BLOCK_SHIFT] == cdr_clock_now(pass->clock);
+}
+
+/* Returns whether that changed the row's presence. */
+CDR_INLINE bool apply_flip(const apply_pass *pass, const apply_aim *aim, uint32_t slot,
+    bool present)
+{
+    if (cdr_bits_test(aim->present, slot) == present)
+        return false;
+    aim->present[slot / 64] ^= cdr_bit(slot);
+    if (CDR_UNLIKELY(!apply_is_stamped(pass, aim, slot)))
+        cdr_column_stamp_presence(aim->column, slot);
+    return true;
+}
+
+/* Takes the row whose head is at `at`, and goes on while records are like it or delete an entity of
+ * the table that was last deleted from, as when entities are replaced. That keeps all it needs in
+ * registers. */
+CDR_INLINE size_t apply_rows(const apply_pass *pass, unsigned char *log, size_t at, size_t end)
+{
+    cdr_brood *const brood = pass->brood;
+    const apply_aim aim = pass->aims[CDR_COMMAND_DELETE];
+    const uint64_t given = brood->given, now = cdr_clock_now(pass->clock);
+    const uint32_t what = brood->what;
+    const size_t stride = CADRE_IMPL_LOG_HEAD + brood->size;
+    uint32_t count = brood->count, deleted = 0;
+    while (at < end && count < CDR_BROOD_ROWS) {
+        const cdr_command *const command = (const cdr_command *)(const void *)(log + at);
+        const uint32_t slot = command->slot;
+        size_t values = at + CADRE_IMPL_LOG_HEAD;
+        if (command->what == what && apply_read_given(log, &values) == given) {
+            brood->records[count++] = command;
+            at += stride;
+        } else if (command->what == aim.what && slot < aim.limit &&
+                   aim.gate[slot >> CDR_BLOCK_SHIFT] == now) {
+            deleted += !cdr_bits_test(aim.present, slot);
+            cdr_bits_set(aim.present, slot);
+            at += CADRE_IMPL_LOG_HEAD;
+        } else {
+            break;
+        }
+    }
+    if (deleted != 0)
+        aim.to.table->deleting_count += deleted;
+    brood->count = count;
+    if (count == CDR_BROOD_ROWS)
+        apply_brood(pass);
+    return at;
 }
 
 static void apply_span(apply_pass *pass)
 {
-    const cdr_log_span span = *pass->span;
-    unsigned char *const log = span.lane->log.bytes;
-    for (size_t at = span.begin; at < span.end;) {
+    unsigned char *const log = pass->span->lane->log.bytes;
+    cdr_brood *const brood = pass->brood;
+    apply_aim *const deleting = &pass->aims[CDR_COMMAND_DELETE];
+    apply_aim *const adding = &pass->aims[CDR_COMMAND_ADD];
+    apply_aim *const removing = &pass->aims[CDR_COMMAND_REMOVE];
+    apply_aim *const putting = &pass->aims[CDR_COMMAND_PUT];
+    for (size_t at = pass->span->begin, end = pass->span->end; at < end;) {
         const cdr_command *const command = cdr_log_read(log, &at);
-        switch ((cdr_command_kind)command->kind) {
-        case CDR_COMMAND_CREATE:
-            at = CDR_UNLIKELY(pass->created) ? apply_skip(pass->store, command, log, at)
-                                             : apply_create(pass, command, log, at);
-            break;
-        case CDR_COMMAND_DELETE:
-            apply_delete(pass, command);
-            break;
-        case CDR_COMMAND_SET:
-            at = apply_set(pass, command, log, at);
-            break;
-        case CDR_COMMAND_ADD:
-        case CDR_COMMAND_REMOVE:
-            apply_presence(pass, command, at);
-            break;
-        case CDR_COMMAND_EMIT:
-            at = apply_emit(pass, command, log, at);
-            break;
+        const cdr_command_kind kind = cdr_command_kind_of(command);
+        const uint32_t slot = command->slot;
+        if (kind == CDR_COMMAND_DELETE && apply_is_plain(pass, deleting, command, true)) {
+            if (apply_flip(pass, deleting, slot, true))
+                deleting->to.table->deleting_count++;
+        } else if (kind == CDR_COMMAND_ROW && !pass->created) {
+            size_t values = at;
+            if (command->what != brood->what || apply_read_given(log, &values) != brood->given)
+                apply_begin_brood(pass, command, log, at);
+            if (CDR_LIKELY(cdr_brood_may_wait(&pass->store->tables[cdr_command_target(command)])))
+                at = apply_rows(pass, log, at - CADRE_IMPL_LOG_HEAD, end);
+            else
+                at = apply_row_alone(pass, command, log, at);
+        } else if (kind == CDR_COMMAND_PUT && apply_is_plain(pass, putting, command, false)) {
+            const size_t size = putting->size;
+            if (!apply_flip(pass, putting, slot, true) && !apply_is_stamped(pass, putting, slot))
+                cdr_column_stamp_row(putting->column, slot);
+            cdr_move(putting->to.values + slot * size, log + at, size);
+            at += size;
+        } else if (kind == CDR_COMMAND_REMOVE && apply_is_plain(pass, removing, command, false)) {
+            apply_flip(pass, removing, slot, false);
+        } else if (kind == CDR_COMMAND_ADD && apply_is_plain(pass, adding, command, false)) {
+            if (apply_flip(pass, adding, slot, true) && adding->size != 0)
+                memset(adding->to.values + slot * adding->size, 0, adding->size);
+        } else {
+            at = apply_any(pass, command, log, at);
         }
     }
+    apply_catch_up(pass);
 }
 
 void cdr_commands_apply(cdr_commands *commands, const cdr_lanes *lanes, uint32_t chunks,
@@ -270,24 +557,32 @@ void cdr_commands_apply(cdr_commands *commands, const cdr_lanes *lanes, uint32_t
     uint32_t used_lanes = 0;
     cdr_log_span only = {0};
     for (uint32_t i = 0; i < lanes->count; i++) {
-        const cdr_lane *const lane = lanes->items[i];
+        cdr_lane *const lane = lanes->items[i];
+        cdr_lane_end_batch(lane);
         if (lane->log.used != 0) {
             used_lanes++;
             only = (cdr_log_span){lane, 0, lane->log.used};
         }
     }
-    if (!cdr_provisional_close(&commands->provisional, &writes->store->allocator))
+    if (!cdr_provisional_close(&commands->provisional, lanes, &writes->store->allocator))
         (void)CDR_FAILURE(failure, NULL, CADRE_ERROR_MEMORY,
             "out of memory while creating entities");
     const cdr_log_span *const spans = used_lanes == 1 ? &only : commands->spans.items;
+    apply_aim aims[CDR_COMMAND_PUT + 1];
+    aims[CDR_COMMAND_DELETE] = (apply_aim){0}; /* apply_rows copies it, trusted or not */
+    cdr_brood brood;
+    brood.what = CDR_NONE;
+    brood.count = 0;
+    brood.given = 0;
     apply_pass pass = {writes->store, commands, writes, spans,
-        spans + (used_lanes == 1 ? 1 : chunks), failure, checked, false};
+        spans + (used_lanes == 1 ? 1 : chunks), failure, checked, false, &writes->store->clock,
+        aims, &brood};
+    apply_forget_aims(&pass);
     for (; pass.span < pass.end; pass.span++)
         apply_span(&pass);
     for (uint32_t i = 0; i < lanes->count; i++) {
         cdr_lane *const lane = lanes->items[i];
+        cdr_slack_note(&lane->slack, lane->log.used);
         lane->log.used = 0;
-        lane->open_batch = CDR_NO_BATCH;
-        lane->next_number = lane->end_number = 0;
     }
 }

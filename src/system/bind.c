@@ -44,12 +44,21 @@ static cdr_component *bind_component(const bind_job *job, const cdr_term_model *
 static cadre_status bind_column(bind_job *job, const cdr_term_model *term, uint32_t key,
     cdr_column **column)
 {
-    *column = bind_component(job, term)->column;
+    cdr_component *const component = bind_component(job, term);
+    *column = component->column;
     if (*column)
         return CADRE_OK;
-    CDR_TRY(cdr_isotope_ensure(bind_component(job, term), key, column, job->error));
+    /* Observers are bound last, so the key is there if another system was given it. */
+    if (job->system->options->observer && component->model->required &&
+        !cdr_isotope_find(component, key))
+        return CDR_FAIL(job->error, CADRE_ERROR_SCHEMA,
+            "system '%s': an observer would add key %u of %s.%s to the state; look it up without "
+            "keys, or give it to another system too",
+            job->system->name, key, component->table->model->name, component->model->desc.name);
+    CDR_TRY(cdr_isotope_ensure(component, key, column, job->error));
     CDR_TRY(BIND_PUSH(job, &job->bound->pins, *column));
     (*column)->pins++;
+    (*column)->reserved |= !job->system->options->observer;
     return CADRE_OK;
 }
 
@@ -110,10 +119,11 @@ static cadre_status bind_view_keys(bind_job *job, const cdr_term_model *term, cd
     return CADRE_OK;
 }
 
-/* With `own_row`, the system writes only the visited entity's value through it. */
-static cadre_status bind_view(bind_job *job, const cdr_term_model *term, bool own_row,
+/* An own-row term reaches the visited entity or, if it is nested, the `matches` of its query. */
+static cadre_status bind_view(bind_job *job, const cdr_term_model *term, const cadre_slots *matches,
     cdr_view **result)
 {
+    const bool own_row = term->kind->subject == CDR_ON_OWN_ROW && !matches;
     CDR_TRY(bind_new_view(job, term, result));
     cdr_view *const view = *result;
     const cdr_component_model *const model = view->component->model;
@@ -132,7 +142,12 @@ static cadre_status bind_view(bind_job *job, const cdr_term_model *term, bool ow
     view->keys = &view->column->key;
     view->columns = &view->column;
     view->key_count = 1;
-    const cdr_written written = {view->component, view->column, own_row, .direct = view->edits};
+    cdr_written written = {
+        view->component, view->column, own_row, .direct = view->edits, .matches = matches};
+    if (view->edits && !matches) {
+        CDR_TRY(BIND_NEW(job, written.journal, cdr_journal, 1));
+        written.journal->view = view;
+    }
     return term->kind->writes ? bind_written(job, written) : CADRE_OK;
 }
 
@@ -175,7 +190,7 @@ static cadre_status bind_query(bind_job *job, uint32_t archetype, const cdr_term
 static cadre_status bind_matches(bind_job *job, const cdr_term_model *term, cadre_slots *list)
 {
     cdr_inputs *const inputs = &job->bound->inputs;
-    CDR_TRY(BIND_PUSH(job, &inputs->matches, ((cdr_match_term){NULL, list})));
+    CDR_TRY(BIND_PUSH(job, &inputs->matches, ((cdr_match_term){.list = list})));
     return bind_query(job, term->archetype, term->terms, term->term_count,
         &inputs->matches.items[inputs->matches.count - 1].query);
 }
@@ -183,17 +198,29 @@ static cadre_status bind_matches(bind_job *job, const cdr_term_model *term, cadr
 static cadre_status bind_table(bind_job *job, const cdr_term_model *match, cadre_table *table)
 {
     const cadre_view **views;
+    cdr_view **arrays;
+    uint32_t count = 0;
+    bool direct = true;
     CDR_TRY(BIND_NEW(job, views, const cadre_view *, match->term_count));
-    table->archetype.id = match->archetype + 1;
+    CDR_TRY(BIND_NEW(job, arrays, cdr_view *, match->term_count));
+    table->archetype = cdr_archetype_handle(job->store->model, match->archetype, NULL);
     table->views = views;
     for (uint32_t i = 0; i < match->term_count; i++) {
         cdr_view *view;
         if (match->terms[i].kind->binding == CDR_BIND_NOTHING)
             continue;
-        CDR_TRY(bind_view(job, &match->terms[i], false, &view));
+        CDR_TRY(bind_view(job, &match->terms[i], &table->matches, &view));
         views[i] = &view->base;
+        arrays[count++] = view;
+        direct &=
+            !view->column->sparse && !(view->edits && cdr_writes_are_guarded(view->component));
     }
-    return bind_matches(job, match, &table->matches);
+    CDR_TRY(bind_matches(job, match, &table->matches));
+    cdr_match_term *const term =
+        &job->bound->inputs.matches.items[job->bound->inputs.matches.count - 1];
+    term->arrays = arrays;
+    term->array_count = direct ? count : 0;
+    return CADRE_OK;
 }
 
 static cadre_status bind_tables(bind_job *job, const cdr_term_model *term, cadre_tables *all)
@@ -228,7 +255,7 @@ static cadre_status bind_cell(bind_job *job, const cdr_term_model *term, void **
 {
     cdr_cell *const cell = &job->store->cells[term->cell];
     *arg = cell->values;
-    if (!term->kind->writes || cell->model->links.count == 0)
+    if (!term->kind->writes || (cell->model->links.count == 0 && !cdr_cell_is_stamped(cell->model)))
         return CADRE_OK;
     return BIND_PUSH(job, &job->bound->writes.cells, cell);
 }
@@ -239,14 +266,21 @@ static cadre_status bind_reduction(bind_job *job, const cdr_term_model *term, ui
     const cadre_type *const type = &global->model->type->desc;
     const size_t alignment = CDR_MAX(type->alignment, CDR_CACHE_LINE);
     const cdr_reduction reduction = {term->desc, position, global,
-        cdr_round_up(type->size, alignment), {.alignment = alignment}};
+        cdr_round_up(type->size + sizeof(cadre_chunk *), alignment), {.alignment = alignment}};
     return BIND_PUSH(job, &job->bound->reductions, reduction);
 }
 
 static cadre_status bind_reader(bind_job *job, const cdr_term_model *term, cadre_events *events)
 {
     cdr_cell *const cells = job->store->cells;
-    const cdr_event_reader reader = {&cells[term->cell], cells[term->cursor].values, events};
+    const cdr_cell *const queue = &cells[term->cell], *const cursor = &cells[term->cursor];
+    cdr_event_reader reader = {.main = {queue, cursor->values},
+        .joined = {.alignment = CDR_MAX(queue->model->type->desc.alignment, CDR_ALIGNMENT)},
+        .events = events};
+    if (cursor->model->backlog != 0)
+        reader.backlog =
+            (cdr_event_source){&cells[queue->model->backlog], cells[cursor->model->backlog].values};
+    job->bound->inputs.allocator = &job->store->allocator;
     return BIND_PUSH(job, &job->bound->inputs.readers, reader);
 }
 
@@ -264,7 +298,7 @@ static cadre_status bind_term(bind_job *job, const cdr_term_model *term, uint32_
     case CDR_BIND_ROW:
         return bind_row(job, term, position);
     case CDR_BIND_VIEW:
-        CDR_TRY(bind_view(job, term, term->kind->subject == CDR_ON_OWN_ROW, &view));
+        CDR_TRY(bind_view(job, term, NULL, &view));
         *arg = view;
         break;
     case CDR_BIND_ENTITIES:
@@ -444,10 +478,17 @@ void cdr_unbind(cdr_bound *bound, const cadre_allocator *allocator)
     }
     for (uint32_t i = 0; i < bound->inputs.trackers.count; i++)
         cdr_tracker_free(bound->inputs.trackers.items[i]);
+    for (uint32_t i = 0; i < bound->inputs.readers.count; i++)
+        cdr_buffer_free(&bound->inputs.readers.items[i].joined, allocator);
+    for (uint32_t i = 0; i < bound->writes.columns.count; i++)
+        cdr_journal_free(bound->writes.columns.items[i].journal);
     for (uint32_t i = 0; i < bound->reductions.count; i++)
         cdr_buffer_free(&bound->reductions.items[i].parts, allocator);
-    for (uint32_t i = 0; i < bound->pins.count; i++)
-        bound->pins.items[i]->pins--;
+    for (uint32_t i = 0; i < bound->pins.count; i++) {
+        cdr_column *const column = bound->pins.items[i];
+        if (--column->pins == 0 && column->isotope)
+            cdr_column_stir(column);
+    }
     CDR_ARRAY_FREE(allocator, &bound->chunks.tested);
     CDR_ARRAY_FREE(allocator, &bound->commands.spans);
     CDR_ARRAY_FREE(allocator, &bound->commands.provisional.births);

@@ -4,12 +4,10 @@
 
 #include "base/memory.h"
 
+#include <cadre/chunk.h>
+
 /* Zeroed but for its alignment, it is empty. */
-typedef struct cdr_buffer {
-    unsigned char *bytes;
-    size_t used, capacity;
-    size_t alignment;
-} cdr_buffer;
+typedef cadre_impl_buffer cdr_buffer;
 
 /* Makes room for `size` bytes after the first `used`, which may lie past the capacity. */
 bool cdr_buffer_grow(cdr_buffer *buffer, const cadre_allocator *allocator, size_t used,

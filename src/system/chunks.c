@@ -59,12 +59,20 @@ static cadre_status chunks_match_changes(cdr_chunks *chunks, cadre_error *error)
     return CADRE_OK;
 }
 
+static cadre_status chunks_match(const cdr_chunks *chunks, cdr_matches *matches, cadre_error *error)
+{
+    if (chunks->scalar && cdr_chunks_takes_runs(chunks))
+        return cdr_query_matches_for_scalar_loop(chunks->query, matches, error);
+    const cdr_matches *shared;
+    CDR_TRY(cdr_query_matches_for_system(chunks->query, &shared, error));
+    *matches = *shared;
+    return CADRE_OK;
+}
+
 cadre_status cdr_chunks_cut(cdr_chunks *chunks, cadre_error *error)
 {
     if (chunks->query) {
-        const cdr_matches *matches;
-        CDR_TRY(cdr_query_matches_for_system(chunks->query, &matches, error));
-        chunks->matches = *matches;
+        CDR_TRY(chunks_match(chunks, &chunks->matches, error));
     } else if (chunks->table) {
         CDR_TRY(chunks_match_changes(chunks, error));
     } else {
@@ -81,6 +89,24 @@ cadre_status cdr_chunks_cut(cdr_chunks *chunks, cadre_error *error)
     return CADRE_OK;
 }
 
+void cadre_impl_fail(const cadre_chunk *chunk, cadre_status status, const char *text,
+    const char *site)
+{
+    cdr_failure *const failure = &cdr_lane_of(chunk)->failure;
+    const bool thrown = status == CADRE_ERROR_HOOK;
+    (void)CDR_FAILURE(failure, site, status, "%s%s", thrown ? "an exception was thrown: " : "",
+        text ? text : "");
+}
+
+static void chunks_deliver(const cdr_chunks *chunks, cdr_lane *lane, uint32_t first, uint32_t count,
+    const uint32_t *rows)
+{
+    lane->chunk.first = first;
+    lane->chunk.count = count;
+    lane->chunk.rows = rows;
+    chunks->desc->run(&lane->chunk);
+}
+
 /* For columns that are all dense. */
 static void chunks_call(const cdr_chunks *chunks, cdr_lane *lane, uint32_t first, uint32_t count,
     const uint32_t *rows)
@@ -90,10 +116,7 @@ static void chunks_call(const cdr_chunks *chunks, cdr_lane *lane, uint32_t first
         lane->args[own->term] =
             (unsigned char *)own->column->head.values + (size_t)first * own->size;
     }
-    lane->chunk.first = first;
-    lane->chunk.count = count;
-    lane->chunk.rows = rows;
-    chunks->desc->run(&lane->chunk);
+    chunks_deliver(chunks, lane, first, count, rows);
 }
 
 /* Skips the entity if a view has removed one of its values since the run began. */
@@ -105,10 +128,7 @@ static void chunks_call_single(const cdr_chunks *chunks, cdr_lane *lane, uint32_
         if (!lane->args[own->term])
             return;
     }
-    lane->chunk.first = slot;
-    lane->chunk.count = 1;
-    lane->chunk.rows = chunks->counting;
-    chunks->desc->run(&lane->chunk);
+    chunks_deliver(chunks, lane, slot, 1, chunks->counting);
 }
 
 static void chunks_visit_run(const cdr_chunks *chunks, cdr_lane *lane, uint32_t first,
@@ -135,29 +155,56 @@ static uint64_t chunks_matches_before(const void *runs, uint32_t index)
     return ((const cdr_run *)runs)[index].before;
 }
 
+/* Visits `count` matches from number `from` on. */
+static void chunks_visit_runs(const cdr_chunks *chunks, cdr_lane *lane, uint32_t from,
+    uint32_t count)
+{
+    const cdr_run *run = chunks->matches.runs;
+    /* Match number `from` is in the last run that starts at or before it. */
+    if (from != 0)
+        run += cdr_search(run, chunks->matches.run_count, from + 1ULL, chunks_matches_before) - 1;
+    uint32_t skipped = from - run->before;
+    if (chunks->delivery == CDR_DELIVER_DENSE && cdr_chunks_takes_runs(chunks)) {
+        lane->chunk.impl_runs = run;
+        lane->chunk.impl_skipped = skipped;
+        chunks_call(chunks, lane, 0, count, NULL);
+        return;
+    }
+    for (; count != 0; run++, skipped = 0) {
+        const uint32_t taken = CDR_MIN(count, run->count - skipped);
+        chunks_visit_run(chunks, lane, run->first + skipped, taken);
+        count -= taken;
+    }
+}
+
 void cdr_chunks_run(const cdr_chunks *chunks, uint32_t chunk, cdr_lane *lane)
 {
     const cdr_matches *const matches = &chunks->matches;
-    uint32_t from = chunk * chunks->rows_each;
-    uint32_t count = CDR_MIN(chunks->rows_each, matches->count - from);
+    const uint32_t from = chunk * chunks->rows_each;
+    const uint32_t count = CDR_MIN(chunks->rows_each, matches->count - from);
     lane->chunk.context = chunks->desc->context;
     if (!chunks->table) {
         chunks->desc->run(&lane->chunk);
     } else if (matches->runs) {
-        /* Match number `from` is in the last run that starts at or before it. */
-        const uint32_t started =
-            cdr_search(matches->runs, matches->run_count, from + 1ULL, chunks_matches_before);
-        for (const cdr_run *run = &matches->runs[started - 1]; count != 0; run++) {
-            const uint32_t skipped = from - run->before;
-            const uint32_t taken = CDR_MIN(count, run->count - skipped);
-            chunks_visit_run(chunks, lane, run->first + skipped, taken);
-            from += taken;
-            count -= taken;
-        }
+        chunks_visit_runs(chunks, lane, from, count);
     } else if (chunks->delivery == CDR_DELIVER_SINGLE) {
         for (uint32_t i = 0; i < count; i++)
             chunks_call_single(chunks, lane, matches->slots[from + i]);
     } else {
         chunks_call(chunks, lane, 0, count, matches->slots + from);
     }
+}
+
+bool cdr_chunks_follow(cdr_chunks *chunks, cdr_lane *lane)
+{
+    cdr_matches matches;
+    if (!chunks->query || !cdr_chunks_takes_runs(chunks) ||
+        chunks_match(chunks, &matches, NULL) != CADRE_OK || matches.count == 0)
+        return false;
+    chunks->matches = matches;
+    chunks->rows_each = lane->chunk.count = matches.count;
+    lane->chunk.rows = matches.slots;
+    lane->chunk.impl_runs = matches.runs;
+    lane->chunk.impl_skipped = 0; /* a call with a list leaves that of an earlier chunk */
+    return true;
 }

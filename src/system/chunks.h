@@ -35,6 +35,7 @@ typedef struct cdr_chunks {
     cdr_table *table;              /* NULL if the system runs once */
     uint32_t grain;
     cdr_delivery delivery;
+    bool scalar;        /* its body issues commands or events, so no compiler makes vectors of it */
     uint32_t *counting; /* 0, 1, 2, ...: the list of rows for a run */
     CDR_ARRAY(cdr_own_row) own_rows;
     CDR_ARRAY(cdr_row_test) tests; /* those on changes first */
@@ -49,8 +50,28 @@ typedef struct cdr_chunks {
 /* Finds the matches and cuts them. The trackers have collected. */
 cadre_status cdr_chunks_cut(cdr_chunks *chunks, cadre_error *error);
 
+static inline bool cdr_chunks_takes_runs(const cdr_chunks *chunks)
+{
+    return chunks->desc->context == CADRE_IMPL_TAKES_RUNS;
+}
+
+/* Makes one chunk of a typed system's, for a run on one thread with no reduction: nothing can then
+ * observe where a chunk ends. Returns how many chunks there are. */
+static inline uint32_t cdr_chunks_join(cdr_chunks *chunks)
+{
+    if (chunks->count > 1 && cdr_chunks_takes_runs(chunks)) {
+        chunks->count = 1;
+        chunks->rows_each = chunks->matches.count;
+    }
+    return chunks->count;
+}
+
 /* Calls the system for one chunk, as many times as its rows need. */
 void cdr_chunks_run(const cdr_chunks *chunks, uint32_t chunk, cdr_lane *lane);
+
+/* For a typed system whose lane still holds the one call of its last run, over arrays that have not
+ * moved: points that call at the present matches. False if that takes a whole prepare. */
+bool cdr_chunks_follow(cdr_chunks *chunks, cdr_lane *lane);
 
 /* Whether the prepared run is at most one call. */
 static inline bool cdr_chunks_are_one_call(const cdr_chunks *chunks)
@@ -58,7 +79,8 @@ static inline bool cdr_chunks_are_one_call(const cdr_chunks *chunks)
     if (!chunks->table || chunks->count == 0)
         return true;
     return chunks->count == 1 && chunks->delivery == CDR_DELIVER_DENSE &&
-           (chunks->matches.slots || chunks->matches.run_count == 1);
+           (chunks->matches.slots || chunks->matches.run_count == 1 ||
+               cdr_chunks_takes_runs(chunks));
 }
 
 #endif

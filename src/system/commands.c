@@ -1,5 +1,5 @@
 /* Issuing commands and events: each is checked as far as it can be, then written to its lane's
- * log. */
+ * log. typed/defer.h does the usual ones in line. */
 #include "system/commands.h"
 
 #include "store/create.h"
@@ -26,8 +26,9 @@ CDR_COLD static cadre_status commands_no_memory(cdr_lane *lane, size_t start, co
 CDR_INLINE cdr_table *commands_table(cdr_lane *lane, cadre_archetype archetype)
 {
     const cdr_store *const store = lane->store;
-    if (CDR_LIKELY(archetype.id - 1 < store->model->archetype_count))
-        return &store->tables[archetype.id - 1];
+    const uint32_t index = cdr_archetype_index(store->model, archetype.id);
+    if (CDR_LIKELY(index != CDR_NONE))
+        return &store->tables[index];
     commands_refuse_handle(lane, "archetype", archetype.id, archetype.site);
     return NULL;
 }
@@ -35,9 +36,9 @@ CDR_INLINE cdr_table *commands_table(cdr_lane *lane, cadre_archetype archetype)
 CDR_INLINE cdr_component *commands_component(cdr_lane *lane, cadre_component component)
 {
     const cdr_store *const store = lane->store;
-    if (CDR_LIKELY(component.id - 1 < store->model->component_count &&
-                   store->model->components[component.id - 1].role <= CDR_ROLE_DELETING))
-        return &store->components[component.id - 1];
+    const uint32_t index = cdr_visible_component_index(store->model, component.id);
+    if (CDR_LIKELY(index != CDR_NONE))
+        return &store->components[index];
     commands_refuse_handle(lane, "component", component.id, component.site);
     return NULL;
 }
@@ -63,12 +64,6 @@ CDR_INLINE cadre_status commands_check_entity(cdr_lane *lane, const cdr_table *t
     return cdr_failure_note(&lane->failure, CADRE_ERROR_REFERENCE, site);
 }
 
-CDR_INLINE cadre_status commands_log_plain(cdr_lane *lane, cdr_command command)
-{
-    return cdr_log_command(lane, command) ? CADRE_OK
-                                          : commands_no_memory(lane, lane->log.used, command.site);
-}
-
 cadre_status cadre_defer_delete(const cadre_chunk *chunk, cadre_archetype archetype, uint32_t slot)
 {
     cdr_lane *const lane = cdr_lane_of(chunk);
@@ -76,8 +71,19 @@ cadre_status cadre_defer_delete(const cadre_chunk *chunk, cadre_archetype archet
     if (!table)
         return CADRE_ERROR_ARGUMENT;
     CDR_TRY(commands_check_entity(lane, table, slot, "delete", archetype.site));
-    return commands_log_plain(lane,
-        (cdr_command){archetype.site, archetype.id - 1, slot, 0, CDR_COMMAND_DELETE, 0});
+    return cdr_log_command(lane, CDR_COMMAND_DELETE, table->model->index, slot, archetype.site, 0)
+               ? CADRE_OK
+               : commands_no_memory(lane, lane->log.used, archetype.site);
+}
+
+CDR_INLINE bool commands_log_keyed(cdr_lane *lane, cdr_command_kind kind,
+    const cdr_component *target, uint32_t key, uint32_t slot, const char *site)
+{
+    uint32_t *const place =
+        cdr_log_command(lane, kind, target->model->index, slot, site, CDR_LOGGED_KEY_BYTES);
+    if (place)
+        *place = key;
+    return place != NULL;
 }
 
 /* `kind` is CDR_COMMAND_ADD or CDR_COMMAND_REMOVE. */
@@ -93,8 +99,13 @@ CDR_INLINE cadre_status commands_toggle(const cadre_chunk *chunk, cadre_componen
         return CDR_FAILURE(&lane->failure, component.site, CADRE_ERROR_ARGUMENT,
             "%s.%s cannot be added or removed", target->table->model->name,
             target->model->desc.name);
-    return commands_log_plain(lane,
-        (cdr_command){component.site, component.id - 1, slot, key, (uint16_t)kind, 0});
+    const cdr_command_kind keyed =
+        kind == CDR_COMMAND_ADD ? CDR_COMMAND_ADD_KEY : CDR_COMMAND_REMOVE_KEY;
+    const bool logged =
+        target->column
+            ? cdr_log_command(lane, kind, target->model->index, slot, component.site, 0) != NULL
+            : commands_log_keyed(lane, keyed, target, key, slot, component.site);
+    return logged ? CADRE_OK : commands_no_memory(lane, lane->log.used, component.site);
 }
 
 cadre_status cadre_defer_add(const cadre_chunk *chunk, cadre_component component, uint32_t key,
@@ -107,6 +118,20 @@ cadre_status cadre_defer_remove(const cadre_chunk *chunk, cadre_component compon
     uint32_t slot)
 {
     return commands_toggle(chunk, component, key, slot, CDR_COMMAND_REMOVE);
+}
+
+CDR_INLINE bool commands_log_set(cdr_lane *lane, const cdr_component *target, uint32_t key,
+    uint32_t slot, const void *value, const char *site)
+{
+    const cdr_type *const type = target->model->type;
+    if (!target->column || type->desc.alignment > CADRE_IMPL_LOG_UNIT)
+        return commands_log_keyed(lane, CDR_COMMAND_SET, target, key, slot, site) &&
+               cdr_log_value(lane, type, value);
+    void *const place =
+        cdr_log_command(lane, CDR_COMMAND_PUT, target->model->index, slot, site, type->desc.size);
+    if (place)
+        cdr_move(place, value, type->desc.size);
+    return place != NULL;
 }
 
 cadre_status cadre_defer_set(const cadre_chunk *chunk, cadre_component component, uint32_t key,
@@ -126,11 +151,9 @@ cadre_status cadre_defer_set(const cadre_chunk *chunk, cadre_component component
             target->model->desc.name);
 
     const size_t start = lane->log.used;
-    const cdr_command command = {component.site, component.id - 1, slot, key, CDR_COMMAND_SET, 1};
     cadre_status status =
         commands_check_entity(lane, target->table, slot, "change", component.site);
-    if (status == CADRE_OK &&
-        (!cdr_log_command(lane, command) || !cdr_log_value(lane, type, value)))
+    if (status == CADRE_OK && !commands_log_set(lane, target, key, slot, value, component.site))
         status = commands_no_memory(lane, start, component.site);
     if (status != CADRE_OK)
         cdr_value_discard(type, value, 1);
@@ -165,20 +188,21 @@ static size_t commands_log_isotope(cdr_lane *lane, const cdr_type *type,
         if (logged.values == 0)
             return 0;
     }
-    return commands_log_bytes(lane, &logged, sizeof logged, CDR_COMMAND_ALIGNMENT);
+    return commands_log_bytes(lane, &logged, sizeof logged, CADRE_IMPL_LOG_UNIT);
 }
 
 static bool commands_log_row(cdr_lane *lane, const cdr_table *table, const cadre_row *row,
-    cdr_command command)
+    const char *site)
 {
     cdr_buffer *const log = &lane->log;
-    if (!cdr_log_command(lane, command))
+    cdr_logged_row *const logged = cdr_log_command(lane, CDR_COMMAND_CREATE, table->model->index,
+        lane->issuer.next_number, site, sizeof *logged + row->count * sizeof(size_t));
+    if (!logged)
         return false;
+    *logged = (cdr_logged_row){row->count, row->components != NULL};
     if (row->count == 0)
         return true;
-    const size_t offsets = log->used;
-    if (!cdr_buffer_take(log, &lane->store->allocator, row->count * sizeof(size_t), 1))
-        return false;
+    const size_t offsets = log->used - row->count * sizeof(size_t);
     if (row->components &&
         !commands_log_bytes(lane, row->components, row->count * sizeof *row->components, 1))
         return false;
@@ -206,13 +230,11 @@ static cadre_status commands_create(cdr_lane *lane, const cdr_table *table, cons
     const char *site)
 {
     CDR_TRY(commands_check_declared(lane, table, site));
-    if (lane->next_number == lane->end_number)
+    if (lane->issuer.next_number == lane->issuer.end_number)
         CDR_TRY(cdr_provisional_take(&lane->commands->provisional, lane, site));
     const size_t start = lane->log.used;
-    const cdr_command command = {site, table->model->index, CADRE_MAX_SLOTS + 1 + lane->next_number,
-        row->components != NULL, CDR_COMMAND_CREATE, (uint16_t)row->count};
-    return commands_log_row(lane, table, row, command) ? CADRE_OK
-                                                       : commands_no_memory(lane, start, site);
+    return commands_log_row(lane, table, row, site) ? CADRE_OK
+                                                    : commands_no_memory(lane, start, site);
 }
 
 uint32_t cadre_defer_create(const cadre_chunk *chunk, cadre_archetype archetype,
@@ -232,35 +254,30 @@ uint32_t cadre_defer_create(const cadre_chunk *chunk, cadre_archetype archetype,
         cdr_row_discard(table, row, 1);
         return 0;
     }
-    return CADRE_MAX_SLOTS + 1 + lane->next_number++;
+    return CADRE_MAX_SLOTS + 1 + lane->issuer.next_number++;
 }
 
-/* The log's last record, if this event may join it. */
-static cdr_command *commands_open_batch(const cdr_lane *lane, uint32_t queue, const char *site)
-{
-    if (lane->open_batch == CDR_NO_BATCH)
-        return NULL;
-    cdr_command *const batch = (cdr_command *)(void *)(lane->log.bytes + lane->open_batch);
-    const bool fits =
-        batch->target == queue && batch->site == site && batch->count < CDR_COMMAND_MAX_COUNT;
-    return fits ? batch : NULL;
-}
-
-static bool commands_log_event(cdr_lane *lane, uint32_t queue, const cdr_type *type,
+static bool commands_log_event(cdr_lane *lane, uint32_t term, uint32_t queue, const cdr_type *type,
     const void *event, const char *site)
 {
-    const size_t start = lane->log.used;
-    if (!commands_open_batch(lane, queue, site)) {
-        if (!cdr_log_command(lane, (cdr_command){site, queue, 0, 0, CDR_COMMAND_EMIT, 0}))
+    cdr_buffer *const log = &lane->log;
+    cadre_impl_issuer *const issuer = &lane->issuer;
+    const size_t start = log->used;
+    const bool joins =
+        issuer->batch_term == term && issuer->batch_site == site && issuer->batch_end == start;
+    if (!joins) {
+        cdr_lane_end_batch(lane);
+        if (!cdr_log_command(lane, CDR_COMMAND_EMIT, queue, 0, site, sizeof(size_t)))
             return false;
-        lane->open_batch = lane->log.used - sizeof(cdr_command);
+        lane->batch_head = log->used - sizeof(size_t);
     }
     if (!cdr_log_value(lane, type, event)) {
-        lane->log.used = start;
-        lane->open_batch = CDR_NO_BATCH;
+        log->used = start;
         return false;
     }
-    ((cdr_command *)(void *)(lane->log.bytes + lane->open_batch))->count++;
+    issuer->batch_term = term;
+    issuer->batch_site = site;
+    issuer->batch_end = log->used;
     return true;
 }
 
@@ -277,7 +294,7 @@ cadre_status cadre_defer_emit(const cadre_chunk *chunk, uint32_t term, const voi
     if (!event)
         return CDR_FAILURE(&lane->failure, site, CADRE_ERROR_ARGUMENT,
             "cannot emit %s without a value", model->name);
-    if (CDR_LIKELY(commands_log_event(lane, queue, model->type, event, site)))
+    if (CDR_LIKELY(commands_log_event(lane, term, queue, model->type, event, site)))
         return CADRE_OK;
     cdr_value_discard(model->type, event, 1);
     return CDR_FAILURE(&lane->failure, site, CADRE_ERROR_MEMORY,

@@ -1,5 +1,10 @@
 #include "system/lane.h"
 
+#define LANE_AGREES(member) (offsetof(cdr_lane, member) == offsetof(cadre_impl_lane, member))
+_Static_assert(LANE_AGREES(chunk) && LANE_AGREES(directory) && LANE_AGREES(log) &&
+                   LANE_AGREES(issuer),
+    "inlined code finds these by their offsets");
+
 bool cdr_lanes_create(cdr_lanes *lanes, uint32_t count, const cdr_lane *model, uint32_t arg_count,
     cdr_arena *arena)
 {
@@ -16,7 +21,7 @@ bool cdr_lanes_create(cdr_lanes *lanes, uint32_t count, const cdr_lane *model, u
         lane->chunk.args = lane->args = memcpy(block, model->args, arg_count * sizeof(void *));
         lane->chunk.directory = &lane->directory;
         lane->directory = lane->store->directory;
-        lane->open_batch = CDR_NO_BATCH;
+        lane->issuer.batch_term = CDR_NONE;
         lanes->items[lanes->count++] = lane;
     }
     return lanes->count == count;

@@ -3,25 +3,27 @@
 #ifndef CDR_LANE_H
 #define CDR_LANE_H
 
+#include "base/slack.h"
 #include "store/store.h"
 #include "system/buffer.h"
 #include "system/failure.h"
 
 #include <cadre/chunk.h>
 
-#define CDR_NO_BATCH SIZE_MAX
-
+/* It begins as a cadre_impl_lane does. */
 typedef struct cdr_lane {
     cadre_chunk chunk;
-    cadre_impl_directory directory; /* a copy, whose address leads from a chunk to its lane */
-    struct cdr_commands *commands;  /* what the system may issue */
-    cdr_buffer log;                 /* commands and events, as log.h lays them out */
-    cdr_failure failure;
+    cadre_impl_directory directory;
+    cdr_buffer log; /* commands and events, as log.h lays them out */
+    cadre_impl_issuer issuer;
+    struct cdr_commands *commands; /* what the system may issue */
     cdr_store *store;
-    size_t open_batch; /* where the log's last record begins, if more events may join it */
-    uint32_t next_number, end_number; /* provisional references that it may still issue */
+    size_t batch_head; /* the offset at which the latest record of events is to say where it ends */
+    cdr_failure failure;
     uint32_t failed_chunk;
+    uint32_t latest_chunk; /* the one that it began last */
     void **args;
+    cdr_slack slack; /* of the log */
 } cdr_lane;
 
 typedef struct cdr_lanes {
@@ -34,6 +36,15 @@ typedef struct cdr_lanes {
 static inline cdr_lane *cdr_lane_of(const cadre_chunk *chunk)
 {
     return (cdr_lane *)(void *)((char *)chunk->directory - offsetof(cdr_lane, directory));
+}
+
+/* Completes the latest record of events, and has the next event begin one of its own. */
+static inline void cdr_lane_end_batch(cdr_lane *lane)
+{
+    cadre_impl_issuer *const issuer = &lane->issuer;
+    if (issuer->batch_term != CDR_NONE)
+        memcpy(lane->log.bytes + lane->batch_head, &issuer->batch_end, sizeof issuer->batch_end);
+    issuer->batch_term = CDR_NONE;
 }
 
 /* Makes `count` lanes like `model`, each with its own copy of the `arg_count` arguments. False

@@ -2,22 +2,34 @@
 
 cadre_status cdr_provisional_take(cdr_provisional *provisional, cdr_lane *lane, const char *site)
 {
-    if (cdr_atomic_load32(&provisional->taken) >= CDR_MAX_PROVISIONAL)
+    const uint32_t taken = cdr_atomic_load32(&provisional->taken);
+    if (taken >= CDR_MAX_PROVISIONAL)
         return CDR_FAILURE(&lane->failure, site, CADRE_ERROR_LIMIT,
             "too many creations in one run of a system");
-    lane->next_number = cdr_atomic_add32(&provisional->taken, CDR_PROVISIONAL_BATCH);
-    lane->end_number = lane->next_number + CDR_PROVISIONAL_BATCH;
+    const uint32_t batch =
+        CDR_MIN(CDR_MAX(taken / 2, CDR_PROVISIONAL_BATCH), CDR_PROVISIONAL_MAX_BATCH);
+    lane->issuer.next_number = cdr_atomic_add32(&provisional->taken, batch);
+    lane->issuer.end_number = lane->issuer.next_number + batch;
     return CADRE_OK;
 }
 
-bool cdr_provisional_close(cdr_provisional *provisional, const cadre_allocator *allocator)
+bool cdr_provisional_close(cdr_provisional *provisional, const cdr_lanes *lanes,
+    const cadre_allocator *allocator)
 {
-    const uint32_t count = provisional->taken;
-    provisional->taken = 0;
+    uint32_t count = provisional->taken;
+    for (uint32_t i = 0; i < lanes->count; i++) {
+        cadre_impl_issuer *const issuer = &lanes->items[i]->issuer;
+        if (issuer->end_number == provisional->taken)
+            count = issuer->next_number;
+        issuer->next_number = issuer->end_number = 0;
+    }
+    /* The next run's first batch, so that a small run need not leave inlined code for it. */
+    lanes->items[0]->issuer.end_number = provisional->taken = CDR_PROVISIONAL_BATCH;
     if (count == 0)
         return true;
     if (!CDR_RESERVE(allocator, &provisional->births, count))
         return false;
+    cdr_slack_note(&provisional->slack, count * sizeof *provisional->births.items);
     memset(provisional->births.items, 0, count * sizeof *provisional->births.items);
     provisional->births.count = count;
     return true;

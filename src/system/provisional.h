@@ -14,16 +14,19 @@
 #include "refs/check.h"
 #include "system/lane.h"
 
-/* Lanes take numbers this many at a time, so that they rarely meet. */
+/* Lanes take numbers in batches, so that they rarely meet or leave inlined code. A number that
+ * goes unused costs memory, so the batches grow with the run. */
 #define CDR_PROVISIONAL_BATCH 64U
+#define CDR_PROVISIONAL_MAX_BATCH 1024U
 
 /* Leaves room for every lane to overshoot by one batch. */
-#define CDR_MAX_PROVISIONAL (CADRE_MAX_SLOTS - 2 * CADRE_MAX_THREADS * CDR_PROVISIONAL_BATCH)
+#define CDR_MAX_PROVISIONAL (CADRE_MAX_SLOTS - 2 * CADRE_MAX_THREADS * CDR_PROVISIONAL_MAX_BATCH)
 
 /* Those of one run. */
 typedef struct cdr_provisional {
     uint32_t taken;                     /* atomic while chunks run */
     CDR_ARRAY(struct cdr_birth) births; /* by number, from when the logs are applied */
+    cdr_slack slack;                    /* of those */
 } cdr_provisional;
 
 static inline cdr_births cdr_provisional_births(const cdr_provisional *provisional)
@@ -34,8 +37,10 @@ static inline cdr_births cdr_provisional_births(const cdr_provisional *provision
 /* Gives a lane that has used up its numbers another batch. */
 cadre_status cdr_provisional_take(cdr_provisional *provisional, cdr_lane *lane, const char *site);
 
-/* Once no chunk runs: makes a blank birth for each number taken, or none if it gives false. */
-bool cdr_provisional_close(cdr_provisional *provisional, const cadre_allocator *allocator);
+/* Once no chunk runs: makes a blank birth for each number taken, or none if it gives false.
+ * The lanes' numbers start again. */
+bool cdr_provisional_close(cdr_provisional *provisional, const cdr_lanes *lanes,
+    const cadre_allocator *allocator);
 
 /* Replaces the provisional references in a value by the slots that they became, or by null.
  * Returns false if any became null. */

@@ -7,6 +7,14 @@ static void *reduction_part(const cdr_reduction *reduction, uint32_t chunk)
     return reduction->parts.bytes + chunk * reduction->stride;
 }
 
+/* The functions of a reduction take no chunk, so the typed layer finds one just after the part's
+ * value, through which to report an exception. */
+static void reduction_entrust(const cdr_reduction *reduction, void *part, const cdr_lane *lane)
+{
+    const cadre_chunk *const chunk = &lane->chunk;
+    memcpy((unsigned char *)part + reduction->global->model->type->desc.size, &chunk, sizeof chunk);
+}
+
 cadre_status cdr_reductions_reserve(const cdr_reductions *reductions, uint32_t chunks,
     const cadre_allocator *allocator, cadre_error *error)
 {
@@ -21,20 +29,21 @@ cadre_status cdr_reductions_reserve(const cdr_reductions *reductions, uint32_t c
     return CADRE_OK;
 }
 
-void cdr_reductions_start(const cdr_reductions *reductions, uint32_t chunk, void **args)
+void cdr_reductions_start(const cdr_reductions *reductions, uint32_t chunk, cdr_lane *lane)
 {
     for (uint32_t i = 0; i < reductions->count; i++) {
         const cdr_reduction *const reduction = &reductions->items[i];
         void *const part = reduction_part(reduction, chunk);
         memset(part, 0, reduction->global->model->type->desc.size);
+        reduction_entrust(reduction, part, lane);
         if (reduction->term->start)
             reduction->term->start(part);
-        args[reduction->position] = part;
+        lane->args[reduction->position] = part;
     }
 }
 
 void cdr_reductions_merge(const cdr_reductions *reductions, uint32_t chunks,
-    const cdr_provisional *provisional, cdr_failure *failure)
+    const cdr_provisional *provisional, cdr_lane *lane, cdr_failure *failure)
 {
     for (uint32_t chunk = 0; chunk < chunks; chunk++) {
         for (uint32_t i = 0; i < reductions->count; i++) {
@@ -46,7 +55,11 @@ void cdr_reductions_merge(const cdr_reductions *reductions, uint32_t chunks,
                 !cdr_provisional_settle(provisional, &global->links, part))
                 (void)CDR_FAILURE(failure, NULL, CADRE_ERROR_REFERENCE,
                     "a part of %s refers to an entity that was not created", global->name);
+            reduction_entrust(reduction, part, lane);
             reduction->term->merge(reduction->global->values, part);
+            if (CDR_UNLIKELY(lane->failure.status != CADRE_OK) && failure->status == CADRE_OK)
+                *failure = lane->failure;
+            lane->failure.status = CADRE_OK;
             if (global->type->owned)
                 cdr_value_drop(global->type, part, 1);
         }

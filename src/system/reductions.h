@@ -19,9 +19,10 @@ cadre_status cdr_reductions_reserve(const cdr_reductions *reductions, uint32_t c
     const cadre_allocator *allocator, cadre_error *error);
 
 /* Starts a chunk's parts, and points its arguments at them. */
-void cdr_reductions_start(const cdr_reductions *reductions, uint32_t chunk, void **args);
+void cdr_reductions_start(const cdr_reductions *reductions, uint32_t chunk, cdr_lane *lane);
 
+/* `lane` is any of the run's, once drained. */
 void cdr_reductions_merge(const cdr_reductions *reductions, uint32_t chunks,
-    const cdr_provisional *provisional, cdr_failure *failure);
+    const cdr_provisional *provisional, cdr_lane *lane, cdr_failure *failure);
 
 #endif

@@ -19,7 +19,7 @@ cadre_archetype cadre_chunk_resolve_archetype(const cadre_chunk *chunk, const ch
     const char *site)
 {
     const uint32_t index = resolve_in_chunk(cdr_lane_of(chunk), name, site);
-    return (cadre_archetype){index == CDR_NONE ? 0 : index + 1, site};
+    return cdr_archetype_handle(cdr_lane_of(chunk)->store->model, index, site);
 }
 
 cadre_component cadre_chunk_resolve_component(const cadre_chunk *chunk, const char *archetype,
@@ -37,5 +37,5 @@ cadre_component cadre_chunk_resolve_component(const cadre_chunk *chunk, const ch
         &index, cdr_failure_sink(&lane->failure));
     if (cdr_failure_note(&lane->failure, status, site) != CADRE_OK)
         return null;
-    return (cadre_component){index + 1, site};
+    return cdr_component_handle(lane->store->model, index, site);
 }

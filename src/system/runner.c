@@ -1,14 +1,24 @@
 /* The steps of one run, in their order. Each step is handed only its own part of the system. */
+#include "system/relax.h"
 #include "system/steady.h"
+
+typedef enum runner_stage {
+    RUNNER_AT_REST, /* or on the short way */
+    RUNNER_WORKING, /* in prepare or finish */
+    RUNNER_PREPARED
+} runner_stage;
 
 struct cdr_runner {
     cdr_steady steady;
     bool plain; /* prepare and finish have nothing to do but match, stamp and apply the log */
     bool verdict;
+    runner_stage stage;
     cdr_store *store;
     cdr_runner *condition;
+    const cdr_inputs *skipped; /* of a condition: its system's, if a no skips their events */
     cdr_lanes lanes;
     cdr_bound bound;
+    cdr_slack slack;
     cdr_arena arena;
     cdr_failure failure;
 };
@@ -28,6 +38,7 @@ static cadre_status runner_create_one(const cdr_parts *parts, uint32_t system, u
     runner->arena.allocator = &store->allocator;
     CDR_TRY(cdr_bind(bound, parts, model, &runner->arena, error));
     bound->splits &= lanes != 0;
+    bound->chunks.scalar = bound->commands.logs;
     const cdr_lane lane = {
         .chunk.verdict = system >= store->model->system_count ? &runner->verdict : NULL,
         .commands = &bound->commands,
@@ -41,7 +52,10 @@ static cadre_status runner_create_one(const cdr_parts *parts, uint32_t system, u
     runner->plain = cdr_steady_watch(&runner->steady, bound);
     if (model->condition == CDR_NONE)
         return CADRE_OK;
-    return runner_create_one(parts, model->condition, 1, &runner->condition, error);
+    CDR_TRY(runner_create_one(parts, model->condition, 1, &runner->condition, error));
+    if (model->options->condition_skips_events)
+        runner->condition->skipped = &bound->inputs;
+    return CADRE_OK;
 }
 
 cadre_status cdr_runner_create(const cdr_parts *parts, uint32_t system, uint32_t lanes,
@@ -123,11 +137,13 @@ uint32_t cdr_runner_prepare(cdr_runner *runner)
     cdr_bound *const bound = &runner->bound;
     runner->steady.ready = false;
     runner->verdict = false;
+    runner->stage = RUNNER_WORKING;
     runner->failure.status = runner_gather(runner, &runner->failure.error);
     if (CDR_UNLIKELY(runner->failure.status != CADRE_OK)) {
         cdr_inputs_cancel(&bound->inputs);
         bound->chunks.matches = (cdr_matches){0};
         bound->chunks.count = 0;
+        runner->stage = RUNNER_PREPARED;
         return 0;
     }
     if (!runner->plain)
@@ -135,6 +151,7 @@ uint32_t cdr_runner_prepare(cdr_runner *runner)
     /* Last, so that the system's own trackers find these blocks newer than what they observed. */
     if (bound->chunks.count != 0)
         cdr_writes_stamp(&bound->writes, &bound->chunks.matches);
+    runner->stage = RUNNER_PREPARED;
     return bound->chunks.count;
 }
 
@@ -142,15 +159,19 @@ void cdr_runner_chunk(cdr_runner *runner, uint32_t chunk, uint32_t lane)
 {
     cdr_bound *const bound = &runner->bound;
     cdr_lane *const own = runner->lanes.items[bound->splits ? lane : 0];
-    const size_t begin = own->log.used;
-    own->open_batch = CDR_NO_BATCH; /* a record belongs to one chunk */
+    cdr_log_span *const span =
+        runner_needs_spans(runner) ? &bound->commands.spans.items[chunk] : NULL;
+    if (span)
+        *span = (cdr_log_span){own, own->log.used, own->log.used};
+    own->latest_chunk = chunk;
+    cdr_lane_end_batch(own); /* a record belongs to one chunk */
     if (own->failure.status == CADRE_OK)
         own->failed_chunk = chunk;
     if (bound->reductions.count != 0)
-        cdr_reductions_start(&bound->reductions, chunk, own->args);
+        cdr_reductions_start(&bound->reductions, chunk, own);
     cdr_chunks_run(&bound->chunks, chunk, own);
-    if (runner_needs_spans(runner))
-        bound->commands.spans.items[chunk] = (cdr_log_span){own, begin, own->log.used};
+    if (span)
+        span->end = own->log.used;
 }
 
 cadre_status cdr_runner_finish(cdr_runner *runner)
@@ -160,11 +181,15 @@ cadre_status cdr_runner_finish(cdr_runner *runner)
     cdr_failure *const failure = &runner->failure;
     cdr_failure checked; /* apart, because its messages name the system themselves */
     checked.status = CADRE_OK;
+    runner->stage = RUNNER_WORKING;
+    if (runner->steady.strays)
+        cdr_writes_clear_strays(&bound->writes);
     if (cdr_lanes_drain(&runner->lanes, failure))
         cdr_commands_apply(&bound->commands, &runner->lanes, bound->chunks.count, &bound->writes,
             failure, &checked);
     if (bound->reductions.count != 0)
-        cdr_reductions_merge(&bound->reductions, bound->chunks.count, provisional, failure);
+        cdr_reductions_merge(&bound->reductions, bound->chunks.count, provisional,
+            runner->lanes.items[0], failure);
     if (CDR_UNLIKELY(failure->status != CADRE_OK))
         cdr_error_prefix(&failure->error, "system %s: ", bound->writes.system);
     if (!runner->plain) {
@@ -175,16 +200,21 @@ cadre_status cdr_runner_finish(cdr_runner *runner)
         cdr_inputs_release(&bound->inputs);
     }
     provisional->births.count = 0;
+    runner->stage = RUNNER_AT_REST;
     const cadre_status status = failure->status;
     failure->status = CADRE_OK;
     if (status != CADRE_OK)
         runner->verdict = false;
+    else if (CDR_UNLIKELY(runner->skipped) && !runner->verdict)
+        cdr_inputs_skip_events(runner->skipped);
     return status;
 }
 
 static cadre_status runner_run_steps(cdr_runner *runner)
 {
-    const uint32_t chunks = cdr_runner_prepare(runner);
+    uint32_t chunks = cdr_runner_prepare(runner);
+    if (runner->bound.reductions.count == 0)
+        chunks = cdr_chunks_join(&runner->bound.chunks);
     /* The short way neither asks a condition nor resets a verdict. */
     if (runner->plain && !runner->condition && !runner->steady.lane->chunk.verdict &&
         runner->failure.status == CADRE_OK && cdr_chunks_are_one_call(&runner->bound.chunks))
@@ -194,8 +224,37 @@ static cadre_status runner_run_steps(cdr_runner *runner)
     return cdr_runner_finish(runner);
 }
 
+/* The call that the lane holds. */
+CDR_INLINE cadre_status runner_run_again(cdr_runner *runner)
+{
+    const cdr_steady *const steady = &runner->steady;
+    cdr_lane *const lane = steady->lane;
+    steady->run(&lane->chunk);
+    if (CDR_LIKELY(lane->log.used == 0 && lane->failure.status == CADRE_OK && !steady->strays))
+        return CADRE_OK;
+    return cdr_runner_finish(runner);
+}
+
+/* Whether the short way failed only because entities came or went, and has been mended. */
+static bool runner_follow_matches(cdr_runner *runner)
+{
+    cdr_steady *const steady = &runner->steady;
+    if (!steady->ready || steady->idle || cdr_steady_version(steady) != steady->version)
+        return false;
+    for (uint32_t i = 0; i < steady->flag_count; i++) {
+        if (*steady->flags[i])
+            return false;
+    }
+    if (!cdr_chunks_follow(&runner->bound.chunks, steady->lane))
+        return false;
+    steady->since = cdr_clock_observe(&runner->store->clock);
+    return true;
+}
+
 CDR_NOINLINE static cadre_status runner_run_in_full(cdr_runner *runner)
 {
+    if (runner_follow_matches(runner))
+        return runner_run_again(runner);
     if (runner->condition) {
         const cadre_status status = runner_run_steps(runner->condition);
         if (status != CADRE_OK)
@@ -211,17 +270,43 @@ cadre_status cdr_runner_run(cdr_runner *runner)
     const cdr_steady *const steady = &runner->steady;
     if (CDR_UNLIKELY(!cdr_steady_holds(steady)))
         return runner_run_in_full(runner);
-    if (CDR_UNLIKELY(steady->idle))
+    return CDR_UNLIKELY(steady->idle) ? CADRE_OK : runner_run_again(runner);
+}
+
+bool cdr_runner_is_torn(const cdr_runner *runner)
+{
+    return runner && (runner->stage == RUNNER_WORKING || cdr_runner_is_torn(runner->condition));
+}
+
+cadre_status cdr_runner_cut_short(cdr_runner *runner, uint32_t taken)
+{
+    if (runner->condition && cdr_runner_cut_short(runner->condition, 0) != CADRE_OK) {
+        runner->failure.error = runner->condition->failure.error;
+        return runner->failure.error.status;
+    }
+    const cdr_lane *const lane = runner->lanes.items[0];
+    /* The short way marks nothing, but it is one call, and leaves only these three to finish. */
+    cdr_writes_clear_strays(&runner->bound.writes);
+    if (runner->stage == RUNNER_AT_REST && lane->log.used == 0 && lane->failure.status == CADRE_OK)
         return CADRE_OK;
-    cdr_lane *const lane = steady->lane;
-    steady->run(&lane->chunk);
-    if (CDR_LIKELY(lane->log.used == 0 && lane->failure.status == CADRE_OK))
-        return CADRE_OK;
+    runner->verdict = true; /* a condition that gave no answer skips no events */
+    cdr_chunks *const chunks = &runner->bound.chunks;
+    chunks->count = CDR_MIN(chunks->count, CDR_MAX(taken, lane->latest_chunk + 1));
+    if (runner_needs_spans(runner))
+        runner->bound.commands.spans.items[lane->latest_chunk].end = lane->log.used;
     return cdr_runner_finish(runner);
 }
 
 void cdr_runner_skip_events(cdr_runner *runner)
 {
     for (; runner; runner = runner->condition)
-        cdr_inputs_receive(&runner->bound.inputs);
+        cdr_inputs_skip_events(&runner->bound.inputs);
+}
+
+void cdr_runner_relax(cdr_runner *runner)
+{
+    for (; runner; runner = runner->condition) {
+        if (cdr_bound_relax(&runner->bound, &runner->lanes, &runner->slack))
+            runner->steady.ready = false;
+    }
 }

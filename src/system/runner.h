@@ -49,9 +49,20 @@ cadre_status cdr_runner_finish(cdr_runner *runner);
 /* All of the above on the calling thread, its condition first, when nothing else runs. */
 cadre_status cdr_runner_run(cdr_runner *runner);
 
+/* Whether a hook or an initializer never came back to prepare or finish, which nothing can mend. */
+bool cdr_runner_is_torn(const cdr_runner *runner);
+
+/* If lane 0 never came back from a chunk of this runner or of its condition, finishes the run with
+ * the chunks that were begun: that one, those before it, and the first `taken`. No other lane may
+ * be running. */
+cadre_status cdr_runner_cut_short(cdr_runner *runner, uint32_t taken);
+
 const cadre_error *cdr_runner_error(const cdr_runner *runner);
 
 /* Counts the waiting events as seen by the runner and by its condition. */
 void cdr_runner_skip_events(cdr_runner *runner);
+
+/* Between ticks, now and then: returns the memory that its runs have long not needed. */
+void cdr_runner_relax(cdr_runner *runner);
 
 #endif

@@ -17,12 +17,13 @@ typedef struct cdr_steady {
     const cdr_table *table; /* NULL if the system runs once */
     bool ready;             /* the last run was at most one call, which the next four describe */
     bool idle;              /* it was none */
+    bool strays;            /* a view may write row 0, which finish then clears */
     uint8_t flag_count, stamp_count;
     uint32_t version;
     uint64_t since;
     void (*run)(const cadre_chunk *chunk);
     const uint32_t *rebinds;
-    const bool *flags[CDR_STEADY_FLAGS];       /* whether each written component is watched */
+    const bool *flags[CDR_STEADY_FLAGS];       /* whether what it writes needs a stamp */
     const uint64_t *stamps[CDR_STEADY_STAMPS]; /* the latest of each filter's column */
 } cdr_steady;
 
@@ -32,9 +33,18 @@ static inline bool cdr_steady_watch(cdr_steady *steady, const cdr_bound *bound)
     const cdr_writes *const writes = &bound->writes;
     steady->table = bound->chunks.table;
     steady->rebinds = &writes->store->model->rebinds;
+    for (uint32_t i = 0; i < writes->columns.count; i++)
+        steady->strays |= writes->columns.items[i].direct;
     if (cdr_inputs_any(&bound->inputs) || bound->reductions.count != 0 ||
-        writes->cells.count != 0 || writes->columns.count > CDR_STEADY_FLAGS)
+        writes->columns.count + writes->cells.count > CDR_STEADY_FLAGS)
         return false;
+    /* A cell must be touched again only once a snapshot has settled it. */
+    for (uint32_t i = 0; i < writes->cells.count; i++) {
+        const cdr_cell *const cell = writes->cells.items[i];
+        if (cell->model->links.count != 0)
+            return false;
+        steady->flags[steady->flag_count++] = &cell->settled;
+    }
     for (uint32_t i = 0; i < writes->columns.count; i++) {
         const cdr_component *const component = writes->columns.items[i].component;
         if (component->model->links.count != 0)

@@ -3,6 +3,12 @@
 #include "store/table.h"
 #include "types/value.h"
 
+/* How many trees of stamps say where to look. */
+#define TRACKER_TREES 6U
+
+/* How many noted words are found before their rows are listed. */
+#define TRACKER_BATCH 192U
+
 void cdr_tracker_init(cdr_tracker *tracker, cdr_store *store, uint32_t index, cdr_column *source)
 {
     const cdr_tracker_model *const model = &store->model->trackers[index];
@@ -22,13 +28,19 @@ void cdr_tracker_init(cdr_tracker *tracker, cdr_store *store, uint32_t index, cd
     };
 }
 
-void cdr_tracker_free(cdr_tracker *tracker)
+static void tracker_free_lists(cdr_tracker *tracker)
 {
     const cadre_allocator *const allocator = &tracker->store->allocator;
     CDR_ARRAY_FREE(allocator, &tracker->added);
     CDR_ARRAY_FREE(allocator, &tracker->changed);
     CDR_ARRAY_FREE(allocator, &tracker->removed);
     cdr_buffer_free(&tracker->copies, allocator);
+}
+
+void cdr_tracker_free(cdr_tracker *tracker)
+{
+    cdr_notes_free(&tracker->notes, tracker->source);
+    tracker_free_lists(tracker);
 }
 
 static cadre_status tracker_no_memory(const cdr_tracker *tracker, cadre_error *error)
@@ -156,25 +168,181 @@ static cadre_status tracker_collect_block(cdr_tracker *tracker, uint32_t block, 
     return CADRE_OK;
 }
 
-/* The first block at or after `block` in which the shadow may differ. The shadow's own stamps
- * count, since a restore can change it and leave the column alone. */
-static uint32_t tracker_next_block(const cdr_tracker *tracker, uint32_t block, uint32_t next[5])
+/* Moves the noted rows of these words to the list of changed ones. No row of their blocks has come
+ * or gone, so the shadow says which are present. */
+static bool tracker_list_words(cdr_tracker *tracker, const uint32_t *numbers, uint32_t words)
+{
+    cdr_slot_array *const list = &tracker->changed;
+    const uint64_t *const present = tracker->shadow->head.present;
+    const unsigned char *const then = tracker->shadow->head.values;
+    const size_t size = tracker->shadow->shape.size;
+    uint64_t *const noted = tracker->notes.rows;
+    size_t count = list->count;
+    for (uint32_t i = 0; i < words; i++) {
+        if (CDR_UNLIKELY(!CDR_RESERVE(&tracker->store->allocator, list, (uint64_t)count + 64)))
+            return false;
+        const uint32_t word = numbers[i];
+        for (uint64_t rows = noted[word] & present[word]; rows != 0; rows &= rows - 1) {
+            const uint32_t slot = word * 64 + cdr_lowest_bit(rows);
+            CDR_PREFETCH(then + slot * size);
+            list->items[count++] = slot;
+        }
+        noted[word] = 0;
+    }
+    list->count = (uint32_t)count;
+    return true;
+}
+
+/* It does not branch on a value, so the cache misses of many rows overlap. */
+CDR_INLINE void tracker_sift_bytes(cdr_tracker *tracker, uint32_t kept, size_t size)
+{
+    const unsigned char *const now = tracker->source->head.values;
+    const unsigned char *const then = tracker->shadow->head.values;
+    uint32_t *const slots = tracker->changed.items;
+    const uint32_t count = tracker->changed.count;
+    for (uint32_t i = kept; i < count; i++) {
+        const uint32_t slot = slots[kept] = slots[i];
+        kept += memcmp(now + slot * size, then + slot * size, size) != 0;
+    }
+    tracker->changed.count = kept;
+}
+
+/* Of the rows in the list of changed ones past the first `kept`, leaves those that are. */
+static cadre_status tracker_sift(cdr_tracker *tracker, uint32_t kept, cadre_error *error)
+{
+    const cdr_type *const type = tracker->component->model->type;
+    cdr_slot_array *const list = &tracker->changed;
+    switch (type->packed && !type->owned ? type->desc.size : 0) {
+    case 4:
+        tracker_sift_bytes(tracker, kept, 4);
+        return CADRE_OK;
+    case 8:
+        tracker_sift_bytes(tracker, kept, 8);
+        return CADRE_OK;
+    case 12:
+        tracker_sift_bytes(tracker, kept, 12);
+        return CADRE_OK;
+    default:
+        break;
+    }
+    for (uint32_t i = kept; i < list->count; i++) {
+        const uint32_t slot = list->items[i];
+        if (cdr_value_equal(type, cdr_column_at(tracker->source, slot),
+                cdr_column_at(tracker->shadow, slot)))
+            continue;
+        list->items[kept++] = slot;
+        if (type->owned)
+            CDR_TRY(tracker_copy_owned(tracker, slot, 1, error));
+    }
+    list->count = kept;
+    return CADRE_OK;
+}
+
+/* Takes the noted rows of the blocks from `first` up to `end`. No earlier block has any left. */
+static cadre_status tracker_collect_noted(cdr_tracker *tracker, uint32_t first, uint32_t end,
+    cadre_error *error)
+{
+    const uint32_t region_pages = CDR_FAN * CDR_FAN / CDR_NOTES_PAGE_BLOCKS;
+    cdr_notes *const notes = &tracker->notes;
+    const cdr_stamps *const writes = &tracker->source->writes;
+    const uint32_t end_word = CDR_MIN(end, notes->slots >> CDR_BLOCK_SHIFT) * CDR_BLOCK_WORDS;
+    const uint32_t known = tracker->changed.count;
+    if (first >= end || writes->latest <= notes->since)
+        return CADRE_OK;
+    uint32_t numbers[TRACKER_BATCH + 64], count = 0;
+    for (uint32_t page = first / CDR_NOTES_PAGE_BLOCKS; page * 64 < end_word; page++) {
+        if (writes->regions[page / region_pages] <= notes->since) {
+            page |= region_pages - 1;
+            continue;
+        }
+        const uint64_t words = notes->words[page] & cdr_bits_range(page, 0, end_word);
+        notes->words[page] ^= words;
+        count += cdr_bits_list(words, page * 64, numbers + count);
+        if (count < TRACKER_BATCH)
+            continue;
+        if (!tracker_list_words(tracker, numbers, count))
+            return tracker_no_memory(tracker, error);
+        count = 0;
+    }
+    if (!tracker_list_words(tracker, numbers, count))
+        return tracker_no_memory(tracker, error);
+    return tracker->changed.count != known ? tracker_sift(tracker, known, error) : CADRE_OK;
+}
+
+static uint32_t tracker_next_coarse(const cdr_stamps *stamps, uint64_t since, uint32_t block)
+{
+    block = cdr_stamps_next(stamps, since, block);
+    while (block != CDR_NONE && !cdr_stamp_is_coarse(cdr_stamps_at(stamps, block), since))
+        block = cdr_stamps_next(stamps, since, block + 1);
+    return block;
+}
+
+/* The first block at or after `block` in which the shadow may differ in rows that are not noted.
+ * Presence counts, since a fine stamp may have hidden that a row came or went. So do the shadow's
+ * own stamps, since a restore can change it and leave the column alone. */
+static uint32_t tracker_next_block(const cdr_tracker *tracker, uint32_t block,
+    uint32_t next[TRACKER_TREES])
 {
     const cdr_table *const table = tracker->component->table;
-    const cdr_stamps *const stamps[5] = {&tracker->source->writes, &tracker->shadow->writes,
-        &table->live->presence, &table->deleting->presence,
-        tracker->stale ? &tracker->stale->presence : NULL};
-    if (tracker->since == 0)
+    const cdr_stamps *const stamps[TRACKER_TREES] = {&tracker->source->writes,
+        &tracker->source->presence, &tracker->shadow->writes, &table->live->presence,
+        &table->deleting->presence, tracker->stale ? &tracker->stale->presence : NULL};
+    const uint64_t since = tracker->notes.since;
+    if (since == 0)
         return block;
     uint32_t first = CDR_NONE;
-    for (uint32_t i = 0; i < 5; i++) {
-        if (!stamps[i] || stamps[i]->latest <= tracker->since)
+    for (uint32_t i = 0; i < TRACKER_TREES; i++) {
+        if (!stamps[i] || stamps[i]->coarse <= since)
             continue;
         if (block == 0 || next[i] < block)
-            next[i] = cdr_stamps_next(stamps[i], tracker->since, block);
+            next[i] = tracker_next_coarse(stamps[i], since, block);
         first = CDR_MIN(first, next[i]);
     }
     return first;
+}
+
+/* Goes through whole blocks and the noted rows between them, in slot order. */
+static cadre_status tracker_collect_all(cdr_tracker *tracker, cadre_error *error)
+{
+    const uint32_t blocks = cdr_table_blocks(tracker->component->table);
+    uint32_t next[TRACKER_TREES] = {0};
+    uint32_t done = 0;
+    for (uint32_t block; (block = tracker_next_block(tracker, done, next)) < blocks;
+         done = block + 1) {
+        CDR_TRY(tracker_collect_noted(tracker, done, block, error));
+        cdr_notes_forget_block(&tracker->notes, block);
+        CDR_TRY(tracker_collect_block(tracker, block, error));
+    }
+    return tracker_collect_noted(tracker, done, CDR_NONE, error);
+}
+
+/* Takes back the rows of entities that a restore or a load has moved or revived, which only an
+ * observer can have in its queues (store/observers.h). False without memory. */
+static bool tracker_take_back(const cdr_tracker *tracker)
+{
+    cdr_cell *const weak = tracker->removed_weak, *const values = tracker->removed_values;
+    cadre_weak *const identities = weak->values;
+    const size_t size = tracker->shadow->shape.size;
+    bool enough = true;
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < weak->count; i++) {
+        const uint32_t slot = cdr_table_upgrade(tracker->component->table, identities[i]);
+        void *place = slot != 0 && enough ? cdr_column_insert(tracker->shadow, slot) : NULL;
+        enough &= slot == 0 || place;
+        /* Whether one of its references was cleared meanwhile is not known. */
+        if (place && tracker->component->model->links.count != 0)
+            (void)cdr_column_insert(tracker->stale, slot);
+        if (!place) {
+            place = values ? cdr_cell_at(values, kept) : NULL;
+            identities[kept++] = identities[i];
+        }
+        if (values)
+            memmove(place, cdr_cell_at(values, i), size);
+    }
+    weak->count = kept;
+    if (values)
+        values->count = kept;
+    return enough;
 }
 
 cadre_status cdr_tracker_collect(cdr_tracker *tracker, cadre_error *error)
@@ -183,20 +351,23 @@ cadre_status cdr_tracker_collect(cdr_tracker *tracker, cadre_error *error)
     const cadre_allocator *const allocator = &tracker->store->allocator;
     if (tracker->replacements != table->replacements) {
         tracker->replacements = table->replacements;
-        tracker->since = 0;
+        tracker->notes.since = 0;
     }
 
+    if (tracker->removed_weak->model->transient && !tracker_take_back(tracker))
+        return tracker_no_memory(tracker, error);
     const uint32_t freed = tracker->removed_weak->count;
     if (!CDR_RESERVE(allocator, &tracker->removed, freed))
         return tracker_no_memory(tracker, error);
     while (tracker->removed.count < freed)
         tracker->removed.items[tracker->removed.count++] = 0;
 
-    const uint32_t blocks = cdr_table_blocks(table);
-    uint32_t next[5] = {0};
-    for (uint32_t block = tracker_next_block(tracker, 0, next); block < blocks;
-         block = tracker_next_block(tracker, block + 1, next))
-        CDR_TRY(tracker_collect_block(tracker, block, error));
+    if (tracker->notes.since == 0)
+        cdr_notes_free(&tracker->notes, tracker->source);
+    CDR_TRY(tracker_collect_all(tracker, error));
+    if (tracker->component->model->type && !tracker->source->sparse &&
+        !cdr_notes_cover(&tracker->notes, tracker->source, table->capacity))
+        return tracker_no_memory(tracker, error);
 
     const uint32_t removed = tracker->removed.count;
     if (removed > freed && (!cdr_cell_reserve(tracker->removed_weak, allocator, removed) ||
@@ -223,6 +394,7 @@ void cdr_tracker_cancel(cdr_tracker *tracker)
     if (tracker->copies.used != 0)
         cdr_value_drop(type, tracker->copies.bytes, tracker->copies.used / type->desc.size);
     tracker_forget_lists(tracker);
+    tracker->notes.since = 0; /* collecting has used the notes up */
 }
 
 static void tracker_clear_stale(cdr_tracker *tracker, uint32_t slot)
@@ -274,14 +446,50 @@ static void tracker_commit_values(cdr_tracker *tracker, const cdr_type *type)
     }
 }
 
+/* The usual case of that: rows of a dense column changed, and their bytes are all there is. */
+CDR_INLINE void tracker_commit_bytes(const cdr_tracker *tracker, size_t size)
+{
+    const unsigned char *const now = tracker->source->head.values;
+    unsigned char *const then = tracker->shadow->head.values;
+    const uint32_t *const slots = tracker->changed.items, count = tracker->changed.count;
+    const uint64_t stamp = cdr_clock_now(&tracker->store->clock);
+    cdr_stamps *const writes = &tracker->shadow->writes;
+    uint64_t *const leaves = writes->leaves;
+    uint32_t group_end = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        const uint32_t block = slots[i] >> CDR_BLOCK_SHIFT;
+        cdr_move(then + slots[i] * size, now + slots[i] * size, size);
+        /* Whether a block is new to the list cannot be predicted, but whether its group is can. */
+        if (block >= group_end) {
+            cdr_stamps_mark(writes, block, stamp);
+            group_end = (block | (CDR_FAN - 1)) + 1;
+        }
+        leaves[block] = stamp;
+    }
+}
+
+static bool tracker_only_bytes_changed(const cdr_tracker *tracker, const cdr_type *type)
+{
+    return tracker->added.count == 0 && !type->owned && !tracker->source->sparse &&
+           !tracker->shadow->sparse &&
+           (!tracker->stale || tracker->stale->presence.latest <= tracker->notes.since);
+}
+
 void cdr_tracker_commit(cdr_tracker *tracker)
 {
     const cdr_type *const type = tracker->component->model->type;
     tracker_commit_removed(tracker);
-    if (type)
+    if (type && !tracker_only_bytes_changed(tracker, type))
         tracker_commit_values(tracker, type);
+    else if (type && type->desc.size == 4)
+        tracker_commit_bytes(tracker, 4);
+    else if (type)
+        tracker_commit_bytes(tracker, type->desc.size);
+    const size_t listed =
+        (size_t)tracker->added.count + tracker->changed.count + tracker->removed.count;
+    cdr_slack_note(&tracker->slack, listed * sizeof(uint32_t) + tracker->copies.used);
     tracker->copies.used = 0;
-    tracker->since = cdr_clock_observe(&tracker->store->clock);
+    cdr_notes_restart(&tracker->notes, tracker->source, cdr_clock_observe(&tracker->store->clock));
     tracker->changes = (cadre_changes){
         .added = {tracker->added.items, tracker->added.count},
         .changed = {tracker->changed.items, tracker->changed.count},
@@ -289,6 +497,14 @@ void cdr_tracker_commit(cdr_tracker *tracker)
         .removed_weak = tracker->removed_weak->values,
         .removed_values = type ? tracker->removed_values->values : NULL,
     };
+}
+
+void cdr_tracker_relax(cdr_tracker *tracker)
+{
+    const size_t room =
+        (size_t)tracker->added.capacity + tracker->changed.capacity + tracker->removed.capacity;
+    if (cdr_slack_is_due(&tracker->slack, room * sizeof(uint32_t) + tracker->copies.capacity))
+        tracker_free_lists(tracker);
 }
 
 void cdr_tracker_release(cdr_tracker *tracker)

@@ -2,10 +2,11 @@
  *
  * A run is collect, then either cancel or commit, then release. Only collect can fail, so a system
  * that does not get to run misses nothing. What it finds follows from the two columns and the
- * removed queues alone; stamps only say where to look. */
+ * removed queues alone; stamps and notes only say where to look. */
 #ifndef CDR_TRACKING_H
 #define CDR_TRACKING_H
 
+#include "base/slack.h"
 #include "store/store.h"
 #include "system/buffer.h"
 
@@ -20,7 +21,8 @@ typedef struct cdr_tracker {
     cdr_column *source, *shadow, *stale;
     cdr_cell *removed_weak, *removed_values;
     cdr_buffer copies; /* of owned values that were added or changed, in slot order */
-    uint64_t since;    /* 0: compare every block */
+    cdr_notes notes;   /* of `source`; with a `since` of 0, every block is compared */
+    cdr_slack slack;   /* of the lists and copies */
     uint32_t replacements;
 } cdr_tracker;
 
@@ -39,5 +41,9 @@ void cdr_tracker_commit(cdr_tracker *tracker);
 
 /* Drops the removed values that commit handed out, and forgets the lists. */
 void cdr_tracker_release(cdr_tracker *tracker);
+
+/* Now and then, between runs: frees lists that are far too long. Even a calm world has had a burst,
+ * as the first run lists every entity. */
+void cdr_tracker_relax(cdr_tracker *tracker);
 
 #endif

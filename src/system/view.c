@@ -60,7 +60,7 @@ void *cadre_view_edit(const cadre_chunk *chunk, const cadre_view *view, uint32_t
     if (column && self->component->model->links.count == 0) {
         value = cdr_column_find(column, slot);
         if (value)
-            cdr_column_stamp_write(column, slot);
+            cdr_column_stamp_row(column, slot);
         return value;
     }
     if ((!column && !view_reaches_every_key(self)) || !cdr_table_live(self->table, slot))

@@ -4,10 +4,13 @@
 
 #include "refs/refs.h"
 
-#include <cadre/chunk.h>
+#include <cadre/journal.h>
 
 typedef struct cdr_view {
-    cadre_view base;
+    union {
+        cadre_view base;
+        cadre_impl_journal journal; /* which begins with the same */
+    };
     cdr_column *column;       /* NULL if it reaches several keys of an isotope, and for HOLDERS */
     cdr_component *component; /* NULL for ENTITIES */
     cdr_table *table;

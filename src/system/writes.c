@@ -2,6 +2,7 @@
 
 #include "base/sorted.h"
 #include "store/component.h"
+#include "types/value.h"
 
 static bool writes_open_rows(const cdr_written *written, const cdr_matches *matches)
 {
@@ -48,8 +49,23 @@ static uint32_t writes_skip_block(const cdr_matches *matches, uint32_t index)
     return index + cdr_sorted_seek(slots, CDR_MIN(matches->count - index, end - slots[0]), end);
 }
 
-static void writes_stamp_rows(cdr_stamps *stamps, const cdr_matches *matches, uint64_t now)
+static void writes_note_rows(cdr_column *column, const cdr_matches *matches)
 {
+    for (uint32_t i = 0; !matches->runs && i < matches->count; i++)
+        cdr_column_stamp_row(column, matches->slots[i]);
+    for (uint32_t i = 0; matches->runs && i < matches->run_count; i++) {
+        for (uint32_t row = 0; row < matches->runs[i].count; row++)
+            cdr_column_stamp_row(column, matches->runs[i].first + row);
+    }
+}
+
+static void writes_stamp_rows(cdr_column *column, const cdr_matches *matches, uint64_t now)
+{
+    cdr_stamps *const stamps = &column->writes;
+    if (column->notes && matches->count <= column->notes_left) {
+        writes_note_rows(column, matches);
+        return;
+    }
     if (!matches->runs) {
         for (uint32_t i = 0; i < matches->count; i = writes_skip_block(matches, i))
             cdr_stamps_mark(stamps, matches->slots[i] >> CDR_BLOCK_SHIFT, now);
@@ -63,8 +79,23 @@ static void writes_stamp_rows(cdr_stamps *stamps, const cdr_matches *matches, ui
     }
 }
 
+/* Matches that fill much of their range are not worth a search for each block. */
+static void writes_stamp_list(cdr_column *column, cadre_slots list, uint64_t now)
+{
+    if (list.count == 0)
+        return;
+    const uint32_t first = list.items[0], last = list.items[list.count - 1];
+    if (list.count > CDR_BLOCK_SLOTS && list.count > (last - first) / 2)
+        cdr_stamps_mark_range(&column->writes, first >> CDR_BLOCK_SHIFT,
+            (last >> CDR_BLOCK_SHIFT) + 1, now);
+    else
+        writes_stamp_rows(column, &(cdr_matches){.count = list.count, .slots = list.items}, now);
+}
+
 void cdr_writes_stamp(const cdr_writes *writes, const cdr_matches *visited)
 {
+    for (uint32_t i = 0; i < writes->cells.count; i++)
+        cdr_cell_touch(writes->cells.items[i]);
     for (uint32_t i = 0; i < writes->columns.count; i++) {
         const cdr_written *const written = &writes->columns.items[i];
         const cdr_component *const component = written->component;
@@ -73,11 +104,43 @@ void cdr_writes_stamp(const cdr_writes *writes, const cdr_matches *visited)
         if (!component->watched && component->model->links.count == 0)
             continue;
         const uint64_t now = cdr_clock_now(&writes->store->clock);
-        if (written->own_rows) {
-            writes_stamp_rows(&column->writes, visited, now);
-        } else if (written->direct && column->head.writable != 0) {
+        if (written->own_rows)
+            writes_stamp_rows(column, visited, now);
+        else if (written->matches && !cdr_writes_are_guarded(component))
+            writes_stamp_list(column, *written->matches, now);
+        else if (!written->journal || column->head.writable == 0)
+            continue; /* the library sees each write */
+        else if (!cdr_journal_start(written->journal))
             cdr_stamps_mark_range(&column->writes, 0, cdr_table_blocks(component->table), now);
-        }
+    }
+}
+
+static void writes_clear_stray(const cdr_type *type, cdr_column *column)
+{
+    unsigned char *const row = column->head.values;
+    unsigned char written = 0;
+    for (size_t i = 0; i < column->shape.size; i++)
+        written |= row[i];
+    column->head.strayed = false;
+    if (written == 0)
+        return;
+    if (type->owned)
+        cdr_value_drop(type, row, 1);
+    memset(row, 0, column->shape.size);
+}
+
+void cdr_writes_clear_strays(const cdr_writes *writes)
+{
+    for (uint32_t i = 0; i < writes->columns.count; i++) {
+        const cdr_written *const written = &writes->columns.items[i];
+        cdr_column *const column = written->column;
+        if (written->journal && cdr_journal_runs(written->journal))
+            cdr_journal_end(written->journal);
+        /* A nested query's matches are never null, so a write to its row 0 is always flagged. */
+        if (written->direct && !column->sparse &&
+            (column->head.strayed ||
+                (!written->matches && column->shape.size <= CADRE_IMPL_SMALL_ROW)))
+            writes_clear_stray(written->component->model->type, column);
     }
 }
 

@@ -1,5 +1,5 @@
-/* Keeping one type for each name: what follows from a description, whether another one is the same,
- * and copying it into a schema. */
+/* Keeping one layout for each name: what follows from a description, whether another one is the
+ * same, and copying it into a schema. */
 #include "types/type.h"
 
 #include "base/error.h"
@@ -19,11 +19,8 @@ uint64_t cdr_name_fingerprint(const char *name)
 
 cdr_type *cdr_type_find(const cdr_type_set *set, const char *name)
 {
-    for (uint32_t i = 0; i < set->count; i++) {
-        if (strcmp(set->items[i]->desc.name, name) == 0)
-            return set->items[i];
-    }
-    return NULL;
+    const uint32_t position = cdr_name_index_find(&set->positions, 0, cdr_name_of(name));
+    return position == CDR_NONE ? NULL : set->items[position];
 }
 
 static void type_include(cdr_type *type, const cdr_type *part)
@@ -38,6 +35,7 @@ static void type_include(cdr_type *type, const cdr_type *part)
     type->bare &= part->bare;
     type->copyable &= part->copyable;
     type->saveable &= part->saveable;
+    type->hooked |= part->hooked;
 }
 
 static void type_include_fields(cdr_type *type)
@@ -54,8 +52,9 @@ static void type_include_fields(cdr_type *type)
         type->verbatim &= field->offset == saved_end && !gaps;
         saved_end += part->saved_size * cdr_field_length(field);
         varies |= part->saved_size == 0;
-        type->fingerprint = cadre_impl_hash_field(type->fingerprint,
-            cdr_name_fingerprint(field->name), part->fingerprint, field->offset, field->count);
+        const uint64_t name = cdr_name_fingerprint(field->name);
+        type->fingerprint +=
+            CADRE_IMPL_HASH_FIELD(i, name, part->fingerprint, field->offset, field->count);
     }
     type->packed &= end == type->desc.size;
     type->saved_size = varies ? 0 : saved_end;
@@ -67,8 +66,8 @@ void cdr_type_derive(cdr_type *type)
     const cdr_type_kind *const kind = cdr_kind_of(desc);
     const bool hooked = cdr_type_is_hooked(desc);
     const char *const identity = kind->named ? desc->name : kind->has_target ? desc->target : NULL;
-    type->fingerprint = cadre_impl_hash_type(identity ? cdr_name_fingerprint(identity) : 0,
-        (uint32_t)desc->kind, desc->size);
+    const uint64_t name = identity ? cdr_name_fingerprint(identity) : 0;
+    type->fingerprint = CADRE_IMPL_HASH_TYPE(name, desc->kind, desc->size);
     if (cdr_is_saved_bytes(desc))
         type->fingerprint = ~type->fingerprint;
     type->depth = 1;
@@ -80,6 +79,7 @@ void cdr_type_derive(cdr_type *type)
     type->saved_size = type->verbatim ? desc->size : 0;
     type->packed = !kind->heap && !hooked;
     type->bare = !type->owned && !type->references && !hooked;
+    type->hooked = hooked || desc->drop || desc->copy;
     type->copyable = true;
     type->saveable = !hooked || desc->save;
     if (kind->has_fields) {
@@ -96,10 +96,15 @@ void cdr_type_derive(cdr_type *type)
 
 uint32_t cdr_type_position(const cdr_type_list *list, const cdr_type *type)
 {
-    uint32_t position = 0;
-    while (position < list->count && list->items[position] != type)
-        position++;
-    return position;
+    const uint32_t position =
+        cdr_name_index_find(&list->positions, 0, cdr_name_of_address(cdr_type_original(type)));
+    return CDR_MIN(position, list->count);
+}
+
+void cdr_type_list_free(cdr_type_list *list, const cadre_allocator *allocator)
+{
+    CDR_ARRAY_FREE(allocator, list);
+    cdr_arena_free(&list->arena);
 }
 
 bool cdr_type_gather(cdr_type_list *list, const cadre_allocator *allocator, const cdr_type *type)
@@ -113,7 +118,11 @@ bool cdr_type_gather(cdr_type_list *list, const cadre_allocator *allocator, cons
         if (!cdr_type_gather(list, allocator, cdr_type_of(desc->fields[i].type)))
             return false;
     }
-    return CDR_PUSH(allocator, list, type);
+    list->arena.allocator = allocator;
+    return CDR_RESERVE(allocator, list, (uint64_t)list->count + 1) &&
+           cdr_name_index_add(&list->positions, &list->arena, 0,
+               cdr_name_of_address(cdr_type_original(type)), list->count) &&
+           CDR_PUSH(allocator, list, type);
 }
 
 #define TYPE_DIFFERS(error, known, ...)                                                \
@@ -220,6 +229,63 @@ cadre_status cdr_type_check_declaration(const cdr_type *type, const cadre_type *
     return type_compare(&type->desc, desc, true, error);
 }
 
+bool cdr_type_shares_hooks(const cadre_type *a, const cadre_type *b)
+{
+    return a->drop == b->drop && a->copy == b->copy && a->trace == b->trace && a->save == b->save &&
+           a->load == b->load;
+}
+
+void cdr_type_take_hooks(cadre_type *to, const cadre_type *from)
+{
+    to->drop = from->drop;
+    to->copy = from->copy;
+    to->trace = from->trace;
+    to->save = from->save;
+    to->load = from->load;
+}
+
+/* `given` is the same declaration as `known`. */
+static bool type_shares_all_hooks(const cadre_type *known, const cadre_type *given)
+{
+    for (uint32_t i = 0; cdr_type_of(known)->hooked && i < cdr_type_part_count(known); i++) {
+        if (!type_shares_all_hooks(cdr_type_part(known, i), cdr_type_part(given, i)))
+            return false;
+    }
+    return cdr_type_shares_hooks(known, given);
+}
+
+/* `known`, or if it has hooks a new twin with those of `given`, which is the same declaration. NULL
+ * without memory. */
+static const cadre_type *type_twin(cdr_arena *arena, const cadre_type *known,
+    const cadre_type *given)
+{
+    if (!cdr_type_of(known)->hooked)
+        return known;
+    cdr_type *const original = (cdr_type *)cdr_type_original(cdr_type_of(known)); /* the set's */
+    cdr_type *const twin = CDR_ARENA_NEW(arena, cdr_type, 1);
+    cadre_field *const fields = CDR_ARENA_NEW(arena, cadre_field, known->field_count);
+    if (!twin || !fields)
+        return NULL;
+    *twin = *cdr_type_of(known);
+    cdr_type_take_hooks(&twin->desc, given);
+    for (uint32_t i = 0; i < known->field_count; i++) {
+        fields[i] = known->fields[i];
+        fields[i].type = type_twin(arena, known->fields[i].type, given->fields[i].type);
+        if (!fields[i].type)
+            return NULL;
+    }
+    twin->desc.fields = fields;
+    if (known->element) {
+        twin->desc.element = type_twin(arena, known->element, given->element);
+        if (!twin->desc.element)
+            return NULL;
+    }
+    twin->original = original;
+    twin->next_twin = original->next_twin;
+    original->next_twin = twin;
+    return &twin->desc;
+}
+
 static cadre_status type_add(cdr_type_set *set, cdr_arena *arena, const cadre_type *desc,
     const cdr_type **type, cadre_error *error);
 
@@ -287,8 +353,11 @@ static cadre_status type_add(cdr_type_set *set, cdr_arena *arena, const cadre_ty
     const cdr_type **type, cadre_error *error)
 {
     *type = cdr_type_find(set, desc->name);
-    if (*type)
-        return cdr_type_check_declaration(*type, desc, error);
+    if (*type) {
+        CDR_TRY(cdr_type_check_declaration(*type, desc, error));
+        *type = cdr_type_of(type_twin(arena, &(*type)->desc, desc));
+        return *type ? CADRE_OK : TYPE_NO_MEMORY(error);
+    }
     cdr_type *const fresh = CDR_ARENA_NEW(arena, cdr_type, 1);
     if (!fresh)
         return TYPE_NO_MEMORY(error);
@@ -298,13 +367,27 @@ static cadre_status type_add(cdr_type_set *set, cdr_arena *arena, const cadre_ty
         return CDR_FAIL(error, CADRE_ERROR_LAYOUT, "type '%s' contains another of its name",
             desc->name);
     cdr_type_derive(fresh);
-    if (!CDR_PUSH(arena->allocator, set, fresh))
+    if (!CDR_RESERVE(arena->allocator, set, (uint64_t)set->count + 1) ||
+        !cdr_name_index_add(&set->positions, arena, 0, cdr_name_of(fresh->desc.name), set->count))
         return TYPE_NO_MEMORY(error);
+    set->items[set->count++] = fresh;
     *type = fresh;
     return CADRE_OK;
 }
 
 cadre_status cdr_type_intern(cdr_type_set *set, cdr_arena *arena, const cadre_type *desc,
+    const cdr_type **type, cadre_error *error)
+{
+    CDR_TRY(cdr_type_validate(desc, error));
+    *type = cdr_type_find(set, desc->name);
+    if (*type)
+        CDR_TRY(cdr_type_check_declaration(*type, desc, error));
+    while (*type && !type_shares_all_hooks(&(*type)->desc, desc))
+        *type = (*type)->next_twin;
+    return *type ? CADRE_OK : type_add(set, arena, desc, type, error);
+}
+
+cadre_status cdr_type_intern_apart(cdr_type_set *set, cdr_arena *arena, const cadre_type *desc,
     const cdr_type **type, cadre_error *error)
 {
     CDR_TRY(cdr_type_validate(desc, error));

@@ -12,8 +12,9 @@ static const cdr_component *bulk_to_read(cadre_world *world, const char *call,
 {
     if (!cdr_world_readable(world, call, handle.site))
         return NULL;
-    if (handle.id - 1 < world->store->model->component_count)
-        return &world->store->components[handle.id - 1];
+    const uint32_t index = cdr_component_index(world->store->model, handle.id);
+    if (index != CDR_NONE)
+        return &world->store->components[index];
     cdr_world_refuse_handle(world, "component", handle.id, handle.site);
     return NULL;
 }
@@ -39,7 +40,7 @@ uint32_t cadre_column_copy(cadre_world *world, cadre_component component, uint32
     if (!own)
         return 0;
     const cdr_column *const column = cdr_component_column(own, key);
-    if (!column && !own->fallback)
+    if (!column && !own->model->fallback)
         return 0;
     /* Under a key that was never written, every entity has the default. */
     const cdr_column *const present = column ? column : own->table->live;
@@ -50,7 +51,7 @@ uint32_t cadre_column_copy(cadre_world *world, cadre_component component, uint32
             rows[count] = slot;
         if (count < capacity && size != 0)
             cdr_move((unsigned char *)values + count * size,
-                column ? cdr_column_at(column, slot) : own->fallback, size);
+                column ? cdr_column_at(column, slot) : own->model->fallback, size);
     }
     return count;
 }

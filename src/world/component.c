@@ -31,6 +31,22 @@ const void *cadre_get(cadre_world *world, cadre_component component, uint32_t ke
     return access_find(world, __func__, component, key, slot);
 }
 
+/* What a view shows after an error. */
+static const cdr_column access_no_column = {0};
+
+const cadre_impl_column *cadre_impl_show_column(cadre_world *world, cadre_component component)
+{
+    const cdr_component *const own = cdr_world_readable(world, "cadre_get", component.site)
+                                         ? cdr_world_component(world, component)
+                                         : NULL;
+    return own && own->column ? &own->column->head : &access_no_column.head;
+}
+
+const void *cadre_impl_find_value(const cadre_impl_column *column, uint32_t slot)
+{
+    return cdr_column_find((const cdr_column *)(const void *)column, slot);
+}
+
 void *cadre_edit(cadre_world *world, cadre_component component, uint32_t key, uint32_t slot)
 {
     cdr_component *const own = cdr_world_enter_component(world, __func__, component);
@@ -45,10 +61,12 @@ void *cadre_edit(cadre_world *world, cadre_component component, uint32_t key, ui
 /* The dense column in which a live row can change with no hook, check or allocation; or NULL. */
 CDR_INLINE cdr_column *access_plain(const cadre_world *world, cadre_component handle, uint32_t slot)
 {
-    if (!world || world->activity != CDR_IDLE ||
-        handle.id - 1 >= world->store->model->component_count)
+    if (!cdr_world_idle(world))
         return NULL;
-    const cdr_component *const component = &world->store->components[handle.id - 1];
+    const uint32_t index = cdr_component_index(world->store->model, handle.id);
+    if (index == CDR_NONE)
+        return NULL;
+    const cdr_component *const component = &world->store->components[index];
     cdr_column *const column = component->column;
     return column && slot < column->head.writable && component->model->role == CDR_ROLE_USER &&
                    cdr_bits_test(column->head.live, slot)
@@ -59,13 +77,11 @@ CDR_INLINE cdr_column *access_plain(const cadre_world *world, cadre_component ha
 void cdr_world_discard(const cadre_world *world, cadre_component handle, uint32_t key,
     const uint32_t *slots, const void *values, uint32_t count)
 {
-    if (!world || handle.id - 1 >= world->store->model->component_count)
-        return;
-    const cdr_component_model *const model = &world->store->model->components[handle.id - 1];
-    if (model->role != CDR_ROLE_USER || !model->type || !values)
+    const cdr_component_model *const model = cdr_world_component_model(world, handle);
+    if (!model || model->role != CDR_ROLE_USER || !model->type || !values)
         return;
     const cdr_component *const component =
-        slots && world->activity != CDR_IN_TICK ? &world->store->components[handle.id - 1] : NULL;
+        slots && world->activity != CDR_IN_TICK ? &world->store->components[model->index] : NULL;
     for (uint32_t i = 0; i < count; i++)
         cdr_value_discard_except(model->type,
             (const unsigned char *)values + (size_t)i * model->type->desc.size,
@@ -84,6 +100,15 @@ CDR_NOINLINE static cadre_status access_set(cadre_world *world, cadre_component 
         component.site);
 }
 
+void cadre_impl_stamp_row(const cadre_impl_column *column, uint32_t slot)
+{
+    cdr_column *const own = (cdr_column *)column; /* constant only to inlined code */
+    if (own->shape.required || cdr_bits_test(column->present, slot))
+        cdr_column_stamp_row(own, slot);
+    else
+        cdr_column_stamp_presence(own, slot);
+}
+
 cadre_status cadre_set(cadre_world *world, cadre_component component, uint32_t key, uint32_t slot,
     const void *value)
 {
@@ -92,7 +117,7 @@ cadre_status cadre_set(cadre_world *world, cadre_component component, uint32_t k
         return access_set(world, component, key, slot, value);
     void *const place = (unsigned char *)column->head.values + (size_t)slot * column->shape.size;
     if (cdr_bits_test(column->head.present, slot)) {
-        cdr_column_stamp_write(column, slot);
+        cdr_column_stamp_row(column, slot);
     } else {
         cdr_bits_set(column->head.present, slot);
         cdr_column_stamp_presence(column, slot);

@@ -11,8 +11,10 @@ static void copying_announce(const cadre_world *world, const cadre_world *source
         const uint32_t archetype = cdr_model_find_archetype(world->store->model,
             source->store->model->archetypes[member->archetype].name, NULL);
         options->copied(options->context,
-            (cadre_entity){{member->archetype + 1, NULL}, member->slot},
-            (cadre_entity){{archetype + 1, NULL}, member->copy});
+            (cadre_entity){
+                cdr_archetype_handle(source->store->model, member->archetype, NULL), member->slot},
+            (cadre_entity){
+                cdr_archetype_handle(world->store->model, archetype, NULL), member->copy});
     }
 }
 
@@ -28,7 +30,8 @@ static cadre_status copying_run(cadre_world *world, cadre_world *source,
     if (status == CADRE_OK)
         status = cdr_copy_entities(world->store, source->store, &set, options, error);
     for (uint32_t i = 0; status == CADRE_OK && slots && i < count; i++)
-        slots[i] = cdr_copy_set_find(&set, entities[i].archetype.id - 1, entities[i].slot);
+        slots[i] = cdr_copy_set_find(&set,
+            cdr_archetype_index(source->store->model, entities[i].archetype.id), entities[i].slot);
     if (status == CADRE_OK)
         copying_announce(world, source, &set, options);
     cdr_copy_set_free(&set);

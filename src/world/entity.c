@@ -11,9 +11,10 @@ static const cadre_row entity_empty_row = {0};
 static CDR_COLD void entity_discard(const cadre_world *world, cadre_archetype archetype,
     const cadre_row *row, uint32_t count)
 {
-    if (!world || archetype.id - 1 >= world->store->model->archetype_count)
+    const cdr_archetype_model *const model = cdr_world_archetype_model(world, archetype);
+    if (!model)
         return;
-    const cdr_table *const table = &world->store->tables[archetype.id - 1];
+    const cdr_table *const table = &world->store->tables[model->index];
     if (cdr_row_check(table, row, NULL) == CADRE_OK)
         cdr_row_discard(table, row, count);
 }
@@ -150,4 +151,10 @@ uint32_t cadre_upgrade(cadre_world *world, cadre_archetype archetype, cadre_weak
 {
     const cdr_table *const table = cdr_world_table_to_read(world, __func__, archetype);
     return table ? cdr_table_upgrade(table, weak) : 0;
+}
+
+void cadre_impl_fail_create(cadre_world *world, const char *text, const char *site)
+{
+    if (cdr_world_writable(world, "cadre_create", site))
+        (void)CDR_WORLD_FAIL(world, site, CADRE_ERROR_MEMORY, "%s", text);
 }

@@ -8,7 +8,7 @@
 
 static void mask_start(cadre_mask *mask, const cdr_archetype_model *archetype)
 {
-    mask->archetype = archetype ? archetype->index + 1 : 0;
+    mask->archetype = archetype ? archetype->id : 0;
     mask->word_count = archetype ? (uint32_t)cdr_word_count(archetype->user_count) : 0;
     memset(mask->words, 0, mask->word_count * sizeof *mask->words);
 }
@@ -41,11 +41,12 @@ static cadre_status mask_include(cadre_world *world, cadre_component handle, cad
             model->desc.name);
     if (!mask->archetype)
         mask_start(mask, archetype);
-    if (mask->archetype != archetype->index + 1)
+    if (mask->archetype != archetype->id) {
+        const uint32_t own = cdr_archetype_index(world->store->model, mask->archetype);
         return CDR_WORLD_FAIL(world, handle.site, CADRE_ERROR_ARGUMENT,
-            "a mask of %s cannot hold %s.%s",
-            world->store->model->archetypes[mask->archetype - 1].name, archetype->name,
-            model->desc.name);
+            "a mask of %s cannot hold %s.%s", world->store->model->archetypes[own].name,
+            archetype->name, model->desc.name);
+    }
     cdr_bits_set(mask->words, model->position);
     return CADRE_OK;
 }
@@ -110,8 +111,7 @@ cadre_status cadre_mask_get(cadre_world *world, cadre_archetype archetype, uint3
 static cadre_status mask_check(const cdr_table *table, const cadre_mask *mask, cadre_error *error)
 {
     const cdr_archetype_model *const archetype = table->model;
-    if (mask->word_count > MASK_MAX_WORDS ||
-        (mask->archetype && mask->archetype != archetype->index + 1))
+    if (mask->word_count > MASK_MAX_WORDS || (mask->archetype && mask->archetype != archetype->id))
         return CDR_FAIL(error, CADRE_ERROR_ARGUMENT, "the mask was not made for %s",
             archetype->name);
     for (uint32_t i = 0; i < mask->word_count; i++) {

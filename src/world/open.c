@@ -60,3 +60,9 @@ const cadre_save_info *cadre_save_describe(const cadre_world *world)
 {
     return world ? world->store->model->save : NULL;
 }
+
+size_t cadre_save_component_bytes(const cadre_world *world, cadre_component component)
+{
+    const cdr_component_model *const model = cdr_world_component_model(world, component);
+    return model ? model->saved_bytes : 0;
+}

@@ -42,9 +42,10 @@ static bool query_read_desc(cadre_world *world, const cadre_query_desc *desc, cd
             desc ? "filters are" : "description is");
         return false;
     }
-    if (!cdr_world_table(world, desc->archetype))
+    const cdr_table *const table = cdr_world_table(world, desc->archetype);
+    if (!table)
         return false;
-    cdr_filters_start(filters, world->store, desc->archetype.id - 1);
+    cdr_filters_start(filters, world->store, table->model->index);
     for (uint32_t i = 0; i < desc->filter_count; i++) {
         if (!query_read_filter(world, &desc->filters[i], desc->archetype.site, filters)) {
             cdr_filters_free(filters);
@@ -143,7 +144,7 @@ cadre_status cadre_query_release(cadre_world *world, cadre_query query)
 cadre_archetype cadre_query_archetype(cadre_world *world, cadre_query query)
 {
     const cdr_query *const cached = query_to_read(world, query, __func__);
-    return (cadre_archetype){cached ? cached->matcher.table->model->index + 1 : 0, query.site};
+    return (cadre_archetype){cached ? cached->matcher.table->model->id : 0, query.site};
 }
 
 CDR_NOINLINE static cadre_slots query_list_anew(cadre_world *world, cdr_query *query,
@@ -178,7 +179,7 @@ cadre_slots cadre_query_list_in(cadre_world *world, cadre_archetype archetype, c
     if (!cached)
         return (cadre_slots){0};
     const cdr_archetype_model *const actual = cached->matcher.table->model;
-    if (CDR_LIKELY(actual->index + 1 == archetype.id))
+    if (CDR_LIKELY(actual->id == archetype.id))
         return query_list(world, cached, query.site);
     const cdr_table *const wanted = cdr_world_table(world, archetype);
     if (wanted)
@@ -320,6 +321,8 @@ static uint64_t revision_of_component(cadre_world *world, cadre_component handle
     const cdr_column *const column = cdr_component_column(component, key);
     const cdr_column *const presence = component->model->required ? component->table->live : column;
     uint64_t latest = presence ? presence->presence.latest : 0;
+    if (values || !component->model->required)
+        latest = CDR_MAX(latest, column ? column->blind_until : component->lost_at);
     if (values) {
         /* Systems stamp the values that they write only from now on. */
         component->watched = true;

@@ -46,7 +46,8 @@ static cadre_status across_run(cdr_queries *queries, cdr_filters *selected, cadr
     const cadre_slots *list = NULL;
     CDR_TRY(cdr_queries_open(queries, selected, true, &handle, error));
     CDR_TRY(cdr_query_list(cdr_queries_resolve(queries, handle), &list, error));
-    *matches = (cadre_matches){{selected->archetype + 1, NULL}, handle, *list};
+    *matches = (cadre_matches){
+        cdr_archetype_handle(queries->store->model, selected->archetype, NULL), handle, *list};
     return CADRE_OK;
 }
 

@@ -14,7 +14,9 @@ uint32_t cadre_archetype_count(const cadre_world *world)
 
 cadre_archetype cadre_archetype_at(const cadre_world *world, uint32_t index)
 {
-    return (cadre_archetype){index < cadre_archetype_count(world) ? index + 1 : 0, NULL};
+    return index < cadre_archetype_count(world)
+               ? cdr_archetype_handle(world->store->model, index, NULL)
+               : (cadre_archetype){0, NULL};
 }
 
 cadre_archetype cadre_archetype_find(const cadre_world *world, const char *name)
@@ -33,7 +35,7 @@ cadre_archetype_info cadre_archetype_describe(cadre_world *world, cadre_archetyp
         .component_count = model->user_count,
         .count = table->live_count - table->deleting_count,
         .deleting = table->deleting_count,
-        .capacity = CDR_MIN(table->capacity - 1, model->options.max_slots),
+        .capacity = CDR_MIN(table->rows - 1, model->options.max_slots),
         .bookkeeping_bytes = cdr_identities_bytes(&table->identities) +
                              cdr_word_count(table->capacity / 64) * sizeof *table->holes,
         .query_bytes = cdr_queries_bytes(world->queries, model->index),
@@ -48,59 +50,45 @@ cadre_archetype_info cadre_archetype_describe(cadre_world *world, cadre_archetyp
     return info;
 }
 
-static const cdr_archetype_model *reflect_archetype(const cadre_world *world,
-    cadre_archetype archetype)
-{
-    return archetype.id - 1 < cadre_archetype_count(world)
-               ? &world->store->model->archetypes[archetype.id - 1]
-               : NULL;
-}
-
-static const cdr_component_model *reflect_component(const cadre_world *world,
-    cadre_component component)
-{
-    if (!world || component.id - 1 >= world->store->model->component_count)
-        return NULL;
-    return &world->store->model->components[component.id - 1];
-}
-
 cadre_component cadre_component_at(const cadre_world *world, cadre_archetype archetype,
     uint32_t index)
 {
-    const cdr_archetype_model *const model = reflect_archetype(world, archetype);
-    return (cadre_component){
-        model && index < model->user_count ? model->first_component + index + 1 : 0, NULL};
+    const cdr_archetype_model *const model = cdr_world_archetype_model(world, archetype);
+    if (!model || index >= model->user_count)
+        return (cadre_component){0, NULL};
+    return cdr_component_handle(world->store->model, model->first_component + index, NULL);
 }
 
 cadre_component cadre_hidden_component_at(const cadre_world *world, cadre_archetype archetype,
     uint32_t index)
 {
-    const cdr_archetype_model *const model = reflect_archetype(world, archetype);
+    const cdr_archetype_model *const model = cdr_world_archetype_model(world, archetype);
     if (!model || index >= model->component_count - model->user_count - 1)
         return (cadre_component){0, NULL};
     const uint32_t deleting = model->first_component + model->user_count;
-    return (cadre_component){deleting + 1 + index + 1, NULL};
+    return cdr_component_handle(world->store->model, deleting + 1 + index, NULL);
 }
 
 cadre_component cadre_component_find(const cadre_world *world, cadre_archetype archetype,
     const char *name)
 {
-    const cdr_archetype_model *const model = reflect_archetype(world, archetype);
-    const uint32_t index =
-        model ? cdr_model_find_component(world->store->model, model->index, name, NULL) : CDR_NONE;
-    return (cadre_component){index == CDR_NONE ? 0 : index + 1, NULL};
+    const cdr_archetype_model *const model = cdr_world_archetype_model(world, archetype);
+    if (!model)
+        return (cadre_component){0, NULL};
+    return cdr_component_handle(world->store->model,
+        cdr_model_find_component(world->store->model, model->index, name, NULL), NULL);
 }
 
 const cadre_component_desc *cadre_component_describe(const cadre_world *world,
     cadre_component component)
 {
-    const cdr_component_model *const model = reflect_component(world, component);
+    const cdr_component_model *const model = cdr_world_component_model(world, component);
     return model ? &model->desc : NULL;
 }
 
 cadre_archetype cadre_component_archetype(const cadre_world *world, cadre_component component)
 {
-    const cdr_component_model *const model = reflect_component(world, component);
+    const cdr_component_model *const model = cdr_world_component_model(world, component);
     return cadre_archetype_at(world, model ? model->archetype : CDR_NONE);
 }
 
@@ -154,12 +142,47 @@ static void reflect_print_row(const cdr_component *component, const cdr_column *
     }
 }
 
+static void reflect_print_entity(const cdr_table *table, uint32_t slot, cdr_text *out)
+{
+    cdr_text_add(out, "%s %u {", table->model->name, slot);
+    const size_t empty = out->length;
+    for (uint32_t i = 0; i <= table->model->user_count; i++) {
+        const cdr_component *const component = &table->components[i];
+        for (uint32_t j = 0; j < component->columns.count; j++) {
+            if (!cdr_column_has(component->columns.items[j], slot))
+                continue;
+            cdr_text_add(out, "%s", out->length > empty ? ", " : "");
+            reflect_print_row(component, component->columns.items[j], slot, out);
+        }
+    }
+    cdr_text_add(out, "}");
+}
+
+/* For a debugger, so the world hears nothing of it, and the text takes the place of an error. */
+static size_t reflect_print_in_tick(const cadre_world *world, cadre_archetype archetype,
+    uint32_t slot, cdr_text *out)
+{
+    const cdr_archetype_model *const model = cdr_world_archetype_model(world, archetype);
+    const cdr_table *const table = model ? &world->store->tables[model->index] : NULL;
+    if (table && cdr_table_live(table, slot)) {
+        reflect_print_entity(table, slot, out);
+        return out->length;
+    }
+    cadre_error error;
+    if (table)
+        cdr_table_refuse(table, slot, "print", &error);
+    cdr_text_add(out, "%s", table ? error.message : "the archetype is not of this world");
+    return 0;
+}
+
 size_t cadre_print_entity(cadre_world *world, cadre_archetype archetype, uint32_t slot, char *text,
     size_t size)
 {
     cdr_text out = {text, text ? size : 0, 0};
     if (out.size > 0)
         text[0] = '\0';
+    if (world && world->activity == CDR_IN_TICK)
+        return reflect_print_in_tick(world, archetype, slot, &out);
     const cdr_table *const table = cdr_world_table_to_read(world, __func__, archetype);
     if (!table)
         return 0;
@@ -168,17 +191,6 @@ size_t cadre_print_entity(cadre_world *world, cadre_archetype archetype, uint32_
         (void)cdr_world_report(world, archetype.site);
         return 0;
     }
-    cdr_text_add(&out, "%s %u {", table->model->name, slot);
-    const size_t empty = out.length;
-    for (uint32_t i = 0; i <= table->model->user_count; i++) {
-        const cdr_component *const component = &table->components[i];
-        for (uint32_t j = 0; j < component->columns.count; j++) {
-            if (!cdr_column_has(component->columns.items[j], slot))
-                continue;
-            cdr_text_add(&out, "%s", out.length > empty ? ", " : "");
-            reflect_print_row(component, component->columns.items[j], slot, &out);
-        }
-    }
-    cdr_text_add(&out, "}");
+    reflect_print_entity(table, slot, &out);
     return out.length;
 }

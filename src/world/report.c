@@ -119,5 +119,9 @@ void cdr_world_refuse_handle(cadre_world *world, const char *what, uint32_t id, 
 const cadre_error *cadre_last_error(const cadre_world *world)
 {
     static const cadre_error no_world = {CADRE_ERROR_ARGUMENT, "the world is null"};
-    return world ? &world->error : &no_world;
+    static const cadre_error ticking = {CADRE_ERROR_BUSY,
+        "the world is in a tick; if a system was left by longjmp, call cadre_recover"};
+    if (!world)
+        return &no_world;
+    return world->activity == CDR_IN_TICK ? &ticking : &world->error;
 }

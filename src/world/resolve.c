@@ -25,7 +25,7 @@ cadre_archetype cadre_resolve_archetype(cadre_world *world, const char *name, co
         cdr_model_find_archetype(world->store->model, name, resolve_error(world));
     if (index == CDR_NONE)
         resolve_failed(world, __func__, site);
-    return (cadre_archetype){index == CDR_NONE ? 0 : index + 1, site};
+    return cdr_archetype_handle(world->store->model, index, site);
 }
 
 cadre_component cadre_resolve_component(cadre_world *world, const char *archetype,
@@ -34,7 +34,7 @@ cadre_component cadre_resolve_component(cadre_world *world, const char *archetyp
     uint32_t index;
     if (world && cdr_model_resolve_component(world->store->model, archetype, declared, &index,
                      resolve_error(world)) == CADRE_OK)
-        return (cadre_component){index + 1, site};
+        return cdr_component_handle(world->store->model, index, site);
     resolve_failed(world, __func__, site);
     return (cadre_component){0, site};
 }
@@ -53,13 +53,30 @@ static cadre_status resolve_cell(cadre_world *world, cdr_cell_kind kind, const c
     return cdr_type_check((*cell)->model->type, type, &world->scratch);
 }
 
+void *cadre_impl_lend_global(cadre_world *world, uint32_t id)
+{
+    cdr_cell *const cell = &world->store->cells[id - 1];
+    cell->lent = true;
+    return cell->values;
+}
+
+cadre_status cadre_impl_queue_event(cadre_world *world, uint32_t id, const void *event,
+    const char *site)
+{
+    cdr_store *const store = world->store;
+    if (!cdr_world_enter(world, "cadre_emit", site))
+        return cdr_world_refusal(world);
+    return cdr_world_leave(world,
+        cdr_cell_emit(store, &store->cells[id - 1], event, &world->scratch), site);
+}
+
 void *cadre_get_global(cadre_world *world, const cadre_type *type, const char *site)
 {
     cdr_cell *cell;
     if (!cdr_world_readable(world, __func__, site))
         return NULL;
     if (resolve_cell(world, CDR_CELL_GLOBAL, type, &cell) == CADRE_OK)
-        return cell->values;
+        return cadre_impl_lend_global(world, (uint32_t)(cell - world->store->cells) + 1);
     (void)cdr_world_report(world, site);
     return NULL;
 }

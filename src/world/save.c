@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "load/load.h"
+#include "query/cache.h"
 #include "refs/refs.h"
 #include "world/world.h"
 
@@ -21,7 +22,8 @@ static cadre_status saving_to_file(cadre_world *world, const char *path, cadre_e
     cdr_file *file;
     CDR_TRY(cdr_file_create(&world->store->allocator, path, &file, error));
     const cadre_writer writer = cdr_file_writer(file);
-    return cdr_file_finish(file, cdr_save_to(world->store, &writer, error), error);
+    return cdr_file_finish(file,
+        cdr_save_to(world->store, &world->queries->kernels, &writer, error), error);
 }
 
 cadre_status cadre_save(cadre_world *world, const char *path)
@@ -36,7 +38,7 @@ static cadre_status saving_to(cadre_world *world, const cadre_writer *writer, ca
     if (!writer || !writer->write)
         return CDR_FAIL(error, CADRE_ERROR_ARGUMENT, "cadre_save_to was given no writer");
     CDR_TRY(cdr_refs_preview_host(world->refs, error));
-    return cdr_save_to(world->store, writer, error);
+    return cdr_save_to(world->store, &world->queries->kernels, writer, error);
 }
 
 cadre_status cadre_save_to(cadre_world *world, const cadre_writer *writer)
@@ -53,7 +55,7 @@ static cadre_status saving_to_memory(cadre_world *world, void *buffer, size_t ca
         return CDR_FAIL(error, CADRE_ERROR_ARGUMENT,
             "cadre_save_memory has nowhere to put the size");
     CDR_TRY(cdr_refs_preview_host(world->refs, error));
-    return cdr_save_memory(world->store, buffer, capacity, size, error);
+    return cdr_save_memory(world->store, &world->queries->kernels, buffer, capacity, size, error);
 }
 
 cadre_status cadre_save_memory(cadre_world *world, void *buffer, size_t capacity, size_t *size)

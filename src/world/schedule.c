@@ -64,12 +64,6 @@ static const cdr_step *describe_step(cadre_world *world, const char *call, uint3
     return NULL;
 }
 
-/* The id of the handle for an index in the model, which may be CDR_NONE. */
-static uint32_t describe_id(uint32_t index)
-{
-    return index == CDR_NONE ? 0 : index + 1;
-}
-
 cadre_system_info cadre_system_describe(cadre_world *world, uint32_t position)
 {
     const cdr_step *const step = describe_step(world, __func__, position);
@@ -87,7 +81,7 @@ cadre_system_info cadre_system_describe(cadre_world *world, uint32_t position)
         .last_nanoseconds = timing->last,
         .longest_nanoseconds = timing->longest,
         .total_nanoseconds = timing->total,
-        .archetype.id = describe_id(step->system->archetype),
+        .archetype = cdr_archetype_handle(world->store->model, step->system->archetype, NULL),
         .options = step->system->options};
 }
 
@@ -96,8 +90,8 @@ static cadre_term_info describe_term(const cdr_model *model, const cdr_term_mode
     cadre_term_info info = {.kind = term->desc->kind,
         .kind_name = term->kind->name,
         .writes = term->kind->writes != 0,
-        .archetype.id = describe_id(term->archetype),
-        .component.id = describe_id(term->component),
+        .archetype = cdr_archetype_handle(model, term->archetype, NULL),
+        .component = cdr_component_handle(model, term->component, NULL),
         .key = term->key,
         .cell = term->cell};
     if (term->component != CDR_NONE) {

@@ -1,6 +1,7 @@
 /* The public face of hashes, snapshots, clones and comparisons. */
 #include "state/snapshot.h"
 #include "arrange/upkeep.h"
+#include "query/cache.h"
 #include "state/compare.h"
 #include "state/hash.h"
 #include "store/component.h"
@@ -79,6 +80,8 @@ static cadre_status snapshot_exchange(cadre_world *world, cadre_snapshot *snapsh
         &history, &world->scratch));
     if (restore)
         cdr_refs_state_replaced(world->refs);
+    else
+        cdr_store_relax(snapshot->store);
 
     /* Systems stamp what they write only if it is watched, and the next copy goes by the stamps. */
     for (uint32_t i = 0; !known && i < store->model->component_count; i++)
@@ -155,8 +158,7 @@ static cadre_status snapshot_fill_clone(cadre_world *clone, const cadre_world *w
             CDR_TRY(cdr_key_set_name(&clone->store->components[i], component->names.items[j].key,
                 component->names.items[j].name, error));
     }
-    if (!world->upkeep)
-        return CADRE_OK;
+    CDR_TRY(cdr_queries_copy_handles(clone->queries, world->queries, error));
     return cdr_upkeep_copy(world->upkeep, &clone->store->allocator, &clone->upkeep, error);
 }
 

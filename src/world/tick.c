@@ -1,13 +1,17 @@
 /* Ticks, flushes and fixed steps. */
-#include "arrange/upkeep.h"
+#include "arrange/pack.h"
 #include "base/clock.h"
 #include "schedule/schedule.h"
+#include "store/shedding.h"
 #include "world/world.h"
 
 #include <float.h>
 
 /* A tick that is this close to due runs, so that rounding in frame times loses none. */
 #define TICK_TOLERANCE 0.001
+
+/* Each system's buffers and each query are looked at once in this many ticks. They take turns. */
+#define TICK_RELAX_TICKS 128U
 
 /* A call that goes on after failures: each is logged, and the first is its result. */
 typedef struct tick_outcome {
@@ -16,8 +20,10 @@ typedef struct tick_outcome {
     cadre_error first; /* unset while `status` is CADRE_OK */
 } tick_outcome;
 
-static bool tick_enter(tick_outcome *outcome, cadre_world *world, const char *call)
+CDR_INLINE bool tick_enter(tick_outcome *outcome, cadre_world *world, const char *call)
 {
+    if (cdr_world_was_left(world, CDR_FRAME()))
+        (void)cadre_recover(world);
     outcome->world = world;
     outcome->status = CADRE_OK;
     return cdr_world_enter(world, call, NULL);
@@ -69,11 +75,55 @@ CDR_COLD static void tick_report_refusals(tick_outcome *outcome)
     tick_report(outcome);
 }
 
-/* What blocks the first reaping may be put right by a system, so only the last one reports it. */
-static void tick_reap_first(tick_outcome *outcome)
+/* What blocks a tick's first reaping may be put right by a system, so only the last one reports it.
+ * A reaping without memory frees nothing, and packing waits with it. */
+CDR_INLINE void tick_reap(tick_outcome *outcome, bool last)
 {
-    const cadre_status status = cdr_refs_reap(outcome->world->refs, &outcome->world->scratch);
-    tick_note(outcome, status == CADRE_ERROR_DANGLING ? CADRE_OK : status);
+    cadre_world *const world = outcome->world;
+    const cadre_status status = cdr_refs_reap(world->refs, &world->scratch);
+    tick_note(outcome, status == CADRE_ERROR_DANGLING && !last ? CADRE_OK : status);
+    if (world->packer && (status == CADRE_OK || status == CADRE_ERROR_DANGLING))
+        tick_note(outcome, cdr_packer_run(world->packer, world->upkeep, &world->scratch));
+    if (last)
+        cdr_store_shed(world->store);
+}
+
+/* Not inlined, so that its frame lies between those of the public functions and the systems'. */
+CDR_NOINLINE static bool tick_run_systems(cadre_world *world, const bool *chosen)
+{
+    world->tick_frame = CDR_FRAME();
+    world->activity = CDR_IN_TICK;
+    const bool sound = cdr_schedule_run(world->schedule, chosen);
+    world->activity = CDR_IN_CALL;
+    return sound;
+}
+
+/* Gives back the memory of a burst that has passed. */
+CDR_INLINE void tick_relax(cadre_world *world)
+{
+    const cdr_schedule *const schedule = world->schedule;
+    for (uint32_t i = world->relaxing; i < schedule->plan.count; i += TICK_RELAX_TICKS)
+        cdr_runner_relax(schedule->turns[i].runner);
+    cdr_queries_relax(world->queries, world->relaxing, TICK_RELAX_TICKS);
+    world->relaxing = (world->relaxing + 1) % TICK_RELAX_TICKS;
+    cdr_store_relax(world->store);
+}
+
+/* What follows the systems. Unless `sound`, some may have failed. */
+CDR_INLINE void tick_settle(tick_outcome *outcome, bool sound)
+{
+    cadre_world *const world = outcome->world;
+    if (!sound)
+        tick_report_systems(outcome);
+    if (world->refused_call)
+        tick_report_refusals(outcome);
+
+    tick_note(outcome, cdr_schedule_trim_events(world->schedule, &world->scratch));
+    tick_relax(world);
+    tick_reap(outcome, true);
+    if (world->upkeep)
+        tick_note(outcome, cdr_upkeep_run(world->upkeep, world->store, world->refs, world->workers,
+                               &world->scratch));
 }
 
 static void tick_run(tick_outcome *outcome, const bool *chosen)
@@ -82,23 +132,26 @@ static void tick_run(tick_outcome *outcome, const bool *chosen)
     cdr_timeline *const timeline = world->schedule->timeline;
     const uint64_t start = timeline ? cdr_nanoseconds() : 0;
     tick_note(outcome, cdr_refs_check_host(world->refs, &world->scratch));
-    tick_reap_first(outcome);
-
-    world->activity = CDR_IN_TICK;
-    const bool sound = cdr_schedule_run(world->schedule, chosen);
-    world->activity = CDR_IN_CALL;
-    if (!sound)
-        tick_report_systems(outcome);
-    if (world->refused_call)
-        tick_report_refusals(outcome);
-
-    cdr_schedule_trim_events(world->schedule);
-    tick_note(outcome, cdr_refs_reap(world->refs, &world->scratch));
-    if (world->upkeep)
-        tick_note(outcome, cdr_upkeep_run(world->upkeep, world->store, world->refs, world->workers,
-                               &world->scratch));
+    tick_reap(outcome, false);
+    tick_settle(outcome, tick_run_systems(world, chosen));
     if (timeline)
         cdr_timeline_add_tick(timeline, start, cdr_nanoseconds());
+}
+
+cadre_status cadre_recover(cadre_world *world)
+{
+    if (!world || world->activity != CDR_IN_TICK)
+        return cdr_world_at_rest(world, __func__, NULL) ? CADRE_OK : cdr_world_refusal(world);
+    const bool mended = cdr_schedule_cut_short(world->schedule);
+    world->activity = CDR_IN_CALL;
+    if (!mended)
+        return CDR_WORLD_FAIL(world, NULL, CADRE_ERROR_BUSY,
+            "a hook or an initializer did not return, so the world cannot be changed or freed");
+    /* What was refused may have come from the host, after the system was left. */
+    world->refused_call = NULL;
+    tick_outcome outcome = {.world = world};
+    tick_settle(&outcome, false);
+    return tick_leave(&outcome);
 }
 
 cadre_status cadre_tick(cadre_world *world)
@@ -116,7 +169,7 @@ cadre_status cadre_flush(cadre_world *world)
     if (!tick_enter(&outcome, world, "cadre_flush"))
         return cdr_world_refusal(world);
     tick_note(&outcome, cdr_refs_check_host(world->refs, &world->scratch));
-    tick_note(&outcome, cdr_refs_reap(world->refs, &world->scratch));
+    tick_reap(&outcome, true);
     return tick_leave(&outcome);
 }
 

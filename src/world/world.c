@@ -1,7 +1,7 @@
 /* A world's life. */
 #include "world/world.h"
 
-#include "arrange/upkeep.h"
+#include "arrange/pack.h"
 #include "schedule/schedule.h"
 #include "schema/schema.h"
 
@@ -17,6 +17,7 @@ static void world_free(cadre_world *world)
     if (world->workers)
         cdr_workers_destroy(world->workers);
     cdr_upkeep_destroy(world->upkeep);
+    cdr_packer_destroy(world->packer);
     if (world->refs)
         cdr_refs_destroy(world->refs);
     if (world->queries)
@@ -31,11 +32,18 @@ static cadre_status world_fill(cadre_world *world, cdr_model *model, cadre_error
     const cadre_allocator *const allocator = &world->desc.allocator;
     CDR_TRY(cdr_mutex_create(&world->refusing, error));
     CDR_TRY(cdr_store_create(model, allocator, &world->store, error));
+    for (uint32_t i = 0; i < model->archetype_count; i++) {
+        const cadre_archetype_options *const options = &model->archetypes[i].options;
+        if (!options->append_only && !options->packed)
+            world->store->tables[i].quarantine.rounds = world->desc.quarantine;
+    }
     world->activity = world->resting = model->save ? CDR_READ_ONLY : CDR_IDLE;
     world->resting_mask = model->save ? 0 : world->store->directory.mask;
     world->directory = (cadre_impl_directory){world->store->directory.entries, world->resting_mask};
     CDR_TRY(cdr_queries_create(world->store, &world->queries, error));
     CDR_TRY(cdr_refs_create(world->store, &world->refs, error));
+    if (model->packs)
+        CDR_TRY(cdr_packer_create(world->store, world->refs, &world->packer, error));
     CDR_TRY(cdr_workers_create(allocator, &world->desc, &world->workers, error));
     const cdr_parts parts = {world->store, world->queries, world->refs};
     return cdr_schedule_create(&parts, world->workers, world->desc.always_parallel,
@@ -118,6 +126,8 @@ cadre_world *cadre_world_create(const cadre_schema *schema, const cadre_world_de
 
 void cadre_world_destroy(cadre_world *world)
 {
+    if (cdr_world_was_left(world, CDR_FRAME()))
+        (void)cadre_recover(world);
     if (cdr_world_at_rest(world, __func__, NULL))
         world_free(world);
 }
@@ -135,12 +145,4 @@ cadre_status cadre_validate(cadre_world *world)
     if (!cdr_world_enter_to_read(world, __func__, NULL))
         return cdr_world_refusal(world);
     return cdr_world_leave(world, world_validate(world, &world->scratch), NULL);
-}
-
-cadre_status cadre_rebind(cadre_world *world, const cadre_schema *schema)
-{
-    if (!cdr_world_enter(world, __func__, NULL))
-        return cdr_world_refusal(world);
-    return cdr_world_leave(world, cdr_model_rebind(world->store->model, schema, &world->scratch),
-        NULL);
 }

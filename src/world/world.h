@@ -29,9 +29,12 @@ struct cadre_world {
     struct cdr_refs *refs;
     struct cdr_schedule *schedule;
     struct cdr_upkeep *upkeep; /* NULL until asked for */
+    struct cdr_packer *packer; /* NULL unless an archetype is packed */
     cdr_workers *workers;
     cadre_world_desc desc;
-    cdr_mutex refusing;                      /* guards the next two while systems run */
+    uintptr_t tick_frame; /* the systems of the latest tick ran deeper in the stack than this */
+    uint32_t relaxing;    /* the first of the systems whose buffers the next tick looks at */
+    cdr_mutex refusing;   /* guards the next two while systems run */
     const char *refused_call, *refused_site; /* of those refused in this tick; NULL if none was */
     cadre_error scratch;                     /* what inner functions write to */
     cadre_error interrupted;                 /* `scratch` as a call made from a hook found it */
@@ -39,6 +42,22 @@ struct cadre_world {
     uint64_t logged[CDR_LOGGED_CAUSES];
     uint32_t logged_count;
 };
+
+/* Where the calling function is on the stack, which grows downwards. */
+#if defined(__GNUC__) || defined(__clang__)
+#define CDR_FRAME() ((uintptr_t)__builtin_frame_address(0))
+#else
+#include <intrin.h>
+#define CDR_FRAME() ((uintptr_t)_AddressOfReturnAddress())
+#endif
+
+/* Whether the world seems to be in a tick, but a function at `frame` shows that it is not: it lies
+ * where the tick's own frames were. Further up may be the stack of another thread or a fiber. */
+static inline bool cdr_world_was_left(const cadre_world *world, uintptr_t frame)
+{
+    return world && CDR_UNLIKELY(world->activity == CDR_IN_TICK) &&
+           frame - world->tick_frame < 4096;
+}
 
 cadre_status cdr_world_check_desc(const cadre_world_desc *desc, cadre_error *error);
 
@@ -149,21 +168,38 @@ static inline cadre_status cdr_world_leave(cadre_world *world, cadre_status stat
 CDR_COLD void cdr_world_refuse_handle(cadre_world *world, const char *what, uint32_t id,
     const char *site);
 
+/* What a handle names, or NULL. They report nothing and need no guard, and `world` may be NULL. */
+static inline const cdr_archetype_model *cdr_world_archetype_model(const cadre_world *world,
+    cadre_archetype archetype)
+{
+    const uint32_t index =
+        world ? cdr_archetype_index(world->store->model, archetype.id) : CDR_NONE;
+    return index == CDR_NONE ? NULL : &world->store->model->archetypes[index];
+}
+
+static inline const cdr_component_model *cdr_world_component_model(const cadre_world *world,
+    cadre_component component)
+{
+    const uint32_t index =
+        world ? cdr_component_index(world->store->model, component.id) : CDR_NONE;
+    return index == CDR_NONE ? NULL : &world->store->model->components[index];
+}
+
 /* What a handle names, or NULL with an error reported. Use them after a guard. */
 static inline cdr_table *cdr_world_table(cadre_world *world, cadre_archetype archetype)
 {
-    if (CDR_LIKELY(archetype.id - 1 < world->store->model->archetype_count))
-        return &world->store->tables[archetype.id - 1];
+    const uint32_t index = cdr_archetype_index(world->store->model, archetype.id);
+    if (CDR_LIKELY(index != CDR_NONE))
+        return &world->store->tables[index];
     cdr_world_refuse_handle(world, "archetype", archetype.id, archetype.site);
     return NULL;
 }
 
 static inline cdr_component *cdr_world_component(cadre_world *world, cadre_component component)
 {
-    const cdr_model *const model = world->store->model;
-    if (CDR_LIKELY(component.id - 1 < model->component_count &&
-                   model->components[component.id - 1].role <= CDR_ROLE_DELETING))
-        return &world->store->components[component.id - 1];
+    const uint32_t index = cdr_visible_component_index(world->store->model, component.id);
+    if (CDR_LIKELY(index != CDR_NONE))
+        return &world->store->components[index];
     cdr_world_refuse_handle(world, "component", component.id, component.site);
     return NULL;
 }

@@ -98,7 +98,7 @@ static void opening(void)
     CHECK(save->checksum == cadre_save_describe(from_memory)->checksum);
     CHECK(save->type_count > 0 && save->types[0]->kind == CADRE_TYPE_INT);
     CHECK(save->type_bytes[0] == 4 && save->cell_bytes[0] == 4);
-    CHECK_EQ(save->component_bytes[CADRE_COMPONENT_OF(from_file, Well, depth).id - 1], 8);
+    CHECK_EQ(cadre_save_component_bytes(from_file, CADRE_COMPONENT_OF(from_file, Well, depth)), 8);
     cadre_world_destroy(from_file);
     cadre_world_destroy(from_memory);
     cadre_world_destroy(world);

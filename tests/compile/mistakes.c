@@ -122,6 +122,22 @@ void outside(cadre_world *world, UnitRef unit, SquadRef squad, Friends *friends)
 #else
     CADRE_EDIT(world, Unit, position, unit)->x = 1;
 #endif
+    const CADRE_VIEW_TYPE(Unit, armor) armors = CADRE_VIEW(world, Unit, armor);
+#ifdef MISTAKE_view_of_a_tag /* has no view */
+    (void)CADRE_VIEW(world, Unit, asleep);
+#else
+    (void)CADRE_VIEW(world, Unit, goal);
+#endif
+#ifdef MISTAKE_view_of_another_component /* window_of_Unit_dot_armor */
+    (void)CADRE_VIEW_GET(armors, Unit, health, unit);
+#else
+    (void)CADRE_VIEW_GET(armors, Unit, armor, unit);
+#endif
+#ifdef MISTAKE_view_at_on_an_optional /* needs a required component */
+    (void)CADRE_VIEW_AT(armors, Unit, armor, unit);
+#else
+    (void)CADRE_VIEW_AT(CADRE_VIEW(world, Unit, health), Unit, health, unit);
+#endif
 #ifdef MISTAKE_another_archetypes_reference /* SquadRef */
     CADRE_DELETE(world, Unit, squad);
 #else
@@ -213,3 +229,31 @@ void outside(cadre_world *world, UnitRef unit, SquadRef squad, Friends *friends)
     CADRE_CREATE(world, Unit, .health = CADRE_SOME(0.0f));
 #endif
 }
+
+#ifdef __cplusplus
+struct Path {
+    int *steps;
+#ifdef MISTAKE_cxx_destructor /* Path is not trivially copyable */
+    ~Path();
+#endif
+#ifdef MISTAKE_cxx_copy_constructor /* Path is not trivially copyable */
+    Path(const Path &other);
+#endif
+#ifdef MISTAKE_cxx_move_only /* Path is not trivially copyable */
+    Path(Path &&other) noexcept;
+#endif
+#ifdef MISTAKE_cxx_virtual_function /* Path is not trivially copyable */
+    virtual int length();
+#endif
+};
+
+CADRE_OPAQUE(Path);
+CADRE_REFS(Walker);
+CADRE_ARCHETYPE(Walker, CADRE_REQUIRED(Path, path), CADRE_OPTIONAL(Path, detour));
+
+void wander(cadre_world *world, Path (*find)())
+{
+    const WalkerRef walker = CADRE_CREATE(world, Walker, .detour = CADRE_SOME(find()));
+    CADRE_SET(world, Walker, path, walker, find());
+}
+#endif

@@ -100,7 +100,8 @@ static void the_fixture_opens(void)
     const cadre_save_info *const info = cadre_save_describe(opened);
     CHECK(info->version == 1 && info->size == save.size);
     CHECK(memcmp(&info->checksum, save.bytes + save.size - 8, 8) == 0);
-    CHECK_EQ(info->component_bytes[CADRE_COMPONENT_OF(opened, Town, stock).id - 1], 2 * 3 * 4);
+    CHECK_EQ(cadre_save_component_bytes(opened, CADRE_COMPONENT_OF(opened, Town, stock)),
+        2 * 3 * 4);
     CHECK(strcmp(info->types[0]->name, "cadre_string") == 0 && info->type_bytes[0] == 0);
     CHECK(strcmp(info->types[2]->name, "Vec2") == 0 && info->type_bytes[2] == 8);
     CHECK_EQ(info->cell_bytes[1], sizeof(Ledger));

@@ -391,6 +391,43 @@ static void conversions_spare_cursors(void)
     cadre_world_destroy(world);
 }
 
+static uint32_t leases_ended;
+
+static void end_lease(void *value)
+{
+    leases_ended += *(const uint32_t *)value != 0;
+}
+
+CADRE_STRUCT(Lease, CADRE_FIELD(uint32_t, id), CADRE_OPTIONS(.drop = end_lease));
+CADRE_STRUCT(Leased, CADRE_FIELD(int32_t, hp), CADRE_FIELD(Lease, lease));
+
+static void a_zero_default_needs_no_copy_hook(void)
+{
+    cadre_world *old =
+        UNITS({.name = "held", .type = CADRE_TYPE(Lease), .kind = CADRE_COMPONENT_ISOTOPE});
+    cadre_world *world =
+        UNITS({.name = "held", .type = CADRE_TYPE(Lease), .kind = CADRE_COMPONENT_DEFAULT_ISOTOPE});
+    create(old, NULL);
+    CHECK_OK(cadre_set(old, part(old, "held"), 3, create(old, NULL), &(Lease){7}));
+    CHECK_OK(carry(old, world));
+    CHECK_EQ(((const Lease *)get(world, "held", 3, 1))->id, 0);
+    CHECK_EQ(((const Lease *)get(world, "held", 3, 2))->id, 7);
+    finish(old, world);
+    CHECK_EQ(leases_ended, 2);
+
+    /* The same for a field that is new. */
+    old =
+        UNITS({.name = "held", .type = CADRE_TYPE(Bare), .kind = CADRE_COMPONENT_DEFAULT_ISOTOPE});
+    world = UNITS({.name = "held",
+        .type = CADRE_TYPE(Leased),
+        .kind = CADRE_COMPONENT_DEFAULT_ISOTOPE});
+    CHECK_OK(cadre_set(old, part(old, "held"), 3, create(old, NULL), &(Bare){9}));
+    CHECK_OK(carry(old, world));
+    const Leased *const leased = get(world, "held", 3, 1);
+    CHECK(leased->hp == 9 && leased->lease.id == 0);
+    finish(old, world);
+}
+
 int main(void)
 {
     RUN(references_keep_their_targets);
@@ -401,5 +438,6 @@ int main(void)
     RUN(readers_follow_a_renaming);
     RUN(systems_follow_their_aliases);
     RUN(conversions_spare_cursors);
+    RUN(a_zero_default_needs_no_copy_hook);
     return 0;
 }

@@ -10,9 +10,17 @@ static void record_move(void *context, const uint32_t *new_slots, uint32_t count
         t->new_slots[slot] = slot < count ? new_slots[slot] : 0;
 }
 
-void follow_move(trial *t, uint32_t archetype)
+/* Upkeep that only cuts free slots off the end moves nobody, so no listener hears of it. It shows
+ * in which slots a quarantine gives out. */
+void follow_upkeep(trial *t)
 {
-    model_move(&t->state, archetype, t->new_slots);
+    const table *const units = &t->state.tables[UNIT];
+    const bool cut = !t->moved && !setup.packed[UNIT] &&
+                     cadre_column_get(t->world, components[LEVEL], 0).end <= units->top;
+    for (uint32_t slot = 0; cut && slot < SLOTS; slot++)
+        t->new_slots[slot] = slot <= units->top && units->at[slot].live ? slot : 0;
+    if (t->moved || cut)
+        model_move(&t->state, UNIT, t->new_slots);
     t->moved = false;
 }
 
@@ -21,10 +29,13 @@ void adopt_world(trial *t, cadre_world *world)
 {
     cadre_world_destroy(t->world);
     t->world = world;
+    lower_key_limits(world);
+    reset_observers();
     CHECK_OK(cadre_root_add(world,
         &(cadre_root_desc){&ref_types[UNIT], t->roots, ROOTS, setup.root_rule, "roots"}, NULL));
     for (uint32_t a = 0; a < ARCHETYPES; a++)
-        CHECK_OK(cadre_set_move_listener(world, archetypes[a], record_move, t));
+        CHECK_OK(cadre_set_move_listener(world, archetypes[a], setup.packed[a] ? NULL : record_move,
+            t));
     for (uint32_t q = 0; q < QUERIES; q++) {
         t->queries[q].handle = (cadre_query){0};
         t->queries[q].revision = (revision){0};
@@ -59,9 +70,11 @@ void step_sort(trial *t)
     ATTEMPT(t, cadre_sort(t->world, archetypes[a], &order));
 
     const cadre_slots live = t->live.of[a];
-    uint32_t ranks[SLOTS], new_slots[SLOTS] = {0};
+    uint64_t ranks[SLOTS];
+    uint32_t new_slots[SLOTS] = {0};
     for (uint32_t i = 0; i < live.count; i++)
-        ranks[i] = rank_of(&order, model_cell(&t->state, c, live.items[i]));
+        ranks[i] = (uint64_t)model_group(&t->state, a, live.items[i]) << 32 |
+                   rank_of(&order, model_cell(&t->state, c, live.items[i]));
     bool moved = false;
     for (uint32_t i = 0; i < live.count; i++) {
         uint32_t slot = 1;
@@ -70,8 +83,8 @@ void step_sort(trial *t)
         new_slots[live.items[i]] = slot;
         moved = moved || slot != live.items[i];
     }
-    CHECK_EQ(t->moved, moved);
-    CHECK(!moved || memcmp(t->new_slots, new_slots, sizeof new_slots) == 0);
+    CHECK_EQ(t->moved, moved && !setup.packed[a]);
+    CHECK(!t->moved || memcmp(t->new_slots, new_slots, sizeof new_slots) == 0);
     t->moved = false;
     if (moved || order.kind == CADRE_ORDER_SLOT)
         model_move(&t->state, a, new_slots);
@@ -86,7 +99,7 @@ void step_upkeep(trial *t)
         order = (cadre_order){CADRE_ORDER_PRESENCE, .components = &components[c], 1};
     if (c == PAL)
         order = (cadre_order){CADRE_ORDER_NEIGHBOURS, .components = &components[c], 1};
-    if (rng_below(&t->random, 2))
+    if (rng_below(&t->random, 2) && !setup.packed[UNIT])
         CHECK_OK(cadre_upkeep_start(t->world, archetypes[UNIT], &order, 0.2));
     else
         CHECK_OK(cadre_upkeep_stop(t->world, archetypes[UNIT]));

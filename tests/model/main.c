@@ -19,7 +19,8 @@ static const struct {
     STEP(delete, 6), STEP(delete_many, 1), STEP(let_go, 3), STEP(flush, 4), STEP(emit, 2),
     STEP(enable, 2), STEP(tick, 10), STEP(sort, 3), STEP(upkeep, 1), STEP(take, 6),
     STEP(restore, 5), STEP(save, 1), STEP(load, 1), STEP(change_worlds, 1), STEP(query, 16),
-    STEP(holders, 6), STEP(hierarchy, 2), STEP(revisions, 2)};
+    STEP(holders, 6), STEP(hierarchy, 2), STEP(revisions, 2), STEP(stray_key, 6), STEP(detour, 4),
+    STEP(retire_key, 2)};
 
 enum {
     DEFAULT_SEEDS = 16,
@@ -49,8 +50,8 @@ static void end_trial(trial *t)
     CHECK_EQ(t->heap.blocks, 0);
 }
 
-/* Returns the world's last hash. */
-static uint64_t run_trial(uint32_t seed, uint32_t threads, bool verbose)
+/* Returns a digest of the world's hashes along the way. */
+static uint64_t run_trial(uint32_t seed, uint32_t threads, bool detours, bool verbose)
 {
     static const uint32_t sizes[] = {6, 20, 90, 700, 20, 150, 40, 1200};
     static trial current;
@@ -58,15 +59,19 @@ static uint64_t run_trial(uint32_t seed, uint32_t threads, bool verbose)
     memset(t, 0, sizeof *t);
     t->random = (rng){seed};
     t->threads = threads;
+    t->detours = detours;
     t->size = sizes[seed % LENGTH(sizes)];
     printf("seed %u, threads %u\n", seed, threads);
     (void)fflush(stdout);
     t->schema = random_schema(&t->random);
+    if (detours)
+        add_observers(t->schema, seed);
     adopt_world(t, new_world(t));
     for (uint32_t q = 0; q < QUERIES; q++)
         t->queries[q].filters =
             random_filters(&t->random, q < ARCHETYPES ? q : UNIT, MAX_FILTERS, RIVAL);
 
+    uint64_t hashes = 0;
     uint32_t weights[LENGTH(steps)];
     const uint32_t total = choose_weights(&t->random, weights);
     for (uint32_t step = 0; step < STEPS; step++) {
@@ -87,9 +92,11 @@ static uint64_t run_trial(uint32_t seed, uint32_t threads, bool verbose)
             restore_moment(t, &t->undo);
         if (rng_below(&t->random, 3 + t->size / 50) == 0 || undone || verbose)
             compare_state(t);
+        if (step % 4 == 0)
+            hashes = cadre_impl_mix(hashes, cadre_hash(t->world));
     }
     compare_state(t);
-    const uint64_t hash = cadre_hash(t->world);
+    const uint64_t hash = cadre_impl_mix(hashes, cadre_hash(t->world));
     end_trial(t);
     return hash;
 }
@@ -100,10 +107,13 @@ int main(int argc, char **argv)
     const uint32_t first = argc > 2 ? (uint32_t)strtoul(argv[2], NULL, 10) : 0;
     for (uint32_t seed = first; seed - first < count; seed++) {
         const bool threaded = seed / 8 % 2 != seed % 2;
-        const uint64_t hash = run_trial(seed, threaded ? 3 : 1, count == 1);
+        const uint64_t hash = run_trial(seed, threaded ? 3 : 1, false, count == 1);
         /* The model does not cover the bits of weak references, nor when upkeep sorts. */
-        if (seed % 5 == 2 && run_trial(seed, threaded ? 1 : 3, false) != hash)
-            check_failed(__FILE__, __LINE__, "seed %u ends on a hash for each thread count", seed);
+        if ((seed % 3 == 2 || count == 1) && run_trial(seed, threaded ? 1 : 3, true, false) != hash)
+            check_failed(__FILE__, __LINE__,
+                "seed %u takes another course with other threads, detours and observers", seed);
     }
+    printf("%u detours were taken, and %u told apart\n", detours_taken, detours_told_apart);
+    CHECK(count < DEFAULT_SEEDS || (detours_taken > 0 && detours_told_apart > 0));
     return 0;
 }

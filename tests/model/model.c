@@ -6,7 +6,8 @@ uint32_t model_create(model *m, uint32_t archetype, const cell row[COLUMNS])
 {
     table *const t = &m->tables[archetype];
     uint32_t slot = archetype == ITEM && setup.append_only ? t->top + 1 : 1;
-    while (slot < SLOTS && t->at[slot].live)
+    const uint32_t wait = setup.packed[archetype] ? 0 : setup.quarantine;
+    while (slot <= t->top && (t->at[slot].live || t->rounds - t->at[slot].freed_in < wait))
         slot++;
     CHECK(slot < SLOTS);
     if (slot > t->top)
@@ -96,6 +97,38 @@ void model_move(model *m, uint32_t archetype, const uint32_t new_slots[SLOTS])
         m->roots[i] = new_slots[m->roots[i]];
     for (uint32_t i = 0; i < m->event_count; i++)
         m->events[i].who = new_slots[m->events[i].who];
+}
+
+const uint32_t grouped[ARCHETYPES][2] = {{ARMOR, ASLEEP}, {SHINY, KEEPER}, {LIT, FUEL}};
+
+uint32_t model_group(const model *m, uint32_t archetype, uint32_t slot)
+{
+    const cell *const cells = m->tables[archetype].at[slot].cells;
+    const bool first = cells[grouped[archetype][0]].present;
+    const bool second = cells[grouped[archetype][1]].present;
+    if (setup.group_count[archetype] < 2)
+        return setup.group_count[archetype] == 1 && !first;
+    return first ? second : 3U - second;
+}
+
+void model_pack(model *m, uint32_t archetype)
+{
+    uint32_t storage[SLOTS], new_slots[SLOTS] = {0}, first = 1;
+    const cadre_slots live = model_live(m, archetype, storage);
+    for (uint32_t group = 0; group < 4; group++) {
+        bool member[SLOTS + 1] = {0};
+        uint32_t end = first, vacant = first;
+        for (uint32_t i = 0; i < live.count; i++)
+            end += member[live.items[i]] = model_group(m, archetype, live.items[i]) == group;
+        for (uint32_t slot = 1; slot < SLOTS; slot++) {
+            while (member[vacant])
+                vacant++;
+            if (member[slot])
+                new_slots[slot] = slot >= first && slot < end ? slot : vacant++;
+        }
+        first = end;
+    }
+    model_move(m, archetype, new_slots);
 }
 
 bool model_alive(const model *m, uint32_t archetype, uint32_t slot)

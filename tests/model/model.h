@@ -16,14 +16,16 @@ enum {
 
 typedef struct entity {
     bool live, deleting;
-    uint32_t serial; /* unique within one history */
+    uint32_t serial;   /* unique within one history */
+    uint32_t freed_in; /* of a free slot: the round */
     cell cells[COLUMNS];
     cell seen[SYSTEMS]; /* by each system that tracks a column of its archetype */
 } entity;
 
 typedef struct table {
     entity at[SLOTS];
-    uint32_t top; /* the highest slot used since the last rearrangement */
+    uint32_t top;    /* the highest slot used since the last rearrangement */
+    uint32_t rounds; /* flushes that have freed any of its entities */
 } table;
 
 typedef struct ping {
@@ -95,11 +97,15 @@ typedef struct system_plan {
 typedef struct variant {
     cadre_rule focus_rule, event_rule, root_rule;
     bool append_only; /* of Items */
+    uint32_t quarantine;
+    bool packed[ARCHETYPES];
+    uint32_t group_count[ARCHETYPES]; /* how many of the archetype's `grouped` columns it uses */
     system_plan systems[SYSTEMS];
     bool burns, stokes; /* the typed systems, which run last */
 } variant;
 
 extern variant setup;
+extern const uint32_t grouped[ARCHETYPES][2];
 
 /* A column that is not present in `row` is not given. */
 uint32_t model_create(model *m, uint32_t archetype, const cell row[COLUMNS]);
@@ -109,6 +115,10 @@ void model_emit(model *m, ping event);
 void model_drop_event(model *m, uint32_t index);
 cadre_status model_flush(model *m);
 void model_move(model *m, uint32_t archetype, const uint32_t new_slots[SLOTS]);
+
+/* An entity's group under `group_by`, in the order in which they lie. */
+uint32_t model_group(const model *m, uint32_t archetype, uint32_t slot);
+void model_pack(model *m, uint32_t archetype);
 
 bool model_alive(const model *m, uint32_t archetype, uint32_t slot);
 uint32_t model_upgrade(const model *m, uint32_t archetype, uint32_t serial);

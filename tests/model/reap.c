@@ -74,7 +74,7 @@ static void judge(const model *m, verdict *v)
     }
 }
 
-static bool free_the_rest(model *m, const verdict *v)
+static bool free_the_rest(model *m, const verdict *v, const uint32_t rounds[ARCHETYPES])
 {
     bool freed = false;
     for (uint32_t a = 0; a < ARCHETYPES; a++) {
@@ -86,7 +86,8 @@ static bool free_the_rest(model *m, const verdict *v)
                 if (e->seen[s].present)
                     m->systems[s].freed[m->systems[s].freed_count++] = e->seen[s];
             }
-            *e = (entity){0};
+            *e = (entity){.freed_in = rounds[a]};
+            m->tables[a].rounds = rounds[a];
             freed = true;
         }
     }
@@ -145,7 +146,14 @@ cadre_status model_flush(model *m)
     }
     /* Clearing an `anchor` takes a finalizer away, so more may be freed. */
     verdict v;
-    for (judge(m, &v); free_the_rest(m, &v); judge(m, &v))
+    uint32_t rounds[ARCHETYPES];
+    for (uint32_t a = 0; a < ARCHETYPES; a++)
+        rounds[a] = m->tables[a].rounds + 1;
+    for (judge(m, &v); free_the_rest(m, &v, rounds); judge(m, &v))
         clear_references(m);
+    for (uint32_t a = 0; a < ARCHETYPES; a++) {
+        if (setup.packed[a])
+            model_pack(m, a);
+    }
     return v.dangling ? CADRE_ERROR_DANGLING : CADRE_OK;
 }

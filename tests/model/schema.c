@@ -59,9 +59,15 @@ static void add_archetype(cadre_schema *schema, uint32_t archetype)
         if (it->position == 0)
             list[count++] = &descs[c];
     }
+    char groups[64];
+    (void)snprintf(groups, sizeof groups, "%s, %s", columns[grouped[archetype][0]].name,
+        columns[grouped[archetype][1]].name);
+    const char *const group_by[] = {NULL, columns[grouped[archetype][0]].name, groups};
     cadre_schema_add_archetype(schema,
         &(cadre_archetype_desc){archetype_names[archetype], list, count},
-        &(cadre_archetype_options){.append_only = archetype == ITEM && setup.append_only});
+        &(cadre_archetype_options){.append_only = archetype == ITEM && setup.append_only,
+            .packed = setup.packed[archetype],
+            .group_by = group_by[setup.group_count[archetype]]});
 }
 
 static cadre_rule random_rule(rng *random)
@@ -76,8 +82,14 @@ cadre_schema *random_schema(rng *random)
     setup.event_rule = ping_fields[1].on_delete = random_rule(random);
     setup.root_rule = random_rule(random);
     setup.append_only = rng_below(random, 3) == 0;
+    setup.quarantine = rng_below(random, 4) == 0 ? 1 + rng_below(random, 4) : 0;
     setup.burns = rng_below(random, 2);
     setup.stokes = rng_below(random, 2);
+    const bool packs = rng_below(random, 2);
+    for (uint32_t a = 0; a < ARCHETYPES; a++) {
+        setup.packed[a] = packs && rng_below(random, 4) != 0 && !(a == ITEM && setup.append_only);
+        setup.group_count[a] = setup.packed[a] ? rng_below(random, 3) : 0;
+    }
 
     cadre_schema *const schema = cadre_schema_create();
     for (uint32_t a = 0; a < ARCHETYPES; a++)
@@ -104,7 +116,8 @@ static cadre_world_desc world_desc(trial *t)
     return (cadre_world_desc){.threads = t->threads,
         .always_parallel = true,
         .allocator = test_allocator(&t->heap),
-        .log = quiet_log};
+        .log = quiet_log,
+        .quarantine = setup.quarantine};
 }
 
 cadre_world *new_world(trial *t)

@@ -1,4 +1,5 @@
 /* Steps in which the host changes entities, flushes and ticks. */
+#include "store/shedding.h"
 #include "trial.h"
 
 static uint32_t roll(trial *t, uint32_t bound)
@@ -19,8 +20,8 @@ static uint32_t any_slot(trial *t, uint32_t archetype)
 /* How many entities the host may add. The slots beyond are left for systems. */
 static uint32_t room(const trial *t, uint32_t archetype)
 {
-    const bool appends = archetype == ITEM && setup.append_only;
-    const uint32_t used = appends ? t->state.tables[ITEM].top : t->live.of[archetype].count;
+    const bool appends = setup.quarantine || (archetype == ITEM && setup.append_only);
+    const uint32_t used = appends ? t->state.tables[archetype].top : t->live.of[archetype].count;
     return used < t->size ? t->size - used : 0;
 }
 
@@ -307,7 +308,7 @@ void step_bad_reference(trial *t)
         return;
     CHECK_EQ(cadre_set(t->world, components[c], key_of(c), slot, &bad), CADRE_ERROR_REFERENCE);
     step_flush(t); /* so that the previous value is not one that awaits its own check */
-    if (!model_cell(m, c, slot)->present)
+    if (!model_cell(m, c, slot)->present || m->tables[columns[c].target].at[bad].live)
         return;
     *(uint32_t *)cadre_edit(t->world, components[c], key_of(c), slot) = bad;
     CHECK_EQ(cadre_flush(t->world), CADRE_ERROR_REFERENCE);
@@ -352,6 +353,17 @@ void step_flush(trial *t)
     CHECK_EQ(cadre_flush(t->world), model_flush(&t->state));
 }
 
+/* Empties a key, and lets enough flushes pass for its column to go unless a system pins it. */
+void step_retire_key(trial *t)
+{
+    const uint32_t c = (roll(t, 2) ? GOODS : TIES) + roll(t, KEYS);
+    for (uint32_t i = 0; i < t->live.of[UNIT].count; i++)
+        do_set(both(t), c, t->live.of[UNIT].items[i], (cell){0});
+    const cadre_status status = model_flush(&t->state);
+    for (uint32_t i = 0; i < 2 * CDR_SHED_TICKS; i++)
+        CHECK_EQ(cadre_flush(t->world), status);
+}
+
 void step_emit(trial *t)
 {
     const ping event = {t->state.serials, any_slot(t, UNIT)};
@@ -375,8 +387,7 @@ void step_tick(trial *t)
         .may_emit = t->state.event_count < MAX_EVENTS / 8};
     *(dice *)cadre_get_global(t->world, &dice_type, NULL) = thrown;
     CHECK_EQ(cadre_tick(t->world), model_tick(&t->state, &thrown));
-    if (t->moved)
-        follow_move(t, UNIT);
+    follow_upkeep(t);
     for (uint32_t s = 0; s < SYSTEMS; s++) {
         const digest *const got = cadre_get_global(t->world, &digest_types[s], NULL);
         const digest *const wanted = &t->state.systems[s].observed;

@@ -29,6 +29,7 @@ typedef struct revision {
 typedef struct trial {
     rng random;
     uint32_t threads, size;
+    bool detours; /* it is the second run of a seed, which takes them */
     test_heap heap;
     cadre_schema *schema;
     cadre_world *world;
@@ -118,13 +119,14 @@ void step_delete(trial *t);
 void step_delete_many(trial *t);
 void step_let_go(trial *t);
 void step_flush(trial *t);
+void step_retire_key(trial *t);
 void step_emit(trial *t);
 void step_enable(trial *t);
 void step_tick(trial *t);
 
 /* history.c */
 void adopt_world(trial *t, cadre_world *world);
-void follow_move(trial *t, uint32_t archetype);
+void follow_upkeep(trial *t);
 void take_moment(trial *t, moment *m);
 void restore_moment(trial *t, const moment *m);
 void step_sort(trial *t);
@@ -134,6 +136,16 @@ void step_restore(trial *t);
 void step_save(trial *t);
 void step_load(trial *t);
 void step_change_worlds(trial *t);
+
+/* detours.c */
+extern uint32_t detours_taken, detours_told_apart;
+void lower_key_limits(cadre_world *world);
+void step_stray_key(trial *t);
+void step_detour(trial *t);
+
+/* observers.c */
+void add_observers(cadre_schema *schema, uint32_t seed);
+void reset_observers(void);
 
 /* compare.c */
 void compare_state(trial *t);

@@ -1,4 +1,8 @@
 cadre_add_test(test_rebind rebind.c)
+cadre_add_test(test_rebind_namesakes namesakes.c)
+cadre_add_test(test_rebind_hooks hooks.c)
+cadre_add_test(test_rebind_defaults defaults.c)
+cadre_add_test(test_two_modules two_modules.c second_module.c)
 
 if(NOT TARGET cadre_shared)
     cadre_skip(test_plugin "there is no shared library here")

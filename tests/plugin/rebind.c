@@ -298,6 +298,9 @@ static void changed_systems_are_refused(void)
     library lib;
     REFUSE(UNKNOWN, "'another'", lib.other.name = "another");
     REFUSE(LAYOUT, "system 'other' had no condition", lib.other_options.condition = &lib.condition);
+    REFUSE(LAYOUT, "system 'tally' had the condition 'ready', and now has none",
+        lib.options.condition = NULL);
+    REFUSE(UNKNOWN, "no system 'count'", lib.options.name = "count");
     REFUSE(LAYOUT, "system 'other' declares other terms", lib.other.archetype = "Unit");
     REFUSE(LAYOUT, "system 'tally' declares other terms", lib.system.term_count = 1);
     REFUSE(LAYOUT, "system 'tally' declares other terms", lib.terms[0].kind = CADRE_TERM_WRITE);
@@ -325,6 +328,77 @@ static void a_missing_or_failed_schema_is_refused(void)
     cadre_world_destroy(world);
 }
 
+static char unbound[512];
+
+/* Refuses the kind that the context points to, if any. */
+static bool note_unbound(void *context, const cadre_unbound *function)
+{
+    const size_t length = strlen(unbound);
+    CHECK_CONTAINS(function->message, function->name);
+    CHECK_CONTAINS(function->message, function->place);
+    (void)snprintf(unbound + length, sizeof unbound - length, "%c:%s:%s ", "?SCIH"[function->kind],
+        function -> name, function -> place);
+    return !context || function->kind != *(cadre_unbound_kind *)context;
+}
+
+static cadre_status rebind_noting(cadre_world *world, cadre_schema *schema,
+    cadre_unbound_kind refused)
+{
+    unbound[0] = '\0';
+    const cadre_status status = cadre_rebind_with(world, schema,
+        &(cadre_rebind_options){note_unbound, refused ? &refused : NULL});
+    cadre_schema_destroy(schema);
+    return status;
+}
+
+static void what_is_not_rebound_is_reported(void)
+{
+    cadre_world *const world = first_version();
+    library lib;
+    describe(&lib, 1);
+    CHECK_OK(rebind_noting(world, cadre_schema_create(), 0));
+    CHECK(strcmp(unbound,
+              "H:Token:Unit.token I:first_rank:Unit.rank S:tally: C:ready:tally S:other: ") == 0);
+    for (cadre_unbound_kind kind = CADRE_UNBOUND_SYSTEM; kind <= CADRE_UNBOUND_HOOKS; kind++) {
+        CHECK_EQ(rebind_noting(world, cadre_schema_create(), kind), CADRE_ERROR_INCOMPATIBLE);
+        CHECK_ERROR(world, CADRE_ERROR_INCOMPATIBLE, "callback refused it: nothing replaces ");
+    }
+
+    cadre_schema *const schema = cadre_schema_create();
+    CHECK_OK(cadre_schema_add_archetype(schema, &lib.archetype, NULL));
+    CHECK_OK(cadre_schema_add_system(schema, &lib.system, &lib.options));
+    CHECK_EQ(rebind_noting(world, schema, CADRE_UNBOUND_SYSTEM), CADRE_ERROR_INCOMPATIBLE);
+    CHECK(strcmp(unbound, "I:first_rank:Unit.rank S:other: ") == 0);
+    check_runs_version(world, 0);
+
+    CHECK_OK(rebind_noting(world, schema_of(&lib), 0));
+    CHECK_EQ(strlen(unbound), 0);
+    check_runs_version(world, 1);
+    cadre_world_destroy(world);
+}
+
+static void a_rebind_without_memory_changes_nothing(void)
+{
+    test_heap heap = {0};
+    library lib;
+    describe(&lib, 0);
+    cadre_world *const world = make_world(schema_of(&lib), 1, &heap);
+    CHECK_EQ(cadre_create(world, cadre_archetype_find(world, "Unit"), NULL), 1);
+    describe(&lib, 1);
+    for (size_t call = 1;; call++) {
+        heap.fail_at = heap.calls + call;
+        const cadre_status status = rebind(world, &lib);
+        heap.fail_at = 0;
+        check_runs_version(world, status == CADRE_OK);
+        if (status == CADRE_OK)
+            break;
+        CHECK_EQ(status, CADRE_ERROR_MEMORY);
+    }
+    CHECK(heap.failures >= 4);
+    cadre_world_destroy(world);
+    CHECK_EQ(heap.blocks, 0);
+}
+
 int main(void)
 {
     RUN(every_function_is_rebound);
@@ -332,5 +406,7 @@ int main(void)
     RUN(changed_state_is_refused);
     RUN(changed_systems_are_refused);
     RUN(a_missing_or_failed_schema_is_refused);
+    RUN(what_is_not_rebound_is_reported);
+    RUN(a_rebind_without_memory_changes_nothing);
     return 0;
 }

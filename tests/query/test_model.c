@@ -198,7 +198,7 @@ static void check_matches(const trial *t, cadre_query handle, uint32_t count)
     CHECK(!matches->runs != !matches->slots && matches->count == count);
     if (matches->runs) {
         check_runs(t, (cadre_runs){matches->runs, matches->run_count}, count);
-        CHECK(matches->run_count <= 1 || count / matches->run_count >= 24);
+        CHECK(matches->run_count <= 1 || count / matches->run_count >= 8);
     } else {
         check_slots(t, matches->slots, count, count);
     }

@@ -107,6 +107,30 @@ static void generations_wrap(void)
     }
 }
 
+static void a_wrap_survives_a_lack_of_memory(void)
+{
+    for (size_t call = 1, failures = 1; failures != 0; call++) {
+        test_heap heap = {0};
+        cadre_schema *const schema = cadre_schema_create();
+        CADRE_ADD_ARCHETYPE(schema, Ship);
+        cadre_world *const world = make_world(schema, 1, &heap);
+        sink(world, launch(world, 1));
+        cdr_identities *const identities = &world->store->tables[0].identities;
+        identities->top = identities->generations[1] = UINT32_MAX;
+        const ShipWeak doomed = launch(world, 2), bystander = launch(world, 3);
+        CHECK_OK(CADRE_DELETE(world, Ship, CADRE_UPGRADE(world, Ship, doomed)));
+        heap.fail_at = heap.calls + call;
+        const cadre_status status = cadre_flush(world);
+        failures = heap.failures;
+        heap.fail_at = 0;
+        CHECK_EQ(status, failures ? CADRE_ERROR_MEMORY : CADRE_OK);
+        CHECK_OK(cadre_flush(world));
+        CHECK(id_of(world, doomed) == 0 && id_of(world, bystander) == 3);
+        CHECK_VALID(world);
+        cadre_world_destroy(world);
+    }
+}
+
 static void across_deaths_and_rearrangements(void)
 {
     enum {
@@ -162,6 +186,7 @@ int main(void)
     RUN(null_from_the_deletion_on);
     RUN(inside_systems);
     RUN(generations_wrap);
+    RUN(a_wrap_survives_a_lack_of_memory);
     RUN(across_deaths_and_rearrangements);
     RUN(across_a_save);
     return 0;

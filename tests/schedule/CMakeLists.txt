@@ -1,8 +1,23 @@
+# QEMU and ThreadSanitizer have threads of their own, and end a forked child that starts one.
+if(CMAKE_CROSSCOMPILING_EMULATOR OR CADRE_SANITIZE MATCHES thread)
+    add_compile_definitions(FOREIGN_THREADS=true)
+else()
+    add_compile_definitions(FOREIGN_THREADS=false)
+endif()
+
 if(CMAKE_SYSTEM_NAME STREQUAL "Linux" AND NOT CADRE_NO_THREADS)
     cadre_add_test(test_schedule_threads threads.c LIBRARY cadre_static)
     foreach(function create join mutex_init cond_init)
         target_link_options(test_schedule_threads PRIVATE "LINKER:--wrap=pthread_${function}")
     endforeach()
+    cadre_add_test(test_schedule_cores cores_linux.c)
+    target_link_options(test_schedule_cores PRIVATE LINKER:--wrap=cdr_cgroup_quota)
+elseif(MINGW AND CMAKE_SIZEOF_VOID_P EQUAL 8 AND NOT CADRE_NO_THREADS)
+    cadre_add_test(test_schedule_cores cores_windows.c)
+endif()
+if(UNIX AND NOT EMSCRIPTEN AND NOT CADRE_NO_THREADS)
+    cadre_add_test(test_schedule_fork fork.c)
+    cadre_add_test(test_schedule_signals signals.c)
 endif()
 
 function(cadre_parse_view view)

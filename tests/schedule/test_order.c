@@ -344,18 +344,7 @@ static void test_failing_allocations(void)
         snprintf(name, sizeof name, "s%d", i);
         ADD(schema, name, .partition = i % 2 ? "odd" : "even", .after = i % 2 ? "even" : NULL);
     }
-    for (size_t fail_at = 1;; fail_at++) {
-        test_heap heap = {.fail_at = fail_at};
-        cadre_error error;
-        const cadre_world_desc desc = {.threads = 2, .allocator = test_allocator(&heap)};
-        cadre_world *world = cadre_world_create(schema, &desc, &error);
-        CHECK(world || error.status == CADRE_ERROR_MEMORY);
-        cadre_world_destroy(world);
-        CHECK_EQ(heap.blocks, 0);
-        if (heap.failures == 0)
-            break;
-    }
-    cadre_schema_destroy(schema);
+    check_making_survives(schema, 2);
 }
 
 int main(void)

@@ -1,6 +1,8 @@
 /* Random schedules give the state and the errors of a serial run on every tick, whoever runs them.
  * An argument is the number of seeds. */
+#include "schedule/schedule.h"
 #include "support.h"
+#include "world/world.h"
 
 enum {
     SYSTEMS = 14,
@@ -371,6 +373,36 @@ static void starve(uint64_t seed)
     CHECK_EQ(heap.blocks, 0);
 }
 
+/* The plan, against comparing every pair: its edges are the conflicts that no others imply. */
+static void check_plan(uint64_t seed)
+{
+    rng random = {seed};
+    cadre_world *world = make_world(random_schema(&random), 1, NULL);
+    const cdr_plan *const plan = &world->schedule->plan;
+    const cadre_allocator *const allocator = plan->arena.allocator;
+    cdr_claim_array claims = {0};
+    cdr_access accesses[SYSTEMS];
+    uint32_t ancestors[SYSTEMS] = {0}, parents[SYSTEMS] = {0};
+    for (uint32_t i = 0; i < plan->edges.count; i++)
+        parents[plan->edges.items[i].to] |= 1U << plan->edges.items[i].from;
+    for (uint32_t to = 0; to < SYSTEMS; to++) {
+        CHECK(cdr_access_gather(&accesses[to], &claims, allocator, plan->model,
+            plan->order.systems[to]));
+        uint32_t conflicts = 0, implied = 0;
+        for (uint32_t from = 0; from < to; from++) {
+            cdr_claim reason[2];
+            if (cdr_access_conflict(claims.items, &accesses[from], &accesses[to], reason)) {
+                conflicts |= 1U << from;
+                implied |= ancestors[from];
+            }
+        }
+        ancestors[to] = conflicts | implied;
+        CHECK_EQ(parents[to], conflicts & ~implied);
+    }
+    CDR_ARRAY_FREE(allocator, &claims);
+    cadre_world_destroy(world);
+}
+
 int main(int argc, char **argv)
 {
     static const setting settings[] = {{2, HOST_NONE, false}, {3, HOST_NONE, false},
@@ -378,6 +410,8 @@ int main(int argc, char **argv)
         {4, HOST_INLINE, false}, {4, HOST_REVERSE, false}, {4, HOST_LAZY, false},
         {3, HOST_THREADS, false}};
     const uint64_t seeds = argc > 1 ? strtoull(argv[1], NULL, 10) : 8;
+    for (uint64_t seed = 1; seed <= seeds * 20; seed++)
+        check_plan(seed);
     uint32_t changes = 0;
     for (uint64_t seed = 1; seed <= seeds; seed++) {
         if (seed % 4 == 1)

@@ -1,5 +1,6 @@
 /* Helpers, from the pool and from each kind of host. */
 #include "base/clock.h"
+#include "base/cores.h"
 #include "base/workers.h"
 #include "support.h"
 
@@ -29,7 +30,7 @@ static void test_loops_visit_each_index_once(void)
 
 static void test_no_thread_count_means_every_core(void)
 {
-    const uint32_t cores = cdr_core_count();
+    const uint32_t cores = CDR_MIN(cdr_cores_find().count, cdr_cores_quota());
     CHECK(cores >= 1);
     cadre_world *world = world_with(sample_schema(), (cadre_world_desc){.threads = 0});
     CHECK_EQ(cadre_thread_count(world), CDR_MIN(cores, CADRE_MAX_THREADS));

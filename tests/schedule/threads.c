@@ -1,5 +1,9 @@
 /* Fails each thread, mutex and condition variable of a world in turn. The linker sends the
  * library's calls to the __wrap_ functions. */
+#define _XOPEN_SOURCE 700
+
+#include "base/workers.h"
+#include "child.h"
 #include "support.h"
 
 #include <errno.h>
@@ -78,9 +82,40 @@ static void test_one_thread_or_a_host_starts_none(void)
     cadre_world_destroy(hosted);
 }
 
+static void count_index(void *context, uint32_t index)
+{
+    ((uint32_t *)context)[index]++;
+}
+
+/* A child has a mutex, two conditions and three threads to make. */
+static void test_a_forked_child_does_without_what_it_cannot_start(void)
+{
+    cdr_workers *workers = NULL;
+    CHECK_OK(cdr_workers_create(NULL, &(cadre_world_desc){.threads = 4}, &workers, NULL));
+    for (uint32_t failing = 1; failing <= (FOREIGN_THREADS ? 4U : 6U); failing++) {
+        const pid_t child = start_child();
+        if (child == 0) {
+            calls = 0;
+            fail_at = failing;
+            threads_alive = 0;
+            uint32_t visits[20] = {0};
+            for (int round = 0; round < 3; round++)
+                cdr_workers_for(workers, LENGTH(visits), count_index, visits);
+            for (uint32_t i = 0; i < LENGTH(visits); i++)
+                CHECK_EQ(visits[i], 3);
+            cdr_workers_destroy(workers);
+            CHECK(calls == failing && threads_alive == 0);
+            _exit(0);
+        }
+        check_child(child);
+    }
+    cdr_workers_destroy(workers);
+}
+
 int main(void)
 {
     RUN(test_each_failure_is_clean);
     RUN(test_one_thread_or_a_host_starts_none);
+    RUN(test_a_forked_child_does_without_what_it_cannot_start);
     return 0;
 }

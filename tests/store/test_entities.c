@@ -94,7 +94,8 @@ static void clearing_keeps_the_books(void)
 static void the_slot_limit_is_refused_clearly(void)
 {
     for (int append_only = 0; append_only < 2; append_only++) {
-        cadre_world *world = depot((cadre_archetype_options){8, append_only, NULL}, NULL);
+        cadre_world *world =
+            depot((cadre_archetype_options){.max_slots = 8, .append_only = append_only}, NULL);
         CHECK_EQ(CADRE_CREATE_MANY(world, Crate, 9, NULL), CADRE_ERROR_LIMIT);
         CHECK_EQ(CADRE_CREATE_MANY(world, Crate, UINT32_MAX, NULL), CADRE_ERROR_LIMIT);
         CHECK_OK(CADRE_CREATE_MANY(world, Crate, 8, NULL));
@@ -241,9 +242,29 @@ static void reflection_lists_and_prints(void)
     cadre_world_destroy(world);
 }
 
+static void freeing_most_of_a_block_retires_just_those_identities(void)
+{
+    static CrateWeak weak[2000];
+    cadre_world *world = depot((cadre_archetype_options){0}, NULL);
+    for (uint32_t round = 0; round < 3; round++) {
+        CHECK_OK(CADRE_CREATE_MANY(world, Crate, 1999 - CADRE_COUNT(world, Crate), NULL));
+        for (uint32_t slot = 1; slot < 2000; slot++) {
+            const uint32_t survivor = round != 0 && slot % 7 == 0 ? slot : 0;
+            CHECK_EQ(CADRE_UPGRADE(world, Crate, weak[slot]).slot, survivor);
+            weak[slot] = CADRE_WEAK(world, Crate, (CrateRef){slot});
+            if (slot % 7 != 0)
+                CHECK_OK(CADRE_DELETE(world, Crate, (CrateRef){slot}));
+        }
+        CHECK_OK(cadre_flush(world));
+        CHECK_OK(cadre_validate(world));
+    }
+    cadre_world_destroy(world);
+}
+
 int main(void)
 {
     RUN(a_new_entity_takes_the_lowest_free_slot);
+    RUN(freeing_most_of_a_block_retires_just_those_identities);
     RUN(clearing_keeps_the_books);
     RUN(the_slot_limit_is_refused_clearly);
     RUN(values_keep_their_alignment);

@@ -130,6 +130,21 @@ cadre_world *make_world(cadre_schema *schema, uint32_t threads, test_heap *heap)
     return world;
 }
 
+void check_making_survives(cadre_schema *schema, uint32_t threads)
+{
+    cadre_error error = {.status = CADRE_ERROR_MEMORY};
+    for (size_t call = 1; error.status != CADRE_OK; call++) {
+        test_heap heap = {.fail_at = call};
+        const cadre_world_desc desc = {.threads = threads, .allocator = test_allocator(&heap)};
+        cadre_world *const world = cadre_world_create(schema, &desc, &error);
+        CHECK_EQ(error.status, heap.failures ? CADRE_ERROR_MEMORY : CADRE_OK);
+        CHECK(!world == (error.status != CADRE_OK));
+        cadre_world_destroy(world);
+        CHECK_EQ(heap.blocks, 0);
+    }
+    cadre_schema_destroy(schema);
+}
+
 void check_refused(cadre_schema *schema, cadre_status status, const char *part)
 {
     cadre_error error;

@@ -66,6 +66,10 @@ void quiet_log(void *context, const cadre_error *error);
 /* Makes a quiet world, or fails the test, and destroys the schema. `heap` may be NULL. */
 cadre_world *make_world(cadre_schema *schema, uint32_t threads, test_heap *heap);
 
+/* Makes a world once for each allocation that this takes, with that one failing. Checks that each
+ * attempt says so and leaks nothing, and destroys the schema. */
+void check_making_survives(cadre_schema *schema, uint32_t threads);
+
 /* Checks that saving the world gives exactly these bytes. */
 void check_saves_as(cadre_world *world, const void *bytes, size_t size);
 

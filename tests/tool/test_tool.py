@@ -79,7 +79,7 @@ class Tool(unittest.TestCase):
         odd = document["globals"]["Odd"]
         self.assertEqual(odd["floats"], [0.1, "NaN", "Infinity", "-Infinity", 0, 3.4028235e38])
         self.assertEqual(math.copysign(1, odd["floats"][4]), -1)
-        self.assertEqual(odd["doubles"], [0.1 + 0.2, 5e-324, 2])
+        self.assertEqual(odd["doubles"], [0.1 + 0.2, 5e-324, 2, 1 / 3])
         self.assertEqual(odd["integers"], [2**53 - 1, str(2**53 + 1), str(-(2**53) - 1)])
         self.assertEqual(odd["texts"][:3], ["123", "NaN", '"\\\n\x1b\U0001f600\x7f\x9b£'])
         self.assertIn("\U0001f600\\u007F\\u009B£", run("json", "odd.cadre").stdout)
@@ -88,6 +88,13 @@ class Tool(unittest.TestCase):
         self.assertEqual(odd["unnamed"], -1)
         prices = entities(document, "Town")[1]["components"]["price"]
         self.assertEqual(prices, {"#0": 0, "#1": 1, "7": 2})
+
+    def test_each_number_has_its_own_digits(self) -> None:
+        self.assertIn(
+            '{"floats": [0.1, "NaN", "Infinity", "-Infinity", -0.0, 3.4028235e38], '
+            '"doubles": [0.30000000000000004, 4.94065645841247e-324, 2.0, 0.3333333333333333], ',
+            run("json", "odd.cadre").stdout,
+        )
 
     def test_the_documented_format_agrees(self) -> None:
         for path in (FIXTURE, pathlib.Path("large.cadre")):

@@ -4,7 +4,7 @@
 #include <math.h>
 
 CADRE_OWNED_LIST(Letters, char);
-CADRE_STRUCT(Odd, CADRE_ARRAY(float, floats, 6), CADRE_ARRAY(double, doubles, 3),
+CADRE_STRUCT(Odd, CADRE_ARRAY(float, floats, 6), CADRE_ARRAY(double, doubles, 4),
     CADRE_ARRAY(int64_t, integers, 3), CADRE_ARRAY(cadre_string, texts, 4),
     CADRE_ARRAY(char, full, 3), CADRE_FIELD(char, letter), CADRE_FIELD(Mood, unnamed),
     CADRE_FIELD(Letters, letters));
@@ -17,7 +17,7 @@ static void write_odd_values(void)
     cadre_world *const world = make_world(schema, 1, NULL);
     Odd *const odd = CADRE_GET_GLOBAL(world, Odd);
     *odd = (Odd){.floats = {0.1f, NAN, INFINITY, -INFINITY, -0.0f, 3.4028235e38f},
-        .doubles = {0.1 + 0.2, 5e-324, 2},
+        .doubles = {0.1 + 0.2, 5e-324, 2, 1.0 / 3},
         .integers = {9007199254740991, 9007199254740993, -9007199254740993},
         .texts = {realm_text("123"), realm_text("NaN"),
             realm_text("\"\\\n\033\360\237\230\200\177\302\233\302\243"),

@@ -71,6 +71,15 @@ static void disturb(cadre_world *world, cadre_snapshot *snapshot, uint32_t how, 
         CHECK_OK(cadre_snapshot_restore(world, snapshot));
     } else if (how == 4) {
         CHECK_OK(CADRE_RESERVE(world, Mote, 8000));
+    } else if (how == 5) {
+        /* The newest go, which leaves free slots but no gap. */
+        const MoteList all = CADRE_QUERY(world, Mote);
+        const uint32_t last = all.count ? all.refs[all.count - 1].slot : 0;
+        for (MoteRef victim = {last}; victim.slot > 0 && victim.slot + 12 > last; victim.slot--) {
+            if (CADRE_ALIVE(world, Mote, victim))
+                CHECK_OK(CADRE_DELETE(world, Mote, victim));
+        }
+        CHECK_OK(cadre_flush(world));
     } else if (how < 8) {
         check_queries(world);
     }

@@ -180,12 +180,12 @@ static void fingerprints_are_in_the_directory(void)
 
     const uint32_t thing = cadre_archetype_find(world, "Thing").id;
     CHECK_EQ(directory_id(world, CADRE_IMPL_OF(name, Thing)()), thing);
-    CHECK_EQ(directory_id(world, CADRE_IMPL_OF(order, Thing)()), thing);
-    CHECK_EQ(directory_id(world, CADRE_IMPL_OF(order, Other)()),
+    CHECK_EQ(directory_id(world, CADRE_IMPL_OF(whole, Thing)()), thing);
+    CHECK_EQ(directory_id(world, CADRE_IMPL_OF(whole, Other)()),
         cadre_archetype_find(world, "Other").id);
-    CHECK_EQ(directory_id(world, CADRE_IMPL_OF(order, Empty)()),
+    CHECK_EQ(directory_id(world, CADRE_IMPL_OF(whole, Empty)()),
         cadre_archetype_find(world, "Empty").id);
-    CHECK_EQ(directory_id(world, CADRE_IMPL_OF(order, Wide)()),
+    CHECK_EQ(directory_id(world, CADRE_IMPL_OF(whole, Wide)()),
         cadre_archetype_find(world, "Wide").id);
     cadre_world_destroy(world);
 }

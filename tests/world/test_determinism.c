@@ -2,7 +2,7 @@
 #include "town.h"
 
 /* Of the hashes of all days. It changes only with the scene or with what ticks compute. */
-#define COMMITTED_HASH UINT64_C(0x25DF99BDD9AC0CAA)
+#define COMMITTED_HASH UINT64_C(0x49AAC411666A68A1)
 
 #define DAYS 30
 

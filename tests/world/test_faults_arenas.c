@@ -1,7 +1,7 @@
-/* Making a world, cloning an entity and loading carve small blocks out of pages, so a block can
- * fail only if it is the one that needs a new page. Padding of a growing size moves the end of the
- * page past each of those blocks, and for each size every page fails in turn. The call says so,
- * changes nothing, leaks nothing, and at last gives what an undisturbed one does. */
+/* Making or opening a world, cloning an entity and loading carve small blocks out of pages, so a
+ * block can fail only if it is the one that needs a new page. Padding of a growing size moves the
+ * end of the page past each of those blocks, and for each size every page fails in turn. The call
+ * says so, changes nothing, leaks nothing, and at last gives what an undisturbed one does. */
 #include "check.h"
 
 enum {
@@ -40,6 +40,11 @@ static void do_nothing(const cadre_chunk *chunk)
     (void)chunk;
 }
 
+CADRE_INITIALIZER(first_label, Crate, CADRE_WRITE(label))
+{
+    (void)label;
+}
+
 /* The padding is the first component, the first parameters, the system's keys and its name. */
 static void declare(cadre_schema *schema, uint32_t padding)
 {
@@ -57,6 +62,7 @@ static void declare(cadre_schema *schema, uint32_t padding)
     cadre_schema_add_archetype(schema, &(cadre_archetype_desc){"Crate", components, 1}, NULL);
     CADRE_ADD_EXTENSION(schema, Contents);
     CADRE_ADD_EVENT(schema, Knock);
+    CADRE_ADD_INITIALIZER(schema, first_label);
 
     const cadre_term labelled = {.kind = CADRE_TERM_WITH, .component = "label"};
     const cadre_term weight = {.kind = CADRE_TERM_READ, .component = "weight"};
@@ -77,6 +83,10 @@ static void declare(cadre_schema *schema, uint32_t padding)
         &(cadre_system_options){.keys = keys, .key_count = padding / 8});
 }
 
+static unsigned char save[16 * PAGE];
+static size_t save_size;
+
+/* Without a schema, it opens the save. */
 static cadre_world *create_despite_failures(page_heap *pages, const cadre_schema *schema)
 {
     const cadre_world_desc desc = {.threads = 1,
@@ -85,7 +95,8 @@ static cadre_world *create_despite_failures(page_heap *pages, const cadre_schema
     for (uint32_t page = 1;; page++) {
         cadre_error error;
         pages->countdown = page;
-        cadre_world *world = cadre_world_create(schema, &desc, &error);
+        cadre_world *world = schema ? cadre_world_create(schema, &desc, &error)
+                                    : cadre_world_open_memory(save, save_size, &desc, &error);
         CHECK_EQ(world != NULL, pages->countdown > 0);
         pages->countdown = 0;
         if (world) {
@@ -135,9 +146,6 @@ static cadre_status clone_crate(cadre_world *world)
     return slot ? CADRE_OK : cadre_last_error(world)->status;
 }
 
-static unsigned char save[16 * PAGE];
-static size_t save_size;
-
 static cadre_status load(cadre_world *world)
 {
     return cadre_load_memory(world, save, save_size, NULL);
@@ -162,6 +170,9 @@ static void fail_each_page(uint32_t padding)
     call_despite_failures(&pages, world, load);
     CHECK(cadre_hash(world) == cadre_hash(undisturbed));
 
+    cadre_world_destroy(world);
+    world = create_despite_failures(&pages, NULL);
+    CHECK(cadre_hash(world) == cadre_hash(undisturbed));
     cadre_world_destroy(undisturbed);
     cadre_world_destroy(world);
     CHECK_EQ(pages.heap.bytes, 0);

@@ -1,3 +1,18 @@
+function(add_entry program)
+    target_sources(${program} PRIVATE entry.c)
+    if(MINGW)
+        target_link_options(${program} PRIVATE -municode)
+    endif()
+endfunction()
+
+# It needs no Jansson, so it also runs in a cross build.
+if(CADRE_TESTS AND WIN32)
+    cadre_add_test(test_tool_arguments "${PROJECT_SOURCE_DIR}/tests/tool/arguments.c"
+        ARGS "ø 日🎲.cadre" plain)
+    target_include_directories(test_tool_arguments PRIVATE .)
+    add_entry(test_tool_arguments)
+endif()
+
 find_path(JANSSON_INCLUDE_DIR jansson.h)
 find_library(JANSSON_LIBRARY jansson)
 if(CMAKE_CROSSCOMPILING)
@@ -7,7 +22,8 @@ elseif(NOT JANSSON_INCLUDE_DIR OR NOT JANSSON_LIBRARY)
     return()
 endif()
 
-cadre_add_program(cadre_tool diff.c entities.c info.c json.c main.c values.c)
+cadre_add_program(cadre_tool diff.c entities.c info.c json.c main.c print.c values.c)
+add_entry(cadre_tool)
 set_target_properties(cadre_tool PROPERTIES OUTPUT_NAME cadre)
 target_include_directories(cadre_tool SYSTEM PRIVATE "${JANSSON_INCLUDE_DIR}")
 target_link_libraries(cadre_tool PRIVATE "${JANSSON_LIBRARY}")

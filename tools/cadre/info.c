@@ -35,7 +35,7 @@ static void print_component(cadre_world *world, cadre_component component, bool 
         values += cadre_column_copy(world, component, keys[i], NULL, NULL, 0);
     free(keys);
     print_row(desc->name, hidden ? "change tracking" : component_kind_name(desc->kind), desc->type,
-        values, cadre_save_describe(world)->component_bytes[component.id - 1]);
+        values, cadre_save_component_bytes(world, component));
     if (is_isotope(desc))
         printf("  keys: %u, names: %u", key_count, cadre_named_keys(world, component, NULL, 0));
     printf("\n");

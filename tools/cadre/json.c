@@ -97,16 +97,6 @@ json_t *cells_json(cadre_world *world)
     return json;
 }
 
-static void print_key(const char *name)
-{
-    char *const key = printable(name);
-    json_t *const json = json_string(key);
-    print_json(json);
-    printf(": ");
-    json_decref(json);
-    free(key);
-}
-
 /* Prints the members of an object, each followed by a comma, and releases it. */
 static void print_members(json_t *object, const char *indent)
 {

@@ -1,4 +1,5 @@
 /* Looks inside saves, without the program that wrote them. */
+#include "entry.h"
 #include "tool.h"
 
 #include <stdlib.h>
@@ -58,7 +59,7 @@ static int run(int argc, char **argv, cadre_world **first, cadre_world **second)
     return asked ? EXIT_SUCCESS : EXIT_TROUBLE;
 }
 
-int main(int argc, char **argv)
+int tool_main(int argc, char **argv)
 {
     json_set_alloc_funcs(allocate_for_json, free);
     cadre_world *first = NULL, *second = NULL;

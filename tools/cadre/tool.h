@@ -21,6 +21,9 @@ void *allocate(size_t count, size_t size);
 
 /* values.c */
 
+/* Whether a UTF-8 character is DEL or a C1 control, which a terminal would obey. */
+bool is_high_control(const unsigned char *character);
+
 /* A name from a save, made safe for a terminal and for a JSON key. The caller frees it. */
 char *printable(const char *name);
 
@@ -40,8 +43,13 @@ bool is_signed(const cadre_type *type);
 
 json_t *value_json(const cadre_type *type, const void *value);
 
-/* Writes JSON on one line, with no more digits than its numbers need. */
+/* print.c */
+
+/* Writes JSON on one line, with no more digits in each number than it needs. */
 void print_json(const json_t *json);
+
+/* Writes the printable form of a name as a key, with its colon. */
+void print_key(const char *name);
 
 /* entities.c */
 

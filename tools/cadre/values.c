@@ -21,8 +21,7 @@ static size_t character_length(const unsigned char *bytes, size_t size)
     return result;
 }
 
-/* DEL and the C1 controls, which a terminal would obey. */
-static bool is_high_control(const unsigned char *character)
+bool is_high_control(const unsigned char *character)
 {
     return character[0] == 0x7F || (character[0] == 0xC2 && character[1] < 0xA0);
 }
@@ -233,47 +232,4 @@ json_t *value_json(const cadre_type *type, const void *value)
     default:
         return number_json(type, bits);
     }
-}
-
-static bool survives_rounding(const json_t *json)
-{
-    if (json_is_real(json)) {
-        char text[32];
-        (void)snprintf(text, sizeof text, "%.*g", DBL_DIG, json_real_value(json));
-        return strtod(text, NULL) == json_real_value(json);
-    }
-    for (size_t i = 0; i < json_array_size(json); i++) {
-        if (!survives_rounding(json_array_get(json, i)))
-            return false;
-    }
-    json_t *const object = (json_t *)json; /* Jansson has no const iterator */
-    for (void *at = json_object_iter(object); at; at = json_object_iter_next(object, at)) {
-        if (!survives_rounding(json_object_iter_value(at)))
-            return false;
-    }
-    return true;
-}
-
-/* Jansson escapes only the controls below the space. */
-static void print_escaped(const unsigned char *text)
-{
-    const unsigned char *start = text;
-    for (; *text != 0; text++) {
-        if (!is_high_control(text))
-            continue;
-        (void)fwrite(start, 1, (size_t)(text - start), stdout);
-        text += *text != 0x7F;
-        printf("\\u%04X", *text);
-        start = text + 1;
-    }
-    (void)fwrite(start, 1, (size_t)(text - start), stdout);
-}
-
-void print_json(const json_t *json)
-{
-    const size_t digits = survives_rounding(json) ? DBL_DIG : DBL_DECIMAL_DIG;
-    char *const text = json_dumps(json, JSON_ENCODE_ANY | JSON_REAL_PRECISION(digits));
-    if (text)
-        print_escaped((const unsigned char *)text);
-    free(text);
 }

@@ -9,11 +9,6 @@
 
 /** @cond */
 
-CADRE_IMPL_FAST bool cadre_impl_bit(const uint64_t *words, uint32_t slot)
-{
-    return (words[slot >> 6] >> (slot & 63)) & 1;
-}
-
 CADRE_IMPL_FAST void cadre_impl_mark(const cadre_impl_column *column, uint32_t slot)
 {
     column->present[slot >> 6] |= UINT64_C(1) << (slot & 63);
@@ -46,11 +41,28 @@ CADRE_IMPL_FAST bool cadre_impl_can_write(cadre_impl_target target, const cadre_
     return cadre_impl_is_open(entry->column, slot) && cadre_impl_bit(entry->column->live, slot);
 }
 
+/* Like that, but a shut gate only costs a call. A tracker's fine stamps keep it shut. */
+CADRE_IMPL_FAST bool cadre_impl_begin_set(cadre_impl_target target, const cadre_impl_entry *entry,
+    unsigned traits, uint32_t slot)
+{
+    if (target.inside || (traits & (CADRE_IMPL_KEYED | CADRE_IMPL_FINAL)) || !entry ||
+        slot >= entry->column->writable || !cadre_impl_bit(entry->column->live, slot))
+        return false;
+    if (!CADRE_IMPL_LIKELY(cadre_impl_is_open(entry->column, slot)))
+        cadre_impl_stamp_row(entry->column, slot);
+    return true;
+}
+
+/* Without an optimiser each step of the inlined way is a call, so the function API is quicker. */
+#define CADRE_IMPL_HANDLE_OF(entry, named) \
+    CADRE_IMPL_LITERAL(cadre_component, (entry)->id, (named).site)
+
 CADRE_IMPL_FAST const void *cadre_impl_get(cadre_world *world, cadre_impl_named named,
     unsigned traits, size_t size, uint32_t key, uint32_t slot)
 {
-    const cadre_impl_target target = cadre_impl_outside(world);
-    const cadre_impl_entry *entry = cadre_impl_search(target, named.print);
+    const cadre_impl_entry *entry = cadre_impl_search_world(world, named.print);
+    if (!CADRE_IMPL_OPTIMISED && entry)
+        return cadre_get(world, CADRE_IMPL_HANDLE_OF(entry, named), key, slot);
     if (CADRE_IMPL_LIKELY(cadre_impl_can_read(entry, traits, slot))) {
         const cadre_impl_column *column = entry->column;
         if (CADRE_IMPL_LIKELY(cadre_impl_bit(column->present, slot)))
@@ -58,15 +70,17 @@ CADRE_IMPL_FAST const void *cadre_impl_get(cadre_world *world, cadre_impl_named 
         if (!(traits & CADRE_IMPL_ALWAYS) && cadre_impl_bit(column->live, slot))
             return NULL;
     }
-    const cadre_component component = cadre_impl_found(target, entry, named);
+    const cadre_component component = cadre_impl_found(cadre_impl_outside(world), entry, named);
     return cadre_get(world, component, key, slot);
 }
 
 CADRE_IMPL_FAST bool cadre_impl_has(cadre_world *world, cadre_impl_named named, unsigned traits,
     uint32_t key, uint32_t slot)
 {
+    const cadre_impl_entry *entry = cadre_impl_search_world(world, named.print);
+    if (!CADRE_IMPL_OPTIMISED && entry)
+        return cadre_has(world, CADRE_IMPL_HANDLE_OF(entry, named), key, slot);
     const cadre_impl_target target = cadre_impl_outside(world);
-    const cadre_impl_entry *entry = cadre_impl_search(target, named.print);
     if (CADRE_IMPL_LIKELY(cadre_impl_can_read(entry, traits, slot) &&
                           cadre_impl_bit(entry->column->live, slot)))
         return cadre_impl_bit(entry->column->present, slot);
@@ -77,8 +91,10 @@ CADRE_IMPL_FAST bool cadre_impl_has(cadre_world *world, cadre_impl_named named, 
 CADRE_IMPL_FAST void *cadre_impl_edit(cadre_world *world, cadre_impl_named named, unsigned traits,
     size_t size, uint32_t key, uint32_t slot)
 {
+    const cadre_impl_entry *entry = cadre_impl_search_world(world, named.print);
+    if (!CADRE_IMPL_OPTIMISED && entry)
+        return cadre_edit(world, CADRE_IMPL_HANDLE_OF(entry, named), key, slot);
     const cadre_impl_target target = cadre_impl_outside(world);
-    const cadre_impl_entry *entry = cadre_impl_search(target, named.print);
     if (CADRE_IMPL_LIKELY(cadre_impl_can_write(target, entry, traits, slot))) {
         const cadre_impl_column *column = entry->column;
         if ((traits & CADRE_IMPL_ALWAYS) || cadre_impl_bit(column->present, slot))
@@ -109,70 +125,142 @@ CADRE_IMPL_APART void cadre_impl_discard_value(cadre_world *world, cadre_impl_na
         (void)cadre_impl_found(cadre_impl_outside(world), NULL, named);
 }
 
+/* The commands that inlined code leaves to the library. These three are apart, so that each use of
+ * a macro compiles one call for them. */
+CADRE_IMPL_APART cadre_status cadre_impl_defer_set(const cadre_chunk *chunk,
+    const cadre_impl_entry *entry, const char *archetype, const cadre_component_desc *declared,
+    const char *site, uint32_t key, uint32_t slot, const void *value)
+{
+    const cadre_impl_named named = {0, archetype, declared, site};
+    const cadre_component component = cadre_impl_found(cadre_impl_inside(chunk, 0), entry, named);
+    if (!component.id)
+        cadre_value_discard(declared->type, value, 1);
+    return cadre_defer_set(chunk, component, key, slot, value);
+}
+
+CADRE_IMPL_APART cadre_status cadre_impl_defer_toggle(const cadre_chunk *chunk,
+    const cadre_impl_entry *entry, const char *archetype, const cadre_component_desc *declared,
+    const char *site, uint32_t key, uint32_t slot, bool adds)
+{
+    const cadre_impl_named named = {0, archetype, declared, site};
+    const cadre_component component = cadre_impl_found(cadre_impl_inside(chunk, 0), entry, named);
+    return adds ? cadre_defer_add(chunk, component, key, slot)
+                : cadre_defer_remove(chunk, component, key, slot);
+}
+
+CADRE_IMPL_APART cadre_status cadre_impl_defer_delete(const cadre_chunk *chunk, uint64_t print,
+    const char *name, const char *site, uint32_t slot)
+{
+    return cadre_defer_delete(chunk,
+        cadre_impl_archetype(cadre_impl_inside(chunk, 0), print, name, site), slot);
+}
+
 CADRE_IMPL_FAST cadre_status cadre_impl_set(cadre_impl_target target, const cadre_impl_entry *entry,
     cadre_impl_named named, uint32_t key, uint32_t slot, const void *value)
 {
+    /* Isotopes and sparse components always come this way, so they are spared the call between. */
+    const cadre_component_kind kind = named.declared->kind;
+    if (target.inside && entry &&
+        (named.declared->sparse || kind == CADRE_COMPONENT_ISOTOPE ||
+            kind == CADRE_COMPONENT_DEFAULT_ISOTOPE))
+        return cadre_defer_set(target.chunk, cadre_impl_found(target, entry, named), key, slot,
+            value);
+    if (target.inside)
+        return cadre_impl_defer_set(target.chunk, entry, named.archetype, named.declared,
+            named.site, key, slot, value);
     const cadre_component component = cadre_impl_found(target, entry, named);
     if (!entry && !component.id)
         cadre_impl_discard_value(target.world, named, value);
-    return target.inside ? cadre_defer_set(target.chunk, component, key, slot, value)
-                         : cadre_set(target.world, component, key, slot, value);
+    return cadre_set(target.world, component, key, slot, value);
+}
+
+CADRE_IMPL_FAST cadre_status cadre_impl_set_by_call(cadre_world *world,
+    const cadre_impl_named *named, uint32_t key, uint32_t slot, const void *value)
+{
+    const cadre_impl_entry *entry = cadre_impl_search_world(world, named->print);
+    return entry ? cadre_set(world, CADRE_IMPL_HANDLE_OF(entry, *named), key, slot, value)
+                 : cadre_impl_set(cadre_impl_outside(world), NULL, *named, key, slot, value);
 }
 
 /* The phase that declares a component's setter. Its store is typed, and the library gets a copy,
  * so the value can stay in registers; bytes copied from the stack would wait for their stores. */
-#define CADRE_IMPL_SETTER(A, i, shape, kind, component_traits, T, c, ...)                     \
-    CADRE_IMPL_FAST cadre_status CADRE_IMPL_IN(set, A, c)(cadre_impl_target cadre_impl_to,    \
-        cadre_impl_named cadre_impl_name, unsigned cadre_impl_traits, size_t cadre_impl_size, \
-        uint32_t cadre_impl_key, uint32_t cadre_impl_slot, const T *cadre_impl_value)         \
-    {                                                                                         \
-        const cadre_impl_entry *cadre_impl_hit =                                              \
-            cadre_impl_search(cadre_impl_to, cadre_impl_name.print);                          \
-        if (CADRE_IMPL_LIKELY(cadre_impl_can_write(cadre_impl_to, cadre_impl_hit,             \
-                cadre_impl_traits, cadre_impl_slot))) {                                       \
-            *(T *)cadre_impl_claim(cadre_impl_hit, cadre_impl_traits, cadre_impl_size,        \
-                cadre_impl_slot) = *cadre_impl_value;                                         \
-            return CADRE_OK;                                                                  \
-        }                                                                                     \
-        const T cadre_impl_copy = *cadre_impl_value;                                          \
-        return cadre_impl_set(cadre_impl_to, cadre_impl_hit, cadre_impl_name, cadre_impl_key, \
-            cadre_impl_slot, &cadre_impl_copy);                                               \
+#define CADRE_IMPL_SETTER(A, i, shape, kind, component_traits, T, c, ...)                          \
+    CADRE_IMPL_FAST cadre_status CADRE_IMPL_IN(set, A, c)(cadre_impl_target cadre_impl_to,         \
+        cadre_impl_named cadre_impl_name, unsigned cadre_impl_traits, size_t cadre_impl_size,      \
+        uint32_t cadre_impl_key, uint32_t cadre_impl_slot, const T *cadre_impl_value)              \
+    {                                                                                              \
+        if (!CADRE_IMPL_OPTIMISED && !cadre_impl_to.inside)                                        \
+            return cadre_impl_set_by_call(cadre_impl_to.world, &cadre_impl_name, cadre_impl_key,   \
+                cadre_impl_slot, cadre_impl_value);                                                \
+        const cadre_impl_entry *cadre_impl_hit =                                                   \
+            cadre_impl_search_to(cadre_impl_to, cadre_impl_name.print);                            \
+        if (CADRE_IMPL_LIKELY(cadre_impl_begin_set(cadre_impl_to, cadre_impl_hit,                  \
+                cadre_impl_traits, cadre_impl_slot))) {                                            \
+            CADRE_IMPL_STORE(T,                                                                    \
+                (T *)cadre_impl_claim(cadre_impl_hit, cadre_impl_traits, cadre_impl_size,          \
+                    cadre_impl_slot),                                                              \
+                *cadre_impl_value);                                                                \
+            return CADRE_OK;                                                                       \
+        }                                                                                          \
+        CADRE_IMPL_DEFER_SET(T, cadre_impl_to, cadre_impl_hit, cadre_impl_traits, cadre_impl_slot, \
+            cadre_impl_name.site, *cadre_impl_value)                                               \
+        if (sizeof(T) > CADRE_IMPL_STACK_BYTES)                                                    \
+            return cadre_impl_set(cadre_impl_to, cadre_impl_hit, cadre_impl_name, cadre_impl_key,  \
+                cadre_impl_slot, cadre_impl_value);                                                \
+        CADRE_IMPL_COPY(T, cadre_impl_copy, cadre_impl_value);                                     \
+        return cadre_impl_set(cadre_impl_to, cadre_impl_hit, cadre_impl_name, cadre_impl_key,      \
+            cadre_impl_slot, cadre_impl_copy);                                                     \
     }
+
+CADRE_IMPL_FAST cadre_status cadre_impl_log_toggle(cadre_impl_target target,
+    const cadre_impl_entry *entry, cadre_impl_named named, unsigned traits, uint32_t key,
+    uint32_t slot, uint32_t kind)
+{
+    if (!(traits & CADRE_IMPL_KEYED) &&
+        CADRE_IMPL_LIKELY(cadre_impl_log_plain(target, entry, kind, slot, named.site)))
+        return CADRE_OK;
+    return cadre_impl_defer_toggle(target.chunk, entry, named.archetype, named.declared, named.site,
+        key, slot, kind == CADRE_IMPL_LOG_ADD);
+}
 
 /* Only a tag is added in line: an optional may have an initializer. */
 CADRE_IMPL_FAST cadre_status cadre_impl_add(cadre_impl_target target, cadre_impl_named named,
     unsigned traits, uint32_t key, uint32_t slot)
 {
-    const cadre_impl_entry *entry = cadre_impl_search(target, named.print);
+    const cadre_impl_entry *entry = cadre_impl_search_to(target, named.print);
+    if (target.inside)
+        return cadre_impl_log_toggle(target, entry, named, traits, key, slot, CADRE_IMPL_LOG_ADD);
     if (!(traits & CADRE_IMPL_VALUED) &&
         CADRE_IMPL_LIKELY(cadre_impl_can_write(target, entry, traits, slot))) {
         cadre_impl_mark(entry->column, slot);
         return CADRE_OK;
     }
-    const cadre_component component = cadre_impl_found(target, entry, named);
-    return target.inside ? cadre_defer_add(target.chunk, component, key, slot)
-                         : cadre_add(target.world, component, key, slot);
+    return cadre_add(target.world, cadre_impl_found(target, entry, named), key, slot);
 }
 
 CADRE_IMPL_FAST cadre_status cadre_impl_remove(cadre_impl_target target, cadre_impl_named named,
     unsigned traits, uint32_t key, uint32_t slot)
 {
-    const cadre_impl_entry *entry = cadre_impl_search(target, named.print);
+    const cadre_impl_entry *entry = cadre_impl_search_to(target, named.print);
+    if (target.inside)
+        return cadre_impl_log_toggle(target, entry, named, traits, key, slot,
+            CADRE_IMPL_LOG_REMOVE);
     if (CADRE_IMPL_LIKELY(cadre_impl_can_write(target, entry, traits, slot))) {
         entry->column->present[slot >> 6] &= ~(UINT64_C(1) << (slot & 63));
         return CADRE_OK;
     }
-    const cadre_component component = cadre_impl_found(target, entry, named);
-    return target.inside ? cadre_defer_remove(target.chunk, component, key, slot)
-                         : cadre_remove(target.world, component, key, slot);
+    return cadre_remove(target.world, cadre_impl_found(target, entry, named), key, slot);
 }
 
 CADRE_IMPL_FAST cadre_status cadre_impl_delete(cadre_impl_target target, uint64_t print,
     const char *name, const char *site, uint32_t slot)
 {
-    const cadre_archetype archetype = cadre_impl_archetype(target, print, name, site);
-    return target.inside ? cadre_defer_delete(target.chunk, archetype, slot)
-                         : cadre_delete(target.world, archetype, slot);
+    if (!target.inside)
+        return cadre_delete(target.world, cadre_impl_archetype(target, print, name, site), slot);
+    const cadre_impl_entry *entry = cadre_impl_search_to(target, print);
+    return CADRE_IMPL_LIKELY(cadre_impl_log_plain(target, entry, CADRE_IMPL_LOG_DELETE, slot, site))
+               ? CADRE_OK
+               : cadre_impl_defer_delete(target.chunk, print, name, site, slot);
 }
 
 CADRE_IMPL_FAST cadre_status cadre_impl_delete_all(cadre_world *world, uint64_t print,
@@ -225,11 +313,12 @@ CADRE_IMPL_FAST uint32_t cadre_impl_upgrade(cadre_impl_target target, uint64_t p
     return cadre_upgrade(target.world, archetype, weak);
 }
 
-CADRE_IMPL_FAST cadre_status cadre_impl_emit(cadre_impl_target target, const cadre_type *type,
-    const void *event, const char *site)
+CADRE_IMPL_FAST void *cadre_impl_get_global(cadre_world *world, const cadre_type *type,
+    uint64_t layout, const char *site)
 {
-    return target.inside ? cadre_defer_emit(target.chunk, target.term, event, site)
-                         : cadre_emit(target.world, type, event, site);
+    const cadre_impl_entry *entry = cadre_impl_search_cell(world, type, layout, false);
+    return CADRE_IMPL_LIKELY(entry) ? cadre_impl_lend_global(world, entry->id)
+                                    : cadre_get_global(world, type, site);
 }
 
 /** @endcond */

@@ -1,5 +1,5 @@
 /** @file
- * The inlined way of CADRE_CREATE: plain values, at the end of a table with no free slot. */
+ * The inlined way of CADRE_CREATE: plain values, after the last entity of a table with no gap. */
 #ifndef CADRE_TYPED_APPEND_H
 #define CADRE_TYPED_APPEND_H
 
@@ -14,8 +14,8 @@ CADRE_IMPL_FAST uint32_t cadre_impl_next_slot(cadre_impl_target target,
     if (target.inside || !entry || !entry->tail)
         return 0;
     const cadre_impl_tail *tail = entry->tail;
-    const uint32_t slot = *tail->end;
-    if (slot != *tail->count + 1 || slot > tail->highest || slot >= entry->column->readable)
+    const uint32_t slot = *tail->count + 1;
+    if (slot > tail->highest || slot >= entry->column->readable)
         return 0;
     const bool stamped = slot >> CADRE_IMPL_BLOCK_SHIFT == tail->born_block &&
                          tail->born_at == *entry->column->clock;
@@ -24,7 +24,8 @@ CADRE_IMPL_FAST uint32_t cadre_impl_next_slot(cadre_impl_target target,
 
 CADRE_IMPL_FAST void cadre_impl_occupy(const cadre_impl_entry *entry, uint32_t slot)
 {
-    *entry->tail->end = slot + 1;
+    if (slot == *entry->tail->end)
+        *entry->tail->end = slot + 1;
     *entry->tail->count = slot;
     cadre_impl_mark(entry->column, slot);
 }
@@ -54,7 +55,7 @@ CADRE_IMPL_FAST void cadre_impl_occupy(const cadre_impl_entry *entry, uint32_t s
 
 #define CADRE_IMPL_BARE_FITS(member) true
 #define CADRE_IMPL_BARE_PLACE(T, member) \
-    ((T *)(*cadre_impl_at)->values)[cadre_impl_slot] = (member);
+    CADRE_IMPL_STORE(T, (T *)(*cadre_impl_at)->values + cadre_impl_slot, member);
 
 #define CADRE_IMPL_WRAPPED_FITS(member) CADRE_IMPL_FLAG_FITS((member).given)
 #define CADRE_IMPL_WRAPPED_PLACE(T, member)                 \

@@ -25,6 +25,9 @@
 
 #define CADRE_IMPL_ARCHETYPE(A, ...)                                   \
     CADRE_IMPL_COMPONENTS(CADRE_IMPL_OF(archetype, A), A, __VA_ARGS__) \
+    CADRE_IMPL_PRINT(CADRE_IMPL_OF(whole, A),                          \
+        CADRE_IMPL_PRINT_OF(CADRE_IMPL_OF(name, A))                    \
+            CADRE_IMPL_WALK(CADRE_IMPL_PART_OF_ROW, (A), __VA_ARGS__)) \
     CADRE_IMPL_CREATORS(A, __VA_ARGS__)                                \
     CADRE_IMPL_END
 
@@ -34,7 +37,10 @@
     CADRE_IMPL_DATA cadre_component_desc *const CADRE_IMPL_OF(components, desc)[] = { \
         CADRE_IMPL_WALK(CADRE_IMPL_COMPONENT_ENTRY, (A), __VA_ARGS__) NULL};          \
     CADRE_IMPL_DATA cadre_archetype_desc desc = {                                     \
-        CADRE_IMPL_QUOTE(A), CADRE_IMPL_OF(components, desc), CADRE_IMPL_TAIL_COUNT(__VA_ARGS__)};
+        CADRE_IMPL_QUOTE(A), CADRE_IMPL_OF(components, desc), CADRE_IMPL_COUNT(__VA_ARGS__)};
+
+#define CADRE_IMPL_PART_OF_ROW(A, i, shape, kind, traits, T, c, ...) \
+    +CADRE_IMPL_HASH_IN_ROW(i, CADRE_IMPL_PRINT_OF(CADRE_IMPL_IN(print, A, c)))
 
 #define CADRE_IMPL_COMPONENT_ENTRY(A, i, shape, kind, traits, T, c, ...) &CADRE_IMPL_IN(desc, A, c),
 
@@ -52,19 +58,16 @@
     } A##List;                                                                         \
     CADRE_IMPL_HANDLE(A##Commands)                                                     \
     CADRE_IMPL_HANDLE(CADRE_IMPL_OF(entities, A))                                      \
-    CADRE_IMPL_FAST uint64_t CADRE_IMPL_OF(name, A)(void)                              \
-    {                                                                                  \
-        return CADRE_IMPL_NAME_PRINT(A);                                               \
-    }                                                                                  \
+    CADRE_IMPL_LABEL(CADRE_IMPL_OF(name, A), A)                                        \
     CADRE_IMPL_REFERENCE_TYPE(A, A##Ref, CADRE_TYPE_REFERENCE, 1, A##Ref)              \
     CADRE_IMPL_REFERENCE_TYPE(A, A##Weak, CADRE_TYPE_WEAK, 0, cadre_impl_no_reference) \
     CADRE_IMPL_CONVERSIONS(A, A##Ref, A##Weak, A##List)                                \
     CADRE_IMPL_COMPONENT(A, 0, CADRE_IMPL_FLAG, CADRE_COMPONENT_TAG, 0, cadre_impl_tag, deleting, )
 
-#define CADRE_IMPL_REFERENCE_TYPE(A, T, type_kind, is_guarded, Reference) \
-    CADRE_IMPL_DATA cadre_type CADRE_IMPL_OF(type, T) = {                 \
-        CADRE_IMPL_TYPE_HEAD(T, #T, type_kind), .target = #A};            \
-    CADRE_IMPL_LEAF_PRINT(T, CADRE_IMPL_OF(name, A)(), type_kind)         \
+#define CADRE_IMPL_REFERENCE_TYPE(A, T, type_kind, is_guarded, Reference)            \
+    CADRE_IMPL_DATA cadre_type CADRE_IMPL_OF(type, T) = {                            \
+        CADRE_IMPL_TYPE_HEAD(T, #T, type_kind), .target = #A};                       \
+    CADRE_IMPL_LEAF_PRINT(T, CADRE_IMPL_PRINT_OF(CADRE_IMPL_OF(name, A)), type_kind) \
     CADRE_IMPL_TYPE_HELPERS(T, is_guarded, Reference)
 
 /* Between the typed forms and those of the function API. The last is also called through a

@@ -43,30 +43,30 @@
 #define CADRE_BY_SLOT() (CADRE_IMPL_BY_NOTHING, ~)
 
 /** `CADRE_BY_VALUE(c, options...)`: by a number, a bool or an enum. */
-#define CADRE_BY_VALUE(...) (CADRE_IMPL_BY_ONE, CADRE_ORDER_VALUE, __VA_ARGS__, )
+#define CADRE_BY_VALUE(...) (CADRE_IMPL_BY_ONE, CADRE_ORDER_VALUE, CADRE_IMPL_PAD(__VA_ARGS__))
 
 /** `CADRE_BY_RANK(c, function, options...)`: by what a cadre_order::rank function returns. */
-#define CADRE_BY_RANK(c, ...) (CADRE_IMPL_BY_ONE, CADRE_ORDER_RANK, c, .rank = __VA_ARGS__, )
+#define CADRE_BY_RANK(c, ...) (CADRE_IMPL_BY_ONE, CADRE_ORDER_RANK, c, .rank = __VA_ARGS__)
 
 /** `CADRE_BY_COMPARISON(c, function, options...)`: by a cadre_order::compare function. */
 #define CADRE_BY_COMPARISON(c, ...) \
-    (CADRE_IMPL_BY_ONE, CADRE_ORDER_COMPARISON, c, .compare = __VA_ARGS__, )
+    (CADRE_IMPL_BY_ONE, CADRE_ORDER_COMPARISON, c, .compare = __VA_ARGS__)
 
 /** The entities of an `AList` in its order, and then the rest. */
 #define CADRE_BY_LIST(...) (CADRE_IMPL_BY_LIST, __VA_ARGS__)
 
 /** `CADRE_BY_SPACE(c, options...)`: quadtree or octree order of a point. */
-#define CADRE_BY_SPACE(...) (CADRE_IMPL_BY_ONE, CADRE_ORDER_SPACE, __VA_ARGS__, )
+#define CADRE_BY_SPACE(...) (CADRE_IMPL_BY_ONE, CADRE_ORDER_SPACE, CADRE_IMPL_PAD(__VA_ARGS__))
 
 /** `CADRE_BY_REF(c, options...)`: in the order of the entities that `c` refers to. */
-#define CADRE_BY_REF(...) (CADRE_IMPL_BY_ONE, CADRE_ORDER_REF, __VA_ARGS__, )
+#define CADRE_BY_REF(...) (CADRE_IMPL_BY_ONE, CADRE_ORDER_REF, CADRE_IMPL_PAD(__VA_ARGS__))
 
 /** `CADRE_BY_NEIGHBOURS(E, c...)`: breadth first through the graph whose edges are the entities of
  * `E`, with these components of `E` as their ends. */
 #define CADRE_BY_NEIGHBOURS(E, ...) (CADRE_IMPL_BY_GRAPH, E, __VA_ARGS__)
 
 /** `CADRE_BY_PARENT(c, options...)`: depth first, each entity after the one that `c` refers to. */
-#define CADRE_BY_PARENT(...) (CADRE_IMPL_BY_ONE, CADRE_ORDER_PARENT, __VA_ARGS__, )
+#define CADRE_BY_PARENT(...) (CADRE_IMPL_BY_ONE, CADRE_ORDER_PARENT, CADRE_IMPL_PAD(__VA_ARGS__))
 
 /** `CADRE_BY_PRESENCE(c...)`: grouped by which of these components they have. */
 #define CADRE_BY_PRESENCE(...) (CADRE_IMPL_BY_GROUPS, __VA_ARGS__)
@@ -115,11 +115,11 @@ typedef struct cadre_impl_order {
 #define CADRE_IMPL_BY_GROUPS_ORDER(A, ...) \
     CADRE_IMPL_ORDER_OF_MANY(CADRE_ORDER_PRESENCE, A, __VA_ARGS__)
 
-#define CADRE_IMPL_ORDER_OF_MANY(order_kind, A, ...)                                             \
-    CADRE_IMPL_TEMPORARY(cadre_order, .kind = order_kind),                                       \
-        (CADRE_IMPL_REQUIRE(CADRE_IMPL_TAIL_COUNT(~, __VA_ARGS__) <= CADRE_MAX_ORDER_COMPONENTS, \
-             "an order names at most 32 components"),                                            \
-            CADRE_IMPL_TEMPORARY(cadre_impl_order_names, CADRE_IMPL_TAIL_COUNT(~, __VA_ARGS__),  \
+#define CADRE_IMPL_ORDER_OF_MANY(order_kind, A, ...)                                        \
+    CADRE_IMPL_TEMPORARY(cadre_order, .kind = order_kind),                                  \
+        (CADRE_IMPL_REQUIRE(CADRE_IMPL_COUNT(~, __VA_ARGS__) <= CADRE_MAX_ORDER_COMPONENTS, \
+             "an order names at most 32 components"),                                       \
+            CADRE_IMPL_TEMPORARY(cadre_impl_order_names, CADRE_IMPL_COUNT(~, __VA_ARGS__),  \
                 {CADRE_IMPL_FOR(CADRE_IMPL_ORDER_NAME, A, ~, ~, __VA_ARGS__)}))
 
 #define CADRE_IMPL_ORDER_NAME(A, unused, position, c)                        \

@@ -11,39 +11,42 @@
  * must be given, unless its rule is CADRE_CLEAR. */
 #define CADRE_REQUIRED(type, ...)                                                            \
     (CADRE_IMPL_BARE, CADRE_COMPONENT_REQUIRED, CADRE_IMPL_VALUED | CADRE_IMPL_ALWAYS, type, \
-        __VA_ARGS__, )
+        CADRE_IMPL_PAD(__VA_ARGS__))
 
 /** `CADRE_COMPUTED(type, name, options...)`: always present. It is given as `CADRE_SOME(v)`, or
  * else comes from its CADRE_INITIALIZER. */
 #define CADRE_COMPUTED(type, ...)                                                               \
     (CADRE_IMPL_WRAPPED, CADRE_COMPONENT_COMPUTED, CADRE_IMPL_VALUED | CADRE_IMPL_ALWAYS, type, \
-        __VA_ARGS__, )
+        CADRE_IMPL_PAD(__VA_ARGS__))
 
 /** `CADRE_OPTIONAL(type, name, options...)`: a value that an entity may have. */
 #define CADRE_OPTIONAL(type, ...)                                                                  \
     (CADRE_IMPL_WRAPPED, CADRE_COMPONENT_OPTIONAL, CADRE_IMPL_VALUED | CADRE_IMPL_REMOVABLE, type, \
-        __VA_ARGS__, )
+        CADRE_IMPL_PAD(__VA_ARGS__))
 
 /** `CADRE_FINALIZER(type, name, options...)`: an optional that keeps a deleted entity from being
  * freed until it is removed. */
-#define CADRE_FINALIZER(type, ...)                  \
-    (CADRE_IMPL_WRAPPED, CADRE_COMPONENT_FINALIZER, \
-        CADRE_IMPL_VALUED | CADRE_IMPL_REMOVABLE | CADRE_IMPL_FINAL, type, __VA_ARGS__, )
+#define CADRE_FINALIZER(type, ...)                                         \
+    (CADRE_IMPL_WRAPPED, CADRE_COMPONENT_FINALIZER,                        \
+        CADRE_IMPL_VALUED | CADRE_IMPL_REMOVABLE | CADRE_IMPL_FINAL, type, \
+        CADRE_IMPL_PAD(__VA_ARGS__))
 
 /** `CADRE_TAG(name, options...)`: a presence bit. */
-#define CADRE_TAG(...) \
-    (CADRE_IMPL_FLAG, CADRE_COMPONENT_TAG, CADRE_IMPL_REMOVABLE, cadre_impl_tag, __VA_ARGS__, )
+#define CADRE_TAG(...)                                                           \
+    (CADRE_IMPL_FLAG, CADRE_COMPONENT_TAG, CADRE_IMPL_REMOVABLE, cadre_impl_tag, \
+        CADRE_IMPL_PAD(__VA_ARGS__))
 
 /** `CADRE_ISOTOPE(type, name, options...)`: an optional value under each uint32_t key. */
-#define CADRE_ISOTOPE(type, ...)                \
-    (CADRE_IMPL_PAIRS, CADRE_COMPONENT_ISOTOPE, \
-        CADRE_IMPL_VALUED | CADRE_IMPL_REMOVABLE | CADRE_IMPL_KEYED, type, __VA_ARGS__, )
+#define CADRE_ISOTOPE(type, ...)                                           \
+    (CADRE_IMPL_PAIRS, CADRE_COMPONENT_ISOTOPE,                            \
+        CADRE_IMPL_VALUED | CADRE_IMPL_REMOVABLE | CADRE_IMPL_KEYED, type, \
+        CADRE_IMPL_PAD(__VA_ARGS__))
 
 /** `CADRE_DEFAULT_ISOTOPE(type, name, options...)`: a value under every key, which is zero, or
  * comes from a CADRE_INITIALIZER, until it is written. */
 #define CADRE_DEFAULT_ISOTOPE(type, ...)                                                      \
     (CADRE_IMPL_PAIRS, CADRE_COMPONENT_DEFAULT_ISOTOPE, CADRE_IMPL_VALUED | CADRE_IMPL_KEYED, \
-        type, __VA_ARGS__, )
+        type, CADRE_IMPL_PAD(__VA_ARGS__))
 
 /** The type of the variable that `CADRE_LOOKUP(A, c, var)` declares, for passing it on by value. */
 #define CADRE_LOOKUP_TYPE(A, c) CADRE_IMPL_IN(lookup, A, c)
@@ -75,13 +78,20 @@ typedef struct cadre_impl_view {
     void *values;
     const uint64_t *present;
     uint32_t readable, writable;
+    unsigned checks;
 } cadre_impl_view;
 
-CADRE_IMPL_FAST cadre_impl_view cadre_impl_open(const cadre_chunk *chunk, const cadre_view *view)
+/* What CADRE_AT checks even with NDEBUG. It is a constant in a system's loop, so that one without
+ * checks is a bare index. */
+#define CADRE_IMPL_CHECKS_BOUNDS 1
+#define CADRE_IMPL_CHECKS_ALL 2
+
+CADRE_IMPL_FAST cadre_impl_view cadre_impl_open(const cadre_chunk *chunk, const cadre_view *view,
+    unsigned checks)
 {
     const cadre_impl_column *column = view->column;
     const cadre_impl_view opened = {
-        chunk, view, column->values, column->present, column->readable, column->writable};
+        chunk, view, column->values, column->present, column->readable, column->writable, checks};
     return opened;
 }
 
@@ -104,23 +114,26 @@ CADRE_IMPL_FAST cadre_impl_view cadre_impl_open(const cadre_chunk *chunk, const 
     }
 
 /* The phase that declares all that belongs to one component. */
-#define CADRE_IMPL_COMPONENT(A, i, shape, component_kind, component_traits, T, c, ...)       \
-    typedef T CADRE_IMPL_VALUE(A, c);                                                        \
-    typedef CADRE_IMPL_OF(reference, T) CADRE_IMPL_IN(referent, A, c);                       \
-    enum {                                                                                   \
-        CADRE_IMPL_IN(traits, A, c) =                                                        \
-            (component_traits) | ((int)CADRE_IMPL_OF(guarded, T) * CADRE_IMPL_GUARDED)       \
-    };                                                                                       \
-    CADRE_IMPL_DATA cadre_component_desc CADRE_IMPL_IN(desc, A, c) = {                       \
-        .name = #c, .type = shape##_TYPE(T), .kind = (component_kind), __VA_ARGS__};         \
-    CADRE_IMPL_FAST uint64_t CADRE_IMPL_IN(print, A, c)(void)                                \
-    {                                                                                        \
-        return cadre_impl_hash_component(CADRE_IMPL_OF(name, A)(), CADRE_IMPL_NAME_PRINT(c), \
-            component_kind, CADRE_IMPL_OF(layout, T)());                                     \
-    }                                                                                        \
-    CADRE_IMPL_VIEW_TYPE(CADRE_LOOKUP_TYPE(A, c), A, T, const, CADRE_IMPL_OF(reading, T),    \
-        CADRE_IMPL_TRAITS(A, c))                                                             \
-    CADRE_IMPL_VIEW_TYPE(CADRE_UPDATE_TYPE(A, c), A, T, , CADRE_IMPL_OF(writing, T),         \
+#define CADRE_IMPL_COMPONENT(A, i, shape, component_kind, component_traits, T, c, ...)    \
+    typedef T CADRE_IMPL_VALUE(A, c);                                                     \
+    typedef CADRE_IMPL_OF(reference, T) CADRE_IMPL_IN(referent, A, c);                    \
+    enum {                                                                                \
+        CADRE_IMPL_IN(traits, A, c) =                                                     \
+            (component_traits) | ((int)CADRE_IMPL_OF(guarded, T) * CADRE_IMPL_GUARDED)    \
+    };                                                                                    \
+    CADRE_IMPL_DATA cadre_component_desc CADRE_IMPL_IN(desc, A, c) = {                    \
+        .name = #c, .type = shape##_TYPE(T), .kind = (component_kind), __VA_ARGS__};      \
+    CADRE_IMPL_LABEL(CADRE_IMPL_IN(label, A, c), c)                                       \
+    CADRE_IMPL_PRINT(CADRE_IMPL_IN(print, A, c),                                          \
+        CADRE_IMPL_HASH_COMPONENT(CADRE_IMPL_PRINT_OF(CADRE_IMPL_OF(name, A)),            \
+            CADRE_IMPL_PRINT_OF(CADRE_IMPL_IN(label, A, c)), component_kind,              \
+            CADRE_IMPL_LAYOUT(T)))                                                        \
+    typedef struct CADRE_IMPL_IN(window, A, c) {                                          \
+        const cadre_impl_column *column;                                                  \
+    } CADRE_IMPL_IN(window, A, c);                                                        \
+    CADRE_IMPL_VIEW_TYPE(CADRE_LOOKUP_TYPE(A, c), A, T, const, CADRE_IMPL_OF(reading, T), \
+        CADRE_IMPL_TRAITS(A, c))                                                          \
+    CADRE_IMPL_VIEW_TYPE(CADRE_UPDATE_TYPE(A, c), A, T, , CADRE_IMPL_OF(writing, T),      \
         CADRE_IMPL_TRAITS(A, c) | CADRE_IMPL_WRITABLE)
 
 #define CADRE_IMPL_BARE_TYPE CADRE_TYPE

@@ -5,6 +5,8 @@
 
 #include "../entity.h"
 #include "append.h"
+#include "defer.h"
+#include "large_row.h"
 
 /** `CADRE_CREATE(to, A, .c = v, ...)` creates an entity and returns its `ARef`, null on failure.
  * Through commands the reference is provisional. C++ wants components in order of declaration.
@@ -14,8 +16,11 @@
  * | required | `.c = v` |
  * | computed, optional, finalizer | `.c = CADRE_SOME(v)`; `.c = {0}` is not given |
  * | tag | `.c = true` |
- * | isotope | `.c = {keys, values, count}`, from two arrays | */
-#define CADRE_CREATE(to, ...) CADRE_IMPL_CREATE(to, __VA_ARGS__, )
+ * | isotope | `.c = {keys, values, count}`, from two arrays |
+ *
+ * Where the components add up to more than 512 KiB, they are gathered on the C heap. If that fails,
+ * no value is evaluated, so each stays the caller's. */
+#define CADRE_CREATE(to, ...) CADRE_IMPL_CREATE(to, CADRE_IMPL_PAD(__VA_ARGS__))
 
 /** `CADRE_SOME(v)` gives CADRE_CREATE a value that could have been left out. */
 #define CADRE_SOME(...)               \
@@ -34,7 +39,7 @@
  * and returns a cadre_status. Each array has `count` elements: values, bools for a tag, or
  * cadre_isotope_values. `refs` is NULL or an `ARef *` that receives the new references. */
 #define CADRE_CREATE_MANY(world, A, count, ...) \
-    CADRE_IMPL_CREATE_MANY(world, A, count, __VA_ARGS__, )
+    CADRE_IMPL_CREATE_MANY(world, A, count, CADRE_IMPL_PAD(__VA_ARGS__))
 
 /** Creates a deep copy of an entity. Returns its `ARef`, null on failure. */
 #define CADRE_CLONE(world, A, ref) \
@@ -52,19 +57,27 @@ typedef struct cadre_impl_given_by_CADRE_SOME {
 } cadre_impl_given_by_CADRE_SOME;
 
 CADRE_IMPL_DATA cadre_impl_given_by_CADRE_SOME cadre_impl_some = {1};
+CADRE_IMPL_DATA bool cadre_impl_yes = true;
 
-#define CADRE_IMPL_CREATE(to, A, ...)                \
-    (CADRE_IMPL_OF(create, A))(CADRE_IMPL_TO(A, to), \
-        CADRE_IMPL_STRICT(CADRE_IMPL_OF(row, A), .cadre_impl_site = CADRE_IMPL_SITE, __VA_ARGS__))
+#define CADRE_IMPL_CREATE(...) CADRE_IMPL_CREATE_NOW(__VA_ARGS__)
+#define CADRE_IMPL_CREATE_NOW(to, A, ...)                                  \
+    CADRE_IMPL_CREATE_FROM(A, CADRE_IMPL_OF(row, A), CADRE_IMPL_TO(A, to), \
+        .cadre_impl_site = CADRE_IMPL_SITE, __VA_ARGS__)
+#define CADRE_IMPL_CREATE_FROM(A, Row, target, ...)                                    \
+    CADRE_IMPL_BY_SIZE(A, Row, target,                                                 \
+        (CADRE_IMPL_OF(create, A))(target,                                             \
+            (const Row *)CADRE_IMPL_STRICT(CADRE_IMPL_OF(usual_row, A), __VA_ARGS__)), \
+        __VA_ARGS__)
 
-#define CADRE_IMPL_CREATE_MANY(world, A, count, refs, ...)                               \
+#define CADRE_IMPL_CREATE_MANY(...) CADRE_IMPL_CREATE_MANY_NOW(__VA_ARGS__)
+#define CADRE_IMPL_CREATE_MANY_NOW(world, A, count, refs, ...)                           \
     (CADRE_IMPL_OF(create_many, A))(world, count,                                        \
         CADRE_IMPL_POINTER(CADRE_IMPL_JOIN(A, Ref), refs),                               \
         CADRE_IMPL_STRICT(CADRE_IMPL_OF(columns, A), .cadre_impl_site = CADRE_IMPL_SITE, \
             __VA_ARGS__))
 
-/* The most components in one macro call. */
-#define CADRE_IMPL_MAX_ITEMS 64
+/* The most components in one macro call: one may take the place of a last comma's blank. */
+#define CADRE_IMPL_MAX_ITEMS 65
 
 /* Drops the values for `count` entities, whose types the world cannot know. */
 CADRE_IMPL_FUNCTION void cadre_impl_discard_row(const cadre_archetype_desc *desc,
@@ -132,8 +145,9 @@ CADRE_IMPL_APART uint32_t cadre_impl_create_by_name(cadre_world *world, const ca
 }
 
 /* `entry` is what the search for the row's fingerprint gave. */
-CADRE_IMPL_FAST uint32_t cadre_impl_create(cadre_impl_target target, const cadre_impl_entry *entry,
-    const cadre_archetype_desc *desc, const char *site, const void *const *values)
+CADRE_IMPL_FAST uint32_t cadre_impl_hand_row(cadre_impl_target target,
+    const cadre_impl_entry *entry, const cadre_archetype_desc *desc, const char *site,
+    const void *const *values)
 {
     if (CADRE_IMPL_LIKELY(entry)) {
         const cadre_archetype archetype = {entry->id, site};
@@ -146,6 +160,21 @@ CADRE_IMPL_FAST uint32_t cadre_impl_create(cadre_impl_target target, const cadre
         return cadre_impl_create_row(target, archetype, &row);
     }
     return cadre_impl_create_by_name(target.world, target.chunk, desc, site, values);
+}
+
+/* Apart, as a system seldom comes here, and each CADRE_CREATE would compile it. */
+CADRE_IMPL_APART uint32_t cadre_impl_defer_row(const cadre_chunk *chunk,
+    const cadre_impl_entry *entry, const cadre_archetype_desc *desc, const char *site,
+    const void *const *values)
+{
+    return cadre_impl_hand_row(cadre_impl_inside(chunk, 0), entry, desc, site, values);
+}
+
+CADRE_IMPL_FAST uint32_t cadre_impl_create(cadre_impl_target target, const cadre_impl_entry *entry,
+    const cadre_archetype_desc *desc, const char *site, const void *const *values)
+{
+    return target.inside ? cadre_impl_defer_row(target.chunk, entry, desc, site, values)
+                         : cadre_impl_hand_row(target, entry, desc, site, values);
 }
 
 CADRE_IMPL_FUNCTION cadre_status cadre_impl_create_many(cadre_world *world, uint64_t print,
@@ -185,26 +214,28 @@ CADRE_IMPL_FAST cadre_status cadre_impl_reserve(cadre_world *world, uint64_t pri
         const char *cadre_impl_site CADRE_IMPL_ZERO;                                               \
         CADRE_IMPL_WALK(CADRE_IMPL_ROW_MEMBER, (A), __VA_ARGS__)                                   \
     } CADRE_IMPL_OF(row, A);                                                                       \
+    CADRE_IMPL_USUAL_ROW(A, CADRE_IMPL_OF(row, A), __VA_ARGS__)                                    \
     typedef struct CADRE_IMPL_OF(columns, A) {                                                     \
         const char *cadre_impl_site CADRE_IMPL_ZERO;                                               \
         CADRE_IMPL_WALK(CADRE_IMPL_COLUMN_MEMBER, (A), __VA_ARGS__)                                \
     } CADRE_IMPL_OF(columns, A);                                                                   \
-    CADRE_IMPL_FAST uint64_t CADRE_IMPL_OF(order, A)(void)                                         \
-    {                                                                                              \
-        uint64_t cadre_impl_hash = CADRE_IMPL_OF(name, A)();                                       \
-        CADRE_IMPL_WALK(CADRE_IMPL_ROW_PRINT, (A), __VA_ARGS__)                                    \
-        return cadre_impl_hash;                                                                    \
-    }                                                                                              \
     CADRE_IMPL_APPENDER(A, __VA_ARGS__)                                                            \
+    CADRE_IMPL_ROW_LOGGER(A, __VA_ARGS__)                                                          \
     CADRE_IMPL_FAST CADRE_IMPL_JOIN(A, Ref) CADRE_IMPL_OF(create,                                  \
         A)(cadre_impl_target cadre_impl_to, const CADRE_IMPL_OF(row, A) * cadre_impl_row)          \
     {                                                                                              \
         const cadre_impl_entry *cadre_impl_hit =                                                   \
-            cadre_impl_search(cadre_impl_to, CADRE_IMPL_OF(order, A)());                           \
+            cadre_impl_search_to(cadre_impl_to, CADRE_IMPL_OF(whole, A)());                        \
         const uint32_t cadre_impl_slot = cadre_impl_next_slot(cadre_impl_to, cadre_impl_hit);      \
         if (CADRE_IMPL_LIKELY(cadre_impl_slot && CADRE_IMPL_OF(append, A)(cadre_impl_hit,          \
                                                      cadre_impl_slot, cadre_impl_row)))            \
             return CADRE_IMPL_REF(A, cadre_impl_slot);                                             \
+        const uint32_t cadre_impl_logged =                                                         \
+            cadre_impl_to.inside                                                                   \
+                ? CADRE_IMPL_OF(log, A)(cadre_impl_to.chunk, cadre_impl_hit, cadre_impl_row)       \
+                : 0;                                                                               \
+        if (CADRE_IMPL_LIKELY(cadre_impl_logged))                                                  \
+            return CADRE_IMPL_REF(A, cadre_impl_logged);                                           \
         CADRE_IMPL_WALK(CADRE_IMPL_ROW_LOCAL, (A), __VA_ARGS__)                                    \
         const void *const cadre_impl_values[] = {                                                  \
             CADRE_IMPL_WALK(CADRE_IMPL_ROW_VALUE, (A), __VA_ARGS__) NULL};                         \
@@ -212,13 +243,14 @@ CADRE_IMPL_FAST cadre_status cadre_impl_reserve(cadre_world *world, uint64_t pri
             cadre_impl_create(cadre_impl_to, cadre_impl_hit, &CADRE_IMPL_OF(archetype, A),         \
                 cadre_impl_row->cadre_impl_site, cadre_impl_values));                              \
     }                                                                                              \
+    CADRE_IMPL_LARGE_CREATOR(A)                                                                    \
     CADRE_IMPL_FUNCTION cadre_status CADRE_IMPL_OF(create_many, A)(cadre_world * cadre_impl_world, \
         uint32_t cadre_impl_length, CADRE_IMPL_JOIN(A, Ref) * cadre_impl_refs,                     \
         const CADRE_IMPL_OF(columns, A) * cadre_impl_row)                                          \
     {                                                                                              \
         const void *const cadre_impl_values[] = {                                                  \
             CADRE_IMPL_WALK(CADRE_IMPL_COLUMN_VALUE, (A), __VA_ARGS__) NULL};                      \
-        return cadre_impl_create_many(cadre_impl_world, CADRE_IMPL_OF(order, A)(),                 \
+        return cadre_impl_create_many(cadre_impl_world, CADRE_IMPL_OF(whole, A)(),                 \
             &CADRE_IMPL_OF(archetype, A), cadre_impl_row->cadre_impl_site, cadre_impl_values,      \
             cadre_impl_length, (uint32_t *)cadre_impl_refs);                                       \
     }
@@ -227,33 +259,55 @@ CADRE_IMPL_FAST cadre_status cadre_impl_reserve(cadre_world *world, uint64_t pri
 #define CADRE_IMPL_ROW_TYPE(A, i, shape, kind, traits, T, c, ...) \
     shape##_GIVEN(CADRE_IMPL_IN(given, A, c), T)
 #define CADRE_IMPL_ROW_MEMBER(A, i, shape, kind, traits, T, c, ...) \
-    CADRE_IMPL_IN(given, A, c) c CADRE_IMPL_ZERO;
-#define CADRE_IMPL_ROW_PRINT(A, i, shape, kind, traits, T, c, ...) \
-    cadre_impl_hash = cadre_impl_mix(cadre_impl_hash, CADRE_IMPL_IN(print, A, c)());
-#define CADRE_IMPL_ROW_LOCAL(A, i, shape, kind, traits, T, c, ...) shape##_LOCAL(c)
-#define CADRE_IMPL_ROW_VALUE(A, i, shape, kind, traits, T, c, ...) shape##_VALUE(c),
+    CADRE_IMPL_IN(given, A, c) c shape##_DEFAULT(T);
+#define CADRE_IMPL_ROW_LOCAL(A, i, shape, kind, traits, T, c, ...) shape##_LOCAL(T, c)
+#define CADRE_IMPL_ROW_VALUE(A, i, shape, kind, traits, T, c, ...) shape##_VALUE(T, c),
 #define CADRE_IMPL_COLUMN_MEMBER(A, i, shape, kind, traits, T, c, ...) \
     const shape##_ELEMENT(CADRE_IMPL_VALUE(A, c)) * c CADRE_IMPL_ZERO;
 #define CADRE_IMPL_COLUMN_VALUE(A, i, shape, kind, traits, T, c, ...) cadre_impl_row->c,
 
+/* The library gets copies of small values. Were it given an address in the row, all of that would
+ * have to be built in memory first, zeroes included, and even where inlined code does the work. */
+#ifdef __OPTIMIZE__
+#ifdef __cplusplus
+#define CADRE_IMPL_ALIGNED alignas
+#else
+#define CADRE_IMPL_ALIGNED _Alignas
+#endif
+#define CADRE_IMPL_IS_SMALL(T) (sizeof(T) <= 256)
+#define CADRE_IMPL_ASIDE(T, c)                  \
+    CADRE_IMPL_ALIGNED(CADRE_IMPL_ALIGNMENT(T)) \
+    unsigned char CADRE_IMPL_OF(aside, c)[CADRE_IMPL_IS_SMALL(T) ? sizeof(T) : 1];
+#define CADRE_IMPL_HANDED(T, c, value)                                                       \
+    (CADRE_IMPL_IS_SMALL(T) ? memcpy(CADRE_IMPL_OF(aside, c), CADRE_IMPL_BYTES_OF(T, value), \
+                                  sizeof CADRE_IMPL_OF(aside, c))                            \
+                            : (const void *)CADRE_IMPL_BYTES_OF(T, value))
+#else
+#define CADRE_IMPL_ASIDE(T, c)
+#define CADRE_IMPL_HANDED(T, c, value) CADRE_IMPL_BYTES_OF(T, value)
+#endif
+
 #define CADRE_IMPL_BARE_GIVEN(Given, T) typedef T Given;
-#define CADRE_IMPL_BARE_LOCAL(c)
-#define CADRE_IMPL_BARE_VALUE(c) &cadre_impl_row->c
+#define CADRE_IMPL_BARE_DEFAULT CADRE_IMPL_OR_ZERO
+#define CADRE_IMPL_BARE_LOCAL CADRE_IMPL_ASIDE
+#define CADRE_IMPL_BARE_VALUE(T, c) CADRE_IMPL_HANDED(T, c, cadre_impl_row->c)
 #define CADRE_IMPL_BARE_ELEMENT(T) T
 
 #define CADRE_IMPL_WRAPPED_GIVEN(Given, T)                           \
     typedef struct Given {                                           \
         const cadre_impl_given_by_CADRE_SOME *given CADRE_IMPL_ZERO; \
-        T cadre_impl_value CADRE_IMPL_ZERO;                          \
+        T cadre_impl_value CADRE_IMPL_OR_ZERO(T);                    \
     } Given;
-#define CADRE_IMPL_WRAPPED_LOCAL(c)
-#define CADRE_IMPL_WRAPPED_VALUE(c) \
-    (cadre_impl_row->c.given ? &cadre_impl_row->c.cadre_impl_value : NULL)
+#define CADRE_IMPL_WRAPPED_DEFAULT(T) CADRE_IMPL_ZERO
+#define CADRE_IMPL_WRAPPED_LOCAL CADRE_IMPL_ASIDE
+#define CADRE_IMPL_WRAPPED_VALUE(T, c) \
+    (cadre_impl_row->c.given ? CADRE_IMPL_HANDED(T, c, cadre_impl_row->c.cadre_impl_value) : NULL)
 #define CADRE_IMPL_WRAPPED_ELEMENT(T) T
 
 #define CADRE_IMPL_FLAG_GIVEN(Given, T) typedef bool Given;
-#define CADRE_IMPL_FLAG_LOCAL(c)
-#define CADRE_IMPL_FLAG_VALUE(c) (cadre_impl_row->c ? &cadre_impl_row->c : NULL)
+#define CADRE_IMPL_FLAG_DEFAULT(T) CADRE_IMPL_ZERO
+#define CADRE_IMPL_FLAG_LOCAL(T, c)
+#define CADRE_IMPL_FLAG_VALUE(T, c) (cadre_impl_row->c ? &cadre_impl_yes : NULL)
 #define CADRE_IMPL_FLAG_ELEMENT(T) bool
 
 #define CADRE_IMPL_PAIRS_GIVEN(Given, T)      \
@@ -262,10 +316,11 @@ CADRE_IMPL_FAST cadre_status cadre_impl_reserve(cadre_world *world, uint64_t pri
         const T *values CADRE_IMPL_ZERO;      \
         uint32_t count CADRE_IMPL_ZERO;       \
     } Given;
-#define CADRE_IMPL_PAIRS_LOCAL(c)                          \
+#define CADRE_IMPL_PAIRS_DEFAULT(T) CADRE_IMPL_ZERO
+#define CADRE_IMPL_PAIRS_LOCAL(T, c)                       \
     const cadre_isotope_values CADRE_IMPL_OF(pairs, c) = { \
         cadre_impl_row->c.keys, cadre_impl_row->c.values, cadre_impl_row->c.count};
-#define CADRE_IMPL_PAIRS_VALUE(c) (cadre_impl_row->c.count ? &CADRE_IMPL_OF(pairs, c) : NULL)
+#define CADRE_IMPL_PAIRS_VALUE(T, c) (cadre_impl_row->c.count ? &CADRE_IMPL_OF(pairs, c) : NULL)
 #define CADRE_IMPL_PAIRS_ELEMENT(T) cadre_isotope_values
 
 /** @endcond */

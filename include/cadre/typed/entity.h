@@ -76,12 +76,13 @@
                           (CADRE_IMPL_OF(identity, A))(weak)))
 
 /** A `T *` to the world's global, good for the world's life, or NULL with an error. */
-#define CADRE_GET_GLOBAL(world, T) ((T *)cadre_get_global(world, CADRE_TYPE(T), CADRE_IMPL_SITE))
+#define CADRE_GET_GLOBAL(world, T) \
+    ((T *)cadre_impl_get_global(world, CADRE_TYPE(T), CADRE_IMPL_LAYOUT(T), CADRE_IMPL_SITE))
 
 /** `CADRE_EMIT(to, T, event)` queues an event. Here `to` is a world or the variable of a
  * `CADRE_EMITS(T, var)`. Returns a cadre_status. */
-#define CADRE_EMIT(to, T, ...)                                                       \
-    cadre_impl_emit(CADRE_IMPL_TARGET(CADRE_IMPL_OF(emitter, T), to), CADRE_TYPE(T), \
+#define CADRE_EMIT(to, T, ...)                                                                \
+    (CADRE_IMPL_OF(emit, T))(CADRE_IMPL_TARGET(CADRE_IMPL_OF(emitter, T), to), CADRE_TYPE(T), \
         CADRE_IMPL_HOLD(T, __VA_ARGS__), CADRE_IMPL_SITE)
 
 /** @cond */

@@ -1,5 +1,6 @@
 /** @file
- * The tables behind CADRE_IMPL_FOR, for up to 64 items. Each row follows from the one before. */
+ * The tables behind CADRE_IMPL_FOR, for up to 64 items and the blank after a last comma. Each row
+ * follows from the one before. */
 #ifndef CADRE_TYPED_FOR_EACH_H
 #define CADRE_TYPED_FOR_EACH_H
 
@@ -8,25 +9,22 @@
 #define CADRE_IMPL_PICK(head, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11, a12, a13, a14, a15,    \
     a16, a17, a18, a19, a20, a21, a22, a23, a24, a25, a26, a27, a28, a29, a30, a31, a32, a33, a34, \
     a35, a36, a37, a38, a39, a40, a41, a42, a43, a44, a45, a46, a47, a48, a49, a50, a51, a52, a53, \
-    a54, a55, a56, a57, a58, a59, a60, a61, a62, a63, a64, picked, ...)                            \
+    a54, a55, a56, a57, a58, a59, a60, a61, a62, a63, a64, a65, picked, ...)                       \
     picked
 
 /* How many arguments follow the first. */
-#define CADRE_IMPL_TAIL_COUNT(...)                                                               \
-    CADRE_IMPL_PICK(__VA_ARGS__, 64, 63, 62, 61, 60, 59, 58, 57, 56, 55, 54, 53, 52, 51, 50, 49, \
-        48, 47, 46, 45, 44, 43, 42, 41, 40, 39, 38, 37, 36, 35, 34, 33, 32, 31, 30, 29, 28, 27,  \
-        26, 25, 24, 23, 22, 21, 20, 19, 18, 17, 16, 15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, \
-        2, 1, 0, ~)
+#define CADRE_IMPL_TAIL_COUNT(...)                                                                \
+    CADRE_IMPL_PICK(__VA_ARGS__, 65, 64, 63, 62, 61, 60, 59, 58, 57, 56, 55, 54, 53, 52, 51, 50,  \
+        49, 48, 47, 46, 45, 44, 43, 42, 41, 40, 39, 38, 37, 36, 35, 34, 33, 32, 31, 30, 29, 28,   \
+        27, 26, 25, 24, 23, 22, 21, 20, 19, 18, 17, 16, 15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, \
+        3, 2, 1, 0, ~)
 
-/* 1 if any argument follows the first, else 0. */
-#define CADRE_IMPL_HAS_TAIL(...)                                                                   \
-    CADRE_IMPL_PICK(__VA_ARGS__, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, \
-        1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1,  \
-        1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 0, ~)
+#define CADRE_IMPL_LAST_0(f, m, c, position, x) f(m, c, position, x)
+#define CADRE_IMPL_LAST_1(...)
 
 #define CADRE_IMPL_FOR_0(f, m, c, n, ...)
 #define CADRE_IMPL_FOR_1(f, m, c, n, x, ...) \
-    f(m, c, (n)-1, x) CADRE_IMPL_FOR_0(f, m, c, n, __VA_ARGS__)
+    CADRE_IMPL_JOIN(CADRE_IMPL_LAST_, CADRE_IMPL_IS_BLANK(x))(f, m, c, (n)-1, x)
 #define CADRE_IMPL_FOR_2(f, m, c, n, x, ...) \
     f(m, c, (n)-2, x) CADRE_IMPL_FOR_1(f, m, c, n, __VA_ARGS__)
 #define CADRE_IMPL_FOR_3(f, m, c, n, x, ...) \
@@ -153,6 +151,8 @@
     f(m, c, (n)-63, x) CADRE_IMPL_FOR_62(f, m, c, n, __VA_ARGS__)
 #define CADRE_IMPL_FOR_64(f, m, c, n, x, ...) \
     f(m, c, (n)-64, x) CADRE_IMPL_FOR_63(f, m, c, n, __VA_ARGS__)
+#define CADRE_IMPL_FOR_65(f, m, c, n, x, ...) \
+    f(m, c, (n)-65, x) CADRE_IMPL_FOR_64(f, m, c, n, __VA_ARGS__)
 
 /** @endcond */
 

@@ -20,6 +20,22 @@
 
 /* Checks, types and tables that precede the system. */
 #define CADRE_IMPL_PRELUDE(S, A, i, shape, ...) shape##_PRELUDE(S, A, __VA_ARGS__)
+/* Whether the term gives provisional references, as an operand of `|`. */
+#define CADRE_IMPL_CREATES(none, i, shape, ...) | shape##_CREATES(__VA_ARGS__)
+/* A mark if it is HELD, and else nothing. */
+#define CADRE_IMPL_HOLDS(none, i, shape, ...) \
+    CADRE_IMPL_JOIN(CADRE_IMPL_HOLDS_, CADRE_IMPL_IS_MARK(shape##_HOLDS))
+#define CADRE_IMPL_HOLDS_0
+#define CADRE_IMPL_HOLDS_1 CADRE_IMPL_MARK
+#define CADRE_IMPL_HELD_HOLDS CADRE_IMPL_MARK
+/* A comma, after a name for the visited entity that the body cannot use, if the term's variable
+ * takes the name `self`. */
+#define CADRE_IMPL_HIDING(none, i, shape, ...) CADRE_IMPL_HIDING_BY(shape##_VARIABLE(__VA_ARGS__))
+#define CADRE_IMPL_HIDING_BY(var) \
+    CADRE_IMPL_JOIN(CADRE_IMPL_HIDING_, CADRE_IMPL_IS_MARK(CADRE_IMPL_JOIN(CADRE_IMPL_HIDES_, var)))
+#define CADRE_IMPL_HIDING_0
+#define CADRE_IMPL_HIDING_1 cadre_impl_hidden,
+#define CADRE_IMPL_HIDES_self CADRE_IMPL_MARK
 /* The term's cadre_term. */
 #define CADRE_IMPL_TERM(S, A, i, shape, ...) {shape##_TERM(S, A, __VA_ARGS__)},
 /* The body's parameter. */
@@ -27,9 +43,9 @@
 /* A loop function's parameter, which is where `restrict` has effect, and its argument. */
 #define CADRE_IMPL_LOOP_PARAMETER(S, A, loop, i, shape, ...) \
     shape##_LOOP_PARAMETER(A, loop, __VA_ARGS__)
-#define CADRE_IMPL_LOOP_ARGUMENT(S, A, skip, i, shape, ...) \
-    shape##_LOOP_ARGUMENT(A, skip, i, __VA_ARGS__)
-/* What a loop function reads from the chunk before it loops. */
+#define CADRE_IMPL_LOOP_ARGUMENT(S, A, i, shape, ...) shape##_LOOP_ARGUMENT(A, i, __VA_ARGS__)
+/* What a loop function reads from the chunk before it loops. It is not `const`, or g++ 12 would
+ * keep it in memory, and test at each access what it knows when it compiles. */
 #define CADRE_IMPL_BINDING(S, A, i, shape, ...) shape##_BINDING(S, i, __VA_ARGS__)
 /* The body's argument. */
 #define CADRE_IMPL_ARGUMENT(S, A, i, shape, ...) shape##_ARGUMENT(A, __VA_ARGS__)
@@ -51,6 +67,8 @@
     CADRE_IMPL_CHECK_KEYED(CADRE_IMPL_ASSERT, A, c, keyed);
 #define CADRE_IMPL_FILTER_TERM(S, A, term_kind, c, term_key, ...) \
     .kind = (term_kind), .component = #c, .declared = &CADRE_IMPL_IN(desc, A, c), .key = (term_key)
+#define CADRE_IMPL_FILTER_CREATES(...) 0
+#define CADRE_IMPL_FILTER_VARIABLE(...) none
 #define CADRE_IMPL_FILTER_PARAMETER(...)
 #define CADRE_IMPL_FILTER_LOOP_PARAMETER(...)
 #define CADRE_IMPL_FILTER_LOOP_ARGUMENT(...)
@@ -61,12 +79,14 @@
     CADRE_IMPL_CHECK_KEYED(CADRE_IMPL_ASSERT, A, c, keyed);            \
     CADRE_IMPL_CHECK_VALUED(CADRE_IMPL_ASSERT, A, c);
 #define CADRE_IMPL_OWN_TERM CADRE_IMPL_FILTER_TERM
+#define CADRE_IMPL_OWN_CREATES(...) 0
+#define CADRE_IMPL_OWN_VARIABLE(kind, c, key, keyed, access, var) var
 #define CADRE_IMPL_OWN_PARAMETER(S, A, kind, c, key, keyed, access, var) \
     , CADRE_IMPL_UNUSED access##_CONST CADRE_IMPL_VALUE(A, c) * var
 #define CADRE_IMPL_OWN_LOOP_PARAMETER(A, loop, kind, c, key, keyed, access, var) \
     , access##_CONST CADRE_IMPL_VALUE(A, c) * loop(access) CADRE_IMPL_BOUND(var)
-#define CADRE_IMPL_OWN_LOOP_ARGUMENT(A, skip, i, kind, c, ...) \
-    , (CADRE_IMPL_VALUE(A, c) *)CADRE_IMPL_GIVEN(i) + (skip)
+#define CADRE_IMPL_OWN_LOOP_ARGUMENT(A, i, kind, c, ...) \
+    , (CADRE_IMPL_VALUE(A, c) *)CADRE_IMPL_GIVEN(i)
 #define CADRE_IMPL_OWN_BINDING(...)
 #define CADRE_IMPL_OWN_ARGUMENT(A, kind, c, key, keyed, access, var) \
     , CADRE_IMPL_BOUND(var) + cadre_impl_row
@@ -74,12 +94,14 @@
 #define CADRE_IMPL_MAYBE_PRELUDE(S, A, kind, c, key, keyed, access, var) \
     CADRE_IMPL_CHECK_KEYED(CADRE_IMPL_ASSERT, A, c, keyed);
 #define CADRE_IMPL_MAYBE_TERM CADRE_IMPL_FILTER_TERM
+#define CADRE_IMPL_MAYBE_CREATES(...) 0
+#define CADRE_IMPL_MAYBE_VARIABLE CADRE_IMPL_OWN_VARIABLE
 #define CADRE_IMPL_MAYBE_PARAMETER CADRE_IMPL_OWN_PARAMETER
 #define CADRE_IMPL_MAYBE_LOOP_PARAMETER(...)
 #define CADRE_IMPL_MAYBE_LOOP_ARGUMENT(...)
 #define CADRE_IMPL_MAYBE_BINDING(S, i, kind, c, key, keyed, access, var) \
-    const cadre_impl_view CADRE_IMPL_BOUND(var) =                        \
-        cadre_impl_open(cadre_impl_chunk, (const cadre_view *)CADRE_IMPL_GIVEN(i));
+    cadre_impl_view CADRE_IMPL_BOUND(var) =                              \
+        cadre_impl_open(cadre_impl_chunk, (const cadre_view *)CADRE_IMPL_GIVEN(i), 0);
 #define CADRE_IMPL_MAYBE_ARGUMENT(A, kind, c, key, keyed, access, var)       \
     , (CADRE_IMPL_VALUE(A, c) *)cadre_impl_view_find(&CADRE_IMPL_BOUND(var), \
           CADRE_IMPL_TRAITS(A, c), sizeof(CADRE_IMPL_VALUE(A, c)), 0, cadre_impl_self.slot)
@@ -88,12 +110,13 @@
     form##_PRELUDE(CADRE_IMPL_IN(term, S, var), __VA_ARGS__)
 #define CADRE_IMPL_SHARED_TERM(S, A, form, var, access, ...) \
     form##_TERM(CADRE_IMPL_IN(term, S, var), __VA_ARGS__)
+#define CADRE_IMPL_SHARED_CREATES(...) 0
+#define CADRE_IMPL_SHARED_VARIABLE(form, var, ...) var
 #define CADRE_IMPL_SHARED_PARAMETER(S, A, form, var, access, T, ...) \
     , CADRE_IMPL_UNUSED access##_CONST T *var
 #define CADRE_IMPL_SHARED_LOOP_PARAMETER(A, loop, form, var, access, T, ...) \
     , access##_CONST T *__restrict CADRE_IMPL_BOUND(var)
-#define CADRE_IMPL_SHARED_LOOP_ARGUMENT(A, skip, i, form, var, access, T, ...) \
-    , (T *)CADRE_IMPL_GIVEN(i)
+#define CADRE_IMPL_SHARED_LOOP_ARGUMENT(A, i, form, var, access, T, ...) , (T *)CADRE_IMPL_GIVEN(i)
 #define CADRE_IMPL_SHARED_BINDING(...)
 #define CADRE_IMPL_SHARED_ARGUMENT(A, form, var, ...) , CADRE_IMPL_BOUND(var)
 
@@ -101,12 +124,14 @@
     form##_PRELUDE(CADRE_IMPL_IN(term, S, var), __VA_ARGS__)
 #define CADRE_IMPL_HELD_TERM(S, A, form, var, ...) \
     form##_TERM(CADRE_IMPL_IN(term, S, var), __VA_ARGS__)
+#define CADRE_IMPL_HELD_CREATES(form, ...) CADRE_IMPL_IS_MARK(form##_CREATES)
+#define CADRE_IMPL_HELD_VARIABLE CADRE_IMPL_SHARED_VARIABLE
 #define CADRE_IMPL_HELD_PARAMETER(S, A, form, var, ...) \
     , CADRE_IMPL_UNUSED const CADRE_IMPL_IN(term, S, var) var
 #define CADRE_IMPL_HELD_LOOP_PARAMETER(...)
 #define CADRE_IMPL_HELD_LOOP_ARGUMENT(...)
 #define CADRE_IMPL_HELD_BINDING(S, i, form, var, ...) \
-    const CADRE_IMPL_IN(term, S, var) CADRE_IMPL_BOUND(var) = form##_VALUE(i, __VA_ARGS__);
+    CADRE_IMPL_IN(term, S, var) CADRE_IMPL_BOUND(var) = form##_VALUE(S, i, __VA_ARGS__);
 #define CADRE_IMPL_HELD_ARGUMENT(A, form, var, ...) , CADRE_IMPL_BOUND(var)
 
 /* The phases over the filters of a CADRE_MATCH. They run while its tuple is being made. */

@@ -20,6 +20,31 @@
 #define CADRE_IMPL_UNPACK(...) __VA_ARGS__
 #define CADRE_IMPL_HEAD(...) CADRE_IMPL_HEAD_NOW(__VA_ARGS__, ~)
 #define CADRE_IMPL_HEAD_NOW(head, ...) head
+#define CADRE_IMPL_SECOND(...) CADRE_IMPL_SECOND_NOW(__VA_ARGS__, ~)
+#define CADRE_IMPL_SECOND_NOW(head, second, ...) second
+
+/* 1 if the argument expands to CADRE_IMPL_MARK, else 0. */
+#define CADRE_IMPL_IS_MARK(...) CADRE_IMPL_SECOND(__VA_ARGS__, 0)
+#define CADRE_IMPL_MARK ~, 1,
+
+/* 1 for the blank after a list's last comma, and 0 for a tuple or a name. A name is pasted rather
+ * than called, since it may also be that of a macro, as MAX is. */
+#define CADRE_IMPL_IS_BLANK(item) \
+    CADRE_IMPL_JOIN(CADRE_IMPL_IS_BLANK_, CADRE_IMPL_IS_MARK(CADRE_IMPL_MARK_TUPLE item))(item)
+#define CADRE_IMPL_IS_BLANK_0(name) CADRE_IMPL_IS_MARK(name##CADRE_IMPL_MARK)
+#define CADRE_IMPL_IS_BLANK_1(tuple) 0
+#define CADRE_IMPL_MARK_TUPLE(...) CADRE_IMPL_MARK
+
+/* 1 if any argument follows the first, else 0. Braces do not hide their commas from the
+ * preprocessor, so initialisers may be too many to count. */
+#define CADRE_IMPL_HAS_TAIL(...) CADRE_IMPL_HAS_TAIL_AT(CADRE_IMPL_SECOND(__VA_ARGS__, (~, 0)))
+#define CADRE_IMPL_HAS_TAIL_AT(second) CADRE_IMPL_SECOND(CADRE_IMPL_UNPACK second, 1)
+
+/* A name and its options, which C11 wants to be at least a blank. */
+#define CADRE_IMPL_PAD(...) \
+    CADRE_IMPL_JOIN(CADRE_IMPL_PAD_, CADRE_IMPL_HAS_TAIL(__VA_ARGS__))(__VA_ARGS__)
+#define CADRE_IMPL_PAD_0(name) name,
+#define CADRE_IMPL_PAD_1(...) __VA_ARGS__
 
 #define CADRE_IMPL_SITE __FILE__ ":" CADRE_IMPL_QUOTE(__LINE__)
 
@@ -30,11 +55,16 @@
 #define CADRE_IMPL_IN_NOW(prefix, outer, name) prefix##outer##_dot_##name
 
 /* CADRE_IMPL_FOR(f, m, c, head, items...) gives f(m, c, position, item) for each item. `head` is
- * skipped: C11 has no empty variadic list, so a list that may be empty travels behind a name. */
+ * skipped: C11 has no empty variadic list, so a list that may be empty travels behind a name.
+ * The list may end in a comma. */
 #define CADRE_IMPL_FOR(f, m, c, ...) \
     CADRE_IMPL_FOR_COUNTED(f, m, c, CADRE_IMPL_TAIL_COUNT(__VA_ARGS__), __VA_ARGS__, ~)
 #define CADRE_IMPL_FOR_COUNTED(f, m, c, n, head, ...) \
     CADRE_IMPL_JOIN(CADRE_IMPL_FOR_, n)(f, m, c, n, __VA_ARGS__)
+
+/* CADRE_IMPL_COUNT(head, items...) is the number of items, as a constant expression. */
+#define CADRE_IMPL_COUNT(...) (0 CADRE_IMPL_FOR(CADRE_IMPL_PLUS_ONE, ~, ~, __VA_ARGS__))
+#define CADRE_IMPL_PLUS_ONE(...) +1
 
 /* CADRE_IMPL_WALK(phase, (context...), head, tuples...) gives, for each tuple,
  * phase(context..., position, members...). A phase cannot walk in its turn. */

@@ -59,7 +59,7 @@
     cadre_query_across(world,                                              \
         CADRE_IMPL_ARRAY(cadre_named_filter,                               \
             CADRE_IMPL_WALK(CADRE_IMPL_ASK_BY_NAME, (~), ~, __VA_ARGS__)), \
-        CADRE_IMPL_TAIL_COUNT(~, __VA_ARGS__), matches, capacity, count)
+        CADRE_IMPL_COUNT(~, __VA_ARGS__), matches, capacity, count)
 
 /** `CADRE_MASK_BUILD(world, A, mask, names...)` makes the cadre_mask that `mask` points to the set
  * of those components. Returns a cadre_status. */
@@ -67,7 +67,7 @@
     cadre_impl_mask_build(world,                                           \
         CADRE_IMPL_ARRAY(cadre_impl_named,                                 \
             CADRE_IMPL_FOR(CADRE_IMPL_MASK_MEMBER, ~, A, ~, __VA_ARGS__)), \
-        CADRE_IMPL_TAIL_COUNT(~, __VA_ARGS__), mask)
+        CADRE_IMPL_COUNT(~, __VA_ARGS__), mask)
 
 /** Stores the entity's components in `*mask`. Returns a cadre_status. */
 #define CADRE_MASK_GET(world, A, ref, mask) \
@@ -111,7 +111,7 @@ typedef struct cadre_impl_question {
             CADRE_IMPL_WALK(CADRE_IMPL_ASK_NAME, (A), __VA_ARGS__) CADRE_IMPL_EMPTY),   \
         CADRE_IMPL_ARRAY(cadre_filter,                                                  \
             CADRE_IMPL_WALK(CADRE_IMPL_ASK_FILTER, (A), __VA_ARGS__) CADRE_IMPL_EMPTY), \
-        CADRE_IMPL_TAIL_COUNT(__VA_ARGS__))
+        CADRE_IMPL_COUNT(__VA_ARGS__))
 
 #define CADRE_IMPL_ASK_NAME(A, i, shape, kind, c, ...)                                \
     {(CADRE_IMPL_IN(print, A, c))(), CADRE_IMPL_QUOTE(A), &CADRE_IMPL_IN(desc, A, c), \

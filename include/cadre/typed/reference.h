@@ -41,14 +41,15 @@
 
 /** `CADRE_ROOT_ADD(world, T, values, options...)` has the world keep the references in the host's
  * own `T *values`. Options: `.count`, `.on_delete`, `.name`. Returns a cadre_status. */
-#define CADRE_ROOT_ADD(world, T, ...) CADRE_IMPL_ADD_ROOT(world, T, __VA_ARGS__, )
+#define CADRE_ROOT_ADD(world, T, ...) CADRE_IMPL_ADD_ROOT(world, T, CADRE_IMPL_PAD(__VA_ARGS__))
 
 /** Forgets the root that was added with `values`. Returns a cadre_status. */
 #define CADRE_ROOT_REMOVE(world, values) cadre_root_remove(world, values, CADRE_IMPL_SITE)
 
 /** @cond */
 
-#define CADRE_IMPL_ADD_ROOT(world, T, address, ...)                  \
+#define CADRE_IMPL_ADD_ROOT(...) CADRE_IMPL_ADD_ROOT_NOW(__VA_ARGS__)
+#define CADRE_IMPL_ADD_ROOT_NOW(world, T, address, ...)              \
     cadre_root_add(world,                                            \
         CADRE_IMPL_TEMPORARY(cadre_root_desc, .type = CADRE_TYPE(T), \
             .values = CADRE_IMPL_POINTER(T, address), __VA_ARGS__),  \

@@ -6,7 +6,7 @@
 #define CADRE_TYPED_SCALARS_H
 
 #include "../owned.h"
-#include "target.h"
+#include "defer.h"
 
 /** The description of the type `T`, as a `const cadre_type *`. */
 #define CADRE_TYPE(T) (&CADRE_IMPL_OF(type, T))
@@ -40,6 +40,7 @@ CADRE_IMPL_FAST cadre_status cadre_impl_put(cadre_impl_place place, const void *
  * hold references, so the library must hear of writes. Views carry the three functions, since C11
  * cannot name the type of an expression. */
 #define CADRE_IMPL_TYPE_HELPERS(T, is_guarded, Reference)                                      \
+    CADRE_IMPL_CHECK_MOVABLE(T)                                                                \
     enum {                                                                                     \
         CADRE_IMPL_OF(guarded, T) = (is_guarded)                                               \
     };                                                                                         \
@@ -57,23 +58,22 @@ CADRE_IMPL_FAST cadre_status cadre_impl_put(cadre_impl_place place, const void *
     {                                                                                          \
         return cadre_impl_put(cadre_impl_at, &cadre_impl_value);                               \
     }                                                                                          \
-    CADRE_IMPL_HANDLE(CADRE_IMPL_OF(emitter, T))
+    CADRE_IMPL_HANDLE(CADRE_IMPL_OF(emitter, T))                                               \
+    CADRE_IMPL_EMITTER(T)
 
 /* The designators that every description begins with. */
 #define CADRE_IMPL_TYPE_HEAD(T, text, type_kind) \
     .name = (text), .kind = (type_kind), .size = sizeof(T), .alignment = CADRE_IMPL_ALIGNMENT(T)
 
 /* The fingerprint of a type without fields or elements. */
-#define CADRE_IMPL_LEAF_PRINT(T, name_print, type_kind)                \
-    CADRE_IMPL_FAST uint64_t CADRE_IMPL_OF(layout, T)(void)            \
-    {                                                                  \
-        return cadre_impl_hash_type(name_print, type_kind, sizeof(T)); \
-    }
+#define CADRE_IMPL_LEAF_PRINT(T, name_print, type_kind) \
+    CADRE_IMPL_PRINT(CADRE_IMPL_OF(layout, T),          \
+        CADRE_IMPL_HASH_TYPE(name_print, type_kind, sizeof(T)))
 
 #define CADRE_IMPL_SCALAR(T, text, type_kind)                                             \
     CADRE_IMPL_DATA cadre_type CADRE_IMPL_OF(type, T) = {                                 \
         CADRE_IMPL_TYPE_HEAD(T, text, type_kind)};                                        \
-    CADRE_IMPL_LEAF_PRINT(T, 0, type_kind)                                                \
+    CADRE_IMPL_LEAF_PRINT(T, UINT64_C(0), type_kind)                                      \
     CADRE_IMPL_TYPE_HELPERS(T, (type_kind) == CADRE_TYPE_STRING, cadre_impl_no_reference) \
     CADRE_IMPL_END
 
@@ -101,11 +101,7 @@ typedef struct cadre_impl_tag {
     char no_value;
 } cadre_impl_tag;
 
-CADRE_IMPL_FAST uint64_t CADRE_IMPL_OF(layout, cadre_impl_tag)(void)
-{
-    return 0;
-}
-
+CADRE_IMPL_PRINT(CADRE_IMPL_OF(layout, cadre_impl_tag), 0)
 CADRE_IMPL_TYPE_HELPERS(cadre_impl_tag, 0, cadre_impl_no_reference)
 
 /** @endcond */

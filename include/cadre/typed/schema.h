@@ -18,9 +18,10 @@
         CADRE_IMPL_OPTIONS(cadre_global_options, __VA_ARGS__))
 
 /** `CADRE_ADD_SYSTEM(schema, name, options...)`, with cadre_system_options. */
-#define CADRE_ADD_SYSTEM(schema, ...)                                                     \
-    cadre_schema_add_system(schema, &CADRE_IMPL_OF(system, CADRE_IMPL_HEAD(__VA_ARGS__)), \
-        CADRE_IMPL_OPTIONS(cadre_system_options, __VA_ARGS__))
+#define CADRE_ADD_SYSTEM(schema, ...)                                                          \
+    cadre_schema_add_system_from(schema, &CADRE_IMPL_OF(system, CADRE_IMPL_HEAD(__VA_ARGS__)), \
+        CADRE_IMPL_OPTIONS(cadre_system_options, __VA_ARGS__),                                 \
+        CADRE_IMPL_OF(origin, CADRE_IMPL_HEAD(__VA_ARGS__)))
 
 /** Adds the components of a CADRE_EXTENSION to their archetype. */
 #define CADRE_ADD_EXTENSION(schema, Name) \
@@ -42,7 +43,12 @@
 #define CADRE_IMPL_OPTIONS(T, ...) \
     CADRE_IMPL_JOIN(CADRE_IMPL_OPTIONS_, CADRE_IMPL_HAS_TAIL(__VA_ARGS__))(T, __VA_ARGS__)
 #define CADRE_IMPL_OPTIONS_0(T, name) NULL
+#if defined(__GNUC__) && !defined(__cplusplus)
+/* What follows the name may be only a last comma. */
+#define CADRE_IMPL_OPTIONS_1(T, name, ...) (__extension__ CADRE_IMPL_TEMPORARY(T, __VA_ARGS__))
+#else
 #define CADRE_IMPL_OPTIONS_1(T, name, ...) CADRE_IMPL_TEMPORARY(T, __VA_ARGS__)
+#endif
 
 /** @endcond */
 

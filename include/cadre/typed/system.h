@@ -4,10 +4,13 @@
 #ifndef CADRE_TYPED_SYSTEM_H
 #define CADRE_TYPED_SYSTEM_H
 
+#include "../query.h"
+#include "exceptions.h"
 #include "terms.h"
 
 /** `CADRE_EACH(name, A, terms...) {...}` runs for each entity of `A` that its terms match, in slot
- * order. The body also receives `ARef self`, and `return` goes on to the next entity. */
+ * order. The body also receives `ARef self`, unless a term's variable has that name. `return` goes
+ * on to the next entity. */
 #define CADRE_EACH(name, ...) CADRE_IMPL_EACH(name, CADRE_IMPL_HEAD(__VA_ARGS__), __VA_ARGS__)
 
 /** `CADRE_SYSTEM(name, terms...) {...}` runs once a tick. It has no own row. */
@@ -34,7 +37,7 @@
     CADRE_IMPL_TERMS(name, A, ~, __VA_ARGS__)                                             \
     CADRE_IMPL_DATA cadre_initializer_desc CADRE_IMPL_OF(initializer, name) = {           \
         CADRE_IMPL_QUOTE(name), CADRE_IMPL_QUOTE(A), CADRE_IMPL_OF(terms, name),          \
-        CADRE_IMPL_TAIL_COUNT(~, __VA_ARGS__), CADRE_IMPL_OF(run, name), NULL};           \
+        CADRE_IMPL_COUNT(~, __VA_ARGS__), CADRE_IMPL_OF(run, name), NULL};                \
     static void CADRE_IMPL_OF(body,                                                       \
         name)(CADRE_IMPL_UNUSED int cadre_impl_none CADRE_IMPL_WALK(CADRE_IMPL_PARAMETER, \
         (name, A), ~, __VA_ARGS__))
@@ -48,117 +51,179 @@
     CADRE_IMPL_DATA cadre_term CADRE_IMPL_OF(terms, S)[] = { \
         CADRE_IMPL_WALK(CADRE_IMPL_TERM, (S, A), __VA_ARGS__) CADRE_IMPL_EMPTY};
 
-#define CADRE_IMPL_DESCRIPTOR(desc, S, A, archetype_name, ...)                     \
-    CADRE_IMPL_TERMS(S, A, __VA_ARGS__)                                            \
-    CADRE_IMPL_DATA cadre_system_desc desc = {CADRE_IMPL_QUOTE(S), archetype_name, \
-        CADRE_IMPL_OF(terms, S), CADRE_IMPL_TAIL_COUNT(__VA_ARGS__), CADRE_IMPL_OF(run, S), NULL};
+#define CADRE_IMPL_DESCRIPTOR(desc, S, A, archetype_name, ...)                         \
+    CADRE_IMPL_TERMS(S, A, __VA_ARGS__)                                                \
+    CADRE_IMPL_DATA char CADRE_IMPL_OF(origin, S)[] = CADRE_IMPL_SITE;                 \
+    CADRE_IMPL_DATA cadre_system_desc desc = {CADRE_IMPL_QUOTE(S), archetype_name,     \
+        CADRE_IMPL_OF(terms, S), CADRE_IMPL_COUNT(__VA_ARGS__), CADRE_IMPL_OF(run, S), \
+        CADRE_IMPL_TAKES_RUNS};
 
 /* The body is declared first and defined last, so that the user's braces follow the macro. */
 #define CADRE_IMPL_BODY(Result, first, S, A, ...) \
     CADRE_IMPL_FAST Result CADRE_IMPL_OF(body,    \
         S)(CADRE_IMPL_UNUSED first CADRE_IMPL_WALK(CADRE_IMPL_PARAMETER, (S, A), __VA_ARGS__))
 
-/* The dense loop takes a multiple of this many rows. At -O2, gcc vectorises only a loop that
- * leaves no remainder. The rest go through the list loop, with this list. */
-#define CADRE_IMPL_LANES 16U
-CADRE_IMPL_DATA uint32_t cadre_impl_counting[CADRE_IMPL_LANES] = {
-    0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+/* A run is taken in wide steps, then narrow ones, then row by row. At -O2, gcc vectorises only a
+ * loop that leaves no remainder. */
+#define CADRE_IMPL_WIDE 16U
+#define CADRE_IMPL_NARROW 4U
 
 /* A run this long gains more from starting on a cache line than it loses on the rows before. */
-#define CADRE_IMPL_LONG_RUN 512U
+#define CADRE_IMPL_LONG_RUN 256U
 
-/* Rows of a chunk for one loop: a list, or with NULL `rows` a dense run. */
-typedef struct cadre_impl_span {
-    const uint32_t *rows;
-    uint32_t first, count;
-} cadre_impl_span;
+/* How far the dense loop has come through the runs of its chunk. */
+typedef struct cadre_impl_walk {
+    const cadre_run *run;
+    size_t skipped; /* rows of that run */
+    size_t left;    /* rows of the chunk */
+} cadre_impl_walk;
 
-CADRE_IMPL_FAST cadre_impl_span cadre_impl_next_span(const cadre_chunk *chunk, uint32_t done)
+/* Gives the length of the next stretch of rows, and its first row. */
+CADRE_IMPL_FAST size_t cadre_impl_walk_on(cadre_impl_walk *walk, size_t *first)
 {
-    cadre_impl_span span = {chunk->rows, chunk->first + done, chunk->count - done};
-    if (span.rows)
-        return span;
-    const uint32_t misaligned = span.first % CADRE_IMPL_LANES;
-    if (span.count < CADRE_IMPL_LANES) {
-        span.rows = cadre_impl_counting;
-    } else if (span.count >= CADRE_IMPL_LONG_RUN && misaligned) {
-        span.rows = cadre_impl_counting;
-        span.count = CADRE_IMPL_LANES - misaligned;
-    } else {
-        span.count &= ~(CADRE_IMPL_LANES - 1);
+    size_t count = walk->run->count;
+    *first = walk->run->first;
+    if (!CADRE_IMPL_LIKELY(count < CADRE_IMPL_LONG_RUN && count <= walk->left && !walk->skipped)) {
+        *first += walk->skipped;
+        count -= walk->skipped;
+        count = count < walk->left ? count : walk->left;
+        if (count >= CADRE_IMPL_LONG_RUN && *first % CADRE_IMPL_WIDE != 0) {
+            count = CADRE_IMPL_WIDE - *first % CADRE_IMPL_WIDE;
+            walk->skipped += count;
+            walk->left -= count;
+            return count;
+        }
+        walk->skipped = 0;
     }
-    return span;
+    walk->run++;
+    walk->left -= count;
+    return count;
+}
+
+/* The same for a loop that goes row by row, and gains nothing from where it starts. */
+CADRE_IMPL_FAST size_t cadre_impl_walk_plainly(cadre_impl_walk *walk, size_t *first)
+{
+    const size_t rest = walk->run->count - walk->skipped;
+    const size_t count = rest < walk->left ? rest : walk->left;
+    *first = walk->run->first + walk->skipped;
+    walk->run++;
+    walk->skipped = 0;
+    walk->left -= count;
+    return count;
 }
 
 #define CADRE_IMPL_DENSE(access) access##_DENSE
 #define CADRE_IMPL_LISTED(access) access##_LISTED
 
+/* Only a system that can create holds provisional references, which lie beyond every column. */
+#define CADRE_IMPL_CHECKS(S, least, ...)                                                         \
+    enum {                                                                                       \
+        CADRE_IMPL_OF(checks, S) =                                                               \
+            (least) |                                                                            \
+            (0 CADRE_IMPL_WALK(CADRE_IMPL_CREATES, (~), __VA_ARGS__)) * CADRE_IMPL_CHECKS_BOUNDS \
+    };
+
+#define CADRE_IMPL_SELF(A, ...)   \
+    const CADRE_IMPL_JOIN(A, Ref) \
+        CADRE_IMPL_HEAD(CADRE_IMPL_WALK(CADRE_IMPL_HIDING, (~), __VA_ARGS__) self)
+
 #define CADRE_IMPL_EACH(S, A, ...)                                                          \
+    CADRE_IMPL_CHECKS(S, 0, __VA_ARGS__)                                                    \
     CADRE_IMPL_WALK(CADRE_IMPL_PRELUDE, (S, A), __VA_ARGS__)                                \
-    CADRE_IMPL_BODY(void, const CADRE_IMPL_JOIN(A, Ref) self, S, A, __VA_ARGS__);           \
+    CADRE_IMPL_BODY(void, CADRE_IMPL_SELF(A, __VA_ARGS__), S, A, __VA_ARGS__);              \
     CADRE_IMPL_DENSE_LOOP(S, A, __VA_ARGS__)                                                \
     CADRE_IMPL_LIST_LOOP(S, A, __VA_ARGS__)                                                 \
     CADRE_IMPL_RUN(S, A, __VA_ARGS__)                                                       \
     CADRE_IMPL_DESCRIPTOR(CADRE_IMPL_OF(system, S), S, A, CADRE_IMPL_QUOTE(A), __VA_ARGS__) \
-    CADRE_IMPL_BODY(void, const CADRE_IMPL_JOIN(A, Ref) self, S, A, __VA_ARGS__)
+    CADRE_IMPL_BODY(void, CADRE_IMPL_SELF(A, __VA_ARGS__), S, A, __VA_ARGS__)
 
-/* Each turn gives the next rows of the chunk to one of the two loops. */
-#define CADRE_IMPL_RUN(S, A, ...)                                                                  \
-    static void CADRE_IMPL_OF(run, S)(const cadre_chunk *cadre_impl_chunk)                         \
+#define CADRE_IMPL_RUN(S, A, ...)                                                            \
+    static void CADRE_IMPL_OF(run, S)(const cadre_chunk *cadre_impl_chunk)                   \
+    {                                                                                        \
+        (cadre_impl_chunk->rows                                                              \
+                ? CADRE_IMPL_OF(listed, S)                                                   \
+                : CADRE_IMPL_OF(dense,                                                       \
+                      S))(cadre_impl_chunk CADRE_IMPL_WALK(CADRE_IMPL_LOOP_ARGUMENT, (S, A), \
+            __VA_ARGS__));                                                                   \
+    }
+
+/* Never inlined: gcc may forget `restrict` when it inlines. The masks tell it the multiples. Each
+ * step is a copy of the body to compile. So a system that holds views or commands, whose scattered
+ * accesses gain nothing from vectors, goes row by row. */
+#define CADRE_IMPL_DENSE_LOOP(S, A, ...)                                                           \
+    CADRE_IMPL_APART void CADRE_IMPL_OF(dense,                                                     \
+        S)(const cadre_chunk *cadre_impl_chunk CADRE_IMPL_WALK(CADRE_IMPL_LOOP_PARAMETER,          \
+        (S, A, CADRE_IMPL_DENSE), __VA_ARGS__))                                                    \
     {                                                                                              \
-        uint32_t cadre_impl_done = 0;                                                              \
-        while (cadre_impl_done < cadre_impl_chunk->count) {                                        \
-            const cadre_impl_span cadre_impl_next =                                                \
-                cadre_impl_next_span(cadre_impl_chunk, cadre_impl_done);                           \
-            if (cadre_impl_next.rows)                                                              \
-                CADRE_IMPL_OF(listed, S)                                                           \
-            (cadre_impl_chunk, cadre_impl_next CADRE_IMPL_WALK(CADRE_IMPL_LOOP_ARGUMENT,           \
-                                   (S, A, cadre_impl_done), __VA_ARGS__));                         \
-            else CADRE_IMPL_OF(dense, S)(cadre_impl_chunk,                                         \
-                cadre_impl_next CADRE_IMPL_WALK(CADRE_IMPL_LOOP_ARGUMENT, (S, A, cadre_impl_done), \
-                    __VA_ARGS__));                                                                 \
-            cadre_impl_done += cadre_impl_next.count;                                              \
+        cadre_impl_walk cadre_impl_way = {                                                         \
+            cadre_impl_chunk->impl_runs, cadre_impl_chunk->impl_skipped, cadre_impl_chunk->count}; \
+        CADRE_IMPL_WALK(CADRE_IMPL_BINDING, (S, A), __VA_ARGS__)                                   \
+        while (cadre_impl_way.left != 0) {                                                         \
+            size_t cadre_impl_from;                                                                \
+            CADRE_IMPL_JOIN(CADRE_IMPL_STEPS_,                                                     \
+                CADRE_IMPL_IS_MARK(CADRE_IMPL_WALK(CADRE_IMPL_HOLDS, (~), __VA_ARGS__) ~))         \
+            (S, A, __VA_ARGS__)                                                                    \
         }                                                                                          \
     }
 
-/* Never inlined: gcc may forget `restrict` when it inlines. The mask tells it the multiple. */
-#define CADRE_IMPL_DENSE_LOOP(S, A, ...)                                                      \
-    CADRE_IMPL_APART void CADRE_IMPL_OF(dense,                                                \
-        S)(CADRE_IMPL_UNUSED const cadre_chunk *cadre_impl_chunk,                             \
-        cadre_impl_span cadre_impl_part CADRE_IMPL_WALK(CADRE_IMPL_LOOP_PARAMETER,            \
-            (S, A, CADRE_IMPL_DENSE), __VA_ARGS__))                                           \
+#define CADRE_IMPL_STEPS_1(...) \
+    CADRE_IMPL_STEP(cadre_impl_walk_plainly(&cadre_impl_way, &cadre_impl_from), __VA_ARGS__)
+#define CADRE_IMPL_STEPS_0(...)                                                                   \
+    const size_t cadre_impl_count = cadre_impl_walk_on(&cadre_impl_way, &cadre_impl_from);        \
+    CADRE_IMPL_STEP(cadre_impl_count & ~(size_t)(CADRE_IMPL_WIDE - 1), __VA_ARGS__)               \
+    CADRE_IMPL_NARROW_STEPS(cadre_impl_count &(CADRE_IMPL_WIDE - CADRE_IMPL_NARROW), __VA_ARGS__) \
+    CADRE_IMPL_STEP(cadre_impl_count % CADRE_IMPL_NARROW, __VA_ARGS__)
+
+/* clang makes vectors of a few rows only if their number is constant, and gcc only if it is not. */
+#ifdef __clang__
+#define CADRE_IMPL_NARROW_STEPS(rows, ...)                      \
+    for (size_t cadre_impl_rest = (rows); cadre_impl_rest != 0; \
+         cadre_impl_rest -= CADRE_IMPL_NARROW)                  \
+    CADRE_IMPL_STEP(CADRE_IMPL_NARROW, __VA_ARGS__)
+#else
+#define CADRE_IMPL_NARROW_STEPS CADRE_IMPL_STEP
+#endif
+
+#define CADRE_IMPL_STEP(length, S, A, ...)                                                 \
+    {                                                                                      \
+        const size_t cadre_impl_length = (length);                                         \
+        for (size_t cadre_impl_at = 0; cadre_impl_at < cadre_impl_length; cadre_impl_at++) \
+            CADRE_IMPL_VISIT(0U, cadre_impl_from + cadre_impl_at, S, A, __VA_ARGS__)       \
+        cadre_impl_from += cadre_impl_length;                                              \
+    }
+
+#define CADRE_IMPL_LIST_LOOP(S, A, ...)                                                           \
+    CADRE_IMPL_APART void CADRE_IMPL_OF(listed,                                                   \
+        S)(const cadre_chunk *cadre_impl_chunk CADRE_IMPL_WALK(CADRE_IMPL_LOOP_PARAMETER,         \
+        (S, A, CADRE_IMPL_LISTED), __VA_ARGS__))                                                  \
+    {                                                                                             \
+        const uint32_t *const cadre_impl_rows = cadre_impl_chunk->rows;                           \
+        const uint32_t cadre_impl_first = cadre_impl_chunk->first;                                \
+        const size_t cadre_impl_count = cadre_impl_chunk->count;                                  \
+        CADRE_IMPL_WALK(CADRE_IMPL_BINDING, (S, A), __VA_ARGS__)                                  \
+        for (size_t cadre_impl_at = 0; cadre_impl_at < cadre_impl_count; cadre_impl_at++)         \
+            CADRE_IMPL_VISIT(cadre_impl_first, cadre_impl_rows[cadre_impl_at], S, A, __VA_ARGS__) \
+    }
+
+#define CADRE_IMPL_VISIT(first, row, S, A, ...)                                               \
     {                                                                                         \
-        const size_t cadre_impl_length = cadre_impl_part.count & ~(CADRE_IMPL_LANES - 1);     \
-        CADRE_IMPL_WALK(CADRE_IMPL_BINDING, (S, A), __VA_ARGS__)                              \
-        for (size_t cadre_impl_row = 0; cadre_impl_row < cadre_impl_length; cadre_impl_row++) \
-            CADRE_IMPL_VISIT(S, A, __VA_ARGS__)                                               \
-    }
-
-#define CADRE_IMPL_LIST_LOOP(S, A, ...)                                                          \
-    CADRE_IMPL_FUNCTION void CADRE_IMPL_OF(listed,                                               \
-        S)(CADRE_IMPL_UNUSED const cadre_chunk *cadre_impl_chunk,                                \
-        cadre_impl_span cadre_impl_part CADRE_IMPL_WALK(CADRE_IMPL_LOOP_PARAMETER,               \
-            (S, A, CADRE_IMPL_LISTED), __VA_ARGS__))                                             \
-    {                                                                                            \
-        CADRE_IMPL_WALK(CADRE_IMPL_BINDING, (S, A), __VA_ARGS__)                                 \
-        for (size_t cadre_impl_at = 0; cadre_impl_at < cadre_impl_part.count; cadre_impl_at++) { \
-            const size_t cadre_impl_row = cadre_impl_part.rows[cadre_impl_at];                   \
-            CADRE_IMPL_VISIT(S, A, __VA_ARGS__)                                                  \
-        }                                                                                        \
-    }
-
-#define CADRE_IMPL_VISIT(S, A, ...)                                                  \
-    {                                                                                \
-        const CADRE_IMPL_JOIN(A, Ref)                                                \
-            cadre_impl_self = {cadre_impl_part.first + (uint32_t)cadre_impl_row};    \
-        CADRE_IMPL_OF(body, S)                                                       \
-        (cadre_impl_self CADRE_IMPL_WALK(CADRE_IMPL_ARGUMENT, (S, A), __VA_ARGS__)); \
+        const size_t cadre_impl_row = (row);                                                  \
+        const CADRE_IMPL_JOIN(A, Ref) cadre_impl_self = {(first) + (uint32_t)cadre_impl_row}; \
+        CADRE_IMPL_TRYING                                                                     \
+        CADRE_IMPL_OF(body, S)                                                                \
+        (cadre_impl_self CADRE_IMPL_WALK(CADRE_IMPL_ARGUMENT, (S, A), __VA_ARGS__));          \
+        CADRE_IMPL_CATCHING(cadre_impl_chunk)                                                 \
     }
 
 /* In place of an archetype: an own-row term then fails on a name that says why. */
 #define CADRE_IMPL_NO_ROW only_CADRE_EACH_has_a_row
 
+/* A condition that fails is false, so it must fail alike in every build. */
+#define CADRE_IMPL_ONCE_CHECKS_system 0
+#define CADRE_IMPL_ONCE_CHECKS_condition CADRE_IMPL_CHECKS_ALL
+
 #define CADRE_IMPL_ONCE(what, Result, store, S, ...)                                    \
+    CADRE_IMPL_CHECKS(S, CADRE_IMPL_ONCE_CHECKS_##what, __VA_ARGS__)                    \
     CADRE_IMPL_ONCE_OVER(CADRE_IMPL_JOIN(cadre_impl_##what##_of_, S), Result, store, S, \
         CADRE_IMPL_NO_ROW, __VA_ARGS__)
 
@@ -174,8 +239,10 @@ CADRE_IMPL_FAST cadre_impl_span cadre_impl_next_span(const cadre_chunk *chunk, u
     }                                                                                              \
     static void CADRE_IMPL_OF(run, S)(const cadre_chunk *cadre_impl_chunk)                         \
     {                                                                                              \
+        CADRE_IMPL_TRYING                                                                          \
         CADRE_IMPL_OF(once, S)                                                                     \
-        (cadre_impl_chunk CADRE_IMPL_WALK(CADRE_IMPL_LOOP_ARGUMENT, (S, A, 0), __VA_ARGS__));      \
+        (cadre_impl_chunk CADRE_IMPL_WALK(CADRE_IMPL_LOOP_ARGUMENT, (S, A), __VA_ARGS__));         \
+        CADRE_IMPL_CATCHING(cadre_impl_chunk)                                                      \
     }                                                                                              \
     CADRE_IMPL_DESCRIPTOR(desc, S, A, NULL, __VA_ARGS__)                                           \
     CADRE_IMPL_BODY(Result, int cadre_impl_none, S, A, __VA_ARGS__)

@@ -5,18 +5,20 @@
 
 #include "../chunk.h"
 #include "../world.h"
-#include "language.h"
+#include "fingerprint.h"
 
 /** @cond */
 
+/* Each member is a word. Unoptimised code copies this by words, and a load that spans a narrower
+ * store has to wait for it. */
 typedef struct cadre_impl_target {
-    bool inside; /* a constant once inlined, so only one of the two ways is compiled */
+    uintptr_t inside; /* a constant once inlined, so only one of the two ways is compiled */
     cadre_world *world;
     const cadre_chunk *chunk;
-    uint32_t term;
+    uintptr_t term;
 } cadre_impl_target;
 
-CADRE_IMPL_FAST cadre_impl_target cadre_impl_outside(cadre_world *world)
+CADRE_IMPL_INLINE cadre_impl_target cadre_impl_outside(cadre_world *world)
 {
     const cadre_impl_target target = {false, world, NULL, 0};
     return target;
@@ -31,10 +33,13 @@ CADRE_IMPL_FAST cadre_impl_target cadre_impl_inside(const cadre_chunk *chunk, ui
 /* CADRE_IMPL_TARGET(H, to) takes a world or a handle of type H, and nothing else. */
 #ifdef __cplusplus
 #define CADRE_IMPL_TARGET(H, to) CADRE_IMPL_OF(target, H)(to)
+/* An overload, which an enclosing `extern "C"` would forbid. */
 #define CADRE_IMPL_OR_WORLD(H)                                                                 \
+    extern "C++" {                                                                             \
     CADRE_IMPL_FAST cadre_impl_target CADRE_IMPL_OF(target, H)(cadre_world * cadre_impl_world) \
     {                                                                                          \
         return cadre_impl_outside(cadre_impl_world);                                           \
+    }                                                                                          \
     }
 #else
 #define CADRE_IMPL_TARGET(H, to) \
@@ -56,14 +61,31 @@ CADRE_IMPL_FAST cadre_impl_target cadre_impl_inside(const cadre_chunk *chunk, ui
 
 #define CADRE_IMPL_TO(A, to) CADRE_IMPL_TARGET(CADRE_IMPL_JOIN(A, Commands), to)
 
+CADRE_IMPL_FAST bool cadre_impl_bit(const uint64_t *words, uint32_t slot)
+{
+    return (words[slot >> 6] >> (slot & 63)) & 1;
+}
+
 /* NULL on a miss, which a NULL world and a busy one always are. */
+CADRE_IMPL_INLINE const cadre_impl_entry *cadre_impl_search_world(cadre_world *world,
+    uint64_t print)
+{
+    if (!CADRE_IMPL_LIKELY(world))
+        return NULL;
+    return cadre_impl_find((const cadre_impl_directory *)(const void *)world, print);
+}
+
 CADRE_IMPL_FAST const cadre_impl_entry *cadre_impl_search(cadre_impl_target target, uint64_t print)
 {
-    if (target.inside)
-        return cadre_impl_find(target.chunk->directory, print);
-    if (!CADRE_IMPL_LIKELY(target.world))
-        return NULL;
-    return cadre_impl_find((const cadre_impl_directory *)(const void *)target.world, print);
+    return target.inside ? cadre_impl_find(target.chunk->directory, print)
+                         : cadre_impl_search_world(target.world, print);
+}
+
+/* The same for a global or a queue of events. `layout` is the fingerprint of `type`. */
+CADRE_IMPL_INLINE const cadre_impl_entry *cadre_impl_search_cell(cadre_world *world,
+    const cadre_type *type, uint64_t layout, bool is_event)
+{
+    return cadre_impl_search_world(world, cadre_impl_hash_cell(layout, type->alignment, is_event));
 }
 
 /* A name that does not resolve gives a null handle with a site. The function API refuses such a

@@ -6,6 +6,7 @@
 #ifndef CADRE_TYPED_TERMS_H
 #define CADRE_TYPED_TERMS_H
 
+#include "exceptions.h"
 #include "phases.h"
 
 /** @name The visited entity's own row
@@ -96,8 +97,9 @@
         (CADRE_IMPL_WALK(CADRE_IMPL_NESTED_TERM, (A), __VA_ARGS__)))
 
 /** Gives an `ACommands`, the `to` of CADRE_CREATE, CADRE_DELETE, CADRE_SET and their like. */
-#define CADRE_COMMANDS(A, var) \
-    (CADRE_IMPL_HELD, CADRE_IMPL_TABLE, var, CADRE_TERM_COMMANDS, CADRE_IMPL_JOIN(A, Commands), A)
+#define CADRE_COMMANDS(A, var)                                                                     \
+    (CADRE_IMPL_HELD, CADRE_IMPL_COMMANDS, var, CADRE_TERM_COMMANDS, CADRE_IMPL_JOIN(A, Commands), \
+        A)
 
 /** Gives the `from` of CADRE_ALIVE, CADRE_COUNT, CADRE_WEAK and CADRE_UPGRADE. */
 #define CADRE_ENTITIES(A, var) \
@@ -140,7 +142,7 @@
  * `void start(T *part)`. `void merge(T *total, const T *part)` folds the parts in, in order. */
 #define CADRE_REDUCE(T, var, ...)                                     \
     (CADRE_IMPL_SHARED, CADRE_IMPL_REDUCE, var, CADRE_IMPL_WRITES, T, \
-        CADRE_IMPL_HAS_TAIL(__VA_ARGS__), __VA_ARGS__, ~)
+        CADRE_IMPL_STARTS(CADRE_IMPL_SECOND(__VA_ARGS__, )), __VA_ARGS__, ~)
 
 /** Gives `T *var`, the system's own state, which lasts between ticks. The system is not split. */
 #define CADRE_LOCAL(T, var) \
@@ -162,7 +164,8 @@
 
 /* The forms of the SHARED and HELD terms above; see phases.h. `Id` is an identifier of the term's
  * own. PRELUDE declares what the term needs, and for a HELD term the type `Id` of its variable.
- * TERM gives the designators of its cadre_term. VALUE initialises that variable from term `i`. */
+ * TERM gives the designators of its cadre_term. VALUE initialises that variable from term `i` of
+ * the system `S`. A form that gives provisional references defines CREATES. */
 
 #define CADRE_IMPL_GIVEN_AS(T, i) ((const T *)CADRE_IMPL_GIVEN(i))
 #define CADRE_IMPL_NAMES(A, c)                                          \
@@ -180,42 +183,66 @@
 #define CADRE_IMPL_STATE_PRELUDE(...)
 #define CADRE_IMPL_STATE_TERM(Id, T, term_kind) .kind = (term_kind), .type = CADRE_TYPE(T)
 
+/* 0 for a blank, else 1. A blank is what is no tuple, but becomes one with parentheses after it. */
+#define CADRE_IMPL_STARTS(start)                                         \
+    CADRE_IMPL_JOIN(CADRE_IMPL_STARTS_,                                  \
+        CADRE_IMPL_JOIN(CADRE_IMPL_IS_MARK(CADRE_IMPL_MARK_TUPLE start), \
+            CADRE_IMPL_IS_MARK(CADRE_IMPL_MARK_TUPLE start())))
+#define CADRE_IMPL_STARTS_00 1
+#define CADRE_IMPL_STARTS_01 0
+#define CADRE_IMPL_STARTS_11 1
+
 #define CADRE_IMPL_REDUCE_PRELUDE(Id, T, starts, merger, ...)                                 \
     static void CADRE_IMPL_OF(merge, Id)(void *cadre_impl_total, const void *cadre_impl_part) \
     {                                                                                         \
+        CADRE_IMPL_TRYING                                                                     \
         CADRE_IMPL_EXACTLY(void (*)(T *, const T *), merger)                                  \
         ((T *)cadre_impl_total, (const T *)cadre_impl_part);                                  \
+        CADRE_IMPL_CATCHING(cadre_impl_chunk_after(cadre_impl_part, sizeof(T)))               \
     }                                                                                         \
     CADRE_IMPL_REDUCE_STARTER_##starts(Id, T, __VA_ARGS__)
 #define CADRE_IMPL_REDUCE_TERM(Id, T, starts, ...)    \
     .kind = CADRE_TERM_REDUCE, .type = CADRE_TYPE(T), \
     .start = CADRE_IMPL_REDUCE_START_##starts(Id), .merge = CADRE_IMPL_OF(merge, Id)
 #define CADRE_IMPL_REDUCE_STARTER_0(...)
-#define CADRE_IMPL_REDUCE_STARTER_1(Id, T, starter, ...)                  \
-    static void CADRE_IMPL_OF(start, Id)(void *cadre_impl_part)           \
-    {                                                                     \
-        CADRE_IMPL_EXACTLY(void (*)(T *), starter)((T *)cadre_impl_part); \
+#define CADRE_IMPL_REDUCE_STARTER_1(Id, T, starter, ...)                        \
+    static void CADRE_IMPL_OF(start, Id)(void *cadre_impl_part)                 \
+    {                                                                           \
+        CADRE_IMPL_TRYING                                                       \
+        CADRE_IMPL_EXACTLY(void (*)(T *), starter)((T *)cadre_impl_part);       \
+        CADRE_IMPL_CATCHING(cadre_impl_chunk_after(cadre_impl_part, sizeof(T))) \
     }
 #define CADRE_IMPL_REDUCE_START_0(Id) NULL
 #define CADRE_IMPL_REDUCE_START_1(Id) CADRE_IMPL_OF(start, Id)
 
 #define CADRE_IMPL_VIEW_PRELUDE(Id, term_kind, View, A, c) typedef View Id;
 #define CADRE_IMPL_VIEW_TERM(Id, term_kind, View, A, c) .kind = (term_kind), CADRE_IMPL_NAMES(A, c)
-#define CADRE_IMPL_VIEW_VALUE(i, term_kind, View, A, c) \
-    CADRE_IMPL_OF(open, View)(cadre_impl_open(cadre_impl_chunk, CADRE_IMPL_GIVEN_AS(cadre_view, i)))
+#define CADRE_IMPL_VIEW_VALUE(S, i, term_kind, View, A, c)                 \
+    CADRE_IMPL_OF(open, View)                                              \
+    (cadre_impl_open(cadre_impl_chunk, CADRE_IMPL_GIVEN_AS(cadre_view, i), \
+        CADRE_IMPL_OF(checks, S)))
 
 #define CADRE_IMPL_TABLE_PRELUDE(Id, term_kind, Handle, A) typedef Handle Id;
 #define CADRE_IMPL_TABLE_TERM(Id, term_kind, Handle, A) .kind = (term_kind), .archetype = #A
-#define CADRE_IMPL_TABLE_VALUE(i, ...) \
-    {                                  \
-        cadre_impl_chunk, i            \
+#define CADRE_IMPL_TABLE_VALUE(S, i, ...) \
+    {                                     \
+        cadre_impl_chunk, i               \
     }
+
+#define CADRE_IMPL_COMMANDS_PRELUDE CADRE_IMPL_TABLE_PRELUDE
+#define CADRE_IMPL_COMMANDS_TERM CADRE_IMPL_TABLE_TERM
+#define CADRE_IMPL_COMMANDS_VALUE(S, i, ...)      \
+    {                                             \
+        cadre_impl_own_chunk(cadre_impl_chunk), i \
+    }
+#define CADRE_IMPL_COMMANDS_CREATES CADRE_IMPL_MARK
 
 #define CADRE_IMPL_MATCH_PRELUDE(Id, A, checks, nested) \
     CADRE_IMPL_UNPACK checks CADRE_IMPL_NESTED_TABLE(Id, nested) typedef A##List Id;
 #define CADRE_IMPL_MATCH_TERM(Id, A, ...) \
     .kind = CADRE_TERM_MATCH, .archetype = #A, CADRE_IMPL_NESTED_TERMS(Id)
-#define CADRE_IMPL_MATCH_VALUE(i, A, ...) CADRE_IMPL_LIST(A, *CADRE_IMPL_GIVEN_AS(cadre_slots, i))
+#define CADRE_IMPL_MATCH_VALUE(S, i, A, ...) \
+    CADRE_IMPL_LIST(A, *CADRE_IMPL_GIVEN_AS(cadre_slots, i))
 
 /* A member as large as one reference must be this one. Arrays and lists pass unchecked. */
 #define CADRE_IMPL_MAY_REFER(Ref, member)                                  \
@@ -231,7 +258,7 @@
     } Id;
 #define CADRE_IMPL_HOLDERS_TERM(Id, A, c, path, ...) \
     .kind = CADRE_TERM_HOLDERS, CADRE_IMPL_NAMES(A, c), .field = (path)
-#define CADRE_IMPL_HOLDERS_VALUE(i, A, ...)                         \
+#define CADRE_IMPL_HOLDERS_VALUE(S, i, A, ...)                      \
     {                                                               \
         CADRE_IMPL_GIVEN_AS(cadre_view, i), CADRE_IMPL_OF(list, A), \
         {                                                           \
@@ -248,7 +275,7 @@
     } Id;
 #define CADRE_IMPL_CHANGES_TERM(Id, A, c, term_key, keyed) \
     .kind = CADRE_TERM_CHANGES, CADRE_IMPL_NAMES(A, c), .key = (term_key)
-#define CADRE_IMPL_CHANGES_VALUE(i, A, c, ...) \
+#define CADRE_IMPL_CHANGES_VALUE(S, i, A, c, ...) \
     CADRE_IMPL_TYPED_CHANGES(A, c, CADRE_IMPL_GIVEN_AS(cadre_changes, i))
 #define CADRE_IMPL_TYPED_CHANGES(A, c, changes)                                               \
     {                                                                                         \
@@ -259,7 +286,7 @@
 
 #define CADRE_IMPL_EMITS_PRELUDE(Id, T) typedef CADRE_IMPL_OF(emitter, T) Id;
 #define CADRE_IMPL_EMITS_TERM(Id, T) .kind = CADRE_TERM_EMITS, .type = CADRE_TYPE(T)
-#define CADRE_IMPL_EMITS_VALUE CADRE_IMPL_TABLE_VALUE
+#define CADRE_IMPL_EMITS_VALUE CADRE_IMPL_COMMANDS_VALUE
 
 #define CADRE_IMPL_RECEIVES_PRELUDE(Id, T) \
     typedef struct Id {                    \
@@ -267,7 +294,7 @@
         uint32_t count;                    \
     } Id;
 #define CADRE_IMPL_RECEIVES_TERM(Id, T) .kind = CADRE_TERM_RECEIVES, .type = CADRE_TYPE(T)
-#define CADRE_IMPL_RECEIVES_VALUE(i, T)                         \
+#define CADRE_IMPL_RECEIVES_VALUE(S, i, T)                      \
     {                                                           \
         (const T *)CADRE_IMPL_GIVEN_AS(cadre_events, i)->items, \
             CADRE_IMPL_GIVEN_AS(cadre_events, i)->count         \

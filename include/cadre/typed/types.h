@@ -22,10 +22,10 @@
     CADRE_IMPL_STRUCT_TABLE(T, __VA_ARGS__)
 
 /** `CADRE_FIELD(type, name, options...)`: a member. Options: `.on_delete`, `.alias`. */
-#define CADRE_FIELD(type, ...) (CADRE_IMPL_SINGLE, type, __VA_ARGS__, )
+#define CADRE_FIELD(type, ...) (CADRE_IMPL_SINGLE, type, CADRE_IMPL_PAD(__VA_ARGS__))
 
 /** `CADRE_ARRAY(type, name, n, options...)`: the member `type name[n]`. Options as CADRE_FIELD. */
-#define CADRE_ARRAY(type, name, ...) (CADRE_IMPL_SEVERAL, type, name, __VA_ARGS__, )
+#define CADRE_ARRAY(type, name, ...) (CADRE_IMPL_SEVERAL, type, name, CADRE_IMPL_PAD(__VA_ARGS__))
 
 /** `CADRE_OPTIONS(options...)`: for a struct `.drop`, `.copy` and `.alias`; for an enum `.alias`.
  */
@@ -41,13 +41,13 @@
         .enumerators = CADRE_IMPL_OF(enumerators, T),                                        \
         .enumerator_count = sizeof CADRE_IMPL_OF(enumerators, T) / sizeof(cadre_enumerator), \
         CADRE_IMPL_FOR(CADRE_IMPL_ENUM_ITEM, CADRE_IMPL_ENUM_OPTIONS_, ~, ~, __VA_ARGS__)};  \
-    CADRE_IMPL_LEAF_PRINT(T, CADRE_IMPL_NAME_PRINT(T), CADRE_TYPE_ENUM)                      \
+    CADRE_IMPL_NAMED_PRINT(T, CADRE_TYPE_ENUM)                                               \
     CADRE_IMPL_TYPE_HELPERS(T, 0, cadre_impl_no_reference)                                   \
     CADRE_IMPL_END
 
 /** `CADRE_OPAQUE(T, options...)` describes a type that is declared already and that only its hooks
  * understand. Options: `.target`, `.drop`, `.copy`, `.trace`, `.save`, `.load`, `.alias`. */
-#define CADRE_OPAQUE(...) CADRE_IMPL_OPAQUE(__VA_ARGS__, )
+#define CADRE_OPAQUE(...) CADRE_IMPL_OPAQUE(CADRE_IMPL_PAD(__VA_ARGS__))
 
 /** In a trace hook: reports `count` adjacent references, at the `ARef *` `refs`. */
 #define CADRE_TRACE(tracer, A, refs, count)  \
@@ -56,23 +56,20 @@
 
 /** Declares `Name`, an owned list `{type *items; uint32_t count, capacity;}`, and its table. A
  * zeroed one is empty. References in it follow the rule of the field or component that holds it. */
-#define CADRE_OWNED_LIST(Name, type)                                                             \
-    typedef struct Name {                                                                        \
-        type *items;                                                                             \
-        uint32_t count;                                                                          \
-        uint32_t capacity;                                                                       \
-    } Name;                                                                                      \
-    typedef type CADRE_IMPL_OF(item, Name);                                                      \
-    CADRE_IMPL_DATA cadre_type CADRE_IMPL_JOIN(cadre_impl_type_of_, Name) = {                    \
-        CADRE_IMPL_TYPE_HEAD(Name, CADRE_IMPL_QUOTE(Name), CADRE_TYPE_LIST),                     \
-        .element = CADRE_TYPE(type)};                                                            \
-    CADRE_IMPL_FAST uint64_t CADRE_IMPL_OF(layout, Name)(void)                                   \
-    {                                                                                            \
-        return cadre_impl_mix(cadre_impl_hash_type(CADRE_IMPL_NAME_PRINT(Name), CADRE_TYPE_LIST, \
-                                  sizeof(Name)),                                                 \
-            CADRE_IMPL_OF(layout, type)());                                                      \
-    }                                                                                            \
-    CADRE_IMPL_TYPE_HELPERS(Name, 1, CADRE_IMPL_OF(reference, type))                             \
+#define CADRE_OWNED_LIST(Name, type)                                                           \
+    typedef struct Name {                                                                      \
+        type *items;                                                                           \
+        uint32_t count;                                                                        \
+        uint32_t capacity;                                                                     \
+    } Name;                                                                                    \
+    typedef type CADRE_IMPL_OF(item, Name);                                                    \
+    CADRE_IMPL_DATA cadre_type CADRE_IMPL_JOIN(cadre_impl_type_of_, Name) = {                  \
+        CADRE_IMPL_TYPE_HEAD(Name, CADRE_IMPL_QUOTE(Name), CADRE_TYPE_LIST),                   \
+        .element = CADRE_TYPE(type)};                                                          \
+    CADRE_IMPL_LABEL(CADRE_IMPL_OF(title, Name), Name)                                         \
+    CADRE_IMPL_PRINT(CADRE_IMPL_OF(layout, Name),                                              \
+        CADRE_IMPL_MIX(CADRE_IMPL_HEAD_PRINT(Name, CADRE_TYPE_LIST), CADRE_IMPL_LAYOUT(type))) \
+    CADRE_IMPL_TYPE_HELPERS(Name, 1, CADRE_IMPL_OF(reference, type))                           \
     CADRE_IMPL_END
 
 /** `CADRE_PUSH(Name, list, value)` moves a value to the end of the list that `list` points to.
@@ -87,6 +84,14 @@
 
 /** @cond */
 
+/* What the fingerprint of a type that is known by its name starts from, and all of it for a leaf.
+ */
+#define CADRE_IMPL_HEAD_PRINT(T, type_kind) \
+    CADRE_IMPL_HASH_TYPE(CADRE_IMPL_PRINT_OF(CADRE_IMPL_OF(title, T)), type_kind, sizeof(T))
+#define CADRE_IMPL_NAMED_PRINT(T, type_kind)     \
+    CADRE_IMPL_LABEL(CADRE_IMPL_OF(title, T), T) \
+    CADRE_IMPL_PRINT(CADRE_IMPL_OF(layout, T), CADRE_IMPL_HEAD_PRINT(T, type_kind))
+
 #define CADRE_IMPL_STRUCT_TABLE(T, ...)                                                          \
     CADRE_IMPL_DATA cadre_field CADRE_IMPL_OF(fields, T)[] = {                                   \
         CADRE_IMPL_WALK(CADRE_IMPL_FIELD_ENTRY, (T), ~, __VA_ARGS__)};                           \
@@ -95,13 +100,14 @@
         .fields = CADRE_IMPL_OF(fields, T),                                                      \
         .field_count = sizeof CADRE_IMPL_OF(fields, T) / sizeof(cadre_field),                    \
         CADRE_IMPL_WALK(CADRE_IMPL_FIELD_OPTIONS, (T), ~, __VA_ARGS__)};                         \
-    CADRE_IMPL_FAST uint64_t CADRE_IMPL_OF(layout, T)(void)                                      \
-    {                                                                                            \
-        uint64_t cadre_impl_hash =                                                               \
-            cadre_impl_hash_type(CADRE_IMPL_NAME_PRINT(T), CADRE_TYPE_STRUCT, sizeof(T));        \
-        CADRE_IMPL_WALK(CADRE_IMPL_FIELD_PRINT, (T), ~, __VA_ARGS__)                             \
-        return cadre_impl_hash;                                                                  \
-    }                                                                                            \
+    enum {                                                                                       \
+        CADRE_IMPL_WALK(CADRE_IMPL_FIELD_INDEX, (T), ~, __VA_ARGS__) CADRE_IMPL_OF(last, T)      \
+    };                                                                                           \
+    CADRE_IMPL_LABEL(CADRE_IMPL_OF(title, T), T)                                                 \
+    CADRE_IMPL_WALK(CADRE_IMPL_FIELD_LABEL, (T), ~, __VA_ARGS__)                                 \
+    CADRE_IMPL_PRINT(CADRE_IMPL_OF(layout, T),                                                   \
+        CADRE_IMPL_HEAD_PRINT(T, CADRE_TYPE_STRUCT)                                              \
+            CADRE_IMPL_WALK(CADRE_IMPL_FIELD_PRINT, (T), ~, __VA_ARGS__))                        \
     CADRE_IMPL_TYPE_HELPERS(T, 0 CADRE_IMPL_WALK(CADRE_IMPL_FIELD_GUARDED, (T), ~, __VA_ARGS__), \
         cadre_impl_no_reference)                                                                 \
     CADRE_IMPL_END
@@ -111,6 +117,8 @@
 #define CADRE_IMPL_FIELD_CHECK(T, i, shape, ...) shape##_CHECK(T, __VA_ARGS__)
 #define CADRE_IMPL_FIELD_ENTRY(T, i, shape, ...) shape##_ENTRY(T, __VA_ARGS__)
 #define CADRE_IMPL_FIELD_OPTIONS(T, i, shape, ...) shape##_OPTIONS(__VA_ARGS__)
+#define CADRE_IMPL_FIELD_INDEX(T, i, shape, ...) shape##_INDEX(T, __VA_ARGS__)
+#define CADRE_IMPL_FIELD_LABEL(T, i, shape, ...) shape##_LABEL(T, __VA_ARGS__)
 #define CADRE_IMPL_FIELD_PRINT(T, i, shape, ...) shape##_PRINT(T, __VA_ARGS__)
 #define CADRE_IMPL_FIELD_GUARDED(T, i, shape, ...) shape##_GUARDED(__VA_ARGS__)
 
@@ -121,9 +129,11 @@
 #define CADRE_IMPL_SEVERAL_ENTRY(T, F, f, n, ...) \
     {.name = #f, .type = CADRE_TYPE(F), .offset = offsetof(T, f), .count = (n), __VA_ARGS__},
 #define CADRE_IMPL_SEVERAL_OPTIONS(...)
-#define CADRE_IMPL_SEVERAL_PRINT(T, F, f, n, ...)                                      \
-    cadre_impl_hash = cadre_impl_hash_field(cadre_impl_hash, CADRE_IMPL_NAME_PRINT(f), \
-        CADRE_IMPL_OF(layout, F)(), offsetof(T, f), n);
+#define CADRE_IMPL_SEVERAL_INDEX(T, F, f, ...) CADRE_IMPL_IN(index, T, f),
+#define CADRE_IMPL_SEVERAL_LABEL(T, F, f, ...) CADRE_IMPL_LABEL(CADRE_IMPL_IN(member, T, f), f)
+#define CADRE_IMPL_SEVERAL_PRINT(T, F, f, n, ...)      \
+    +CADRE_IMPL_HASH_FIELD(CADRE_IMPL_IN(index, T, f), \
+        CADRE_IMPL_PRINT_OF(CADRE_IMPL_IN(member, T, f)), CADRE_IMPL_LAYOUT(F), offsetof(T, f), n)
 #define CADRE_IMPL_SEVERAL_GUARDED(F, ...) | (int)CADRE_IMPL_OF(guarded, F)
 
 #define CADRE_IMPL_SINGLE_MEMBER(F, f, ...) F f;
@@ -132,6 +142,8 @@
         "the member " #f " of " #T " has another type");
 #define CADRE_IMPL_SINGLE_ENTRY(T, F, f, ...) CADRE_IMPL_SEVERAL_ENTRY(T, F, f, 0, __VA_ARGS__)
 #define CADRE_IMPL_SINGLE_OPTIONS(...)
+#define CADRE_IMPL_SINGLE_INDEX CADRE_IMPL_SEVERAL_INDEX
+#define CADRE_IMPL_SINGLE_LABEL CADRE_IMPL_SEVERAL_LABEL
 #define CADRE_IMPL_SINGLE_PRINT(T, F, f, ...) CADRE_IMPL_SEVERAL_PRINT(T, F, f, 0, ~)
 #define CADRE_IMPL_SINGLE_GUARDED CADRE_IMPL_SEVERAL_GUARDED
 
@@ -139,6 +151,8 @@
 #define CADRE_IMPL_SETTINGS_CHECK(...)
 #define CADRE_IMPL_SETTINGS_ENTRY(...)
 #define CADRE_IMPL_SETTINGS_OPTIONS(...) __VA_ARGS__
+#define CADRE_IMPL_SETTINGS_INDEX(...)
+#define CADRE_IMPL_SETTINGS_LABEL(...)
 #define CADRE_IMPL_SETTINGS_PRINT(...)
 #define CADRE_IMPL_SETTINGS_GUARDED(...) | 1 /* there may be a drop hook */
 
@@ -152,10 +166,11 @@
 #define CADRE_IMPL_ENUM_SETTINGS(shape, ...) __VA_ARGS__
 
 /* The preprocessor cannot see hooks among the options, so it assumes them. */
-#define CADRE_IMPL_OPAQUE(T, ...)                                                      \
+#define CADRE_IMPL_OPAQUE(...) CADRE_IMPL_OPAQUE_NOW(__VA_ARGS__)
+#define CADRE_IMPL_OPAQUE_NOW(T, ...)                                                  \
     CADRE_IMPL_DATA cadre_type CADRE_IMPL_OF(type, T) = {                              \
         CADRE_IMPL_TYPE_HEAD(T, CADRE_IMPL_QUOTE(T), CADRE_TYPE_OPAQUE), __VA_ARGS__}; \
-    CADRE_IMPL_LEAF_PRINT(T, CADRE_IMPL_NAME_PRINT(T), CADRE_TYPE_OPAQUE)              \
+    CADRE_IMPL_NAMED_PRINT(T, CADRE_TYPE_OPAQUE)                                       \
     CADRE_IMPL_TYPE_HELPERS(T, 1, cadre_impl_no_reference)                             \
     CADRE_IMPL_END
 

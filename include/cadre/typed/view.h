@@ -5,14 +5,17 @@
 #ifndef CADRE_TYPED_VIEW_H
 #define CADRE_TYPED_VIEW_H
 
+#include "../journal.h"
 #include "access.h"
 
-/** An lvalue: the entity's required component. With NDEBUG it is a bare index. Without, a null,
- * free or provisional reference fails the tick, and reaches a row that belongs to no entity. */
-#define CADRE_AT(view, ref)                                                          \
-    ((view).values[(CADRE_IMPL_VIEW_IS(view, CADRE_IMPL_ALWAYS, 0,                   \
-                        "CADRE_AT needs a required component; CADRE_TRY takes any"), \
-        cadre_impl_view_row(&(view).base, CADRE_IMPL_VIEW_TRAITS(view),              \
+/** An lvalue: the entity's required component. A null or provisional reference reaches a row that
+ * belongs to no entity, and is zero again when the system has run. A provisional one fails the
+ * tick. So do a null and a free one in a condition, or without NDEBUG. With it, what a free one
+ * reaches is undefined. */
+#define CADRE_AT(view, ref)                                                                    \
+    ((view).values[(CADRE_IMPL_VIEW_IS(view, CADRE_IMPL_ALWAYS, 0,                             \
+                        "CADRE_AT needs a required component; CADRE_TRY takes any"),           \
+        cadre_impl_view_row(&(view).base, CADRE_IMPL_VIEW_TRAITS(view), sizeof *(view).values, \
             CADRE_IMPL_VIEW_SLOT(view, ref), CADRE_IMPL_SITE))])
 
 /** A pointer to the entity's value, or NULL if it has none. Any reference may be asked about. */
@@ -92,27 +95,65 @@ CADRE_IMPL_FAST bool cadre_impl_view_contains(const cadre_impl_view *view, uint3
     return cadre_view_get(view->view, 0, slot) != NULL;
 }
 
-/* The row that CADRE_AT indexes. */
-CADRE_IMPL_FAST uint32_t cadre_impl_view_row(const cadre_impl_view *view, unsigned traits,
-    uint32_t slot, const char *site)
-{
-#ifndef NDEBUG
-    if (!CADRE_IMPL_LIKELY(slot < view->readable && cadre_impl_bit(view->present, slot))) {
-        cadre_view_report(view->chunk, view->view, slot, site);
-        return 0;
-    }
-#endif
-    if ((traits & CADRE_IMPL_WRITABLE) && (traits & CADRE_IMPL_GUARDED) && slot >= view->writable)
-        return cadre_view_edit(view->chunk, view->view, 0, slot, site) ? slot : 0;
-    return slot;
-}
-
 /* A view's own type puts `const` back. A cast would upset -Wcast-qual. */
 CADRE_IMPL_FAST void *cadre_impl_unqualified(const void *pointer)
 {
     void *plain;
     memcpy(&plain, &pointer, sizeof plain);
     return plain;
+}
+
+/* Gives row 0 to a write that has no entity's row to go to. */
+CADRE_IMPL_FAST uint32_t cadre_impl_stray(const cadre_impl_view *view)
+{
+    ((cadre_impl_column *)cadre_impl_unqualified(view->view->column))->strayed = true;
+    return 0;
+}
+
+CADRE_IMPL_FAST bool cadre_impl_view_accepts(const cadre_impl_view *view, uint32_t slot)
+{
+#ifdef NDEBUG
+    if (!(view->checks & CADRE_IMPL_CHECKS_ALL))
+        return !view->checks || slot < view->readable;
+#endif
+    return slot < view->readable && cadre_impl_bit(view->present, slot);
+}
+
+/* Enters a write in the view's journal. False if it keeps none, or the slot is beyond it. */
+CADRE_IMPL_FAST bool cadre_impl_view_note(const cadre_impl_view *view, uint32_t slot)
+{
+    cadre_impl_journal *journal = (cadre_impl_journal *)cadre_impl_unqualified(view->view);
+    if (slot >= journal->rows)
+        return false;
+    const uint64_t count = journal->count++;
+    if (count < journal->room)
+        journal->notes[count].number = slot;
+    else
+        journal->blocks[slot >> CADRE_IMPL_BLOCK_SHIFT].number = 1;
+    return true;
+}
+
+/* The row that CADRE_AT indexes. */
+CADRE_IMPL_FAST uint32_t cadre_impl_view_row(const cadre_impl_view *view, unsigned traits,
+    size_t size, uint32_t slot, const char *site)
+{
+    const bool writes = traits & CADRE_IMPL_WRITABLE;
+    if (!CADRE_IMPL_LIKELY(cadre_impl_view_accepts(view, slot))) {
+        cadre_view_report(view->chunk, view->view, slot, site);
+        return writes ? cadre_impl_stray(view) : 0;
+    }
+    if (!writes)
+        return slot;
+    if (!CADRE_IMPL_LIKELY(slot < view->writable) && !cadre_impl_view_note(view, slot)) {
+        if (traits & CADRE_IMPL_GUARDED)
+            return cadre_view_edit(view->chunk, view->view, 0, slot, site) ? slot
+                                                                           : cadre_impl_stray(view);
+        /* No write leaves the column, even through a provisional reference that was kept beyond
+         * its system. A call to report it would slow the loop around it. */
+        if (slot >= view->readable)
+            slot = 0;
+    }
+    return size > CADRE_IMPL_SMALL_ROW && slot == 0 ? cadre_impl_stray(view) : slot;
 }
 
 CADRE_IMPL_FAST void *cadre_impl_view_find(const cadre_impl_view *view, unsigned traits,
@@ -130,7 +171,8 @@ CADRE_IMPL_FAST void *cadre_impl_view_try(const cadre_impl_view *view, unsigned 
     uint32_t key, uint32_t slot, const char *site)
 {
     void *value = cadre_impl_view_find(view, traits, size, key, slot);
-    if (!value || !(traits & CADRE_IMPL_WRITABLE) || CADRE_IMPL_LIKELY(slot < view->writable))
+    if (!value || !(traits & CADRE_IMPL_WRITABLE) || CADRE_IMPL_LIKELY(slot < view->writable) ||
+        cadre_impl_view_note(view, slot))
         return value;
     return cadre_view_edit(view->chunk, view->view, key, slot, site);
 }

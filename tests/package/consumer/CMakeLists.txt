@@ -1,6 +1,9 @@
 # A user's project. It fetches cadre from CADRE_URL if that is set, and else finds it installed.
 cmake_minimum_required(VERSION 3.21)
 project(consumer C)
+set(CMAKE_C_STANDARD 99) # cadre::cadre must raise it
+set(CMAKE_C_EXTENSIONS OFF)
+add_compile_options(-pedantic-errors)
 
 if(CADRE_URL)
     include(FetchContent)

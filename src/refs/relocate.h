@@ -1,0 +1,32 @@
+/* Rewriting the references to a few entities that are about to move, at the cost of their holders.
+ */
+#ifndef CDR_RELOCATE_H
+#define CDR_RELOCATE_H
+
+#include "refs/refs.h"
+
+/* The entity in slot from[i] goes to slot to[i]. Neither list repeats a slot. */
+typedef struct cdr_moves {
+    const uint32_t *from, *to;
+    uint32_t count;
+} cdr_moves;
+
+/* Zeroed but for `refs`, it is empty. Its arrays by slot are all zero between calls. */
+typedef struct cdr_relocation {
+    cdr_refs *refs;
+    bool wanted;                /* something can refer to the table */
+    CDR_ARRAY(uint64_t) moving; /* by slot */
+    CDR_ARRAY(uint64_t) listed; /* by holder, of one link */
+    cdr_slot_array new_slots;   /* by slot; 0 for one that stays */
+} cdr_relocation;
+
+/* Finds the holders, and changes nothing that can be observed. No row is open. */
+cadre_status cdr_relocation_prepare(cdr_relocation *relocation, const cdr_table *table,
+    cdr_moves moves, cadre_error *error);
+
+/* Rewrites the references in columns, cells and roots. The entities must then move. */
+void cdr_relocation_commit(cdr_relocation *relocation, const cdr_table *table, cdr_moves moves);
+
+void cdr_relocation_release(cdr_relocation *relocation, const cadre_allocator *allocator);
+
+#endif
