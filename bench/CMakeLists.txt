@@ -46,6 +46,9 @@ file(GLOB programs CONFIGURE_DEPENDS *.cpp)
 foreach(program IN LISTS programs)
     cmake_path(GET program STEM topic)
     file(GLOB parts CONFIGURE_DEPENDS ${topic}_*.c)
+    # Such a part stands for a user's debug build, which links to an optimised library.
+    set_source_files_properties(${topic}_unoptimised.c PROPERTIES
+        COMPILE_OPTIONS $<IF:$<BOOL:${MSVC}>,/Od,-O0>)
     cadre_add_program(bench_${topic} "${program}" ${parts} LIBRARY cadre_tuned)
     add_dependencies(benchmarks bench_${topic})
 endforeach()

@@ -59,7 +59,7 @@ void dense_loop(bench::workload &work, uint32_t nominal, uint32_t gap)
             })
         .checksum([&] { return checksum(arrays); });
 #if BENCH_ENTT
-    entt::registry registry;
+    aligned_registry registry;
     fill(registry, arrays);
     work.add("EnTT pages",
             [&] {
@@ -157,6 +157,13 @@ CADRE_EACH(chase, Body, CADRE_WRITE(velocity), CADRE_READ(target),
     aim(*velocity, CADRE_AT(positions, *target));
 }
 
+/* A system that can create may hold provisional references, so it checks each slot. */
+CADRE_EACH(chase_checked, Body, CADRE_WRITE(velocity), CADRE_READ(target),
+    CADRE_LOOKUP(Body, position, positions), CADRE_COMMANDS(Body, bodies))
+{
+    aim(*velocity, CADRE_AT(positions, *target));
+}
+
 [[gnu::noinline]] void chase_arrays(Velocity *__restrict velocities, const Position *positions,
     const std::vector<uint32_t> &targets)
 {
@@ -170,7 +177,8 @@ void lookups(bench::workload &work)
     const std::vector<uint32_t> targets = shuffled(arrays.count());
     const World world = empty_world([](cadre_schema *schema) {
         CADRE_ADD_EXTENSION(schema, Chasing);
-        CADRE_ADD_SYSTEM(schema, chase);
+        CADRE_ADD_SYSTEM(schema, chase, .partition = "bare");
+        CADRE_ADD_SYSTEM(schema, chase_checked, .partition = "checked");
     });
     fill(world, arrays);
     for (uint32_t i = 0; i < arrays.count(); i++)
@@ -179,9 +187,11 @@ void lookups(bench::workload &work)
     work.items(arrays.count());
     work.calls(2);
     work.repeats(13);
-    work.add("cadre", [&] { succeed(world, cadre_tick(world.get())); }).checksum([&] {
-        return checksum(world);
-    });
+    work.add("cadre", [&] { succeed(world, cadre_tick_partition(world.get(), "bare")); })
+        .checksum([&] { return checksum(world); });
+    work.add("cadre, checked",
+            [&] { succeed(world, cadre_tick_partition(world.get(), "checked")); })
+        .checksum([&] { return checksum(world); });
     work.add("arrays",
             [&] {
                 for (size_t i = 0; i < targets.size(); i++)
@@ -214,6 +224,7 @@ void lookups(bench::workload &work)
     work.target("cadre", "arrays", 1.05);
     work.target("cadre", "arrays, restrict", 1.05);
     work.target("cadre", "EnTT storage.get", 0.4);
+    work.target("cadre, checked", "cadre", 1.05);
     work.measure();
 }
 
@@ -327,15 +338,8 @@ template <typename Get>
 void add_reader(bench::workload &work, const char *name, const std::vector<uint32_t> &order,
     Get get)
 {
-    const auto sum = std::make_shared<uint64_t>();
-    work.add(name,
-            [&order, sum, get] {
-                uint64_t total = 0;
-                for (const uint32_t i : order)
-                    total += std::bit_cast<uint32_t>(get(i).x);
-                *sum = total;
-            })
-        .checksum([sum] { return *sum; });
+    bench::add_summer(work, name, order,
+        [get](uint32_t i) { return std::bit_cast<uint32_t>(get(i).x); });
 }
 
 void random_get(bench::workload &work)

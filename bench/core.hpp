@@ -3,9 +3,8 @@
 #define BENCH_CORE_HPP
 
 #include "peer.hpp"
+#include "worlds.hpp"
 
-#include <cadre/cadre.h>
-#include <memory>
 #include <numeric>
 
 CADRE_REFS(Body);
@@ -18,12 +17,10 @@ CADRE_ARCHETYPE(Body, CADRE_REQUIRED(Position, position), CADRE_REQUIRED(Velocit
 CADRE_EXTENSION(Boosting, Body, CADRE_OPTIONAL(Boost, boost));
 CADRE_EXTENSION(Chasing, Body, CADRE_REQUIRED(BodyRef, target, .on_delete = CADRE_CLEAR));
 
-using World = std::unique_ptr<cadre_world, decltype(&cadre_world_destroy)>;
-
 /* Entity i has slot i + 1 in cadre, and identifier i in EnTT. */
 struct Arrays {
-    std::vector<Position> positions;
-    std::vector<Velocity> velocities;
+    bench::aligned_array<Position> positions;
+    bench::aligned_array<Velocity> velocities;
 
     explicit Arrays(uint32_t count) : positions(count), velocities(count)
     {
@@ -40,24 +37,17 @@ struct Arrays {
     }
 };
 
-inline void succeed(const World &world, cadre_status status)
-{
-    if (status != CADRE_OK)
-        bench::require(false, cadre_last_error(world.get())->message);
-}
-
 /* `declare` adds to the schema what the workload needs beside Body. */
 inline World empty_world(void (*declare)(cadre_schema *) = nullptr,
     cadre_world_desc desc = {.threads = 1})
 {
-    cadre_schema *schema = cadre_schema_create();
-    CADRE_ADD_ARCHETYPE(schema, Body);
-    if (declare)
-        declare(schema);
-    World world(cadre_world_create(schema, &desc, nullptr), cadre_world_destroy);
-    cadre_schema_destroy(schema);
-    bench::require(world != nullptr, "no world");
-    return world;
+    return world_of(
+        [=](cadre_schema *schema) {
+            CADRE_ADD_ARCHETYPE(schema, Body);
+            if (declare)
+                declare(schema);
+        },
+        desc);
 }
 
 inline void fill(const World &world, const Arrays &arrays)
@@ -72,11 +62,6 @@ inline std::vector<uint32_t> shuffled(uint32_t count)
     std::iota(order.begin(), order.end(), 0U);
     bench::rng{7}.shuffle(order);
     return order;
-}
-
-template <typename T> uint64_t digest(const T &value)
-{
-    return bench::hash(&value, sizeof value);
 }
 
 inline uint64_t checksum(const Arrays &arrays)
@@ -109,10 +94,12 @@ void fill(entt::basic_registry<entt::entity, Allocator> &registry, const Arrays 
     registry.template insert<Velocity>(entities.begin(), entities.end(), arrays.velocities.begin());
 }
 
-inline uint64_t checksum(entt::registry &registry)
+template <typename Allocator>
+uint64_t checksum(entt::basic_registry<entt::entity, Allocator> &registry)
 {
     uint64_t sum = 0;
-    for (const auto [entity, position, velocity] : registry.view<Position, Velocity>().each())
+    for (const auto [entity, position, velocity] :
+        registry.template view<Position, Velocity>().each())
         sum += digest(position) * digest(velocity);
     return sum;
 }

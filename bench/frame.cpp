@@ -234,9 +234,9 @@ class array_game
   private:
     static constexpr uint32_t none = UINT32_MAX;
     const plan &seats_;
-    std::vector<Vec3> position_, velocity_;
-    std::vector<uint32_t> rows_, target_, age_;
-    std::vector<float> fire_;
+    bench::aligned_array<Vec3> position_, velocity_;
+    bench::aligned_array<uint32_t> rows_, target_, age_;
+    bench::aligned_array<float> fire_;
 };
 
 #if BENCH_ENTT
@@ -405,7 +405,7 @@ void game_frame(bench::workload &work)
     work.repeats(15);
     work.target("cadre", "EnTT owning group", 0.33);
     work.target("cadre", "EnTT raw pages", 0.33);
-    work.compare("cadre", "arrays");
+    work.target("cadre", "arrays", 1.3);
     work.compare("arrays", "EnTT raw pages");
     work.measure();
 }

@@ -20,7 +20,8 @@
  *     }
  *
  * Contenders take turns, so that a slow spell of the machine falls on all of them, and each runs
- * equally often. A missed target is reported; only a wrong result fails the program. */
+ * equally often. None gets huge pages. A missed target is reported; only a wrong result fails the
+ * program. */
 #ifndef BENCH_HARNESS_HPP
 #define BENCH_HARNESS_HPP
 
@@ -32,9 +33,16 @@
 #include <cstdlib>
 #include <deque>
 #include <functional>
+#include <memory>
+#include <new>
 #include <string>
 #include <utility>
 #include <vector>
+
+#ifdef __linux__
+#include <malloc.h>
+#include <sys/prctl.h>
+#endif
 
 #ifndef BENCH_ENTT
 #define BENCH_ENTT 0
@@ -76,6 +84,35 @@ inline uint64_t hash(const void *data, size_t size, uint64_t state = 0xCBF29CE48
     return state;
 }
 
+/* Arrays at their best: each starts on a cache line, as cadre's columns do. */
+template <typename T> struct line_allocator {
+    using value_type = T;
+    static constexpr std::align_val_t line{64};
+
+    line_allocator() = default;
+
+    template <typename U> line_allocator(const line_allocator<U> &) noexcept
+    {
+    }
+
+    T *allocate(size_t count)
+    {
+        return static_cast<T *>(::operator new(count * sizeof(T), line));
+    }
+
+    void deallocate(T *values, size_t) noexcept
+    {
+        ::operator delete(values, line);
+    }
+
+    template <typename U> bool operator==(const line_allocator<U> &) const noexcept
+    {
+        return true;
+    }
+};
+
+template <typename T> using aligned_array = std::vector<T, line_allocator<T>>;
+
 /* The same numbers from a seed with every standard library. */
 struct rng {
     uint64_t state = 1;
@@ -104,6 +141,26 @@ struct rng {
     }
 };
 
+/* cadre asks Linux for huge pages under large columns, and no other contender does. Refusing them
+ * to the whole process is the one way to treat all alike, whatever their allocators. */
+inline void refuse_huge_pages()
+{
+#ifdef PR_SET_THP_DISABLE
+    if (prctl(PR_SET_THP_DISABLE, 1UL, 0UL, 0UL, 0UL) != 0)
+        std::fputs("warning: huge pages stay on, which may favour cadre\n", stderr);
+#endif
+}
+
+/* For workloads that make a small world in each sample. Whether its pages are fresh from the
+ * kernel would otherwise depend on what the contender before it freed. */
+inline void keep_freed_memory()
+{
+#ifdef M_TRIM_THRESHOLD
+    mallopt(M_MMAP_THRESHOLD, 32 << 20);
+    mallopt(M_TRIM_THRESHOLD, INT32_MAX);
+#endif
+}
+
 struct options {
     std::vector<std::string> filters;
     std::string only;
@@ -112,6 +169,7 @@ struct options {
     bool median = false;
     bool smoke = false;
     bool list = false;
+    bool huge_pages = false;
 };
 
 struct tally {
@@ -339,6 +397,21 @@ class workload
     bool median_ = false;
 };
 
+/* Adds a contender that sums `get` over `order`, which must outlive the measurement. */
+template <typename Get>
+void add_summer(workload &work, const char *name, const std::vector<uint32_t> &order, Get get)
+{
+    const auto sum = std::make_shared<uint64_t>();
+    work.add(name,
+            [&order, sum, get] {
+                uint64_t total = 0;
+                for (const uint32_t index : order)
+                    total += static_cast<uint32_t>(get(index));
+                *sum = total;
+            })
+        .checksum([sum] { return *sum; });
+}
+
 /* One program's workloads and its command line. */
 class suite
 {
@@ -354,6 +427,8 @@ class suite
                 options_.median = true;
             else if (word == "--list")
                 options_.list = true;
+            else if (word == "--huge-pages")
+                options_.huge_pages = true;
             else if (word == "--scale" && has_value)
                 options_.scale = positive(argv[++i]);
             else if (word == "--repeats" && has_value)
@@ -365,6 +440,8 @@ class suite
             else
                 options_.filters.push_back(word);
         }
+        if (!options_.huge_pages)
+            refuse_huge_pages();
     }
 
     /* Calls `body`, which builds its data and measures, unless the command line leaves it out. */
@@ -387,9 +464,9 @@ class suite
         if (ran_ > 0 && options_.smoke)
             std::printf("\nSmoke run: results agree; the times mean nothing.\n");
         else if (ran_ > 0)
-            std::printf("\nTargets: %d met, %d missed, %d skipped (%s, scale %g%s)\n", tally_.met,
+            std::printf("\nTargets: %d met, %d missed, %d skipped (%s, scale %g%s%s)\n", tally_.met,
                 tally_.missed, tally_.skipped, BENCH_FLAGS, options_.scale,
-                BENCH_ENTT ? "" : ", without EnTT");
+                BENCH_ENTT ? "" : ", without EnTT", options_.huge_pages ? ", huge pages" : "");
         return 0;
     }
 
@@ -402,6 +479,7 @@ class suite
                    "  --repeats N    take N samples of each contender\n"
                    "  --median       compare median samples instead of the best\n"
                    "  --only NAME    run one contender, for a profiler\n"
+                   "  --huge-pages   allow huge pages, which only cadre asks for\n"
                    "  --smoke        small sizes, to check results alone\n",
             code == 0 ? stdout : stderr);
         std::fflush(nullptr);

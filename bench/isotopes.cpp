@@ -1,8 +1,6 @@
 /* A loop over one key of an isotope, and the memory of sparse storage. */
-#include "harness.hpp"
+#include "worlds.hpp"
 
-#include <cadre/cadre.h>
-#include <memory>
 #include <unordered_map>
 
 CADRE_REFS(Unit);
@@ -28,8 +26,6 @@ namespace
 
 constexpr uint32_t health_key = 1234;
 
-using World = std::unique_ptr<cadre_world, decltype(&cadre_world_destroy)>;
-
 void succeed(cadre_status status)
 {
     bench::require(status == CADRE_OK, cadre_status_text(status));
@@ -37,12 +33,10 @@ void succeed(cadre_status status)
 
 World units(uint32_t count, void (*declare)(cadre_schema *))
 {
-    cadre_schema *schema = cadre_schema_create();
-    CADRE_ADD_ARCHETYPE(schema, Unit);
-    declare(schema);
-    const cadre_world_desc desc = {.threads = 1};
-    World world(cadre_world_create(schema, &desc, nullptr), cadre_world_destroy);
-    cadre_schema_destroy(schema);
+    World world = world_of([&](cadre_schema *schema) {
+        CADRE_ADD_ARCHETYPE(schema, Unit);
+        declare(schema);
+    });
     succeed(CADRE_CREATE_MANY(world.get(), Unit, count, nullptr));
     return world;
 }

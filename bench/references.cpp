@@ -3,14 +3,14 @@
  * If the environment variable CADRE_BENCH_GRAPH names an uncompressed road network in the PACE .gr
  * format, every tenth node of it is deleted too. */
 #include "peer.hpp"
+#include "worlds.hpp"
 
-#include <cadre/cadre.h>
 #include <fstream>
-#include <memory>
 #include <numeric>
 #include <sstream>
 
-CADRE_REFS(Particle, Node, Edge, Link, Unit);
+CADRE_REFS(Particle, Node, Edge, Link, Unit, Bag, Claimant, Lease);
+CADRE_OWNED_LIST(Nodes, NodeRef);
 
 CADRE_STRUCT(Position, CADRE_FIELD(float, x), CADRE_FIELD(float, y));
 CADRE_STRUCT(Velocity, CADRE_FIELD(float, x), CADRE_FIELD(float, y));
@@ -23,6 +23,10 @@ CADRE_ARCHETYPE(Edge,
 CADRE_ARCHETYPE(Link, CADRE_OPTIONAL(LinkRef, parent, .on_delete = CADRE_CASCADE));
 CADRE_ARCHETYPE(Unit, CADRE_REQUIRED(UnitRef, target, .on_delete = CADRE_CLEAR));
 
+CADRE_ARCHETYPE(Bag, CADRE_REQUIRED(Nodes, contents, .on_delete = CADRE_CLEAR));
+CADRE_ARCHETYPE(Claimant, CADRE_ISOTOPE(NodeRef, claims, .sparse = true));
+CADRE_ARCHETYPE(Lease, CADRE_FINALIZER(LeaseRef, waits_for, .on_delete = CADRE_CLEAR));
+
 /* A unit that lost its target takes another, which follows from its own slot. */
 CADRE_EACH(retarget, Unit, CADRE_WRITE(target), CADRE_READ_GLOBAL(uint32_t, units))
 {
@@ -33,31 +37,25 @@ CADRE_EACH(retarget, Unit, CADRE_WRITE(target), CADRE_READ_GLOBAL(uint32_t, unit
 namespace
 {
 
-using owned_world = std::unique_ptr<cadre_world, decltype(&cadre_world_destroy)>;
 using edge_list = std::vector<std::pair<uint32_t, uint32_t>>;
 
-owned_world make_world(bool with_system = false)
+World make_world(bool with_system = false)
 {
-    cadre_schema *schema = cadre_schema_create();
-    CADRE_ADD_ARCHETYPE(schema, Particle);
-    CADRE_ADD_ARCHETYPE(schema, Node);
-    CADRE_ADD_ARCHETYPE(schema, Edge);
-    CADRE_ADD_ARCHETYPE(schema, Link);
-    CADRE_ADD_ARCHETYPE(schema, Unit);
-    CADRE_ADD_GLOBAL(schema, uint32_t);
-    if (with_system)
-        CADRE_ADD_SYSTEM(schema, retarget);
-    const cadre_world_desc desc = {.threads = 1};
-    cadre_world *world = cadre_world_create(schema, &desc, nullptr);
-    cadre_schema_destroy(schema);
-    bench::require(world != nullptr, "no world");
-    return {world, cadre_world_destroy};
+    return world_of([&](cadre_schema *schema) {
+        CADRE_ADD_ARCHETYPE(schema, Particle);
+        CADRE_ADD_ARCHETYPE(schema, Node);
+        CADRE_ADD_ARCHETYPE(schema, Edge);
+        CADRE_ADD_ARCHETYPE(schema, Link);
+        CADRE_ADD_ARCHETYPE(schema, Unit);
+        CADRE_ADD_GLOBAL(schema, uint32_t);
+        if (with_system)
+            CADRE_ADD_SYSTEM(schema, retarget);
+    });
 }
 
-void flush(const owned_world &world)
+void flush(const World &world)
 {
-    if (cadre_flush(world.get()) != CADRE_OK)
-        bench::require(false, cadre_last_error(world.get())->message);
+    succeed(world, cadre_flush(world.get()));
 }
 
 /* 1 to `count`, in random order. */
@@ -73,7 +71,7 @@ void delete_unreferenced(bench::workload &work)
 {
     const uint32_t count = work.size(1'000'000);
     const std::vector<uint32_t> order = shuffled_slots(count);
-    const owned_world world = make_world();
+    const World world = make_world();
     work.items(count);
     work.repeats(5);
     work.add("cadre",
@@ -106,7 +104,7 @@ void delete_unreferenced(bench::workload &work)
     work.measure();
 }
 
-void fill_graph(const owned_world &world, uint32_t nodes, const edge_list &edges)
+void fill_graph(const World &world, uint32_t nodes, const edge_list &edges)
 {
     for (uint32_t i = 0; i < nodes; i++)
         CADRE_CREATE(world.get(), Node, .level = 0);
@@ -116,7 +114,7 @@ void fill_graph(const owned_world &world, uint32_t nodes, const edge_list &edges
 
 /* Random edges, two to a node, and nodes that are deleted in random order. */
 struct random_graph {
-    owned_world world = make_world();
+    World world = make_world();
     std::vector<uint32_t> victims;
 
     explicit random_graph(uint32_t nodes) : victims(shuffled_slots(nodes))
@@ -175,7 +173,7 @@ void idle_flush(bench::workload &work)
 }
 
 /* Each link's parent is the one before it in `order`. */
-void fill_chain(owned_world &world, const std::vector<uint32_t> &order)
+void fill_chain(World &world, const std::vector<uint32_t> &order)
 {
     world = make_world();
     for (size_t i = 0; i < order.size(); i++)
@@ -188,7 +186,7 @@ void cascade_chain(bench::workload &work)
 {
     const uint32_t count = work.size(1'000'000);
     const std::vector<uint32_t> order = shuffled_slots(count);
-    owned_world world = make_world();
+    World world = make_world();
     work.items(count);
     work.repeats(3);
     work.add("cadre",
@@ -227,7 +225,7 @@ void follow_targets(bench::workload &work)
     work.items(count);
     work.calls(20);
 
-    const owned_world world = make_world(true);
+    const World world = make_world(true);
     *CADRE_GET_GLOBAL(world.get(), uint32_t) = count;
     for (uint32_t i = 0; i < count; i++)
         CADRE_CREATE(world.get(), Unit, .target = {});
@@ -310,7 +308,7 @@ void follow_targets(bench::workload &work)
 void leave_a_crowd(bench::workload &work)
 {
     struct crowd {
-        owned_world world = make_world();
+        World world = make_world();
         uint32_t next = 2;
 
         explicit crowd(uint32_t count)
@@ -337,6 +335,205 @@ void leave_a_crowd(bench::workload &work)
     work.measure();
 }
 
+World world_of_nodes(uint32_t count)
+{
+    World world = world_of([](cadre_schema *schema) {
+        CADRE_ADD_ARCHETYPE(schema, Node);
+        CADRE_ADD_ARCHETYPE(schema, Bag);
+        CADRE_ADD_ARCHETYPE(schema, Claimant);
+        CADRE_ADD_ARCHETYPE(schema, Lease);
+    });
+    fill_graph(world, count, {});
+    return world;
+}
+
+/* 200 bags, which each list the first `length` nodes. One more node is in a bag of its own. */
+struct bags {
+    World world;
+    NodeRef rare;
+
+    explicit bags(uint32_t length) : world(world_of_nodes(length + 1)), rare{length + 1}
+    {
+        for (uint32_t i = 0; i < 200; i++)
+            add_bag(1, length);
+        add_bag(rare.slot, 1);
+        for (uint32_t i = 0; i < 100; i++)
+            come_and_go();
+    }
+
+    BagRef add_bag(uint32_t first, uint32_t count)
+    {
+        Nodes contents = {};
+        for (uint32_t slot = first; slot < first + count; slot++)
+            succeed(world, CADRE_PUSH(Nodes, &contents, NodeRef{slot}));
+        return CADRE_CREATE(world.get(), Bag, .contents = contents);
+    }
+
+    void come_and_go()
+    {
+        const NodeRef node = CADRE_CREATE(world.get(), Node, .level = 0);
+        const BagRef bag = add_bag(node.slot, 1);
+        CADRE_DELETE(world.get(), Node, node);
+        flush(world);
+        bench::require(CADRE_GET(world.get(), Bag, contents, bag)->items[0].slot == 0, "not null");
+        CADRE_DELETE(world.get(), Bag, bag);
+        flush(world);
+    }
+
+    void list_holders()
+    {
+        cadre_holder holders[4];
+        uint32_t count = 0;
+        CADRE_LIST_HOLDERS(world.get(), Node, rare, holders, 4, &count);
+        bench::require(count == 1, "wrong holders");
+    }
+};
+
+/* What `step` does has nothing to do with the 200 lists, so their length should not matter. */
+void beside_lists(bench::workload &work, void (bags::*step)())
+{
+    bags full(work.size(5'000));
+    bags light(work.size(20));
+    work.items(1);
+    work.calls(100);
+    work.add("lists of 5,000", [&] { (full.*step)(); });
+    work.add("lists of 20", [&] { (light.*step)(); });
+    work.target("lists of 5,000", "lists of 20", 2);
+    work.measure();
+}
+
+/* Each claimant holds one node, under one of the keys. The first question builds the index. */
+void index_isotope(bench::workload &work)
+{
+    const uint32_t count = work.size(100'000);
+    World world = world_of_nodes(0);
+    uint32_t holders = 0;
+    const auto enter = [&](const char *name, uint32_t keys) {
+        work.add(name,
+                [&] {
+                    holders = CADRE_GET_HOLDERS(world.get(), Claimant, claims, NodeRef{1}).count;
+                })
+            .setup([&, keys] {
+                world = world_of_nodes(count);
+                cadre_world *const plain = world.get();
+                const cadre_component claims = CADRE_COMPONENT_OF(plain, Claimant, claims);
+                cadre_create_many(plain, CADRE_ARCHETYPE_OF(plain, Claimant), count, nullptr,
+                    nullptr);
+                for (uint32_t slot = 1; slot <= count; slot++)
+                    succeed(world, cadre_set(plain, claims, slot % keys, slot, &slot));
+            })
+            .checksum([&] { return holders; });
+    };
+    enter("1,000 keys", 1'000);
+    enter("10 keys", 10);
+    work.items(count);
+    work.repeats(3);
+    work.target("1,000 keys", "10 keys", 3);
+    work.measure();
+}
+
+/* Each lease's finalizer waits for the one before it, but for the first of each chain. */
+void release_chains(bench::workload &work)
+{
+    const uint32_t count = work.size(100'000);
+    World world = world_of_nodes(0);
+    const auto enter = [&](const char *name, uint32_t length) {
+        work.add(name, [&] { flush(world); })
+            .setup([&, length] {
+                world = world_of_nodes(0);
+                for (uint32_t slot = 1; slot <= count; slot++) {
+                    CADRE_CREATE(world.get(), Lease, .waits_for = {});
+                    if ((slot - 1) % length != 0)
+                        CADRE_SET(world.get(), Lease, waits_for, LeaseRef{slot},
+                            LeaseRef{slot - 1});
+                }
+                CADRE_DELETE_ALL(world.get(), Lease);
+            })
+            .checksum([&] { return CADRE_QUERY(world.get(), Lease, CADRE_WITH(deleting)).count; });
+    };
+    enter("one chain", count);
+    enter("chains of 20", 20);
+    work.items(count);
+    work.repeats(3);
+    work.target("one chain", "chains of 20", 2);
+    work.measure();
+}
+
+/* Units that each follow another, chosen at random. */
+struct followers {
+    World world;
+    uint32_t count;
+    bench::rng random;
+
+    followers(uint32_t units, bool packed)
+        : world(world_of([&](cadre_schema *schema) {
+              CADRE_ADD_ARCHETYPE(schema, Unit, .packed = packed);
+          })),
+          count(units)
+    {
+        for (uint32_t i = 0; i < count; i++)
+            CADRE_CREATE(world.get(), Unit, .target = {});
+        for (uint32_t slot = 1; slot <= count; slot++)
+            aim(slot);
+        replace_one();
+    }
+
+    UnitRef anyone()
+    {
+        return {1 + random.below(count)};
+    }
+
+    void replace_one()
+    {
+        CADRE_DELETE(world.get(), Unit, anyone());
+        flush(world);
+        aim(CADRE_CREATE(world.get(), Unit, .target = {}).slot);
+    }
+
+    void aim(uint32_t slot)
+    {
+        succeed(world, CADRE_SET(world.get(), Unit, target, UnitRef{slot}, anyone()));
+    }
+};
+
+/* The last unit moves into the dead one's slot, and its followers are told. */
+void pack_followers(bench::workload &work)
+{
+    followers small(std::max(work.size(10'000), 2U), true);
+    followers large(std::max(work.size(1'000'000), 2U), true);
+    work.items(1);
+    work.calls(100);
+    work.median();
+    work.add("1M units", [&] { large.replace_one(); });
+    work.add("10k units", [&] { small.replace_one(); });
+    work.target("1M units", "10k units", 3);
+    work.measure();
+}
+
+/* Each tick 256 units take a new target, and one is replaced. The run is repeated and each tick
+ * counts with its least time, so that what stands out is the library's doing. */
+void hitches(bench::workload &work)
+{
+    using clock = std::chrono::steady_clock;
+    std::vector<clock::duration> ticks(work.size(4'000), clock::duration::max());
+    for (uint32_t run = 0; run < 4; run++) {
+        followers units(std::max(work.size(250'000), 2U), false);
+        uint32_t next = 0;
+        for (clock::duration &least : ticks) {
+            const clock::time_point start = clock::now();
+            for (uint32_t i = 0; i < 256; i++)
+                units.aim(1 + next++ % units.count);
+            units.replace_one();
+            least = std::min(least, clock::now() - start);
+        }
+    }
+    std::sort(ticks.begin(), ticks.end());
+    work.report("the worst tick to the median",
+        static_cast<double>(ticks.back().count()) /
+            static_cast<double>(ticks[ticks.size() / 2].count()),
+        3);
+}
+
 edge_list read_roads(const char *path, uint32_t &nodes)
 {
     std::ifstream file(path);
@@ -357,7 +554,7 @@ void delete_roads(bench::workload &work, const char *path)
 {
     uint32_t nodes = 0;
     const edge_list edges = read_roads(path, nodes);
-    owned_world world = make_world();
+    World world = make_world();
     work.items(edges.size());
     work.repeats(3);
     work.add("cadre",
@@ -398,6 +595,14 @@ int main(int argc, char **argv)
     suite.run("flush with nothing deleted", idle_flush);
     suite.run("cascade down a chain in random order, 1M", cascade_chain);
     suite.run("100k units follow targets, 1% die each tick", follow_targets);
+    suite.run("250k units keep changing targets", hitches);
+    suite.run("replace one of packed units that follow targets", pack_followers);
+    suite.run("a bag and its node come and go, beside long lists",
+        [](bench::workload &work) { beside_lists(work, &bags::come_and_go); });
+    suite.run("list the holders of a node, beside long lists",
+        [](bench::workload &work) { beside_lists(work, &bags::list_holders); });
+    suite.run("index a sparse isotope of 100k references", index_isotope);
+    suite.run("free 100k entities whose finalizers form chains", release_chains);
     if (const char *path = std::getenv("CADRE_BENCH_GRAPH"); path && *path)
         suite.run("delete every tenth node of a road network",
             [&](bench::workload &work) { delete_roads(work, path); });

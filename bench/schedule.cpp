@@ -6,11 +6,12 @@
 #include <memory>
 #include <thread>
 
-CADRE_REFS(Cell);
+CADRE_REFS(Cell, Mote);
 CADRE_STRUCT(Churn, CADRE_FIELD(uint64_t, state));
 CADRE_STRUCT(Rounds, CADRE_FIELD(uint32_t, count));
 
 CADRE_ARCHETYPE(Cell, CADRE_REQUIRED(uint64_t, value));
+CADRE_ARCHETYPE(Mote, CADRE_REQUIRED(uint32_t, a), CADRE_REQUIRED(uint32_t, b), CADRE_REQUIRED(uint32_t, c), CADRE_REQUIRED(uint32_t, d));
 
 static inline uint64_t churn(uint64_t state, uint32_t rounds)
 {
@@ -32,6 +33,26 @@ CADRE_SYSTEM(grind, CADRE_LOCAL(Churn, own), CADRE_PARAMS(Rounds, rounds))
 CADRE_EACH(stir, Cell, CADRE_WRITE(value))
 {
     *value = churn(*value, 8);
+}
+
+CADRE_EACH(a_takes_b, Mote, CADRE_WRITE(a), CADRE_READ(b))
+{
+    *a += *b;
+}
+
+CADRE_EACH(c_takes_d, Mote, CADRE_WRITE(c), CADRE_READ(d))
+{
+    *c += *d;
+}
+
+CADRE_EACH(b_takes_c, Mote, CADRE_WRITE(b), CADRE_READ(c))
+{
+    *b ^= *c;
+}
+
+CADRE_EACH(d_takes_a, Mote, CADRE_WRITE(d), CADRE_READ(a))
+{
+    *d ^= *a;
 }
 
 namespace
@@ -139,6 +160,75 @@ void split_chain(bench::workload &work)
     work.measure();
 }
 
+/* Light systems, which can run two at a time, and each of which reads what the last pair wrote. */
+world_ptr mote_world(uint32_t threads, uint32_t motes, uint32_t systems)
+{
+    world_ptr world = make_world(threads, [&](cadre_schema *schema) {
+        CADRE_ADD_ARCHETYPE(schema, Mote);
+        for (uint32_t i = 0; i < systems; i += 4) {
+            CADRE_ADD_SYSTEM(schema, a_takes_b);
+            CADRE_ADD_SYSTEM(schema, c_takes_d);
+            CADRE_ADD_SYSTEM(schema, b_takes_c);
+            CADRE_ADD_SYSTEM(schema, d_takes_a);
+        }
+    });
+    for (uint32_t i = 0; i < motes; i++)
+        CADRE_CREATE(world.get(), Mote, .a = i, .b = 1, .c = 2, .d = 3 * i);
+    return world;
+}
+
+struct frame_shape {
+    const char *name;
+    uint32_t rows_in_a_microsecond; /* of one thread, while the rows fit its caches */
+    world_ptr (*make)(uint32_t threads, uint32_t rows);
+    bool pauses; /* the host waits between frames, so that the helper falls asleep */
+};
+
+/* A second thread must never cost much. The median may hide the ticks in which the world tries the
+ * slower way, so the total is compared too. */
+void small_frame(bench::workload &work, const frame_shape &shape, uint32_t microseconds)
+{
+    double totals[2] = {};
+    for (const uint32_t threads : {1U, 2U}) {
+        const world_ptr world =
+            shape.make(threads, work.size(microseconds * shape.rows_in_a_microsecond));
+        for (int i = 0; i < (work.smoke() ? 0 : 120); i++)
+            tick(world.get());
+        const auto frame = [world, total = &totals[threads - 1]] {
+            const auto start = std::chrono::steady_clock::now();
+            tick(world.get());
+            *total +=
+                std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+        };
+        bench::contender &one = work.add(on(threads), frame);
+        one.checksum([=] { return cadre_hash(world.get()); });
+        if (shape.pauses)
+            one.setup([] { std::this_thread::sleep_for(std::chrono::microseconds(100)); });
+    }
+    const int ticks = static_cast<int>(std::max(100'000 / microseconds, 600U));
+    work.calls(shape.pauses ? 1 : ticks / 10);
+    work.repeats(shape.pauses ? std::min(ticks, 1000) : 15);
+    work.median();
+    work.target(on(2), on(1), 1.05);
+    work.measure();
+    if (totals[0] > 0)
+        work.report("the same, over all ticks", totals[1] / totals[0], 1.05);
+}
+
+const frame_shape frame_shapes[] = {
+    {"4 light systems", 2800,
+        [](uint32_t threads, uint32_t rows) { return mote_world(threads, rows, 4); }, false},
+    {"32 light systems", 450,
+        [](uint32_t threads, uint32_t rows) { return mote_world(threads, rows, 32); }, false},
+    {"8 light systems, with pauses", 1400,
+        [](uint32_t threads, uint32_t rows) { return mote_world(threads, rows, 8); }, true},
+    {"2 heavy systems", 150,
+        [](uint32_t threads, uint32_t rows) {
+            return cell_world(threads, rows, 2,
+                [](cadre_schema *schema) { CADRE_ADD_SYSTEM(schema, stir); });
+        },
+        false}};
+
 /* The process's processor time while the thread that ticks is asleep. The first pause lets the
  * system account for the tick. */
 void idle_pool(bench::workload &work)
@@ -162,6 +252,11 @@ int main(int argc, char **argv)
     suite.run("100 trivial systems", trivial_systems);
     suite.run("8 independent compute-bound systems", independent_systems);
     suite.run("a chain of 20 split systems, 20k", split_chain);
+    for (const frame_shape &shape : frame_shapes) {
+        for (const uint32_t microseconds : {10U, 30U, 70U, 200U, 1000U})
+            suite.run("a frame sized for " + std::to_string(microseconds) + " us, " + shape.name,
+                [&](bench::workload &work) { small_frame(work, shape, microseconds); });
+    }
     suite.run("an idle pool of 8 threads", idle_pool);
     return suite.finish();
 }
