@@ -288,7 +288,8 @@ CDR_INLINE size_t apply_set(const apply_pass *pass, const cdr_command *command, 
     return at + type->size;
 }
 
-/* Whether every reference of `count` events is live or null. It says no to some that are. */
+/* Whether every reference of `count` events is live or null. It says no to some that are.
+ * cdr_references_suspects makes the same test, but its walk over a mask of rows slows emitting. */
 static bool apply_events_are_sound(const cdr_store *store, const cdr_links *links,
     const unsigned char *events, size_t size, size_t count)
 {
