@@ -38,6 +38,7 @@ class Field(ctypes.Structure):
         ("count", c_uint32),
         ("on_delete", c_int),
         ("alias", c_char_p),
+        ("owns", c_bool),
     ]
 
 
@@ -66,6 +67,7 @@ class ComponentDesc(ctypes.Structure):
         ("tracked", c_bool),
         ("sparse", c_bool),
         ("alias", c_char_p),
+        ("owns", c_bool),
     ]
 
 

@@ -27,6 +27,11 @@ typedef struct cadre_component_desc {
     /** For optionals, finalizers and optional isotopes: memory follows the values present. */
     bool sparse CADRE_IMPL_ZERO;
     const char *alias CADRE_IMPL_ZERO; /**< Former names, comma-separated, for loading saves. */
+    /** Its references own their targets, which are deleted, cloned and copied with the holder. An
+     * entity has at most one owner, and does not own itself through others. Unless `on_delete` is
+     * given, it is CADRE_CASCADE for a required reference and CADRE_CLEAR for any other. It cannot
+     * be CADRE_RESTRICT. */
+    bool owns CADRE_IMPL_ZERO;
 } cadre_component_desc;
 
 /** The values of an isotope for a new entity: `values[i]` goes under `keys[i]`. */

@@ -40,6 +40,7 @@ typedef struct cadre_field {
     uint32_t count CADRE_IMPL_ZERO; /**< The length of a fixed array; 0 for one value. */
     cadre_rule on_delete CADRE_IMPL_ZERO;
     const char *alias CADRE_IMPL_ZERO; /**< Former names, comma-separated, for loading saves. */
+    bool owns CADRE_IMPL_ZERO; /**< As in cadre_component_desc. Only components may hold it. */
 } cadre_field;
 
 /** One named value of an enum. */

@@ -28,9 +28,10 @@ static cadre_status root_build_shape(cdr_refs *refs, cdr_root_shape *shape, cadr
     for (uint32_t i = 0; i < model->archetype_count; i++)
         names[i] = model->archetypes[i].name;
     const cadre_status status = cdr_links_build(&shape->links, &refs->root_arena, shape->type,
-        shape->rule, false, names, model->archetype_count, error);
+        shape->rule, false, false, names, model->archetype_count, error);
     cdr_release(allocator, (void *)names, model->archetype_count * sizeof *names, CDR_ALIGNMENT);
-    return status;
+    CDR_TRY(status);
+    return cdr_links_refuse_owning(&shape->links, error);
 }
 
 static cadre_status root_find_shape(cdr_refs *refs, const cadre_root_desc *desc,

@@ -200,16 +200,25 @@ cadre_status cdr_model_link(cdr_model_builder *builder)
     cdr_model *const model = builder->model;
     for (uint32_t i = 0; i < model->component_count; i++) {
         cdr_component_model *const component = &model->components[i];
+        const cadre_component_desc *const desc = &component->desc;
+        /* An owner cannot do without a part that it requires. */
+        const bool vital = desc->owns && component->never_null && desc->on_delete == CADRE_INHERIT;
         const cadre_status status = cdr_links_build(&component->links, builder->arena,
-            component->type, component->desc.on_delete, component->role == CDR_ROLE_SHADOW,
-            builder->names, model->archetype_count, builder->error);
+            component->type, vital ? CADRE_CASCADE : desc->on_delete, desc->owns,
+            component->role == CDR_ROLE_SHADOW, builder->names, model->archetype_count,
+            builder->error);
         if (status != CADRE_OK) {
             cdr_error_prefix(builder->error, "%s.%s: ", builder->names[component->archetype],
                 component->desc.name);
             return status;
         }
-        for (uint32_t link = 0; link < component->links.count; link++)
-            model->archetypes[component->links.items[link].target].inbound_count++;
+        for (uint32_t k = 0; k < component->links.count; k++) {
+            const cdr_link *const link = &component->links.items[k];
+            model->archetypes[link->target].inbound_count++;
+            model->archetypes[link->target].ownable |= link->owns;
+        }
+        model->archetypes[component->archetype].owns |= component->links.owns;
+        model->owns |= component->links.owns;
     }
     return layout_inbound(builder);
 }
@@ -230,8 +239,9 @@ static cadre_status model_link_cell(cdr_model_builder *builder, cdr_cell_model *
 {
     const bool removed = cell->kind == CDR_CELL_REMOVED;
     CDR_TRY(cdr_links_build(&cell->links, builder->arena, cell->type,
-        removed ? CADRE_CLEAR : CADRE_INHERIT, removed, builder->names,
+        removed ? CADRE_CLEAR : CADRE_INHERIT, false, removed, builder->names,
         builder->model->archetype_count, builder->error));
+    CDR_TRY(cdr_links_refuse_owning(&cell->links, builder->error));
     bool refers = false;
     if (cell->initial)
         (void)cdr_links_each(&cell->links, (void *)cell->initial, model_note_reference, &refers);

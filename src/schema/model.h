@@ -73,6 +73,7 @@ typedef struct cdr_archetype_model {
     uint32_t inbound_count;
     uint32_t groups[CDR_MAX_GROUPS], group_count; /* the positions that `group_by` names */
     uint64_t fingerprint, row_fingerprint;
+    bool owns, ownable; /* an owning link starts here; one ends here */
 } cdr_archetype_model;
 
 typedef enum cdr_cell_kind {
@@ -166,6 +167,7 @@ typedef struct cdr_model {
     uint32_t archetype_count, component_count, cell_count, global_count, tracker_count;
     uint32_t system_count, condition_count, partition_count;
     bool observed; /* a system is an observer */
+    bool owns;     /* a link does */
     bool packs;    /* an archetype is packed */
 } cdr_model;
 

@@ -239,6 +239,9 @@ static const char *schema_component_fault(const cadre_component_desc *desc)
         return "has an unknown on_delete rule";
     if (desc->on_delete != CADRE_INHERIT && !(type && type->references))
         return "has an on_delete rule, but holds no reference";
+    if (desc->owns && !(type && type->references))
+        return type && type->weaks ? "has .owns, but holds only weak references"
+                                   : "has .owns, but holds no reference";
     if (desc->sparse && desc->kind != CADRE_COMPONENT_OPTIONAL &&
         desc->kind != CADRE_COMPONENT_FINALIZER && desc->kind != CADRE_COMPONENT_ISOTOPE)
         return "is sparse, which only optionals, finalizers and optional isotopes can be";
@@ -284,7 +287,7 @@ cadre_status cdr_component_compare(const char *archetype, const cadre_component_
         return CADRE_ERROR_LAYOUT;
     }
     if (options && (known->on_delete != given->on_delete || known->tracked != given->tracked ||
-                       known->sparse != given->sparse))
+                       known->sparse != given->sparse || known->owns != given->owns))
         return CDR_FAIL(error, CADRE_ERROR_LAYOUT, "%s.%s is declared twice with other options",
             archetype, known->name);
     return CADRE_OK;

@@ -101,6 +101,7 @@ cadre_status cdr_model_add_trackers(cdr_model_builder *builder)
         shadow->desc.kind = source->type ? CADRE_COMPONENT_OPTIONAL : CADRE_COMPONENT_TAG;
         shadow->desc.sparse = source->desc.sparse;
         shadow->desc.on_delete = CADRE_CLEAR;
+        shadow->desc.owns = false;
         shadow->type = source->type;
         shadow->tracker = stale->tracker = i;
         if (model->systems[wish->system].options->observer)

@@ -119,6 +119,11 @@ typedef struct link_builder {
 
 static cadre_status link_add(link_builder *builder, cdr_link link, cdr_name target)
 {
+    if (link.owns && link.rule == CADRE_RESTRICT)
+        return CDR_FAIL(builder->error, CADRE_ERROR_SCHEMA,
+            "%s%s.owns contradicts CADRE_RESTRICT: deleting what is owned clears the reference, or "
+            "deletes the owner",
+            link.path, link.path[0] ? ": " : "");
     cdr_nearest nearest = cdr_nearest_to(target.text, target.length);
     for (link.target = 0; link.target < builder->target_count; link.target++) {
         link.target_name = builder->targets[link.target];
@@ -190,6 +195,10 @@ static cadre_status link_walk(link_builder *builder, const cdr_type *type, cdr_l
             field->name);
         if (!inner.path)
             return LINK_NO_MEMORY(builder);
+        if (field->owns && !builder->forced) {
+            inner.owns = true;
+            inner.rule = CADRE_CLEAR;
+        }
         if (field->on_delete != CADRE_INHERIT && !builder->forced)
             inner.rule = field->on_delete;
         inner.offset += field->offset;
@@ -200,7 +209,7 @@ static cadre_status link_walk(link_builder *builder, const cdr_type *type, cdr_l
 }
 
 cadre_status cdr_links_build(cdr_links *links, cdr_arena *arena, const cdr_type *type,
-    cadre_rule rule, bool forced, const char *const *targets, uint32_t target_count,
+    cadre_rule rule, bool owns, bool forced, const char *const *targets, uint32_t target_count,
     cadre_error *error)
 {
     *links = (cdr_links){0};
@@ -211,8 +220,9 @@ cadre_status cdr_links_build(cdr_links *links, cdr_arena *arena, const cdr_type 
         .target_count = target_count,
         .forced = forced,
         .error = error};
-    const cdr_link start = {
-        .path = "", .rule = rule == CADRE_INHERIT ? CADRE_RESTRICT : rule, .fixed = 1};
+    if (rule == CADRE_INHERIT)
+        rule = owns ? CADRE_CLEAR : CADRE_RESTRICT;
+    const cdr_link start = {.path = "", .rule = rule, .fixed = 1, .owns = owns};
     cadre_status status = link_walk(&builder, type, start);
     cdr_link *const items = CDR_ARENA_NEW(arena, cdr_link, builder.links.count);
     if (status == CADRE_OK && !items)
@@ -220,8 +230,20 @@ cadre_status cdr_links_build(cdr_links *links, cdr_arena *arena, const cdr_type 
     for (uint32_t i = 0; status == CADRE_OK && i < builder.links.count; i++) {
         items[links->count++] = builder.links.items[i];
         links->fixed += items[i].fixed;
+        links->owns |= items[i].owns;
     }
     links->items = items;
     CDR_ARRAY_FREE(arena->allocator, &builder.links);
     return status;
+}
+
+cadre_status cdr_links_refuse_owning(const cdr_links *links, cadre_error *error)
+{
+    for (uint32_t i = 0; i < links->count; i++) {
+        if (links->items[i].owns)
+            return CDR_FAIL(error, CADRE_ERROR_SCHEMA,
+                "its field '%s' has .owns, but only an entity can be an owner",
+                links->items[i].path);
+    }
+    return CADRE_OK;
 }

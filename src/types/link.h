@@ -28,12 +28,14 @@ typedef struct cdr_link {
     uint32_t step_count;
     uint32_t offset; /* of the reference, in what the last step gives or else in the value */
     uint32_t fixed;  /* how many references lie in the value's own bytes; 0 if on the heap */
+    bool owns;       /* its targets go with the holder; the rule is then not CADRE_RESTRICT */
 } cdr_link;
 
 typedef struct cdr_links {
     const cdr_link *items;
     uint32_t count;
     uint32_t fixed; /* the sum over the links */
+    bool owns;      /* one of them does */
 } cdr_links;
 
 /* Whether the link is exactly one reference, at `offset` of the value. Most are. */
@@ -95,10 +97,13 @@ uint32_t cdr_link_count(const cdr_link *link, const void *value, uint32_t target
 /* Copies the value's fixed references to `slots`: `links->fixed` of them, in order of visit. */
 void cdr_links_gather(const cdr_links *links, const void *value, uint32_t *slots);
 
-/* Flattens `type`. `targets` names the `target_count` archetypes by index. `rule` is the
- * holder's; with `forced` it overrides the rules of fields. */
+/* Flattens `type`. `targets` names the `target_count` archetypes by index. `rule` and `owns`
+ * are the holder's; with `forced` they override those of fields. */
 cadre_status cdr_links_build(cdr_links *links, cdr_arena *arena, const cdr_type *type,
-    cadre_rule rule, bool forced, const char *const *targets, uint32_t target_count,
+    cadre_rule rule, bool owns, bool forced, const char *const *targets, uint32_t target_count,
     cadre_error *error);
+
+/* For holders that are not components: fails if a link owns. */
+cadre_status cdr_links_refuse_owning(const cdr_links *links, cadre_error *error);
 
 #endif

@@ -172,7 +172,7 @@ static cadre_status type_compare_fields(const cadre_type *known, const cadre_typ
         if (field->offset != other->offset || field->count != other->count)
             return TYPE_DIFFERS(error, known, "field '%s' has another offset or length",
                 field->name);
-        if (declaration && field->on_delete != other->on_delete)
+        if (declaration && (field->on_delete != other->on_delete || field->owns != other->owns))
             return TYPE_DIFFERS(error, known, "field '%s' has another rule", field->name);
         if (type_compare(field->type, other->type, declaration, error) != CADRE_OK) {
             cdr_error_append(error, ", in %s.%s", known->name, field->name);
@@ -306,6 +306,9 @@ static cadre_status type_keep_fields(cdr_type_set *set, cdr_arena *arena, cadre_
         if (field->on_delete != CADRE_INHERIT && !part->references)
             return CDR_FAIL(error, CADRE_ERROR_SCHEMA,
                 "%s.%s has an on_delete rule, but holds no reference", desc->name, field->name);
+        if (field->owns && !part->references)
+            return CDR_FAIL(error, CADRE_ERROR_SCHEMA, "%s.%s has .owns, but holds %s", desc->name,
+                field->name, part->weaks ? "only weak references" : "no reference");
         const uint32_t alignment = part->desc.alignment;
         if (!part->bare && (field->offset % alignment != 0 || desc->alignment < alignment))
             return CDR_FAIL(error, CADRE_ERROR_SCHEMA,
