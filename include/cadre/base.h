@@ -74,6 +74,7 @@ typedef enum cadre_status {
 /** Limits. Going past one is refused with CADRE_ERROR_LIMIT. */
 #define CADRE_MAX_SLOTS UINT32_C(0x80000000) /**< Entities in one archetype. */
 #define CADRE_MAX_COMPONENTS 4096            /**< Components in one archetype. */
+#define CADRE_MAX_MEMBERS 256                /**< Archetypes in one family. */
 #define CADRE_MAX_KEYS 1048576               /**< Keys in use in one isotope. */
 #define CADRE_MAX_NAME 63                    /**< Bytes in a type, field or component name. */
 #define CADRE_MAX_DEPTH 32                   /**< Levels of nesting in a type. */
@@ -130,6 +131,26 @@ typedef struct cadre_slots {
     const uint32_t *items;
     uint32_t count;
 } cadre_slots;
+
+/** A reference to an entity of any member of a family. It is null if `slot` is 0, and a null one
+ * that the library gives is all zero. */
+typedef struct cadre_family_ref {
+    uint32_t slot;
+    uint32_t member; /**< The position of its archetype in the family's list, from 0. */
+} cadre_family_ref;
+
+/** A cadre_weak of any member of a family. It is null if that one is. */
+typedef struct cadre_family_weak {
+    uint32_t id;
+    uint32_t generation;
+    uint32_t member;
+} cadre_family_weak;
+
+/** References into one family. The call that gave the list says who owns it. */
+typedef struct cadre_family_refs {
+    const cadre_family_ref *items;
+    uint32_t count;
+} cadre_family_refs;
 
 /** The library's version as "major.minor.patch". */
 CADRE_API const char *cadre_version(void);

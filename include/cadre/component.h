@@ -14,7 +14,8 @@ typedef enum cadre_component_kind {
     CADRE_COMPONENT_FINALIZER = 4, /**< An optional that postpones the freeing of its entity. */
     CADRE_COMPONENT_ISOTOPE = 5,   /**< An optional value under each uint32_t key. */
     /** A value under every key: zero, or what its initializer gives, until it is written. */
-    CADRE_COMPONENT_DEFAULT_ISOTOPE = 6
+    CADRE_COMPONENT_DEFAULT_ISOTOPE = 6,
+    CADRE_COMPONENT_GIVEN = 7 /**< Always; a creation that does not give it is refused. */
 } cadre_component_kind;
 
 /** A component. Every archetype also has the built-in tag `deleting`. */

@@ -158,6 +158,10 @@ CADRE_IMPL_INLINE uint64_t cadre_impl_mix(uint64_t hash, uint64_t word)
 
 #define CADRE_IMPL_HASH_IN_ROW(index, component) CADRE_IMPL_HASH_PART(index, component, 0)
 
+/* The members of a family are a sum of these. That stands for the target of its references, and
+ * with the hash of its name added, it is the family's fingerprint. */
+#define CADRE_IMPL_HASH_MEMBER(index, name) CADRE_IMPL_HASH_PART(index, name, 1)
+
 CADRE_IMPL_INLINE uint64_t cadre_impl_hash_cell(uint64_t type, size_t alignment, bool is_event)
 {
     return cadre_impl_mix(type, (uint64_t)alignment << 1 | is_event);

@@ -32,6 +32,19 @@ typedef struct cadre_archetype_options {
     const char *group_by CADRE_IMPL_ZERO;
 } cadre_archetype_options;
 
+/** A family: a closed list of archetypes, and the components that they share.
+ *
+ * Every member has a required, computed or given component of the family as one of those three
+ * kinds, and a default isotope as that. A component of any other kind is in at least one member,
+ * and reads as absent in those that lack it. Only names, kinds and types count here: each member
+ * keeps its own options. Every family also shares `deleting`. */
+typedef struct cadre_family_desc {
+    const char *name CADRE_IMPL_ZERO;    /**< Not that of an archetype. */
+    const char *members CADRE_IMPL_ZERO; /**< Archetypes, in order and comma-separated. */
+    const cadre_component_desc *const *components CADRE_IMPL_ZERO;
+    uint32_t component_count CADRE_IMPL_ZERO;
+} cadre_family_desc;
+
 /** How one schema uses a global. */
 typedef struct cadre_global_options {
     cadre_value initial CADRE_IMPL_ZERO; /**< Its first value, if not zero. Holds no reference. */
@@ -86,6 +99,9 @@ CADRE_API cadre_status cadre_schema_add_archetype(cadre_schema *schema,
 /** Adds components to the archetype `desc->name`, which another module declares. */
 CADRE_API cadre_status cadre_schema_add_extension(cadre_schema *schema,
     const cadre_archetype_desc *desc);
+
+/** Adds a family. Its members may be added before or after it. A family is no part of the state. */
+CADRE_API cadre_status cadre_schema_add_family(cadre_schema *schema, const cadre_family_desc *desc);
 
 /** Adds one value of `type` to each world, under the type's name. */
 CADRE_API cadre_status cadre_schema_add_global(cadre_schema *schema, const cadre_type *type,

@@ -77,6 +77,7 @@ typedef struct cadre_chunk {
      * from number `impl_skipped` of the first one on. */
     const struct cadre_run *impl_runs;
     uint32_t impl_skipped;
+    uint32_t member; /**< In a system over a family, whose entities these are; else 0. */
 } cadre_chunk;
 
 /** A system, or a run condition: one without an archetype that writes only its local state. */

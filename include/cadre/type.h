@@ -19,7 +19,10 @@ typedef enum cadre_type_kind {
     CADRE_TYPE_WEAK = 8,      /**< A cadre_weak into the archetype `target`. */
     CADRE_TYPE_STRING = 9,    /**< A cadre_string. */
     CADRE_TYPE_LIST = 10,     /**< A cadre_list of `element`. */
-    CADRE_TYPE_OPAQUE = 11    /**< Bytes that only its hooks understand. */
+    CADRE_TYPE_OPAQUE = 11,   /**< Bytes that only its hooks understand. */
+    /** A cadre_family_ref. `target` is the members, in order and comma-separated. */
+    CADRE_TYPE_FAMILY_REFERENCE = 12,
+    CADRE_TYPE_FAMILY_WEAK = 13 /**< A cadre_family_weak, with such a `target`. */
 } cadre_type_kind;
 
 /** What deleting an entity does to the references that point at it. */

@@ -170,7 +170,7 @@ static cadre_status layout_model(cdr_model_builder *builder)
             return CADRE_ERROR_UNKNOWN;
         }
     }
-    return CADRE_OK;
+    return cdr_model_add_families(builder);
 }
 
 /* Each archetype's inbound links have been counted. They are counted again as they are listed. */

@@ -40,6 +40,9 @@ void cdr_model_place(cdr_model *model, cdr_archetype_model *archetype,
 /* Checks `packed` and resolves `group_by`, once the components are placed. */
 cadre_status cdr_model_resolve_packing(cdr_model_builder *builder, cdr_archetype_model *archetype);
 
+/* Resolves the schema's families, once every archetype is laid out. */
+cadre_status cdr_model_add_families(cdr_model_builder *builder);
+
 /* Works out each component's links and each archetype's inbound ones. */
 cadre_status cdr_model_link(cdr_model_builder *builder);
 

@@ -2,6 +2,7 @@
 #include "base/atomic.h"
 #include "base/names.h"
 #include "schema/build.h"
+#include "schema/families.h"
 
 cdr_model *cdr_model_retain(cdr_model *model)
 {
@@ -38,9 +39,16 @@ uint32_t cdr_model_find_archetype(const cdr_model *model, const char *name, cadr
     const uint32_t found = cdr_name_index_find(&model->layout_names, CDR_NONE, cdr_name_of(name));
     if (found != CDR_NONE)
         return found;
+    if (cdr_model_find_family(model, name, NULL) != CDR_NONE) {
+        cdr_error_set(error, CADRE_ERROR_UNKNOWN, "'%s' is a family, but this takes an archetype",
+            name);
+        return CDR_NONE;
+    }
     cdr_nearest nearest = cdr_nearest_to(name, strlen(name));
     for (uint32_t i = 0; error && i < model->archetype_count; i++)
         cdr_nearest_offer(&nearest, model->archetypes[i].name);
+    for (uint32_t i = 0; error && i < model->family_count; i++)
+        cdr_nearest_offer(&nearest, model->families[i].name);
     cdr_error_set(error, CADRE_ERROR_UNKNOWN, "there is no archetype '%s'", name);
     cdr_nearest_suggest(&nearest, error);
     return CDR_NONE;

@@ -76,6 +76,28 @@ typedef struct cdr_archetype_model {
     bool owns, ownable; /* an owning link starts here; one ends here */
 } cdr_archetype_model;
 
+/* A component that the members of a family share. */
+typedef struct cdr_shared_model {
+    cadre_component_desc desc;  /* the family's, whose options mean nothing */
+    const uint32_t *components; /* for each member; CDR_NONE where it lacks the component */
+    uint32_t family;
+    uint32_t id; /* of its handle */
+    uint64_t fingerprint;
+} cdr_shared_model;
+
+/* A family holds no state: it is another way to name its members and their components. */
+typedef struct cdr_family_model {
+    const char *name;
+    const char *roster;      /* the members' names, comma-separated */
+    const uint32_t *members; /* archetypes */
+    uint32_t member_count;
+    /* Its shared components are adjacent in the model: the declared ones, then `deleting`. */
+    uint32_t first_shared, declared_count;
+    uint32_t index;
+    uint32_t id; /* of its handle */
+    uint64_t fingerprint;
+} cdr_family_model;
+
 typedef enum cdr_cell_kind {
     CDR_CELL_GLOBAL,
     CDR_CELL_LOCAL,    /* named after its system */
@@ -157,14 +179,18 @@ typedef struct cdr_model {
     const struct cadre_save_info *save;
     cdr_archetype_model *archetypes;
     cdr_component_model *components;
+    cdr_family_model *families;
+    cdr_shared_model *shared;
     cdr_cell_model *cells; /* globals first, then event queues */
     cdr_tracker_model *trackers;
     cdr_system_model *systems; /* in order of registration; after `system_count` come conditions */
     const cadre_partition_desc *partitions; /* as added: a name may repeat, or be only a system's */
     /* Archetypes in the space CDR_NONE, and components in that of their archetype's index. */
     cdr_name_index layout_names;
-    cdr_name_index cell_names; /* a space for each kind */
+    cdr_name_index family_names; /* likewise for families and their shared components */
+    cdr_name_index cell_names;   /* a space for each kind */
     uint32_t archetype_count, component_count, cell_count, global_count, tracker_count;
+    uint32_t family_count, shared_count;
     uint32_t system_count, condition_count, partition_count;
     bool observed; /* a system is an observer */
     bool owns;     /* a link does */

@@ -2,7 +2,7 @@
 #include "schema/schema.h"
 
 #include "base/names.h"
-#include "schema/model.h"
+#include "schema/families.h"
 #include "types/value.h"
 
 #define SCHEMA_FAIL(schema, status, ...) CDR_FAIL(&(schema)->error, status, __VA_ARGS__)
@@ -15,6 +15,7 @@
 /* The spaces of a schema's `names`. */
 enum {
     SCHEMA_ARCHETYPES,
+    SCHEMA_FAMILIES,
     SCHEMA_GLOBALS,
     SCHEMA_EVENTS,
     SCHEMA_BUNDLES,
@@ -72,6 +73,7 @@ void cadre_schema_destroy(cadre_schema *schema)
     CDR_ARRAY_FREE(&allocator, &schema->types);
     CDR_ARRAY_FREE(&allocator, &schema->archetypes);
     CDR_ARRAY_FREE(&allocator, &schema->extensions);
+    CDR_ARRAY_FREE(&allocator, &schema->families);
     CDR_ARRAY_FREE(&allocator, &schema->globals);
     CDR_ARRAY_FREE(&allocator, &schema->events);
     CDR_ARRAY_FREE(&allocator, &schema->systems);
@@ -334,36 +336,45 @@ static cadre_status schema_keep_components(cadre_schema *schema, cadre_archetype
     return CADRE_OK;
 }
 
-static cadre_status schema_keep_archetype(cadre_schema *schema, cadre_archetype_desc *desc)
+/* `what` is "archetype" or "family", here and below. */
+static cadre_status schema_keep_archetype(cadre_schema *schema, cadre_archetype_desc *desc,
+    const char *what)
 {
     if (!cdr_is_identifier(desc->name))
         return SCHEMA_FAIL(schema, CADRE_ERROR_SCHEMA,
-            "the name of archetype '%s' is not an identifier of at most %d bytes",
+            "the name of %s '%s' is not an identifier of at most %d bytes", what,
             desc->name ? desc->name : "", CADRE_MAX_NAME);
     CDR_TRY(schema_keep_text(schema, &desc->name));
     cdr_arena scratch = {.allocator = &schema->allocator};
     if (schema_keep_components(schema, desc, &scratch) != CADRE_OK)
-        cdr_error_prefix(&schema->error, "archetype '%s': ", desc->name);
+        cdr_error_prefix(&schema->error, "%s '%s': ", what, desc->name);
     cdr_arena_free(&scratch);
     return schema->error.status;
+}
+
+static cadre_status schema_compare_components(cadre_schema *schema,
+    const cadre_archetype_desc *known, const cadre_archetype_desc *given, const char *what)
+{
+    for (uint32_t i = 0; i < given->component_count; i++) {
+        const cadre_component_desc *const other = given->components[i];
+        const cadre_component_desc *const own = schema_find_component(known, other->name, i);
+        if (!own)
+            return SCHEMA_FAIL(schema, CADRE_ERROR_LAYOUT,
+                "%s '%s' is declared both with and without '%s'", what, known->name, other->name);
+        CDR_TRY(cdr_component_compare(known->name, own, other, true, &schema->error));
+    }
+    if (known->component_count != given->component_count)
+        return SCHEMA_FAIL(schema, CADRE_ERROR_LAYOUT,
+            "%s '%s' is declared with %u components and with %u", what, known->name,
+            known->component_count, given->component_count);
+    return CADRE_OK;
 }
 
 static cadre_status schema_merge_archetype(cadre_schema *schema, cdr_archetype_entry *known,
     const cdr_archetype_entry *given)
 {
     const char *const name = known->desc.name;
-    for (uint32_t i = 0; i < given->desc.component_count; i++) {
-        const cadre_component_desc *const other = given->desc.components[i];
-        const cadre_component_desc *const own = schema_find_component(&known->desc, other->name, i);
-        if (!own)
-            return SCHEMA_FAIL(schema, CADRE_ERROR_LAYOUT,
-                "archetype '%s' is declared both with and without '%s'", name, other->name);
-        CDR_TRY(cdr_component_compare(name, own, other, true, &schema->error));
-    }
-    if (known->desc.component_count != given->desc.component_count)
-        return SCHEMA_FAIL(schema, CADRE_ERROR_LAYOUT,
-            "archetype '%s' is declared with %u components and with %u", name,
-            known->desc.component_count, given->desc.component_count);
+    CDR_TRY(schema_compare_components(schema, &known->desc, &given->desc, "archetype"));
     cadre_archetype_options *const options = &known->options;
     const uint32_t limit = given->options.max_slots;
     if (options->max_slots != 0 && limit != 0 && options->max_slots != limit)
@@ -388,7 +399,7 @@ cadre_status cadre_schema_add_archetype(cadre_schema *schema, const cadre_archet
     cdr_archetype_entry entry = {.desc = *desc};
     if (options)
         entry.options = *options;
-    CDR_TRY(schema_keep_archetype(schema, &entry.desc));
+    CDR_TRY(schema_keep_archetype(schema, &entry.desc, "archetype"));
     CDR_TRY(schema_keep_text(schema, &entry.options.alias));
     CDR_TRY(schema_keep_text(schema, &entry.options.group_by));
     if (entry.options.max_slots > CADRE_MAX_SLOTS)
@@ -411,8 +422,24 @@ cadre_status cadre_schema_add_extension(cadre_schema *schema, const cadre_archet
 {
     CDR_TRY(schema_begin(schema, desc, "extension"));
     cadre_archetype_desc kept = *desc;
-    CDR_TRY(schema_keep_archetype(schema, &kept));
+    CDR_TRY(schema_keep_archetype(schema, &kept, "archetype"));
     return SCHEMA_PUSH(schema, extensions, kept);
+}
+
+cadre_status cadre_schema_add_family(cadre_schema *schema, const cadre_family_desc *desc)
+{
+    CDR_TRY(schema_begin(schema, desc, "family"));
+    cdr_family_entry entry = {{desc->name, desc->components, desc->component_count}, desc->members};
+    CDR_TRY(schema_keep_archetype(schema, &entry.shared, "family"));
+    CDR_TRY(schema_keep_text(schema, &entry.members));
+    const uint32_t index = schema_find(schema, SCHEMA_FAMILIES, desc->name);
+    if (index == CDR_NONE) {
+        CDR_TRY(SCHEMA_PUSH(schema, families, entry));
+        return schema_index(schema, SCHEMA_FAMILIES, entry.shared.name, schema->families.count - 1);
+    }
+    const cdr_family_entry *const known = &schema->families.items[index];
+    CDR_TRY(cdr_members_compare(desc->name, known->members, entry.members, &schema->error));
+    return schema_compare_components(schema, &known->shared, &entry.shared, "family");
 }
 
 static cadre_status schema_keep_terms(cadre_schema *schema, const cadre_term **terms,
@@ -691,6 +718,12 @@ cadre_status cdr_schema_copy(cadre_schema *to, const cadre_schema *from)
     }
     for (uint32_t i = 0; i < from->extensions.count; i++)
         CDR_TRY(cadre_schema_add_extension(to, &from->extensions.items[i]));
+    for (uint32_t i = 0; i < from->families.count; i++) {
+        const cdr_family_entry *const entry = &from->families.items[i];
+        const cadre_family_desc desc = {entry->shared.name, entry->members,
+            entry->shared.components, entry->shared.component_count};
+        CDR_TRY(cadre_schema_add_family(to, &desc));
+    }
     for (uint32_t i = 0; i < from->globals.count; i++) {
         const cdr_global_entry *const entry = &from->globals.items[i];
         CDR_TRY(cadre_schema_add_global(to, &entry->type->desc, &entry->options));

@@ -14,6 +14,11 @@ typedef struct cdr_archetype_entry {
     cadre_archetype_options options;
 } cdr_archetype_entry;
 
+typedef struct cdr_family_entry {
+    cadre_archetype_desc shared; /* its name and components */
+    const char *members;
+} cdr_family_entry;
+
 typedef struct cdr_global_entry {
     const cdr_type *type;
     cadre_global_options options;
@@ -40,6 +45,7 @@ struct cadre_schema {
     cdr_type_set types;
     CDR_ARRAY(cdr_archetype_entry) archetypes;
     CDR_ARRAY(cadre_archetype_desc) extensions;
+    CDR_ARRAY(cdr_family_entry) families;
     CDR_ARRAY(cdr_global_entry) globals;
     CDR_ARRAY(const cdr_type *) events;
     CDR_ARRAY(cdr_system_entry) systems;

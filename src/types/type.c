@@ -3,18 +3,34 @@
 #include "types/type.h"
 
 #include "base/error.h"
+#include "base/names.h"
 #include "types/saved_bytes.h"
 
 #include <cadre/direct.h>
 
 #define TYPE_NO_MEMORY(error) CDR_NO_MEMORY(error, "copying a type")
 
-uint64_t cdr_name_fingerprint(const char *name)
+static uint64_t type_hash_name(cdr_name name)
 {
     char padded[CADRE_MAX_NAME + 9] = {0};
-    const size_t length = strlen(name);
-    memcpy(padded, name, CDR_MIN(length, CADRE_MAX_NAME + 1));
-    return cadre_impl_hash_name(padded, length);
+    memcpy(padded, name.text, CDR_MIN(name.length, CADRE_MAX_NAME + 1));
+    return cadre_impl_hash_name(padded, name.length);
+}
+
+uint64_t cdr_name_fingerprint(const char *name)
+{
+    return type_hash_name((cdr_name){name, strlen(name)});
+}
+
+uint64_t cdr_members_fingerprint(const char *members)
+{
+    uint64_t sum = 0;
+    cdr_name member;
+    for (uint32_t i = 0; cdr_names_next(&members, &member); i++) {
+        const uint64_t name = type_hash_name(member);
+        sum += CADRE_IMPL_HASH_MEMBER(i, name);
+    }
+    return sum;
 }
 
 cdr_type *cdr_type_find(const cdr_type_set *set, const char *name)

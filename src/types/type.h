@@ -122,4 +122,7 @@ cadre_status cdr_type_validate(const cadre_type *desc, cadre_error *error);
 /* cadre_impl_hash_name of any text. */
 uint64_t cdr_name_fingerprint(const char *name);
 
+/* The same for the members of a family, comma-separated. */
+uint64_t cdr_members_fingerprint(const char *members);
+
 #endif

@@ -56,6 +56,9 @@
         const A##Ref *refs;                                                            \
         uint32_t count;                                                                \
     } A##List;                                                                         \
+    enum {                                                                             \
+        CADRE_IMPL_OF(members, A)                                                      \
+    };                                                                                 \
     CADRE_IMPL_HANDLE(A##Commands)                                                     \
     CADRE_IMPL_HANDLE(CADRE_IMPL_OF(entities, A))                                      \
     CADRE_IMPL_LABEL(CADRE_IMPL_OF(name, A), A)                                        \
@@ -80,6 +83,14 @@
     CADRE_IMPL_FAST Ref CADRE_IMPL_OF(ref, A)(uint32_t cadre_impl_from)                        \
     {                                                                                          \
         return CADRE_IMPL_LITERAL(Ref, cadre_impl_from);                                       \
+    }                                                                                          \
+    CADRE_IMPL_FAST cadre_family_ref CADRE_IMPL_OF(who, A)(Ref cadre_impl_from)                \
+    {                                                                                          \
+        return CADRE_IMPL_LITERAL(cadre_family_ref, cadre_impl_from.slot, 0);                  \
+    }                                                                                          \
+    CADRE_IMPL_FAST Ref CADRE_IMPL_OF(ref_to, A)(cadre_family_ref cadre_impl_from)             \
+    {                                                                                          \
+        return CADRE_IMPL_LITERAL(Ref, cadre_impl_from.slot);                                  \
     }                                                                                          \
     CADRE_IMPL_FAST cadre_weak CADRE_IMPL_OF(identity, A)(Weak cadre_impl_from)                \
     {                                                                                          \

@@ -64,6 +64,7 @@
 #define CADRE_IMPL_FINAL 16
 #define CADRE_IMPL_GUARDED 32  /* its values may own memory or hold references */
 #define CADRE_IMPL_WRITABLE 64 /* of a view */
+#define CADRE_IMPL_SHARED 128  /* by a family, so a reference to it has a member */
 
 #define CADRE_IMPL_TRAITS(A, c) ((unsigned)CADRE_IMPL_IN(traits, A, c))
 #define CADRE_IMPL_HAS_TRAIT(A, c, trait) ((CADRE_IMPL_TRAITS(A, c) & (trait)) != 0)
@@ -109,31 +110,32 @@ CADRE_IMPL_FAST cadre_impl_view cadre_impl_open(const cadre_chunk *chunk, const 
     CADRE_IMPL_FAST View CADRE_IMPL_OF(open, View)(cadre_impl_view cadre_impl_base)        \
     {                                                                                      \
         const View cadre_impl_typed = {cadre_impl_base, (T *)cadre_impl_base.values, cast, \
-            CADRE_IMPL_OF(putting, T), {0}, NULL};                                         \
+            CADRE_IMPL_OF(putting, T), CADRE_IMPL_EMPTY, NULL};                            \
         return cadre_impl_typed;                                                           \
     }
 
 /* The phase that declares all that belongs to one component. */
-#define CADRE_IMPL_COMPONENT(A, i, shape, component_kind, component_traits, T, c, ...)    \
-    typedef T CADRE_IMPL_VALUE(A, c);                                                     \
-    typedef CADRE_IMPL_OF(reference, T) CADRE_IMPL_IN(referent, A, c);                    \
-    enum {                                                                                \
-        CADRE_IMPL_IN(traits, A, c) =                                                     \
-            (component_traits) | ((int)CADRE_IMPL_OF(guarded, T) * CADRE_IMPL_GUARDED)    \
-    };                                                                                    \
-    CADRE_IMPL_DATA cadre_component_desc CADRE_IMPL_IN(desc, A, c) = {                    \
-        .name = #c, .type = shape##_TYPE(T), .kind = (component_kind), __VA_ARGS__};      \
-    CADRE_IMPL_LABEL(CADRE_IMPL_IN(label, A, c), c)                                       \
-    CADRE_IMPL_PRINT(CADRE_IMPL_IN(print, A, c),                                          \
-        CADRE_IMPL_HASH_COMPONENT(CADRE_IMPL_PRINT_OF(CADRE_IMPL_OF(name, A)),            \
-            CADRE_IMPL_PRINT_OF(CADRE_IMPL_IN(label, A, c)), component_kind,              \
-            CADRE_IMPL_LAYOUT(T)))                                                        \
-    typedef struct CADRE_IMPL_IN(window, A, c) {                                          \
-        const cadre_impl_column *column;                                                  \
-    } CADRE_IMPL_IN(window, A, c);                                                        \
-    CADRE_IMPL_VIEW_TYPE(CADRE_LOOKUP_TYPE(A, c), A, T, const, CADRE_IMPL_OF(reading, T), \
-        CADRE_IMPL_TRAITS(A, c))                                                          \
-    CADRE_IMPL_VIEW_TYPE(CADRE_UPDATE_TYPE(A, c), A, T, , CADRE_IMPL_OF(writing, T),      \
+#define CADRE_IMPL_COMPONENT(A, i, shape, component_kind, component_traits, T, c, ...)        \
+    typedef T CADRE_IMPL_VALUE(A, c);                                                         \
+    typedef CADRE_IMPL_OF(reference, T) CADRE_IMPL_IN(referent, A, c);                        \
+    enum {                                                                                    \
+        CADRE_IMPL_IN(traits, A, c) = (component_traits) |                                    \
+                                      ((int)CADRE_IMPL_OF(guarded, T) * CADRE_IMPL_GUARDED) | \
+                                      (CADRE_IMPL_MEMBERS(A) != 0 ? CADRE_IMPL_SHARED : 0)    \
+    };                                                                                        \
+    CADRE_IMPL_DATA cadre_component_desc CADRE_IMPL_IN(desc, A, c) = {                        \
+        .name = #c, .type = shape##_TYPE(T), .kind = (component_kind), __VA_ARGS__};          \
+    CADRE_IMPL_LABEL(CADRE_IMPL_IN(label, A, c), c)                                           \
+    CADRE_IMPL_PRINT(CADRE_IMPL_IN(print, A, c),                                              \
+        CADRE_IMPL_HASH_COMPONENT(CADRE_IMPL_PRINT_OF(CADRE_IMPL_OF(name, A)),                \
+            CADRE_IMPL_PRINT_OF(CADRE_IMPL_IN(label, A, c)), component_kind,                  \
+            CADRE_IMPL_LAYOUT(T)))                                                            \
+    typedef struct CADRE_IMPL_IN(window, A, c) {                                              \
+        const cadre_impl_column *column;                                                      \
+    } CADRE_IMPL_IN(window, A, c);                                                            \
+    CADRE_IMPL_VIEW_TYPE(CADRE_LOOKUP_TYPE(A, c), A, T, const, CADRE_IMPL_OF(reading, T),     \
+        CADRE_IMPL_TRAITS(A, c))                                                              \
+    CADRE_IMPL_VIEW_TYPE(CADRE_UPDATE_TYPE(A, c), A, T, , CADRE_IMPL_OF(writing, T),          \
         CADRE_IMPL_TRAITS(A, c) | CADRE_IMPL_WRITABLE)
 
 #define CADRE_IMPL_BARE_TYPE CADRE_TYPE

@@ -136,6 +136,12 @@ CADRE_IMPL_FAST cadre_status cadre_impl_unresolved(cadre_impl_target target)
     return target.inside ? CADRE_ERROR_UNKNOWN : cadre_last_error(target.world)->status;
 }
 
+/* Wherever `A` may be a family: how many members it has, which is 0 for an archetype; the
+ * cadre_family_ref of an `ARef`, whose member is a constant 0 for an archetype; and back. */
+#define CADRE_IMPL_MEMBERS(A) ((uint32_t)CADRE_IMPL_OF(members, A))
+#define CADRE_IMPL_WHO(A, ref) (CADRE_IMPL_OF(who, A))(ref)
+#define CADRE_IMPL_REF_TO(A, who) (CADRE_IMPL_OF(ref_to, A))(who)
+
 /* The arguments that name an archetype, and the one that names a component. */
 #define CADRE_IMPL_ARCHETYPE_NAMED(A) \
     (CADRE_IMPL_OF(name, A))(), CADRE_IMPL_QUOTE(A), CADRE_IMPL_SITE

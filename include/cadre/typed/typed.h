@@ -9,6 +9,7 @@
 #include "across.h"
 #include "archetype.h"
 #include "entity.h"
+#include "family.h"
 #include "host_view.h"
 #include "schema.h"
 #include "system.h"
