@@ -71,6 +71,22 @@ static cadre_status vet_nulls(const cdr_loader *loader, const cdr_component *com
     return CADRE_OK;
 }
 
+/* Its declaration says that zero will not do, and it has no initializer. */
+static cadre_status vet_given(const cdr_loader *loader, const cdr_component *component)
+{
+    if (component->model->desc.kind != CADRE_COMPONENT_GIVEN)
+        return CADRE_OK;
+    const cdr_image_component *const saved = loader->components[component->model->index].saved;
+    const cdr_table *const table = component->table;
+    const uint32_t lacking = table->live_count - (saved ? saved->columns->rows.count : 0);
+    if (lacking == 0)
+        return CADRE_OK;
+    return CDR_FAIL(loader->error, CADRE_ERROR_INCOMPATIBLE,
+        "%s.%s must be given, but the save lacks it for %u of %u entities; declare it as computed "
+        "to load such a save",
+        table->model->name, component->model->desc.name, lacking, table->live_count);
+}
+
 cadre_status cdr_load_check(const cdr_loader *loader)
 {
     const cdr_store *const staged = loader->staged;
@@ -79,6 +95,7 @@ cadre_status cdr_load_check(const cdr_loader *loader)
         const cdr_component *const component = &staged->components[i];
         for (uint32_t j = 0; j < component->columns.count; j++)
             CDR_TRY(vet_column(component, component->columns.items[j], loader->error));
+        CDR_TRY(vet_given(loader, component));
         CDR_TRY(vet_nulls(loader, component));
     }
     for (uint32_t i = 0; i < staged->model->cell_count; i++) {

@@ -97,12 +97,18 @@ static bool map_kind_may_change(const cdr_image_component *saved, const cdr_comp
     return saved->type && model->type && saved->isotope == model->isotope;
 }
 
+/* What a creation must give is no part of the state. */
+static cadre_component_kind map_stored_kind(cadre_component_kind kind)
+{
+    return kind == CADRE_COMPONENT_GIVEN ? CADRE_COMPONENT_REQUIRED : kind;
+}
+
 static cadre_status map_component(cdr_loader *loader, const cdr_component_model *model)
 {
     cdr_mapper *const mapper = &loader->mapper;
     cdr_component_source *const source = &loader->components[model->index];
     const cdr_image_component *const saved = source->saved;
-    if (saved && saved->kind != model->desc.kind) {
+    if (saved && map_stored_kind(saved->kind) != map_stored_kind(model->desc.kind)) {
         const char *const before = cdr_component_kind_name(saved->kind);
         const char *const now = cdr_component_kind_name(model->desc.kind);
         if (!map_kind_may_change(saved, model))

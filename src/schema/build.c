@@ -47,7 +47,7 @@ void cdr_model_place(cdr_model *model, cdr_archetype_model *archetype,
 {
     const cdr_type *const type = cdr_type_of(desc->type);
     const cadre_component_kind kind = desc->kind;
-    const bool plain = kind == CADRE_COMPONENT_REQUIRED || kind == CADRE_COMPONENT_COMPUTED;
+    const bool plain = cdr_kind_is_plain(kind);
     model->components[model->component_count] = (cdr_component_model){.desc = *desc,
         .type = type,
         .index = model->component_count,

@@ -102,26 +102,19 @@ static cadre_status family_list_members(cdr_model_builder *builder, cdr_family_m
     return CADRE_OK;
 }
 
-/* These kinds differ only in how an entity is created, and no family creates one. */
-static bool family_kind_is_plain(cadre_component_kind kind)
-{
-    return kind == CADRE_COMPONENT_REQUIRED || kind == CADRE_COMPONENT_COMPUTED ||
-           kind == CADRE_COMPONENT_GIVEN;
-}
-
 /* Finds a shared component in one member. */
 static cadre_status family_match(const cdr_model_builder *builder, cadre_component_desc wanted,
     uint32_t archetype, uint32_t *component)
 {
     const cdr_model *const model = builder->model;
-    const bool plain = family_kind_is_plain(wanted.kind);
+    const bool plain = cdr_kind_is_plain(wanted.kind);
     const bool needed = plain || wanted.kind == CADRE_COMPONENT_DEFAULT_ISOTOPE;
     *component =
         cdr_model_find_component(model, archetype, wanted.name, needed ? builder->error : NULL);
     if (*component == CDR_NONE)
         return needed ? CADRE_ERROR_UNKNOWN : CADRE_OK;
     const cadre_component_desc *const own = &model->components[*component].desc;
-    if (plain && family_kind_is_plain(own->kind))
+    if (plain && cdr_kind_is_plain(own->kind))
         wanted.kind = own->kind;
     return cdr_component_compare(model->archetypes[archetype].name, own, &wanted, false,
         builder->error);

@@ -9,7 +9,8 @@ static const char *initializer_fault(const cadre_term *term, uint32_t position,
         return "must be written by the first term";
     if (position == 0 && component->initializer)
         return "already has an initializer";
-    if (position == 0 && (!component->type || component->desc.kind == CADRE_COMPONENT_REQUIRED))
+    if (position == 0 && (!component->type || component->desc.kind == CADRE_COMPONENT_REQUIRED ||
+                             component->desc.kind == CADRE_COMPONENT_GIVEN))
         return "cannot have an initializer; declare it as computed";
     if (position == 0)
         return NULL;

@@ -21,8 +21,8 @@ void cdr_model_release(cdr_model *model)
 
 const char *cdr_component_kind_name(cadre_component_kind kind)
 {
-    static const char names[][16] = {
-        "required", "computed", "optional", "tag", "finalizer", "isotope", "default isotope"};
+    static const char names[][16] = {"required", "computed", "optional", "tag", "finalizer",
+        "isotope", "default isotope", "given"};
     return (size_t)kind < sizeof names / sizeof *names ? names[kind] : "unknown";
 }
 

@@ -29,6 +29,13 @@ typedef enum cdr_role {
     CDR_ROLE_STALE   /* hidden tag: reaping cleared a reference in that shadow value */
 } cdr_role;
 
+/* Whether every entity has one value. These kinds differ only in how an entity is created. */
+static inline bool cdr_kind_is_plain(cadre_component_kind kind)
+{
+    return kind == CADRE_COMPONENT_REQUIRED || kind == CADRE_COMPONENT_COMPUTED ||
+           kind == CADRE_COMPONENT_GIVEN;
+}
+
 typedef struct cdr_component_model {
     cadre_component_desc desc; /* hidden names contain '@' and last across builds */
     const cdr_type *type;      /* NULL for a tag */
@@ -38,7 +45,7 @@ typedef struct cdr_component_model {
     uint32_t position; /* in the archetype */
     cdr_role role;
     uint32_t tracker; /* for the two hidden roles */
-    bool required;    /* present wherever the entity is: REQUIRED, COMPUTED, DEFAULT_ISOTOPE */
+    bool required;    /* present wherever the entity is: a plain kind, or DEFAULT_ISOTOPE */
     bool isotope;
     bool never_null; /* a required reference whose rule is not CADRE_CLEAR */
     /* An opened save holds a component of any kind sparse if its arrays would be out of proportion

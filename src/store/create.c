@@ -104,17 +104,21 @@ static cadre_status row_check_keyed(const cdr_component *component,
     return row_check_array(component, keyed->values, keyed->count, error);
 }
 
-/* Whether the values for `count` entities are acceptable: references, keys and null ones. */
+/* Whether the values for `count` entities are acceptable: references, keys and missing ones. */
 static cadre_status row_check_values(const cdr_table *table, const cadre_row *row, uint32_t count,
     cadre_error *error)
 {
     for (uint32_t i = 0; i < table->model->user_count; i++) {
         const cdr_component *const component = &table->components[i];
         const cdr_component_model *const model = component->model;
-        if (model->links.count == 0 && !model->isotope)
+        const bool demanded = model->desc.kind == CADRE_COMPONENT_GIVEN;
+        if (model->links.count == 0 && !model->isotope && !demanded)
             continue;
         const void *const values = row_find(row, component);
         if (!values) {
+            if (demanded)
+                return CDR_FAIL(error, CADRE_ERROR_ARGUMENT, "a new %s must be given '%s'",
+                    table->model->name, model->desc.name);
             if (!model->initializer)
                 CDR_TRY(cdr_component_check(component, NULL, error));
         } else if (!model->isotope) {
@@ -411,7 +415,7 @@ uint32_t cdr_table_create(cdr_table *table, const cadre_row *row, cadre_error *e
         return create_growing(table, row, error);
     if (CDR_UNLIKELY(!table->simple || slot > table->model->options.max_slots))
         return create_generally(table, row, error);
-    if (table->referring && row_check_values(table, row, 1, error) != CADRE_OK) {
+    if (table->checks_rows && row_check_values(table, row, 1, error) != CADRE_OK) {
         cdr_row_discard(table, row, 1);
         return 0;
     }

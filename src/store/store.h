@@ -58,9 +58,9 @@ struct cdr_table {
     uint64_t *holes;     /* a bit for each word of `live` that may have a free slot below `end` */
     uint32_t first_hole; /* no word of `holes` before this one has a bit */
     cdr_quarantine quarantine;
-    bool simple;     /* creation only moves bytes: no hook, initializer, isotope or sparse */
-    bool referring;  /* a component of the user's holds references */
-    uint32_t epochs; /* counts changes of epoch without a replacement, for snapshots */
+    bool simple;      /* creation only moves bytes: no hook, initializer, isotope or sparse */
+    bool checks_rows; /* a component of the user's holds references, or must be given */
+    uint32_t epochs;  /* counts changes of epoch without a replacement, for snapshots */
     cadre_impl_column blank; /* what inlined code sees of an isotope: nothing */
     cadre_impl_tail tail;    /* it has no `columns` if inlined code cannot add entities */
     cdr_identities identities;

@@ -48,7 +48,7 @@ static bool table_init_component(cdr_table *table, cdr_component *component)
     if (model->role == CDR_ROLE_USER) {
         table->simple &=
             !model->isotope && !model->desc.sparse && model->desc.kind != CADRE_COMPONENT_COMPUTED;
-        table->referring |= model->links.count > 0;
+        table->checks_rows |= model->links.count > 0 || model->desc.kind == CADRE_COMPONENT_GIVEN;
     }
     if (model->isotope)
         return true;

@@ -17,7 +17,8 @@ static bool brood_has_room(const cdr_brood *brood, const cdr_table *table)
            cdr_brood_used_slots(table) + brood->count < table->rows;
 }
 
-/* Whether each reference is live, or null where it may be. It says no to some that are. */
+/* Whether nothing is missing, and each reference is live, or null where it may be. It says no to
+ * some that are. */
 static bool brood_is_sound(const cdr_brood *brood, const cdr_table *table)
 {
     size_t offset = BROOD_VALUES;
@@ -32,8 +33,10 @@ static bool brood_is_sound(const cdr_brood *brood, const cdr_table *table)
         offset += CADRE_IMPL_LOG_ROUND(component->column->shape.size);
     }
     /* A row gives nothing to an extension. */
-    for (uint32_t i = table->model->declared_count; i < table->model->user_count; i++) {
-        if (table->components[i].model->never_null)
+    for (uint32_t i = 0; i < table->model->user_count; i++) {
+        const cdr_component_model *const model = table->components[i].model;
+        const bool given = i < table->model->declared_count && (brood->given & cdr_bit(i));
+        if (!given && (model->never_null || model->desc.kind == CADRE_COMPONENT_GIVEN))
             return false;
     }
     return true;
@@ -96,7 +99,7 @@ static void brood_create_one(const cdr_brood *brood, cdr_table *table, struct cd
 bool cdr_brood_create(const cdr_brood *brood, cdr_table *table, cdr_provisional *provisional)
 {
     if (!table->simple || provisional->births.count == 0 || !brood_has_room(brood, table) ||
-        (table->referring && !brood_is_sound(brood, table)))
+        (table->checks_rows && !brood_is_sound(brood, table)))
         return false;
     struct cdr_birth *const births = provisional->births.items;
     if (brood->count == 1) {

@@ -9,8 +9,8 @@
 
 const char *component_kind_name(cadre_component_kind kind)
 {
-    static const char *const names[] = {
-        "required", "computed", "optional", "tag", "finalizer", "isotope", "default isotope"};
+    static const char *const names[] = {"required", "computed", "optional", "tag", "finalizer",
+        "isotope", "default isotope", "given"};
     return (size_t)kind < sizeof names / sizeof *names ? names[kind] : "unknown";
 }
 

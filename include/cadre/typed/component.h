@@ -13,6 +13,12 @@
     (CADRE_IMPL_BARE, CADRE_COMPONENT_REQUIRED, CADRE_IMPL_VALUED | CADRE_IMPL_ALWAYS, type, \
         CADRE_IMPL_PAD(__VA_ARGS__))
 
+/** `CADRE_GIVEN(type, name, options...)`: always present. It is given as `CADRE_SOME(v)`, and a
+ * creation without it is refused. */
+#define CADRE_GIVEN(type, ...)                                                               \
+    (CADRE_IMPL_WRAPPED, CADRE_COMPONENT_GIVEN, CADRE_IMPL_VALUED | CADRE_IMPL_ALWAYS, type, \
+        CADRE_IMPL_PAD(__VA_ARGS__))
+
 /** `CADRE_COMPUTED(type, name, options...)`: always present. It is given as `CADRE_SOME(v)`, or
  * else comes from its CADRE_INITIALIZER. */
 #define CADRE_COMPUTED(type, ...)                                                               \
