@@ -10,6 +10,7 @@
 #include "entity.h"
 #include "isotope.h"
 #include "owned.h"
+#include "prefab.h"
 #include "query.h"
 #include "reference.h"
 #include "reflect.h"

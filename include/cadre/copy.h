@@ -1,5 +1,5 @@
 /** @file
- * Copying sets of entities within a world or into another: prefabs and streamed levels. */
+ * Copying sets of entities within a world or into another, as for streamed levels. */
 #ifndef CADRE_COPY_H
 #define CADRE_COPY_H
 
@@ -13,7 +13,7 @@ typedef struct cadre_entity {
 
 /** How to copy. The callbacks may read both worlds, but not change them. */
 typedef struct cadre_copy_options {
-    /** Copies only the entities given, without those that depend on them. */
+    /** Copies only the entities given and what they own, without what cascades from them. */
     bool alone CADRE_IMPL_ZERO;
     /** Gives the slot in the destination, or 0, for a reference to an entity that is not copied.
      * Without it such a reference is kept within one world; into another, it is cleared under
@@ -25,8 +25,9 @@ typedef struct cadre_copy_options {
 } cadre_copy_options;
 
 /** Copies entities of `source`, which may be `world` itself, into `world`: all or none. With them
- * go the entities that deleting them would delete. References and weak references among the
- * copies point to the copies, which take the lowest free slots in the order of their originals.
+ * go the entities that deleting them would delete, but never an owner. References and weak
+ * references among the copies point to the copies, which take the lowest free slots in the order of
+ * their originals.
  *
  * Archetypes, components and named isotope keys are matched by name. `created`, unless NULL,
  * receives the copy of each of `entities`. `options` may be NULL. Errors go to `world`. */

@@ -3,8 +3,8 @@
  *
  * State is all that a later call can observe: slots, values, the weak identities of present and
  * future entities, globals, the local state of systems and whether they are enabled, pending
- * events, and change tracking. Roots, the names of keys, transient values and observers are not
- * state. */
+ * events, and change tracking. Roots, prefabs, the names of keys, transient values and observers
+ * are not state. */
 #ifndef CADRE_SNAPSHOT_H
 #define CADRE_SNAPSHOT_H
 
@@ -33,8 +33,8 @@ CADRE_API cadre_status cadre_snapshot_restore(cadre_world *world, cadre_snapshot
 /** Drops the snapshot's values and frees it. NULL is accepted. */
 CADRE_API void cadre_snapshot_destroy(cadre_snapshot *snapshot);
 
-/** A new, independent world with this one's schema, state, key names, upkeep and query handles; or
- * NULL, with the error in `world`. With a NULL `desc` it runs as `world` does. */
+/** A new, independent world with this one's schema, state, prefabs, key names, upkeep and query
+ * handles; or NULL, with the error in `world`. With a NULL `desc` it runs as `world` does. */
 CADRE_API cadre_world *cadre_world_clone(cadre_world *world, const cadre_world_desc *desc);
 
 /** Where two worlds first differ. The names are good while both worlds live. */

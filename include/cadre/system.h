@@ -31,7 +31,9 @@ typedef enum cadre_term_kind {
     CADRE_TERM_LOCAL = 21,        /**< The system's own state, of `type`. */
     CADRE_TERM_PARAMS = 22,       /**< cadre_system_options::params, of `type`, const. */
     CADRE_TERM_EMITS = 23,        /**< May call cadre_defer_emit with this term. NULL. */
-    CADRE_TERM_RECEIVES = 24      /**< The events of `type` not yet seen. cadre_events. */
+    CADRE_TERM_RECEIVES = 24,     /**< The events of `type` not yet seen. cadre_events. */
+    /** COMMANDS on `archetype`, and on each one that its prefabs can have in them. NULL. */
+    CADRE_TERM_SPAWNS = 28
 } cadre_term_kind;
 
 /** One thing that a system declares. Members that its kind does not use stay zero. */

@@ -22,7 +22,8 @@ typedef enum cadre_type_kind {
     CADRE_TYPE_OPAQUE = 11,   /**< Bytes that only its hooks understand. */
     /** A cadre_family_ref. `target` is the members, in order and comma-separated. */
     CADRE_TYPE_FAMILY_REFERENCE = 12,
-    CADRE_TYPE_FAMILY_WEAK = 13 /**< A cadre_family_weak, with such a `target`. */
+    CADRE_TYPE_FAMILY_WEAK = 13, /**< A cadre_family_weak, with such a `target`. */
+    CADRE_TYPE_PREFAB = 14       /**< A cadre_prefab. */
 } cadre_type_kind;
 
 /** What deleting an entity does to the references that point at it. */
@@ -104,8 +105,8 @@ typedef struct cadre_value {
     const void *data CADRE_IMPL_ZERO;
 } cadre_value;
 
-/** The static description of "bool", "char", "int8_t" to "uint64_t", "float", "double" or
- * "cadre_string"; NULL for any other name. */
+/** The static description of "bool", "char", "int8_t" to "uint64_t", "float", "double",
+ * "cadre_string" or "cadre_prefab"; NULL for any other name. */
 CADRE_API const cadre_type *cadre_builtin_type(const char *name);
 
 /** From a trace hook: reports `count` adjacent references into `archetype`. They may be

@@ -73,11 +73,12 @@ typedef struct cdr_term_kind {
     uint8_t reads, writes;  /* CDR_VALUES and so on; writing includes reading */
     cadre_term_kind filter; /* WITH, WITHOUT or ANY if it narrows the entities; else 0 */
     cdr_hold hold;
-    uint8_t sees;  /* CDR_SEES_ADDED and so on */
-    uint8_t nests; /* CDR_IN_MATCH and so on */
-    bool serial;   /* chunks would share what it writes, so the system is not split */
-    bool valued;   /* a tag will not do */
-    bool all_keys; /* of an isotope it reaches all the system's keys, not the one that it names */
+    uint8_t sees;    /* CDR_SEES_ADDED and so on */
+    uint8_t nests;   /* CDR_IN_MATCH and so on */
+    bool serial;     /* chunks would share what it writes, so the system is not split */
+    bool valued;     /* a tag will not do */
+    bool all_keys;   /* of an isotope it reaches all the system's keys, not the one that it names */
+    bool dependents; /* it nests a COMMANDS for each other archetype that can go with its own */
 } cdr_term_kind;
 
 /* The row of a kind, or NULL for a number that is none. */
@@ -138,6 +139,8 @@ static inline const cdr_term_kind *cdr_term_kind_of(cadre_term_kind kind)
         /* Exclusive, since two would give one cursor's name to two cells. */
         [CADRE_TERM_RECEIVES] = {"receives", "receive", CDR_ON_EVENTS, CDR_BIND_EVENTS,
             .reads = CDR_VALUES, .hold = CDR_HOLD_EXCLUSIVE},
+        [CADRE_TERM_SPAWNS] = {"spawns", "commands", CDR_ON_ARCHETYPE, CDR_BIND_COMMANDS,
+            .writes = CDR_ENTITIES, .dependents = true},
     };
     /* clang-format on */
     return (size_t)kind < sizeof rows / sizeof *rows && rows[kind].subject ? &rows[kind] : NULL;

@@ -106,7 +106,10 @@ static void copy_remap_reference(void *context, const cdr_link *link, uint32_t *
     *slot = cdr_copy_set_find(job->set, remapping->target, original);
     if (*slot != 0)
         return;
-    if (job->options->outside) {
+    if (link->owns) { /* of a deleting entity, which cannot be given a second owner */
+        if (link->rule != CADRE_CLEAR)
+            remapping->refused = original;
+    } else if (job->options->outside) {
         const cadre_entity target = {
             cdr_archetype_handle(job->from->model, remapping->target, NULL), original};
         *slot = job->options->outside(job->options->context, target);
@@ -213,8 +216,7 @@ static cadre_status copy_stage_column(copy_job *job, const copy_group *group,
             void *copy;
             CDR_TRY(cdr_staging_add(&job->staging, type, value, &copy, job->error));
             CDR_TRY(copy_remap(job, component, member->slot, copy));
-            if (cdr_kind_of(&type->desc)->strong && !column->shape.required &&
-                *(const uint32_t *)value != 0 && *(const uint32_t *)copy == 0)
+            if (cdr_copy_loses_row(component->model, value, copy))
                 row.column = NULL;
         }
         if (!CDR_PUSH(&job->to->allocator, &job->rows, row))
@@ -253,11 +255,7 @@ static void copy_occupy(const copy_job *job, const copy_group *group)
 {
     for (uint32_t i = group->first; i < group->end; i++) {
         const uint32_t slot = job->set->members.items[i].copy;
-        for (uint32_t j = 0; !group->to->simple && j < group->to->model->user_count; j++) {
-            const cdr_component *const component = &group->to->components[j];
-            for (uint32_t k = 0; component->model->fallback && k < component->columns.count; k++)
-                cdr_component_fill(component, component->columns.items[k], slot, slot + 1);
-        }
+        cdr_table_fill_defaults(group->to, slot);
         cdr_table_occupy(group->to, slot);
     }
 }
@@ -287,4 +285,17 @@ cadre_status cdr_copy_entities(cdr_store *to, const cdr_store *from, cdr_copy_se
     CDR_ARRAY_FREE(&to->allocator, &job.rows);
     cdr_staging_free(&job.staging);
     return status;
+}
+
+uint32_t cdr_copy_clone(cdr_store *store, cadre_entity entity, cadre_error *error)
+{
+    static const cadre_copy_options alone = {.alone = true};
+    cdr_copy_set set = {.allocator = &store->allocator};
+    uint32_t slot = 0;
+    if (cdr_copy_set_gather(&set, store, NULL, &entity, 1, error) == CADRE_OK &&
+        cdr_copy_entities(store, store, &set, &alone, error) == CADRE_OK)
+        slot = cdr_copy_set_find(&set, cdr_archetype_index(store->model, entity.archetype.id),
+            entity.slot);
+    cdr_copy_set_free(&set);
+    return slot;
 }

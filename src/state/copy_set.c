@@ -1,6 +1,7 @@
 #include "state/copy_set.h"
 
 #include "refs/holders.h"
+#include "schema/dependents.h"
 #include "store/table.h"
 
 #include <stdlib.h>
@@ -49,7 +50,7 @@ static cadre_status copy_set_add_dependents(cdr_copy_set *set, const cdr_model *
     for (uint32_t i = 0; i < archetype->inbound_count; i++) {
         const cdr_link_place place = archetype->inbound[i];
         const cdr_component_model *const holder = &model->components[place.component];
-        if (holder->links.items[place.link].rule != CADRE_CASCADE)
+        if (!cdr_link_makes_dependent(&holder->links.items[place.link]))
             continue;
         cadre_slots holders;
         CDR_TRY(cdr_holders_through(refs, place, target.slot, &holders, error));
@@ -57,6 +58,37 @@ static cadre_status copy_set_add_dependents(cdr_copy_set *set, const cdr_model *
             CDR_TRY(copy_set_add(set, holder->archetype, holders.items[j], error));
     }
     return CADRE_OK;
+}
+
+typedef struct copy_set_owning {
+    cdr_copy_set *set;
+    const cdr_store *source;
+    cadre_status status;
+    cadre_error *error;
+} copy_set_owning;
+
+static void copy_set_add_target(void *context, const cdr_link *link, uint32_t *slot)
+{
+    copy_set_owning *const owning = context;
+    if (link->owns && owning->status == CADRE_OK &&
+        cdr_table_alive(&owning->source->tables[link->target], *slot))
+        owning->status = copy_set_add(owning->set, link->target, *slot, owning->error);
+}
+
+static cadre_status copy_set_add_owned(cdr_copy_set *set, const cdr_store *source, cdr_copied owner,
+    cadre_error *error)
+{
+    const cdr_table *const table = &source->tables[owner.archetype];
+    copy_set_owning owning = {set, source, CADRE_OK, error};
+    for (uint32_t i = 0; table->model->owns && i < table->model->user_count; i++) {
+        const cdr_component *const component = &table->components[i];
+        for (uint32_t j = 0; component->model->links.owns && j < component->columns.count; j++) {
+            void *const value = cdr_column_find(component->columns.items[j], owner.slot);
+            if (value)
+                (void)cdr_links_each(&component->model->links, value, copy_set_add_target, &owning);
+        }
+    }
+    return owning.status;
 }
 
 static int copy_set_order(const void *first, const void *second)
@@ -82,8 +114,12 @@ cadre_status cdr_copy_set_gather(cdr_copy_set *set, const cdr_store *source, cdr
         }
         CDR_TRY(copy_set_add(set, archetype, entities[i].slot, error));
     }
-    for (uint32_t i = 0; refs && i < set->members.count; i++)
-        CDR_TRY(copy_set_add_dependents(set, source->model, refs, set->members.items[i], error));
+    for (uint32_t i = 0; i < set->members.count; i++) {
+        const cdr_copied member = set->members.items[i];
+        CDR_TRY(copy_set_add_owned(set, source, member, error));
+        if (refs)
+            CDR_TRY(copy_set_add_dependents(set, source->model, refs, member, error));
+    }
     if (count > 0) {
         qsort(set->members.items, set->members.count, sizeof *set->members.items, copy_set_order);
         copy_set_index(set);

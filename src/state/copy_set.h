@@ -18,8 +18,8 @@ typedef struct cdr_copy_set {
     cdr_slot_array places; /* open-addressed: one more than a position in `members` */
 } cdr_copy_set;
 
-/* Gathers the entities and, unless `refs` is NULL, those that deleting them would delete. The
- * members end up in order of archetype and slot. */
+/* Gathers the entities, what they own and, unless `refs` is NULL, what cascades from them; never an
+ * owner. Their references have been checked. The members end up in order of archetype and slot. */
 cadre_status cdr_copy_set_gather(cdr_copy_set *set, const cdr_store *source, cdr_refs *refs,
     const cadre_entity *entities, uint32_t count, cadre_error *error);
 

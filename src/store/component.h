@@ -45,6 +45,9 @@ void cdr_isotope_destroy_column(cdr_component *component, cdr_column *column);
 void cdr_component_fill(const cdr_component *component, cdr_column *column, uint32_t first,
     uint32_t end);
 
+/* Gives a slot that is about to be taken the default under each key of each default isotope. */
+void cdr_table_fill_defaults(const cdr_table *table, uint32_t slot);
+
 /* Runs the component's initializer on the zeroed `value` of a slot whose other rows are in place.
  */
 void cdr_component_initialize(const cdr_component *component, uint32_t slot, void *value);

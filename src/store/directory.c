@@ -51,6 +51,7 @@ static bool directory_print_implies_name(const cadre_type *type)
         return strcmp(type->name, type->kind == CADRE_TYPE_BOOL     ? "bool"
                                   : type->kind == CADRE_TYPE_CHAR   ? "char"
                                   : type->kind == CADRE_TYPE_STRING ? "cadre_string"
+                                  : type->kind == CADRE_TYPE_PREFAB ? "cadre_prefab"
                                   : type->size == sizeof(float)     ? "float"
                                                                     : "double") == 0;
     return strcmp(type->name, name) == 0;

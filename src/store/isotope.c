@@ -40,6 +40,15 @@ void cdr_component_fill(const cdr_component *component, cdr_column *column, uint
         cdr_move(rows + i * size, fallback, size);
 }
 
+void cdr_table_fill_defaults(const cdr_table *table, uint32_t slot)
+{
+    for (uint32_t i = 0; !table->simple && i < table->model->user_count; i++) {
+        const cdr_component *const component = &table->components[i];
+        for (uint32_t j = 0; component->model->fallback && j < component->columns.count; j++)
+            cdr_component_fill(component, component->columns.items[j], slot, slot + 1);
+    }
+}
+
 void cdr_isotope_destroy_column(cdr_component *component, cdr_column *column)
 {
     CDR_ASSERT(column->pins == 0);

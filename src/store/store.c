@@ -1,4 +1,5 @@
 /* A store's life. */
+#include "store/prefab.h"
 #include "store/table.h"
 #include "types/value.h"
 
@@ -43,6 +44,7 @@ void cdr_store_drop_values(cdr_store *store)
     if (store->dropped)
         return;
     store->dropped = true;
+    cdr_prefabs_free(store);
     for (uint32_t i = 0; store->tables && i < store->model->archetype_count; i++) {
         const cdr_table *const table = &store->tables[i];
         for (uint32_t j = 0; table->deleting && j < table->model->component_count; j++) {

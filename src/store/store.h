@@ -121,16 +121,18 @@ struct cdr_store {
     cdr_component *components;
     cdr_cell *cells;
     cadre_impl_directory directory;
-    uint32_t relaxing; /* the first of the cells that cdr_store_relax visits next */
-    uint32_t unshed;   /* ticks since emptied keys were last looked for */
-    bool dropped;      /* its values have been dropped */
+    struct cdr_prefabs *prefabs; /* NULL until one is made; no part of the state */
+    uint32_t relaxing;           /* the first of the cells that cdr_store_relax visits next */
+    uint32_t unshed;             /* ticks since emptied keys were last looked for */
+    bool dropped;                /* its values have been dropped */
 };
 
 /* An empty store, which retains the model. Cells have their initial values. */
 cadre_status cdr_store_create(cdr_model *model, const cadre_allocator *allocator, cdr_store **store,
     cadre_error *error);
 
-/* Drops every value: components, then cells from last to first. Only destruction may follow. */
+/* Drops every value: prefabs, components, then cells from last to first. Only destruction may
+ * follow. */
 void cdr_store_drop_values(cdr_store *store);
 
 /* Drops the values too, unless that was done. NULL is accepted. */

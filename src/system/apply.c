@@ -12,6 +12,7 @@
 
 #include "store/component.h"
 #include "store/create.h"
+#include "store/spawn.h"
 #include "system/brood.h"
 #include "types/value.h"
 
@@ -172,6 +173,8 @@ static size_t apply_skip(const cdr_store *store, const cdr_command *command, uns
     case CDR_COMMAND_SET:
         type = &store->components[target].model->type->desc;
         return cdr_round_up(at + CDR_LOGGED_KEY_BYTES, type->alignment) + type->size;
+    case CDR_COMMAND_SPAWN:
+        return at + sizeof(const cdr_prefab *);
     case CDR_COMMAND_EMIT:
         return *cdr_log_size_at(log, at);
     }
@@ -229,6 +232,21 @@ static size_t apply_row_alone(const apply_pass *pass, const cdr_command *command
     }
     apply_birth(pass, command, table, &row);
     return at;
+}
+
+CDR_NOINLINE static size_t apply_spawn(const apply_pass *pass, const cdr_command *command,
+    unsigned char *log, size_t at)
+{
+    const cdr_prefab *const prefab = *(const cdr_prefab *const *)(void *)(log + at);
+    cdr_provisional *const provisional = &pass->commands->provisional;
+    if (CDR_LIKELY(command->slot < provisional->births.count)) { /* else there was no memory */
+        apply_forget_aims(pass);                                 /* the tables may grow */
+        const uint32_t slot = cdr_spawn(pass->store, prefab, cdr_failure_sink(pass->failure));
+        provisional->births.items[command->slot] = (struct cdr_birth){prefab->archetype, slot};
+        if (slot == 0)
+            cdr_failure_note(pass->failure, pass->failure->error.status, command->site);
+    }
+    return at + sizeof(const cdr_prefab *);
 }
 
 /* Creates the rows that wait. They all lie in the present span. */
@@ -371,6 +389,8 @@ CDR_NOINLINE static void apply_create_ahead(apply_pass *pass, size_t from)
                 at = apply_row_alone(pass, command, log, at);
             else if (cdr_command_kind_of(command) == CDR_COMMAND_CREATE)
                 at = apply_create(pass, command, log, at);
+            else if (cdr_command_kind_of(command) == CDR_COMMAND_SPAWN)
+                at = apply_spawn(pass, command, log, at);
             else
                 at = apply_skip(pass->store, command, log, at);
         }
@@ -429,6 +449,10 @@ CDR_INLINE size_t apply_any(apply_pass *pass, const cdr_command *command, unsign
         return apply_set(pass, command, log, at);
     case CDR_COMMAND_EMIT:
         return apply_emit(pass, command, log, at);
+    case CDR_COMMAND_SPAWN:
+        if (!pass->created)
+            return apply_spawn(pass, command, log, at);
+        break;
     case CDR_COMMAND_CREATE:
     case CDR_COMMAND_ROW:
         if (!pass->created)

@@ -3,6 +3,7 @@
 #include "system/commands.h"
 
 #include "store/create.h"
+#include "store/prefab.h"
 #include "store/table.h"
 #include "system/log.h"
 #include "types/value.h"
@@ -255,6 +256,53 @@ uint32_t cadre_defer_create(const cadre_chunk *chunk, cadre_archetype archetype,
         return 0;
     }
     return CADRE_MAX_SLOTS + 1 + lane->issuer.next_number++;
+}
+
+CDR_COLD static void commands_refuse_prefab(cdr_lane *lane, cadre_archetype archetype,
+    const cadre_prefab *name)
+{
+    const char *const wanted = cdr_handle_name(lane->store->model, archetype);
+    if (!wanted) {
+        commands_refuse_handle(lane, "archetype", archetype.id, archetype.site);
+        return;
+    }
+    const cadre_status status =
+        cdr_prefabs_refuse(lane->store, name, wanted, cdr_failure_sink(&lane->failure));
+    cdr_failure_note(&lane->failure, status, archetype.site);
+}
+
+static inline cadre_status commands_spawn(cdr_lane *lane, const cdr_prefab *prefab,
+    const char *site)
+{
+    const bool *const declared = lane->commands->declared;
+    for (uint32_t i = 0; i < prefab->group_count; i++) {
+        const uint32_t archetype = prefab->groups[i].archetype;
+        if (CDR_UNLIKELY(!declared || !declared[archetype]))
+            return CDR_FAILURE(&lane->failure, site, CADRE_ERROR_ARGUMENT,
+                "it declares no commands for %s, which the prefab '%s' has; declare CADRE_SPAWNS",
+                lane->store->model->archetypes[archetype].name, prefab->name.name);
+    }
+    if (lane->issuer.next_number == lane->issuer.end_number)
+        CDR_TRY(cdr_provisional_take(&lane->commands->provisional, lane, site));
+    const cdr_prefab **const place = cdr_log_command(lane, CDR_COMMAND_SPAWN, prefab->archetype,
+        lane->issuer.next_number, site, sizeof(const cdr_prefab *));
+    if (!place)
+        return commands_no_memory(lane, lane->log.used, site);
+    *place = prefab;
+    return CADRE_OK;
+}
+
+cadre_family_ref cadre_defer_spawn(const cadre_chunk *chunk, cadre_archetype archetype,
+    const cadre_prefab *prefab)
+{
+    cdr_lane *const lane = cdr_lane_of(chunk);
+    const cdr_prefab *const found = cdr_prefabs_find(lane->store, prefab);
+    const uint32_t member = cdr_prefab_member_in(lane->store->model, found, archetype);
+    if (CDR_UNLIKELY(member == CDR_NONE))
+        commands_refuse_prefab(lane, archetype, prefab);
+    else if (CDR_LIKELY(commands_spawn(lane, found, archetype.site) == CADRE_OK))
+        return (cadre_family_ref){CADRE_MAX_SLOTS + 1 + lane->issuer.next_number++, member};
+    return (cadre_family_ref){0, 0};
 }
 
 static bool commands_log_event(cdr_lane *lane, uint32_t term, uint32_t queue, const cdr_type *type,

@@ -20,8 +20,9 @@ typedef enum cdr_command_kind {
     CDR_COMMAND_CREATE,
     CDR_COMMAND_ADD_KEY, /* followed by a key, as are the next two */
     CDR_COMMAND_REMOVE_KEY,
-    CDR_COMMAND_SET, /* and then by one value */
-    CDR_COMMAND_EMIT /* followed by the size_t offset at which its values end, and by those */
+    CDR_COMMAND_SET,   /* and then by one value */
+    CDR_COMMAND_SPAWN, /* followed by a pointer to the prefab, which no tick can replace */
+    CDR_COMMAND_EMIT   /* followed by the size_t offset at which its values end, and by those */
 } cdr_command_kind;
 
 typedef cadre_impl_command cdr_command;

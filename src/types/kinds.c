@@ -3,6 +3,7 @@
 
 #include "types/walk.h"
 
+#include <cadre/prefab.h>
 #include <cadre/value.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -74,6 +75,20 @@ static cadre_status kind_parse_string(cdr_scanner *scanner, const cadre_type *ty
         string->length = (uint32_t)length;
     }
     return cdr_scan_quoted(scanner, string->text, length, &length);
+}
+
+static void kind_print_prefab(cdr_printer *printer, const cadre_type *type, const void *value)
+{
+    size_t length = type->size;
+    while (length > 0 && ((const char *)value)[length - 1] == '\0')
+        length--;
+    cdr_text_add_quoted(printer->text, value, length);
+}
+
+static cadre_status kind_parse_prefab(cdr_scanner *scanner, const cadre_type *type, void *value)
+{
+    size_t length;
+    return cdr_scan_quoted(scanner, value, type->size - 1, &length);
 }
 
 static void kind_print_int(cdr_printer *printer, const cadre_type *type, const void *value)
@@ -386,12 +401,15 @@ const cdr_type_kind cdr_type_kinds[] = {
     [CADRE_TYPE_OPAQUE] = {.name = "opaque", .has_size = true, .named = true, .hooks = true,
         .opaque = true,
         .print = kind_print_opaque, .parse = kind_parse_opaque},
+    [CADRE_TYPE_PREFAB] = {.name = "prefab", .size = sizeof(cadre_prefab),
+        .print = kind_print_prefab, .parse = kind_parse_prefab},
 };
 /* clang-format on */
 
 const cdr_type_kind *cdr_kind_find(uint32_t kind)
 {
-    return kind < sizeof cdr_type_kinds / sizeof *cdr_type_kinds ? &cdr_type_kinds[kind] : NULL;
+    const bool listed = kind < sizeof cdr_type_kinds / sizeof *cdr_type_kinds;
+    return listed && cdr_type_kinds[kind].name ? &cdr_type_kinds[kind] : NULL;
 }
 
 const char *cadre_type_kind_name(cadre_type_kind kind)
@@ -426,6 +444,7 @@ static const cadre_type builtin_types[] = {
     BUILTIN(float, CADRE_TYPE_FLOAT),
     BUILTIN(double, CADRE_TYPE_FLOAT),
     BUILTIN(cadre_string, CADRE_TYPE_STRING),
+    BUILTIN(cadre_prefab, CADRE_TYPE_PREFAB),
 };
 
 const cadre_type *cadre_builtin_type(const char *name)

@@ -1,4 +1,5 @@
 /* The public functions on entities as wholes. */
+#include "state/copy.h"
 #include "store/create.h"
 #include "world/world.h"
 
@@ -79,7 +80,11 @@ uint32_t cadre_clone(cadre_world *world, cadre_archetype archetype, uint32_t slo
     cdr_table *const table = entity_begin(world, __func__, archetype, &entity_empty_row, 0);
     if (!table)
         return 0;
-    const uint32_t copy = cdr_table_clone(table, slot, &world->scratch);
+    uint32_t copy = 0;
+    if (!table->model->owns || !cdr_table_live(table, slot))
+        copy = cdr_table_clone(table, slot, &world->scratch);
+    else if (cdr_refs_check_host(world->refs, &world->scratch) == CADRE_OK)
+        copy = cdr_copy_clone(world->store, (cadre_entity){archetype, slot}, &world->scratch);
     (void)cdr_world_leave(world, copy ? CADRE_OK : world->scratch.status, archetype.site);
     return copy;
 }

@@ -5,6 +5,7 @@
 #include "state/compare.h"
 #include "state/hash.h"
 #include "store/component.h"
+#include "store/prefab.h"
 #include "world/world.h"
 
 /* A store of its own, and what is known of how it differs from one world's. */
@@ -158,6 +159,7 @@ static cadre_status snapshot_fill_clone(cadre_world *clone, const cadre_world *w
             CDR_TRY(cdr_key_set_name(&clone->store->components[i], component->names.items[j].key,
                 component->names.items[j].name, error));
     }
+    CDR_TRY(cdr_prefabs_share(clone->store, world->store, error));
     CDR_TRY(cdr_queries_copy_handles(clone->queries, world->queries, error));
     return cdr_upkeep_copy(world->upkeep, &clone->store->allocator, &clone->upkeep, error);
 }

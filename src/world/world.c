@@ -4,6 +4,7 @@
 #include "arrange/pack.h"
 #include "schedule/schedule.h"
 #include "schema/schema.h"
+#include "store/prefab.h"
 
 static void world_free(cadre_world *world)
 {
@@ -136,6 +137,7 @@ static cadre_status world_validate(const cadre_world *world, cadre_error *error)
 {
     CDR_TRY(cdr_store_validate(world->store, error));
     CDR_TRY(cdr_validate_references(world->store, false, error));
+    CDR_TRY(cdr_prefabs_validate(world->store, error));
     CDR_TRY(cdr_refs_validate(world->refs, error));
     return cdr_queries_validate(world->queries, error);
 }

@@ -221,6 +221,8 @@ json_t *value_json(const cadre_type *type, const void *value)
         return text_json(cadre_string_text(value), ((const cadre_string *)value)->length);
     case CADRE_TYPE_CHAR:
         return text_json(value, 1);
+    case CADRE_TYPE_PREFAB:
+        return array_json(cadre_builtin_type("char"), value, type->size, true);
     case CADRE_TYPE_BOOL:
         return json_boolean(bits);
     case CADRE_TYPE_FLOAT:

@@ -11,6 +11,7 @@
 #include "entity.h"
 #include "family.h"
 #include "host_view.h"
+#include "prefab.h"
 #include "schema.h"
 #include "system.h"
 #include "types.h"

@@ -1,0 +1,11 @@
+/* Creating the entities of a prefab. */
+#ifndef CDR_SPAWN_H
+#define CDR_SPAWN_H
+
+#include "store/prefab.h"
+
+/* All or none. Gives the root's slot, or 0 with an error. The members take the lowest free slots,
+ * in their order. It touches only the tables of their archetypes. */
+uint32_t cdr_spawn(cdr_store *store, const cdr_prefab *prefab, cadre_error *error);
+
+#endif
