@@ -35,6 +35,15 @@ typedef struct cadre_changes {
     const void *removed_values;     /**< For each removed: the value that the system last saw. */
 } cadre_changes;
 
+/** cadre_changes for a family. Each list goes member after member, and a freed entity is null. */
+typedef struct cadre_family_changes {
+    cadre_family_refs added;
+    cadre_family_refs changed;
+    cadre_family_refs removed;
+    const cadre_family_weak *removed_weak;
+    const void *removed_values;
+} cadre_family_changes;
+
 /** The matches of a CADRE_TERM_MATCH_ACROSS in one archetype. */
 typedef struct cadre_table {
     cadre_archetype archetype;
@@ -47,6 +56,13 @@ typedef struct cadre_tables {
     const cadre_table *tables;
     uint32_t count;
 } cadre_tables;
+
+/** A term on a family gives a view for this function and cadre_view_count. This gives the view of
+ * one member, for all the others. Where the member lacks the component, no entity has a value,
+ * removing one does nothing, and setting one fails. A view of an archetype is its own member 0, and
+ * any other number gives a view without entities. */
+CADRE_API CADRE_IMPL_PURE const cadre_view *cadre_view_member(const cadre_view *view,
+    uint32_t member);
 
 /** An entity's value, or NULL if it has none or the slot is null, free or provisional. For a
  * tag, and for ENTITIES, a pointer that only tells presence. A MAYBE_WRITE term may write the
@@ -74,7 +90,7 @@ CADRE_API uint32_t cadre_view_keys(const cadre_view *view, uint32_t slot, uint32
 /** Whether `slot` is an entity of the view's archetype that has not been deleted. */
 CADRE_API CADRE_IMPL_PURE bool cadre_view_alive(const cadre_view *view, uint32_t slot);
 
-/** How many entities of the view's archetype have not been deleted. */
+/** How many entities of the view's archetype or family have not been deleted. */
 CADRE_API CADRE_IMPL_PURE uint32_t cadre_view_count(const cadre_view *view);
 
 /** A weak reference to an entity of the view's archetype; null unless it is alive. */
@@ -86,6 +102,10 @@ CADRE_API CADRE_IMPL_PURE uint32_t cadre_view_upgrade(const cadre_view *view, ca
 /** Through a HOLDERS view: the entities that referred to `target` when the system started,
  * ascending, without deleting ones. */
 CADRE_API CADRE_IMPL_PURE cadre_slots cadre_view_holders(const cadre_view *view, uint32_t target);
+
+/** The same where the term's reference is to a family. */
+CADRE_API CADRE_IMPL_PURE cadre_slots cadre_view_family_holders(const cadre_view *view,
+    cadre_family_ref target);
 
 /** Reports that a null, free or provisional slot was looked up; the check behind CADRE_AT. */
 CADRE_API void cadre_view_report(const cadre_chunk *chunk, const cadre_view *view, uint32_t slot,
@@ -128,6 +148,20 @@ CADRE_API cadre_component cadre_chunk_resolve_component(const cadre_chunk *chunk
 /* Fails the run for the typed layer. With CADRE_ERROR_HOOK, `text` is what an exception said. */
 CADRE_API void cadre_impl_fail(const cadre_chunk *chunk, cadre_status status, const char *text,
     const char *site);
+
+/* The column of a family's view has as its `values` an array of `readable` of these. Each is a copy
+ * for one run, so that a lookup loads no more than it would from an array of columns. */
+typedef struct cadre_impl_member {
+    void *values;
+    const uint64_t *present;
+    uint32_t readable, writable;
+    const cadre_view *view;
+} cadre_impl_member;
+
+/* The holders of `target` in each member of a HOLDERS view of a family, as one list of
+ * cadre_family_ref that lasts until the system returns. Without memory the run fails. */
+CADRE_API cadre_slots cadre_impl_gather_holders(const cadre_chunk *chunk, const cadre_view *view,
+    cadre_family_ref target);
 
 /* Inlined code writes the usual commands and events to the log itself. It does so only where the
  * library would neither refuse them nor allocate. */

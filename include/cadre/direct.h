@@ -30,6 +30,7 @@ typedef struct cadre_impl_column {
     uint32_t readable;     /* slots below this may be read directly; 0 if sparse */
     uint32_t writable;     /* likewise written; 0 also if values own memory or hold references */
     bool strayed;          /* a system was given row 0 to write, in place of an entity's */
+    bool lacking;          /* it stands for a component that a member of a family does not have */
 } cadre_impl_column;
 
 /* Row 0 belongs to no entity. A bad reference reads it and writes it, and the library zeroes it

@@ -125,6 +125,11 @@ static void access_system(access_walk *walk, const cdr_system_model *system)
 {
     if (system->archetype != CDR_NONE)
         access_whole(walk, CDR_RESOURCE_ENTITIES, system->archetype, CDR_CLAIM_READ, "use");
+    for (uint32_t i = 0; system->visited && i < walk->model->families[system->family].member_count;
+         i++) {
+        if (system->visited[i] != CDR_NONE)
+            access_whole(walk, CDR_RESOURCE_ENTITIES, system->visited[i], CDR_CLAIM_READ, "use");
+    }
     for (uint32_t i = 0; i < system->desc->term_count; i++)
         access_term(walk, &system->terms[i]);
 }

@@ -17,9 +17,7 @@ uint32_t cdr_across_match(const cdr_model *model, uint32_t archetype, const cadr
     const bool found = cdr_model_term_component(model, archetype, term, &index, NULL) == CADRE_OK &&
                        across_has_type(&model->components[index], term->type) &&
                        (model->components[index].type || !kind->valued);
-    tally->lacks_needed |= kind->filter == CADRE_TERM_WITH && !found;
-    tally->wants_any |= kind->filter == CADRE_TERM_ANY;
-    tally->has_any |= kind->filter == CADRE_TERM_ANY && found;
+    cdr_across_count(tally, kind, found);
     return found ? index : CDR_NONE;
 }
 

@@ -9,6 +9,14 @@ typedef struct cdr_across_tally {
     bool lacks_needed, wants_any, has_any;
 } cdr_across_tally;
 
+/* Counts a term whose component the archetype has, or lacks. */
+static inline void cdr_across_count(cdr_across_tally *tally, const cdr_term_kind *kind, bool found)
+{
+    tally->lacks_needed |= (kind->filter == CADRE_TERM_WITH || kind->sees) && !found;
+    tally->wants_any |= kind->filter == CADRE_TERM_ANY;
+    tally->has_any |= kind->filter == CADRE_TERM_ANY && found;
+}
+
 /* The archetype's component of the term's name and, if it gives one, of its type; or CDR_NONE. */
 uint32_t cdr_across_match(const cdr_model *model, uint32_t archetype, const cadre_term *term,
     cdr_across_tally *tally);

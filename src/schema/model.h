@@ -150,13 +150,16 @@ typedef struct cdr_term_model {
     const cdr_term_kind *kind;
     const cadre_term *desc;
     uint32_t archetype, component;
+    uint32_t family;  /* in place of those two; `terms` then has the term for each member */
+    uint32_t shared;  /* the family's component, here and in the term for each member */
     uint32_t key;     /* the key itself, for a term on one key of an isotope; else 0 */
     uint32_t link;    /* among the component's links, for its holders */
     uint32_t cell;    /* a global, local state, or an event queue */
     uint32_t cursor;  /* the cell that counts the events that it has received */
     uint32_t tracker; /* if its kind sees changes */
     /* MATCH: its filters. MATCH_ACROSS: a MATCH for each archetype that fits, whose terms are in
-     * the declared order; a WITHOUT or ANY that the archetype lacks has no component. */
+     * the declared order; a WITHOUT or ANY that the archetype lacks has no component. Nor has
+     * a member of a family that lacks it, and one that cannot match has no archetype either. */
     const struct cdr_term_model *terms;
     uint32_t term_count;
 } cdr_term_model;
@@ -166,7 +169,8 @@ typedef struct cdr_system_model {
     const char *numbered; /* cdr_system_entry::numbered */
     cadre_system_desc *desc;
     const cadre_system_options *options; /* a condition shares its system's */
-    uint32_t archetype;                  /* CDR_NONE if it runs once */
+    uint32_t archetype, family;          /* what it visits; both CDR_NONE if it runs once */
+    const uint32_t *visited;             /* by member: its archetype, unless it cannot match */
     const cdr_term_model *terms;         /* desc->term_count of them */
     uint32_t condition;                  /* a system, or CDR_NONE */
     uint32_t disabled;                   /* a cell; CDR_NONE for a condition */

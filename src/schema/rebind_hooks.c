@@ -84,6 +84,9 @@ static cadre_status hooks_match_terms(cdr_rebind *rebind, uint32_t system,
         const cdr_term_model *const term = &rebind->model->systems[system].terms[i];
         CDR_TRY(hooks_match_term(rebind, term->desc, &fresh->terms[i], term->component,
             term->cell));
+        for (uint32_t j = 0; term->family != CDR_NONE && j < term->term_count; j++)
+            CDR_TRY(hooks_match_term(rebind, term->desc, &fresh->terms[i], term->terms[j].component,
+                CDR_NONE));
     }
     return CADRE_OK;
 }

@@ -1,6 +1,7 @@
 /* Resolving and checking the terms of a system, each by its row in term_kinds.h. */
 #include "schema/across.h"
 #include "schema/build.h"
+#include "schema/member_fit.h"
 
 typedef struct terms_scope {
     cdr_model_builder *builder;
@@ -18,6 +19,8 @@ static cdr_term_model terms_blank(const cadre_term *desc, uint32_t archetype)
         .desc = desc,
         .archetype = archetype,
         .component = CDR_NONE,
+        .family = CDR_NONE,
+        .shared = CDR_NONE,
         .link = CDR_NONE,
         .cell = CDR_NONE,
         .cursor = CDR_NONE,
@@ -51,11 +54,32 @@ static cadre_status terms_tracker(const terms_scope *scope, cdr_term_model *term
         scope->model->archetypes[term->archetype].name, term->desc->component);
 }
 
-static cadre_status terms_component(const terms_scope *scope, cdr_term_model *term)
+/* Which member of which family a term is being resolved in. */
+typedef struct terms_member {
+    uint32_t family; /* CDR_NONE for a term on an archetype */
+    uint32_t position;
+} terms_member;
+
+static cadre_status terms_shared(const terms_scope *scope, uint32_t family, cdr_term_model *term)
+{
+    return cdr_model_resolve_shared(scope->model, family, term->desc->component,
+        term->desc->declared, &term->shared, scope->error);
+}
+
+static cadre_status terms_component(const terms_scope *scope, terms_member member,
+    cdr_term_model *term)
 {
     const cdr_model *const model = scope->model;
-    CDR_TRY(cdr_model_term_component(model, term->archetype, term->desc, &term->component,
-        scope->error));
+    if (member.family == CDR_NONE) {
+        CDR_TRY(cdr_model_term_component(model, term->archetype, term->desc, &term->component,
+            scope->error));
+    } else {
+        CDR_TRY(terms_shared(scope, member.family, term));
+        if (term->archetype != CDR_NONE)
+            term->component = model->shared[term->shared].components[member.position];
+        if (term->component == CDR_NONE)
+            return CADRE_OK;
+    }
     CDR_TRY(terms_key(scope, term));
     const cdr_component_model *const component = &model->components[term->component];
     if (term->kind->valued && !component->type)
@@ -73,7 +97,7 @@ static cadre_status terms_component(const terms_scope *scope, cdr_term_model *te
     return term->link == CDR_NONE ? scope->error->status : CADRE_OK;
 }
 
-static cadre_status terms_match(const terms_scope *scope, cdr_term_model *term)
+static cadre_status terms_match(const terms_scope *scope, terms_member member, cdr_term_model *term)
 {
     const uint32_t count = term->desc->term_count;
     cdr_term_model *const filters = CDR_ARENA_NEW(scope->builder->arena, cdr_term_model, count);
@@ -83,7 +107,7 @@ static cadre_status terms_match(const terms_scope *scope, cdr_term_model *term)
         filters[i] = terms_blank(&term->desc->terms[i], term->archetype);
         if (!(filters[i].kind->nests & CDR_IN_MATCH))
             return TERMS_REFUSE(scope, "a query takes only with, without and any terms");
-        CDR_TRY(terms_component(scope, &filters[i]));
+        CDR_TRY(terms_component(scope, member, &filters[i]));
     }
     term->terms = filters;
     term->term_count = count;
@@ -217,17 +241,71 @@ static cadre_status terms_typed(const terms_scope *scope, const cdr_term_model *
     return CADRE_OK;
 }
 
+/* Finds the archetype or the family of a name. */
+static cadre_status terms_find(const terms_scope *scope, const char *name, uint32_t *archetype,
+    uint32_t *family)
+{
+    *family = cdr_model_find_family(scope->model, name, NULL);
+    if (*family != CDR_NONE)
+        return CADRE_OK;
+    *archetype = cdr_model_find_archetype(scope->model, name, scope->error);
+    return *archetype == CDR_NONE ? CADRE_ERROR_UNKNOWN : CADRE_OK;
+}
+
 static cadre_status terms_archetype(const terms_scope *scope, cdr_term_model *term)
 {
     const char *const own = scope->system->desc->archetype;
     const char *const name = term->desc->archetype ? term->desc->archetype : own;
     if (!name)
         return TERMS_REFUSE(scope, "it visits no archetype, so each term must name one");
-    term->archetype = cdr_model_find_archetype(scope->model, name, scope->error);
-    if (term->archetype == CDR_NONE)
-        return CADRE_ERROR_UNKNOWN;
-    if (term->kind->subject == CDR_ON_OWN_ROW && term->archetype != scope->system->archetype)
+    CDR_TRY(terms_find(scope, name, &term->archetype, &term->family));
+    if (term->kind->subject == CDR_ON_OWN_ROW &&
+        (term->archetype != scope->system->archetype || term->family != scope->system->family))
         return TERMS_REFUSE(scope, "it has an own-row term on %s, which it does not visit", name);
+    return CADRE_OK;
+}
+
+/* The rest of a term whose archetype is known. */
+static cadre_status terms_within(const terms_scope *scope, terms_member member,
+    cdr_term_model *term)
+{
+    if (term->kind->subject == CDR_ON_ARCHETYPE)
+        return CADRE_OK;
+    return term->kind->subject == CDR_ON_MATCHES ? terms_match(scope, member, term)
+                                                 : terms_component(scope, member, term);
+}
+
+/* The archetype in which a term on a family reaches a member; CDR_NONE if nothing can match. */
+static uint32_t terms_reach(const terms_scope *scope, const cdr_term_model *term, uint32_t member)
+{
+    if (term->kind->subject == CDR_ON_OWN_ROW)
+        return scope->system->visited[member];
+    if (term->kind->subject == CDR_ON_MATCHES &&
+        !cdr_member_fits(scope->model, term->family, member, term->desc->terms,
+            term->desc->term_count))
+        return CDR_NONE;
+    return scope->model->families[term->family].members[member];
+}
+
+static cadre_status terms_family(const terms_scope *scope, cdr_term_model *term)
+{
+    const cdr_family_model *const family = &scope->model->families[term->family];
+    const cadre_type *const reference = term->desc->type;
+    if (reference && reference->kind == CADRE_TYPE_FAMILY_REFERENCE)
+        CDR_TRY(cdr_members_compare(family->name, family->roster, reference->target, scope->error));
+    cdr_term_model *const members =
+        CDR_ARENA_NEW(scope->builder->arena, cdr_term_model, family->member_count);
+    if (!members)
+        return CDR_MODEL_NO_MEMORY(scope->builder);
+    for (uint32_t i = 0; i < family->member_count; i++) {
+        members[i] = terms_blank(term->desc, terms_reach(scope, term, i));
+        CDR_TRY(terms_within(scope, (terms_member){term->family, i}, &members[i]));
+        term->shared = members[i].shared;
+        if (members[i].component != CDR_NONE)
+            term->key = members[i].key;
+    }
+    term->terms = members;
+    term->term_count = family->member_count;
     return CADRE_OK;
 }
 
@@ -236,13 +314,11 @@ static cadre_status terms_resolve(const terms_scope *scope, cdr_term_model *term
     switch (term->kind->subject) {
     case CDR_ON_OWN_ROW:
     case CDR_ON_COMPONENT:
-        CDR_TRY(terms_archetype(scope, term));
-        return terms_component(scope, term);
     case CDR_ON_ARCHETYPE:
-        return terms_archetype(scope, term);
     case CDR_ON_MATCHES:
         CDR_TRY(terms_archetype(scope, term));
-        return terms_match(scope, term);
+        return term->family != CDR_NONE ? terms_family(scope, term)
+                                        : terms_within(scope, (terms_member){CDR_NONE, 0}, term);
     case CDR_ON_MATCHES_ACROSS:
         return terms_across(scope, term);
     case CDR_ON_GLOBAL:
@@ -269,7 +345,8 @@ static bool terms_clash(const cdr_term_model *a, const cdr_term_model *b)
     const cdr_hold stronger = CDR_MAX(a->kind->hold, b->kind->hold);
     return weaker != CDR_HOLD_NONE && stronger == CDR_HOLD_EXCLUSIVE &&
            a->kind->subject == b->kind->subject && a->component == b->component &&
-           a->key == b->key && (a->cell == b->cell || a->kind->subject == CDR_ON_LOCAL);
+           a->shared == b->shared && a->key == b->key &&
+           (a->cell == b->cell || a->kind->subject == CDR_ON_LOCAL);
 }
 
 /* For a condition's term. One on the own row is refused later, as a condition has no row. */
@@ -294,9 +371,30 @@ static cadre_status terms_check_traceless(const terms_scope *scope, const cdr_te
         return CADRE_OK;
     return TERMS_REFUSE(scope,
         "an observer may write only its local state and transient globals, not '%s'",
-        term->cell != CDR_NONE        ? model->cells[term->cell].name
-        : term->component != CDR_NONE ? model->components[term->component].desc.name
-                                      : model->archetypes[term->archetype].name);
+        term->cell != CDR_NONE  ? model->cells[term->cell].name
+        : term->desc->component ? term->desc->component
+                                : model->archetypes[term->archetype].name);
+}
+
+static cadre_status terms_visit(const terms_scope *scope, cdr_system_model *system)
+{
+    const cadre_system_desc *const desc = system->desc;
+    system->family = CDR_NONE;
+    if (desc->archetype)
+        CDR_TRY(terms_find(scope, desc->archetype, &system->archetype, &system->family));
+    if (system->family == CDR_NONE)
+        return CADRE_OK;
+    const cdr_family_model *const family = &scope->model->families[system->family];
+    uint32_t *const visited = CDR_ARENA_NEW(scope->builder->arena, uint32_t, family->member_count);
+    if (!visited)
+        return CDR_MODEL_NO_MEMORY(scope->builder);
+    for (uint32_t i = 0; i < family->member_count; i++) {
+        const bool fits =
+            cdr_member_fits(scope->model, system->family, i, desc->terms, desc->term_count);
+        visited[i] = fits ? family->members[i] : CDR_NONE;
+    }
+    system->visited = visited;
+    return CADRE_OK;
 }
 
 cadre_status cdr_model_resolve_terms(cdr_model_builder *builder, uint32_t system)
@@ -307,11 +405,7 @@ cadre_status cdr_model_resolve_terms(cdr_model_builder *builder, uint32_t system
     const bool condition = system >= builder->model->system_count;
     if (desc->archetype && condition)
         return TERMS_REFUSE(&scope, "a condition cannot visit an archetype");
-    if (desc->archetype) {
-        model->archetype = cdr_model_find_archetype(scope.model, desc->archetype, scope.error);
-        if (model->archetype == CDR_NONE)
-            return CADRE_ERROR_UNKNOWN;
-    }
+    CDR_TRY(terms_visit(&scope, model));
     cdr_term_model *const terms = CDR_ARENA_NEW(builder->arena, cdr_term_model, desc->term_count);
     if (!terms)
         return CDR_MODEL_NO_MEMORY(builder);

@@ -6,45 +6,71 @@
  * terms that name its components. So the model is laid out, wishes are gathered, and it is laid out
  * again. */
 #include "schema/build.h"
+#include "schema/member_fit.h"
 
 /* A term that is at fault wishes for nothing; resolving it reports why. */
-static bool trackers_wish_of(const cdr_model *model, uint32_t index, const cadre_term *term,
-    cdr_tracker_wish *wish)
+static cadre_status trackers_wish_for(cdr_model_builder *builder, uint32_t index,
+    const cadre_term *term, uint32_t found)
 {
-    const cdr_system_model *const system = &model->systems[index];
-    const char *const name = term->archetype ? term->archetype : system->desc->archetype;
+    const cdr_system_model *const system = &builder->model->systems[index];
+    const cdr_component_model *const component = &builder->model->components[found];
+    if (!component->desc.tracked || (component->isotope && term->key >= system->options->key_count))
+        return CADRE_OK;
+    const cdr_tracker_wish wish = {index, component->archetype, component->position,
+        component->isotope ? system->options->keys[term->key] : 0, term->key, CDR_NONE};
+    for (uint32_t i = system->first_tracker; i < builder->wishes.count; i++) {
+        const cdr_tracker_wish *const other = &builder->wishes.items[i];
+        if (other->archetype == wish.archetype && other->position == wish.position &&
+            other->key == wish.key)
+            return CADRE_OK;
+    }
+    return CDR_PUSH(builder->arena->allocator, &builder->wishes, wish)
+               ? CADRE_OK
+               : CDR_MODEL_NO_MEMORY(builder);
+}
+
+/* Each member gets the tracker that a system on it alone would. No name then tells of the family,
+ * so a save outlasts any change to the list of members. */
+static cadre_status trackers_wish_in_family(cdr_model_builder *builder, uint32_t system,
+    const cadre_term *term, uint32_t family)
+{
+    const cdr_model *const model = builder->model;
+    const cadre_system_desc *const desc = model->systems[system].desc;
+    const bool own_row = cdr_term_kind_of(term->kind)->subject == CDR_ON_OWN_ROW;
+    const uint32_t shared = cdr_model_find_shared(model, family, term->component, NULL);
+    for (uint32_t i = 0; shared != CDR_NONE && i < model->families[family].member_count; i++) {
+        const uint32_t found = model->shared[shared].components[i];
+        if (found != CDR_NONE &&
+            (!own_row || cdr_member_fits(model, family, i, desc->terms, desc->term_count)))
+            CDR_TRY(trackers_wish_for(builder, system, term, found));
+    }
+    return CADRE_OK;
+}
+
+static cadre_status trackers_wish(cdr_model_builder *builder, uint32_t system,
+    const cadre_term *term)
+{
+    const cdr_model *const model = builder->model;
+    const char *const name =
+        term->archetype ? term->archetype : model->systems[system].desc->archetype;
+    const uint32_t family = cdr_model_find_family(model, name, NULL);
+    if (family != CDR_NONE)
+        return trackers_wish_in_family(builder, system, term, family);
     const uint32_t archetype = cdr_model_find_archetype(model, name, NULL);
     uint32_t found;
     if (archetype == CDR_NONE ||
         cdr_model_term_component(model, archetype, term, &found, NULL) != CADRE_OK)
-        return false;
-    const cdr_component_model *const component = &model->components[found];
-    if (component->isotope && term->key >= system->options->key_count)
-        return false;
-    *wish = (cdr_tracker_wish){index, archetype, component->position,
-        component->isotope ? system->options->keys[term->key] : 0, term->key, CDR_NONE};
-    return component->desc.tracked;
+        return CADRE_OK;
+    return trackers_wish_for(builder, system, term, found);
 }
 
 cadre_status cdr_model_gather_wishes(cdr_model_builder *builder, uint32_t system)
 {
     const cadre_system_desc *const desc = builder->model->systems[system].desc;
-    const uint32_t first = builder->wishes.count;
-    builder->model->systems[system].first_tracker = first;
+    builder->model->systems[system].first_tracker = builder->wishes.count;
     for (uint32_t i = 0; i < desc->term_count; i++) {
-        const cadre_term *const term = &desc->terms[i];
-        cdr_tracker_wish wish;
-        if (!cdr_term_kind_of(term->kind)->sees ||
-            !trackers_wish_of(builder->model, system, term, &wish))
-            continue;
-        bool known = false;
-        for (uint32_t j = first; j < builder->wishes.count; j++) {
-            const cdr_tracker_wish *const other = &builder->wishes.items[j];
-            known |= other->archetype == wish.archetype && other->position == wish.position &&
-                     other->key == wish.key;
-        }
-        if (!known && !CDR_PUSH(builder->arena->allocator, &builder->wishes, wish))
-            return CDR_MODEL_NO_MEMORY(builder);
+        if (cdr_term_kind_of(desc->terms[i].kind)->sees)
+            CDR_TRY(trackers_wish(builder, system, &desc->terms[i]));
     }
     return CADRE_OK;
 }

@@ -2,10 +2,15 @@
 
 #include "base/sorted.h"
 #include "store/component.h"
+#include "system/members.h"
 
 typedef struct bind_job {
     cdr_bound *bound;
     const cdr_system_model *system;
+    /* Those of the archetype that is being visited: the system's own, or one member's. */
+    cdr_chunks *chunks;
+    const cdr_term_model *terms;
+    void **args;
     cdr_store *store;
     cdr_queries *queries;
     cdr_arena *arena;
@@ -32,8 +37,7 @@ static void bind_abandon(void *arena, void *block, size_t size, size_t alignment
     (void)arena, (void)block, (void)size, (void)alignment;
 }
 
-/* Sends inlined code to the functions of chunk.h. */
-static const cadre_impl_column bind_unreadable = {0};
+static const cadre_impl_column bind_lacking = {.lacking = true};
 
 static cdr_component *bind_component(const bind_job *job, const cdr_term_model *term)
 {
@@ -78,8 +82,9 @@ static cadre_status bind_row(bind_job *job, const cdr_term_model *term, uint32_t
 {
     cdr_own_row own = {.term = position, .size = bind_component(job, term)->model->type->desc.size};
     CDR_TRY(bind_column(job, term, term->key, &own.column));
-    CDR_TRY(BIND_PUSH(job, &job->bound->chunks.own_rows, own));
-    const cdr_written written = {bind_component(job, term), own.column, .own_rows = true};
+    CDR_TRY(BIND_PUSH(job, &job->chunks->own_rows, own));
+    const cdr_written written = {
+        bind_component(job, term), own.column, .own_rows = &job->chunks->matches};
     return term->kind->writes ? bind_written(job, written) : CADRE_OK;
 }
 
@@ -87,10 +92,15 @@ static cadre_status bind_row(bind_job *job, const cdr_term_model *term, uint32_t
 static cadre_status bind_new_view(bind_job *job, const cdr_term_model *term, cdr_view **view)
 {
     CDR_TRY(BIND_NEW(job, *view, cdr_view, 1));
-    **view = (cdr_view){.base.column = &bind_unreadable,
+    **view = (cdr_view){.base.column = &cdr_unreadable_column,
         .component = term->component != CDR_NONE ? bind_component(job, term) : NULL,
         .table = &job->store->tables[term->archetype],
         .link = term->link};
+    if (term->component == CDR_NONE && term->shared != CDR_NONE) {
+        (*view)->base.column = &bind_lacking;
+        (*view)->lacked = &job->store->model->shared[term->shared].desc;
+        return CADRE_OK;
+    }
     return BIND_PUSH(job, &job->views, *view);
 }
 
@@ -126,9 +136,11 @@ static cadre_status bind_view(bind_job *job, const cdr_term_model *term, const c
     const bool own_row = term->kind->subject == CDR_ON_OWN_ROW && !matches;
     CDR_TRY(bind_new_view(job, term, result));
     cdr_view *const view = *result;
-    const cdr_component_model *const model = view->component->model;
     view->edits = term->kind->writes && !own_row;
     view->inserts = term->kind->writes & CDR_PRESENCE;
+    if (view->lacked)
+        return CADRE_OK;
+    const cdr_component_model *const model = view->component->model;
     if (view->edits)
         job->bound->splits = false;
     /* Adding such a value borrows the end of the log to make it in. */
@@ -142,8 +154,8 @@ static cadre_status bind_view(bind_job *job, const cdr_term_model *term, const c
     view->keys = &view->column->key;
     view->columns = &view->column;
     view->key_count = 1;
-    cdr_written written = {
-        view->component, view->column, own_row, .direct = view->edits, .matches = matches};
+    cdr_written written = {view->component, view->column, own_row ? &job->chunks->matches : NULL,
+        .direct = view->edits, .matches = matches};
     if (view->edits && !matches) {
         CDR_TRY(BIND_NEW(job, written.journal, cdr_journal, 1));
         written.journal->view = view;
@@ -167,9 +179,12 @@ static cadre_status bind_tracker(bind_job *job, const cdr_term_model *term, cdr_
     return BIND_PUSH(job, &inputs->trackers, *tracker);
 }
 
-/* Whether a term narrows the entities by presence. Every entity has what is required. */
+/* Whether a term narrows the entities by presence. Every entity has what is required, and none has
+ * what its archetype lacks. */
 static bool bind_filters(const bind_job *job, const cdr_term_model *term)
 {
+    if (term->component == CDR_NONE)
+        return false;
     return term->kind->filter == CADRE_TERM_WITH ? !bind_component(job, term)->model->required
                                                  : term->kind->filter != 0;
 }
@@ -284,10 +299,10 @@ static cadre_status bind_reader(bind_job *job, const cdr_term_model *term, cadre
     return BIND_PUSH(job, &job->bound->inputs.readers, reader);
 }
 
-static cadre_status bind_term(bind_job *job, const cdr_term_model *term, uint32_t position)
+static cadre_status bind_term(bind_job *job, const cdr_term_model *term, uint32_t position,
+    void **arg)
 {
     cdr_bound *const bound = job->bound;
-    void **const arg = &bound->args[position];
     cdr_view *view;
     cdr_tracker *tracker;
     if (term->kind->serial)
@@ -310,7 +325,7 @@ static cadre_status bind_term(bind_job *job, const cdr_term_model *term, uint32_
     case CDR_BIND_HOLDERS:
         CDR_TRY(bind_new_view(job, term, &view));
         *arg = view;
-        return BIND_PUSH(job, &bound->inputs.holders, view);
+        return view->lacked ? CADRE_OK : BIND_PUSH(job, &bound->inputs.holders, view);
     case CDR_BIND_MATCHES:
         CDR_TRY(BIND_NEW(job, *arg, cadre_slots, 1));
         return bind_matches(job, term, *arg);
@@ -342,11 +357,98 @@ static cadre_status bind_term(bind_job *job, const cdr_term_model *term, uint32_
     return CADRE_OK;
 }
 
+/* A view of views, which has yet to be given those. */
+static cadre_status bind_new_family_view(bind_job *job, uint32_t count, void **arg,
+    cadre_impl_member **members)
+{
+    cdr_view *view;
+    cadre_impl_column *head;
+    CDR_TRY(BIND_NEW(job, view, cdr_view, 1));
+    CDR_TRY(BIND_NEW(job, head, cadre_impl_column, 1));
+    CDR_TRY(BIND_NEW(job, *members, cadre_impl_member, count));
+    *head = (cadre_impl_column){.values = *members, .readable = count};
+    *view = (cdr_view){.base.column = head, .link = CDR_NONE};
+    *arg = view;
+    return CADRE_OK;
+}
+
+static cadre_status bind_family_view(bind_job *job, const cdr_term_model *term, uint32_t position,
+    void **arg)
+{
+    cadre_impl_member *members;
+    CDR_TRY(bind_new_family_view(job, term->term_count, arg, &members));
+    for (uint32_t i = 0; i < term->term_count; i++) {
+        void *view;
+        CDR_TRY(bind_term(job, &term->terms[i], position, &view));
+        members[i].view = view;
+    }
+    /* Inlined code reads only the values of a component. */
+    if (term->kind->binding != CDR_BIND_VIEW)
+        return CADRE_OK;
+    return BIND_PUSH(job, &job->bound->inputs.families->views,
+        ((cdr_member_views){members, term->term_count}));
+}
+
+/* The matches or the changes of each member that can have any, and the lists that merge them. */
+static cadre_status bind_family_lists(bind_job *job, const cdr_term_model *term, uint32_t position,
+    void **arg)
+{
+    cdr_inputs *const inputs = &job->bound->inputs;
+    const bool matches = term->kind->binding == CDR_BIND_MATCHES;
+    cdr_merged *merged;
+    CDR_TRY(BIND_NEW(job, merged, cdr_merged, 1));
+    CDR_TRY(BIND_NEW(job, merged->sources, cdr_merged_source, term->term_count));
+    merged->bytes.alignment = CDR_ALIGNMENT;
+    for (uint32_t i = 0; i < term->term_count; i++) {
+        const cdr_term_model *const own = &term->terms[i];
+        cdr_merged_source source = {.member = i};
+        void *list;
+        if ((matches ? own->archetype : own->component) == CDR_NONE)
+            continue;
+        if (matches) {
+            CDR_TRY(bind_term(job, own, position, &list));
+            source.query = inputs->matches.items[inputs->matches.count - 1].query;
+            source.list = list;
+        } else {
+            CDR_TRY(bind_tracker(job, own, &source.tracker));
+        }
+        merged->sources[merged->count++] = source;
+    }
+    const cadre_type *const type =
+        matches ? NULL : job->store->model->shared[term->shared].desc.type;
+    if (type) {
+        merged->value_size = type->size;
+        merged->bytes.alignment = CDR_MAX(type->alignment, CDR_ALIGNMENT);
+    }
+    *arg = &merged->shown;
+    return matches ? BIND_PUSH(job, &inputs->families->matches, merged)
+                   : BIND_PUSH(job, &inputs->families->changes, merged);
+}
+
+/* A term on any entity of a family is that term on each member, behind one argument. */
+static cadre_status bind_family_term(bind_job *job, const cdr_term_model *term, uint32_t position,
+    void **arg)
+{
+    cdr_inputs *const inputs = &job->bound->inputs;
+    const cdr_binding binding = term->kind->binding;
+    if (binding != CDR_BIND_COMMANDS && binding != CDR_BIND_ENTITIES && !inputs->families) {
+        CDR_TRY(BIND_NEW(job, inputs->families, cdr_family_inputs, 1));
+        inputs->families->allocator = &job->store->allocator;
+    }
+    if (binding == CDR_BIND_MATCHES || binding == CDR_BIND_CHANGES)
+        return bind_family_lists(job, term, position, arg);
+    if (binding != CDR_BIND_COMMANDS)
+        return bind_family_view(job, term, position, arg);
+    for (uint32_t i = 0; i < term->term_count; i++)
+        CDR_TRY(bind_term(job, &term->terms[i], position, arg));
+    return CADRE_OK;
+}
+
 /* The entities come from a tracker if a term narrows them by changes, and else from a query. */
 static cadre_status bind_tests(bind_job *job)
 {
-    cdr_chunks *const chunks = &job->bound->chunks;
-    const cdr_term_model *const terms = job->system->terms;
+    cdr_chunks *const chunks = job->chunks;
+    const cdr_term_model *const terms = job->terms;
     const uint32_t count = job->system->desc->term_count;
     for (const cdr_term_model *term = terms; term < terms + count; term++) {
         cdr_tracker *tracker;
@@ -364,7 +466,7 @@ static cadre_status bind_tests(bind_job *job)
         CDR_TRY(BIND_PUSH(job, &chunks->tests, ((cdr_row_test){term->kind, NULL, column})));
     }
     return by_changes ? CADRE_OK
-                      : bind_query(job, job->system->archetype, terms, count, &chunks->query);
+                      : bind_query(job, chunks->table->model->index, terms, count, &chunks->query);
 }
 
 static bool bind_view_reaches(const cdr_view *view, const cdr_component *component,
@@ -396,7 +498,7 @@ static bool bind_view_initializes_from(const cdr_view *view, const cdr_component
  * the writing term itself, be it a row or a view. */
 static bool bind_is_shared(const bind_job *job, const cdr_written *written)
 {
-    const cdr_chunks *const chunks = &job->bound->chunks;
+    const cdr_chunks *const chunks = job->chunks;
     uint32_t views = 0, rows = 0;
     for (uint32_t i = 0; i < job->views.count; i++)
         views += bind_view_reaches(job->views.items[i], written->component, written->column);
@@ -408,7 +510,7 @@ static bool bind_is_shared(const bind_job *job, const cdr_written *written)
 /* The fastest delivery that is safe for one of the visited row's columns. */
 static cdr_delivery bind_delivery(const bind_job *job, const cdr_own_row *own)
 {
-    const cdr_component *const component = bind_component(job, &job->system->terms[own->term]);
+    const cdr_component *const component = bind_component(job, &job->terms[own->term]);
     const cdr_writes *const writes = &job->bound->writes;
     bool written = false, overlaps = false;
     for (uint32_t i = 0; i < writes->columns.count; i++)
@@ -430,9 +532,12 @@ static cdr_delivery bind_delivery(const bind_job *job, const cdr_own_row *own)
 static cadre_status bind_overlaps(bind_job *job)
 {
     cdr_bound *const bound = job->bound;
-    cdr_chunks *const chunks = &bound->chunks;
-    for (uint32_t i = 0; i < bound->writes.columns.count && bound->splits; i++)
-        bound->splits = !bind_is_shared(job, &bound->writes.columns.items[i]);
+    cdr_chunks *const chunks = job->chunks;
+    for (uint32_t i = 0; i < bound->writes.columns.count && bound->splits; i++) {
+        const cdr_written *const written = &bound->writes.columns.items[i];
+        if (!written->own_rows || written->own_rows == &chunks->matches)
+            bound->splits = !bind_is_shared(job, written);
+    }
     for (uint32_t i = 0; i < chunks->own_rows.count; i++) {
         const cdr_delivery needed = bind_delivery(job, &chunks->own_rows.items[i]);
         chunks->delivery = CDR_MAX(chunks->delivery, needed);
@@ -446,6 +551,62 @@ static cadre_status bind_overlaps(bind_job *job)
     return CADRE_OK;
 }
 
+/* Once the terms are bound. */
+static cadre_status bind_visit(bind_job *job)
+{
+    job->chunks->scalar = job->bound->commands.logs;
+    CDR_TRY(bind_tests(job));
+    return bind_overlaps(job);
+}
+
+/* Binds the own-row terms in one member, as if the system visited that alone. */
+static cadre_status bind_member(bind_job *job, cdr_member *member, cdr_term_model *terms)
+{
+    const cdr_members *const members = job->bound->chunks.members;
+    const uint32_t count = job->system->desc->term_count;
+    CDR_TRY(BIND_NEW(job, member->args, void *, count));
+    memcpy(member->args, job->bound->args, count * sizeof(void *));
+    job->chunks = &member->chunks;
+    job->terms = terms;
+    job->args = member->args;
+    for (uint32_t i = 0; i < members->own_count; i++) {
+        const uint32_t at = members->own_terms[i];
+        terms[at] = job->system->terms[at].terms[member->position];
+        CDR_TRY(bind_term(job, &terms[at], at, &job->args[at]));
+    }
+    return CADRE_OK;
+}
+
+static cadre_status bind_members(bind_job *job)
+{
+    const cdr_system_model *const system = job->system;
+    const uint32_t size = job->store->model->families[system->family].member_count;
+    const uint32_t count = system->desc->term_count;
+    const cdr_chunks blank = job->bound->chunks;
+    cdr_members *members;
+    cdr_term_model *terms;
+    CDR_TRY(BIND_NEW(job, members, cdr_members, 1));
+    CDR_TRY(BIND_NEW(job, members->items, cdr_member, size));
+    CDR_TRY(BIND_NEW(job, members->own_terms, uint32_t, count));
+    CDR_TRY(BIND_NEW(job, terms, cdr_term_model, count));
+    job->bound->chunks.members = members;
+    for (uint32_t i = 0; i < count; i++) {
+        terms[i] = system->terms[i];
+        if (terms[i].kind->subject == CDR_ON_OWN_ROW)
+            members->own_terms[members->own_count++] = i;
+    }
+    for (uint32_t i = 0; i < size; i++) {
+        if (system->visited[i] == CDR_NONE)
+            continue;
+        cdr_member *const member = &members->items[members->count++];
+        *member = (cdr_member){.chunks = blank, .position = i};
+        member->chunks.table = &job->store->tables[system->visited[i]];
+        CDR_TRY(bind_member(job, member, terms));
+        CDR_TRY(bind_visit(job));
+    }
+    return CADRE_OK;
+}
+
 cadre_status cdr_bind(cdr_bound *bound, const cdr_parts *parts, const cdr_system_model *system,
     cdr_arena *arena, cadre_error *error)
 {
@@ -456,22 +617,37 @@ cadre_status cdr_bind(cdr_bound *bound, const cdr_parts *parts, const cdr_system
         .inputs.refs = parts->refs,
         .writes = {store, .system = system->name},
         .commands = {system, .alignment = CDR_CACHE_LINE},
-        .splits = table != NULL};
-    bind_job job = {bound, system, store, parts->queries, arena,
-        {bind_allocate, bind_abandon, .context = arena}, .error = error};
+        .splits = system->desc->archetype != NULL};
+    bind_job job = {bound, system, &bound->chunks, system->terms, NULL, store, parts->queries,
+        arena, {bind_allocate, bind_abandon, .context = arena}, .error = error};
     CDR_TRY(BIND_NEW(&job, bound->args, void *, system->desc->term_count));
-    for (uint32_t i = 0; i < system->desc->term_count; i++)
-        CDR_TRY(bind_term(&job, &system->terms[i], i));
-    if (!table)
-        return CADRE_OK;
-    CDR_TRY(bind_tests(&job));
-    return bind_overlaps(&job);
+    job.args = bound->args;
+    for (uint32_t i = 0; i < system->desc->term_count; i++) {
+        const cdr_term_model *const term = &system->terms[i];
+        if (term->family == CDR_NONE)
+            CDR_TRY(bind_term(&job, term, i, &job.args[i]));
+        else if (term->kind->subject != CDR_ON_OWN_ROW)
+            CDR_TRY(bind_family_term(&job, term, i, &job.args[i]));
+    }
+    if (system->family != CDR_NONE)
+        return bind_members(&job);
+    return table ? bind_visit(&job) : CADRE_OK;
+}
+
+static void bind_free_chunks(cdr_chunks *chunks, const cadre_allocator *allocator)
+{
+    if (chunks->query)
+        cdr_query_release(chunks->query);
+    CDR_ARRAY_FREE(allocator, &chunks->tested);
+    for (uint32_t i = 0; chunks->members && i < chunks->members->count; i++)
+        bind_free_chunks(&chunks->members->items[i].chunks, allocator);
 }
 
 void cdr_unbind(cdr_bound *bound, const cadre_allocator *allocator)
 {
-    if (bound->chunks.query)
-        cdr_query_release(bound->chunks.query);
+    bind_free_chunks(&bound->chunks, allocator);
+    if (bound->inputs.families)
+        cdr_family_inputs_free(bound->inputs.families);
     for (uint32_t i = 0; i < bound->inputs.matches.count; i++) {
         if (bound->inputs.matches.items[i].query)
             cdr_query_release(bound->inputs.matches.items[i].query);
@@ -489,7 +665,6 @@ void cdr_unbind(cdr_bound *bound, const cadre_allocator *allocator)
         if (--column->pins == 0 && column->isotope)
             cdr_column_stir(column);
     }
-    CDR_ARRAY_FREE(allocator, &bound->chunks.tested);
     CDR_ARRAY_FREE(allocator, &bound->commands.spans);
     CDR_ARRAY_FREE(allocator, &bound->commands.provisional.births);
 }

@@ -1,6 +1,7 @@
 #include "system/chunks.h"
 
 #include "base/sorted.h"
+#include "system/members.h"
 
 /* Without a grain, matches are cut into this many chunks, within the two bounds below. Reductions
  * round by chunk, so changing any of the three changes results. */
@@ -75,6 +76,8 @@ cadre_status cdr_chunks_cut(cdr_chunks *chunks, cadre_error *error)
         CDR_TRY(chunks_match(chunks, &chunks->matches, error));
     } else if (chunks->table) {
         CDR_TRY(chunks_match_changes(chunks, error));
+    } else if (chunks->members) {
+        return cdr_members_cut(chunks, error);
     } else {
         chunks->matches.count = 1;
     }
@@ -108,14 +111,18 @@ static void chunks_deliver(const cdr_chunks *chunks, cdr_lane *lane, uint32_t fi
 }
 
 /* For columns that are all dense. */
-static void chunks_call(const cdr_chunks *chunks, cdr_lane *lane, uint32_t first, uint32_t count,
-    const uint32_t *rows)
+CDR_INLINE void chunks_point(const cdr_chunks *chunks, void **args, uint32_t first)
 {
     for (uint32_t i = 0; i < chunks->own_rows.count; i++) {
         const cdr_own_row *const own = &chunks->own_rows.items[i];
-        lane->args[own->term] =
-            (unsigned char *)own->column->head.values + (size_t)first * own->size;
+        args[own->term] = (unsigned char *)own->column->head.values + (size_t)first * own->size;
     }
+}
+
+static void chunks_call(const cdr_chunks *chunks, cdr_lane *lane, uint32_t first, uint32_t count,
+    const uint32_t *rows)
+{
+    chunks_point(chunks, lane->args, first);
     chunks_deliver(chunks, lane, first, count, rows);
 }
 
@@ -184,7 +191,10 @@ void cdr_chunks_run(const cdr_chunks *chunks, uint32_t chunk, cdr_lane *lane)
     const uint32_t count = CDR_MIN(chunks->rows_each, matches->count - from);
     lane->chunk.context = chunks->desc->context;
     if (!chunks->table) {
-        chunks->desc->run(&lane->chunk);
+        if (chunks->members)
+            cdr_members_run(chunks->members, chunk, lane);
+        else
+            chunks->desc->run(&lane->chunk);
     } else if (matches->runs) {
         chunks_visit_runs(chunks, lane, from, count);
     } else if (chunks->delivery == CDR_DELIVER_SINGLE) {
@@ -193,6 +203,17 @@ void cdr_chunks_run(const cdr_chunks *chunks, uint32_t chunk, cdr_lane *lane)
     } else {
         chunks_call(chunks, lane, 0, count, matches->slots + from);
     }
+}
+
+void cdr_chunks_aim(const cdr_chunks *chunks, cadre_chunk *call, void **args)
+{
+    const cdr_matches *const matches = &chunks->matches;
+    call->first = matches->runs && !cdr_chunks_takes_runs(chunks) ? matches->runs->first : 0;
+    call->count = matches->count;
+    call->rows = matches->slots;
+    call->context = chunks->desc->context;
+    call->impl_runs = matches->runs;
+    chunks_point(chunks, args, call->first);
 }
 
 bool cdr_chunks_follow(cdr_chunks *chunks, cdr_lane *lane)

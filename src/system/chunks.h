@@ -32,7 +32,7 @@ typedef enum cdr_delivery {
 
 typedef struct cdr_chunks {
     const cadre_system_desc *desc; /* its function may be rebound */
-    cdr_table *table;              /* NULL if the system runs once */
+    cdr_table *table;              /* NULL if the system runs once, or visits a family */
     uint32_t grain;
     cdr_delivery delivery;
     bool scalar;        /* its body issues commands or events, so no compiler makes vectors of it */
@@ -40,6 +40,7 @@ typedef struct cdr_chunks {
     CDR_ARRAY(cdr_own_row) own_rows;
     CDR_ARRAY(cdr_row_test) tests; /* those on changes first */
     cdr_query *query;              /* stands for the tests, unless one is on changes */
+    struct cdr_members *members;   /* of a family, whose counts below are then the sums */
 
     /* The prepared run. */
     cdr_slot_array tested;
@@ -55,11 +56,16 @@ static inline bool cdr_chunks_takes_runs(const cdr_chunks *chunks)
     return chunks->desc->context == CADRE_IMPL_TAKES_RUNS;
 }
 
+/* The part of cdr_chunks_join for a family, which keeps a chunk for each member. */
+uint32_t cdr_members_join(cdr_chunks *whole);
+
 /* Makes one chunk of a typed system's, for a run on one thread with no reduction: nothing can then
  * observe where a chunk ends. Returns how many chunks there are. */
 static inline uint32_t cdr_chunks_join(cdr_chunks *chunks)
 {
     if (chunks->count > 1 && cdr_chunks_takes_runs(chunks)) {
+        if (chunks->members)
+            return cdr_members_join(chunks);
         chunks->count = 1;
         chunks->rows_each = chunks->matches.count;
     }
@@ -73,10 +79,16 @@ void cdr_chunks_run(const cdr_chunks *chunks, uint32_t chunk, cdr_lane *lane);
  * moved: points that call at the present matches. False if that takes a whole prepare. */
 bool cdr_chunks_follow(cdr_chunks *chunks, cdr_lane *lane);
 
-/* Whether the prepared run is at most one call. */
+/* For a prepared run that is exactly one call on a table: describes it in `call`, and stores its
+ * rows among `args`. */
+void cdr_chunks_aim(const cdr_chunks *chunks, cadre_chunk *call, void **args);
+
+/* Whether the prepared run is at most one call. It never says so of a family's. */
 static inline bool cdr_chunks_are_one_call(const cdr_chunks *chunks)
 {
-    if (!chunks->table || chunks->count == 0)
+    if (!chunks->table)
+        return !chunks->members;
+    if (chunks->count == 0)
         return true;
     return chunks->count == 1 && chunks->delivery == CDR_DELIVER_DENSE &&
            (chunks->matches.slots || chunks->matches.run_count == 1 ||

@@ -63,7 +63,7 @@ cadre_status cdr_inputs_refresh(const cdr_inputs *inputs, cadre_error *error)
         CDR_TRY(cdr_refs_prepare_holders(inputs->refs, view->component->model->index, view->link,
             &view->index, error));
     }
-    return CADRE_OK;
+    return inputs->families ? cdr_family_inputs_refresh(inputs->families, error) : CADRE_OK;
 }
 
 void cdr_inputs_cancel(const cdr_inputs *inputs)
@@ -89,8 +89,10 @@ void cdr_inputs_skip_events(const cdr_inputs *inputs)
     }
 }
 
-void cdr_inputs_release(const cdr_inputs *inputs)
+void cdr_inputs_release(const cdr_inputs *inputs, const cdr_lanes *lanes)
 {
+    for (uint32_t i = 0; inputs->families && i < lanes->count; i++)
+        cdr_gathered_forget(lanes->items[i]->gathered);
     for (uint32_t i = 0; i < inputs->trackers.count; i++)
         cdr_tracker_release(inputs->trackers.items[i]);
 }

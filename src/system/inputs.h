@@ -6,6 +6,7 @@
 #define CDR_INPUTS_H
 
 #include "query/cache.h"
+#include "system/family_inputs.h"
 #include "system/tracking.h"
 #include "system/view.h"
 
@@ -37,6 +38,7 @@ typedef struct cdr_inputs {
     CDR_ARRAY(cdr_view *) holders;
     CDR_ARRAY(cdr_tracker *) trackers;
     CDR_ARRAY(cdr_event_reader) readers;
+    cdr_family_inputs *families; /* NULL unless a term needs it */
 } cdr_inputs;
 
 static inline bool cdr_inputs_any(const cdr_inputs *inputs)
@@ -58,7 +60,7 @@ void cdr_inputs_commit(const cdr_inputs *inputs);
 /* Marks all waiting events as seen. */
 void cdr_inputs_skip_events(const cdr_inputs *inputs);
 
-/* After the run: drops what it was shown of removed values. */
-void cdr_inputs_release(const cdr_inputs *inputs);
+/* After the run: drops what it was shown of removed values, and the holders that it gathered. */
+void cdr_inputs_release(const cdr_inputs *inputs, const cdr_lanes *lanes);
 
 #endif

@@ -7,6 +7,7 @@
 #include "store/store.h"
 #include "system/buffer.h"
 #include "system/failure.h"
+#include "system/gathered.h"
 
 #include <cadre/chunk.h>
 
@@ -23,7 +24,8 @@ typedef struct cdr_lane {
     uint32_t failed_chunk;
     uint32_t latest_chunk; /* the one that it began last */
     void **args;
-    cdr_slack slack; /* of the log */
+    cdr_slack slack;        /* of the log */
+    cdr_gathered *gathered; /* NULL until it has asked for a family's holders */
 } cdr_lane;
 
 typedef struct cdr_lanes {

@@ -1,5 +1,7 @@
 #include "system/relax.h"
 
+#include "system/members.h"
+
 #define RELAX_BYTES(array, count) ((size_t)(count) * sizeof *(array).items)
 
 static void relax_commands(cdr_provisional *provisional, const cdr_lanes *lanes,
@@ -9,6 +11,7 @@ static void relax_commands(cdr_provisional *provisional, const cdr_lanes *lanes,
         cdr_lane *const lane = lanes->items[i];
         if (cdr_slack_is_due(&lane->slack, lane->log.capacity))
             cdr_buffer_free(&lane->log, allocator);
+        cdr_gathered_relax(lane->gathered);
     }
     if (cdr_slack_is_due(&provisional->slack,
             RELAX_BYTES(provisional->births, provisional->births.capacity)))
@@ -46,6 +49,10 @@ bool cdr_bound_relax(cdr_bound *bound, const cdr_lanes *lanes, cdr_slack *slack)
     relax_commands(&bound->commands.provisional, lanes, allocator);
     for (uint32_t i = 0; i < bound->inputs.trackers.count; i++)
         cdr_tracker_relax(bound->inputs.trackers.items[i]);
+    if (bound->chunks.members)
+        cdr_members_relax(bound->chunks.members, allocator);
+    if (bound->inputs.families)
+        cdr_family_inputs_relax(bound->inputs.families);
     if (!relax_prepared_is_due(bound, slack))
         return false;
     CDR_ARRAY_FREE(allocator, &bound->chunks.tested);

@@ -1,6 +1,6 @@
 /* The steps of one run, in their order. Each step is handed only its own part of the system. */
 #include "system/relax.h"
-#include "system/steady.h"
+#include "system/steady_members.h"
 
 typedef enum runner_stage {
     RUNNER_AT_REST, /* or on the short way */
@@ -15,7 +15,8 @@ struct cdr_runner {
     runner_stage stage;
     cdr_store *store;
     cdr_runner *condition;
-    const cdr_inputs *skipped; /* of a condition: its system's, if a no skips their events */
+    cdr_steady_member *members; /* NULL unless it visits a family, and may go the short way */
+    const cdr_inputs *skipped;  /* of a condition: its system's, if a no skips their events */
     cdr_lanes lanes;
     cdr_bound bound;
     cdr_slack slack;
@@ -38,7 +39,6 @@ static cadre_status runner_create_one(const cdr_parts *parts, uint32_t system, u
     runner->arena.allocator = &store->allocator;
     CDR_TRY(cdr_bind(bound, parts, model, &runner->arena, error));
     bound->splits &= lanes != 0;
-    bound->chunks.scalar = bound->commands.logs;
     const cdr_lane lane = {
         .chunk.verdict = system >= store->model->system_count ? &runner->verdict : NULL,
         .commands = &bound->commands,
@@ -49,7 +49,16 @@ static cadre_status runner_create_one(const cdr_parts *parts, uint32_t system, u
             &runner->arena))
         return CDR_NO_MEMORY(error, "binding a system");
     runner->steady.lane = runner->lanes.items[0];
-    runner->plain = cdr_steady_watch(&runner->steady, bound);
+    runner->plain = cdr_steady_watch(&runner->steady, bound, &bound->chunks);
+    if (bound->chunks.members && runner->plain) {
+        runner->members =
+            CDR_ARENA_NEW(&runner->arena, cdr_steady_member, bound->chunks.members->count);
+        if (!runner->members)
+            return CDR_NO_MEMORY(error, "binding a system");
+        runner->plain = cdr_steady_members_watch(runner->members, bound, runner->steady.lane);
+        if (!runner->plain || model->condition != CDR_NONE)
+            runner->members = NULL;
+    }
     if (model->condition == CDR_NONE)
         return CADRE_OK;
     CDR_TRY(runner_create_one(parts, model->condition, 1, &runner->condition, error));
@@ -129,7 +138,7 @@ static cadre_status runner_gather(cdr_runner *runner, cadre_error *error)
         return CADRE_OK;
     CDR_TRY(cdr_inputs_refresh(&bound->inputs, error));
     CDR_TRY(cdr_reductions_reserve(&bound->reductions, chunks, allocator, error));
-    return cdr_writes_open(&bound->writes, &bound->chunks.matches, error);
+    return cdr_writes_open(&bound->writes, error);
 }
 
 uint32_t cdr_runner_prepare(cdr_runner *runner)
@@ -149,8 +158,11 @@ uint32_t cdr_runner_prepare(cdr_runner *runner)
     if (!runner->plain)
         cdr_inputs_commit(&bound->inputs);
     /* Last, so that the system's own trackers find these blocks newer than what they observed. */
-    if (bound->chunks.count != 0)
-        cdr_writes_stamp(&bound->writes, &bound->chunks.matches);
+    if (bound->chunks.count != 0) {
+        cdr_writes_stamp(&bound->writes);
+        if (CDR_UNLIKELY(bound->inputs.families))
+            cdr_family_inputs_show(bound->inputs.families);
+    }
     runner->stage = RUNNER_PREPARED;
     return bound->chunks.count;
 }
@@ -197,7 +209,7 @@ cadre_status cdr_runner_finish(cdr_runner *runner)
         cdr_writes_check_cells(&bound->writes, cdr_provisional_births(provisional), &checked);
         if (CDR_UNLIKELY(checked.status != CADRE_OK) && failure->status == CADRE_OK)
             *failure = checked;
-        cdr_inputs_release(&bound->inputs);
+        cdr_inputs_release(&bound->inputs, &runner->lanes);
     }
     provisional->births.count = 0;
     runner->stage = RUNNER_AT_REST;
@@ -210,6 +222,17 @@ cadre_status cdr_runner_finish(cdr_runner *runner)
     return status;
 }
 
+/* The short way's call, for a system with views of families. Their members' arrays may have moved.
+ */
+static void runner_show_and_call(const cadre_chunk *chunk)
+{
+    const char *const commands = (const char *)cdr_lane_of(chunk)->commands;
+    const cdr_bound *const bound =
+        (const cdr_bound *)(const void *)(commands - offsetof(cdr_bound, commands));
+    cdr_family_inputs_show(bound->inputs.families);
+    bound->chunks.desc->run(chunk);
+}
+
 static cadre_status runner_run_steps(cdr_runner *runner)
 {
     uint32_t chunks = cdr_runner_prepare(runner);
@@ -217,35 +240,38 @@ static cadre_status runner_run_steps(cdr_runner *runner)
         chunks = cdr_chunks_join(&runner->bound.chunks);
     /* The short way neither asks a condition nor resets a verdict. */
     if (runner->plain && !runner->condition && !runner->steady.lane->chunk.verdict &&
-        runner->failure.status == CADRE_OK && cdr_chunks_are_one_call(&runner->bound.chunks))
+        runner->failure.status == CADRE_OK && cdr_chunks_are_one_call(&runner->bound.chunks)) {
         cdr_steady_begin(&runner->steady, &runner->bound.chunks, &runner->store->clock);
+        if (CDR_UNLIKELY(runner->bound.inputs.families))
+            runner->steady.run = runner_show_and_call;
+    }
     for (uint32_t chunk = 0; chunk < chunks; chunk++)
         cdr_runner_chunk(runner, chunk, 0);
+    return cdr_runner_finish(runner);
+}
+
+CDR_INLINE cadre_status runner_end_short_way(cdr_runner *runner, const cdr_lane *lane)
+{
+    if (CDR_LIKELY(lane->log.used == 0 && lane->failure.status == CADRE_OK &&
+                   !runner->steady.strays))
+        return CADRE_OK;
     return cdr_runner_finish(runner);
 }
 
 /* The call that the lane holds. */
 CDR_INLINE cadre_status runner_run_again(cdr_runner *runner)
 {
-    const cdr_steady *const steady = &runner->steady;
-    cdr_lane *const lane = steady->lane;
-    steady->run(&lane->chunk);
-    if (CDR_LIKELY(lane->log.used == 0 && lane->failure.status == CADRE_OK && !steady->strays))
-        return CADRE_OK;
-    return cdr_runner_finish(runner);
+    cdr_lane *const lane = runner->steady.lane;
+    runner->steady.run(&lane->chunk);
+    return runner_end_short_way(runner, lane);
 }
 
 /* Whether the short way failed only because entities came or went, and has been mended. */
 static bool runner_follow_matches(cdr_runner *runner)
 {
     cdr_steady *const steady = &runner->steady;
-    if (!steady->ready || steady->idle || cdr_steady_version(steady) != steady->version)
-        return false;
-    for (uint32_t i = 0; i < steady->flag_count; i++) {
-        if (*steady->flags[i])
-            return false;
-    }
-    if (!cdr_chunks_follow(&runner->bound.chunks, steady->lane))
+    if (!steady->ready || steady->idle || cdr_steady_version(steady) != steady->version ||
+        cdr_steady_is_watched(steady) || !cdr_chunks_follow(&runner->bound.chunks, steady->lane))
         return false;
     steady->since = cdr_clock_observe(&runner->store->clock);
     return true;
@@ -255,6 +281,9 @@ CDR_NOINLINE static cadre_status runner_run_in_full(cdr_runner *runner)
 {
     if (runner_follow_matches(runner))
         return runner_run_again(runner);
+    if (runner->members && !cdr_steady_is_watched(&runner->steady) &&
+        cdr_steady_members_run(runner->members, &runner->bound))
+        return runner_end_short_way(runner, runner->steady.lane);
     if (runner->condition) {
         const cadre_status status = runner_run_steps(runner->condition);
         if (status != CADRE_OK)
@@ -285,14 +314,14 @@ cadre_status cdr_runner_cut_short(cdr_runner *runner, uint32_t taken)
         return runner->failure.error.status;
     }
     const cdr_lane *const lane = runner->lanes.items[0];
-    /* The short way marks nothing, but it is one call, and leaves only these three to finish. */
+    /* The short way marks nothing, but it is on one lane, and leaves only these three to finish. */
     cdr_writes_clear_strays(&runner->bound.writes);
     if (runner->stage == RUNNER_AT_REST && lane->log.used == 0 && lane->failure.status == CADRE_OK)
         return CADRE_OK;
     runner->verdict = true; /* a condition that gave no answer skips no events */
     cdr_chunks *const chunks = &runner->bound.chunks;
     chunks->count = CDR_MIN(chunks->count, CDR_MAX(taken, lane->latest_chunk + 1));
-    if (runner_needs_spans(runner))
+    if (runner->stage != RUNNER_AT_REST && runner_needs_spans(runner))
         runner->bound.commands.spans.items[lane->latest_chunk].end = lane->log.used;
     return cdr_runner_finish(runner);
 }

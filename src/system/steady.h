@@ -27,32 +27,36 @@ typedef struct cdr_steady {
     const uint64_t *stamps[CDR_STEADY_STAMPS]; /* the latest of each filter's column */
 } cdr_steady;
 
-/* Finds what to watch. False if a run has more to do than match, stamp and apply its log. */
-static inline bool cdr_steady_watch(cdr_steady *steady, const cdr_bound *bound)
+/* Finds what to watch for the system's own `chunks`, or for those of one member of its family.
+ * False if a run has more to do than match, stamp and apply its log. */
+static inline bool cdr_steady_watch(cdr_steady *steady, const cdr_bound *bound,
+    const cdr_chunks *chunks)
 {
     const cdr_writes *const writes = &bound->writes;
-    steady->table = bound->chunks.table;
+    const bool whole = chunks == &bound->chunks;
+    steady->table = chunks->table;
     steady->rebinds = &writes->store->model->rebinds;
     for (uint32_t i = 0; i < writes->columns.count; i++)
         steady->strays |= writes->columns.items[i].direct;
-    if (cdr_inputs_any(&bound->inputs) || bound->reductions.count != 0 ||
-        writes->columns.count + writes->cells.count > CDR_STEADY_FLAGS)
+    if (cdr_inputs_any(&bound->inputs) || bound->reductions.count != 0)
         return false;
     /* A cell must be touched again only once a snapshot has settled it. */
-    for (uint32_t i = 0; i < writes->cells.count; i++) {
+    for (uint32_t i = 0; whole && i < writes->cells.count; i++) {
         const cdr_cell *const cell = writes->cells.items[i];
-        if (cell->model->links.count != 0)
+        if (cell->model->links.count != 0 || steady->flag_count == CDR_STEADY_FLAGS)
             return false;
         steady->flags[steady->flag_count++] = &cell->settled;
     }
     for (uint32_t i = 0; i < writes->columns.count; i++) {
-        const cdr_component *const component = writes->columns.items[i].component;
-        if (component->model->links.count != 0)
+        const cdr_written *const written = &writes->columns.items[i];
+        if (written->own_rows ? written->own_rows != &chunks->matches : !whole)
+            continue;
+        if (written->component->model->links.count != 0 || steady->flag_count == CDR_STEADY_FLAGS)
             return false;
-        steady->flags[steady->flag_count++] = &component->watched;
+        steady->flags[steady->flag_count++] = &written->component->watched;
     }
-    for (uint32_t i = 0; i < bound->chunks.tests.count; i++) {
-        const cdr_column *const column = bound->chunks.tests.items[i].column;
+    for (uint32_t i = 0; i < chunks->tests.count; i++) {
+        const cdr_column *const column = chunks->tests.items[i].column;
         if (column->shape.required)
             continue;
         if (steady->stamp_count == CDR_STEADY_STAMPS)
@@ -60,6 +64,16 @@ static inline bool cdr_steady_watch(cdr_steady *steady, const cdr_bound *bound)
         steady->stamps[steady->stamp_count++] = &column->presence.latest;
     }
     return true;
+}
+
+/* Whether anything that it writes needs a stamp. */
+static inline bool cdr_steady_is_watched(const cdr_steady *steady)
+{
+    for (uint32_t i = 0; i < steady->flag_count; i++) {
+        if (CDR_UNLIKELY(*steady->flags[i]))
+            return true;
+    }
+    return false;
 }
 
 /* Changes whenever the callback is replaced, or the table's arrays move or are replaced. Each of
@@ -94,11 +108,7 @@ static inline bool cdr_steady_holds(const cdr_steady *steady)
             return false;
     }
     /* A watched column must be stamped before each call that writes it. */
-    for (uint32_t i = 0; i < steady->flag_count; i++) {
-        if (CDR_UNLIKELY(*steady->flags[i]))
-            return steady->idle;
-    }
-    return true;
+    return !cdr_steady_is_watched(steady) || steady->idle;
 }
 
 #endif

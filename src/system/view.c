@@ -6,6 +6,11 @@
 #include "system/lane.h"
 #include "types/value.h"
 
+const cadre_impl_column cdr_unreadable_column = {0};
+
+/* What a number that is no member's leads to. */
+static const cdr_view view_of_nobody = {.base = {&cdr_unreadable_column}, .link = CDR_NONE};
+
 static const cdr_view *view_of(const cadre_view *view)
 {
     return (const cdr_view *)view;
@@ -26,7 +31,15 @@ static cdr_column *view_column(const cdr_view *view, uint32_t key)
 
 static bool view_reaches_every_key(const cdr_view *view)
 {
-    return !view->column && !view->keys && view->link == CDR_NONE;
+    return view->component && !view->column && !view->keys && view->link == CDR_NONE;
+}
+
+const cadre_view *cadre_view_member(const cadre_view *view, uint32_t member)
+{
+    if (view_of(view)->table)
+        return member == 0 ? view : &view_of_nobody.base;
+    const cadre_impl_member *const members = view->column->values;
+    return member < view->column->readable ? members[member].view : &view_of_nobody.base;
 }
 
 const void *cadre_view_get(const cadre_view *view, uint32_t key, uint32_t slot)
@@ -41,6 +54,11 @@ const void *cadre_view_get(const cadre_view *view, uint32_t key, uint32_t slot)
 CDR_COLD static cadre_status view_refuse(cdr_lane *lane, const cdr_view *view, const char *action,
     const char *site)
 {
+    if (!view->table)
+        return CDR_FAILURE(&lane->failure, site, CADRE_ERROR_ARGUMENT, "cannot %s through %s",
+            action,
+            view == &view_of_nobody ? "the view of a member that its family does not have"
+                                    : "the view of a whole family; take cadre_view_member's");
     return CDR_FAILURE(&lane->failure, site, CADRE_ERROR_ARGUMENT,
         "cannot %s through its view of %s%s%s; declare an update", action, view->table->model->name,
         view->component ? "." : "", view->component ? view->component->model->desc.name : "");
@@ -73,6 +91,8 @@ void *cadre_view_edit(const cadre_chunk *chunk, const cadre_view *view, uint32_t
 CDR_COLD static cadre_status view_refuse_slot(cdr_lane *lane, const cdr_view *view, uint32_t slot,
     const char *action, const char *site)
 {
+    if (!view->table)
+        return view_refuse(lane, view, action, site);
     if (cdr_is_provisional(slot))
         return CDR_FAILURE(&lane->failure, site, CADRE_ERROR_REFERENCE,
             "cannot %s a provisional %s, which exists only once the system returns", action,
@@ -87,7 +107,7 @@ static cadre_status view_check_change(cdr_lane *lane, const cdr_view *view, uint
 {
     if (!view->inserts)
         return view_refuse(lane, view, "insert or remove", site);
-    if (!view_column(view, key) && !view_reaches_every_key(view))
+    if (!view_column(view, key) && !view_reaches_every_key(view) && !view->lacked)
         return CDR_FAILURE(&lane->failure, site, CADRE_ERROR_ARGUMENT,
             "key %lu of %s.%s is not among its keys", (unsigned long)key, view->table->model->name,
             view->component->model->desc.name);
@@ -124,9 +144,13 @@ cadre_status cadre_view_set(const cadre_chunk *chunk, const cadre_view *view, ui
     cdr_lane *const lane = cdr_lane_of(chunk);
     cdr_component *const component = self->component;
     cadre_status status = view_check_change(lane, self, key, slot, site);
+    if (status == CADRE_OK && self->lacked)
+        status = CDR_FAILURE(&lane->failure, site, CADRE_ERROR_UNKNOWN,
+            "%s has no component '%s' to set", self->table->model->name, self->lacked->name);
     if (status != CADRE_OK) {
-        if (value && component && component->model->type)
-            cdr_value_discard(component->model->type, value, 1);
+        const cadre_component_desc *const desc = component ? &component->model->desc : self->lacked;
+        if (value && desc && desc->type)
+            cdr_value_discard(cdr_type_of(desc->type), value, 1);
         return status;
     }
     cadre_error *const sink = cdr_failure_sink(&lane->failure);
@@ -145,6 +169,8 @@ cadre_status cadre_view_remove(const cadre_chunk *chunk, const cadre_view *view,
     const cdr_view *const self = view_of(view);
     cdr_lane *const lane = cdr_lane_of(chunk);
     CDR_TRY(view_check_change(lane, self, key, slot, site));
+    if (self->lacked)
+        return CADRE_OK;
     const cadre_status status =
         cdr_component_remove(self->component, key, slot, cdr_failure_sink(&lane->failure));
     return cdr_failure_note(&lane->failure, status, site);
@@ -163,29 +189,42 @@ uint32_t cadre_view_keys(const cadre_view *view, uint32_t slot, uint32_t *keys, 
 
 bool cadre_view_alive(const cadre_view *view, uint32_t slot)
 {
-    return cdr_table_alive(view_of(view)->table, slot);
+    const cdr_table *const table = view_of(view)->table;
+    return table && cdr_table_alive(table, slot);
 }
 
 uint32_t cadre_view_count(const cadre_view *view)
 {
     const cdr_table *const table = view_of(view)->table;
-    return table->live_count - table->deleting_count;
+    if (CDR_LIKELY(table))
+        return table->live_count - table->deleting_count;
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < view->column->readable; i++)
+        count += cadre_view_count(cadre_view_member(view, i));
+    return count;
 }
 
 cadre_weak cadre_view_weak(const cadre_view *view, uint32_t slot)
 {
-    return cdr_table_weak(view_of(view)->table, slot);
+    const cdr_table *const table = view_of(view)->table;
+    return table ? cdr_table_weak(table, slot) : (cadre_weak){0};
 }
 
 uint32_t cadre_view_upgrade(const cadre_view *view, cadre_weak weak)
 {
-    return cdr_table_upgrade(view_of(view)->table, weak);
+    const cdr_table *const table = view_of(view)->table;
+    return table ? cdr_table_upgrade(table, weak) : 0;
 }
 
 cadre_slots cadre_view_holders(const cadre_view *view, uint32_t target)
 {
     const cdr_index *const index = view_of(view)->index;
     return index ? cdr_index_holders(index, target) : (cadre_slots){0};
+}
+
+cadre_slots cadre_view_family_holders(const cadre_view *view, cadre_family_ref target)
+{
+    return cadre_view_holders(view, target.member == 0 ? target.slot : 0);
 }
 
 void cadre_view_report(const cadre_chunk *chunk, const cadre_view *view, uint32_t slot,

@@ -12,8 +12,9 @@ typedef struct cdr_view {
         cadre_impl_journal journal; /* which begins with the same */
     };
     cdr_column *column;       /* NULL if it reaches several keys of an isotope, and for HOLDERS */
-    cdr_component *component; /* NULL for ENTITIES */
-    cdr_table *table;
+    cdr_component *component; /* NULL for ENTITIES, and in a member that lacks it */
+    cdr_table *table;         /* NULL for a view of a family, which leads to those of its members */
+    const cadre_component_desc *lacked; /* the family's component, in a member that lacks it */
     /* The keys that it reaches, ascending, and their columns. NULL: every key. */
     const uint32_t *keys;
     cdr_column *const *columns;
@@ -22,5 +23,8 @@ typedef struct cdr_view {
     uint32_t link;          /* HOLDERS; else CDR_NONE */
     const cdr_index *index; /* HOLDERS */
 } cdr_view;
+
+/* Sends inlined code to the functions of chunk.h. */
+extern const cadre_impl_column cdr_unreadable_column;
 
 #endif

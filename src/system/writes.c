@@ -26,14 +26,13 @@ static bool writes_open_rows(const cdr_written *written, const cdr_matches *matc
     return true;
 }
 
-cadre_status cdr_writes_open(const cdr_writes *writes, const cdr_matches *visited,
-    cadre_error *error)
+cadre_status cdr_writes_open(const cdr_writes *writes, cadre_error *error)
 {
     for (uint32_t i = 0; i < writes->columns.count; i++) {
         const cdr_written *const written = &writes->columns.items[i];
         const cdr_component *const component = written->component;
         if (written->own_rows && component->model->links.count != 0 &&
-            !writes_open_rows(written, visited))
+            !writes_open_rows(written, written->own_rows))
             return CDR_FAIL(error, CADRE_ERROR_MEMORY,
                 "out of memory while keeping the references of %s.%s",
                 component->table->model->name, component->model->desc.name);
@@ -92,7 +91,7 @@ static void writes_stamp_list(cdr_column *column, cadre_slots list, uint64_t now
         writes_stamp_rows(column, &(cdr_matches){.count = list.count, .slots = list.items}, now);
 }
 
-void cdr_writes_stamp(const cdr_writes *writes, const cdr_matches *visited)
+void cdr_writes_stamp(const cdr_writes *writes)
 {
     for (uint32_t i = 0; i < writes->cells.count; i++)
         cdr_cell_touch(writes->cells.items[i]);
@@ -105,7 +104,7 @@ void cdr_writes_stamp(const cdr_writes *writes, const cdr_matches *visited)
             continue;
         const uint64_t now = cdr_clock_now(&writes->store->clock);
         if (written->own_rows)
-            writes_stamp_rows(column, visited, now);
+            writes_stamp_rows(column, written->own_rows, now);
         else if (written->matches && !cdr_writes_are_guarded(component))
             writes_stamp_list(column, *written->matches, now);
         else if (!written->journal || column->head.writable == 0)

@@ -12,9 +12,9 @@
 /* A column that the system writes in place. */
 typedef struct cdr_written {
     cdr_component *component;
-    cdr_column *column; /* NULL: every key of the isotope */
-    bool own_rows;      /* else through a view */
-    bool direct;        /* the view shows the column to inlined code, which does not stamp */
+    cdr_column *column;          /* NULL: every key of the isotope */
+    const cdr_matches *own_rows; /* the visited ones; NULL if it writes through a view */
+    bool direct; /* the view shows the column to inlined code, which does not stamp */
     /* A direct view has one of these: it writes any row, or those that a nested query matches. */
     cdr_journal *journal;
     const cadre_slots *matches;
@@ -34,11 +34,10 @@ static inline bool cdr_writes_are_guarded(const cdr_component *component)
 }
 
 /* Opens the visited rows that hold references. A view opens its rows one by one. */
-cadre_status cdr_writes_open(const cdr_writes *writes, const cdr_matches *visited,
-    cadre_error *error);
+cadre_status cdr_writes_open(const cdr_writes *writes, cadre_error *error);
 
 /* Stamps all that the run may write, or starts a journal of it. */
-void cdr_writes_stamp(const cdr_writes *writes, const cdr_matches *visited);
+void cdr_writes_stamp(const cdr_writes *writes);
 
 /* Once no chunk runs: stamps what the journals hold. It also drops what went to row 0 through a bad
  * reference, and zeroes that row. No hash or save holds it, so a later run must not find it. */

@@ -112,12 +112,22 @@ typedef struct describe_listing {
     bool in_condition;
 } describe_listing;
 
+/* Whether it is on what one archetype of several lacks, or on a member that cannot match. */
+static bool describe_is_vacant(const cdr_term_model *term)
+{
+    const cdr_subject subject = term->kind->subject;
+    if (term->family != CDR_NONE)
+        return false;
+    if (subject == CDR_ON_OWN_ROW || subject == CDR_ON_COMPONENT)
+        return term->component == CDR_NONE;
+    return subject == CDR_ON_MATCHES && term->archetype == CDR_NONE;
+}
+
 static void describe_terms(describe_listing *listing, const cdr_term_model *terms, uint32_t count,
     uint32_t depth)
 {
     for (uint32_t i = 0; i < count; i++) {
-        /* A filter across archetypes on what this one lacks. */
-        if (terms[i].kind->subject == CDR_ON_OWN_ROW && terms[i].component == CDR_NONE)
+        if (describe_is_vacant(&terms[i]))
             continue;
         if (listing->count < listing->capacity) {
             cadre_term_info *const info = &listing->items[listing->count];
