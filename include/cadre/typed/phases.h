@@ -6,10 +6,10 @@
  * | FILTER | with, without, any, added, changed | nothing |
  * | OWN | read, write | a pointer into a column |
  * | MAYBE | maybe-read, maybe-write | a pointer or NULL |
- * | SHARED | globals, reductions, local state, parameters | one pointer for all rows |
+ * | COMMON | globals, reductions, local state, parameters | one pointer for all rows |
  * | HELD | views, lists and handles | one small struct for all rows |
  *
- * SHARED and HELD terms each have a form, whose macros are in terms.h. */
+ * COMMON and HELD terms each have a form, whose macros are in terms.h. */
 #ifndef CADRE_TYPED_PHASES_H
 #define CADRE_TYPED_PHASES_H
 
@@ -106,26 +106,26 @@
     , (CADRE_IMPL_VALUE(A, c) *)cadre_impl_view_find(&CADRE_IMPL_BOUND(var), \
           CADRE_IMPL_TRAITS(A, c), sizeof(CADRE_IMPL_VALUE(A, c)), 0, cadre_impl_self.slot)
 
-#define CADRE_IMPL_SHARED_PRELUDE(S, A, form, var, access, ...) \
+#define CADRE_IMPL_COMMON_PRELUDE(S, A, form, var, access, ...) \
     form##_PRELUDE(CADRE_IMPL_IN(term, S, var), __VA_ARGS__)
-#define CADRE_IMPL_SHARED_TERM(S, A, form, var, access, ...) \
+#define CADRE_IMPL_COMMON_TERM(S, A, form, var, access, ...) \
     form##_TERM(CADRE_IMPL_IN(term, S, var), __VA_ARGS__)
-#define CADRE_IMPL_SHARED_CREATES(...) 0
-#define CADRE_IMPL_SHARED_VARIABLE(form, var, ...) var
-#define CADRE_IMPL_SHARED_PARAMETER(S, A, form, var, access, T, ...) \
+#define CADRE_IMPL_COMMON_CREATES(...) 0
+#define CADRE_IMPL_COMMON_VARIABLE(form, var, ...) var
+#define CADRE_IMPL_COMMON_PARAMETER(S, A, form, var, access, T, ...) \
     , CADRE_IMPL_UNUSED access##_CONST T *var
-#define CADRE_IMPL_SHARED_LOOP_PARAMETER(A, loop, form, var, access, T, ...) \
+#define CADRE_IMPL_COMMON_LOOP_PARAMETER(A, loop, form, var, access, T, ...) \
     , access##_CONST T *__restrict CADRE_IMPL_BOUND(var)
-#define CADRE_IMPL_SHARED_LOOP_ARGUMENT(A, i, form, var, access, T, ...) , (T *)CADRE_IMPL_GIVEN(i)
-#define CADRE_IMPL_SHARED_BINDING(...)
-#define CADRE_IMPL_SHARED_ARGUMENT(A, form, var, ...) , CADRE_IMPL_BOUND(var)
+#define CADRE_IMPL_COMMON_LOOP_ARGUMENT(A, i, form, var, access, T, ...) , (T *)CADRE_IMPL_GIVEN(i)
+#define CADRE_IMPL_COMMON_BINDING(...)
+#define CADRE_IMPL_COMMON_ARGUMENT(A, form, var, ...) , CADRE_IMPL_BOUND(var)
 
 #define CADRE_IMPL_HELD_PRELUDE(S, A, form, var, ...) \
     form##_PRELUDE(CADRE_IMPL_IN(term, S, var), __VA_ARGS__)
 #define CADRE_IMPL_HELD_TERM(S, A, form, var, ...) \
     form##_TERM(CADRE_IMPL_IN(term, S, var), __VA_ARGS__)
 #define CADRE_IMPL_HELD_CREATES(form, ...) CADRE_IMPL_IS_MARK(form##_CREATES)
-#define CADRE_IMPL_HELD_VARIABLE CADRE_IMPL_SHARED_VARIABLE
+#define CADRE_IMPL_HELD_VARIABLE CADRE_IMPL_COMMON_VARIABLE
 #define CADRE_IMPL_HELD_PARAMETER(S, A, form, var, ...) \
     , CADRE_IMPL_UNUSED const CADRE_IMPL_IN(term, S, var) var
 #define CADRE_IMPL_HELD_LOOP_PARAMETER(...)

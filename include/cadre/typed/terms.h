@@ -131,26 +131,26 @@
 
 /** Gives `const T *var`, the global of type `T`. */
 #define CADRE_READ_GLOBAL(T, var) \
-    (CADRE_IMPL_SHARED, CADRE_IMPL_STATE, var, CADRE_IMPL_READS, T, CADRE_TERM_READ_GLOBAL)
+    (CADRE_IMPL_COMMON, CADRE_IMPL_STATE, var, CADRE_IMPL_READS, T, CADRE_TERM_READ_GLOBAL)
 
 /** Gives `T *var`, the global of type `T`. The system is not split. */
 #define CADRE_WRITE_GLOBAL(T, var) \
-    (CADRE_IMPL_SHARED, CADRE_IMPL_STATE, var, CADRE_IMPL_WRITES, T, CADRE_TERM_WRITE_GLOBAL)
+    (CADRE_IMPL_COMMON, CADRE_IMPL_STATE, var, CADRE_IMPL_WRITES, T, CADRE_TERM_WRITE_GLOBAL)
 
 /** `CADRE_REDUCE(T, var, merge)` or `CADRE_REDUCE(T, var, merge, start)` gives `T *var`, one
  * chunk's part of the global `T`, so the system can be split. A part is zeroed and then passed to
  * `void start(T *part)`. `void merge(T *total, const T *part)` folds the parts in, in order. */
 #define CADRE_REDUCE(T, var, ...)                                     \
-    (CADRE_IMPL_SHARED, CADRE_IMPL_REDUCE, var, CADRE_IMPL_WRITES, T, \
+    (CADRE_IMPL_COMMON, CADRE_IMPL_REDUCE, var, CADRE_IMPL_WRITES, T, \
         CADRE_IMPL_STARTS(CADRE_IMPL_SECOND(__VA_ARGS__, )), __VA_ARGS__, ~)
 
 /** Gives `T *var`, the system's own state, which lasts between ticks. The system is not split. */
 #define CADRE_LOCAL(T, var) \
-    (CADRE_IMPL_SHARED, CADRE_IMPL_STATE, var, CADRE_IMPL_WRITES, T, CADRE_TERM_LOCAL)
+    (CADRE_IMPL_COMMON, CADRE_IMPL_STATE, var, CADRE_IMPL_WRITES, T, CADRE_TERM_LOCAL)
 
 /** Gives `const T *var`, the `.params` with which the system was added. */
 #define CADRE_PARAMS(T, var) \
-    (CADRE_IMPL_SHARED, CADRE_IMPL_STATE, var, CADRE_IMPL_READS, T, CADRE_TERM_PARAMS)
+    (CADRE_IMPL_COMMON, CADRE_IMPL_STATE, var, CADRE_IMPL_READS, T, CADRE_TERM_PARAMS)
 
 /** Gives the `to` of CADRE_EMIT for events of type `T`. */
 #define CADRE_EMITS(T, var) (CADRE_IMPL_HELD, CADRE_IMPL_EMITS, var, T)
@@ -162,7 +162,7 @@
 
 /** @cond */
 
-/* The forms of the SHARED and HELD terms above; see phases.h. `Id` is an identifier of the term's
+/* The forms of the COMMON and HELD terms above; see phases.h. `Id` is an identifier of the term's
  * own. PRELUDE declares what the term needs, and for a HELD term the type `Id` of its variable.
  * TERM gives the designators of its cadre_term. VALUE initialises that variable from term `i` of
  * the system `S`. A form that gives provisional references defines CREATES. */
