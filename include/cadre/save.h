@@ -11,7 +11,7 @@
 #include "world.h"
 
 /** The format version that this library writes. It reads this one and all earlier ones. */
-#define CADRE_SAVE_VERSION 1
+#define CADRE_SAVE_VERSION 2
 
 /** How a save differs from the schema that loads it. */
 typedef enum cadre_difference_kind {
@@ -54,6 +54,9 @@ typedef struct cadre_load_options {
     /** Hears each difference, before the world changes. False refuses the load. */
     bool (*report)(void *context, const cadre_difference *difference) CADRE_IMPL_ZERO;
     void *report_context CADRE_IMPL_ZERO;
+    /** Refuses, with CADRE_ERROR_LIMIT and before they are allocated, tables that would take more
+     * than about this. Free slots count, and what values own does not. 0 is no limit. */
+    uint64_t max_table_bytes CADRE_IMPL_ZERO;
 } cadre_load_options;
 
 /** Saves to the file at the UTF-8 `path`. If that fails, or the program dies meanwhile, the old
@@ -73,8 +76,9 @@ CADRE_API cadre_status cadre_save_memory(cadre_world *world, void *buffer, size_
 
 /** Loads the file at the UTF-8 `path`.
  *
- * Fails with CADRE_ERROR_CORRUPT for a damaged file, CADRE_ERROR_VERSION for a newer format, and
- * CADRE_ERROR_INCOMPATIBLE where the schema would lose or misread saved data. */
+ * Fails with CADRE_ERROR_CORRUPT for a damaged file, CADRE_ERROR_VERSION for a newer format or a
+ * feature of a later release, and CADRE_ERROR_INCOMPATIBLE where the schema would lose or misread
+ * saved data. */
 CADRE_API cadre_status cadre_load(cadre_world *world, const char *path);
 
 /** Like cadre_load. `options` may be NULL, here and below. */

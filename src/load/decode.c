@@ -277,7 +277,7 @@ cadre_status cdr_decode_rows(cdr_decoder *decoder, const cdr_fit *fit, void *val
     const cdr_slot_set *rows, const void *defaults, uint32_t *stop)
 {
     cdr_pieces pieces = {.value_size = fit->to->desc.size, .saved_size = fit->from->saved_size};
-    if (!rows->paged && pieces.saved_size != 0 &&
+    if (cdr_set_is_bitmap(rows) && pieces.saved_size != 0 &&
         decode_cut(&pieces, fit, (cdr_piece){0}, !defaults)) {
         cdr_pieces_scatter(&pieces, values, rows, decoder->at);
         *stop = rows->end;

@@ -48,12 +48,15 @@ static void fill_drop_made(const fill_job *job)
     }
 }
 
-/* Makes a dense, empty column have the rows of a bitmap. */
+/* Makes a dense, empty column have the rows of a set. */
 static void fill_presence(cdr_column *column, const cdr_slot_set *rows)
 {
     const uint64_t now = cdr_clock_now(column->shape.clock);
     const uint32_t blocks = (rows->end + CDR_BLOCK_SLOTS - 1) >> CDR_BLOCK_SHIFT;
-    memcpy(column->head.present, rows->bytes, cdr_word_count(rows->end) * 8);
+    if (cdr_set_is_bitmap(rows))
+        memcpy(column->head.present, rows->bytes, cdr_word_count(rows->end) * 8);
+    else
+        cdr_set_spread(rows, column->head.present);
     cdr_stamps_mark_range(&column->presence, 0, blocks, now);
     cdr_stamps_mark_range(&column->writes, 0, blocks, now);
 }
@@ -94,17 +97,20 @@ static cadre_status fill_saved(fill_job *job, const cdr_component *component, cd
         fill_progress *const progress = fill_begin(job, component, column, saved->rows);
         if (!progress)
             return CDR_NO_MEMORY(decoder.error, "loading");
-        return cdr_decode_rows(&decoder, fit, column->head.values, &saved->rows,
+        /* A bitmap is the fastest form to go by, here and below. */
+        return cdr_decode_rows(&decoder, fit, column->head.values,
+            saved->rows.count == job->live.count ? &job->live : &saved->rows,
             fill_computed_default(component), &progress->stop);
     }
     /* An optional value is dropped with the store once it is present, so one that owns something
      * becomes present only as it is made. */
-    if (column->sparse || saved->rows.paged || (fit && fit->to->owned))
+    if (column->sparse || saved->rows.form == CDR_SET_PAGED || (fit && fit->to->owned))
         return fill_one_by_one(&decoder, fit, column, &saved->rows);
     fill_presence(column, &saved->rows);
+    const cdr_slot_set rows = {(const unsigned char *)column->head.present, saved->rows.end,
+        saved->rows.count, CDR_SET_BITMAP};
     uint32_t stop;
-    return fit ? cdr_decode_rows(&decoder, fit, column->head.values, &saved->rows, NULL, &stop)
-               : CADRE_OK;
+    return fit ? cdr_decode_rows(&decoder, fit, column->head.values, &rows, NULL, &stop) : CADRE_OK;
 }
 
 /* The live slots outside `saved`; its bytes are NULL without memory. */
@@ -121,8 +127,8 @@ static cdr_slot_set fill_missing_rows(const fill_job *job, const cdr_image_colum
                 cdr_bits_clear(bits, walk.first + i);
         }
     }
-    return (cdr_slot_set){
-        (const unsigned char *)bits, job->live.end, job->live.count - saved->rows.count, false};
+    return (cdr_slot_set){(const unsigned char *)bits, job->live.end,
+        job->live.count - saved->rows.count, CDR_SET_BITMAP};
 }
 
 /* Gives a required column's default to the live slots for which nothing was saved. */
@@ -193,10 +199,9 @@ static cadre_status fill_components(fill_job *job)
     return CADRE_OK;
 }
 
-static void *fill_copy_array(const cadre_allocator *allocator, const void *bytes, size_t size)
+static void *fill_new_array(const cadre_allocator *allocator, uint32_t count, size_t size)
 {
-    void *const copy = size != 0 ? cdr_allocate(allocator, size, CDR_ALIGNMENT) : NULL;
-    return copy ? memcpy(copy, bytes, size) : NULL;
+    return count != 0 ? cdr_allocate(allocator, cdr_bytes(count, size), CDR_ALIGNMENT) : NULL;
 }
 
 static cadre_status fill_identities(cdr_table *table, const cdr_image_table *saved,
@@ -206,16 +211,15 @@ static cadre_status fill_identities(cdr_table *table, const cdr_image_table *sav
     cdr_identities *const identities = &table->identities;
     *identities = (cdr_identities){
         .id_base = saved->id_base, .floor = saved->floor, .top = saved->top, .span = saved->span};
-    identities->generations =
-        fill_copy_array(allocator, saved->generations, saved->generation_count * sizeof(uint32_t));
+    identities->generations = fill_new_array(allocator, saved->generation_count, sizeof(uint32_t));
     identities->generation_count = identities->generations ? saved->generation_count : 0;
-    identities->kept =
-        fill_copy_array(allocator, saved->kept, saved->kept_count * sizeof(cadre_weak));
+    identities->kept = fill_new_array(allocator, saved->kept_count, sizeof(cadre_weak));
     identities->kept_count = identities->kept ? saved->kept_count : 0;
     if (identities->generation_count != saved->generation_count ||
         identities->kept_count != saved->kept_count)
         return CDR_NO_MEMORY(error, "loading");
 
+    cdr_image_spread_identities(saved, identities->generations, identities->kept);
     if (!cdr_identities_valid(identities, table->live->head.present, table->end))
         return CDR_FAIL(error, CADRE_ERROR_CORRUPT,
             "the saved weak identities of %s are impossible", table->model->name);

@@ -102,7 +102,7 @@ static cadre_status keys_place_saved(const keys_job *job, cdr_component_source *
         source->columns[i] = (cdr_keyed_column){column->key, column};
         if (named != CDR_NONE)
             cdr_key_find(job->component, saved->keys[named].name, &source->columns[i].key);
-        if (column->rows.paged && !job->component->model->desc.sparse)
+        if (column->rows.form == CDR_SET_PAGED && !job->component->model->desc.sparse)
             loader->unpaid_slots += column->rows.end;
     }
     if (loader->unpaid_slots > KEYS_FREE_SLOTS + (uint64_t)loader->image->size * 8)

@@ -97,7 +97,8 @@ static bool open_was_sparse(const cdr_image_component *saved)
     if (!saved->type || saved->required || saved->column_count == 0)
         return false;
     const cdr_slot_set *const rows = &saved->columns[0].rows;
-    return rows->paged && (saved->isotope || !cdr_save_lists_dense(rows->count, rows->end));
+    return rows->form == CDR_SET_PAGED &&
+           (saved->isotope || !cdr_save_lists_dense(rows->count, rows->end));
 }
 
 /* Pays for a row for every slot in each of the component's columns, if that can be afforded. */

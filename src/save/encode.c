@@ -43,6 +43,8 @@ static void encode_type(cdr_encoder *encoder, const cdr_type *type)
         cdr_output_text(output, desc->fields[i].name);
         cdr_encode_index(encoder, cdr_type_of(desc->fields[i].type));
         cdr_output_number(output, desc->fields[i].count, 4);
+        if (encoder->version != 1)
+            cdr_output_number(output, cdr_saved_field_flags(&desc->fields[i]), 1);
     }
     if (kind->has_enumerators)
         cdr_output_number(output, desc->enumerator_count, 4);

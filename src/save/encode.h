@@ -6,11 +6,12 @@
 #include "save/output.h"
 #include "save/slot_set.h"
 
-/* Zeroed but for its first three members, it is empty. */
+/* Zeroed but for its first four members, it is empty. */
 typedef struct cdr_encoder {
     cdr_output *output;
     const cadre_allocator *allocator;
     const cdr_kernels *kernels;
+    uint32_t version;                /* of the format */
     cdr_type_list types;             /* the save's table of types */
     CDR_ARRAY(unsigned char) hooked; /* what a save hook is writing */
     bool hook_starved;               /* `hooked` could not grow */

@@ -2,6 +2,7 @@
 #ifndef CDR_FORMAT_H
 #define CDR_FORMAT_H
 
+#include "base/bits.h"
 #include "schema/model.h"
 
 #include <cadre/save.h>
@@ -23,15 +24,29 @@
 /* The type index of a tag. */
 #define CDR_SAVE_NO_TYPE UINT32_MAX
 
-/* A component's flag: a required reference that may not be set to null. */
-#define CDR_SAVE_NEVER_NULL 1U
+/* The flags of a component, and from version 2 those of a field. */
+#define CDR_SAVE_NEVER_NULL 1U /* a required reference that may not be set to null */
+#define CDR_SAVE_OWNS 2U
+
+/* The last kinds that this library knows. Later ones need no new version, since a reader refuses by
+ * name what it does not know. */
+#define CDR_SAVE_LAST_COMPONENT_KIND CADRE_COMPONENT_DEFAULT_ISOTOPE
+#define CDR_SAVE_LAST_CELL_KIND CDR_CELL_REMOVED
 
 /* How a column says which slots it has. */
 typedef enum cdr_set_form {
     CDR_SET_LIVE = 0,
     CDR_SET_BITMAP = 1,
-    CDR_SET_PAGED = 2
+    CDR_SET_PAGED = 2,
+    CDR_SET_RUNS = 3 /* from version 2 */
 } cdr_set_form;
+
+/* The other forms of `generations` are the bytes that each entry takes. */
+#define CDR_GENERATION_RUNS 0U
+
+#define CDR_KEPT_ARRAY 0U
+#define CDR_KEPT_LISTED 1U
+#define CDR_KEPT_ENTRY_SIZE 12U
 
 #define CDR_SAVE_PAGE_SHIFT 14
 #define CDR_SAVE_PAGE_SLOTS (1U << CDR_SAVE_PAGE_SHIFT)
@@ -44,6 +59,42 @@ _Static_assert(CDR_CELL_GLOBAL == 0 && CDR_CELL_LOCAL == 1 && CDR_CELL_DISABLED 
 static inline uint32_t cdr_save_pages(uint32_t end)
 {
     return (end + CDR_SAVE_PAGE_SLOTS - 1) >> CDR_SAVE_PAGE_SHIFT;
+}
+
+/* What a set of `count` slots in `runs` runs takes in a form. */
+static inline uint64_t cdr_set_bytes(cdr_set_form form, uint32_t end, uint32_t count, uint32_t runs)
+{
+    return form == CDR_SET_BITMAP  ? (uint64_t)cdr_word_count(end) * 8
+           : form == CDR_SET_PAGED ? ((uint64_t)cdr_save_pages(end) + count) * 2
+           : form == CDR_SET_RUNS  ? 4 + (uint64_t)runs * 8
+                                   : 0;
+}
+
+/* A load needs memory for every slot, in use or not. A bitmap pays for that with a bit of the save,
+ * and the shorter forms do not. So the slots that they *claim* are limited, to what a save of that
+ * size and 2 MiB more could pay for. The writer falls back to bitmaps to stay within this. */
+static inline uint64_t cdr_save_claim_limit(uint64_t size)
+{
+    return (UINT64_C(1) << 24) + size * 8;
+}
+
+/* What a column claims if its set is in runs. Each key of an isotope is one more column of the
+ * table's length. Any other needs a little for each page, and only a tag has no values that pay for
+ * its rows. */
+static inline uint64_t cdr_save_column_claim(uint32_t end, uint32_t count, bool isotope, bool tag)
+{
+    return isotope ? end : end / 1024 + (tag ? (uint64_t)count : 0);
+}
+
+static inline uint32_t cdr_saved_field_flags(const cadre_field *field)
+{
+    (void)field;
+    return 0;
+}
+
+static inline uint32_t cdr_saved_component_flags(const cdr_component_model *component)
+{
+    return component->never_null ? CDR_SAVE_NEVER_NULL : 0;
 }
 
 /* Whether each bool is 0 or 1 in `count` saved values of a fixed size, `stride` bytes apart. With

@@ -13,6 +13,7 @@ typedef struct image_parser {
     const unsigned char *start; /* of the save */
     const unsigned char *at, *end;
     cadre_error *error;
+    uint64_t claimed; /* see cdr_save_claim_limit */
 } image_parser;
 
 static void image_locate(const image_parser *parser)
@@ -25,6 +26,30 @@ static void image_locate(const image_parser *parser)
 #define IMAGE_CORRUPT(parser, ...)                                                           \
     (cdr_error_set((parser)->error, CADRE_ERROR_CORRUPT, __VA_ARGS__), image_locate(parser), \
         CADRE_ERROR_CORRUPT)
+
+/* Refuses a kind, a form or flags that the save's version does not have. Version 1 is closed, but
+ * later releases add to version 2. `what` is as "kind". */
+static cadre_status image_refuse_unknown(const image_parser *parser, const char *what,
+    uint32_t number)
+{
+    if (parser->image->version == 1)
+        return IMAGE_CORRUPT(parser, "it has the unknown %s %u", what, number);
+    return CDR_FAIL(parser->error, CADRE_ERROR_VERSION,
+        "it has the unknown %s %u, and so needs a later release of cadre", what, number);
+}
+
+/* Counts slots that the save has no bitmap for, before anything is allocated for them. */
+static cadre_status image_claim(image_parser *parser, uint64_t slots)
+{
+    const uint64_t limit = cdr_save_claim_limit(parser->image->size);
+    parser->claimed += slots;
+    if (parser->claimed <= limit)
+        return CADRE_OK;
+    return CDR_FAIL(parser->error, CADRE_ERROR_LIMIT,
+        "the save claims memory for %llu slots, and one of %llu bytes may claim at most %llu",
+        (unsigned long long)parser->claimed, (unsigned long long)parser->image->size,
+        (unsigned long long)limit);
+}
 
 /* These take what comes next. `what` names it in an error. */
 static cadre_status image_parse_bytes(image_parser *parser, uint64_t size, const char *what,
@@ -45,6 +70,22 @@ static cadre_status image_parse_number(image_parser *parser, size_t size, const 
     CDR_TRY(image_parse_bytes(parser, size, what, &bytes));
     *number = (uint32_t)cdr_read_unsigned(bytes, size);
     return CADRE_OK;
+}
+
+/* A byte that version 1 lacks, where it leaves `number` alone. */
+static cadre_status image_parse_new_byte(image_parser *parser, const char *what, uint32_t *number)
+{
+    return parser->image->version == 1 ? CADRE_OK : image_parse_number(parser, 1, what, number);
+}
+
+/* An array of entries of `size` bytes. `*bytes` is where its count lies. */
+static cadre_status image_parse_entries(image_parser *parser, size_t size, const char *what,
+    const unsigned char **bytes, uint32_t *count)
+{
+    const unsigned char *entries;
+    *bytes = parser->at;
+    CDR_TRY(image_parse_number(parser, 4, "a count", count));
+    return image_parse_bytes(parser, (uint64_t)*count * size, what, &entries);
 }
 
 static cadre_status image_parse_text(image_parser *parser, const char *what, const char **text)
@@ -161,6 +202,11 @@ static cadre_status image_parse_fields(image_parser *parser, cadre_type *type)
         CDR_TRY(image_parse_text(parser, "a field's name", &field->name));
         CDR_TRY(image_parse_part(parser, type, &field->type));
         CDR_TRY(image_parse_number(parser, 4, "an array's length", &field->count));
+        uint32_t flags = 0;
+        CDR_TRY(image_parse_new_byte(parser, "a field's flags", &flags));
+        if (flags & ~CDR_SAVE_OWNS)
+            return image_within(parser, "field", field->name,
+                image_refuse_unknown(parser, "flags", flags));
         const cadre_type *const part = field->type;
         saved += (uint64_t)cdr_field_length(field) * cdr_type_of(part)->saved_size;
         if (saved > UINT32_MAX)
@@ -194,8 +240,9 @@ static cadre_status image_parse_type(image_parser *parser, cadre_type *type)
     CDR_TRY(image_parse_text(parser, "a type's name", &type->name));
     CDR_TRY(image_parse_number(parser, 1, "a type's kind", &number));
     const cdr_type_kind *const kind = cdr_kind_find(number);
-    if (!kind)
-        return IMAGE_CORRUPT(parser, "the type %.200s is of unknown kind %u", type->name, number);
+    if (!kind || (parser->image->version == 1 && number > CADRE_TYPE_OPAQUE))
+        return image_within(parser, "type", type->name,
+            image_refuse_unknown(parser, "kind", number));
     type->kind = (cadre_type_kind)number;
     type->size = kind->size;
     if (kind->has_size)
@@ -309,11 +356,11 @@ static cadre_status image_parse_bitmap(image_parser *parser, const cdr_slot_set 
     return CADRE_OK;
 }
 
+/* The same for the other forms. */
 static cadre_status image_parse_pages(image_parser *parser, const cdr_slot_set *live,
     cdr_slot_set *rows)
 {
     rows->bytes = parser->at;
-    rows->paged = true;
     for (uint32_t page = 0; page < cdr_save_pages(rows->end); page++) {
         uint32_t count;
         const unsigned char *offsets;
@@ -322,15 +369,50 @@ static cadre_status image_parse_pages(image_parser *parser, const cdr_slot_set *
         uint32_t least = 0;
         for (size_t i = 0; i < count; i++) {
             const uint32_t offset = (uint32_t)cdr_read_unsigned(offsets + 2 * i, 2);
-            if (offset < least || offset >= CDR_SAVE_PAGE_SLOTS)
+            const uint32_t slot = (page << CDR_SAVE_PAGE_SHIFT) + offset;
+            if (offset < least || offset >= CDR_SAVE_PAGE_SLOTS || slot >= rows->end)
                 return IMAGE_CORRUPT(parser, "the slots of a page are out of order or range");
-            if (!cdr_set_contains(live, (page << CDR_SAVE_PAGE_SHIFT) + offset))
+            if (live && !cdr_set_contains(live, slot))
                 return IMAGE_CORRUPT(parser, "a free slot has a value");
             least = offset + 1;
         }
         rows->count += count;
     }
     return CADRE_OK;
+}
+
+static cadre_status image_parse_runs(image_parser *parser, const cdr_slot_set *live,
+    cdr_slot_set *rows)
+{
+    uint32_t count;
+    CDR_TRY(image_parse_entries(parser, 8, "some runs of slots", &rows->bytes, &count));
+    uint64_t least = 0;
+    for (size_t i = 0; i < count; i++) {
+        const uint32_t first = (uint32_t)cdr_read_unsigned(rows->bytes + 4 + 8 * i, 4);
+        const uint64_t stop = first + cdr_read_unsigned(rows->bytes + 8 + 8 * i, 4);
+        if (first < least || stop == first || stop > rows->end)
+            return IMAGE_CORRUPT(parser, "its runs of slots are empty, or out of order or range");
+        for (uint32_t word = first / 64; live && word <= (stop - 1) / 64; word++) {
+            if (cdr_bits_range(word, first, (uint32_t)stop) & ~cdr_set_word(live, word))
+                return IMAGE_CORRUPT(parser, "a free slot has a value");
+        }
+        rows->count += (uint32_t)stop - first;
+        least = stop + 1;
+    }
+    return CADRE_OK;
+}
+
+static cadre_status image_parse_set(image_parser *parser, uint32_t form, const cdr_slot_set *live,
+    cdr_slot_set *rows)
+{
+    if (form == CDR_SET_LIVE)
+        return IMAGE_CORRUPT(parser, "its set of slots cannot have the form %u", form);
+    if (form > (parser->image->version == 1 ? CDR_SET_PAGED : CDR_SET_RUNS))
+        return image_refuse_unknown(parser, "form of a set", form);
+    rows->form = (cdr_set_form)form;
+    return form == CDR_SET_BITMAP  ? image_parse_bitmap(parser, live, rows)
+           : form == CDR_SET_PAGED ? image_parse_pages(parser, live, rows)
+                                   : image_parse_runs(parser, live, rows);
 }
 
 static cadre_status image_parse_column(image_parser *parser, const cdr_slot_set *live,
@@ -342,12 +424,11 @@ static cadre_status image_parse_column(image_parser *parser, const cdr_slot_set 
     column->rows.end = live->end;
     if (form == CDR_SET_LIVE && component->required && !component->isotope)
         column->rows = *live;
-    else if (form == CDR_SET_BITMAP)
-        CDR_TRY(image_parse_bitmap(parser, live, &column->rows));
-    else if (form == CDR_SET_PAGED)
-        CDR_TRY(image_parse_pages(parser, live, &column->rows));
     else
-        return IMAGE_CORRUPT(parser, "its set of slots cannot have the form %u", form);
+        CDR_TRY(image_parse_set(parser, form, live, &column->rows));
+    if (form == CDR_SET_RUNS)
+        CDR_TRY(image_claim(parser, cdr_save_column_claim(live->end, column->rows.count,
+                                        component->isotope, !component->type)));
     if (component->required && column->rows.count != live->count)
         return IMAGE_CORRUPT(parser, "it has %u values for %u entities", column->rows.count,
             live->count);
@@ -376,9 +457,12 @@ static cadre_status image_parse_component(image_parser *parser, const cdr_slot_s
     CDR_TRY(image_parse_number(parser, 1, "a component's kind", &kind));
     CDR_TRY(image_parse_number(parser, 1, "a component's flags", &flags));
     CDR_TRY(image_parse_number(parser, 4, "a type's index", &type));
-    if (kind > CADRE_COMPONENT_DEFAULT_ISOTOPE || flags > CDR_SAVE_NEVER_NULL)
-        return IMAGE_CORRUPT(parser, "it has the unknown kind %u or flags %u", kind, flags);
-    component->never_null = flags == CDR_SAVE_NEVER_NULL;
+    const bool closed = parser->image->version == 1;
+    if (kind > CDR_SAVE_LAST_COMPONENT_KIND || (closed && kind > CADRE_COMPONENT_DEFAULT_ISOTOPE))
+        return image_refuse_unknown(parser, "kind", kind);
+    if (flags & ~(CDR_SAVE_NEVER_NULL | (closed ? 0 : CDR_SAVE_OWNS)))
+        return image_refuse_unknown(parser, "flags", flags);
+    component->never_null = flags & CDR_SAVE_NEVER_NULL;
     component->kind = (cadre_component_kind)kind;
     component->isotope = kind == CADRE_COMPONENT_ISOTOPE || kind == CADRE_COMPONENT_DEFAULT_ISOTOPE;
     component->required = kind == CADRE_COMPONENT_REQUIRED || kind == CADRE_COMPONENT_COMPUTED ||
@@ -403,30 +487,127 @@ static cadre_status image_parse_component(image_parser *parser, const cdr_slot_s
     return CADRE_OK;
 }
 
-static cadre_status image_parse_slots(image_parser *parser, cdr_image_table *table)
+/* Every other set is checked against the live one, so that becomes a bitmap whatever its form. */
+static cadre_status image_parse_live(image_parser *parser, cdr_slot_set *live)
 {
-    cdr_slot_set *const live = &table->live;
+    uint32_t form = CDR_SET_BITMAP;
     CDR_TRY(image_parse_number(parser, 4, "an archetype's end", &live->end));
     if (live->end == 0 || live->end - 1 > CADRE_MAX_SLOTS)
         return IMAGE_CORRUPT(parser, "an archetype cannot end at slot %u", live->end);
-    CDR_TRY(image_parse_bitmap(parser, NULL, live));
-    const uint64_t last = cdr_read_unsigned(parser->at - 8, 8);
+    CDR_TRY(image_parse_new_byte(parser, "the form of a set", &form));
+    CDR_TRY(image_parse_set(parser, form, NULL, live));
+    const size_t words = cdr_word_count(live->end);
+    if (form != CDR_SET_BITMAP) {
+        CDR_TRY(image_claim(parser, live->end));
+        uint64_t *const bits = CDR_ARENA_NEW(&parser->image->arena, uint64_t, words);
+        if (!bits)
+            return CDR_NO_MEMORY(parser->error, "reading a save");
+        cdr_set_spread(live, bits);
+        live->bytes = (const unsigned char *)bits;
+        live->form = CDR_SET_BITMAP;
+    }
+    const uint64_t last = cdr_set_word(live, words - 1);
     if (cdr_set_contains(live, 0) || (live->end % 64 != 0 && last >> (live->end % 64) != 0))
         return IMAGE_CORRUPT(parser, "slot 0, or one past the end, is live");
+    return CADRE_OK;
+}
 
+static cadre_status image_parse_generations(image_parser *parser, cdr_image_table *table)
+{
+    uint32_t form = 4, runs;
+    CDR_TRY(image_parse_number(parser, 4, "generations", &table->generation_count));
+    CDR_TRY(image_parse_new_byte(parser, "generations", &form));
+    table->generation_form = form;
+    if (form == 1 || form == 2 || form == 4)
+        return image_parse_bytes(parser, (uint64_t)table->generation_count * form, "generations",
+            &table->generations);
+    if (form != CDR_GENERATION_RUNS)
+        return image_refuse_unknown(parser, "form of generations", form);
+    CDR_TRY(image_parse_entries(parser, 8, "generations", &table->generations, &runs));
+    uint64_t covered = 0;
+    for (size_t i = 0; i < runs; i++)
+        covered += cdr_read_unsigned(table->generations + 4 + 8 * i, 4);
+    if (covered != table->generation_count)
+        return IMAGE_CORRUPT(parser, "its runs of generations cover %llu slots instead of %u",
+            (unsigned long long)covered, table->generation_count);
+    return CADRE_OK;
+}
+
+static cadre_status image_parse_kept(image_parser *parser, cdr_image_table *table)
+{
+    uint32_t count;
+    CDR_TRY(image_parse_number(parser, 4, "kept identities", &table->kept_count));
+    CDR_TRY(image_parse_new_byte(parser, "kept identities", &table->kept_form));
+    if (table->kept_form == CDR_KEPT_ARRAY)
+        return image_parse_bytes(parser, (uint64_t)table->kept_count * 8, "kept identities",
+            &table->kept);
+    if (table->kept_form != CDR_KEPT_LISTED)
+        return image_refuse_unknown(parser, "form of kept identities", table->kept_form);
+    CDR_TRY(image_parse_entries(parser, CDR_KEPT_ENTRY_SIZE, "kept identities", &table->kept,
+        &count));
+    uint64_t least = 0;
+    for (size_t i = 0; i < count; i++) {
+        const uint64_t slot = cdr_read_unsigned(table->kept + 4 + CDR_KEPT_ENTRY_SIZE * i, 4);
+        if (slot < least || slot >= table->kept_count)
+            return IMAGE_CORRUPT(parser, "its kept identities are out of order or range");
+        least = slot + 1;
+    }
+    return CADRE_OK;
+}
+
+static cadre_status image_parse_slots(image_parser *parser, cdr_image_table *table)
+{
+    CDR_TRY(image_parse_live(parser, &table->live));
     CDR_TRY(image_parse_number(parser, 4, "weak identities", &table->id_base));
     CDR_TRY(image_parse_number(parser, 4, "weak identities", &table->floor));
     CDR_TRY(image_parse_number(parser, 4, "weak identities", &table->top));
     CDR_TRY(image_parse_number(parser, 4, "weak identities", &table->span));
-    CDR_TRY(image_parse_number(parser, 4, "generations", &table->generation_count));
-    CDR_TRY(image_parse_bytes(parser, (uint64_t)table->generation_count * 4, "generations",
-        &table->generations));
-    CDR_TRY(image_parse_number(parser, 4, "kept identities", &table->kept_count));
-    CDR_TRY(image_parse_bytes(parser, (uint64_t)table->kept_count * 8, "kept identities",
-        &table->kept));
-    if (table->generation_count > live->end || table->kept_count > live->end)
+    CDR_TRY(image_parse_generations(parser, table));
+    CDR_TRY(image_parse_kept(parser, table));
+    if (table->generation_count > table->live.end || table->kept_count > table->live.end)
         return IMAGE_CORRUPT(parser, "there are more weak identities than slots");
     return CADRE_OK;
+}
+
+static void image_spread_generations(const cdr_image_table *table, uint32_t *generations)
+{
+    const unsigned char *const bytes = table->generations;
+    const size_t count = table->generation_count;
+    if (table->generation_form == 4)
+        memcpy(generations, bytes, count * 4);
+    for (size_t i = 0; table->generation_form == 2 && i < count; i++)
+        generations[i] = (uint32_t)cdr_read_unsigned(bytes + 2 * i, 2);
+    if (table->generation_form == 1) {
+        for (size_t i = 0; i < count; i++)
+            generations[i] = bytes[i];
+    }
+    if (table->generation_form != CDR_GENERATION_RUNS)
+        return;
+    for (size_t slot = 0, at = 4; slot < count; at += 8) {
+        const size_t stop = slot + (size_t)cdr_read_unsigned(bytes + at, 4);
+        const uint32_t generation = (uint32_t)cdr_read_unsigned(bytes + at + 4, 4);
+        for (; slot < stop; slot++)
+            generations[slot] = generation;
+    }
+}
+
+void cdr_image_spread_identities(const cdr_image_table *table, uint32_t *generations,
+    cadre_weak *kept)
+{
+    if (table->generation_count != 0)
+        image_spread_generations(table, generations);
+    if (table->kept_count == 0)
+        return;
+    if (table->kept_form == CDR_KEPT_ARRAY) {
+        memcpy(kept, table->kept, table->kept_count * sizeof *kept);
+        return;
+    }
+    memset(kept, 0, table->kept_count * sizeof *kept);
+    const unsigned char *entry = table->kept + 4;
+    for (uint64_t left = cdr_read_unsigned(table->kept, 4); left != 0; left--) {
+        memcpy(&kept[cdr_read_unsigned(entry, 4)], entry + 4, sizeof *kept);
+        entry += CDR_KEPT_ENTRY_SIZE;
+    }
 }
 
 static cadre_status image_parse_table(image_parser *parser, cdr_image_table *table)
@@ -451,7 +632,7 @@ static cadre_status image_parse_table(image_parser *parser, cdr_image_table *tab
 static cadre_status image_parse_tables(image_parser *parser)
 {
     cdr_image *const image = parser->image;
-    CDR_TRY(IMAGE_ARRAY(parser, 44, "archetypes", image->table_count, image->tables));
+    CDR_TRY(IMAGE_ARRAY(parser, 40, "archetypes", image->table_count, image->tables));
     cdr_image_table *const tables = image->tables;
     for (uint32_t i = 0; i < image->table_count; i++) {
         CDR_TRY(image_parse_text(parser, "an archetype's name", &tables[i].name));
@@ -468,8 +649,8 @@ static cadre_status image_parse_cell(image_parser *parser, cdr_image_cell *cell)
     CDR_TRY(image_parse_number(parser, 4, "a type's index", &type));
     CDR_TRY(image_find_type(parser, type, &cell->type));
     CDR_TRY(image_parse_number(parser, 4, "a count", &cell->count));
-    if (kind > CDR_CELL_REMOVED)
-        return IMAGE_CORRUPT(parser, "it is of unknown kind %u", kind);
+    if (kind > CDR_SAVE_LAST_CELL_KIND || (parser->image->version == 1 && kind > CDR_CELL_REMOVED))
+        return image_refuse_unknown(parser, "kind", kind);
     cell->kind = (cdr_cell_kind)kind;
     if (kind != CDR_CELL_EVENTS && kind != CDR_CELL_REMOVED && cell->count != 1)
         return IMAGE_CORRUPT(parser, "it has %u values instead of one", cell->count);
@@ -489,7 +670,7 @@ static cadre_status image_parse_cells(image_parser *parser)
     const char **const names = CDR_ARENA_NEW(&image->arena, const char *, image->cell_count);
     if (!names)
         return CDR_NO_MEMORY(parser->error, "reading a save");
-    for (uint32_t kind = 0; kind <= CDR_CELL_REMOVED; kind++) {
+    for (uint32_t kind = 0; kind <= CDR_SAVE_LAST_CELL_KIND; kind++) {
         uint32_t count = 0;
         for (uint32_t i = 0; i < image->cell_count; i++) {
             if (cells[i].kind == (cdr_cell_kind)kind)
@@ -549,7 +730,7 @@ static cadre_status image_parse(cdr_image *image, const unsigned char *bytes, si
     image->checksum = cdr_read_unsigned(bytes + covered, CDR_SAVE_TRAILER_SIZE);
     if (cdr_checksum_of(bytes, covered) != image->checksum)
         return CDR_FAIL(error, CADRE_ERROR_CORRUPT, "the checksum of the save is wrong");
-    image_parser parser = {image, bytes, bytes + CDR_SAVE_HEADER_SIZE, bytes + covered, error};
+    image_parser parser = {image, bytes, bytes + CDR_SAVE_HEADER_SIZE, bytes + covered, error, 0};
     CDR_TRY(image_parse_types(&parser));
     CDR_TRY(image_parse_tables(&parser));
     CDR_TRY(image_parse_cells(&parser));

@@ -42,8 +42,9 @@ typedef struct cdr_image_table {
     const char *name;
     cdr_slot_set live; /* a bitmap */
     uint32_t id_base, floor, top, span;
-    const unsigned char *generations, *kept;
+    const unsigned char *generations, *kept; /* in their forms; see cdr_image_spread_identities */
     uint32_t generation_count, kept_count;
+    uint32_t generation_form, kept_form;
     cdr_image_component *components;
     uint32_t component_count;
     const cdr_image_component *deleting; /* one of the components */
@@ -81,6 +82,10 @@ cadre_status cdr_image_read(cdr_image *image, const cadre_allocator *allocator,
 cadre_status cdr_image_read_file(cdr_image *image, const cadre_allocator *allocator,
     const char *path, cadre_error *error);
 void cdr_image_close(cdr_image *image);
+
+/* Fills arrays of a table's `generation_count` and `kept_count` entries. */
+void cdr_image_spread_identities(const cdr_image_table *table, uint32_t *generations,
+    cadre_weak *kept);
 
 /* Where the `count` values that start at `bytes` end, which is at `end` or before. */
 const unsigned char *cdr_image_skip(const cdr_type *type, const unsigned char *bytes,

@@ -3,12 +3,14 @@
 #include "save/save.h"
 
 #include "save/encode.h"
+#include "save/slots.h"
 
 typedef struct save_job {
     const cdr_store *store;
     /* What the measuring pass learnt, for the writing pass to take in the same order. */
     CDR_ARRAY(uint64_t) measures;
     uint32_t next_measure;
+    uint64_t claimed; /* see cdr_save_claim_limit */
     cdr_encoder encoder;
     cdr_output output;
 } save_job;
@@ -37,66 +39,57 @@ static void save_end_values(save_job *job, uint64_t start)
         cdr_output_refuse_size(&job->output);
 }
 
-static uint32_t save_count_rows(const cdr_column *column, const cdr_table *table)
+/* The measuring pass makes a survey with `expression`, and the writing pass recalls it. */
+#define SAVE_SURVEY(job, expression)                                         \
+    (cdr_output_measures(&(job)->output) ? save_note_survey(job, expression) \
+                                         : save_recall_survey(job))
+
+static cdr_survey save_note_survey(save_job *job, cdr_survey survey)
 {
-    if (column->shape.required)
-        return table->live_count;
-    uint32_t count = 0;
-    for (uint32_t slot = cdr_column_next(column, 0); slot != CDR_NONE;) {
-        const uint32_t block = slot >> CDR_BLOCK_SHIFT;
-        uint64_t scratch[CDR_BLOCK_WORDS];
-        const uint64_t *const words = cdr_column_block(column, block, scratch);
-        for (uint32_t i = 0; i < CDR_BLOCK_WORDS; i++)
-            count += cdr_count_bits(words[i]);
-        const uint32_t next = (block + 1) << CDR_BLOCK_SHIFT;
-        slot = next < table->end ? cdr_column_next(column, next) : CDR_NONE;
-    }
-    return count;
+    save_remember(job, (uint64_t)survey.parts << 32 | survey.count);
+    return survey;
 }
 
-static uint32_t save_row_after(const cdr_column *column, uint32_t slot, uint32_t end)
+static cdr_survey save_recall_survey(save_job *job)
 {
-    return slot + 1 < end ? cdr_column_next(column, slot + 1) : CDR_NONE;
+    const uint64_t measure = job->measures.items[job->next_measure++];
+    return (cdr_survey){(uint32_t)measure, (uint32_t)(measure >> 32)};
 }
 
-static void save_bitmap(cdr_output *output, const cdr_column *column, uint32_t end)
+/* Whether a short form may claim so many slots. It goes by the bytes so far, which both passes
+ * know. */
+static bool save_claim(save_job *job, uint64_t slots)
 {
-    const size_t words = cdr_word_count(end);
-    if (!column->sparse)
-        cdr_output_put(output, column->head.present, words * 8);
-    for (size_t word = 0; column->sparse && word < words; word += CDR_BLOCK_WORDS) {
-        uint64_t block[CDR_BLOCK_WORDS];
-        cdr_output_put(output, cdr_column_block(column, (uint32_t)(word / CDR_BLOCK_WORDS), block),
-            CDR_MIN(words - word, CDR_BLOCK_WORDS) * 8);
-    }
+    if (job->encoder.version == 1 ||
+        job->claimed + slots > cdr_save_claim_limit(cdr_output_size(&job->output)))
+        return false;
+    job->claimed += slots;
+    return true;
 }
 
-static void save_pages(cdr_output *output, const cdr_column *column, uint32_t end)
+static bool save_runs_beat(cdr_set_form form, uint32_t end, cdr_survey set)
 {
-    uint32_t slot = cdr_column_next(column, 0);
-    for (uint32_t page = 0; page < cdr_save_pages(end); page++) {
-        const uint32_t stop = (page + 1) << CDR_SAVE_PAGE_SHIFT;
-        uint32_t count = 0;
-        for (uint32_t ahead = slot; ahead < stop; ahead = save_row_after(column, ahead, end))
-            count++;
-        cdr_output_number(output, count, 2);
-        for (; slot < stop; slot = save_row_after(column, slot, end))
-            cdr_output_number(output, slot % CDR_SAVE_PAGE_SLOTS, 2);
-    }
+    return cdr_set_bytes(CDR_SET_RUNS, end, set.count, set.parts) <
+           cdr_set_bytes(form, end, set.count, set.parts);
 }
 
-/* A key of a dense isotope costs memory for every slot, so it always pays a bit for each: that is
- * what lets a loader bound its memory by the size of the save. */
-static cdr_set_form save_choose_form(const cdr_component *component, const cdr_column *column,
-    uint32_t count)
+/* A world that was opened from the save must choose as its program did, though it may hold a dense
+ * column sparse or a sparse one dense. So runs must beat both other forms. But pages are what marks
+ * an isotope as sparse. */
+static cdr_set_form save_choose_form(save_job *job, const cdr_component *component,
+    const cdr_column *column, cdr_survey set)
 {
-    if (column->sparse && !component->model->saved_dense)
-        return CDR_SET_PAGED;
-    if (component->model->isotope)
-        return CDR_SET_BITMAP;
-    if (component->model->required)
-        return CDR_SET_LIVE;
-    return cdr_save_lists_dense(count, component->table->end) ? CDR_SET_PAGED : CDR_SET_BITMAP;
+    const cdr_component_model *const model = component->model;
+    const uint32_t end = component->table->end;
+    const bool sparse = column->sparse && !model->saved_dense;
+    if (model->isotope ? sparse : model->required)
+        return model->isotope ? CDR_SET_PAGED : CDR_SET_LIVE;
+    if (save_runs_beat(CDR_SET_BITMAP, end, set) &&
+        (model->isotope || save_runs_beat(CDR_SET_PAGED, end, set)) &&
+        save_claim(job, cdr_save_column_claim(end, set.count, model->isotope, !model->type)))
+        return CDR_SET_RUNS;
+    return sparse || (!model->isotope && cdr_save_lists_dense(set.count, end)) ? CDR_SET_PAGED
+                                                                               : CDR_SET_BITMAP;
 }
 
 static void save_column_values(save_job *job, const cdr_type *type, const cdr_column *column,
@@ -104,7 +97,7 @@ static void save_column_values(save_job *job, const cdr_type *type, const cdr_co
 {
     if (column->sparse) {
         for (uint32_t slot = cdr_column_next(column, 0); slot != CDR_NONE;
-             slot = save_row_after(column, slot, end))
+             slot = slot + 1 < end ? cdr_column_next(column, slot + 1) : CDR_NONE)
             cdr_encode(&job->encoder, type, cdr_column_at(column, slot), 1);
         return;
     }
@@ -112,18 +105,19 @@ static void save_column_values(save_job *job, const cdr_type *type, const cdr_co
     cdr_encode_rows(&job->encoder, type, column->head.values, &rows);
 }
 
-static void save_column(save_job *job, const cdr_component *component, const cdr_column *column)
+/* `live` is the survey of the table's live set. */
+static void save_column(save_job *job, const cdr_component *component, const cdr_column *column,
+    cdr_survey live)
 {
     cdr_output *const output = &job->output;
     const uint32_t end = component->table->end;
-    const uint32_t count = save_count_rows(column, component->table);
-    const cdr_set_form form = save_choose_form(component, column, count);
+    const cdr_survey set =
+        component->model->required ? live : SAVE_SURVEY(job, cdr_survey_set(column, end));
+    const uint32_t count = set.count;
+    const cdr_set_form form = save_choose_form(job, component, column, set);
     cdr_output_number(output, column->key, 4);
     cdr_output_number(output, (uint64_t)form, 1);
-    if (form == CDR_SET_BITMAP)
-        save_bitmap(output, column, end);
-    else if (form == CDR_SET_PAGED)
-        save_pages(output, column, end);
+    cdr_write_set(output, column, end, form, set);
 
     const cdr_type *const type = component->model->type;
     const uint64_t start = save_begin_values(job);
@@ -139,12 +133,12 @@ static bool save_wants_column(const cdr_component *component, const cdr_column *
     return !component->model->isotope || cdr_key_is_state(component, column);
 }
 
-static void save_component(save_job *job, const cdr_component *component)
+static void save_component(save_job *job, const cdr_component *component, cdr_survey live)
 {
     cdr_output *const output = &job->output;
     cdr_output_text(output, component->model->desc.name);
     cdr_output_number(output, (uint64_t)component->model->desc.kind, 1);
-    cdr_output_number(output, component->model->never_null ? CDR_SAVE_NEVER_NULL : 0, 1);
+    cdr_output_number(output, cdr_saved_component_flags(component->model), 1);
     cdr_encode_index(&job->encoder, component->model->type);
 
     cdr_output_number(output, component->names.count, 4);
@@ -159,31 +153,34 @@ static void save_component(save_job *job, const cdr_component *component)
     cdr_output_number(output, wanted, 4);
     for (uint32_t i = 0; i < component->columns.count; i++) {
         if (save_wants_column(component, component->columns.items[i]))
-            save_column(job, component, component->columns.items[i]);
+            save_column(job, component, component->columns.items[i], live);
     }
 }
 
-/* How far the arrays reach depends on the table's past, so their trailing zeroes are left out. */
-static void save_identities(cdr_output *output, const cdr_identities *identities, uint32_t end)
+static void save_live(save_job *job, const cdr_table *table, cdr_survey live)
 {
+    const uint32_t end = table->end;
+    cdr_set_form form = cdr_save_lists_dense(live.count, end) ? CDR_SET_PAGED : CDR_SET_BITMAP;
+    if (save_runs_beat(form, end, live))
+        form = CDR_SET_RUNS;
+    if (form != CDR_SET_BITMAP && !save_claim(job, end))
+        form = CDR_SET_BITMAP;
+    if (job->encoder.version != 1)
+        cdr_output_number(&job->output, (uint64_t)form, 1);
+    cdr_write_set(&job->output, table->live, end, form, live);
+}
+
+static void save_identities(save_job *job, const cdr_identities *identities, uint32_t end)
+{
+    cdr_output *const output = &job->output;
     cdr_output_number(output, identities->id_base, 4);
     cdr_output_number(output, identities->floor, 4);
     cdr_output_number(output, identities->top, 4);
     cdr_output_number(output, identities->span, 4);
-
-    uint32_t count = CDR_MIN(identities->generation_count, end);
-    while (count != 0 && identities->generations[count - 1] == 0)
-        count--;
-    cdr_output_number(output, count, 4);
-    if (count != 0)
-        cdr_output_put(output, identities->generations, count * sizeof(uint32_t));
-
-    count = CDR_MIN(identities->kept_count, end);
-    while (count != 0 && identities->kept[count - 1].id == 0)
-        count--;
-    cdr_output_number(output, count, 4);
-    if (count != 0)
-        cdr_output_put(output, identities->kept, count * sizeof(cadre_weak));
+    cdr_write_generations(output, identities, job->encoder.version,
+        SAVE_SURVEY(job, cdr_survey_generations(identities, end)));
+    cdr_write_kept(output, identities, job->encoder.version,
+        SAVE_SURVEY(job, cdr_survey_kept(identities, end)));
 }
 
 static void save_table(save_job *job, const cdr_table *table)
@@ -191,11 +188,12 @@ static void save_table(save_job *job, const cdr_table *table)
     cdr_output *const output = &job->output;
     cdr_output_text(output, table->model->name);
     cdr_output_number(output, table->end, 4);
-    cdr_output_put(output, table->live->head.present, cdr_word_count(table->end) * 8);
-    save_identities(output, &table->identities, table->end);
+    const cdr_survey live = SAVE_SURVEY(job, cdr_survey_set(table->live, table->end));
+    save_live(job, table, live);
+    save_identities(job, &table->identities, table->end);
     cdr_output_number(output, table->model->state_count, 4);
     for (uint32_t i = 0; i < table->model->state_count; i++)
-        save_component(job, &table->components[i]);
+        save_component(job, &table->components[i], live);
 }
 
 static void save_cells(save_job *job)
@@ -225,9 +223,10 @@ static cadre_status save_pass(save_job *job, const cadre_writer *writer, void *m
 {
     cdr_output *const output = &job->output;
     cdr_output_start(output, writer, memory, size, error);
+    job->claimed = 0;
     cdr_output_put(output, CDR_SAVE_MAGIC, CDR_SAVE_MAGIC_SIZE);
     cdr_output_number(output, size, 8);
-    cdr_output_number(output, CADRE_SAVE_VERSION, 4);
+    cdr_output_number(output, job->encoder.version, 4);
     cdr_output_number(output, cdr_checksum_of(output->buffer, CDR_SAVE_CHECK_AT), 4);
 
     cdr_encode_types(&job->encoder);
@@ -282,6 +281,8 @@ static cadre_status save_store(const cdr_store *store, const cdr_kernels *kernel
     job->encoder.output = &job->output;
     job->encoder.allocator = allocator;
     job->encoder.kernels = kernels;
+    /* A world that was opened from a save gives the same bytes again. */
+    job->encoder.version = store->model->save ? store->model->save->version : CADRE_SAVE_VERSION;
 
     cadre_status status = save_gather_types(job, error);
     if (status == CADRE_OK)

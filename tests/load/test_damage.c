@@ -87,12 +87,12 @@ static void newer_version_and_false_size(void)
     test_heap heap = {0};
     cadre_world *const world = realm_create(1, &heap, 0);
     const saved save = save_of(world);
-    save.bytes[CDR_SAVE_VERSION_AT] = 2;
+    save.bytes[CDR_SAVE_VERSION_AT] = CADRE_SAVE_VERSION + 1;
     seal_header(save.bytes);
     CHECK_EQ(cadre_load_memory(world, save.bytes, save.size, NULL), CADRE_ERROR_VERSION);
-    CHECK_ERROR(world, CADRE_ERROR_VERSION, "newer format version 2");
+    CHECK_ERROR(world, CADRE_ERROR_VERSION, "newer format version 3");
 
-    save.bytes[CDR_SAVE_VERSION_AT] = 1;
+    save.bytes[CDR_SAVE_VERSION_AT] = CADRE_SAVE_VERSION;
     save.bytes[CDR_SAVE_SIZE_AT + 5] = 1;
     seal_header(save.bytes);
     heap.peak = heap.bytes;

@@ -96,7 +96,7 @@ static void the_fixture_opens(void)
     cadre_world *const world = realm_create(1, NULL, 0);
     cadre_world *const opened = cadre_world_open(path, NULL, &cause);
     CHECK(opened && cadre_hash(opened) == cadre_hash(world));
-    const saved save = save_of(world);
+    const saved save = save_of(opened);
     const cadre_save_info *const info = cadre_save_describe(opened);
     CHECK(info->version == 1 && info->size == save.size);
     CHECK(memcmp(&info->checksum, save.bytes + save.size - 8, 8) == 0);
@@ -298,7 +298,8 @@ static void damage_is_refused_as_a_load_refuses_it(void)
             CHECK(strcmp(cause.message, cadre_last_error(world)->message) == 0);
             alike++;
         } else {
-            CHECK(cause.status == CADRE_ERROR_CORRUPT || cause.status == CADRE_ERROR_LIMIT);
+            CHECK(cause.status == CADRE_ERROR_CORRUPT || cause.status == CADRE_ERROR_LIMIT ||
+                  cause.status == CADRE_ERROR_VERSION);
         }
         cadre_world_destroy(opened);
         save.bytes[at] = original;

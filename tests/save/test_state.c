@@ -123,19 +123,6 @@ static void version_1_loads(void)
     cadre_world_destroy(world);
 }
 
-/* On every platform. This holds until there is a version 2. */
-static void version_1_is_what_is_written(void)
-{
-    static unsigned char bytes[8192];
-    FILE *const file = fopen(CADRE_SOURCE_DIR "/tests/fixtures/version1.cadre", "rb");
-    CHECK(file);
-    const saved fixture = {bytes, fread(bytes, 1, sizeof bytes, file)};
-    CHECK(fclose(file) == 0);
-    cadre_world *const world = realm_create(2, NULL, 0);
-    check_saves_as(world, fixture.bytes, fixture.size);
-    cadre_world_destroy(world);
-}
-
 static void replay_at_other_thread_counts(void)
 {
     cadre_world *const source = realm_create(1, NULL, 3000);
@@ -558,7 +545,6 @@ int main(void)
 {
     RUN(all_state_comes_back);
     RUN(version_1_loads);
-    RUN(version_1_is_what_is_written);
     RUN(replay_at_other_thread_counts);
     RUN(bytes_follow_from_state);
     RUN(holders_outside_keep_working);
