@@ -121,21 +121,26 @@ CADRE_IMPL_INLINE uint64_t cadre_impl_mix(uint64_t hash, uint64_t word)
 #define CADRE_IMPL_MIX cadre_impl_mix
 #endif
 
-#define CADRE_IMPL_RADIX 0xD6E8FEB86659FD93U
-
-/* A polynomial in the first 64 letters. At least 7 zero bytes follow the name in `padded`. */
+/* A weighted sum of the first 64 letters, in rows of eight. Each is in a user's file once for every
+ * component and field, so it has as few tokens as can be. */
 // clang-format off
-#define CADRE_IMPL_HASH_NAME(padded, length) ((length) + CADRE_IMPL_RADIX *                  \
-    CADRE_IMPL_LETTERS(padded, length, 0, CADRE_IMPL_LETTERS(padded, length, 8,              \
-    CADRE_IMPL_LETTERS(padded, length, 16, CADRE_IMPL_LETTERS(padded, length, 24,            \
-    CADRE_IMPL_LETTERS(padded, length, 32, CADRE_IMPL_LETTERS(padded, length, 40,            \
-    CADRE_IMPL_LETTERS(padded, length, 48, CADRE_IMPL_LETTERS(padded, length, 56, 0)))))))))
-#define CADRE_IMPL_LETTERS(s, length, at, rest) ((length) <= (at) ? 0 :                      \
-    (uint8_t)(s)[(at)] + CADRE_IMPL_RADIX * ((uint8_t)(s)[(at) + 1] + CADRE_IMPL_RADIX * (     \
-    (uint8_t)(s)[(at) + 2] + CADRE_IMPL_RADIX * ((uint8_t)(s)[(at) + 3] + CADRE_IMPL_RADIX * ( \
-    (uint8_t)(s)[(at) + 4] + CADRE_IMPL_RADIX * ((uint8_t)(s)[(at) + 5] + CADRE_IMPL_RADIX * ( \
-    (uint8_t)(s)[(at) + 6] + CADRE_IMPL_RADIX * ((uint8_t)(s)[(at) + 7] + CADRE_IMPL_RADIX *   \
-    (rest)))))))))
+#define CADRE_IMPL_LETTERS(s, a, b, c, d, e, f, g, h) \
+    (s[a] * 0xD6E8FEB86659FD93U + s[b] * 0xE7037ED1A0B428DBU + s[c] * 0x8EBC6AF09C88C6E3U + \
+     s[d] * 0xD89965CC75374CC3U + s[e] * 0xBF58476D1CE4E5B9U + s[f] * 0x94D049BB133111EBU + \
+     s[g] * 0xC2B2AE3D27D4EB4FU + s[h] * 0xFF51AFD7ED558CCDU)
+#define CADRE_IMPL_RADIX 0xC4CEB9FE1A85EC53U
+
+/* `letters` indexes to an unsigned char, and is padded with zeroes. `upto(n)` may end the sum before
+ * letter n. */
+#define CADRE_IMPL_HASH_NAME(letters, upto) ( \
+                                 CADRE_IMPL_LETTERS(letters, 0, 1, 2, 3, 4, 5, 6, 7) + \
+    CADRE_IMPL_RADIX * (upto(8)  CADRE_IMPL_LETTERS(letters, 8, 9, 10, 11, 12, 13, 14, 15) + \
+    CADRE_IMPL_RADIX * (upto(16) CADRE_IMPL_LETTERS(letters, 16, 17, 18, 19, 20, 21, 22, 23) + \
+    CADRE_IMPL_RADIX * (upto(24) CADRE_IMPL_LETTERS(letters, 24, 25, 26, 27, 28, 29, 30, 31) + \
+    CADRE_IMPL_RADIX * (upto(32) CADRE_IMPL_LETTERS(letters, 32, 33, 34, 35, 36, 37, 38, 39) + \
+    CADRE_IMPL_RADIX * (upto(40) CADRE_IMPL_LETTERS(letters, 40, 41, 42, 43, 44, 45, 46, 47) + \
+    CADRE_IMPL_RADIX * (upto(48) CADRE_IMPL_LETTERS(letters, 48, 49, 50, 51, 52, 53, 54, 55) + \
+    CADRE_IMPL_RADIX * (upto(56) CADRE_IMPL_LETTERS(letters, 56, 57, 58, 59, 60, 61, 62, 63)))))))))
 // clang-format on
 
 /* A type's fingerprint starts from this. `name` is the hash of its name for a struct, an enum, a
@@ -155,9 +160,12 @@ CADRE_IMPL_INLINE uint64_t cadre_impl_mix(uint64_t hash, uint64_t word)
  * archetype's, which is the hash of its name; its row's, which is the archetype's plus a part for
  * each declared component (no extension, nor `deleting`); and a global's or an event's. */
 #define CADRE_IMPL_HASH_COMPONENT(archetype, name, kind, type) \
-    CADRE_IMPL_MIX(CADRE_IMPL_MIX((archetype) + (uint64_t)(kind), name), type)
+    (CADRE_IMPL_HASH_PLACE(archetype, kind, type) + (name))
+#define CADRE_IMPL_HASH_PLACE(archetype, kind, type) \
+    CADRE_IMPL_MIX((archetype) + (uint64_t)(kind), type)
 
-#define CADRE_IMPL_HASH_IN_ROW(index, component) CADRE_IMPL_HASH_PART(index, component, 0)
+/* A component's fingerprint is linear in its letters, so this must not be. */
+#define CADRE_IMPL_HASH_IN_ROW(index, component) CADRE_IMPL_MIX(component, (uint64_t)(index))
 
 /* The members of a family are a sum of these. That stands for the target of its references, and
  * with the hash of its name added, it is the family's fingerprint. */
@@ -168,10 +176,19 @@ CADRE_IMPL_INLINE uint64_t cadre_impl_hash_cell(uint64_t type, size_t alignment,
     return cadre_impl_mix(type, (uint64_t)alignment << 1 | is_event);
 }
 
-/* Two of the formulas again, for values that are no constants. */
-CADRE_IMPL_INLINE uint64_t cadre_impl_hash_name(const char *padded, size_t length)
+#ifdef __cplusplus
+#define CADRE_IMPL_CONSTEXPR constexpr
+#else
+#define CADRE_IMPL_CONSTEXPR
+#endif
+
+/* Two of the formulas again, as functions. At least 8 zero bytes follow the name in `padded`. */
+CADRE_IMPL_INLINE CADRE_IMPL_CONSTEXPR uint64_t cadre_impl_hash_name(const char *padded,
+    size_t length)
 {
-    return CADRE_IMPL_HASH_NAME(padded, length);
+#define CADRE_IMPL_UP_TO_LENGTH(at) length <= (at) ? 0:
+    return CADRE_IMPL_HASH_NAME((uint8_t)padded, CADRE_IMPL_UP_TO_LENGTH);
+#undef CADRE_IMPL_UP_TO_LENGTH
 }
 
 CADRE_IMPL_INLINE uint64_t cadre_impl_hash_component(uint64_t archetype, uint64_t name,

@@ -5,7 +5,8 @@
 #define CADRE_TYPED_ACCESS_H
 
 #include "../entity.h"
-#include "component.h"
+#include "defer.h"
+#include "traits.h"
 
 /** @cond */
 
@@ -182,10 +183,10 @@ CADRE_IMPL_FAST cadre_status cadre_impl_set_by_call(cadre_world *world,
                  : cadre_impl_set(cadre_impl_outside(world), NULL, *named, key, slot, value);
 }
 
-/* The phase that declares a component's setter. Its store is typed, and the library gets a copy,
+/* Declares the setter of a type's components. Its store is typed, and the library gets a copy,
  * so the value can stay in registers; bytes copied from the stack would wait for their stores. */
-#define CADRE_IMPL_SETTER(A, i, shape, kind, component_traits, T, c, ...)                          \
-    CADRE_IMPL_FAST cadre_status CADRE_IMPL_IN(set, A, c)(cadre_impl_target cadre_impl_to,         \
+#define CADRE_IMPL_SETTER(T)                                                                       \
+    CADRE_IMPL_FAST cadre_status CADRE_IMPL_OF(set, T)(cadre_impl_target cadre_impl_to,            \
         cadre_impl_named cadre_impl_name, unsigned cadre_impl_traits, size_t cadre_impl_size,      \
         uint32_t cadre_impl_key, uint32_t cadre_impl_slot, const T *cadre_impl_value)              \
     {                                                                                              \

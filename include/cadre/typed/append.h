@@ -3,7 +3,7 @@
 #ifndef CADRE_TYPED_APPEND_H
 #define CADRE_TYPED_APPEND_H
 
-#include "access.h"
+#include "component.h"
 
 /** @cond */
 
@@ -36,9 +36,9 @@ CADRE_IMPL_FAST void cadre_impl_occupy(const cadre_impl_entry *entry, uint32_t s
         uint32_t cadre_impl_slot, const CADRE_IMPL_OF(row, A) * cadre_impl_row)           \
     {                                                                                     \
         const cadre_impl_column *const *cadre_impl_at = cadre_impl_hit->tail->columns;    \
-        CADRE_IMPL_WALK(CADRE_IMPL_APPEND_CHECK, (A), __VA_ARGS__)                        \
+        CADRE_IMPL_PASS(CADRE_IMPL_APPEND_CHECK, __VA_ARGS__)                             \
         cadre_impl_at = cadre_impl_hit->tail->columns;                                    \
-        CADRE_IMPL_WALK(CADRE_IMPL_APPEND_PLACE, (A), __VA_ARGS__)                        \
+        CADRE_IMPL_PASS(CADRE_IMPL_APPEND_PLACE, __VA_ARGS__)                             \
         cadre_impl_occupy(cadre_impl_hit, cadre_impl_slot);                               \
         (void)cadre_impl_at;                                                              \
         (void)cadre_impl_row;                                                             \
@@ -46,12 +46,12 @@ CADRE_IMPL_FAST void cadre_impl_occupy(const cadre_impl_entry *entry, uint32_t s
     }
 
 /* Its phases, which step through the columns. */
-#define CADRE_IMPL_APPEND_CHECK(A, i, shape, kind, traits, T, c, ...) \
-    if (!(shape##_FITS(cadre_impl_row->c)))                           \
-        return false;                                                 \
+#define CADRE_IMPL_APPEND_CHECK(shape, i, c, id, T) \
+    if (!(shape##_FITS(cadre_impl_row->c)))         \
+        return false;                               \
     cadre_impl_at++;
-#define CADRE_IMPL_APPEND_PLACE(A, i, shape, kind, traits, T, c, ...) \
-    shape##_PLACE(CADRE_IMPL_VALUE(A, c), cadre_impl_row->c) cadre_impl_at++;
+#define CADRE_IMPL_APPEND_PLACE(shape, i, c, id, T) \
+    shape##_PLACE(T, cadre_impl_row->c) cadre_impl_at++;
 
 #define CADRE_IMPL_BARE_FITS(member) true
 #define CADRE_IMPL_BARE_PLACE(T, member) \

@@ -3,7 +3,7 @@
 #ifndef CADRE_TYPED_ARCHETYPE_H
 #define CADRE_TYPED_ARCHETYPE_H
 
-#include "access.h"
+#include "component.h"
 #include "create.h"
 
 /** `CADRE_REFS(A, ...)` declares these for each archetype, ahead of anything that names it:
@@ -23,26 +23,37 @@
 
 /** @cond */
 
-#define CADRE_IMPL_ARCHETYPE(A, ...)                                   \
-    CADRE_IMPL_COMPONENTS(CADRE_IMPL_OF(archetype, A), A, __VA_ARGS__) \
-    CADRE_IMPL_PRINT(CADRE_IMPL_OF(whole, A),                          \
-        CADRE_IMPL_PRINT_OF(CADRE_IMPL_OF(name, A))                    \
-            CADRE_IMPL_WALK(CADRE_IMPL_PART_OF_ROW, (A), __VA_ARGS__)) \
-    CADRE_IMPL_CREATORS(A, __VA_ARGS__)                                \
+#define CADRE_IMPL_ARCHETYPE(A, ...)                        \
+    CADRE_IMPL_WALK(CADRE_IMPL_COMPONENT, (A), __VA_ARGS__) \
+    CADRE_IMPL_ARCHETYPE_OVER(A, CADRE_IMPL_PARTS(A, __VA_ARGS__))
+#define CADRE_IMPL_ARCHETYPE_OVER(A, ...)                                   \
+    CADRE_IMPL_COMPONENT_TABLE(CADRE_IMPL_OF(archetype, A), A, __VA_ARGS__) \
+    CADRE_IMPL_PRINT(CADRE_IMPL_OF(whole, A),                               \
+        CADRE_IMPL_PRINT_OF(CADRE_IMPL_OF(name, A))                         \
+            CADRE_IMPL_PASS(CADRE_IMPL_PART_OF_ROW, __VA_ARGS__))           \
+    CADRE_IMPL_CREATORS(A, __VA_ARGS__)                                     \
     CADRE_IMPL_END
 
-#define CADRE_IMPL_COMPONENTS(desc, A, ...)                                           \
-    CADRE_IMPL_WALK(CADRE_IMPL_COMPONENT, (A), __VA_ARGS__)                           \
-    CADRE_IMPL_WALK(CADRE_IMPL_SETTER, (A), __VA_ARGS__)                              \
+#define CADRE_IMPL_COMPONENTS(desc, A, ...)                 \
+    CADRE_IMPL_WALK(CADRE_IMPL_COMPONENT, (A), __VA_ARGS__) \
+    CADRE_IMPL_COMPONENT_TABLE(desc, A, CADRE_IMPL_PARTS(A, __VA_ARGS__))
+
+/* Once they are declared, components travel as parts, `(shape, i, c, id, T)`, which are short and
+ * need no context. `id` is what ends their generated names, and T their own name for their type. */
+#define CADRE_IMPL_PARTS(A, ...) ~CADRE_IMPL_WALK(CADRE_IMPL_PART, (A), __VA_ARGS__)
+#define CADRE_IMPL_PART(A, i, shape, kind, traits, T, c, ...) \
+    , (shape, i, c, A##_dot_##c, cadre_impl_value_of_##A##_dot_##c)
+
+#define CADRE_IMPL_COMPONENT_TABLE(desc, A, ...)                                      \
     CADRE_IMPL_DATA cadre_component_desc *const CADRE_IMPL_OF(components, desc)[] = { \
-        CADRE_IMPL_WALK(CADRE_IMPL_COMPONENT_ENTRY, (A), __VA_ARGS__) NULL};          \
+        CADRE_IMPL_PASS(CADRE_IMPL_COMPONENT_ENTRY, __VA_ARGS__) NULL};               \
     CADRE_IMPL_DATA cadre_archetype_desc desc = {                                     \
-        CADRE_IMPL_QUOTE(A), CADRE_IMPL_OF(components, desc), CADRE_IMPL_COUNT(__VA_ARGS__)};
+        CADRE_IMPL_QUOTE(A), CADRE_IMPL_OF(components, desc), CADRE_IMPL_TAIL_COUNT(__VA_ARGS__)};
 
-#define CADRE_IMPL_PART_OF_ROW(A, i, shape, kind, traits, T, c, ...) \
-    +CADRE_IMPL_HASH_IN_ROW(i, CADRE_IMPL_PRINT_OF(CADRE_IMPL_IN(print, A, c)))
+#define CADRE_IMPL_PART_OF_ROW(shape, i, c, id, T) \
+    +CADRE_IMPL_HASH_IN_ROW(i, CADRE_IMPL_PRINT_OF(cadre_impl_print_of_##id))
 
-#define CADRE_IMPL_COMPONENT_ENTRY(A, i, shape, kind, traits, T, c, ...) &CADRE_IMPL_IN(desc, A, c),
+#define CADRE_IMPL_COMPONENT_ENTRY(shape, i, c, id, T) &cadre_impl_desc_of_##id,
 
 #define CADRE_IMPL_REFS(m, c, i, A)                                                    \
     typedef struct A##Ref {                                                            \

@@ -1,7 +1,8 @@
 /** @file
  * The components of an archetype or an extension.
  *
- * Their options are `.on_delete`, `.tracked`, `.sparse` and `.alias`; C++ wants that order. */
+ * Their options are `.on_delete`, `.tracked`, `.sparse`, `.alias` and `.owns`; C++ wants that
+ * order. */
 #ifndef CADRE_TYPED_COMPONENT_H
 #define CADRE_TYPED_COMPONENT_H
 
@@ -55,22 +56,12 @@
         type, CADRE_IMPL_PAD(__VA_ARGS__))
 
 /** The type of the variable that `CADRE_LOOKUP(A, c, var)` declares, for passing it on by value. */
-#define CADRE_LOOKUP_TYPE(A, c) CADRE_IMPL_IN(lookup, A, c)
+#define CADRE_LOOKUP_TYPE(A, c) CADRE_IMPL_VIEW_OF(lookup, A, c)
 
 /** The type of the variable that `CADRE_UPDATE(A, c, var)` declares, for passing it on by value. */
-#define CADRE_UPDATE_TYPE(A, c) CADRE_IMPL_IN(update, A, c)
+#define CADRE_UPDATE_TYPE(A, c) CADRE_IMPL_VIEW_OF(update, A, c)
 
 /** @cond */
-
-/* Traits: what the compiler knows of a component, or of a view of one. */
-#define CADRE_IMPL_VALUED 1    /* not a tag */
-#define CADRE_IMPL_ALWAYS 2    /* a dense column with a value for every entity */
-#define CADRE_IMPL_REMOVABLE 4 /* programs add and remove it, unlike `deleting` */
-#define CADRE_IMPL_KEYED 8
-#define CADRE_IMPL_FINAL 16
-#define CADRE_IMPL_GUARDED 32  /* its values may own memory or hold references */
-#define CADRE_IMPL_WRITABLE 64 /* of a view */
-#define CADRE_IMPL_SHARED 128  /* by a family, so a reference to it has a member */
 
 #define CADRE_IMPL_TRAITS(A, c) ((unsigned)CADRE_IMPL_IN(traits, A, c))
 #define CADRE_IMPL_HAS_TRAIT(A, c, trait) ((CADRE_IMPL_TRAITS(A, c) & (trait)) != 0)
@@ -102,47 +93,127 @@ CADRE_IMPL_FAST cadre_impl_view cadre_impl_open(const cadre_chunk *chunk, const 
     return opened;
 }
 
+/* CADRE_IMPL_PUT_THROUGH(view, place, value) converts a value to a view's type, and stores it. It
+ * takes a function in the view, unless C can name the type of an expression. That one is not given
+ * the value itself in C++, as gcc remarks on each parameter that is aligned beyond 16 bytes. */
+#if defined(__GNUC__) && !defined(__cplusplus)
+#define CADRE_IMPL_IF_PUTTER(...)
+#define CADRE_IMPL_PUT_THROUGH(view, place, ...) \
+    cadre_impl_put(place, CADRE_IMPL_HOLD(__typeof__(*(view).values), __VA_ARGS__))
+#else
+#define CADRE_IMPL_IF_PUTTER(...) __VA_ARGS__
+#define CADRE_IMPL_PUT_THROUGH(view, place, ...) (view).put(place, __VA_ARGS__)
+#endif
+
+#ifdef __cplusplus
+#define CADRE_IMPL_PASSED(T) const T &
+#else
+#define CADRE_IMPL_PASSED(T) T
+#endif
+
 /* Views show their types to the macros of view.h through members: `ref` is never read, and the
  * length of `traits` is the traits plus one. */
-#define CADRE_IMPL_VIEW_TYPE(View, A, T, qualifier, cast, view_traits)                     \
-    typedef struct View {                                                                  \
-        cadre_impl_view base;                                                              \
-        qualifier T *values;                                                               \
-        qualifier T *(*typed)(void *);                                                     \
-        cadre_status (*put)(cadre_impl_place, T);                                          \
-        CADRE_IMPL_JOIN(A, Ref) ref;                                                       \
-        char (*traits)[(view_traits) + 1];                                                 \
-    } View;                                                                                \
-    CADRE_IMPL_FAST View CADRE_IMPL_OF(open, View)(cadre_impl_view cadre_impl_base)        \
-    {                                                                                      \
-        const View cadre_impl_typed = {cadre_impl_base, (T *)cadre_impl_base.values, cast, \
-            CADRE_IMPL_OF(putting, T), CADRE_IMPL_EMPTY, NULL};                            \
-        return cadre_impl_typed;                                                           \
+#define CADRE_IMPL_VIEW_MEMBERS(Ref, T, qualifier, view_traits)                        \
+    cadre_impl_view base;                                                              \
+    qualifier T *values, *(*typed)(void *);                                            \
+    CADRE_IMPL_IF_PUTTER(cadre_status (*put)(cadre_impl_place, CADRE_IMPL_PASSED(T));) \
+    Ref ref;                                                                           \
+    char(*traits)[(view_traits) + 1];
+
+/* Declares what opens a `View` of values of type T. A term does this, so that a component which no
+ * system views costs no function. */
+#define CADRE_IMPL_VIEW_OPENER(View, T, qualifier)                                      \
+    CADRE_IMPL_FUNCTION qualifier T *CADRE_IMPL_OF(typed, View)(void *cadre_impl_value) \
+    {                                                                                   \
+        return (T *)cadre_impl_value;                                                   \
+    }                                                                                   \
+    CADRE_IMPL_IF_PUTTER(CADRE_IMPL_PUTTER(CADRE_IMPL_OF(put, View), T))                \
+    CADRE_IMPL_FAST View CADRE_IMPL_OF(open, View)(cadre_impl_view cadre_impl_base)     \
+    {                                                                                   \
+        const View cadre_impl_typed = {cadre_impl_base, (T *)cadre_impl_base.values,    \
+            CADRE_IMPL_OF(typed, View),                                                 \
+            CADRE_IMPL_IF_PUTTER(CADRE_IMPL_OF(put, View), ) CADRE_IMPL_EMPTY, NULL};   \
+        return cadre_impl_typed;                                                        \
+    }
+#define CADRE_IMPL_PUTTER(function, T)                                                  \
+    CADRE_IMPL_FUNCTION cadre_status function(cadre_impl_place cadre_impl_at,           \
+        CADRE_IMPL_PASSED(T) cadre_impl_value)                                          \
+    {                                                                                   \
+        return cadre_impl_put(cadre_impl_at, CADRE_IMPL_BYTES_OF(T, cadre_impl_value)); \
     }
 
-/* The phase that declares all that belongs to one component. */
-#define CADRE_IMPL_COMPONENT(A, i, shape, component_kind, component_traits, T, c, ...)        \
-    typedef T CADRE_IMPL_VALUE(A, c);                                                         \
-    typedef CADRE_IMPL_OF(reference, T) CADRE_IMPL_IN(referent, A, c);                        \
-    enum {                                                                                    \
-        CADRE_IMPL_IN(traits, A, c) = (component_traits) |                                    \
-                                      ((int)CADRE_IMPL_OF(guarded, T) * CADRE_IMPL_GUARDED) | \
-                                      (CADRE_IMPL_MEMBERS(A) != 0 ? CADRE_IMPL_SHARED : 0)    \
-    };                                                                                        \
-    CADRE_IMPL_DATA cadre_component_desc CADRE_IMPL_IN(desc, A, c) = {                        \
-        .name = #c, .type = shape##_TYPE(T), .kind = (component_kind), __VA_ARGS__};          \
-    CADRE_IMPL_LABEL(CADRE_IMPL_IN(label, A, c), c)                                           \
-    CADRE_IMPL_PRINT(CADRE_IMPL_IN(print, A, c),                                              \
-        CADRE_IMPL_HASH_COMPONENT(CADRE_IMPL_PRINT_OF(CADRE_IMPL_OF(name, A)),                \
-            CADRE_IMPL_PRINT_OF(CADRE_IMPL_IN(label, A, c)), component_kind,                  \
-            CADRE_IMPL_LAYOUT(T)))                                                            \
-    typedef struct CADRE_IMPL_IN(window, A, c) {                                              \
-        const cadre_impl_column *column;                                                      \
-    } CADRE_IMPL_IN(window, A, c);                                                            \
-    CADRE_IMPL_VIEW_TYPE(CADRE_LOOKUP_TYPE(A, c), A, T, const, CADRE_IMPL_OF(reading, T),     \
-        CADRE_IMPL_TRAITS(A, c))                                                              \
-    CADRE_IMPL_VIEW_TYPE(CADRE_UPDATE_TYPE(A, c), A, T, , CADRE_IMPL_OF(writing, T),          \
-        CADRE_IMPL_TRAITS(A, c) | CADRE_IMPL_WRITABLE)
+/* CADRE_IMPL_VIEW_TYPES declares a component's views. Its `window` is the host's. */
+#ifdef __cplusplus
+
+/* A class is dear, so these two are made only where they are used. */
+extern "C++" {
+template <class Window> struct cadre_impl_lookup {
+    CADRE_IMPL_VIEW_MEMBERS(typename Window::cadre_impl_ref, typename Window::cadre_impl_value,
+        const, Window::cadre_impl_traits)
+};
+template <class Window> struct cadre_impl_update {
+    CADRE_IMPL_VIEW_MEMBERS(typename Window::cadre_impl_ref, typename Window::cadre_impl_value, ,
+        Window::cadre_impl_traits | CADRE_IMPL_WRITABLE)
+};
+}
+
+#define CADRE_IMPL_VIEW_OF(what, A, c) cadre_impl_##what<CADRE_IMPL_IN(window, A, c)>
+#define CADRE_IMPL_VIEW_TYPES(Ref, id)                                           \
+    struct cadre_impl_window_of_##id {                                           \
+        const cadre_impl_column *column;                                         \
+        typedef Ref cadre_impl_ref;                                              \
+        typedef cadre_impl_value_of_##id cadre_impl_value;                       \
+        static constexpr unsigned cadre_impl_traits = cadre_impl_traits_of_##id; \
+    };
+
+#else
+
+#define CADRE_IMPL_VIEW_OF CADRE_IMPL_IN
+#define CADRE_IMPL_VIEW_TYPES(Ref, id)                                                           \
+    typedef struct cadre_impl_window_of_##id {                                                   \
+        const cadre_impl_column *column;                                                         \
+    } cadre_impl_window_of_##id;                                                                 \
+    typedef struct cadre_impl_lookup_of_##id {                                                   \
+        CADRE_IMPL_VIEW_MEMBERS(Ref, cadre_impl_value_of_##id, const, cadre_impl_traits_of_##id) \
+    } cadre_impl_lookup_of_##id;                                                                 \
+    typedef struct cadre_impl_update_of_##id {                                                   \
+        CADRE_IMPL_VIEW_MEMBERS(Ref, cadre_impl_value_of_##id, ,                                 \
+            cadre_impl_traits_of_##id | CADRE_IMPL_WRITABLE)                                     \
+    } cadre_impl_update_of_##id;
+
+#endif
+
+/* The phase that declares all that belongs to one component. Every program pays for it with each
+ * component, so whatever can be declared for a type, or where it is used, is not here. The names
+ * are those of CADRE_IMPL_IN, pasted in one step. */
+#define CADRE_IMPL_COMPONENT(A, i, shape, kind, traits, T, c, ...) \
+    CADRE_IMPL_COMPONENT_AS(A##_dot_##c, A, #c, shape##_TYPE, kind, traits, T, __VA_ARGS__)
+#define CADRE_IMPL_COMPONENT_AS(id, A, text, type_of, component_kind, component_traits, T, ...) \
+    typedef T cadre_impl_value_of_##id;                                                         \
+    typedef cadre_impl_reference_of_##T cadre_impl_referent_of_##id;                            \
+    enum {                                                                                      \
+        cadre_impl_traits_of_##id = (component_traits) |                                        \
+                                    (int)cadre_impl_guarded_of_##T * CADRE_IMPL_GUARDED |       \
+                                    (CADRE_IMPL_MEMBERS(A) != 0 ? CADRE_IMPL_FAMILIAL : 0)      \
+    };                                                                                          \
+    CADRE_IMPL_DATA cadre_component_desc cadre_impl_desc_of_##id = {                            \
+        .name = text, .type = type_of(T), .kind = component_kind, __VA_ARGS__};                 \
+    CADRE_IMPL_SPELT_PRINT(cadre_impl_print_of_##id, text,                                      \
+        CADRE_IMPL_HASH_PLACE(CADRE_IMPL_PRINT_OF(cadre_impl_name_of_##A), component_kind,      \
+            CADRE_IMPL_PRINT_OF(cadre_impl_layout_of_##T)))                                     \
+    CADRE_IMPL_VIEW_TYPES(A##Ref, id)                                                           \
+    CADRE_IMPL_FORWARD_SETTER(cadre_impl_set_of_##id, cadre_impl_set_of_##T,                    \
+        cadre_impl_value_of_##id)
+
+/* CADRE_SET knows the name of a component, but not that of its type. */
+#define CADRE_IMPL_FORWARD_SETTER(setter, of_type, T)                                         \
+    CADRE_IMPL_INLINE cadre_status setter(cadre_impl_target cadre_impl_to,                    \
+        cadre_impl_named cadre_impl_name, unsigned cadre_impl_traits, size_t cadre_impl_size, \
+        uint32_t cadre_impl_key, uint32_t cadre_impl_slot, const T *cadre_impl_value)         \
+    {                                                                                         \
+        return of_type(cadre_impl_to, cadre_impl_name, cadre_impl_traits, cadre_impl_size,    \
+            cadre_impl_key, cadre_impl_slot, cadre_impl_value);                               \
+    }
 
 #define CADRE_IMPL_BARE_TYPE CADRE_TYPE
 #define CADRE_IMPL_WRAPPED_TYPE CADRE_TYPE

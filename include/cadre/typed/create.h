@@ -14,7 +14,7 @@
  * | Component | Given as |
  * |---|---|
  * | required | `.c = v` |
- * | computed, optional, finalizer | `.c = CADRE_SOME(v)`; `.c = {0}` is not given |
+ * | given, computed, optional, finalizer | `.c = CADRE_SOME(v)`; `.c = {0}` is not given |
  * | tag | `.c = true` |
  * | isotope | `.c = {keys, values, count}`, from two arrays |
  *
@@ -209,15 +209,14 @@ CADRE_IMPL_FAST cadre_status cadre_impl_reserve(cadre_world *world, uint64_t pri
 
 /* The structs that the designators fill, and the functions that turn them into a cadre_row. */
 #define CADRE_IMPL_CREATORS(A, ...)                                                                \
-    CADRE_IMPL_WALK(CADRE_IMPL_ROW_TYPE, (A), __VA_ARGS__)                                         \
     typedef struct CADRE_IMPL_OF(row, A) {                                                         \
         const char *cadre_impl_site CADRE_IMPL_ZERO;                                               \
-        CADRE_IMPL_WALK(CADRE_IMPL_ROW_MEMBER, (A), __VA_ARGS__)                                   \
+        CADRE_IMPL_PASS(CADRE_IMPL_ROW_MEMBER, __VA_ARGS__)                                        \
     } CADRE_IMPL_OF(row, A);                                                                       \
     CADRE_IMPL_USUAL_ROW(A, CADRE_IMPL_OF(row, A), __VA_ARGS__)                                    \
     typedef struct CADRE_IMPL_OF(columns, A) {                                                     \
         const char *cadre_impl_site CADRE_IMPL_ZERO;                                               \
-        CADRE_IMPL_WALK(CADRE_IMPL_COLUMN_MEMBER, (A), __VA_ARGS__)                                \
+        CADRE_IMPL_PASS(CADRE_IMPL_COLUMN_MEMBER, __VA_ARGS__)                                     \
     } CADRE_IMPL_OF(columns, A);                                                                   \
     CADRE_IMPL_APPENDER(A, __VA_ARGS__)                                                            \
     CADRE_IMPL_ROW_LOGGER(A, __VA_ARGS__)                                                          \
@@ -225,7 +224,7 @@ CADRE_IMPL_FAST cadre_status cadre_impl_reserve(cadre_world *world, uint64_t pri
         A)(cadre_impl_target cadre_impl_to, const CADRE_IMPL_OF(row, A) * cadre_impl_row)          \
     {                                                                                              \
         const cadre_impl_entry *cadre_impl_hit =                                                   \
-            cadre_impl_search_to(cadre_impl_to, CADRE_IMPL_OF(whole, A)());                        \
+            cadre_impl_search_to(cadre_impl_to, CADRE_IMPL_PRINT_OF(CADRE_IMPL_OF(whole, A)));     \
         const uint32_t cadre_impl_slot = cadre_impl_next_slot(cadre_impl_to, cadre_impl_hit);      \
         if (CADRE_IMPL_LIKELY(cadre_impl_slot && CADRE_IMPL_OF(append, A)(cadre_impl_hit,          \
                                                      cadre_impl_slot, cadre_impl_row)))            \
@@ -236,9 +235,9 @@ CADRE_IMPL_FAST cadre_status cadre_impl_reserve(cadre_world *world, uint64_t pri
                 : 0;                                                                               \
         if (CADRE_IMPL_LIKELY(cadre_impl_logged))                                                  \
             return CADRE_IMPL_REF(A, cadre_impl_logged);                                           \
-        CADRE_IMPL_WALK(CADRE_IMPL_ROW_LOCAL, (A), __VA_ARGS__)                                    \
+        CADRE_IMPL_PASS(CADRE_IMPL_ROW_LOCAL, __VA_ARGS__)                                         \
         const void *const cadre_impl_values[] = {                                                  \
-            CADRE_IMPL_WALK(CADRE_IMPL_ROW_VALUE, (A), __VA_ARGS__) NULL};                         \
+            CADRE_IMPL_PASS(CADRE_IMPL_ROW_VALUE, __VA_ARGS__) NULL};                              \
         return CADRE_IMPL_REF(A,                                                                   \
             cadre_impl_create(cadre_impl_to, cadre_impl_hit, &CADRE_IMPL_OF(archetype, A),         \
                 cadre_impl_row->cadre_impl_site, cadre_impl_values));                              \
@@ -249,22 +248,19 @@ CADRE_IMPL_FAST cadre_status cadre_impl_reserve(cadre_world *world, uint64_t pri
         const CADRE_IMPL_OF(columns, A) * cadre_impl_row)                                          \
     {                                                                                              \
         const void *const cadre_impl_values[] = {                                                  \
-            CADRE_IMPL_WALK(CADRE_IMPL_COLUMN_VALUE, (A), __VA_ARGS__) NULL};                      \
-        return cadre_impl_create_many(cadre_impl_world, CADRE_IMPL_OF(whole, A)(),                 \
-            &CADRE_IMPL_OF(archetype, A), cadre_impl_row->cadre_impl_site, cadre_impl_values,      \
-            cadre_impl_length, (uint32_t *)cadre_impl_refs);                                       \
+            CADRE_IMPL_PASS(CADRE_IMPL_COLUMN_VALUE, __VA_ARGS__) NULL};                           \
+        return cadre_impl_create_many(cadre_impl_world,                                            \
+            CADRE_IMPL_PRINT_OF(CADRE_IMPL_OF(whole, A)), &CADRE_IMPL_OF(archetype, A),            \
+            cadre_impl_row->cadre_impl_site, cadre_impl_values, cadre_impl_length,                 \
+            (uint32_t *)cadre_impl_refs);                                                          \
     }
 
-/* The phases over an archetype's components. */
-#define CADRE_IMPL_ROW_TYPE(A, i, shape, kind, traits, T, c, ...) \
-    shape##_GIVEN(CADRE_IMPL_IN(given, A, c), T)
-#define CADRE_IMPL_ROW_MEMBER(A, i, shape, kind, traits, T, c, ...) \
-    CADRE_IMPL_IN(given, A, c) c shape##_DEFAULT(T);
-#define CADRE_IMPL_ROW_LOCAL(A, i, shape, kind, traits, T, c, ...) shape##_LOCAL(T, c)
-#define CADRE_IMPL_ROW_VALUE(A, i, shape, kind, traits, T, c, ...) shape##_VALUE(T, c),
-#define CADRE_IMPL_COLUMN_MEMBER(A, i, shape, kind, traits, T, c, ...) \
-    const shape##_ELEMENT(CADRE_IMPL_VALUE(A, c)) * c CADRE_IMPL_ZERO;
-#define CADRE_IMPL_COLUMN_VALUE(A, i, shape, kind, traits, T, c, ...) cadre_impl_row->c,
+/* The phases over an archetype's parts. */
+#define CADRE_IMPL_ROW_MEMBER(shape, i, c, id, T) shape##_GIVEN(T) c shape##_DEFAULT(T);
+#define CADRE_IMPL_ROW_LOCAL(shape, i, c, id, T) shape##_LOCAL(T, c)
+#define CADRE_IMPL_ROW_VALUE(shape, i, c, id, T) shape##_VALUE(T, c),
+#define CADRE_IMPL_COLUMN_MEMBER(shape, i, c, id, T) const shape##_ELEMENT(T) * c CADRE_IMPL_ZERO;
+#define CADRE_IMPL_COLUMN_VALUE(shape, i, c, id, T) cadre_impl_row->c,
 
 /* The library gets copies of small values. Were it given an address in the row, all of that would
  * have to be built in memory first, zeroes included, and even where inlined code does the work. */
@@ -287,35 +283,35 @@ CADRE_IMPL_FAST cadre_status cadre_impl_reserve(cadre_world *world, uint64_t pri
 #define CADRE_IMPL_HANDED(T, c, value) CADRE_IMPL_BYTES_OF(T, value)
 #endif
 
-#define CADRE_IMPL_BARE_GIVEN(Given, T) typedef T Given;
+#define CADRE_IMPL_BARE_GIVEN(T) T
 #define CADRE_IMPL_BARE_DEFAULT CADRE_IMPL_OR_ZERO
 #define CADRE_IMPL_BARE_LOCAL CADRE_IMPL_ASIDE
 #define CADRE_IMPL_BARE_VALUE(T, c) CADRE_IMPL_HANDED(T, c, cadre_impl_row->c)
 #define CADRE_IMPL_BARE_ELEMENT(T) T
 
-#define CADRE_IMPL_WRAPPED_GIVEN(Given, T)                           \
-    typedef struct Given {                                           \
+#define CADRE_IMPL_WRAPPED_GIVEN(T)                                  \
+    struct {                                                         \
         const cadre_impl_given_by_CADRE_SOME *given CADRE_IMPL_ZERO; \
         T cadre_impl_value CADRE_IMPL_OR_ZERO(T);                    \
-    } Given;
+    }
 #define CADRE_IMPL_WRAPPED_DEFAULT(T) CADRE_IMPL_ZERO
 #define CADRE_IMPL_WRAPPED_LOCAL CADRE_IMPL_ASIDE
 #define CADRE_IMPL_WRAPPED_VALUE(T, c) \
     (cadre_impl_row->c.given ? CADRE_IMPL_HANDED(T, c, cadre_impl_row->c.cadre_impl_value) : NULL)
 #define CADRE_IMPL_WRAPPED_ELEMENT(T) T
 
-#define CADRE_IMPL_FLAG_GIVEN(Given, T) typedef bool Given;
+#define CADRE_IMPL_FLAG_GIVEN(T) bool
 #define CADRE_IMPL_FLAG_DEFAULT(T) CADRE_IMPL_ZERO
 #define CADRE_IMPL_FLAG_LOCAL(T, c)
 #define CADRE_IMPL_FLAG_VALUE(T, c) (cadre_impl_row->c ? &cadre_impl_yes : NULL)
 #define CADRE_IMPL_FLAG_ELEMENT(T) bool
 
-#define CADRE_IMPL_PAIRS_GIVEN(Given, T)      \
-    typedef struct Given {                    \
+#define CADRE_IMPL_PAIRS_GIVEN(T)             \
+    struct {                                  \
         const uint32_t *keys CADRE_IMPL_ZERO; \
         const T *values CADRE_IMPL_ZERO;      \
         uint32_t count CADRE_IMPL_ZERO;       \
-    } Given;
+    }
 #define CADRE_IMPL_PAIRS_DEFAULT(T) CADRE_IMPL_ZERO
 #define CADRE_IMPL_PAIRS_LOCAL(T, c)                       \
     const cadre_isotope_values CADRE_IMPL_OF(pairs, c) = { \

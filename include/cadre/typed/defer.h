@@ -6,6 +6,7 @@
 
 #include "../entity.h"
 #include "target.h"
+#include "traits.h"
 
 /** @cond */
 
@@ -96,8 +97,9 @@ CADRE_IMPL_FAST uint32_t cadre_impl_log_row(const cadre_chunk *chunk, const cadr
 }
 
 /* Whether the short records may hold a value: a hook must be given one that is aligned. */
-#define CADRE_IMPL_LOGS(T) \
-    (CADRE_IMPL_ALIGNMENT(T) <= CADRE_IMPL_LOG_UNIT || !(int)CADRE_IMPL_OF(guarded, T))
+#define CADRE_IMPL_LOGS(T) CADRE_IMPL_LOGS_IF(T, (int)CADRE_IMPL_OF(guarded, T))
+#define CADRE_IMPL_LOGS_IF(T, guarded) \
+    (CADRE_IMPL_ALIGNMENT(T) <= CADRE_IMPL_LOG_UNIT || !(guarded))
 
 /* Stores a value in such a record. */
 #define CADRE_IMPL_LOG_VALUE(T, place, value)                        \
@@ -179,47 +181,47 @@ CADRE_IMPL_FAST cadre_status cadre_impl_hand_event(cadre_impl_target target, con
         uint64_t cadre_impl_given = 0;                                                           \
         size_t cadre_impl_size = 0;                                                              \
         unsigned char *cadre_impl_at;                                                            \
-        if (CADRE_IMPL_COUNT(__VA_ARGS__) % CADRE_IMPL_MAX_ITEMS == 0 ||                         \
+        if (CADRE_IMPL_TAIL_COUNT(__VA_ARGS__) % CADRE_IMPL_MAX_ITEMS == 0 ||                    \
             !CADRE_IMPL_LIKELY(cadre_impl_hit))                                                  \
             return 0;                                                                            \
-        CADRE_IMPL_WALK(CADRE_IMPL_LOG_MEASURE, (A), __VA_ARGS__)                                \
+        CADRE_IMPL_PASS(CADRE_IMPL_LOG_MEASURE, __VA_ARGS__)                                     \
         const uint32_t cadre_impl_slot = cadre_impl_log_row(cadre_impl_chunk, cadre_impl_hit,    \
             cadre_impl_row->cadre_impl_site, cadre_impl_given, cadre_impl_size, &cadre_impl_at); \
         if (!cadre_impl_slot)                                                                    \
             return 0;                                                                            \
-        CADRE_IMPL_WALK(CADRE_IMPL_LOG_WRITE, (A), __VA_ARGS__)                                  \
+        CADRE_IMPL_PASS(CADRE_IMPL_LOG_WRITE, __VA_ARGS__)                                       \
         return cadre_impl_slot;                                                                  \
     }
 
 /* Its phases. */
-#define CADRE_IMPL_LOG_MEASURE(A, i, shape, kind, traits, T, c, ...) \
-    shape##_MEASURE(i, T, cadre_impl_row->c)
-#define CADRE_IMPL_LOG_WRITE(A, i, shape, kind, traits, T, c, ...) \
-    shape##_WRITE(T, cadre_impl_row->c)
+#define CADRE_IMPL_LOG_MEASURE(shape, i, c, id, T) \
+    shape##_MEASURE(i, T, cadre_impl_traits_of_##id &CADRE_IMPL_GUARDED, cadre_impl_row->c)
+#define CADRE_IMPL_LOG_WRITE(shape, i, c, id, T) shape##_WRITE(T, cadre_impl_row->c)
 
-#define CADRE_IMPL_BARE_MEASURE(i, T, member)    \
-    if (!CADRE_IMPL_LOGS(T))                     \
-        return 0;                                \
-    cadre_impl_given |= UINT64_C(1) << (i) % 64; \
+#define CADRE_IMPL_BARE_MEASURE(i, T, guarded, member) \
+    if (!CADRE_IMPL_LOGS_IF(T, guarded))               \
+        return 0;                                      \
+    cadre_impl_given |= UINT64_C(1) << (i) % 64;       \
     cadre_impl_size += CADRE_IMPL_LOG_ROUND(sizeof(T));
 #define CADRE_IMPL_BARE_WRITE(T, member)            \
     CADRE_IMPL_LOG_VALUE(T, cadre_impl_at, member); \
     cadre_impl_at += CADRE_IMPL_LOG_ROUND(sizeof(T));
 
-#define CADRE_IMPL_WRAPPED_MEASURE(i, T, member) \
-    if ((member).given) {                        \
-        CADRE_IMPL_BARE_MEASURE(i, T, member)    \
+#define CADRE_IMPL_WRAPPED_MEASURE(i, T, guarded, member) \
+    if ((member).given) {                                 \
+        CADRE_IMPL_BARE_MEASURE(i, T, guarded, member)    \
     }
 #define CADRE_IMPL_WRAPPED_WRITE(T, member)                 \
     if ((member).given) {                                   \
         CADRE_IMPL_BARE_WRITE(T, (member).cadre_impl_value) \
     }
 
-#define CADRE_IMPL_FLAG_MEASURE(i, T, member) cadre_impl_given |= (uint64_t)(member) << (i) % 64;
+#define CADRE_IMPL_FLAG_MEASURE(i, T, guarded, member) \
+    cadre_impl_given |= (uint64_t)(member) << (i) % 64;
 #define CADRE_IMPL_FLAG_WRITE(T, member)
 
-#define CADRE_IMPL_PAIRS_MEASURE(i, T, member) \
-    if ((member).count != 0)                   \
+#define CADRE_IMPL_PAIRS_MEASURE(i, T, guarded, member) \
+    if ((member).count != 0)                            \
         return 0;
 #define CADRE_IMPL_PAIRS_WRITE(T, member)
 

@@ -1,6 +1,6 @@
 /** @file
  * The tables behind CADRE_IMPL_FOR, for up to 64 items and the blank after a last comma. Each row
- * follows from the one before. */
+ * follows from an earlier one. */
 #ifndef CADRE_TYPED_FOR_EACH_H
 #define CADRE_TYPED_FOR_EACH_H
 
@@ -31,128 +31,132 @@
     f(m, c, (n)-3, x) CADRE_IMPL_FOR_2(f, m, c, n, __VA_ARGS__)
 #define CADRE_IMPL_FOR_4(f, m, c, n, x, ...) \
     f(m, c, (n)-4, x) CADRE_IMPL_FOR_3(f, m, c, n, __VA_ARGS__)
-#define CADRE_IMPL_FOR_5(f, m, c, n, x, ...) \
-    f(m, c, (n)-5, x) CADRE_IMPL_FOR_4(f, m, c, n, __VA_ARGS__)
-#define CADRE_IMPL_FOR_6(f, m, c, n, x, ...) \
-    f(m, c, (n)-6, x) CADRE_IMPL_FOR_5(f, m, c, n, __VA_ARGS__)
-#define CADRE_IMPL_FOR_7(f, m, c, n, x, ...) \
-    f(m, c, (n)-7, x) CADRE_IMPL_FOR_6(f, m, c, n, __VA_ARGS__)
-#define CADRE_IMPL_FOR_8(f, m, c, n, x, ...) \
-    f(m, c, (n)-8, x) CADRE_IMPL_FOR_7(f, m, c, n, __VA_ARGS__)
-#define CADRE_IMPL_FOR_9(f, m, c, n, x, ...) \
-    f(m, c, (n)-9, x) CADRE_IMPL_FOR_8(f, m, c, n, __VA_ARGS__)
-#define CADRE_IMPL_FOR_10(f, m, c, n, x, ...) \
-    f(m, c, (n)-10, x) CADRE_IMPL_FOR_9(f, m, c, n, __VA_ARGS__)
-#define CADRE_IMPL_FOR_11(f, m, c, n, x, ...) \
-    f(m, c, (n)-11, x) CADRE_IMPL_FOR_10(f, m, c, n, __VA_ARGS__)
-#define CADRE_IMPL_FOR_12(f, m, c, n, x, ...) \
-    f(m, c, (n)-12, x) CADRE_IMPL_FOR_11(f, m, c, n, __VA_ARGS__)
-#define CADRE_IMPL_FOR_13(f, m, c, n, x, ...) \
-    f(m, c, (n)-13, x) CADRE_IMPL_FOR_12(f, m, c, n, __VA_ARGS__)
-#define CADRE_IMPL_FOR_14(f, m, c, n, x, ...) \
-    f(m, c, (n)-14, x) CADRE_IMPL_FOR_13(f, m, c, n, __VA_ARGS__)
-#define CADRE_IMPL_FOR_15(f, m, c, n, x, ...) \
-    f(m, c, (n)-15, x) CADRE_IMPL_FOR_14(f, m, c, n, __VA_ARGS__)
-#define CADRE_IMPL_FOR_16(f, m, c, n, x, ...) \
-    f(m, c, (n)-16, x) CADRE_IMPL_FOR_15(f, m, c, n, __VA_ARGS__)
-#define CADRE_IMPL_FOR_17(f, m, c, n, x, ...) \
-    f(m, c, (n)-17, x) CADRE_IMPL_FOR_16(f, m, c, n, __VA_ARGS__)
-#define CADRE_IMPL_FOR_18(f, m, c, n, x, ...) \
-    f(m, c, (n)-18, x) CADRE_IMPL_FOR_17(f, m, c, n, __VA_ARGS__)
-#define CADRE_IMPL_FOR_19(f, m, c, n, x, ...) \
-    f(m, c, (n)-19, x) CADRE_IMPL_FOR_18(f, m, c, n, __VA_ARGS__)
-#define CADRE_IMPL_FOR_20(f, m, c, n, x, ...) \
-    f(m, c, (n)-20, x) CADRE_IMPL_FOR_19(f, m, c, n, __VA_ARGS__)
-#define CADRE_IMPL_FOR_21(f, m, c, n, x, ...) \
-    f(m, c, (n)-21, x) CADRE_IMPL_FOR_20(f, m, c, n, __VA_ARGS__)
-#define CADRE_IMPL_FOR_22(f, m, c, n, x, ...) \
-    f(m, c, (n)-22, x) CADRE_IMPL_FOR_21(f, m, c, n, __VA_ARGS__)
-#define CADRE_IMPL_FOR_23(f, m, c, n, x, ...) \
-    f(m, c, (n)-23, x) CADRE_IMPL_FOR_22(f, m, c, n, __VA_ARGS__)
-#define CADRE_IMPL_FOR_24(f, m, c, n, x, ...) \
-    f(m, c, (n)-24, x) CADRE_IMPL_FOR_23(f, m, c, n, __VA_ARGS__)
-#define CADRE_IMPL_FOR_25(f, m, c, n, x, ...) \
-    f(m, c, (n)-25, x) CADRE_IMPL_FOR_24(f, m, c, n, __VA_ARGS__)
-#define CADRE_IMPL_FOR_26(f, m, c, n, x, ...) \
-    f(m, c, (n)-26, x) CADRE_IMPL_FOR_25(f, m, c, n, __VA_ARGS__)
-#define CADRE_IMPL_FOR_27(f, m, c, n, x, ...) \
-    f(m, c, (n)-27, x) CADRE_IMPL_FOR_26(f, m, c, n, __VA_ARGS__)
-#define CADRE_IMPL_FOR_28(f, m, c, n, x, ...) \
-    f(m, c, (n)-28, x) CADRE_IMPL_FOR_27(f, m, c, n, __VA_ARGS__)
-#define CADRE_IMPL_FOR_29(f, m, c, n, x, ...) \
-    f(m, c, (n)-29, x) CADRE_IMPL_FOR_28(f, m, c, n, __VA_ARGS__)
-#define CADRE_IMPL_FOR_30(f, m, c, n, x, ...) \
-    f(m, c, (n)-30, x) CADRE_IMPL_FOR_29(f, m, c, n, __VA_ARGS__)
-#define CADRE_IMPL_FOR_31(f, m, c, n, x, ...) \
-    f(m, c, (n)-31, x) CADRE_IMPL_FOR_30(f, m, c, n, __VA_ARGS__)
-#define CADRE_IMPL_FOR_32(f, m, c, n, x, ...) \
-    f(m, c, (n)-32, x) CADRE_IMPL_FOR_31(f, m, c, n, __VA_ARGS__)
-#define CADRE_IMPL_FOR_33(f, m, c, n, x, ...) \
-    f(m, c, (n)-33, x) CADRE_IMPL_FOR_32(f, m, c, n, __VA_ARGS__)
-#define CADRE_IMPL_FOR_34(f, m, c, n, x, ...) \
-    f(m, c, (n)-34, x) CADRE_IMPL_FOR_33(f, m, c, n, __VA_ARGS__)
-#define CADRE_IMPL_FOR_35(f, m, c, n, x, ...) \
-    f(m, c, (n)-35, x) CADRE_IMPL_FOR_34(f, m, c, n, __VA_ARGS__)
-#define CADRE_IMPL_FOR_36(f, m, c, n, x, ...) \
-    f(m, c, (n)-36, x) CADRE_IMPL_FOR_35(f, m, c, n, __VA_ARGS__)
-#define CADRE_IMPL_FOR_37(f, m, c, n, x, ...) \
-    f(m, c, (n)-37, x) CADRE_IMPL_FOR_36(f, m, c, n, __VA_ARGS__)
-#define CADRE_IMPL_FOR_38(f, m, c, n, x, ...) \
-    f(m, c, (n)-38, x) CADRE_IMPL_FOR_37(f, m, c, n, __VA_ARGS__)
-#define CADRE_IMPL_FOR_39(f, m, c, n, x, ...) \
-    f(m, c, (n)-39, x) CADRE_IMPL_FOR_38(f, m, c, n, __VA_ARGS__)
-#define CADRE_IMPL_FOR_40(f, m, c, n, x, ...) \
-    f(m, c, (n)-40, x) CADRE_IMPL_FOR_39(f, m, c, n, __VA_ARGS__)
-#define CADRE_IMPL_FOR_41(f, m, c, n, x, ...) \
-    f(m, c, (n)-41, x) CADRE_IMPL_FOR_40(f, m, c, n, __VA_ARGS__)
-#define CADRE_IMPL_FOR_42(f, m, c, n, x, ...) \
-    f(m, c, (n)-42, x) CADRE_IMPL_FOR_41(f, m, c, n, __VA_ARGS__)
-#define CADRE_IMPL_FOR_43(f, m, c, n, x, ...) \
-    f(m, c, (n)-43, x) CADRE_IMPL_FOR_42(f, m, c, n, __VA_ARGS__)
-#define CADRE_IMPL_FOR_44(f, m, c, n, x, ...) \
-    f(m, c, (n)-44, x) CADRE_IMPL_FOR_43(f, m, c, n, __VA_ARGS__)
-#define CADRE_IMPL_FOR_45(f, m, c, n, x, ...) \
-    f(m, c, (n)-45, x) CADRE_IMPL_FOR_44(f, m, c, n, __VA_ARGS__)
-#define CADRE_IMPL_FOR_46(f, m, c, n, x, ...) \
-    f(m, c, (n)-46, x) CADRE_IMPL_FOR_45(f, m, c, n, __VA_ARGS__)
-#define CADRE_IMPL_FOR_47(f, m, c, n, x, ...) \
-    f(m, c, (n)-47, x) CADRE_IMPL_FOR_46(f, m, c, n, __VA_ARGS__)
-#define CADRE_IMPL_FOR_48(f, m, c, n, x, ...) \
-    f(m, c, (n)-48, x) CADRE_IMPL_FOR_47(f, m, c, n, __VA_ARGS__)
-#define CADRE_IMPL_FOR_49(f, m, c, n, x, ...) \
-    f(m, c, (n)-49, x) CADRE_IMPL_FOR_48(f, m, c, n, __VA_ARGS__)
-#define CADRE_IMPL_FOR_50(f, m, c, n, x, ...) \
-    f(m, c, (n)-50, x) CADRE_IMPL_FOR_49(f, m, c, n, __VA_ARGS__)
-#define CADRE_IMPL_FOR_51(f, m, c, n, x, ...) \
-    f(m, c, (n)-51, x) CADRE_IMPL_FOR_50(f, m, c, n, __VA_ARGS__)
-#define CADRE_IMPL_FOR_52(f, m, c, n, x, ...) \
-    f(m, c, (n)-52, x) CADRE_IMPL_FOR_51(f, m, c, n, __VA_ARGS__)
-#define CADRE_IMPL_FOR_53(f, m, c, n, x, ...) \
-    f(m, c, (n)-53, x) CADRE_IMPL_FOR_52(f, m, c, n, __VA_ARGS__)
-#define CADRE_IMPL_FOR_54(f, m, c, n, x, ...) \
-    f(m, c, (n)-54, x) CADRE_IMPL_FOR_53(f, m, c, n, __VA_ARGS__)
-#define CADRE_IMPL_FOR_55(f, m, c, n, x, ...) \
-    f(m, c, (n)-55, x) CADRE_IMPL_FOR_54(f, m, c, n, __VA_ARGS__)
-#define CADRE_IMPL_FOR_56(f, m, c, n, x, ...) \
-    f(m, c, (n)-56, x) CADRE_IMPL_FOR_55(f, m, c, n, __VA_ARGS__)
-#define CADRE_IMPL_FOR_57(f, m, c, n, x, ...) \
-    f(m, c, (n)-57, x) CADRE_IMPL_FOR_56(f, m, c, n, __VA_ARGS__)
-#define CADRE_IMPL_FOR_58(f, m, c, n, x, ...) \
-    f(m, c, (n)-58, x) CADRE_IMPL_FOR_57(f, m, c, n, __VA_ARGS__)
-#define CADRE_IMPL_FOR_59(f, m, c, n, x, ...) \
-    f(m, c, (n)-59, x) CADRE_IMPL_FOR_58(f, m, c, n, __VA_ARGS__)
-#define CADRE_IMPL_FOR_60(f, m, c, n, x, ...) \
-    f(m, c, (n)-60, x) CADRE_IMPL_FOR_59(f, m, c, n, __VA_ARGS__)
-#define CADRE_IMPL_FOR_61(f, m, c, n, x, ...) \
-    f(m, c, (n)-61, x) CADRE_IMPL_FOR_60(f, m, c, n, __VA_ARGS__)
-#define CADRE_IMPL_FOR_62(f, m, c, n, x, ...) \
-    f(m, c, (n)-62, x) CADRE_IMPL_FOR_61(f, m, c, n, __VA_ARGS__)
-#define CADRE_IMPL_FOR_63(f, m, c, n, x, ...) \
-    f(m, c, (n)-63, x) CADRE_IMPL_FOR_62(f, m, c, n, __VA_ARGS__)
-#define CADRE_IMPL_FOR_64(f, m, c, n, x, ...) \
-    f(m, c, (n)-64, x) CADRE_IMPL_FOR_63(f, m, c, n, __VA_ARGS__)
-#define CADRE_IMPL_FOR_65(f, m, c, n, x, ...) \
-    f(m, c, (n)-65, x) CADRE_IMPL_FOR_64(f, m, c, n, __VA_ARGS__)
+
+/* Four at a time, since each row copies all the items that it passes on. */
+#define CADRE_IMPL_FOUR(f, m, c, at, w, x, y, z) \
+    f(m, c, at, w) f(m, c, at + 1, x) f(m, c, at + 2, y) f(m, c, at + 3, z)
+#define CADRE_IMPL_FOR_5(f, m, c, n, w, x, y, z, ...) \
+    CADRE_IMPL_FOUR(f, m, c, (n)-5, w, x, y, z) CADRE_IMPL_FOR_1(f, m, c, n, __VA_ARGS__)
+#define CADRE_IMPL_FOR_6(f, m, c, n, w, x, y, z, ...) \
+    CADRE_IMPL_FOUR(f, m, c, (n)-6, w, x, y, z) CADRE_IMPL_FOR_2(f, m, c, n, __VA_ARGS__)
+#define CADRE_IMPL_FOR_7(f, m, c, n, w, x, y, z, ...) \
+    CADRE_IMPL_FOUR(f, m, c, (n)-7, w, x, y, z) CADRE_IMPL_FOR_3(f, m, c, n, __VA_ARGS__)
+#define CADRE_IMPL_FOR_8(f, m, c, n, w, x, y, z, ...) \
+    CADRE_IMPL_FOUR(f, m, c, (n)-8, w, x, y, z) CADRE_IMPL_FOR_4(f, m, c, n, __VA_ARGS__)
+#define CADRE_IMPL_FOR_9(f, m, c, n, w, x, y, z, ...) \
+    CADRE_IMPL_FOUR(f, m, c, (n)-9, w, x, y, z) CADRE_IMPL_FOR_5(f, m, c, n, __VA_ARGS__)
+#define CADRE_IMPL_FOR_10(f, m, c, n, w, x, y, z, ...) \
+    CADRE_IMPL_FOUR(f, m, c, (n)-10, w, x, y, z) CADRE_IMPL_FOR_6(f, m, c, n, __VA_ARGS__)
+#define CADRE_IMPL_FOR_11(f, m, c, n, w, x, y, z, ...) \
+    CADRE_IMPL_FOUR(f, m, c, (n)-11, w, x, y, z) CADRE_IMPL_FOR_7(f, m, c, n, __VA_ARGS__)
+#define CADRE_IMPL_FOR_12(f, m, c, n, w, x, y, z, ...) \
+    CADRE_IMPL_FOUR(f, m, c, (n)-12, w, x, y, z) CADRE_IMPL_FOR_8(f, m, c, n, __VA_ARGS__)
+#define CADRE_IMPL_FOR_13(f, m, c, n, w, x, y, z, ...) \
+    CADRE_IMPL_FOUR(f, m, c, (n)-13, w, x, y, z) CADRE_IMPL_FOR_9(f, m, c, n, __VA_ARGS__)
+#define CADRE_IMPL_FOR_14(f, m, c, n, w, x, y, z, ...) \
+    CADRE_IMPL_FOUR(f, m, c, (n)-14, w, x, y, z) CADRE_IMPL_FOR_10(f, m, c, n, __VA_ARGS__)
+#define CADRE_IMPL_FOR_15(f, m, c, n, w, x, y, z, ...) \
+    CADRE_IMPL_FOUR(f, m, c, (n)-15, w, x, y, z) CADRE_IMPL_FOR_11(f, m, c, n, __VA_ARGS__)
+#define CADRE_IMPL_FOR_16(f, m, c, n, w, x, y, z, ...) \
+    CADRE_IMPL_FOUR(f, m, c, (n)-16, w, x, y, z) CADRE_IMPL_FOR_12(f, m, c, n, __VA_ARGS__)
+#define CADRE_IMPL_FOR_17(f, m, c, n, w, x, y, z, ...) \
+    CADRE_IMPL_FOUR(f, m, c, (n)-17, w, x, y, z) CADRE_IMPL_FOR_13(f, m, c, n, __VA_ARGS__)
+#define CADRE_IMPL_FOR_18(f, m, c, n, w, x, y, z, ...) \
+    CADRE_IMPL_FOUR(f, m, c, (n)-18, w, x, y, z) CADRE_IMPL_FOR_14(f, m, c, n, __VA_ARGS__)
+#define CADRE_IMPL_FOR_19(f, m, c, n, w, x, y, z, ...) \
+    CADRE_IMPL_FOUR(f, m, c, (n)-19, w, x, y, z) CADRE_IMPL_FOR_15(f, m, c, n, __VA_ARGS__)
+#define CADRE_IMPL_FOR_20(f, m, c, n, w, x, y, z, ...) \
+    CADRE_IMPL_FOUR(f, m, c, (n)-20, w, x, y, z) CADRE_IMPL_FOR_16(f, m, c, n, __VA_ARGS__)
+#define CADRE_IMPL_FOR_21(f, m, c, n, w, x, y, z, ...) \
+    CADRE_IMPL_FOUR(f, m, c, (n)-21, w, x, y, z) CADRE_IMPL_FOR_17(f, m, c, n, __VA_ARGS__)
+#define CADRE_IMPL_FOR_22(f, m, c, n, w, x, y, z, ...) \
+    CADRE_IMPL_FOUR(f, m, c, (n)-22, w, x, y, z) CADRE_IMPL_FOR_18(f, m, c, n, __VA_ARGS__)
+#define CADRE_IMPL_FOR_23(f, m, c, n, w, x, y, z, ...) \
+    CADRE_IMPL_FOUR(f, m, c, (n)-23, w, x, y, z) CADRE_IMPL_FOR_19(f, m, c, n, __VA_ARGS__)
+#define CADRE_IMPL_FOR_24(f, m, c, n, w, x, y, z, ...) \
+    CADRE_IMPL_FOUR(f, m, c, (n)-24, w, x, y, z) CADRE_IMPL_FOR_20(f, m, c, n, __VA_ARGS__)
+#define CADRE_IMPL_FOR_25(f, m, c, n, w, x, y, z, ...) \
+    CADRE_IMPL_FOUR(f, m, c, (n)-25, w, x, y, z) CADRE_IMPL_FOR_21(f, m, c, n, __VA_ARGS__)
+#define CADRE_IMPL_FOR_26(f, m, c, n, w, x, y, z, ...) \
+    CADRE_IMPL_FOUR(f, m, c, (n)-26, w, x, y, z) CADRE_IMPL_FOR_22(f, m, c, n, __VA_ARGS__)
+#define CADRE_IMPL_FOR_27(f, m, c, n, w, x, y, z, ...) \
+    CADRE_IMPL_FOUR(f, m, c, (n)-27, w, x, y, z) CADRE_IMPL_FOR_23(f, m, c, n, __VA_ARGS__)
+#define CADRE_IMPL_FOR_28(f, m, c, n, w, x, y, z, ...) \
+    CADRE_IMPL_FOUR(f, m, c, (n)-28, w, x, y, z) CADRE_IMPL_FOR_24(f, m, c, n, __VA_ARGS__)
+#define CADRE_IMPL_FOR_29(f, m, c, n, w, x, y, z, ...) \
+    CADRE_IMPL_FOUR(f, m, c, (n)-29, w, x, y, z) CADRE_IMPL_FOR_25(f, m, c, n, __VA_ARGS__)
+#define CADRE_IMPL_FOR_30(f, m, c, n, w, x, y, z, ...) \
+    CADRE_IMPL_FOUR(f, m, c, (n)-30, w, x, y, z) CADRE_IMPL_FOR_26(f, m, c, n, __VA_ARGS__)
+#define CADRE_IMPL_FOR_31(f, m, c, n, w, x, y, z, ...) \
+    CADRE_IMPL_FOUR(f, m, c, (n)-31, w, x, y, z) CADRE_IMPL_FOR_27(f, m, c, n, __VA_ARGS__)
+#define CADRE_IMPL_FOR_32(f, m, c, n, w, x, y, z, ...) \
+    CADRE_IMPL_FOUR(f, m, c, (n)-32, w, x, y, z) CADRE_IMPL_FOR_28(f, m, c, n, __VA_ARGS__)
+#define CADRE_IMPL_FOR_33(f, m, c, n, w, x, y, z, ...) \
+    CADRE_IMPL_FOUR(f, m, c, (n)-33, w, x, y, z) CADRE_IMPL_FOR_29(f, m, c, n, __VA_ARGS__)
+#define CADRE_IMPL_FOR_34(f, m, c, n, w, x, y, z, ...) \
+    CADRE_IMPL_FOUR(f, m, c, (n)-34, w, x, y, z) CADRE_IMPL_FOR_30(f, m, c, n, __VA_ARGS__)
+#define CADRE_IMPL_FOR_35(f, m, c, n, w, x, y, z, ...) \
+    CADRE_IMPL_FOUR(f, m, c, (n)-35, w, x, y, z) CADRE_IMPL_FOR_31(f, m, c, n, __VA_ARGS__)
+#define CADRE_IMPL_FOR_36(f, m, c, n, w, x, y, z, ...) \
+    CADRE_IMPL_FOUR(f, m, c, (n)-36, w, x, y, z) CADRE_IMPL_FOR_32(f, m, c, n, __VA_ARGS__)
+#define CADRE_IMPL_FOR_37(f, m, c, n, w, x, y, z, ...) \
+    CADRE_IMPL_FOUR(f, m, c, (n)-37, w, x, y, z) CADRE_IMPL_FOR_33(f, m, c, n, __VA_ARGS__)
+#define CADRE_IMPL_FOR_38(f, m, c, n, w, x, y, z, ...) \
+    CADRE_IMPL_FOUR(f, m, c, (n)-38, w, x, y, z) CADRE_IMPL_FOR_34(f, m, c, n, __VA_ARGS__)
+#define CADRE_IMPL_FOR_39(f, m, c, n, w, x, y, z, ...) \
+    CADRE_IMPL_FOUR(f, m, c, (n)-39, w, x, y, z) CADRE_IMPL_FOR_35(f, m, c, n, __VA_ARGS__)
+#define CADRE_IMPL_FOR_40(f, m, c, n, w, x, y, z, ...) \
+    CADRE_IMPL_FOUR(f, m, c, (n)-40, w, x, y, z) CADRE_IMPL_FOR_36(f, m, c, n, __VA_ARGS__)
+#define CADRE_IMPL_FOR_41(f, m, c, n, w, x, y, z, ...) \
+    CADRE_IMPL_FOUR(f, m, c, (n)-41, w, x, y, z) CADRE_IMPL_FOR_37(f, m, c, n, __VA_ARGS__)
+#define CADRE_IMPL_FOR_42(f, m, c, n, w, x, y, z, ...) \
+    CADRE_IMPL_FOUR(f, m, c, (n)-42, w, x, y, z) CADRE_IMPL_FOR_38(f, m, c, n, __VA_ARGS__)
+#define CADRE_IMPL_FOR_43(f, m, c, n, w, x, y, z, ...) \
+    CADRE_IMPL_FOUR(f, m, c, (n)-43, w, x, y, z) CADRE_IMPL_FOR_39(f, m, c, n, __VA_ARGS__)
+#define CADRE_IMPL_FOR_44(f, m, c, n, w, x, y, z, ...) \
+    CADRE_IMPL_FOUR(f, m, c, (n)-44, w, x, y, z) CADRE_IMPL_FOR_40(f, m, c, n, __VA_ARGS__)
+#define CADRE_IMPL_FOR_45(f, m, c, n, w, x, y, z, ...) \
+    CADRE_IMPL_FOUR(f, m, c, (n)-45, w, x, y, z) CADRE_IMPL_FOR_41(f, m, c, n, __VA_ARGS__)
+#define CADRE_IMPL_FOR_46(f, m, c, n, w, x, y, z, ...) \
+    CADRE_IMPL_FOUR(f, m, c, (n)-46, w, x, y, z) CADRE_IMPL_FOR_42(f, m, c, n, __VA_ARGS__)
+#define CADRE_IMPL_FOR_47(f, m, c, n, w, x, y, z, ...) \
+    CADRE_IMPL_FOUR(f, m, c, (n)-47, w, x, y, z) CADRE_IMPL_FOR_43(f, m, c, n, __VA_ARGS__)
+#define CADRE_IMPL_FOR_48(f, m, c, n, w, x, y, z, ...) \
+    CADRE_IMPL_FOUR(f, m, c, (n)-48, w, x, y, z) CADRE_IMPL_FOR_44(f, m, c, n, __VA_ARGS__)
+#define CADRE_IMPL_FOR_49(f, m, c, n, w, x, y, z, ...) \
+    CADRE_IMPL_FOUR(f, m, c, (n)-49, w, x, y, z) CADRE_IMPL_FOR_45(f, m, c, n, __VA_ARGS__)
+#define CADRE_IMPL_FOR_50(f, m, c, n, w, x, y, z, ...) \
+    CADRE_IMPL_FOUR(f, m, c, (n)-50, w, x, y, z) CADRE_IMPL_FOR_46(f, m, c, n, __VA_ARGS__)
+#define CADRE_IMPL_FOR_51(f, m, c, n, w, x, y, z, ...) \
+    CADRE_IMPL_FOUR(f, m, c, (n)-51, w, x, y, z) CADRE_IMPL_FOR_47(f, m, c, n, __VA_ARGS__)
+#define CADRE_IMPL_FOR_52(f, m, c, n, w, x, y, z, ...) \
+    CADRE_IMPL_FOUR(f, m, c, (n)-52, w, x, y, z) CADRE_IMPL_FOR_48(f, m, c, n, __VA_ARGS__)
+#define CADRE_IMPL_FOR_53(f, m, c, n, w, x, y, z, ...) \
+    CADRE_IMPL_FOUR(f, m, c, (n)-53, w, x, y, z) CADRE_IMPL_FOR_49(f, m, c, n, __VA_ARGS__)
+#define CADRE_IMPL_FOR_54(f, m, c, n, w, x, y, z, ...) \
+    CADRE_IMPL_FOUR(f, m, c, (n)-54, w, x, y, z) CADRE_IMPL_FOR_50(f, m, c, n, __VA_ARGS__)
+#define CADRE_IMPL_FOR_55(f, m, c, n, w, x, y, z, ...) \
+    CADRE_IMPL_FOUR(f, m, c, (n)-55, w, x, y, z) CADRE_IMPL_FOR_51(f, m, c, n, __VA_ARGS__)
+#define CADRE_IMPL_FOR_56(f, m, c, n, w, x, y, z, ...) \
+    CADRE_IMPL_FOUR(f, m, c, (n)-56, w, x, y, z) CADRE_IMPL_FOR_52(f, m, c, n, __VA_ARGS__)
+#define CADRE_IMPL_FOR_57(f, m, c, n, w, x, y, z, ...) \
+    CADRE_IMPL_FOUR(f, m, c, (n)-57, w, x, y, z) CADRE_IMPL_FOR_53(f, m, c, n, __VA_ARGS__)
+#define CADRE_IMPL_FOR_58(f, m, c, n, w, x, y, z, ...) \
+    CADRE_IMPL_FOUR(f, m, c, (n)-58, w, x, y, z) CADRE_IMPL_FOR_54(f, m, c, n, __VA_ARGS__)
+#define CADRE_IMPL_FOR_59(f, m, c, n, w, x, y, z, ...) \
+    CADRE_IMPL_FOUR(f, m, c, (n)-59, w, x, y, z) CADRE_IMPL_FOR_55(f, m, c, n, __VA_ARGS__)
+#define CADRE_IMPL_FOR_60(f, m, c, n, w, x, y, z, ...) \
+    CADRE_IMPL_FOUR(f, m, c, (n)-60, w, x, y, z) CADRE_IMPL_FOR_56(f, m, c, n, __VA_ARGS__)
+#define CADRE_IMPL_FOR_61(f, m, c, n, w, x, y, z, ...) \
+    CADRE_IMPL_FOUR(f, m, c, (n)-61, w, x, y, z) CADRE_IMPL_FOR_57(f, m, c, n, __VA_ARGS__)
+#define CADRE_IMPL_FOR_62(f, m, c, n, w, x, y, z, ...) \
+    CADRE_IMPL_FOUR(f, m, c, (n)-62, w, x, y, z) CADRE_IMPL_FOR_58(f, m, c, n, __VA_ARGS__)
+#define CADRE_IMPL_FOR_63(f, m, c, n, w, x, y, z, ...) \
+    CADRE_IMPL_FOUR(f, m, c, (n)-63, w, x, y, z) CADRE_IMPL_FOR_59(f, m, c, n, __VA_ARGS__)
+#define CADRE_IMPL_FOR_64(f, m, c, n, w, x, y, z, ...) \
+    CADRE_IMPL_FOUR(f, m, c, (n)-64, w, x, y, z) CADRE_IMPL_FOR_60(f, m, c, n, __VA_ARGS__)
+#define CADRE_IMPL_FOR_65(f, m, c, n, w, x, y, z, ...) \
+    CADRE_IMPL_FOUR(f, m, c, (n)-65, w, x, y, z) CADRE_IMPL_FOR_61(f, m, c, n, __VA_ARGS__)
 
 /** @endcond */
 

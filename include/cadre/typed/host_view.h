@@ -3,7 +3,7 @@
 #ifndef CADRE_TYPED_HOST_VIEW_H
 #define CADRE_TYPED_HOST_VIEW_H
 
-#include "access.h"
+#include "component.h"
 
 /** The type of `CADRE_VIEW(world, A, c)`, which is copied freely and needs no release. */
 #define CADRE_VIEW_TYPE(A, c) CADRE_IMPL_IN(window, A, c)

@@ -123,18 +123,13 @@ inline void operator delete(void *, const cadre_impl_lease &) noexcept
     __extension__ typedef __typeof__(*__builtin_choose_expr(sizeof(Row) <= CADRE_IMPL_LARGE_ROW, \
         (Row *)0, (struct {                                                                      \
             const char *cadre_impl_site;                                                         \
-            CADRE_IMPL_WALK(CADRE_IMPL_ROOM_MEMBER, (A), __VA_ARGS__)                            \
+            CADRE_IMPL_PASS(CADRE_IMPL_ROOM_MEMBER, __VA_ARGS__)                                 \
         } *)0)) CADRE_IMPL_OF(usual_row, A);
-#define CADRE_IMPL_ROOM_MEMBER(A, i, shape, kind, traits, T, c, ...) \
-    shape##_ROOM(CADRE_IMPL_IN(given, A, c), T) c;
-#define CADRE_IMPL_BARE_ROOM(Given, T) CADRE_IMPL_ROOM(T)
-#define CADRE_IMPL_WRAPPED_ROOM(Given, T)            \
-    struct {                                         \
-        const cadre_impl_given_by_CADRE_SOME *given; \
-        CADRE_IMPL_ROOM(T) cadre_impl_value;         \
-    }
-#define CADRE_IMPL_FLAG_ROOM(Given, T) Given
-#define CADRE_IMPL_PAIRS_ROOM(Given, T) Given
+#define CADRE_IMPL_ROOM_MEMBER(shape, i, c, id, T) shape##_ROOM(T) c;
+#define CADRE_IMPL_BARE_ROOM CADRE_IMPL_ROOM
+#define CADRE_IMPL_WRAPPED_ROOM(T) CADRE_IMPL_WRAPPED_GIVEN(CADRE_IMPL_ROOM(T))
+#define CADRE_IMPL_FLAG_ROOM CADRE_IMPL_FLAG_GIVEN
+#define CADRE_IMPL_PAIRS_ROOM CADRE_IMPL_PAIRS_GIVEN
 
 /* The whole literal goes into a nested function that is optimised. That is only called, so it needs
  * no executable stack, and is empty for a small row. OpenMP's threads would share the variables

@@ -50,7 +50,7 @@
 
 /* The generated `what` of a type, archetype or system, and of a component or variable in one.
  * No fixed name of the typed layer contains "_of_". */
-#define CADRE_IMPL_OF(what, name) CADRE_IMPL_JOIN(cadre_impl_##what##_of_, name)
+#define CADRE_IMPL_OF(what, name) CADRE_IMPL_JOIN_NOW(cadre_impl_##what##_of_, name)
 #define CADRE_IMPL_IN(what, outer, name) CADRE_IMPL_IN_NOW(cadre_impl_##what##_of_, outer, name)
 #define CADRE_IMPL_IN_NOW(prefix, outer, name) prefix##outer##_dot_##name
 
@@ -73,6 +73,11 @@
 #define CADRE_IMPL_SPREAD(phase, context, position, tuple) \
     CADRE_IMPL_CALL(phase, CADRE_IMPL_UNPACK context, position, CADRE_IMPL_UNPACK tuple)
 #define CADRE_IMPL_CALL(phase, ...) phase(__VA_ARGS__)
+
+/* CADRE_IMPL_PASS(phase, head, tuples...) gives phase(members...) for each tuple, at a fraction of
+ * the cost of a walk. */
+#define CADRE_IMPL_PASS(phase, ...) CADRE_IMPL_FOR(CADRE_IMPL_APPLY, phase, ~, __VA_ARGS__)
+#define CADRE_IMPL_APPLY(phase, context, position, tuple) phase tuple
 
 /* Ends a declaring macro, and takes the semicolon that follows it. */
 #define CADRE_IMPL_END struct cadre_impl_end

@@ -113,9 +113,9 @@ typedef struct cadre_impl_question {
             CADRE_IMPL_WALK(CADRE_IMPL_ASK_FILTER, (A), __VA_ARGS__) CADRE_IMPL_EMPTY), \
         CADRE_IMPL_COUNT(__VA_ARGS__))
 
-#define CADRE_IMPL_ASK_NAME(A, i, shape, kind, c, ...)                                \
-    {(CADRE_IMPL_IN(print, A, c))(), CADRE_IMPL_QUOTE(A), &CADRE_IMPL_IN(desc, A, c), \
-        CADRE_IMPL_SITE},
+#define CADRE_IMPL_ASK_NAME(A, i, shape, kind, c, ...)                     \
+    {CADRE_IMPL_PRINT_OF(CADRE_IMPL_IN(print, A, c)), CADRE_IMPL_QUOTE(A), \
+        &CADRE_IMPL_IN(desc, A, c), CADRE_IMPL_SITE},
 #define CADRE_IMPL_ASK_FILTER(A, i, shape, kind, c, key, ...)                         \
     {(CADRE_IMPL_CHECK_KEYED(CADRE_IMPL_REQUIRE, A, c, CADRE_IMPL_HEAD(__VA_ARGS__)), \
          CADRE_IMPL_ASK_KIND(kind)),                                                  \

@@ -82,12 +82,13 @@
  * @{ */
 
 /** A view that reads any entity's `c`; view.h has its macros. */
-#define CADRE_LOOKUP(A, c, var) \
-    (CADRE_IMPL_HELD, CADRE_IMPL_VIEW, var, CADRE_TERM_LOOKUP, CADRE_LOOKUP_TYPE(A, c), A, c)
+#define CADRE_LOOKUP(A, c, var)                                                               \
+    (CADRE_IMPL_HELD, CADRE_IMPL_VIEW, var, CADRE_TERM_LOOKUP, CADRE_LOOKUP_TYPE(A, c), A, c, \
+        const, var)
 
 /** A view that also writes, inserts and removes, at once. The system is not split. */
 #define CADRE_UPDATE(A, c, var) \
-    (CADRE_IMPL_HELD, CADRE_IMPL_VIEW, var, CADRE_TERM_UPDATE, CADRE_UPDATE_TYPE(A, c), A, c)
+    (CADRE_IMPL_HELD, CADRE_IMPL_VIEW, var, CADRE_TERM_UPDATE, CADRE_UPDATE_TYPE(A, c), A, c, , var)
 
 /** `CADRE_MATCH(A, var, filters...)` gives an `AList` of the entities that matched when the system
  * started, ascending. */
@@ -215,10 +216,13 @@
 #define CADRE_IMPL_REDUCE_START_0(Id) NULL
 #define CADRE_IMPL_REDUCE_START_1(Id) CADRE_IMPL_OF(start, Id)
 
-#define CADRE_IMPL_VIEW_PRELUDE(Id, term_kind, View, A, c) typedef View Id;
-#define CADRE_IMPL_VIEW_TERM(Id, term_kind, View, A, c) .kind = (term_kind), CADRE_IMPL_NAMES(A, c)
-#define CADRE_IMPL_VIEW_VALUE(S, i, term_kind, View, A, c)                 \
-    CADRE_IMPL_OF(open, View)                                              \
+#define CADRE_IMPL_VIEW_PRELUDE(Id, term_kind, View, A, c, qualifier, var) \
+    typedef View Id;                                                       \
+    CADRE_IMPL_VIEW_OPENER(Id, CADRE_IMPL_VALUE(A, c), qualifier)
+#define CADRE_IMPL_VIEW_TERM(Id, term_kind, View, A, c, ...) \
+    .kind = (term_kind), CADRE_IMPL_NAMES(A, c)
+#define CADRE_IMPL_VIEW_VALUE(S, i, term_kind, View, A, c, qualifier, var) \
+    CADRE_IMPL_OF(open, CADRE_IMPL_IN(term, S, var))                       \
     (cadre_impl_open(cadre_impl_chunk, CADRE_IMPL_GIVEN_AS(cadre_view, i), \
         CADRE_IMPL_OF(checks, S)))
 

@@ -6,7 +6,7 @@
 #define CADRE_TYPED_VIEW_H
 
 #include "../journal.h"
-#include "access.h"
+#include "component.h"
 
 /** An lvalue: the entity's required component. A null or provisional reference reaches a row that
  * belongs to no entity, and is zero again when the system has run. A provisional one fails the
@@ -86,7 +86,8 @@
             CADRE_IMPL_SITE))
 
 #define CADRE_IMPL_PUT(view, all, none, key, ref, ...) \
-    (view).put(CADRE_IMPL_PLACE(view, CADRE_IMPL_VALUED | (all), none, key, ref), __VA_ARGS__)
+    CADRE_IMPL_PUT_THROUGH(view,                       \
+        CADRE_IMPL_PLACE(view, CADRE_IMPL_VALUED | (all), none, key, ref), __VA_ARGS__)
 
 CADRE_IMPL_FAST bool cadre_impl_view_contains(const cadre_impl_view *view, uint32_t slot)
 {
