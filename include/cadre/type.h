@@ -114,6 +114,11 @@ CADRE_API const cadre_type *cadre_builtin_type(const char *name);
 CADRE_API void cadre_trace(cadre_tracer *tracer, const char *archetype, uint32_t *references,
     size_t count);
 
+/** The same for family references. `members` is the `target` of their type, and each must be in
+ * that of the traced one. A save hook that writes their member numbers depends on that order. */
+CADRE_API void cadre_trace_family(cadre_tracer *tracer, const char *members,
+    cadre_family_ref *references, size_t count);
+
 /** Releases what a value outside any world owns, and zeroes it. */
 CADRE_API void cadre_value_drop(const cadre_type *type, void *value);
 

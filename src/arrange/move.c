@@ -244,12 +244,31 @@ static void move_rewrite_piece(void *context, uint32_t piece)
     }
 }
 
-/* Only direct links go to other threads, since following any other may call a trace hook. */
+/* The same for a pair. Other members' references look up slot 0, which stays null. */
+static void move_rewrite_pairs(void *context, uint32_t piece)
+{
+    const move_link job = *(const move_link *)context;
+    const size_t size = job.column->shape.size;
+    const uint32_t member = job.link->member, first = piece * CDR_SORT_GRAIN;
+    const uint32_t end = cdr_grain_end(first, job.end);
+    for (uint32_t base = first; base < end; base += 64) {
+        unsigned char *const row =
+            (unsigned char *)cdr_column_at(job.column, base) + job.link->offset;
+        for (uint64_t bits = job.column->head.present[base / 64]; bits != 0; bits &= bits - 1) {
+            uint32_t *const halves = (uint32_t *)(void *)(row + cdr_lowest_bit(bits) * size);
+            const uint32_t own = halves[0] & (0U - (halves[1] == member));
+            halves[0] ^= own ^ job.new_slots[own];
+        }
+    }
+}
+
+/* Only single links go to other threads, since following any other may call a trace hook. */
 static void move_rewrite_link(move_link *job, cdr_workers *workers)
 {
     cdr_column *const column = job->column;
-    if (cdr_link_is_direct(job->link) && !column->sparse) {
-        cdr_workers_for(workers, cdr_grain_count(job->end), move_rewrite_piece, job);
+    if (cdr_link_is_single(job->link) && !column->sparse) {
+        cdr_workers_for(workers, cdr_grain_count(job->end),
+            cdr_link_is_direct(job->link) ? move_rewrite_piece : move_rewrite_pairs, job);
     } else {
         for (uint32_t slot = 0; (slot = cdr_column_next(column, slot + 1)) != CDR_NONE;)
             (void)cdr_link_each(job->link, cdr_column_at(column, slot), move_rewrite_one, job);

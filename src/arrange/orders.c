@@ -119,6 +119,8 @@ static cadre_status order_resolve_link(cdr_order *order, const cdr_model *model,
     order->link = cdr_model_find_link(model, component, order->desc.field, &cause);
     if (order->link == CDR_NONE)
         return CDR_FAIL(error, cause.status, "%s", cause.message);
+    if (order->desc.kind == CADRE_ORDER_PARENT)
+        order->link = cdr_link_to_own(&model->components[component], order->link);
     const cdr_link *const link = cdr_order_link(order, model);
     if (order->desc.kind == CADRE_ORDER_PARENT &&
         !cdr_link_names_parent(&model->components[component], link))

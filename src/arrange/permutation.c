@@ -100,7 +100,7 @@ static bool permutation_sort(const cdr_order *order, const cdr_store *store, cdr
     permutation_list_live(table, slots);
 
     bool enough = true;
-    if (order->desc.kind == CADRE_ORDER_VALUE || order->desc.kind == CADRE_ORDER_RANK) {
+    if (cdr_ranking_is_keyed(&job.ranking)) {
         enough = permutation_sort_by_key(&job);
     } else if (order->desc.kind == CADRE_ORDER_COMPARISON) {
         cdr_merge_sort(slots, (uint32_t *)job.sorter.spare, job.count, cdr_ranking_precedes,

@@ -46,6 +46,12 @@ bool cdr_ranking_key(const cdr_ranking *ranking, uint32_t slot, uint64_t *key)
     const cadre_order *const desc = &ranking->order->desc;
     const cdr_order_number *const number = &ranking->order->numbers[0];
     const unsigned char *const value = cdr_ranking_value(ranking, slot);
+    if (desc->kind == CADRE_ORDER_REF) { /* member after member, as a system visits a family */
+        const cadre_family_ref target =
+            value ? cdr_lead_first(ranking->link, value) : (cadre_family_ref){0, 0};
+        *key = (uint64_t)target.member << 32 | target.slot;
+        return target.slot != 0;
+    }
     if (desc->kind == CADRE_ORDER_RANK)
         *key = desc->rank(desc->context, slot, value);
     else if (!value || !ranking_number_key(number, value + number->offset, key))
@@ -62,7 +68,7 @@ bool cdr_ranking_precedes(const void *context, uint32_t a, uint32_t b)
     if (desc->kind == CADRE_ORDER_COMPARISON)
         return desc->compare(desc->context, a, cdr_ranking_value(ranking, a), b,
                    cdr_ranking_value(ranking, b)) < 0;
-    if (desc->kind == CADRE_ORDER_REF) /* null wraps round to last */
+    if (!cdr_ranking_is_keyed(ranking)) /* null wraps round to last */
         return cdr_ranking_target(ranking, a) - 1 < cdr_ranking_target(ranking, b) - 1;
     uint64_t a_key;
     uint64_t b_key;

@@ -22,18 +22,26 @@ static inline const void *cdr_ranking_value(const cdr_ranking *ranking, uint32_t
     return cdr_column_find(ranking->column, slot);
 }
 
-/* For VALUE and RANK: the entity's key. False for one that comes last. */
+/* For VALUE, RANK and a family's REF: the entity's key. False for one that comes last. */
 bool cdr_ranking_key(const cdr_ranking *ranking, uint32_t slot, uint64_t *key);
 
-/* For REF and PARENT: the slot that the entity refers to, or 0. */
+/* Whether that is the order's key. */
+static inline bool cdr_ranking_is_keyed(const cdr_ranking *ranking)
+{
+    const cadre_order_kind kind = ranking->order->desc.kind;
+    return kind == CADRE_ORDER_VALUE || kind == CADRE_ORDER_RANK ||
+           (kind == CADRE_ORDER_REF && ranking->link->members != 0);
+}
+
+/* For PARENT and a plain REF: the slot that the entity refers to, or 0. */
 static inline uint32_t cdr_ranking_target(const cdr_ranking *ranking, uint32_t slot)
 {
     const unsigned char *const value = cdr_ranking_value(ranking, slot);
     if (!value)
         return 0;
-    if (CDR_UNLIKELY(!cdr_link_is_direct(ranking->link)))
-        return cdr_link_first(ranking->link, value);
-    return cdr_link_read(ranking->link, value);
+    if (CDR_UNLIKELY(!cdr_link_is_single(ranking->link)))
+        return cdr_lead_first(ranking->link, value).slot;
+    return cdr_link_slot(ranking->link, value);
 }
 
 /* A cdr_precedes, whose context is a ranking, for VALUE, RANK, COMPARISON and REF. */

@@ -10,8 +10,9 @@ typedef struct upkeep_rule {
     cdr_order order;
     double threshold;
     bool active;
-    /* The archetype whose order this one's follows, or CDR_NONE. These never form a cycle. */
-    uint32_t leader;
+    /* The field whose targets' orders this one follows, or NULL. These never form a cycle. */
+    const cdr_link *lead;
+    uint32_t depth; /* of the longest chain of such leaders above it */
     /* When the rule last found nothing to do, or 0, and its tables' replacements then. While its
      * inputs stand it would find the same, so this saves time and decides nothing. */
     uint64_t idle_since;
@@ -97,10 +98,36 @@ void cdr_upkeep_tell(const cdr_upkeep *upkeep, uint32_t archetype, const uint32_
         upkeep->entries[archetype].listener(upkeep->entries[archetype].context, new_slots, count);
 }
 
-static uint32_t upkeep_leader(const cdr_upkeep *upkeep, uint32_t archetype)
+/* The one among a rule's leaders that has the most above it. */
+static uint32_t upkeep_leader(const cdr_upkeep *upkeep, const cdr_link *lead)
 {
-    const upkeep_rule *const rule = &upkeep->entries[archetype].rule;
-    return rule->active ? rule->leader : CDR_NONE;
+    uint32_t leader = lead->target;
+    for (uint32_t i = 1; i < lead->members; i++) {
+        if (upkeep->entries[lead[i].target].rule.depth > upkeep->entries[leader].rule.depth)
+            leader = lead[i].target;
+    }
+    return leader;
+}
+
+/* Works out each rule's depth. False if there is a cycle, on which they would grow for ever. */
+static bool upkeep_measure(cdr_upkeep *upkeep)
+{
+    for (uint32_t i = 0; i < upkeep->count; i++)
+        upkeep->entries[i].rule.depth = 0;
+    bool grew = true;
+    for (uint32_t round = 0; grew && round <= upkeep->count; round++) {
+        grew = false;
+        for (uint32_t i = 0; i < upkeep->count; i++) {
+            upkeep_rule *const rule = &upkeep->entries[i].rule;
+            if (!rule->active || !rule->lead)
+                continue;
+            const uint32_t depth =
+                upkeep->entries[upkeep_leader(upkeep, rule->lead)].rule.depth + 1;
+            grew |= depth != rule->depth;
+            rule->depth = depth;
+        }
+    }
+    return !grew;
 }
 
 cadre_status cdr_upkeep_start(cdr_upkeep *upkeep, const cdr_model *model, const cdr_order *order,
@@ -115,17 +142,18 @@ cadre_status cdr_upkeep_start(cdr_upkeep *upkeep, const cdr_model *model, const 
     if (model->archetypes[order->archetype].group_count != 0 && kind != CADRE_ORDER_SLOT)
         return CDR_FAIL(error, CADRE_ERROR_ARGUMENT,
             "group_by would undo that order; cadre_sort sorts within each group");
-    const uint32_t leader =
-        kind == CADRE_ORDER_REF ? cdr_order_link(order, model)->target : CDR_NONE;
-    for (uint32_t above = leader; above != CDR_NONE; above = upkeep_leader(upkeep, above))
-        if (above == order->archetype)
-            return CDR_FAIL(error, CADRE_ERROR_CYCLE,
-                "its order would follow that of %s, which depends on its own, and never settle",
-                model->archetypes[leader].name);
-
     upkeep_rule *const rule = &upkeep->entries[order->archetype].rule;
-    *rule =
-        (upkeep_rule){.order = *order, .threshold = threshold, .active = true, .leader = leader};
+    const upkeep_rule former = *rule;
+    const cdr_link *const lead = kind == CADRE_ORDER_REF ? cdr_order_link(order, model) : NULL;
+    *rule = (upkeep_rule){.order = *order, .threshold = threshold, .active = true, .lead = lead};
+    if (!upkeep_measure(upkeep) && lead) {
+        const uint32_t leader = upkeep_leader(upkeep, lead);
+        *rule = former;
+        (void)upkeep_measure(upkeep);
+        return CDR_FAIL(error, CADRE_ERROR_CYCLE,
+            "its order would follow that of %s, which depends on its own, and never settle",
+            model->archetypes[leader].name);
+    }
     /* The rest of the description points to the caller's memory, and is resolved by now. */
     rule->order.desc = (cadre_order){.kind = kind, .descending = order->desc.descending};
     return CADRE_OK;
@@ -134,6 +162,7 @@ cadre_status cdr_upkeep_start(cdr_upkeep *upkeep, const cdr_model *model, const 
 void cdr_upkeep_stop(cdr_upkeep *upkeep, uint32_t archetype)
 {
     upkeep->entries[archetype].rule.active = false;
+    (void)upkeep_measure(upkeep);
 }
 
 static cadre_status upkeep_apply(const upkeep_parts *parts, const cdr_order *order,
@@ -224,15 +253,6 @@ static cadre_status upkeep_follow(const upkeep_parts *parts, upkeep_rule *rule, 
     return status;
 }
 
-/* How many leaders are above an archetype. */
-static uint32_t upkeep_depth(const cdr_upkeep *upkeep, uint32_t archetype)
-{
-    uint32_t depth = 0;
-    while ((archetype = upkeep_leader(upkeep, archetype)) != CDR_NONE)
-        depth++;
-    return depth;
-}
-
 cadre_status cdr_upkeep_run(cdr_upkeep *upkeep, cdr_store *store, cdr_refs *refs,
     cdr_workers *workers, cadre_error *error)
 {
@@ -241,7 +261,7 @@ cadre_status cdr_upkeep_run(cdr_upkeep *upkeep, cdr_store *store, cdr_refs *refs
     /* Leaders go first, so that edges follow their nodes within one tick. */
     for (uint32_t round = 0, deepest = 0; upkeep && round <= deepest; round++) {
         for (uint32_t i = 0; i < upkeep->count; i++) {
-            const uint32_t depth = upkeep_depth(upkeep, i);
+            const uint32_t depth = upkeep->entries[i].rule.depth;
             deepest = CDR_MAX(deepest, depth);
             if (!upkeep->entries[i].rule.active || depth != round)
                 continue;

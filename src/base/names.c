@@ -18,14 +18,29 @@ bool cdr_names_next(const char **list, cdr_name *name)
     return length > 0;
 }
 
-bool cdr_names_contain(const char *list, const char *name)
+uint32_t cdr_names_position(const char *list, cdr_name name)
+{
+    cdr_name entry;
+    for (uint32_t i = 0; cdr_names_next(&list, &entry); i++) {
+        if (entry.length == name.length && memcmp(entry.text, name.text, name.length) == 0)
+            return i;
+    }
+    return CDR_NONE;
+}
+
+cdr_name cdr_names_at(const char *list, uint32_t position)
 {
     cdr_name entry;
     while (cdr_names_next(&list, &entry)) {
-        if (cdr_name_is(entry, name))
-            return true;
+        if (position-- == 0)
+            return entry;
     }
-    return false;
+    return (cdr_name){"", 0};
+}
+
+bool cdr_names_contain(const char *list, const char *name)
+{
+    return list && cdr_names_position(list, (cdr_name){name, strlen(name)}) != CDR_NONE;
 }
 
 bool cdr_name_is(cdr_name name, const char *text)

@@ -16,6 +16,10 @@ bool cdr_names_next(const char **list, cdr_name *name);
 bool cdr_names_contain(const char *list, const char *name);
 bool cdr_name_is(cdr_name name, const char *text);
 
+/* A name's position in such a list, or CDR_NONE; and the name at a position, or an empty one. */
+uint32_t cdr_names_position(const char *list, cdr_name name);
+cdr_name cdr_names_at(const char *list, uint32_t position);
+
 /* Whether it is a C identifier of at most CADRE_MAX_NAME bytes. */
 bool cdr_is_identifier(const char *name);
 

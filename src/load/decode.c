@@ -86,6 +86,28 @@ static cadre_status decode_enum(cdr_decoder *decoder, const cdr_fit *fit, void *
     return CADRE_OK;
 }
 
+/* A weak reference to a lost member is null, as if its entity had been deleted. */
+static cadre_status decode_member(cdr_decoder *decoder, const cdr_fit *fit, void *value)
+{
+    const cdr_type_kind *const kind = cdr_kind_of(&fit->to->desc);
+    cadre_family_weak read = cdr_reference_read(cdr_kind_of(&fit->from->desc), decoder->at);
+    decoder->at += fit->from->saved_size;
+    const uint32_t saved = read.member;
+    const bool known = saved < cdr_fit_member_count(fit->from);
+    read.member = known ? fit->members[saved] : CDR_NONE;
+    if (read.member != CDR_NONE)
+        cdr_reference_write(kind, value, read);
+    if (read.member != CDR_NONE || read.id == 0 || kind->weak)
+        return CADRE_OK;
+    if (!known)
+        return CDR_FAIL(decoder->error, CADRE_ERROR_CORRUPT,
+            "in the save, %s has the member number %u, which is not one of its family's", fit->path,
+            saved);
+    return CDR_FAIL(decoder->error, CADRE_ERROR_INCOMPATIBLE,
+        "%s refers to %.100s %u, which a %s cannot", fit->path,
+        cdr_fit_member_name(fit->from, saved), read.id, fit->to->desc.name);
+}
+
 static cadre_status decode_string(cdr_decoder *decoder, cadre_string *string)
 {
     const uint32_t length = (uint32_t)decode_take(decoder, 4);
@@ -215,6 +237,8 @@ static cadre_status decode_value(cdr_decoder *decoder, const cdr_fit *fit, void 
         break;
     case CDR_FIT_ENUM:
         return decode_enum(decoder, fit, value);
+    case CDR_FIT_MEMBER:
+        return decode_member(decoder, fit, value);
     case CDR_FIT_STRUCT:
         return decode_struct(decoder, fit, value, defaults);
     case CDR_FIT_STRING:

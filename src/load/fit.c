@@ -173,6 +173,70 @@ static cadre_status fit_reference(cdr_mapper *mapper, const cdr_fit *fit)
         fit->from->desc.target, fit->to->desc.target);
 }
 
+/* The present number of a saved member, or CDR_NONE. Most stay where they were. */
+static uint32_t fit_find_member(const cdr_mapper *mapper, const cdr_fit *fit, uint32_t saved)
+{
+    const uint32_t count = cdr_fit_member_count(fit->to);
+    for (uint32_t i = 0; i < count; i++) {
+        const uint32_t member = (saved + i) % count;
+        if (fit_is_same_target(mapper, cdr_fit_member_name(fit->from, saved),
+                cdr_fit_member_name(fit->to, member)))
+            return member;
+    }
+    return CDR_NONE;
+}
+
+static cadre_status fit_report_members(cdr_mapper *mapper, const cdr_fit *fit, uint32_t kept)
+{
+    const cadre_type *const from = &fit->from->desc, *const to = &fit->to->desc;
+    bool reordered = false;
+    for (uint32_t i = 0, least = 0; i < cdr_fit_member_count(fit->from); i++) {
+        if (fit->members[i] == CDR_NONE) {
+            CDR_TRY(cdr_mapper_report(mapper, CADRE_DIFFERENCE_REMOVED,
+                "can no longer refer to a %.100s%s", cdr_fit_member_name(fit->from, i),
+                cdr_kind_of(to)->weak ? ", and is null where it did" : ""));
+            continue;
+        }
+        reordered |= fit->members[i] < least;
+        least = fit->members[i];
+    }
+    if (reordered)
+        CDR_TRY(cdr_mapper_report(mapper, CADRE_DIFFERENCE_REORDERED,
+            "has its members in another order, and follows their names"));
+    if (kept < cdr_fit_member_count(fit->to))
+        return cdr_mapper_report(mapper, CADRE_DIFFERENCE_WIDENED,
+            "may refer to more archetypes as %s than it could as %.100s", to->name, from->name);
+    if (from->kind == to->kind)
+        return CADRE_OK;
+    return cdr_mapper_report(mapper, CADRE_DIFFERENCE_RENAMED,
+        "has the type %s, which was saved as %.100s", to->name, from->name);
+}
+
+/* Two references of one strength, of which at least one is a family's. Members follow their names.
+ * Whether a lost one matters is up to the values. */
+static cadre_status fit_family(cdr_mapper *mapper, cdr_fit *fit)
+{
+    const uint32_t count = cdr_fit_member_count(fit->from);
+    uint32_t *const members = CDR_ARENA_NEW(mapper->arena, uint32_t, count);
+    if (!members)
+        return CDR_NO_MEMORY(mapper->error, "loading");
+    uint32_t kept = 0;
+    bool verbatim = fit->from->desc.kind == fit->to->desc.kind;
+    for (uint32_t i = 0; i < count; i++) {
+        members[i] = fit_find_member(mapper, fit, i);
+        kept += members[i] != CDR_NONE;
+        verbatim &= members[i] == i;
+    }
+    if (kept == 0)
+        return CDR_MAPPER_REFUSE(mapper,
+            "referred to %.100s, and a %s can refer to no such archetype", fit->from->desc.target,
+            fit->to->desc.name);
+    fit->members = members;
+    /* A damaged number must not come to name a member that was added. */
+    fit->kind = verbatim && count == fit->to->member_count ? CDR_FIT_COPY : CDR_FIT_MEMBER;
+    return fit_report_members(mapper, fit, kept);
+}
+
 static cadre_status fit_opaque(cdr_mapper *mapper, cdr_fit *fit)
 {
     const cadre_type *const to = &fit->to->desc;
@@ -356,6 +420,9 @@ static cadre_status fit_build(cdr_mapper *mapper, const cdr_type *from, const cd
         CDR_TRY(fit_choose_conversion(mapper, fit, owner, field));
     if (fit->conversion)
         return CADRE_OK;
+    const cdr_type_kind *const was = cdr_kind_of(&from->desc), *const is = cdr_kind_of(&to->desc);
+    if ((was->family || is->family) && was->strong == is->strong && was->weak == is->weak)
+        return fit_family(mapper, fit);
     if (from->desc.kind != to->desc.kind)
         return fit_scalar(mapper, fit);
 

@@ -8,6 +8,7 @@ typedef enum cdr_fit_kind {
     CDR_FIT_COPY, /* the saved bytes are the first of the value, and the rest is padding */
     CDR_FIT_NUMBER,
     CDR_FIT_ENUM,
+    CDR_FIT_MEMBER, /* a reference whose member has another number, or gains or loses one */
     CDR_FIT_STRUCT,
     CDR_FIT_STRING,
     CDR_FIT_LIST,
@@ -47,10 +48,22 @@ typedef struct cdr_fit {
     const cdr_fit_enumerator *enumerators; /* ascending by `from`, each value once */
     uint32_t enumerator_count;
     bool renumbered;             /* so a value without a name has lost its meaning */
+    const uint32_t *members;     /* by saved member: its present number, or CDR_NONE */
     const struct cdr_fit *inner; /* to a list's element, or to a conversion's `from` */
     const cadre_conversion *conversion;
     void *former; /* room for one value of the conversion's `from` */
 } cdr_fit;
+
+/* The archetypes that a reference of any kind may name. A plain one is as a family of one. */
+static inline uint32_t cdr_fit_member_count(const cdr_type *type)
+{
+    return CDR_MAX(type->member_count, 1U);
+}
+
+static inline const char *cdr_fit_member_name(const cdr_type *type, uint32_t member)
+{
+    return type->members ? type->members[member].name : type->desc.target;
+}
 
 /* Checks the caller's conversions. It precedes any cdr_fit_create. */
 cadre_status cdr_fit_prepare(cdr_mapper *mapper);

@@ -66,7 +66,9 @@ static cadre_status open_types(open_job *job, cadre_save_info *info)
                 "the type %.200s takes 4 GiB or more in memory", type->name);
         if (!image->types[i].references)
             continue;
-        job->weights[i] = (open_weight){1, cdr_kind_of(type)->strong ? OPEN_LINK_BYTES : 0};
+        const uint64_t links =
+            cdr_kind_of(type)->strong ? CDR_MAX(image->types[i].member_count, 1U) : 0;
+        job->weights[i] = (open_weight){1, links * OPEN_LINK_BYTES};
         if (type->element)
             open_weigh_part(job, &job->weights[i], type->element, 0);
         for (uint32_t j = 0; j < type->field_count; j++)

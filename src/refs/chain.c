@@ -103,8 +103,9 @@ static void chain_read_entity(chain_graph *graph, uint32_t at)
         if (!value)
             continue;
         CDR_ASSERT(cdr_finalizer_clears(finalizer->model));
-        const cdr_link *const link = finalizer->model->links.items;
-        const uint32_t target = chain_find(graph->chains, link->target, cdr_link_read(link, value));
+        uint32_t slot;
+        const cdr_link *const link = cdr_lead_resolve(finalizer->model->links.items, value, &slot);
+        const uint32_t target = chain_find(graph->chains, link->target, slot);
         /* If the target stays, or there is none, the entity might as well wait for itself. */
         chain_add_wait(graph, at, target == CDR_NONE ? at : target, true);
     }

@@ -21,7 +21,7 @@ typedef struct cdr_chains {
 /* Whether the component is such a finalizer. */
 static inline bool cdr_finalizer_clears(const cdr_component_model *model)
 {
-    return model->desc.kind == CADRE_COMPONENT_FINALIZER && model->links.count == 1 &&
+    return model->desc.kind == CADRE_COMPONENT_FINALIZER && model->links.count != 0 &&
            cdr_kind_of(&model->type->desc)->strong && model->links.items[0].rule == CADRE_CLEAR;
 }
 

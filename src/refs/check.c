@@ -6,7 +6,7 @@
 
 /* A bad reference, and where it was. */
 typedef struct check_fault {
-    const cdr_link *link;
+    const cdr_link *link, *restored_link; /* those of one field */
     uint32_t row, written, restored;
     bool stray; /* instead, a trace hook reported an archetype that its type does not declare */
 } check_fault;
@@ -33,19 +33,31 @@ static void check_note(check_pass *pass, check_fault fault)
         pass->first = fault;
 }
 
-/* For a reference that failed the test. A provisional one whose entity was created is no fault. */
-static CDR_NOINLINE void check_repair(check_pass *pass, const cdr_link *link, uint32_t *slot,
+/* For a reference that failed the test: gives what takes its place. A provisional one whose entity
+ * was created is no fault. A plain reference is taken as one of member 0. */
+static CDR_NOINLINE cadre_family_ref check_repair(check_pass *pass, const cdr_link *link,
+    uint32_t written, cadre_family_ref previous)
+{
+    pass->rewritten = true;
+    const uint32_t born =
+        cdr_is_provisional(written) ? cdr_births_resolve(pass->births, link->target, written) : 0;
+    if (born != 0)
+        return (cadre_family_ref){born, link->member};
+    const cdr_link *const lead = cdr_link_lead(link);
+    if (previous.member >= cdr_link_span(lead) ||
+        !cdr_table_live(&pass->store->tables[lead[previous.member].target], previous.slot))
+        previous = (cadre_family_ref){0, 0};
+    check_note(pass,
+        (check_fault){link, lead + previous.member, pass->row, written, previous.slot, false});
+    return previous;
+}
+
+/* A failed creation can leave null where it may not be written. That is reported only once. */
+static inline bool check_is_good(const check_pass *pass, const cdr_link *link, uint32_t slot,
     uint32_t previous)
 {
-    const uint32_t written = *slot;
-    const uint32_t target = link->target;
-    pass->rewritten = true;
-    *slot = cdr_is_provisional(written) ? cdr_births_resolve(pass->births, target, written) : 0;
-    if (*slot != 0)
-        return;
-    if (cdr_table_live(&pass->store->tables[target], previous))
-        *slot = previous;
-    check_note(pass, (check_fault){link, pass->row, written, *slot, false});
+    return slot == 0 ? !pass->never_null || previous == 0
+                     : cdr_reference_is_sound(&pass->store->tables[link->target], slot);
 }
 
 /* Links visit fixed references in the order in which cdr_links_gather set them aside, so `before`
@@ -55,24 +67,40 @@ static inline void check_slot(void *context, const cdr_link *link, uint32_t *slo
     check_pass *const pass = context;
     uint32_t *const before = link->fixed != 0 ? pass->before++ : NULL;
     const uint32_t previous = before ? *before : 0;
-    /* A failed creation can leave null where it may not be written. That is reported only once. */
-    const bool good = *slot == 0
-                          ? !pass->never_null || previous == 0
-                          : cdr_reference_is_sound(&pass->store->tables[link->target], *slot);
-    if (CDR_UNLIKELY(!good))
-        check_repair(pass, link, slot, previous);
+    if (CDR_UNLIKELY(!check_is_good(pass, link, *slot, previous)))
+        *slot = check_repair(pass, link, *slot, (cadre_family_ref){previous, 0}).slot;
     if (before && !pass->preview)
         *before = *slot;
+}
+
+/* The same for a fixed family reference, which may have to go back to another member. */
+static void check_pair(void *context, const cdr_link *lead, uint32_t *halves)
+{
+    check_pass *const pass = context;
+    uint32_t *const before = pass->before;
+    pass->before += 2;
+    const bool known = halves[1] < lead->members;
+    const cdr_link *const link = known ? lead + halves[1] : lead;
+    const uint32_t slot = known || halves[0] == 0 ? halves[0] : CDR_STRANGER;
+    if (CDR_UNLIKELY(!check_is_good(pass, link, slot, before[0]))) {
+        const cadre_family_ref repaired =
+            check_repair(pass, link, slot, (cadre_family_ref){before[0], before[1]});
+        memcpy(halves, &repaired, sizeof repaired);
+    }
+    if (!pass->preview)
+        memcpy(before, halves, sizeof(cadre_family_ref));
 }
 
 static void check_value(check_pass *pass, uint32_t row, void *value, uint32_t *before)
 {
     pass->row = row;
     pass->before = before;
-    for (uint32_t i = 0; i < pass->links->count; i++) {
-        const cdr_link *const link = &pass->links->items[i];
-        if (!cdr_link_each(link, value, check_slot, pass))
-            check_note(pass, (check_fault){.link = link, .row = row, .stray = true});
+    for (uint32_t i = 0; i < pass->links->count; i += cdr_link_span(&pass->links->items[i])) {
+        const cdr_link *const lead = &pass->links->items[i];
+        if (lead->members != 0 && lead->fixed != 0)
+            cdr_lead_each_pair(lead, value, check_pair, pass);
+        else if (!cdr_lead_each(lead, value, check_slot, pass))
+            check_note(pass, (check_fault){.link = lead, .row = row, .stray = true});
     }
 }
 
@@ -97,12 +125,15 @@ static CDR_COLD cadre_status check_report(const check_pass *pass, const char *sy
         cdr_error_prefix(error, "a bad reference was written to ");
     if (fault->written == 0)
         cdr_error_append(error, ": it may be null only under CADRE_CLEAR");
+    else if (fault->written == CDR_STRANGER)
+        cdr_error_append(error, ": " CDR_STRANGER_TEXT);
     else if (cdr_is_provisional(fault->written))
         cdr_error_append(error, ": it is provisional, and no %s was created for it", target);
     else
         cdr_error_append(error, ": %s %u does not exist", target, fault->written);
     if (fault->restored != 0)
-        cdr_error_append(error, "; it is back at %s %u", target, fault->restored);
+        cdr_error_append(error, "; it is back at %s %u", fault->restored_link->target_name,
+            fault->restored);
     else
         cdr_error_append(error, "; it is now null");
     if (pass->faults > 1)
@@ -118,16 +149,20 @@ static void check_find_suspects(const check_pass *pass, const cdr_column *column
 {
     const size_t size = column->shape.size;
     const bool bare = cdr_links_are_bare(pass->links, size);
+    const bool pairs = cdr_links_are_bare_pair(pass->links, size);
     for (uint32_t word = 0; word < CDR_BLOCK_WORDS; word++) {
         if (rows[word] == 0)
             continue;
         const uint32_t first = (block << CDR_BLOCK_SHIFT) + word * 64;
         const void *const values = cdr_column_at(column, first);
-        if (bare)
+        if (bare) {
             rows[word] &= cdr_references_differ(values, cdr_column_at(column->before, first));
-        else
-            rows[word] = cdr_references_suspects(pass->store, pass->links, values, size, rows[word],
-                pass->never_null);
+            continue;
+        }
+        if (pairs)
+            rows[word] &= cdr_pairs_differ(values, cdr_column_at(column->before, first));
+        rows[word] = cdr_references_suspects(pass->store, pass->links, values, size, rows[word],
+            pass->never_null);
     }
     if (!bare || !cdr_block_any(rows))
         return;

@@ -26,7 +26,7 @@ static void hierarchy_connect(const cdr_component *component, const cdr_link *li
         if (!hierarchy_includes(table, slot, deleting))
             continue;
         const unsigned char *const value = cdr_column_find(component->column, slot);
-        uint32_t parent = value ? cdr_link_read(link, value) : 0;
+        uint32_t parent = value ? cdr_link_slot(link, value) : 0;
         if (!hierarchy_includes(table, parent, deleting))
             parent = 0;
         nodes[slot].parent = parent;
@@ -79,7 +79,8 @@ cadre_status cdr_hierarchy_order(const cdr_component *component, uint32_t link, 
     uint32_t *order, cadre_error *error)
 {
     const cdr_table *const table = component->table;
-    const cdr_link *const parent = &component->model->links.items[link];
+    const cdr_link *const parent =
+        &component->model->links.items[cdr_link_to_own(component->model, link)];
     if (!cdr_link_names_parent(component->model, parent))
         return CDR_FAIL(error, CADRE_ERROR_ARGUMENT,
             "%s.%s%s%s cannot name a parent, since it is not a single reference to a %s",

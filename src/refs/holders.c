@@ -13,7 +13,8 @@ cadre_status cdr_holders_through(cdr_refs *refs, cdr_link_place place, uint32_t 
     cdr_index *const index = &cdr_refs_link(refs, place)->index;
     CDR_TRY(cdr_index_update(index, error));
     refs->lent = true;
-    if (!cdr_holder_lists_lend(&index->lists, target, list))
+    const uint32_t number = cdr_index_number(index, cdr_refs_member(refs, place)->member, target);
+    if (!cdr_holder_lists_lend(&index->lists, number, list))
         return CDR_NO_MEMORY(error, "listing holders");
     return CADRE_OK;
 }
@@ -46,6 +47,7 @@ typedef struct holders_listing {
     bool culprits; /* only those that make a deleting entity dangle */
     cadre_holder *holders;
     uint32_t capacity, count;
+    const cdr_link *link; /* the inbound one that is being read */
 } holders_listing;
 
 static void holders_add(holders_listing *listing, const cdr_link *link, cadre_holder holder)
@@ -74,9 +76,10 @@ static void holders_add_entity(holders_listing *listing, const cdr_index *index,
 static void holders_add_keys(holders_listing *listing, const cdr_index *index, uint32_t slot)
 {
     const cadre_slots row = cdr_index_copied(index, slot);
+    const uint32_t number = cdr_index_number(index, listing->link->member, listing->slot);
     const uint32_t *added = NULL;
     for (const uint32_t *pair = row.items; pair < row.items + row.count; pair += 2) {
-        if (pair[0] == listing->slot && (!added || added[1] != pair[1])) {
+        if (pair[0] == number && (!added || added[1] != pair[1])) {
             holders_add_entity(listing, index, slot, pair[1]);
             added = pair;
         }
@@ -87,7 +90,7 @@ static cadre_status holders_from_index(holders_listing *listing, cdr_index *inde
     cadre_error *error)
 {
     CDR_TRY(cdr_index_update(index, error));
-    const cadre_slots holders = cdr_index_holders(index, listing->slot);
+    const cadre_slots holders = cdr_index_holders(index, listing->link->member, listing->slot);
     if (index->component->model->isotope) {
         for (uint32_t i = 0; i < holders.count; i++)
             holders_add_keys(listing, index, holders.items[i]);
@@ -124,7 +127,7 @@ static void holders_read_entity(holders_listing *listing, cdr_link_state *link, 
         void *const value = cdr_column_find(column, slot);
         holders_reading reading = {listing->slot, &link->waiting.work, false};
         if (value)
-            (void)cdr_link_each(link->index.link, value, holders_read_slot, &reading);
+            (void)cdr_link_each(listing->link, value, holders_read_slot, &reading);
         if (reading.found)
             holders_add_entity(listing, &link->index, slot, column->key);
     }
@@ -175,8 +178,9 @@ static cadre_status holders_collect(holders_listing *listing, cadre_error *error
     const cdr_archetype_model *const model = &refs->store->model->archetypes[listing->archetype];
     for (uint32_t i = 0; i < model->inbound_count; i++) {
         cdr_link_state *const link = cdr_refs_link(refs, model->inbound[i]);
+        listing->link = cdr_refs_member(refs, model->inbound[i]);
         if (link->index.component->model->role != CDR_ROLE_USER ||
-            !holders_wants(listing, link->index.link))
+            !holders_wants(listing, listing->link))
             continue;
         CDR_TRY(holders_from_index(listing, &link->index, error));
         if (!listing->culprits)
@@ -199,7 +203,7 @@ static cadre_status holders_collect(holders_listing *listing, cadre_error *error
 cadre_status cdr_holders_list(cdr_refs *refs, uint32_t archetype, uint32_t slot,
     cadre_holder *holders, uint32_t capacity, uint32_t *count, cadre_error *error)
 {
-    holders_listing listing = {refs, archetype, slot, false, holders, capacity, 0};
+    holders_listing listing = {refs, archetype, slot, false, holders, capacity, 0, NULL};
     CDR_TRY(holders_collect(&listing, error));
     *count = listing.count;
     return CADRE_OK;
@@ -231,7 +235,7 @@ cadre_status cdr_holders_describe_dangling(cdr_refs *refs, uint32_t archetype, u
 {
     const cdr_model *const model = refs->store->model;
     cadre_holder holders[HOLDERS_SHOWN];
-    holders_listing listing = {refs, archetype, slot, true, holders, HOLDERS_SHOWN, 0};
+    holders_listing listing = {refs, archetype, slot, true, holders, HOLDERS_SHOWN, 0, NULL};
     CDR_TRY(holders_collect(&listing, error));
 
     cdr_error_set(error, CADRE_ERROR_DANGLING, "%s %u is deleted but still held by ",

@@ -6,7 +6,7 @@
 
 #include <cadre/reference.h>
 
-/* As cadre_get_holders, for a live or null target. */
+/* As cadre_get_holders, for a live or null target. A family's member has a link of its own. */
 cadre_status cdr_holders_through(cdr_refs *refs, cdr_link_place place, uint32_t target,
     cadre_slots *list, cadre_error *error);
 

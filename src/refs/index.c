@@ -41,7 +41,7 @@ void cdr_index_init(cdr_index *index, cdr_component *component, const cdr_link *
         .component = component,
         .link = link,
         .target = &store->tables[link->target],
-        .single = cdr_link_is_direct(link) && !component->model->isotope,
+        .single = cdr_link_is_single(link) && !component->model->isotope,
         .deleting = deleting,
         .pool.allocator = &store->allocator,
         .lists.pool.allocator = &store->allocator,
@@ -60,7 +60,8 @@ static void index_forget(cdr_index *index)
         cdr_notes_free(&index->notes, index->component->column);
     index->queue.count = index->states.count = index->included.count = 0;
     index->seen.count = index->spans.count = index->filled.count = index->written.count = 0;
-    index->marks.count = index->chains.count = 0;
+    index->marks.count = index->chains.count = index->pairs.count = 0;
+    cdr_numbering_free(&index->numbering, index_allocator(index));
     index->blind_first = index->blind_end = 0;
     index->copied = 0;
     index->built = false;
@@ -75,6 +76,7 @@ void cdr_index_release(cdr_index *index)
     CDR_ARRAY_FREE(allocator, &index->states);
     CDR_ARRAY_FREE(allocator, &index->included);
     CDR_ARRAY_FREE(allocator, &index->seen);
+    CDR_ARRAY_FREE(allocator, &index->pairs);
     CDR_ARRAY_FREE(allocator, &index->spans);
     CDR_ARRAY_FREE(allocator, &index->filled);
     CDR_ARRAY_FREE(allocator, &index->written);
@@ -93,16 +95,40 @@ size_t cdr_index_bytes(const cdr_index *index)
     return slots * sizeof(uint32_t) + blocks * sizeof(cdr_index_bits) + index->states.capacity +
            index->spans.capacity * sizeof(cdr_index_span) +
            index->marks.capacity * sizeof(uint64_t) +
+           index->pairs.capacity * sizeof(cadre_family_ref) +
+           cdr_numbering_bytes(&index->numbering) +
            index->values.capacity * sizeof(cdr_index_value) + index->notes.slots / 8 +
            cdr_pool_bytes(&index->pool) + cdr_holder_lists_bytes(&index->lists);
 }
 
+static const cdr_table *index_table_of(const cdr_index *index, uint32_t member)
+{
+    return &index->target->store->tables[index->link[member].target];
+}
+
+uint64_t cdr_index_target_slots(const cdr_index *index)
+{
+    uint64_t slots = 0;
+    for (uint32_t i = 0; i < cdr_link_span(index->link); i++)
+        slots += index_table_of(index, i)->end;
+    return slots;
+}
+
+/* A family's records double as they grow, and its copy may have the pairs too. */
+static uint64_t index_needed_slots(const cdr_index *index)
+{
+    const uint64_t holders = index->component->table->capacity;
+    if (index->link->members == 0)
+        return holders + index->target->capacity;
+    return 2 * (holders + cdr_index_target_slots(index) +
+                   (uint64_t)index->link->members * CDR_NUMBERING_PAGE);
+}
+
 void cdr_index_relax(cdr_index *index)
 {
-    const cdr_table *const table = index->component->table;
     uint64_t needed = 0;
     if (index->used || !index->deleting)
-        needed = INDEX_BYTES_PER_SLOT * ((uint64_t)table->capacity + index->target->capacity);
+        needed = INDEX_BYTES_PER_SLOT * index_needed_slots(index);
     if (needed != 0 && (index->used || cdr_index_current(index)))
         needed += INDEX_BYTES_PER_REFERENCE *
                   (index->single ? index->lists.pairs : cdr_index_references(index));
@@ -112,9 +138,9 @@ void cdr_index_relax(cdr_index *index)
         cdr_index_release(index);
 }
 
-cadre_slots cdr_index_holders(const cdr_index *index, uint32_t target)
+cadre_slots cdr_index_holders(const cdr_index *index, uint32_t member, uint32_t slot)
 {
-    return cdr_holder_lists_read(&index->lists, target);
+    return cdr_holder_lists_read(&index->lists, cdr_index_number(index, member, slot));
 }
 
 void cdr_index_includes(const cdr_index *index, uint32_t block, uint64_t words[CDR_BLOCK_WORDS])
@@ -146,10 +172,11 @@ bool cdr_holders_changed(const cdr_component *component, uint64_t since)
     return index_entities_changed(component, since) || index_values_changed(component, since);
 }
 
+/* A family's numbers hold whatever becomes of its tables. */
 bool cdr_index_stands(const cdr_index *index)
 {
     return index->built && index->holder_replacements == index->component->table->replacements &&
-           index->target_replacements == index->target->replacements;
+           (index->target_replacements == index->target->replacements || index->link->members != 0);
 }
 
 bool cdr_index_has_heard(const cdr_index *index)
@@ -259,15 +286,34 @@ static uint32_t index_step(uint32_t have, uint32_t wanted, uint64_t most)
     return wanted <= have || wanted - have <= most ? wanted : have + (uint32_t)most;
 }
 
-/* Adds up to `most` empty records for holders, and as many for targets. */
+static uint32_t index_target_end(const cdr_index *index)
+{
+    return index->link->members != 0 ? cdr_numbering_end(&index->numbering) : index->target->end;
+}
+
+/* Adds up to `most` empty records for targets. A family's come a page at a time. */
+static bool index_cover_targets(cdr_index *index, uint64_t most)
+{
+    const bool family = index->link->members != 0;
+    const uint32_t end = index_target_end(index);
+    const uint32_t targets = family ? end : index_step(index->lists.targets.count, end, most);
+    return INDEX_COVER(index, lists.targets, targets, family ? end : index->target->rows) &&
+           (index->single || INDEX_COVER(index, marks, (uint32_t)cdr_word_count(targets),
+                                 (family ? end : index->target->capacity) / 64));
+}
+
+static bool index_keeps_pairs(const cdr_index *index)
+{
+    const cdr_column *const column = index->component->column;
+    return index->single && !column->sparse &&
+           cdr_links_are_bare_pair(&index->component->model->links, column->shape.size);
+}
+
+/* The same, and as many for holders. */
 static bool index_cover(cdr_index *index, uint64_t most)
 {
     const cdr_table *const table = index->component->table;
-    const uint32_t targets = index_step(index->lists.targets.count, index->target->end, most);
-    if (!INDEX_COVER(index, lists.targets, targets, index->target->rows))
-        return false;
-    if (!index->single &&
-        !INDEX_COVER(index, marks, (uint32_t)cdr_word_count(targets), index->target->capacity / 64))
+    if (!index_cover_targets(index, most))
         return false;
     const uint32_t blocks =
         index_step(index->states.count, cdr_table_blocks(table), most >> CDR_BLOCK_SHIFT);
@@ -277,24 +323,45 @@ static bool index_cover(cdr_index *index, uint64_t most)
     const bool covered = index->single ? INDEX_COVER(index, seen, rows, table->capacity)
                                        : INDEX_COVER(index, spans, rows, table->capacity) &&
                                              INDEX_COVER(index, written, blocks, room);
-    return covered && CDR_RESERVE(index_allocator(index), &index->queue, room) &&
+    return covered &&
+           (!index_keeps_pairs(index) || INDEX_COVER(index, pairs, rows, table->capacity)) &&
+           CDR_RESERVE(index_allocator(index), &index->queue, room) &&
            INDEX_COVER(index, included, blocks, room) && INDEX_COVER(index, filled, blocks, room) &&
            INDEX_COVER(index, states, blocks, room);
 }
 
 static bool index_is_covered(const cdr_index *index)
 {
-    return index->lists.targets.count >= index->target->end &&
+    return index->lists.targets.count >= index_target_end(index) &&
            index->states.count >= cdr_table_blocks(index->component->table);
 }
 
 /* An open row may hold anything. Its target may yet be created, which stamps nothing here. */
-static bool index_out_of_range(cdr_index *index, uint32_t holder, uint32_t target)
+static bool index_out_of_range(cdr_index *index, uint32_t holder, const cdr_table *table,
+    uint32_t slot)
 {
-    if (CDR_LIKELY(target < index->target->end))
+    if (CDR_LIKELY(slot < table->end))
         return false;
     index_note_blind(index, holder >> CDR_BLOCK_SHIFT, (holder >> CDR_BLOCK_SHIFT) + 1);
     return true;
+}
+
+/* The number of a holder's family reference; 0 if it is null or out of range. False without memory.
+ */
+static inline bool index_number_pair(cdr_index *index, uint32_t holder, cadre_family_ref pair,
+    uint32_t *number)
+{
+    *number = 0;
+    if (pair.slot == 0 || pair.member >= index->link->members ||
+        index_out_of_range(index, holder, index_table_of(index, pair.member), pair.slot))
+        return true;
+    *number = cdr_numbering_find(&index->numbering, pair);
+    if (CDR_LIKELY(*number >= CDR_NUMBERING_PAGE))
+        return true;
+    *number = cdr_numbering_end(&index->numbering) + pair.slot % CDR_NUMBERING_PAGE;
+    index->work += (uint64_t)CDR_NUMBERING_PAGE * INDEX_WORK_PER_RECORD;
+    return cdr_numbering_add(&index->numbering, index_allocator(index), pair) &&
+           index_cover_targets(index, UINT64_MAX);
 }
 
 static bool index_gain(cdr_index *index, uint32_t holder, uint32_t target)
@@ -329,16 +396,42 @@ static void index_take_block(cdr_index *index, uint32_t block, uint64_t *include
     }
 }
 
-CDR_INLINE bool index_set_single(cdr_index *index, uint32_t holder, uint32_t target)
+CDR_INLINE bool index_set_number(cdr_index *index, uint32_t holder, uint32_t target)
 {
     const uint32_t seen = index->seen.items[holder];
-    if (target == seen)
-        return true;
-    if (index_out_of_range(index, holder, target))
-        target = 0;
     index->seen.items[holder] = target;
     return !index->built || ((seen == 0 || index_lose(index, holder, seen)) &&
                                 (target == 0 || index_gain(index, holder, target)));
+}
+
+CDR_INLINE bool index_set_single(cdr_index *index, uint32_t holder, uint32_t target)
+{
+    return target == index->seen.items[holder] ||
+           index_set_number(index, holder,
+               index_out_of_range(index, holder, index->target, target) ? 0 : target);
+}
+
+/* Brings the `rows` of one word up to date, and empties those that are `gone`. It stops at a
+ * failure, which may have left a number without its record. */
+static bool index_set_pairs(cdr_index *index, uint32_t first, uint64_t rows, uint64_t gone)
+{
+    const cdr_column *const column = index->component->column;
+    cadre_family_ref *const pairs = index->pairs.count != 0 ? index->pairs.items + first : NULL;
+    if (pairs && (rows & (rows - 1)) != 0)
+        rows &= cdr_pairs_differ(cdr_column_at(column, first), pairs);
+    for (rows |= gone; rows; rows &= rows - 1) {
+        const uint32_t holder = first + cdr_lowest_bit(rows);
+        cadre_family_ref pair = {0, 0};
+        if (!(gone & cdr_bit(holder)))
+            pair = cdr_link_read_pair(index->link, cdr_column_at(column, holder));
+        uint32_t number;
+        if (!index_number_pair(index, holder, pair, &number) ||
+            (number != index->seen.items[holder] && !index_set_number(index, holder, number)))
+            return false;
+        if (pairs)
+            pairs[holder - first] = number != 0 ? pair : (cadre_family_ref){0, 0};
+    }
+    return true;
 }
 
 static bool index_refresh_single(cdr_index *index, uint32_t block)
@@ -356,10 +449,14 @@ static bool index_refresh_single(cdr_index *index, uint32_t block)
             continue;
         const uint32_t first = (block << CDR_BLOCK_SHIFT) + word * 64;
         const uint64_t held = included[word] & present[word];
-        for (uint64_t gone = filled[word] & ~held; gone; gone &= gone - 1)
-            done &= index_set_single(index, first + cdr_lowest_bit(gone), 0);
+        uint64_t gone = filled[word] & ~held, rows = suspects[word] & held;
         filled[word] = held;
-        uint64_t rows = suspects[word] & held;
+        if (index->link->members != 0) {
+            done = done && index_set_pairs(index, first, rows, gone);
+            continue;
+        }
+        for (; gone; gone &= gone - 1)
+            done &= index_set_single(index, first + cdr_lowest_bit(gone), 0);
         if (bare && (rows & (rows - 1)) != 0)
             rows &= cdr_references_differ(cdr_column_at(column, first), index->seen.items + first);
         for (; rows; rows &= rows - 1) {
@@ -377,23 +474,43 @@ typedef struct index_gathering {
     bool keyed, failed;
 } index_gathering;
 
+static inline void index_gather_number(index_gathering *gathering, uint32_t number)
+{
+    cdr_index *const index = gathering->index;
+    if (!CDR_PUSH(index_allocator(index), &index->row, number) ||
+        (gathering->keyed && !CDR_PUSH(index_allocator(index), &index->row, gathering->key)))
+        gathering->failed = true;
+}
+
 static void index_gather_slot(void *context, const cdr_link *link, uint32_t *slot)
 {
     (void)link;
     index_gathering *const gathering = context;
     cdr_index *const index = gathering->index;
-    if (*slot == 0 || index_out_of_range(index, gathering->holder, *slot))
-        return;
-    if (!CDR_PUSH(index_allocator(index), &index->row, *slot) ||
-        (gathering->keyed && !CDR_PUSH(index_allocator(index), &index->row, gathering->key)))
+    if (*slot != 0 && !index_out_of_range(index, gathering->holder, index->target, *slot))
+        index_gather_number(gathering, *slot);
+}
+
+static void index_gather_pair(void *context, const cdr_link *lead, uint32_t *halves)
+{
+    (void)lead;
+    index_gathering *const gathering = context;
+    uint32_t number;
+    if (!index_number_pair(gathering->index, gathering->holder,
+            (cadre_family_ref){halves[0], halves[1]}, &number))
         gathering->failed = true;
+    else if (number != 0)
+        index_gather_number(gathering, number);
 }
 
 /* Appends one of a holder's values to `row`. */
 static bool index_gather(cdr_index *index, uint32_t holder, uint32_t key, void *value)
 {
     index_gathering gathering = {index, holder, key, index->component->model->isotope, false};
-    (void)cdr_link_each(index->link, value, index_gather_slot, &gathering);
+    if (index->link->members != 0)
+        cdr_lead_each_pair(index->link, value, index_gather_pair, &gathering);
+    else
+        (void)cdr_link_each(index->link, value, index_gather_slot, &gathering);
     return !gathering.failed;
 }
 

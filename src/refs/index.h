@@ -1,12 +1,16 @@
-/* The reverse index of one link: for each target, the entities that hold it and are not deleting.
+/* The reverse index of one field: for each target, the entities that hold it and are not deleting.
  *
  * It keeps a copy of the references, and compares the blocks stamped since its last update with
- * that copy. The blocks wait in a queue, so an update may stop part way and go on another time. */
+ * that copy. The blocks wait in a queue, so an update may stop part way and go on another time.
+ *
+ * The copy and the lists know a target by a *number*: its slot, or in a family that of numbering.h.
+ */
 #ifndef CDR_INDEX_H
 #define CDR_INDEX_H
 
 #include "base/slack.h"
 #include "refs/holder_lists.h"
+#include "refs/numbering.h"
 #include "refs/refs.h"
 
 /* Work is counted in rows of a scan of single references. This many go to one reference that is
@@ -36,11 +40,11 @@ typedef struct cdr_index_value {
 
 struct cdr_index {
     cdr_component *component;
-    const cdr_link *link;
-    const cdr_table *target;
-    bool single;   /* an entity has at most one reference */
-    bool deleting; /* it has the holders that are deleting, instead of the others */
-    bool built;    /* the lists have the pairs of the copy */
+    const cdr_link *link;    /* a lead */
+    const cdr_table *target; /* of that; a family has others too */
+    bool single;             /* an entity has at most one reference */
+    bool deleting;           /* it has the holders that are deleting, instead of the others */
+    bool built;              /* the lists have the pairs of the copy */
     uint32_t holder_replacements, target_replacements;
     uint64_t since; /* for the set of holders; `notes.since` is for their values */
     cdr_notes notes;
@@ -55,12 +59,14 @@ struct cdr_index {
     CDR_ARRAY(cdr_index_bits) included; /* as last seen, so that a deletion reads no value */
     CDR_ARRAY(cdr_index_bits) filled;   /* the others have no reference in the copy */
     cdr_slot_array seen;
+    CDR_ARRAY(cadre_family_ref) pairs; /* what `seen` was made from, if that is all of a value */
     CDR_ARRAY(cdr_index_span) spans;
     CDR_ARRAY(cdr_index_bits) written; /* the rows that are queued by themselves */
     cdr_pool pool;
     uint64_t copied; /* the sum of the spans' counts */
 
     cdr_holder_lists lists;
+    cdr_numbering numbering;
 
     /* For reading rows that are not single. */
     cdr_slot_array row;
@@ -116,6 +122,28 @@ static inline bool cdr_index_takes_notes(const cdr_index *index)
 {
     return !index->single && index->component->column && !index->component->column->sparse;
 }
+
+/* The number of a slot in the target of one of the field's links. Any slot may be asked about. */
+static inline uint32_t cdr_index_number(const cdr_index *index, uint32_t member, uint32_t slot)
+{
+    if (index->link->members == 0)
+        return member == 0 ? slot : 0;
+    return cdr_numbering_find(&index->numbering, (cadre_family_ref){slot, member});
+}
+
+/* The link and the slot that a number of the copy stands for. */
+static inline const cdr_link *cdr_index_target(const cdr_index *index, uint32_t number,
+    uint32_t *slot)
+{
+    const cadre_family_ref entity = index->link->members == 0
+                                        ? (cadre_family_ref){number, 0}
+                                        : cdr_numbering_entity(&index->numbering, number);
+    *slot = entity.slot;
+    return index->link + entity.member;
+}
+
+/* How many slots the field's targets have used, in all. */
+uint64_t cdr_index_target_slots(const cdr_index *index);
 
 /* How many numbers of the copy go to one reference. */
 static inline uint32_t cdr_index_width(const cdr_index *index)

@@ -15,7 +15,7 @@ typedef struct cdr_waiting {
     bool indexed;
 } cdr_waiting;
 
-/* One link of one component. */
+/* One field of one component: a link, or all those of a family reference. */
 typedef struct cdr_link_state {
     cdr_index index;
     cdr_waiting waiting;
@@ -27,6 +27,9 @@ typedef struct cdr_link_state {
     bool indexed;
     bool excused; /* while one link of its component is rewritten */
     cdr_bits_lookup *lookup;
+    /* Of a family: the step of reaping that last took it, and by member the deleting slots. */
+    uint64_t step;
+    const uint64_t **deleting;
     /* The parents-first order last given to the host. */
     cdr_slot_array order;
     uint64_t order_since; /* 0 if there is none */
@@ -69,7 +72,8 @@ struct cdr_refs {
     cdr_table_state *tables;
     cdr_link_state *links;
     uint32_t link_count;
-    uint32_t *first_link;   /* by component, into `links` */
+    uint32_t *first_link;   /* by component, into `states` */
+    cdr_slot_array states;  /* for each link of each component, its position in `links` */
     cdr_slot_array holding; /* the user's components that have links */
 
     /* What holds references outside columns: `store_cells` cells of the store, then roots. */
@@ -80,6 +84,7 @@ struct cdr_refs {
     CDR_ARRAY(struct cdr_root_shape) root_shapes;
 
     uint64_t round;
+    uint64_t step;           /* counts the passes over tables and their inbound links */
     cdr_bits_lookup *lookup; /* NULL until a column is long enough to gain from the choice */
     bool lent;               /* some index is */
     cdr_slot_array batch;
@@ -95,7 +100,22 @@ struct cdr_refs {
 
 static inline cdr_link_state *cdr_refs_link(const cdr_refs *refs, cdr_link_place place)
 {
-    return &refs->links[refs->first_link[place.component] + place.link];
+    return &refs->links[refs->states.items[refs->first_link[place.component] + place.link]];
+}
+
+/* The link itself. The index of its state has the lead. */
+static inline const cdr_link *cdr_refs_member(const cdr_refs *refs, cdr_link_place place)
+{
+    return &refs->store->model->components[place.component].links.items[place.link];
+}
+
+/* A pass meets a family's field in the table of each member, and one sweep serves them all. So this
+ * is true only the first time since `refs->step` was raised. */
+static inline bool cdr_refs_take(const cdr_refs *refs, cdr_link_state *link)
+{
+    const bool fresh = link->step != refs->step;
+    link->step = refs->step;
+    return fresh;
 }
 
 /* `slot` is below the capacity, as every checked reference is. */

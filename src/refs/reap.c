@@ -34,9 +34,14 @@ static bool reap_is_deleting(const cdr_table *table, uint32_t slot)
     return slot < table->capacity && cdr_is_deleting(table, slot);
 }
 
-/* A visitor of the references to a table's deleting entities. */
-#define REAP_VISITOR(state, visit, run) \
-    ((cdr_sweep_visitor){(state)->table->deleting->head.present, visit, run})
+/* The state of a table's inbound link if it has this rule, and the present step has yet to take it;
+ * else NULL. */
+static cdr_link_state *reap_take(const cdr_refs *refs, const cdr_table_state *state, uint32_t at,
+    cadre_rule rule)
+{
+    cdr_link_state *const link = cdr_refs_link(refs, state->table->model->inbound[at]);
+    return cdr_refs_take(refs, link) && link->index.link->rule == rule ? link : NULL;
+}
 
 /* Cascades spread in waves, so that no chain is too long for the stack, and so that one scan of a
  * link serves a whole wave. */
@@ -47,10 +52,10 @@ typedef struct cascade_run {
     bool failed;
 } cascade_run;
 
-static void cascade_delete(void *context, cdr_column *column, uint32_t holder, uint32_t target)
+static void cascade_delete(void *context, cdr_column *column, uint32_t holder, const cdr_link *link,
+    uint32_t target)
 {
-    (void)column;
-    (void)target;
+    (void)column, (void)link, (void)target;
     cascade_run *const run = context;
     cdr_table_state *const state = run->holders;
     const cdr_identities *const identities = &state->table->identities;
@@ -72,16 +77,18 @@ static cadre_status cascade_from(cascade_run *run, const cdr_table_state *state,
 {
     cdr_refs *const refs = run->refs;
     const cdr_archetype_model *const model = state->table->model;
-    const cdr_sweep_visitor visitor = REAP_VISITOR(state, cascade_delete, run);
     for (uint32_t i = 0; i < model->inbound_count; i++) {
-        cdr_link_state *const link = cdr_refs_link(refs, model->inbound[i]);
-        if (link->index.link->rule != CADRE_CASCADE)
+        cdr_link_state *const link = reap_take(refs, state, i, CADRE_CASCADE);
+        if (!link)
             continue;
         run->holders = &refs->tables[link->index.component->model->archetype];
         if (wave) {
+            const cdr_sweep_visitor visitor = {state->table->deleting->head.present,
+                cdr_refs_member(refs, model->inbound[i]), cascade_delete, run};
             CDR_TRY(cdr_sweep_prepare(refs, link, wave->count, wave->count, error));
             cdr_sweep_some(link, *wave, &visitor);
         } else {
+            const cdr_sweep_visitor visitor = cdr_sweep_deleting(link, cascade_delete, run);
             CDR_TRY(cdr_sweep_prepare_all(refs, link, error));
             cdr_sweep_all(refs, link, &visitor);
         }
@@ -93,6 +100,7 @@ static cadre_status reap_cascade(cdr_refs *refs, cadre_error *error)
 {
     cascade_run run = {.refs = refs};
     cadre_status status = CADRE_OK;
+    refs->step++;
     for (uint32_t i = 0; i < refs->store->model->archetype_count && status == CADRE_OK; i++) {
         const cdr_table_state *const state = &refs->tables[i];
         if (state->cascades && state->blocks.count != 0)
@@ -109,6 +117,7 @@ static cadre_status reap_cascade(cdr_refs *refs, cadre_error *error)
         state->fallen = refs->batch;
         state->fallen.count = 0;
         refs->batch = wave;
+        refs->step++;
         if (status == CADRE_OK)
             status = cascade_from(&run, state, &(cadre_slots){wave.items, wave.count}, error);
     }
@@ -131,10 +140,11 @@ static bool events_falls(const cdr_store *store, const cdr_cell *queue, uint32_t
 {
     const cdr_links *const links = &queue->model->links;
     events_search search = {store, false};
-    for (uint32_t i = 0; i < links->count && !search.found; i++) {
+    for (uint32_t i = 0; i < links->count && !search.found; i += cdr_link_span(&links->items[i])) {
         const cdr_link *const link = &links->items[i];
-        if (link->rule == CADRE_CASCADE && store->tables[link->target].deleting_count != 0)
-            (void)cdr_link_each(link, cdr_cell_at(queue, event), events_find_deleting, &search);
+        if (link->rule == CADRE_CASCADE &&
+            (link->members != 0 || store->tables[link->target].deleting_count != 0))
+            (void)cdr_lead_each(link, cdr_cell_at(queue, event), events_find_deleting, &search);
     }
     return search.found;
 }
@@ -214,10 +224,12 @@ static void keep_entity(keep_run *run, uint32_t slot)
         dangling->first = entity;
 }
 
-static void keep_target(void *run, cdr_column *column, uint32_t holder, uint32_t target)
+static void keep_target(void *context, cdr_column *column, uint32_t holder, const cdr_link *link,
+    uint32_t target)
 {
-    (void)column;
-    (void)holder;
+    (void)column, (void)holder;
+    keep_run *const run = context;
+    run->target = &run->refs->tables[link->target];
     keep_entity(run, target);
 }
 
@@ -244,19 +256,29 @@ static void keep_finalizing(keep_run *run, const cdr_column *finalizer)
     }
 }
 
-static cadre_status keep_restricted(keep_run *run, cadre_error *error)
+static cadre_status keep_restricted(keep_run *run, const cdr_table_state *state, cadre_error *error)
 {
-    const cdr_table_state *const state = run->target;
-    const cdr_archetype_model *const model = state->table->model;
-    const cdr_sweep_visitor visitor = REAP_VISITOR(state, keep_target, run);
-    for (uint32_t i = 0; i < model->inbound_count; i++) {
-        cdr_link_state *const link = cdr_refs_link(run->refs, model->inbound[i]);
-        if (link->index.link->rule == CADRE_RESTRICT && cdr_doomed_count(state) != 0) {
-            CDR_TRY(cdr_sweep_prepare_all(run->refs, link, error));
-            cdr_sweep_all(run->refs, link, &visitor);
-        }
+    for (uint32_t i = 0; i < state->table->model->inbound_count && cdr_doomed_count(state) != 0;
+         i++) {
+        cdr_link_state *const link = reap_take(run->refs, state, i, CADRE_RESTRICT);
+        if (!link)
+            continue;
+        const cdr_sweep_visitor visitor = cdr_sweep_deleting(link, keep_target, run);
+        CDR_TRY(cdr_sweep_prepare_all(run->refs, link, error));
+        cdr_sweep_all(run->refs, link, &visitor);
     }
     return CADRE_OK;
+}
+
+/* Visits one field in each of a cell's values, if the round may yet free some target of it. */
+static void reap_visit_cell(const cdr_refs *refs, const cdr_cell *cell, const cdr_link *lead,
+    cdr_link_visitor *visit, void *context)
+{
+    bool doomed = false;
+    for (uint32_t i = 0; !doomed && i < cdr_link_span(lead); i++)
+        doomed = cdr_doomed_count(&refs->tables[lead[i].target]) != 0;
+    for (uint32_t i = 0; doomed && i < cell->count; i++)
+        (void)cdr_lead_each(lead, cdr_cell_at(cell, i), visit, context);
 }
 
 static void keep_restricted_by_cells(keep_run *run, bool events)
@@ -267,10 +289,10 @@ static void keep_restricted_by_cells(keep_run *run, bool events)
         if ((cell->model->kind == CDR_CELL_EVENTS) != events)
             continue;
         const cdr_links *const links = &cell->model->links;
-        for (const cdr_link *link = links->items; link < links->items + links->count; link++) {
-            if (link->rule == CADRE_RESTRICT &&
-                refs->store->tables[link->target].deleting_count != 0)
-                cdr_cell_each(cell, link, keep_slot, run);
+        for (const cdr_link *lead = links->items; lead < links->items + links->count;
+             lead += cdr_link_span(lead)) {
+            if (lead->rule == CADRE_RESTRICT)
+                reap_visit_cell(refs, cell, lead, keep_slot, run);
         }
     }
 }
@@ -285,23 +307,22 @@ static cadre_status reap_keep(cdr_refs *refs, bool chained, reap_dangling *dangl
 {
     keep_run run = {.refs = refs};
     refs->stack.count = 0;
+    /* Finalizers come first, since a holder is no error while its target has one. */
     for (uint32_t i = 0; i < refs->store->model->archetype_count; i++) {
-        cdr_table_state *const state = &refs->tables[i];
-        if (state->blocks.count == 0)
-            continue;
-        /* Finalizers come first, since a holder is no error while its target has one. */
-        run.target = state;
-        run.dangling = NULL;
-        for (uint32_t at = 0; at < state->finalizers.count; at++) {
+        cdr_table_state *const state = run.target = &refs->tables[i];
+        for (uint32_t at = 0; state->blocks.count != 0 && at < state->finalizers.count; at++) {
             const cdr_component *const finalizer =
                 &state->table->components[state->finalizers.items[at]];
             if (!chained || !cdr_finalizer_clears(finalizer->model))
                 keep_finalizing(&run, finalizer->column);
         }
-        run.dangling = dangling;
-        CDR_TRY(keep_restricted(&run, error));
     }
     run.dangling = dangling;
+    refs->step++;
+    for (uint32_t i = 0; i < refs->store->model->archetype_count; i++) {
+        if (refs->tables[i].blocks.count != 0)
+            CDR_TRY(keep_restricted(&run, &refs->tables[i], error));
+    }
     keep_restricted_by_cells(&run, false);
     run.dangling = NULL;
     /* An event goes by itself once it has been read, so waiting for one is no error. */
@@ -329,9 +350,10 @@ static cadre_status reap_keep_chained(cdr_refs *refs, cdr_chains *chains, cadre_
 }
 
 typedef struct clear_run {
-    const cdr_table_state *target;
+    const cdr_table_state *tables;
     const cdr_component *component;
-    const cdr_link *link;
+    const cdr_link_state *field;
+    cdr_sweep_visitor keys;   /* for the holders that an isotope's index gives */
     cdr_index *index;         /* that is to be told of each row that changes; or NULL */
     const cdr_chains *chains; /* while the holders are deleting, and may go in some round */
     uint32_t round;           /* the holder's */
@@ -342,18 +364,18 @@ typedef struct clear_run {
 } clear_run;
 
 /* Whether a deleting target goes before the holder does. */
-static bool clear_outlives(const clear_run *run, uint32_t target)
+static bool clear_outlives(const clear_run *run, const cdr_link *link, uint32_t target)
 {
     if (CDR_UNLIKELY(run->chains))
-        return cdr_chains_round(run->chains, run->link->target, target) < run->round;
-    return !cdr_is_kept(run->target, target);
+        return cdr_chains_round(run->chains, link->target, target) < run->round;
+    return !cdr_is_kept(&run->tables[link->target], target);
 }
 
 static void clear_slot(void *context, const cdr_link *link, uint32_t *slot)
 {
-    (void)link;
     clear_run *const run = context;
-    if (reap_is_deleting(run->target->table, *slot) && clear_outlives(run, *slot)) {
+    if (reap_is_deleting(run->tables[link->target].table, *slot) &&
+        clear_outlives(run, link, *slot)) {
         *slot = 0;
         run->changed = true;
     }
@@ -365,7 +387,7 @@ static void clear_row(clear_run *run, cdr_column *column, uint32_t holder)
     if (!value)
         return;
     run->changed = false;
-    (void)cdr_link_each(run->link, value, clear_slot, run);
+    (void)cdr_lead_each(run->field->index.link, value, clear_slot, run);
     if (!run->changed)
         return;
     if (run->removes) {
@@ -381,18 +403,20 @@ static void clear_row(clear_run *run, cdr_column *column, uint32_t holder)
         (void)cdr_column_insert(run->stale, holder);
 }
 
-static void clear_key(void *run, cdr_column *column, uint32_t holder, uint32_t target)
+static void clear_key(void *run, cdr_column *column, uint32_t holder, const cdr_link *link,
+    uint32_t target)
 {
-    (void)target;
+    (void)link, (void)target;
     clear_row(run, column, holder);
 }
 
-static void clear_holder(void *context, cdr_column *column, uint32_t holder, uint32_t target)
+static void clear_holder(void *context, cdr_column *column, uint32_t holder, const cdr_link *link,
+    uint32_t target)
 {
     clear_run *const run = context;
     if (CDR_UNLIKELY(run->chains))
         run->round = cdr_chains_round(run->chains, run->component->model->archetype, holder);
-    if (!clear_outlives(run, target))
+    if (!clear_outlives(run, link, target))
         return;
     /* An index names a holder for each of its targets, but one walk clears them all. */
     if (run->index && !cdr_index_queue_row(run->index, holder))
@@ -400,22 +424,21 @@ static void clear_holder(void *context, cdr_column *column, uint32_t holder, uin
     if (column)
         clear_row(run, column, holder);
     else
-        cdr_sweep_keys(run->index, holder, &REAP_VISITOR(run->target, clear_key, run));
+        cdr_sweep_keys(run->field, holder, &run->keys);
 }
 
 /* A sweep leaves deleting holders out, but those that are kept outlive the target too; and so, in
  * a chain, do those of a later round. */
-static void clear_waiting(const cdr_refs *refs, const cdr_link_state *link, clear_run *run)
+static void clear_waiting(const clear_run *run, const cdr_sweep_visitor *visitor)
 {
-    const cdr_sweep_visitor visitor = REAP_VISITOR(run->target, clear_holder, run);
-    const cdr_table_state *const holders = &refs->tables[run->component->model->archetype];
+    const cdr_table_state *const holders = &run->tables[run->component->model->archetype];
     for (uint32_t i = 0; (run->chains || holders->kept_count != 0) && i < holders->blocks.count;
          i++) {
         const uint32_t block = holders->blocks.items[i];
-        cdr_sweep_block(link, block,
+        cdr_sweep_block(run->field, block,
             run->chains ? cdr_table_deleting_words(holders->table, block)
                         : holders->kept.items + (size_t)block * CDR_BLOCK_WORDS,
-            &visitor);
+            visitor);
     }
 }
 
@@ -423,19 +446,21 @@ static bool clear_link(const cdr_refs *refs, cdr_link_state *link, const cdr_cha
 {
     const cdr_store *const store = refs->store;
     const cdr_component_model *const model = link->index.component->model;
-    clear_run run = {.target = &refs->tables[link->index.link->target],
+    clear_run run = {.tables = refs->tables,
         .component = link->index.component,
-        .link = link->index.link,
+        .field = link,
         .index = cdr_sweep_begin_writes(refs, link)};
     if (model->role == CDR_ROLE_SHADOW)
         run.stale = store->components[store->model->trackers[model->tracker].stale].column;
     else
         run.removes = !model->required && cdr_kind_of(&model->type->desc)->strong;
 
-    cdr_sweep_all(refs, link, &REAP_VISITOR(run.target, clear_holder, &run));
+    const cdr_sweep_visitor visitor = cdr_sweep_deleting(link, clear_holder, &run);
+    run.keys = (cdr_sweep_visitor){visitor.targets, visitor.link, clear_key, &run};
+    cdr_sweep_all(refs, link, &visitor);
     run.index = NULL;
     run.chains = chains;
-    clear_waiting(refs, link, &run);
+    clear_waiting(&run, &visitor);
     cdr_sweep_end_writes(refs, link);
     return run.released;
 }
@@ -449,11 +474,12 @@ static uint32_t clear_inbound_count(const cdr_table_state *state)
 /* Brings up to date the indexes that clearing will use, since it may not fail. */
 static cadre_status reap_prepare_clear(cdr_refs *refs, cadre_error *error)
 {
+    refs->step++;
     for (uint32_t i = 0; i < refs->store->model->archetype_count; i++) {
         const cdr_table_state *const state = &refs->tables[i];
         for (uint32_t at = 0; at < clear_inbound_count(state); at++) {
-            cdr_link_state *const link = cdr_refs_link(refs, state->table->model->inbound[at]);
-            if (link->index.link->rule == CADRE_CLEAR)
+            cdr_link_state *const link = reap_take(refs, state, at, CADRE_CLEAR);
+            if (link)
                 CDR_TRY(cdr_sweep_prepare_all(refs, link, error));
         }
     }
@@ -465,11 +491,11 @@ static cadre_status reap_prepare_clear(cdr_refs *refs, cadre_error *error)
 static void clear_cell(const cdr_refs *refs, cdr_cell *cell)
 {
     const cdr_links *const links = &cell->model->links;
-    clear_run run = {0};
-    for (const cdr_link *link = links->items; link < links->items + links->count; link++) {
-        run.target = &refs->tables[link->target];
-        if (link->rule != CADRE_RESTRICT && cdr_doomed_count(run.target) != 0)
-            cdr_cell_each(cell, link, clear_slot, &run);
+    clear_run run = {.tables = refs->tables};
+    for (const cdr_link *lead = links->items; lead < links->items + links->count;
+         lead += cdr_link_span(lead)) {
+        if (lead->rule != CADRE_RESTRICT)
+            reap_visit_cell(refs, cell, lead, clear_slot, &run);
     }
     if (run.changed)
         cdr_cell_accept(cell);
@@ -479,11 +505,12 @@ static void clear_cell(const cdr_refs *refs, cdr_cell *cell)
 static bool reap_clear(cdr_refs *refs, const cdr_chains *chains)
 {
     bool released = false;
+    refs->step++;
     for (uint32_t i = 0; i < refs->store->model->archetype_count; i++) {
         const cdr_table_state *const state = &refs->tables[i];
         for (uint32_t at = 0; at < clear_inbound_count(state); at++) {
-            cdr_link_state *const link = cdr_refs_link(refs, state->table->model->inbound[at]);
-            if (link->index.link->rule == CADRE_CLEAR)
+            cdr_link_state *const link = reap_take(refs, state, at, CADRE_CLEAR);
+            if (link)
                 released |= clear_link(refs, link, chains);
         }
     }

@@ -17,8 +17,9 @@ static bool refs_describe_table(cdr_refs *refs, cdr_table_state *state, cdr_tabl
 
         for (uint32_t i = 0; i < model->links.count; i++) {
             const cdr_link *const link = &model->links.items[i];
-            if (link->rule != CADRE_CLEAR &&
-                !CDR_PUSH(allocator, &state->keepers, refs->first_link[model->index] + i))
+            if (link->rule != CADRE_CLEAR && link->member == 0 &&
+                !CDR_PUSH(allocator, &state->keepers,
+                    refs->states.items[refs->first_link[model->index] + i]))
                 return false;
             refs->tables[link->target].cascades |= link->rule == CADRE_CASCADE;
         }
@@ -32,6 +33,17 @@ static bool refs_describe_table(cdr_refs *refs, cdr_table_state *state, cdr_tabl
     return true;
 }
 
+static bool refs_describe_field(cdr_link_state *state, cdr_component *component,
+    const cdr_link *lead)
+{
+    cdr_index_init(&state->index, component, lead, false);
+    cdr_index_init(&state->waiting.index, component, lead, true);
+    if (lead->members != 0)
+        state->deleting =
+            CDR_NEW(&component->table->store->allocator, const uint64_t *, lead->members);
+    return lead->members == 0 || state->deleting;
+}
+
 static bool refs_describe_links(cdr_refs *refs)
 {
     cdr_store *const store = refs->store;
@@ -41,21 +53,25 @@ static bool refs_describe_links(cdr_refs *refs)
         return false;
     uint32_t count = 0;
     for (uint32_t i = 0; i < model->component_count; i++) {
-        refs->first_link[i] = count;
-        count += model->components[i].links.count;
+        const cdr_links *const links = &model->components[i].links;
+        refs->first_link[i] = refs->states.count;
+        for (uint32_t link = 0; link < links->count; link++) {
+            count += links->items[link].member == 0;
+            if (!CDR_PUSH(&store->allocator, &refs->states, count - 1))
+                return false;
+        }
     }
     refs->links = CDR_NEW(&store->allocator, cdr_link_state, count);
     if (!refs->links)
         return false;
+    bool whole = true;
     for (uint32_t i = 0; i < model->component_count; i++) {
         const cdr_links *const links = &model->components[i].links;
-        for (uint32_t link = 0; link < links->count; link++) {
-            cdr_link_state *const state = &refs->links[refs->link_count++];
-            cdr_index_init(&state->index, &store->components[i], &links->items[link], false);
-            cdr_index_init(&state->waiting.index, &store->components[i], &links->items[link], true);
-        }
+        for (uint32_t link = 0; link < links->count; link += cdr_link_span(&links->items[link]))
+            whole &= refs_describe_field(&refs->links[refs->link_count++], &store->components[i],
+                &links->items[link]);
     }
-    return true;
+    return whole;
 }
 
 static bool refs_describe(cdr_refs *refs)
@@ -117,8 +133,12 @@ void cdr_refs_destroy(cdr_refs *refs)
     const cadre_allocator *const allocator = &refs->store->allocator;
     const cdr_model *const model = refs->store->model;
     cdr_roots_destroy(refs);
-    for (uint32_t i = 0; i < refs->link_count; i++)
-        refs_release_link(allocator, &refs->links[i]);
+    for (uint32_t i = 0; i < refs->link_count; i++) {
+        cdr_link_state *const link = &refs->links[i];
+        refs_release_link(allocator, link);
+        cdr_release(allocator, (void *)link->deleting,
+            link->index.link->members * sizeof *link->deleting, CDR_ALIGNMENT);
+    }
     for (uint32_t i = 0; refs->tables && i < model->archetype_count; i++) {
         refs_release_table(allocator, &refs->tables[i]);
         CDR_ARRAY_FREE(allocator, &refs->tables[i].finalizers);
@@ -127,6 +147,7 @@ void cdr_refs_destroy(cdr_refs *refs)
     CDR_DELETE(allocator, refs->tables, model->archetype_count);
     CDR_DELETE(allocator, refs->links, refs->link_count);
     CDR_DELETE(allocator, refs->first_link, model->component_count);
+    CDR_ARRAY_FREE(allocator, &refs->states);
     CDR_ARRAY_FREE(allocator, &refs->holding);
     CDR_ARRAY_FREE(allocator, &refs->cells);
     CDR_ARRAY_FREE(allocator, &refs->batch);
@@ -252,10 +273,11 @@ void cdr_refs_remap_outside(cdr_refs *refs, uint32_t archetype, const uint32_t *
 
     /* All of this is out of date, and the table may have shrunk. */
     for (uint32_t i = 0; i < refs->link_count; i++) {
-        cdr_link_state *const link = &refs->links[i];
-        if (link->index.target == table || link->index.component->table == table)
-            refs_release_link(allocator, link);
+        if (refs->links[i].index.component->table == table)
+            refs_release_link(allocator, &refs->links[i]);
     }
+    for (uint32_t i = 0; i < table->model->inbound_count; i++)
+        refs_release_link(allocator, cdr_refs_link(refs, table->model->inbound[i]));
     refs_release_table(allocator, &refs->tables[archetype]);
     CDR_ARRAY_FREE(allocator, &refs->batch);
     CDR_ARRAY_FREE(allocator, &refs->stack);

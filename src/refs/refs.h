@@ -21,13 +21,14 @@ cadre_status cdr_refs_preview_host(cdr_refs *refs, cadre_error *error);
 /* Applies the rules and frees what can be freed. Without memory, it frees nothing. */
 cadre_status cdr_refs_reap(cdr_refs *refs, cadre_error *error);
 
-/* Brings the holders through one link up to date, so that cdr_index_holders only reads. During a
- * tick, callers hold the schedule's lock. */
+/* Brings the holders through the field of a link up to date, so that cdr_index_holders only reads.
+ * During a tick, callers hold the schedule's lock. */
 cadre_status cdr_refs_prepare_holders(cdr_refs *refs, uint32_t component, uint32_t link,
     const cdr_index **index, cadre_error *error);
 
-/* Ascending, each once, without deleting ones. Any slot may be asked about. */
-cadre_slots cdr_index_holders(const cdr_index *index, uint32_t target);
+/* Ascending, each once, without deleting ones. `member` is 0 for a plain reference. Any member and
+ * slot may be asked about. */
+cadre_slots cdr_index_holders(const cdr_index *index, uint32_t member, uint32_t slot);
 
 /* Replaces each reference into `archetype` in cells and roots by `new_slots[reference]`. */
 void cdr_refs_remap_outside(cdr_refs *refs, uint32_t archetype, const uint32_t *new_slots);

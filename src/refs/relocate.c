@@ -11,9 +11,10 @@ typedef struct relocate_search {
 } relocate_search;
 
 /* The references of one value are heard of one after the other. */
-static void relocate_list(void *context, cdr_column *column, uint32_t holder, uint32_t target)
+static void relocate_list(void *context, cdr_column *column, uint32_t holder, const cdr_link *link,
+    uint32_t target)
 {
-    (void)target;
+    (void)link, (void)target;
     relocate_search *const search = context;
     cdr_refs *const refs = search->relocation->refs;
     const cdr_value_place *const last = &refs->relocated.items[refs->relocated.count - 1];
@@ -23,7 +24,8 @@ static void relocate_list(void *context, cdr_column *column, uint32_t holder, ui
 }
 
 /* An index names a holder for each of its targets. */
-static void relocate_list_once(void *context, cdr_column *column, uint32_t holder, uint32_t target)
+static void relocate_list_once(void *context, cdr_column *column, uint32_t holder,
+    const cdr_link *link, uint32_t target)
 {
     relocate_search *const search = context;
     cdr_relocation *const relocation = search->relocation;
@@ -31,19 +33,20 @@ static void relocate_list_once(void *context, cdr_column *column, uint32_t holde
         return;
     const uint32_t count = relocation->refs->relocated.count;
     if (column)
-        relocate_list(search, column, holder, target);
+        relocate_list(search, column, holder, link, target);
     else
-        cdr_sweep_keys(&search->link->index, holder,
-            &(cdr_sweep_visitor){relocation->moving.items, relocate_list, search});
+        cdr_sweep_keys(search->link, holder,
+            &(cdr_sweep_visitor){relocation->moving.items, link, relocate_list, search});
     if (relocation->refs->relocated.count != count)
         cdr_bits_set(relocation->listed.items, holder);
 }
 
-static cadre_status relocate_find(cdr_relocation *relocation, cdr_link_state *link, cdr_moves moves,
+static cadre_status relocate_find(cdr_relocation *relocation, cdr_link_place place, cdr_moves moves,
     cadre_error *error)
 {
     cdr_refs *const refs = relocation->refs;
     cdr_store *const store = refs->store;
+    cdr_link_state *const link = cdr_refs_link(refs, place);
     cdr_table_state *const holders = &refs->tables[link->index.component->model->archetype];
     const uint32_t head = refs->relocated.count;
     if (!CDR_PUSH(&store->allocator, &refs->relocated, (cdr_value_place){0}) ||
@@ -55,8 +58,8 @@ static cadre_status relocate_find(cdr_relocation *relocation, cdr_link_state *li
 
     relocate_search search = {relocation, link, false};
     const bool repeats = link->indexed && !link->index.single;
-    cdr_sweep_visitor visitor = {
-        relocation->moving.items, repeats ? relocate_list_once : relocate_list, &search};
+    cdr_sweep_visitor visitor = {relocation->moving.items, cdr_refs_member(refs, place),
+        repeats ? relocate_list_once : relocate_list, &search};
     cdr_sweep_some(link, (cadre_slots){moves.from, moves.count}, &visitor);
     for (uint32_t i = head + 1; repeats && i < refs->relocated.count; i++)
         cdr_bits_clear(relocation->listed.items, refs->relocated.items[i].holder);
@@ -100,7 +103,7 @@ cadre_status cdr_relocation_prepare(cdr_relocation *relocation, const cdr_table 
     refs->round++;
     cadre_status status = CADRE_OK;
     for (uint32_t i = 0; i < model->inbound_count && status == CADRE_OK; i++)
-        status = relocate_find(relocation, cdr_refs_link(refs, model->inbound[i]), moves, error);
+        status = relocate_find(relocation, model->inbound[i], moves, error);
     for (uint32_t i = 0; i < moves.count; i++)
         cdr_bits_clear(relocation->moving.items, moves.from[i]);
     cdr_slack_note(&refs->relocated_slack, refs->relocated.count * sizeof(cdr_value_place));
@@ -123,14 +126,16 @@ static void relocate_slot(void *context, const cdr_link *link, uint32_t *slot)
     }
 }
 
-static void relocate_link(const cdr_relocation *relocation, cdr_link_state *link,
+static void relocate_link(const cdr_relocation *relocation, cdr_link_place place,
     const cdr_value_place *values, uint32_t count)
 {
+    cdr_link_state *const link = cdr_refs_link(relocation->refs, place);
+    const cdr_link *const member = cdr_refs_member(relocation->refs, place);
     cdr_index *const told = cdr_sweep_begin_writes(relocation->refs, link);
     relocate_rewrite rewrite = {&relocation->new_slots, false};
     for (const cdr_value_place *value = values; value < values + count; value++) {
-        (void)cdr_link_each(link->index.link, cdr_column_at(value->column, value->holder),
-            relocate_slot, &rewrite);
+        (void)cdr_link_each(member, cdr_column_at(value->column, value->holder), relocate_slot,
+            &rewrite);
         cdr_column_stamp_write(value->column, value->holder);
         if (told)
             (void)cdr_index_queue_row(told, value->holder);
@@ -161,8 +166,7 @@ void cdr_relocation_commit(cdr_relocation *relocation, const cdr_table *table, c
     const cdr_value_place *head = refs->relocated.items;
     for (uint32_t i = 0; i < table->model->inbound_count; i++, head += 1 + head->holder) {
         if (head->holder != 0)
-            relocate_link(relocation, cdr_refs_link(refs, table->model->inbound[i]), head + 1,
-                head->holder);
+            relocate_link(relocation, table->model->inbound[i], head + 1, head->holder);
     }
     for (uint32_t i = 0; i < refs->cells.count; i++)
         relocate_cell(relocation, refs->cells.items[i], table->model->index);

@@ -107,13 +107,64 @@ cadre_status cdr_sweep_prepare(cdr_refs *refs, cdr_link_state *link, uint32_t ta
 
 cadre_status cdr_sweep_prepare_all(cdr_refs *refs, cdr_link_state *link, cadre_error *error)
 {
-    const cdr_table_state *const target = &refs->tables[link->index.link->target];
-    const uint32_t deleting = target->table->deleting_count;
-    return cdr_sweep_prepare(refs, link, deleting, deleting - CDR_MIN(deleting, target->waiting),
-        error);
+    const cdr_link *const lead = link->index.link;
+    uint64_t targets = 0, fresh = 0;
+    for (uint32_t i = 0; i < cdr_link_span(lead); i++) {
+        const cdr_table_state *const target = &refs->tables[lead[i].target];
+        const uint32_t deleting = target->table->deleting_count;
+        targets += deleting;
+        fresh += deleting - CDR_MIN(deleting, target->waiting);
+    }
+    return cdr_sweep_prepare(refs, link, (uint32_t)CDR_MIN(targets, UINT32_MAX),
+        (uint32_t)CDR_MIN(fresh, UINT32_MAX), error);
 }
 
-/* For a direct link in a dense column. The hits of a block are listed before any is visited, since
+cdr_sweep_visitor cdr_sweep_deleting(cdr_link_state *link,
+    void (*visit)(void *, cdr_column *, uint32_t, const cdr_link *, uint32_t), void *context)
+{
+    const cdr_link *const lead = link->index.link;
+    const cdr_table *const first = link->index.target;
+    if (lead->members == 0)
+        return (cdr_sweep_visitor){first->deleting->head.present, lead, visit, context};
+    /* A null reference is looked up too, and its member may have no slots. */
+    static const uint64_t nobody = 0;
+    for (uint32_t i = 0; i < lead->members; i++) {
+        const cdr_table *const table = &first->store->tables[lead[i].target];
+        link->deleting[i] = table->capacity != 0 ? table->deleting->head.present : &nobody;
+    }
+    return (cdr_sweep_visitor){NULL, NULL, visit, context};
+}
+
+/* Whether a sound reference through one of the field's links is to a target of the visitor. */
+static inline bool sweep_is_target(const cdr_link_state *state, const cdr_sweep_visitor *visitor,
+    const cdr_link *link, uint32_t slot)
+{
+    return visitor->link ? link == visitor->link && cdr_bits_test(visitor->targets, slot)
+                         : cdr_bits_test(state->deleting[link->member], slot);
+}
+
+/* The same for the `rows` of 64 family references that lie `size` bytes apart. Members and nulls
+ * mix at random, so it does not branch on them; slot 0 is nobody's target. */
+static uint64_t sweep_pairs(const cdr_link_state *state, const cdr_sweep_visitor *visitor,
+    const unsigned char *pairs, size_t size, uint64_t rows)
+{
+    const uint64_t *const *const deleting = state->deleting;
+    const uint64_t *const targets = visitor->targets;
+    const uint32_t member = visitor->link ? visitor->link->member : CDR_NONE;
+    uint64_t hits = 0;
+    for (; rows; rows &= rows - 1) {
+        const uint32_t row = cdr_lowest_bit(rows);
+        cadre_family_ref pair;
+        memcpy(&pair, pairs + row * size, sizeof pair);
+        const bool hit =
+            targets ? cdr_bits_test(targets, pair.slot & (0U - (pair.member == member)))
+                    : cdr_bits_test(deleting[pair.member & (0U - (pair.slot != 0))], pair.slot);
+        hits |= (uint64_t)hit << row;
+    }
+    return hits;
+}
+
+/* For a single link in a dense column. The hits of a block are listed before any is visited, since
  * a loop for each word would end at a branch that cannot be predicted. */
 static void sweep_dense_block(const cdr_link_state *state, cdr_column *column, uint32_t block,
     const uint64_t *rows, const cdr_sweep_visitor *visitor)
@@ -122,16 +173,20 @@ static void sweep_dense_block(const cdr_link_state *state, cdr_column *column, u
     const uint32_t first = block << CDR_BLOCK_SHIFT;
     const unsigned char *const values = column->head.values;
     const uint64_t *const present = column->head.present + first / 64;
-    const uint32_t offset = state->index.link->offset;
+    const cdr_link *const lead = state->index.link;
     uint64_t hits[CDR_BLOCK_WORDS] = {0};
     for (uint32_t word = 0; word < CDR_BLOCK_WORDS; word++) {
         if (rows[word] == 0)
             continue;
+        const void *const slots = values + (first + word * 64) * size + lead->offset;
+        if (!cdr_link_is_direct(lead)) {
+            hits[word] = sweep_pairs(state, visitor, slots, size, rows[word]);
+            continue;
+        }
         /* The kernel is fastest on whole words, so a few that are not wanted are asked about too.
          */
         const uint64_t asked =
             cdr_count_bits(rows[word]) >= SWEEP_NEARLY_ALL ? present[word] : rows[word];
-        const void *const slots = values + (first + word * 64) * size + offset;
         hits[word] = size == sizeof(uint32_t)
                          ? state->lookup(visitor->targets, slots, asked) & rows[word]
                          : cdr_bits_lookup_strided(visitor->targets, slots, size, rows[word]);
@@ -140,12 +195,15 @@ static void sweep_dense_block(const cdr_link_state *state, cdr_column *column, u
         return;
     uint32_t holders[CDR_BLOCK_SLOTS + 1];
     const uint32_t count = cdr_block_list(hits, block, holders);
-    for (uint32_t i = 0; i < count; i++)
-        visitor->visit(visitor->context, column, holders[i],
-            cdr_link_read(state->index.link, values + holders[i] * size));
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t slot;
+        const cdr_link *const link = cdr_lead_resolve(lead, values + holders[i] * size, &slot);
+        visitor->visit(visitor->context, column, holders[i], link, slot);
+    }
 }
 
 typedef struct sweep_row {
+    const cdr_link_state *state;
     const cdr_sweep_visitor *visitor;
     cdr_column *column;
     uint32_t holder;
@@ -154,11 +212,10 @@ typedef struct sweep_row {
 
 static void sweep_slot(void *context, const cdr_link *link, uint32_t *slot)
 {
-    (void)link;
     sweep_row *const row = context;
     row->references++;
-    if (cdr_bits_test(row->visitor->targets, *slot))
-        row->visitor->visit(row->visitor->context, row->column, row->holder, *slot);
+    if (sweep_is_target(row->state, row->visitor, link, *slot))
+        row->visitor->visit(row->visitor->context, row->column, row->holder, link, *slot);
 }
 
 /* Returns how many references it met, unless the link is single. */
@@ -170,8 +227,8 @@ static uint64_t sweep_column_block(const cdr_link_state *state, cdr_column *colu
     const uint64_t *const present = cdr_column_block(column, block, chosen);
     for (uint32_t word = 0; word < CDR_BLOCK_WORDS; word++)
         chosen[word] = rows[word] & present[word];
-    sweep_row row = {visitor, column, 0, 0};
-    if (cdr_link_is_direct(link) && !column->sparse) {
+    sweep_row row = {state, visitor, column, 0, 0};
+    if (cdr_link_is_single(link) && !column->sparse) {
         sweep_dense_block(state, column, block, chosen, visitor);
         for (uint32_t word = 0; !state->index.single && word < CDR_BLOCK_WORDS; word++)
             row.references += cdr_count_bits(chosen[word]);
@@ -180,7 +237,7 @@ static uint64_t sweep_column_block(const cdr_link_state *state, cdr_column *colu
     for (uint32_t word = 0; word < CDR_BLOCK_WORDS; word++) {
         for (uint64_t bits = chosen[word]; bits; bits &= bits - 1) {
             row.holder = cdr_block_slot(block, word, bits);
-            (void)cdr_link_each(link, cdr_column_at(column, row.holder), sweep_slot, &row);
+            (void)cdr_lead_each(link, cdr_column_at(column, row.holder), sweep_slot, &row);
         }
     }
     return row.references;
@@ -218,11 +275,25 @@ static void sweep_scan(cdr_link_state *link, const cdr_sweep_visitor *visitor)
     }
 }
 
-static void sweep_look_up(cdr_link_state *link, uint32_t target, const cdr_sweep_visitor *visitor)
+static void sweep_look_up(const cdr_index *index, const cdr_link *link, uint32_t target,
+    const cdr_sweep_visitor *visitor)
 {
-    const cadre_slots holders = cdr_index_holders(&link->index, target);
+    const cadre_slots holders = cdr_index_holders(index, link->member, target);
     for (uint32_t i = 0; i < holders.count; i++)
-        visitor->visit(visitor->context, link->index.component->column, holders.items[i], target);
+        visitor->visit(visitor->context, index->component->column, holders.items[i], link, target);
+}
+
+static void sweep_look_up_deleting(const cdr_table_state *target, const cdr_index *index,
+    const cdr_link *link, const cdr_sweep_visitor *visitor)
+{
+    for (uint32_t i = 0; i < target->blocks.count; i++) {
+        const uint32_t block = target->blocks.items[i];
+        const uint64_t *const deleting = cdr_table_deleting_words(target->table, block);
+        for (uint32_t word = 0; word < CDR_BLOCK_WORDS; word++) {
+            for (uint64_t bits = deleting[word]; bits; bits &= bits - 1)
+                sweep_look_up(index, link, cdr_block_slot(block, word, bits), visitor);
+        }
+    }
 }
 
 void cdr_sweep_all(const cdr_refs *refs, cdr_link_state *link, const cdr_sweep_visitor *visitor)
@@ -231,15 +302,9 @@ void cdr_sweep_all(const cdr_refs *refs, cdr_link_state *link, const cdr_sweep_v
         sweep_scan(link, visitor);
         return;
     }
-    const cdr_table_state *const target = &refs->tables[link->index.link->target];
-    for (uint32_t i = 0; i < target->blocks.count; i++) {
-        const uint32_t block = target->blocks.items[i];
-        const uint64_t *const deleting = cdr_table_deleting_words(target->table, block);
-        for (uint32_t word = 0; word < CDR_BLOCK_WORDS; word++) {
-            for (uint64_t bits = deleting[word]; bits; bits &= bits - 1)
-                sweep_look_up(link, cdr_block_slot(block, word, bits), visitor);
-        }
-    }
+    const cdr_link *const lead = link->index.link;
+    for (uint32_t i = 0; i < cdr_link_span(lead); i++)
+        sweep_look_up_deleting(&refs->tables[lead[i].target], &link->index, lead + i, visitor);
 }
 
 void cdr_sweep_some(cdr_link_state *link, cadre_slots targets, const cdr_sweep_visitor *visitor)
@@ -248,23 +313,31 @@ void cdr_sweep_some(cdr_link_state *link, cadre_slots targets, const cdr_sweep_v
         sweep_scan(link, visitor);
         return;
     }
+    const cdr_index *const index = &link->index;
     for (uint32_t i = 0; i < targets.count; i++) {
         const uint32_t ahead = i + SWEEP_PREFETCH_DISTANCE;
-        if (ahead < targets.count && targets.items[ahead] < link->index.lists.targets.count)
-            CDR_PREFETCH(&link->index.lists.targets.items[targets.items[ahead]]);
-        sweep_look_up(link, targets.items[i], visitor);
+        const uint32_t number =
+            ahead < targets.count
+                ? cdr_index_number(index, visitor->link->member, targets.items[ahead])
+                : CDR_NONE;
+        if (number < index->lists.targets.count)
+            CDR_PREFETCH(&index->lists.targets.items[number]);
+        sweep_look_up(index, visitor->link, targets.items[i], visitor);
     }
 }
 
-void cdr_sweep_keys(const cdr_index *index, uint32_t holder, const cdr_sweep_visitor *visitor)
+void cdr_sweep_keys(const cdr_link_state *link, uint32_t holder, const cdr_sweep_visitor *visitor)
 {
+    const cdr_index *const index = &link->index;
     const cadre_slots row = cdr_index_copied(index, holder);
     const uint32_t *visited = NULL;
     for (const uint32_t *pair = row.items; pair < row.items + row.count; pair += 2) {
-        if (!cdr_bits_test(visitor->targets, pair[0]) || (visited && visited[1] == pair[1]))
+        uint32_t slot;
+        const cdr_link *const member = cdr_index_target(index, pair[0], &slot);
+        if (!sweep_is_target(link, visitor, member, slot) || (visited && visited[1] == pair[1]))
             continue;
         visitor->visit(visitor->context, cdr_isotope_find(index->component, pair[1]), holder,
-            pair[0]);
+            member, slot);
         visited = pair;
     }
 }
@@ -274,7 +347,7 @@ void cdr_sweep_keys(const cdr_index *index, uint32_t holder, const cdr_sweep_vis
 cdr_index *cdr_sweep_begin_writes(const cdr_refs *refs, cdr_link_state *link)
 {
     const cdr_component_model *const model = link->index.component->model;
-    for (uint32_t i = 0; i < model->links.count; i++) {
+    for (uint32_t i = 0; i < model->links.count; i += cdr_link_span(&model->links.items[i])) {
         cdr_link_state *const other = cdr_refs_link(refs, (cdr_link_place){model->index, i});
         other->excused = !other->index.single && (other != link || link->indexed) &&
                          cdr_index_has_heard(&other->index);
@@ -285,7 +358,7 @@ cdr_index *cdr_sweep_begin_writes(const cdr_refs *refs, cdr_link_state *link)
 void cdr_sweep_end_writes(const cdr_refs *refs, const cdr_link_state *link)
 {
     const cdr_component_model *const model = link->index.component->model;
-    for (uint32_t i = 0; i < model->links.count; i++) {
+    for (uint32_t i = 0; i < model->links.count; i += cdr_link_span(&model->links.items[i])) {
         cdr_link_state *const other = cdr_refs_link(refs, (cdr_link_place){model->index, i});
         if (other->excused)
             cdr_index_excuse(&other->index);

@@ -8,7 +8,10 @@ static bool audit_value(const cdr_store *store, const cdr_links *links, const vo
     cadre_error *error)
 {
     const cdr_bad_reference bad = cdr_references_first_bad(store, links, value);
-    if (bad.link)
+    if (bad.slot == CDR_STRANGER)
+        cdr_error_set(error, CADRE_ERROR_INVALID, "%s%s is bad: " CDR_STRANGER_TEXT,
+            bad.link->path[0] != '\0' ? "." : "", bad.link->path);
+    else if (bad.link)
         cdr_error_set(error, CADRE_ERROR_INVALID, "%s%s refers to %s %u, which does not exist",
             bad.link->path[0] != '\0' ? "." : "", bad.link->path, bad.link->target_name, bad.slot);
     return !bad.link;
@@ -65,12 +68,12 @@ typedef struct audit_copy {
 
 static void audit_copied_slot(void *context, const cdr_link *link, uint32_t *slot)
 {
-    (void)link;
     audit_copy *const copy = context;
     const uint32_t width = cdr_index_width(copy->index);
-    if (*slot == 0 || copy->wrong)
+    if (*slot == 0 || *slot == CDR_STRANGER || copy->wrong)
         return;
-    copy->wrong = copy->rest.count < width || copy->rest.items[0] != *slot ||
+    copy->wrong = copy->rest.count < width ||
+                  copy->rest.items[0] != cdr_index_number(copy->index, link->member, *slot) ||
                   (width == 2 && copy->rest.items[1] != copy->key);
     if (!copy->wrong)
         copy->rest = (cadre_slots){copy->rest.items + width, copy->rest.count - width};
@@ -89,7 +92,7 @@ static bool audit_holder(const cdr_index *index, uint32_t holder)
         void *const value = cdr_column_find(component->columns.items[i], holder);
         copy.key = component->columns.items[i]->key;
         if (value)
-            (void)cdr_link_each(index->link, value, audit_copied_slot, &copy);
+            (void)cdr_lead_each(index->link, value, audit_copied_slot, &copy);
     }
     return !copy.wrong && copy.rest.count == 0;
 }

@@ -13,7 +13,7 @@ cadre_status cdr_waiting_prepare(const cdr_refs *refs, cdr_link_state *link, cad
     }
     waiting->work += (uint64_t)component->table->deleting_count * component->columns.count;
     waiting->indexed = cdr_index_stands(&waiting->index) ||
-                       waiting->work > (uint64_t)component->table->end + link->index.target->end;
+                       waiting->work > component->table->end + cdr_index_target_slots(&link->index);
     return waiting->indexed ? cdr_index_update(&waiting->index, error) : CADRE_OK;
 }
 
@@ -36,15 +36,16 @@ static void waiting_each(const cdr_link_state *link, uint32_t holder, cdr_link_v
     if (link->waiting.indexed) {
         const cadre_slots row = cdr_index_copied(index, holder);
         for (uint32_t i = 0; i < row.count; i += cdr_index_width(index)) {
-            uint32_t target = row.items[i];
-            visit(context, index->link, &target);
+            uint32_t target;
+            const cdr_link *const member = cdr_index_target(index, row.items[i], &target);
+            visit(context, member, &target);
         }
         return;
     }
     for (uint32_t i = 0; i < index->component->columns.count; i++) {
         void *const value = cdr_column_find(index->component->columns.items[i], holder);
         if (value)
-            (void)cdr_link_each(index->link, value, visit, context);
+            (void)cdr_lead_each(index->link, value, visit, context);
     }
 }
 
@@ -54,7 +55,8 @@ void cdr_waiting_each_held(const cdr_refs *refs, cdr_entity holder, cdr_link_vis
     const cdr_slot_array *const keepers = &refs->tables[holder.archetype].keepers;
     for (uint32_t i = 0; i < keepers->count; i++) {
         const cdr_link_state *const link = &refs->links[keepers->items[i]];
-        if (cdr_doomed_count(&refs->tables[link->index.link->target]) != 0)
+        const cdr_link *const lead = link->index.link;
+        if (lead->members != 0 || cdr_doomed_count(&refs->tables[lead->target]) != 0)
             waiting_each(link, holder.slot, visit, context);
     }
 }

@@ -17,7 +17,7 @@ cadre_status cdr_waiting_prepare(const cdr_refs *refs, cdr_link_state *link, cad
 cadre_status cdr_waiting_prepare_held(const cdr_refs *refs, cadre_error *error);
 
 /* Visits the references by which a deleting entity keeps others: those that are not under
- * CADRE_CLEAR, into tables where some entity is not yet kept. The visitor only reads. */
+ * CADRE_CLEAR, at least into tables where some entity is not yet kept. The visitor only reads. */
 void cdr_waiting_each_held(const cdr_refs *refs, cdr_entity holder, cdr_link_visitor *visit,
     void *context);
 

@@ -261,6 +261,9 @@ static cadre_status image_parse_type(image_parser *parser, cadre_type *type)
         CDR_TRY(image_parse_part(parser, type, &type->element));
     if (kind->has_target)
         CDR_TRY(image_parse_text(parser, "a reference's target", &type->target));
+    if (kind->family && cdr_members_validate(type, NULL) != CADRE_OK)
+        return IMAGE_CORRUPT(parser, "the type %.200s has an impossible list of members",
+            type->name);
     return CADRE_OK;
 }
 
@@ -272,6 +275,8 @@ static cadre_status image_parse_types(image_parser *parser)
     for (uint32_t i = 0; i < count; i++) {
         CDR_TRY(image_parse_type(parser, &types[i].desc));
         cdr_type_derive(&types[i]);
+        if (!cdr_type_list_members(&types[i], &parser->image->arena))
+            return CDR_NO_MEMORY(parser->error, "reading a save");
         parser->image->type_count++;
     }
     return CADRE_OK;

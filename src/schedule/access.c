@@ -72,9 +72,10 @@ static void access_component(access_walk *walk, const cdr_term_model *term, uint
         access_column(walk, CDR_RESOURCE_PRESENCE, term->component, keys, CDR_CLAIM_READ,
             kind->use);
     /* The reverse index is as long as the target's table. */
-    if (term->link != CDR_NONE)
-        access_whole(walk, CDR_RESOURCE_ENTITIES, component->links.items[term->link].target,
-            CDR_CLAIM_READ, kind->use);
+    const cdr_link *const lead =
+        term->link != CDR_NONE ? &component->links.items[term->link] : NULL;
+    for (uint32_t i = 0; lead && i < cdr_link_span(lead); i++)
+        access_whole(walk, CDR_RESOURCE_ENTITIES, lead[i].target, CDR_CLAIM_READ, kind->use);
     /* What is required stays present, but a default isotope may gain a key. */
     if (!(kind->writes & CDR_PRESENCE) || (component->required && !component->isotope))
         return;

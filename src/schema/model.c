@@ -99,7 +99,7 @@ uint32_t cdr_model_find_link(const cdr_model *model, uint32_t component, const c
     const char *const path = field ? field : "";
     uint32_t found = CDR_NONE;
     uint32_t matches = 0;
-    for (uint32_t i = 0; i < links->count; i++) {
+    for (uint32_t i = 0; i < links->count; i += cdr_link_span(&links->items[i])) {
         if (!path[0] || strcmp(links->items[i].path, path) == 0) {
             found = i;
             matches++;

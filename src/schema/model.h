@@ -226,7 +226,8 @@ uint32_t cdr_model_find_component(const cdr_model *model, uint32_t archetype, co
 uint32_t cdr_model_find_cell(const cdr_model *model, cdr_cell_kind kind, const char *name,
     cadre_error *error);
 
-/* The link at `field` (NULL: the only one) among the component's; CDR_NONE with an error. */
+/* The link at `field` (NULL: the only one) among the component's; CDR_NONE with an error. Of a
+ * family reference it is the lead, which those of the other members follow. */
 uint32_t cdr_model_find_link(const cdr_model *model, uint32_t component, const char *field,
     cadre_error *error);
 

@@ -89,11 +89,11 @@ static cadre_status copy_plan(copy_job *job, const copy_group *group)
     return CADRE_OK;
 }
 
-/* One link of one value on its way to the destination. */
+/* One value on its way to the destination. */
 typedef struct copy_remapping {
     const copy_job *job;
-    uint32_t target;  /* in the source */
-    uint32_t refused; /* a slot in the source that has no counterpart */
+    const cdr_link *link; /* of the first reference that has no counterpart; or NULL */
+    uint32_t refused;     /* its slot in the source */
 } copy_remapping;
 
 static void copy_remap_reference(void *context, const cdr_link *link, uint32_t *slot)
@@ -103,23 +103,28 @@ static void copy_remap_reference(void *context, const cdr_link *link, uint32_t *
     const uint32_t original = *slot;
     if (original == 0)
         return;
-    *slot = cdr_copy_set_find(job->set, remapping->target, original);
+    const uint32_t source =
+        job->to->model == job->from->model
+            ? link->target
+            : cdr_model_find_archetype(job->from->model, link->target_name, NULL);
+    bool refused = false;
+    *slot = cdr_copy_set_find(job->set, source, original);
     if (*slot != 0)
         return;
     if (link->owns) { /* of a deleting entity, which cannot be given a second owner */
-        if (link->rule != CADRE_CLEAR)
-            remapping->refused = original;
+        refused = link->rule != CADRE_CLEAR;
     } else if (job->options->outside) {
         const cadre_entity target = {
-            cdr_archetype_handle(job->from->model, remapping->target, NULL), original};
+            cdr_archetype_handle(job->from->model, source, NULL), original};
         *slot = job->options->outside(job->options->context, target);
     } else if (job->to == job->from) {
         *slot = original;
-    } else if (link->rule != CADRE_CLEAR) {
-        remapping->refused = original;
+    } else {
+        refused = link->rule != CADRE_CLEAR;
     }
-    if (!cdr_reference_is_sound(&job->to->tables[link->target], *slot))
-        remapping->refused = original;
+    refused |= !cdr_reference_is_sound(&job->to->tables[link->target], *slot);
+    if (refused && !remapping->link)
+        *remapping = (copy_remapping){job, link, original};
 }
 
 static cadre_weak copy_remap_weak(void *context, const char *archetype, cadre_weak weak)
@@ -147,18 +152,14 @@ static cadre_status copy_remap(copy_job *job, const cdr_component *component, ui
 {
     const cdr_component_model *const model = component->model;
     const char *const archetype = component->table->model->name;
-    for (uint32_t i = 0; i < model->links.count; i++) {
-        const cdr_link *const link = &model->links.items[i];
-        copy_remapping remapping = {
-            job, cdr_model_find_archetype(job->from->model, link->target_name, NULL), 0};
-        (void)cdr_link_each(link, value, copy_remap_reference, &remapping);
-        if (remapping.refused != 0)
-            return CDR_FAIL(job->error, CADRE_ERROR_REFERENCE,
-                "cannot copy %s %u: %s%s%s refers to %s %u, which is not copied and has no "
-                "counterpart",
-                archetype, holder, model->desc.name, link->path[0] ? "." : "", link->path,
-                link->target_name, remapping.refused);
-    }
+    copy_remapping remapping = {.job = job};
+    (void)cdr_links_each(&model->links, value, copy_remap_reference, &remapping);
+    const cdr_link *const link = remapping.link;
+    if (link)
+        return CDR_FAIL(job->error, CADRE_ERROR_REFERENCE,
+            "cannot copy %s %u: %s%s%s refers to %s %u, which is not copied and has no counterpart",
+            archetype, holder, model->desc.name, link->path[0] ? "." : "", link->path,
+            link->target_name, remapping.refused);
     if (model->never_null && *(const uint32_t *)value == 0)
         return cdr_component_check(component, value, job->error);
     cdr_value_map_weaks(model->type, value, (cdr_weak_map){copy_remap_weak, job});

@@ -39,7 +39,7 @@ static void hash_word(cdr_hasher *hasher, const cdr_type *type, const cdr_column
             cdr_value_hash(type, value, 1, hasher);
         }
     }
-    cdr_hasher_add(hasher, gathered, used);
+    cdr_value_hash(type, gathered, used / size, hasher);
 }
 
 /* The hasher does not care how its stream is cut, so full words go in one piece, and a sparse

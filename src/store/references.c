@@ -1,6 +1,47 @@
 /* Checking references where they enter the store, and opening rows. */
 #include "store/references.h"
 
+uint64_t cdr_pairs_suspects(const cdr_store *store, const cdr_link *lead,
+    const unsigned char *values, size_t size, uint64_t rows, bool never_null)
+{
+    const cdr_table *const tables = store->tables;
+    const uint32_t members = lead->members;
+    const bool null_is_good = !never_null;
+    uint64_t suspects = 0;
+    for (; rows; rows &= rows - 1) {
+        const uint32_t row = cdr_lowest_bit(rows);
+        const cadre_family_ref pair = cdr_link_read_pair(lead, values + row * size);
+        const bool live =
+            pair.member < members && cdr_table_live(&tables[lead[pair.member].target], pair.slot);
+        if (CDR_UNLIKELY(!(live | ((pair.slot == 0) & null_is_good))))
+            suspects |= cdr_bit(row);
+    }
+    return suspects;
+}
+
+bool cdr_pairs_are_sound(const cdr_store *store, const cdr_link *lead, const unsigned char *values,
+    size_t size, size_t count)
+{
+    for (size_t first = 0; first < count; first += 64) {
+        const uint64_t rows = UINT64_MAX >> (64 - CDR_MIN(count - first, 64));
+        if (cdr_pairs_suspects(store, lead, values + first * size, size, rows, false) != 0)
+            return false;
+    }
+    return true;
+}
+
+/* Most words have not changed at all, which the C library finds out with the widest vectors. */
+uint64_t cdr_pairs_differ(const cadre_family_ref *some, const cadre_family_ref *others)
+{
+    if (memcmp(some, others, 64 * sizeof *some) == 0)
+        return 0;
+    uint32_t mixed[64];
+    static const uint32_t zeroes[64] = {0};
+    for (uint32_t i = 0; i < 64; i++)
+        mixed[i] = (some[i].slot ^ others[i].slot) | (some[i].member ^ others[i].member);
+    return cdr_references_differ(mixed, zeroes);
+}
+
 uint32_t cdr_references_next_suspect(const cdr_component *component, const cdr_column *column,
     uint32_t slot)
 {
@@ -22,7 +63,7 @@ uint32_t cdr_references_next_suspect(const cdr_component *component, const cdr_c
 
 typedef struct reference_search {
     const cdr_store *store;
-    uint32_t bad;
+    cdr_bad_reference bad;
 } reference_search;
 
 static void reference_consider(void *context, const cdr_link *link, uint32_t *place)
@@ -30,21 +71,17 @@ static void reference_consider(void *context, const cdr_link *link, uint32_t *pl
     reference_search *const search = context;
     uint32_t slot;
     memcpy(&slot, (const void *)place, sizeof slot);
-    if (!cdr_reference_is_sound(&search->store->tables[link->target], slot) && search->bad == 0)
-        search->bad = slot;
+    if (!cdr_reference_is_sound(&search->store->tables[link->target], slot) && !search->bad.link)
+        search->bad = (cdr_bad_reference){link, slot, false};
 }
 
 cdr_bad_reference cdr_references_first_bad(const cdr_store *store, const cdr_links *links,
     const void *value)
 {
-    reference_search search = {store, 0};
-    bool declared = true;
-    for (uint32_t i = 0; i < links->count; i++) {
-        declared &= cdr_link_each(&links->items[i], (void *)value, reference_consider, &search);
-        if (CDR_UNLIKELY(search.bad != 0))
-            return (cdr_bad_reference){&links->items[i], search.bad, !declared};
-    }
-    return (cdr_bad_reference){NULL, 0, !declared};
+    reference_search search = {.store = store};
+    const bool declared = cdr_links_each(links, (void *)value, reference_consider, &search);
+    search.bad.stray = !declared;
+    return search.bad;
 }
 
 static CDR_NOINLINE cadre_status reference_check_closely(const cdr_store *store,
@@ -58,7 +95,10 @@ static CDR_NOINLINE cadre_status reference_check_closely(const cdr_store *store,
             member ? member : owner);
     if (CDR_LIKELY(!bad.link))
         return CADRE_OK;
-    cdr_table_refuse(&store->tables[bad.link->target], bad.slot, "refer to", error);
+    if (bad.slot == CDR_STRANGER)
+        cdr_error_set(error, CADRE_ERROR_REFERENCE, "the reference is bad: " CDR_STRANGER_TEXT);
+    else
+        cdr_table_refuse(&store->tables[bad.link->target], bad.slot, "refer to", error);
     cdr_error_prefix(error, "%s%s%s%s%s: ", owner, member ? "." : "", member ? member : "",
         bad.link->path[0] ? "." : "", bad.link->path);
     return CADRE_ERROR_REFERENCE;
@@ -127,6 +167,16 @@ static void reference_open_word(const cdr_links *links, cdr_column *column, uint
     if (rows == UINT64_MAX && cdr_links_are_bare(links, column->shape.size)) {
         memcpy(cdr_column_at(before, first), cdr_column_at(column, first), 64 * sizeof(uint32_t));
         return;
+    }
+    if (cdr_links_are_bare_pair(links, column->shape.size)) {
+        const cadre_family_ref *const now = cdr_column_at(column, first);
+        cadre_family_ref *const kept = cdr_column_at(before, first);
+        if (rows == UINT64_MAX) {
+            memcpy(kept, now, 64 * sizeof *now);
+            return;
+        }
+        for (; rows != 0; rows &= rows - 1)
+            kept[cdr_lowest_bit(rows)] = now[cdr_lowest_bit(rows)];
     }
     for (; links->fixed > 0 && rows != 0; rows &= rows - 1) {
         const uint32_t slot = first + cdr_lowest_bit(rows);

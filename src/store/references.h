@@ -19,17 +19,30 @@ static inline bool cdr_reference_is_sound(const cdr_table *target, uint32_t slot
     return slot == 0 || cdr_table_live(target, slot);
 }
 
+/* The part of cdr_references_suspects for a pair. */
+uint64_t cdr_pairs_suspects(const cdr_store *store, const cdr_link *lead,
+    const unsigned char *values, size_t size, uint64_t rows, bool never_null);
+
+/* Whether it finds none in `count` adjacent values, where null is good. */
+bool cdr_pairs_are_sound(const cdr_store *store, const cdr_link *lead, const unsigned char *values,
+    size_t size, size_t count);
+
 /* The same test for up to 64 values that lie `size` bytes apart. It gives those of `rows` that need
  * a closer look: the unsound ones, with `never_null` the null ones too, and all of them if a link
- * is not direct. Null and live references mix at random, so it does not branch between them. */
+ * is not single. Null and live references mix at random, so it does not branch between them. */
 CDR_INLINE uint64_t cdr_references_suspects(const cdr_store *store, const cdr_links *links,
     const unsigned char *values, size_t size, uint64_t rows, bool never_null)
 {
     uint64_t suspects = 0;
     for (uint32_t i = 0; i < links->count; i++) {
         const cdr_link *const link = &links->items[i];
-        if (!cdr_link_is_direct(link))
-            return rows;
+        if (!cdr_link_is_direct(link)) {
+            if (!cdr_link_is_single(link))
+                return rows;
+            suspects |= cdr_pairs_suspects(store, link, values, size, rows, never_null);
+            i += link->members - 1;
+            continue;
+        }
         const cdr_table *const target = &store->tables[link->target];
         const uint64_t *const live = target->live->head.present;
         const uint32_t capacity = target->capacity;
@@ -62,15 +75,21 @@ static inline uint64_t cdr_references_differ(const uint32_t *some, const uint32_
     return (uint64_t)high << 32 | low;
 }
 
+/* The same for 64 family references. */
+uint64_t cdr_pairs_differ(const cadre_family_ref *some, const cadre_family_ref *others);
+
 /* The first present row at or after `slot` that needs that closer look, or CDR_NONE. */
 uint32_t cdr_references_next_suspect(const cdr_component *component, const cdr_column *column,
     uint32_t slot);
 
 typedef struct cdr_bad_reference {
     const cdr_link *link; /* NULL if every reference is sound */
-    uint32_t slot;
+    uint32_t slot;        /* CDR_STRANGER for a member number that is out of range */
     bool stray; /* on the way, a trace hook reported an archetype that its type does not declare */
 } cdr_bad_reference;
+
+/* What messages say of a stranger. */
+#define CDR_STRANGER_TEXT "its member number is not one of its family's"
 
 /* The first reference in a value that is not sound. */
 cdr_bad_reference cdr_references_first_bad(const cdr_store *store, const cdr_links *links,

@@ -43,7 +43,7 @@ typedef struct provisional_settling {
 static void provisional_settle_one(void *context, const cdr_link *link, uint32_t *slot)
 {
     provisional_settling *const settling = context;
-    if (!cdr_is_provisional(*slot))
+    if (!cdr_is_provisional(*slot) || *slot == CDR_STRANGER)
         return;
     *slot = cdr_births_resolve(&settling->births, link->target, *slot);
     if (*slot == 0)

@@ -73,7 +73,11 @@ static uint64_t tracker_compare(const cdr_tracker *tracker, uint32_t first, uint
         const size_t size = type->desc.size;
         if (rows == UINT64_MAX && memcmp(now, then, 64 * size) == 0)
             return 0;
-        switch (size) {
+        switch (type->canonical ? size : 0) {
+        case 0: /* two nulls of a family may differ in their bytes, so these get a closer look */
+            rows = size == 8 ? tracker_compare_bytes(now, then, rows, 8)
+                             : tracker_compare_bytes(now, then, rows, size);
+            break;
         case 4:
             return tracker_compare_bytes(now, then, rows, 4);
         case 8:
@@ -212,7 +216,7 @@ static cadre_status tracker_sift(cdr_tracker *tracker, uint32_t kept, cadre_erro
 {
     const cdr_type *const type = tracker->component->model->type;
     cdr_slot_array *const list = &tracker->changed;
-    switch (type->packed && !type->owned ? type->desc.size : 0) {
+    switch (type->canonical && !type->owned ? type->desc.size : 0) {
     case 4:
         tracker_sift_bytes(tracker, kept, 4);
         return CADRE_OK;

@@ -218,13 +218,13 @@ uint32_t cadre_view_upgrade(const cadre_view *view, cadre_weak weak)
 
 cadre_slots cadre_view_holders(const cadre_view *view, uint32_t target)
 {
-    const cdr_index *const index = view_of(view)->index;
-    return index ? cdr_index_holders(index, target) : (cadre_slots){0};
+    return cadre_view_family_holders(view, (cadre_family_ref){target, 0});
 }
 
 cadre_slots cadre_view_family_holders(const cadre_view *view, cadre_family_ref target)
 {
-    return cadre_view_holders(view, target.member == 0 ? target.slot : 0);
+    const cdr_index *const index = view_of(view)->index;
+    return index ? cdr_index_holders(index, target.member, target.slot) : (cadre_slots){0};
 }
 
 void cadre_view_report(const cadre_chunk *chunk, const cadre_view *view, uint32_t slot,

@@ -252,17 +252,45 @@ static cadre_status kind_parse_float(cdr_scanner *scanner, const cadre_type *typ
     return CADRE_OK;
 }
 
-/* A strong reference is the first member of a weak one. */
+/* A reference is its archetype and its numbers, in a family too. A plain one's target is a list of
+ * one. A member that is out of range has no name, and is written as '#' and its number. */
 static void kind_print_reference(cdr_printer *printer, const cadre_type *type, const void *value)
 {
-    cadre_weak weak = {0};
-    memcpy(&weak, value, type->size);
-    if (weak.id == 0 && (weak.generation == 0 || !printer->exact))
+    const bool weak = cdr_kind_of(type)->weak;
+    const cadre_family_weak read = cdr_reference_read(cdr_kind_of(type), value);
+    if (read.id == 0 && (read.generation == 0 || !printer->exact)) {
         cdr_text_add(printer->text, "null");
-    else if (cdr_kind_of(type)->weak)
-        cdr_text_add(printer->text, "weak %s %u:%u", type->target, weak.id, weak.generation);
-    else
-        cdr_text_add(printer->text, "%s %u", type->target, weak.id);
+        return;
+    }
+    const cdr_name name = cdr_names_at(type->target, read.member);
+    cdr_text_add(printer->text, "%s%.*s", weak ? "weak " : "", (int)name.length, name.text);
+    if (name.length == 0)
+        cdr_text_add(printer->text, "#%u", read.member);
+    cdr_text_add(printer->text, " %u", read.id);
+    if (weak)
+        cdr_text_add(printer->text, ":%u", read.generation);
+}
+
+/* Takes what comes before a reference's numbers. */
+static cadre_status kind_parse_member(cdr_scanner *scanner, const cadre_type *type,
+    uint64_t *member)
+{
+    const cdr_type_kind *const kind = cdr_kind_of(type);
+    const bool begun = !kind->weak || cdr_scan_keyword(scanner, "weak");
+    if (begun && kind->family && cdr_scan_mark(scanner, '#'))
+        return cdr_scan_integer(scanner, 0, UINT32_MAX, member);
+    const cdr_name word = begun ? cdr_scan_word(scanner) : (cdr_name){"", 0};
+    *member = cdr_names_position(type->target, word);
+    if (*member != CDR_NONE)
+        return CADRE_OK;
+    char wanted[2 * CADRE_MAX_NAME + 80];
+    cdr_text text = {wanted, sizeof wanted, 0};
+    cdr_text_add(&text, "null or '%s%s %s'", kind->weak ? "weak " : "",
+        kind->family ? "MEMBER" : type->target, kind->weak ? "ID:GENERATION" : "SLOT");
+    if (kind->family)
+        cdr_text_add(&text, " with one of %.120s%s", type->target,
+            strlen(type->target) > 120 ? "..." : "");
+    return CDR_SCAN_EXPECTED(scanner, wanted);
 }
 
 static cadre_status kind_parse_reference(cdr_scanner *scanner, const cadre_type *type, void *value)
@@ -274,19 +302,15 @@ static cadre_status kind_parse_reference(cdr_scanner *scanner, const cadre_type 
         *scanner = ahead;
         return CADRE_OK;
     }
-    if ((weak && !cdr_scan_keyword(scanner, "weak")) || !cdr_scan_keyword(scanner, type->target)) {
-        char wanted[CADRE_MAX_NAME + 40];
-        (void)snprintf(wanted, sizeof wanted, "null or '%s%s %s'", weak ? "weak " : "",
-            type->target, weak ? "ID:GENERATION" : "SLOT");
-        return CDR_SCAN_EXPECTED(scanner, wanted);
-    }
-    uint64_t id, generation = 0;
+    uint64_t member, id, generation = 0;
+    CDR_TRY(kind_parse_member(scanner, type, &member));
     CDR_TRY(cdr_scan_integer(scanner, 0, UINT32_MAX, &id));
     if (weak && !cdr_scan_mark(scanner, ':'))
         return CDR_SCAN_EXPECTED(scanner, "':' and a generation");
     if (weak)
         CDR_TRY(cdr_scan_integer(scanner, 0, UINT32_MAX, &generation));
-    memcpy(value, &(cadre_weak){(uint32_t)id, (uint32_t)generation}, type->size);
+    cdr_reference_write(cdr_kind_of(type), value,
+        (cadre_family_weak){(uint32_t)id, (uint32_t)generation, (uint32_t)member});
     return CADRE_OK;
 }
 
@@ -392,6 +416,12 @@ const cdr_type_kind cdr_type_kinds[] = {
         .print = kind_print_reference, .parse = kind_parse_reference},
     [CADRE_TYPE_WEAK] = {.name = "weak", .size = sizeof(cadre_weak),
         .alignment = _Alignof(cadre_weak), .has_target = true, .weak = true,
+        .print = kind_print_reference, .parse = kind_parse_reference},
+    [CADRE_TYPE_FAMILY_REFERENCE] = {.name = "family_reference", .size = sizeof(cadre_family_ref),
+        .alignment = _Alignof(cadre_family_ref), .has_target = true, .strong = true, .family = true,
+        .print = kind_print_reference, .parse = kind_parse_reference},
+    [CADRE_TYPE_FAMILY_WEAK] = {.name = "family_weak", .size = sizeof(cadre_family_weak),
+        .alignment = _Alignof(cadre_family_weak), .has_target = true, .weak = true, .family = true,
         .print = kind_print_reference, .parse = kind_parse_reference},
     [CADRE_TYPE_STRING] = {.name = "string", .size = sizeof(cadre_string),
         .alignment = _Alignof(cadre_string), .heap = true,

@@ -6,6 +6,8 @@
 #include "types/print.h"
 #include "types/scan.h"
 
+#include <string.h>
+
 /* What a kind's bytes are as a number, by which values can be put in order. */
 typedef enum cdr_number_form {
     CDR_NO_NUMBER,
@@ -31,7 +33,8 @@ typedef struct cdr_type_kind {
     bool opaque; /* may have trace, save and load hooks */
     bool heap;   /* starts as a cadre_list does, and owns that block */
     bool strong; /* a reference that keeps its target from being freed */
-    bool weak;   /* a cadre_weak */
+    bool weak;   /* starts as a cadre_weak */
+    bool family; /* either of those, and then a member number; its target is the members */
 
     /* NULL for a kind whose text is that of the parts inside it. A value may lie at any address
      * unless it owns memory or has hooks. `parse` gets it zeroed, and leaves it valid if it fails.
@@ -57,6 +60,32 @@ bool cdr_kind_allows_size(const cdr_type_kind *kind, uint32_t size);
 static inline bool cdr_type_is_hooked(const cadre_type *type)
 {
     return cdr_kind_of(type)->opaque && (type->drop || type->copy || type->trace || type->save);
+}
+
+/* A reference of any kind as the widest, in which `id` stands for a strong one's slot. A family's
+ * null is all zero, whatever its bytes are. `value` may lie at any address. */
+static inline cadre_family_weak cdr_reference_read(const cdr_type_kind *kind, const void *value)
+{
+    const unsigned char *const bytes = value;
+    cadre_family_weak read = {0, 0, 0};
+    memcpy(&read.id, bytes, sizeof read.id);
+    if (kind->family && read.id == 0)
+        return read;
+    if (kind->weak)
+        memcpy(&read.generation, bytes + sizeof read.id, sizeof read.generation);
+    if (kind->family)
+        memcpy(&read.member, bytes + kind->size - sizeof read.member, sizeof read.member);
+    return read;
+}
+
+static inline void cdr_reference_write(const cdr_type_kind *kind, void *value,
+    cadre_family_weak written)
+{
+    if (kind->family && written.id == 0)
+        written = (cadre_family_weak){0, 0, 0};
+    const uint32_t numbers[] = {
+        written.id, kind->weak ? written.generation : written.member, written.member};
+    memcpy(value, numbers, CDR_MIN(kind->size, sizeof numbers));
 }
 
 /* Whether an integer has a sign. An enum does if one of its enumerators is negative. */

@@ -3,6 +3,7 @@
 #include "types/type.h"
 
 #include "base/error.h"
+#include "base/hasher.h"
 #include "base/names.h"
 #include "types/saved_bytes.h"
 
@@ -48,6 +49,7 @@ static void type_include(cdr_type *type, const cdr_type *part)
     type->bools |= part->bools;
     type->verbatim &= part->verbatim;
     type->packed &= part->packed;
+    type->canonical &= part->canonical;
     type->bare &= part->bare;
     type->copyable &= part->copyable;
     type->saveable &= part->saveable;
@@ -73,6 +75,7 @@ static void type_include_fields(cdr_type *type)
             CADRE_IMPL_HASH_FIELD(i, name, part->fingerprint, field->offset, field->count);
     }
     type->packed &= end == type->desc.size;
+    type->canonical &= type->packed;
     type->saved_size = varies ? 0 : saved_end;
 }
 
@@ -82,7 +85,9 @@ void cdr_type_derive(cdr_type *type)
     const cdr_type_kind *const kind = cdr_kind_of(desc);
     const bool hooked = cdr_type_is_hooked(desc);
     const char *const identity = kind->named ? desc->name : kind->has_target ? desc->target : NULL;
-    const uint64_t name = identity ? cdr_name_fingerprint(identity) : 0;
+    const uint64_t name = !identity      ? 0
+                          : kind->family ? cdr_members_fingerprint(identity)
+                                         : cdr_name_fingerprint(identity);
     type->fingerprint = CADRE_IMPL_HASH_TYPE(name, desc->kind, desc->size);
     if (cdr_is_saved_bytes(desc))
         type->fingerprint = ~type->fingerprint;
@@ -94,6 +99,7 @@ void cdr_type_derive(cdr_type *type)
     type->verbatim = !kind->heap && !desc->save;
     type->saved_size = type->verbatim ? desc->size : 0;
     type->packed = !kind->heap && !hooked;
+    type->canonical = type->packed && !kind->family;
     type->bare = !type->owned && !type->references && !hooked;
     type->hooked = hooked || desc->drop || desc->copy;
     type->copyable = true;
@@ -108,6 +114,30 @@ void cdr_type_derive(cdr_type *type)
     /* Hooks stand for the whole value, so what its fields could not do does not matter. */
     if (desc->drop || desc->copy)
         type->copyable = desc->copy != NULL;
+}
+
+bool cdr_type_list_members(cdr_type *type, cdr_arena *arena)
+{
+    if (!cdr_kind_of(&type->desc)->family)
+        return true;
+    uint32_t count = 0;
+    cdr_name name;
+    for (const char *rest = type->desc.target; cdr_names_next(&rest, &name);)
+        count++;
+    cdr_type_member *const members = CDR_ARENA_NEW(arena, cdr_type_member, count);
+    const char *rest = type->desc.target;
+    for (uint32_t i = 0; members && cdr_names_next(&rest, &name); i++) {
+        char *const text = cdr_arena_allocate(arena, name.length + 1, 1);
+        if (!text)
+            return false;
+        cdr_hasher hasher = {0};
+        cdr_hasher_add(&hasher, name.text, name.length);
+        members[i] =
+            (cdr_type_member){memcpy(text, name.text, name.length), cdr_hasher_result(&hasher)};
+    }
+    type->members = members;
+    type->member_count = count;
+    return members != NULL;
 }
 
 uint32_t cdr_type_position(const cdr_type_list *list, const cdr_type *type)
@@ -149,6 +179,24 @@ bool cdr_type_gather(cdr_type_list *list, const cadre_allocator *allocator, cons
 static bool type_same_text(const char *known, const char *given)
 {
     return known && given ? strcmp(known, given) == 0 : known == given;
+}
+
+/* Spaces between the members of a family mean nothing. */
+static bool type_same_target(const cadre_type *known, const cadre_type *given)
+{
+    if (type_same_text(known->target, given->target))
+        return true;
+    const char *own = known->target, *other = given->target;
+    for (cdr_name a, b; cdr_kind_of(known)->family;) {
+        const bool more = cdr_names_next(&own, &a);
+        if (more != cdr_names_next(&other, &b))
+            break;
+        if (!more)
+            return true;
+        if (a.length != b.length || memcmp(a.text, b.text, a.length) != 0)
+            break;
+    }
+    return false;
 }
 
 /* A static hook in a header has another address in each file that includes it. */
@@ -209,8 +257,7 @@ static cadre_status type_compare(const cadre_type *known, const cadre_type *give
     const cdr_type_kind *const kind = cdr_kind_of(known);
     const bool shape = known->kind == given->kind && known->size == given->size &&
                        known->alignment == given->alignment;
-    const bool target =
-        !(kind->has_target || known->trace) || type_same_text(known->target, given->target);
+    const bool target = !(kind->has_target || known->trace) || type_same_target(known, given);
     if (strcmp(known->name, given->name) != 0 && (!shape || !target || kind->named))
         return CDR_FAIL(error, CADRE_ERROR_LAYOUT, "type '%s' stands in place of '%s'", given->name,
             known->name);
@@ -219,7 +266,8 @@ static cadre_status type_compare(const cadre_type *known, const cadre_type *give
     if (cdr_is_saved_bytes(known) != cdr_is_saved_bytes(given))
         return TYPE_DIFFERS(error, known, "an opened save has only the bytes that its hook wrote");
     if (!target)
-        return TYPE_DIFFERS(error, known, "it refers to another archetype than %s", known->target);
+        return TYPE_DIFFERS(error, known, "it refers to another %s than %s",
+            kind->family ? "list of archetypes" : "archetype", known->target);
     if (kind->has_fields)
         CDR_TRY(type_compare_fields(known, given, declaration, error));
     if (!shape)
@@ -386,7 +434,8 @@ static cadre_status type_add(cdr_type_set *set, cdr_arena *arena, const cadre_ty
         return CDR_FAIL(error, CADRE_ERROR_LAYOUT, "type '%s' contains another of its name",
             desc->name);
     cdr_type_derive(fresh);
-    if (!CDR_RESERVE(arena->allocator, set, (uint64_t)set->count + 1) ||
+    if (!cdr_type_list_members(fresh, arena) ||
+        !CDR_RESERVE(arena->allocator, set, (uint64_t)set->count + 1) ||
         !cdr_name_index_add(&set->positions, arena, 0, cdr_name_of(fresh->desc.name), set->count))
         return TYPE_NO_MEMORY(error);
     set->items[set->count++] = fresh;

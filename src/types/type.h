@@ -11,6 +11,12 @@
 #include "base/name_index.h"
 #include "types/kinds.h"
 
+/* One archetype that a family reference may name. */
+typedef struct cdr_type_member {
+    const char *name;
+    uint64_t hash; /* of that; it stands for the member's number in hashes */
+} cdr_type_member;
+
 /* A description, and what follows from it. */
 typedef struct cdr_type {
     cadre_type desc; /* the types of its fields and element are the `desc` of other cdr_types */
@@ -23,10 +29,13 @@ typedef struct cdr_type {
     bool bools;           /* holds bools, likewise */
     bool verbatim;        /* a save holds its first `saved_size` bytes: any padding comes last */
     bool packed;          /* its bytes are its value: no padding, no heap, no save hook */
-    bool bare;            /* no heap, hook or strong reference, so it may lie at any address */
-    bool copyable;        /* false if a drop hook lacks a copy hook */
-    bool saveable;        /* false if an opaque type with hooks lacks save and load */
-    bool hooked;          /* has a hook, here or in a part */
+    bool canonical; /* packed, and without family references: it is hashed and compared as bytes */
+    bool bare;      /* no heap, hook or strong reference, so it may lie at any address */
+    bool copyable;  /* false if a drop hook lacks a copy hook */
+    bool saveable;  /* false if an opaque type with hooks lacks save and load */
+    bool hooked;    /* has a hook, here or in a part */
+    uint32_t member_count; /* of a family reference, weak or not; else 0 */
+    const cdr_type_member *members;
     const struct cdr_type *original; /* of a twin: the set's type of that name; else NULL */
     struct cdr_type *next_twin;      /* a list, which starts at the original */
 } cdr_type;
@@ -51,6 +60,10 @@ static inline uint32_t cdr_field_length(const cadre_field *field)
 
 /* Fills in what follows from `type->desc`, whose parts have been derived already. */
 void cdr_type_derive(cdr_type *type);
+
+/* The rest of that, which takes memory: the members of a family reference. They have passed
+ * cdr_members_validate. False without memory. */
+bool cdr_type_list_members(cdr_type *type, cdr_arena *arena);
 
 /* Zeroed, it is empty. */
 typedef struct cdr_type_list {
@@ -118,6 +131,10 @@ static inline const cadre_type *cdr_type_part(const cadre_type *desc, uint32_t i
 
 /* Whether a user's description, and all that it contains, is well formed. */
 cadre_status cdr_type_validate(const cadre_type *desc, cadre_error *error);
+
+/* The part of that for a family reference's target: from 1 to CADRE_MAX_MEMBERS names, each once.
+ */
+cadre_status cdr_members_validate(const cadre_type *desc, cadre_error *error);
 
 /* cadre_impl_hash_name of any text. */
 uint64_t cdr_name_fingerprint(const char *name);

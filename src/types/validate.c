@@ -117,6 +117,32 @@ static cadre_status type_validate_hooks(const cadre_type *type, cadre_error *err
     return CADRE_OK;
 }
 
+cadre_status cdr_members_validate(const cadre_type *desc, cadre_error *error)
+{
+    cdr_name members[CADRE_MAX_MEMBERS];
+    uint32_t count = 0;
+    cdr_name member;
+    for (const char *rest = desc->target; cdr_names_next(&rest, &member);
+         members[count++] = member) {
+        if (count == CADRE_MAX_MEMBERS)
+            return CDR_FAIL(error, CADRE_ERROR_LIMIT, "type '%.200s' has more than %d members",
+                desc->name, CADRE_MAX_MEMBERS);
+        char name[CADRE_MAX_NAME + 2] = {0};
+        if (!cdr_is_identifier(memcpy(name, member.text,
+                CDR_MIN(member.length, CADRE_MAX_NAME + 1))))
+            return TYPE_REFUSE(error, desc,
+                "has a member whose name, '%s', is not an identifier of at most %d bytes", name,
+                CADRE_MAX_NAME);
+        for (uint32_t i = 0; i < count; i++) {
+            if (members[i].length == member.length &&
+                memcmp(members[i].text, member.text, member.length) == 0)
+                return TYPE_REFUSE(error, desc, "has the member '%s' twice", name);
+        }
+    }
+    return count != 0 ? CADRE_OK
+                      : TYPE_REFUSE(error, desc, "is a family reference, but names no member");
+}
+
 static cadre_status type_validate_at(const cadre_type *type, uint32_t depth, cadre_error *error)
 {
     if (!cdr_is_identifier(type->name))
@@ -137,6 +163,8 @@ static cadre_status type_validate_at(const cadre_type *type, uint32_t depth, cad
         return TYPE_REFUSE(error, type, "has size %u and alignment %u, which do not suit its kind",
             type->size, alignment);
     CDR_TRY(type_validate_hooks(type, error));
+    if (kind->family)
+        return cdr_members_validate(type, error);
     if (kind->has_target && !cdr_is_identifier(type->target))
         return TYPE_REFUSE(error, type, "is a reference, but names no target archetype");
     if (kind->has_element && !type->element)

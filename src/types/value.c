@@ -251,10 +251,35 @@ cadre_status cadre_value_copy(const cadre_type *type, void *to, const void *from
 
 static bool value_hash_one(void *hasher, const cadre_type *type, void *value, void *twin);
 
+#define VALUE_HASH_BATCH 128U
+
+/* Family references, weak or not. A member's number gives way to the hash of its name. */
+static CDR_NOINLINE bool value_hash_family(cdr_hasher *hasher, cdr_part run)
+{
+    const cdr_type *const type = cdr_type_of(run.type);
+    const cdr_type_kind kind = *cdr_kind_of(run.type);
+    uint64_t words[VALUE_HASH_BATCH];
+    size_t used = 0;
+    for (; run.count != 0; run.count--, run.value += kind.size) {
+        const cadre_family_weak read = cdr_reference_read(&kind, run.value);
+        const uint64_t member = read.member < type->member_count ? type->members[read.member].hash
+                                                                 : (uint64_t)read.member << 32;
+        words[used++] = read.id != 0 ? member + read.id : 0;
+        if (kind.weak)
+            words[used++] = read.generation;
+        if (used == VALUE_HASH_BATCH || run.count == 1) {
+            cdr_hasher_add(hasher, words, used * sizeof *words);
+            used = 0;
+        }
+    }
+    return true;
+}
+
 static inline bool value_hash_run(void *hasher, cdr_part run)
 {
-    if (!cdr_type_of(run.type)->packed)
-        return cdr_walk_each(run, value_hash_one, hasher);
+    if (!cdr_type_of(run.type)->canonical)
+        return cdr_type_of(run.type)->members ? value_hash_family(hasher, run)
+                                              : cdr_walk_each(run, value_hash_one, hasher);
     cdr_hasher_add(hasher, run.value, run.count * run.type->size);
     return true;
 }
@@ -281,8 +306,10 @@ static bool value_hash_regardless(void *hasher, const cadre_type *type, void *va
 
 void cdr_value_hash(const cdr_type *type, const void *values, size_t count, cdr_hasher *hasher)
 {
-    if (type->packed)
+    if (type->canonical)
         cdr_hasher_add(hasher, values, count * type->desc.size);
+    else if (type->members)
+        (void)value_hash_family(hasher, cdr_part_of(&type->desc, values, count));
     else
         (void)cdr_walk_each(cdr_part_of(&type->desc, values, count), value_hash_regardless, hasher);
 }
@@ -300,7 +327,7 @@ static bool value_equal_one(void *context, const cadre_type *type, void *value, 
 
 static inline bool value_equal_run(void *context, cdr_part run)
 {
-    if (!cdr_type_of(run.type)->packed)
+    if (!cdr_type_of(run.type)->canonical)
         return cdr_walk_each(run, value_equal_one, context);
     return run.count == 0 || memcmp(run.value, run.twin, run.count * run.type->size) == 0;
 }
@@ -314,6 +341,11 @@ static bool value_equal_one(void *context, const cadre_type *type, void *value, 
 {
     if (type->save)
         return value_saved_hash(type, value) == value_saved_hash(type, twin);
+    if (cdr_type_of(type)->members) {
+        const cadre_family_weak own = cdr_reference_read(cdr_kind_of(type), value);
+        const cadre_family_weak other = cdr_reference_read(cdr_kind_of(type), twin);
+        return memcmp(&own, &other, sizeof own) == 0;
+    }
     if (value_lengths_differ(type, value, twin))
         return false;
     if (type->kind != CADRE_TYPE_STRING)
@@ -374,10 +406,15 @@ static bool value_map_one(void *context, const cadre_type *type, void *value, vo
     const cdr_weak_map *const map = context;
     if (!cdr_kind_of(type)->weak)
         return cdr_walk_inside(type, value, twin, value_map_run, context);
-    cadre_weak weak; /* which may lie at any address */
-    memcpy(&weak, value, sizeof weak);
-    weak = map->map(map->context, type->target, weak);
-    memcpy(value, &weak, sizeof weak);
+    const cdr_type *const kept = cdr_type_of(type);
+    const cadre_family_weak read = cdr_reference_read(cdr_kind_of(type), value);
+    cadre_weak weak = {0, 0};
+    if (!kept->members || read.member < kept->member_count)
+        weak =
+            map->map(map->context, kept->members ? kept->members[read.member].name : type->target,
+                (cadre_weak){read.id, read.generation});
+    cdr_reference_write(cdr_kind_of(type), value,
+        (cadre_family_weak){weak.id, weak.generation, read.member});
     return true;
 }
 

@@ -27,11 +27,11 @@ cadre_status cdr_value_copy_loose(const cadre_type *type, void *to, const void *
     const cadre_allocator *allocator, cadre_error *error);
 
 /* Feeds `count` adjacent values to a hasher in a form that is the same on every platform and has no
- * padding. For a packed type that is its bytes. An opaque type that is not saveable gives nothing.
- */
+ * padding. For a canonical type that is its bytes. A family reference gives the name of its member,
+ * and not the number. An opaque type that is not saveable gives nothing. */
 void cdr_value_hash(const cdr_type *type, const void *values, size_t count, cdr_hasher *hasher);
 
-/* Equal bit for bit, apart from padding and the addresses of heap blocks. */
+/* Equal bit for bit, apart from padding, the addresses of heap blocks and the members of nulls. */
 bool cdr_value_equal(const cdr_type *type, const void *a, const void *b);
 
 /* Moves from two unequal values, a part and its twin, to the first part in which they differ, and

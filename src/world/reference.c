@@ -18,8 +18,12 @@ static cadre_status reference_holders(cadre_world *world, const cdr_component *c
 {
     cdr_link_place place;
     CDR_TRY(reference_find_link(world, component, field, &place));
-    const cdr_table *const table =
-        &world->store->tables[component->model->links.items[place.link].target];
+    const cdr_link *const link = &component->model->links.items[place.link];
+    if (link->members != 0)
+        return CDR_FAIL(&world->scratch, CADRE_ERROR_ARGUMENT,
+            "%s.%s refers to a family, so a slot alone does not name its target",
+            component->table->model->name, component->model->desc.name);
+    const cdr_table *const table = &world->store->tables[link->target];
     if (target != 0 && !cdr_table_live(table, target)) {
         cdr_table_refuse(table, target, "find the holders of", &world->scratch);
         return CADRE_ERROR_REFERENCE;

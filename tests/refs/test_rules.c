@@ -83,7 +83,7 @@ static void rules_in_components(void)
 {
     for (cadre_rule rule = CADRE_RESTRICT; rule <= CADRE_CASCADE; rule++) {
         cadre_component_desc held = {
-            "held", CADRE_TYPE(PostRef), CADRE_COMPONENT_OPTIONAL, rule, false, false, NULL};
+            "held", CADRE_TYPE(PostRef), CADRE_COMPONENT_OPTIONAL, rule, false, false, NULL, false};
         PostRef post = {1};
         check_place(held, &post, "Post 1 is deleted but still held by Holder 1's held");
         held.kind = CADRE_COMPONENT_ISOTOPE;

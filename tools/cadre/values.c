@@ -204,6 +204,35 @@ static json_t *opaque_json(const cadre_type *type, const void *value)
     return json;
 }
 
+/* Gives a family reference's object its member: by name, so that a diff follows that. A weak
+ * reference is not checked, so its number may have no name. */
+static json_t *with_member(json_t *object, const cadre_type *type, uint32_t member)
+{
+    const char *name = type->target + strspn(type->target, ", \t");
+    for (uint32_t i = 0; i < member && *name != '\0'; i++) {
+        name += strcspn(name, ",");
+        name += strspn(name, ", \t");
+    }
+    json_t *const json = json_object();
+    put(json, "archetype",
+        *name != '\0' ? text_json(name, strcspn(name, ", \t")) : json_integer(member));
+    json_object_update_new(json, object);
+    return json;
+}
+
+static json_t *family_json(const cadre_type *type, const void *value)
+{
+    const cadre_family_ref *const strong = value;
+    const cadre_family_weak *const weak = value;
+    if (type->kind == CADRE_TYPE_FAMILY_WEAK)
+        return weak->id == 0 ? json_null()
+                             : with_member(weak_json((cadre_weak){weak->id, weak->generation}),
+                                   type, weak->member);
+    return strong->slot == 0 ? json_null()
+                             : with_member(json_pack("{s:I}", "slot", (json_int_t)strong->slot),
+                                   type, strong->member);
+}
+
 json_t *value_json(const cadre_type *type, const void *value)
 {
     uint64_t bits = 0;
@@ -231,6 +260,9 @@ json_t *value_json(const cadre_type *type, const void *value)
         return bits != 0 ? json_integer((json_int_t)bits) : json_null();
     case CADRE_TYPE_WEAK:
         return weak_json(*(const cadre_weak *)value);
+    case CADRE_TYPE_FAMILY_REFERENCE:
+    case CADRE_TYPE_FAMILY_WEAK:
+        return family_json(type, value);
     default:
         return number_json(type, bits);
     }
