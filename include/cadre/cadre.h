@@ -8,6 +8,7 @@
 #include "column.h"
 #include "copy.h"
 #include "entity.h"
+#include "family.h"
 #include "isotope.h"
 #include "owned.h"
 #include "prefab.h"

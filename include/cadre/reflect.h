@@ -24,10 +24,11 @@ CADRE_API uint32_t cadre_archetype_count(const cadre_world *world);
 /** The archetype at `index` in order of declaration; null past the end. */
 CADRE_API cadre_archetype cadre_archetype_at(const cadre_world *world, uint32_t index);
 
-/** The archetype of that name; null, with no error, if there is none. */
+/** The archetype or family of that name; null, with no error, if there is none. */
 CADRE_API cadre_archetype cadre_archetype_find(const cadre_world *world, const char *name);
 
-/** Describes an archetype; all zero, with an error, for a bad handle. */
+/** Describes an archetype; all zero, with an error, for a bad handle. A family has the counts of
+ * its members together, and no capacity or bytes but those of its queries' lists. */
 CADRE_API cadre_archetype_info cadre_archetype_describe(cadre_world *world,
     cadre_archetype archetype);
 

@@ -2,6 +2,8 @@
  * is evicted, and equal sets of filters share one result. */
 #include "query/cache.h"
 
+#include "query/family.h"
+
 #define CACHE_FIRST_BUCKETS 16U
 #define CACHE_KEPT_ENTRIES 256U /* no smaller table of buckets or handles is shrunk */
 
@@ -49,6 +51,8 @@ void cdr_queries_destroy(cdr_queries *queries)
     const cadre_allocator *const allocator = &queries->store->allocator;
     for (cdr_query *query = cdr_queries_next(queries, NULL); query;) {
         cdr_query *const next = cdr_queries_next(queries, query);
+        if (query->family)
+            cdr_family_query_destroy(query, false);
         cdr_query_destroy(query);
         query = next;
     }
@@ -87,9 +91,14 @@ static bool cache_resize(cdr_queries *queries, uint64_t count)
     return true;
 }
 
+static const cdr_family_model *cache_family_of(const cdr_query *query)
+{
+    return query->family ? query->family->model : NULL;
+}
+
 static bool cache_is_query_of(const cdr_query *query, const cdr_filters *filters)
 {
-    if (query->filter_count != filters->count ||
+    if (query->filter_count != filters->count || cache_family_of(query) != filters->family ||
         query->matcher.table != &filters->store->tables[filters->archetype])
         return false;
     for (uint32_t i = 0; i < filters->count; i++) {
@@ -99,8 +108,7 @@ static bool cache_is_query_of(const cdr_query *query, const cdr_filters *filters
     return true;
 }
 
-/* Finds or makes the query, and counts a holder. NULL without memory. */
-static cdr_query *cache_hold(cdr_queries *queries, cdr_filters *filters)
+cdr_query *cdr_queries_hold(cdr_queries *queries, cdr_filters *filters)
 {
     const uint64_t hash = cdr_filters_finish(filters);
     cdr_query *query = *cache_bucket(queries, hash);
@@ -115,6 +123,10 @@ static cdr_query *cache_hold(cdr_queries *queries, cdr_filters *filters)
             return NULL;
         query->cache = queries;
         query->hash = hash;
+        if (filters->family && !cdr_family_query_create(query, filters)) {
+            cdr_query_destroy(query);
+            return NULL;
+        }
         cache_link(queries, query);
         queries->count++;
     }
@@ -125,14 +137,14 @@ static cdr_query *cache_hold(cdr_queries *queries, cdr_filters *filters)
 static cadre_status cache_no_memory(const cdr_filters *filters, cadre_error *error)
 {
     return CDR_FAIL(error, CADRE_ERROR_MEMORY, "out of memory while making a query on %s",
-        filters->store->model->archetypes[filters->archetype].name);
+        cdr_filters_subject(filters));
 }
 
 /* Holds the query if gathering its filters ended in CADRE_OK, and frees them. */
 static cadre_status cache_hold_gathered(cdr_queries *queries, cdr_filters *filters,
     cadre_status status, cdr_query **query, cadre_error *error)
 {
-    *query = status == CADRE_OK ? cache_hold(queries, filters) : NULL;
+    *query = status == CADRE_OK ? cdr_queries_hold(queries, filters) : NULL;
     if (status == CADRE_OK && !*query)
         status = cache_no_memory(filters, error);
     cdr_filters_free(filters);
@@ -171,6 +183,8 @@ void cdr_query_release(cdr_query *query)
     queries->count--;
     const cadre_query_stats stats = cdr_query_stats(query);
     cache_add_counts(&queries->released, &stats);
+    if (query->family)
+        cdr_family_query_destroy(query, true);
     cdr_query_destroy(query);
 }
 
@@ -194,7 +208,7 @@ static uint32_t cache_add_handle(cdr_queries *queries, cdr_query *query)
 cadre_status cdr_queries_open(cdr_queries *queries, cdr_filters *filters, bool shared,
     cadre_query *handle, cadre_error *error)
 {
-    cdr_query *const query = cache_hold(queries, filters);
+    cdr_query *const query = cdr_queries_hold(queries, filters);
     if (!query)
         return cache_no_memory(filters, error);
     uint32_t id = shared ? query->shared_handle : 0;
@@ -272,9 +286,13 @@ void cdr_queries_relax(cdr_queries *queries, uint32_t turn, uint32_t turns)
         cache_relax_tables(queries);
     for (uint32_t i = turn; i < queries->bucket_count; i += turns) {
         /* A system that skips its preparation must not go on with a list that was freed. */
-        for (cdr_query *query = queries->buckets[i]; query; query = query->next)
-            queries->store->tables[query->matcher.table->model->index].moves +=
-                cdr_query_relax(query);
+        for (cdr_query *query = queries->buckets[i]; query; query = query->next) {
+            if (query->family)
+                cdr_family_query_relax(query);
+            else
+                queries->store->tables[query->matcher.table->model->index].moves +=
+                    cdr_query_relax(query);
+        }
     }
 }
 
@@ -283,6 +301,7 @@ static cadre_status cache_hold_like(cdr_queries *queries, const cdr_query *origi
 {
     cdr_filters filters;
     cdr_filters_start(&filters, queries->store, original->matcher.table->model->index);
+    cdr_filters_widen(&filters, cache_family_of(original));
     cadre_status status = CADRE_OK;
     for (uint32_t i = 0; i < original->filter_count && status == CADRE_OK; i++)
         status = cdr_filters_add(&filters, cdr_filter_unpack(original->filters[i]), error);
@@ -308,24 +327,42 @@ cadre_status cdr_queries_copy_handles(cdr_queries *queries, const cdr_queries *o
     return CADRE_OK;
 }
 
+static size_t cache_own_bytes(const cdr_query *query)
+{
+    return cdr_query_stats(query).bytes + (query->family ? cdr_family_query_bytes(query) : 0);
+}
+
+cadre_query_stats cdr_queries_describe(const cdr_query *query)
+{
+    cadre_query_stats total = cdr_query_stats(query);
+    total.bytes = cache_own_bytes(query);
+    for (uint32_t i = 0; query->family && i < query->family->model->member_count; i++) {
+        const cadre_query_stats part = cdr_query_stats(query->family->members[i].query);
+        cache_add_counts(&total, &part);
+        total.bytes += part.bytes;
+        total.queries++;
+    }
+    return total;
+}
+
 cadre_query_stats cdr_queries_stats(const cdr_queries *queries)
 {
     cadre_query_stats total = queries->released;
     for (const cdr_query *query = NULL; (query = cdr_queries_next(queries, query)) != NULL;) {
         const cadre_query_stats part = cdr_query_stats(query);
         cache_add_counts(&total, &part);
-        total.bytes += part.bytes;
+        total.bytes += cache_own_bytes(query);
     }
     total.queries = queries->count;
     return total;
 }
 
-size_t cdr_queries_bytes(const cdr_queries *queries, uint32_t archetype)
+size_t cdr_queries_bytes(const cdr_queries *queries, uint32_t id)
 {
     size_t bytes = 0;
     for (const cdr_query *query = NULL; (query = cdr_queries_next(queries, query)) != NULL;) {
-        if (query->matcher.table->model->index == archetype)
-            bytes += cdr_query_stats(query).bytes;
+        if ((query->family ? query->family->model->id : query->matcher.table->model->id) == id)
+            bytes += cache_own_bytes(query);
     }
     return bytes;
 }

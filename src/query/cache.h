@@ -38,6 +38,9 @@ cadre_status cdr_query_acquire(cdr_queries *queries, uint32_t archetype, const c
     uint32_t count, cdr_query **query, cadre_error *error);
 void cdr_query_release(cdr_query *query);
 
+/* The same for filters that it finishes. NULL without memory. */
+cdr_query *cdr_queries_hold(cdr_queries *queries, cdr_filters *filters);
+
 /* A handle for these filters, which it finishes: the query's shared one, or else a new one. */
 cadre_status cdr_queries_open(cdr_queries *queries, cdr_filters *filters, bool shared,
     cadre_query *handle, cadre_error *error);
@@ -62,6 +65,9 @@ static inline cdr_query *cdr_queries_resolve(const cdr_queries *queries, cadre_q
  */
 void cdr_queries_relax(cdr_queries *queries, uint32_t turn, uint32_t turns);
 
+/* The statistics of one query. One on a family has those of its members' queries. */
+cadre_query_stats cdr_queries_describe(const cdr_query *query);
+
 cadre_query_stats cdr_queries_stats(const cdr_queries *queries);
 
 /* A revision for something in a table whose latest stamp is `latest`. Later writes exceed it. */
@@ -70,8 +76,8 @@ uint64_t cdr_queries_revision(cdr_queries *queries, const cdr_table *table, uint
 /* The first query for NULL, then each of the others, in no useful order; NULL at the end. */
 cdr_query *cdr_queries_next(const cdr_queries *queries, const cdr_query *query);
 
-/* What the queries on one archetype have allocated. */
-size_t cdr_queries_bytes(const cdr_queries *queries, uint32_t archetype);
+/* What the queries on one archetype or family have allocated. `id` is that of its handle. */
+size_t cdr_queries_bytes(const cdr_queries *queries, uint32_t id);
 
 /* Checks each cached result that claims to be current against its columns. */
 cadre_status cdr_queries_validate(const cdr_queries *queries, cadre_error *error);

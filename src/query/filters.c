@@ -44,7 +44,7 @@ uint64_t cdr_filters_finish(cdr_filters *filters)
 {
     cdr_packed_filter *const items = filters->items;
     filters_sort(items, filters->count);
-    uint64_t hash = filters->archetype;
+    uint64_t hash = filters->family ? filters->family->id : filters->archetype;
     uint32_t kept = 0;
     for (uint32_t i = 0; i < filters->count; i++) {
         if (kept > 0 && items[kept - 1] == items[i])

@@ -29,6 +29,9 @@ enum {
 /* It may point into itself, so it is not to be copied. */
 typedef struct cdr_filters {
     const cdr_store *store;
+    /* NULL unless the set is on a family. Its components are then among the model's shared ones,
+     * and `archetype` is its first member. */
+    const cdr_family_model *family;
     uint32_t archetype;
     uint32_t count, capacity;
     cdr_packed_filter *items;
@@ -50,10 +53,40 @@ static inline void cdr_filters_start(cdr_filters *filters, const cdr_store *stor
     uint32_t archetype)
 {
     filters->store = store;
+    filters->family = NULL;
     filters->archetype = archetype;
     filters->count = 0;
     filters->capacity = CDR_FILTERS_LOCAL;
     filters->items = filters->local;
+}
+
+/* Makes an empty set one on a family, unless that is NULL. */
+static inline void cdr_filters_widen(cdr_filters *filters, const cdr_family_model *family)
+{
+    filters->family = family;
+    if (family)
+        filters->archetype = family->members[0];
+}
+
+/* The name of the archetype or family that the set is on. */
+static inline const char *cdr_filters_subject(const cdr_filters *filters)
+{
+    return filters->family ? filters->family->name
+                           : filters->store->model->archetypes[filters->archetype].name;
+}
+
+/* What the component of one of the set's filters is. */
+static inline const cadre_component_desc *cdr_filters_describe(const cdr_filters *filters,
+    uint32_t component)
+{
+    const cdr_model *const model = filters->store->model;
+    return filters->family ? &model->shared[component].desc : &model->components[component].desc;
+}
+
+static inline bool cdr_filters_keyed(const cdr_filters *filters, uint32_t component)
+{
+    const cadre_component_kind kind = cdr_filters_describe(filters, component)->kind;
+    return kind == CADRE_COMPONENT_ISOTOPE || kind == CADRE_COMPONENT_DEFAULT_ISOTOPE;
 }
 
 cadre_status cdr_filters_grow(cdr_filters *filters, cadre_error *error);
@@ -63,8 +96,7 @@ static inline cadre_status cdr_filters_add(cdr_filters *filters, cdr_filter filt
 {
     if (CDR_UNLIKELY(filters->count == filters->capacity))
         CDR_TRY(cdr_filters_grow(filters, error));
-    const bool keyed =
-        filter.component != CDR_NONE && filters->store->model->components[filter.component].isotope;
+    const bool keyed = filter.component != CDR_NONE && cdr_filters_keyed(filters, filter.component);
     static const uint64_t ranks[] = {[CADRE_TERM_ANY] = CDR_RANK_ANY,
         [CADRE_TERM_WITH] = CDR_RANK_WITH,
         [CADRE_TERM_WITHOUT] = CDR_RANK_WITHOUT};

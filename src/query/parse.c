@@ -108,31 +108,44 @@ static cadre_status syntax_archetype(query_parser *parser)
             return CADRE_OK;
         }
     }
+    const uint32_t family = cdr_name_index_find(&model->family_names, CDR_NONE, name);
+    if (family != CDR_NONE) {
+        cdr_filters_widen(parser->filters, &model->families[family]);
+        syntax_advance(parser, name.length);
+        return CADRE_OK;
+    }
     cdr_nearest nearest = cdr_nearest_to(name.text, name.length);
     for (uint32_t i = 0; i < model->archetype_count; i++)
         cdr_nearest_offer(&nearest, model->archetypes[i].name);
+    for (uint32_t i = 0; i < model->family_count; i++)
+        cdr_nearest_offer(&nearest, model->families[i].name);
     cdr_error_set(parser->error, CADRE_ERROR_UNKNOWN, "there is no archetype ");
     return syntax_unknown(parser, &nearest);
 }
 
 static cadre_status syntax_component(query_parser *parser, uint32_t *component)
 {
-    const cdr_table *const table = &parser->filters->store->tables[parser->filters->archetype];
-    const uint32_t count = table->model->user_count + 1; /* with `deleting` */
+    const cdr_filters *const filters = parser->filters;
+    const cdr_family_model *const family = filters->family;
+    const cdr_archetype_model *const archetype =
+        &filters->store->model->archetypes[filters->archetype];
+    const uint32_t first = family ? family->first_shared : archetype->first_component;
+    const uint32_t deleting = first + (family ? family->declared_count : archetype->user_count);
     const cdr_name name = syntax_peek_word(parser);
     if (!name.length)
         return syntax_expected(parser, "the name of a component");
-    for (uint32_t i = 0; i < count; i++) {
-        if (cdr_name_is(name, table->components[i].model->desc.name)) {
-            *component = table->components[i].model->index;
+    for (uint32_t i = first; i <= deleting; i++) {
+        if (cdr_name_is(name, cdr_filters_describe(filters, i)->name)) {
+            *component = i;
             syntax_advance(parser, name.length);
             return CADRE_OK;
         }
     }
     cdr_nearest nearest = cdr_nearest_to(name.text, name.length);
-    for (uint32_t i = 0; i < count; i++)
-        cdr_nearest_offer(&nearest, table->components[i].model->desc.name);
-    cdr_error_set(parser->error, CADRE_ERROR_UNKNOWN, "%s has no component ", table->model->name);
+    for (uint32_t i = first; i <= deleting; i++)
+        cdr_nearest_offer(&nearest, cdr_filters_describe(filters, i)->name);
+    cdr_error_set(parser->error, CADRE_ERROR_UNKNOWN, "%s has no component ",
+        cdr_filters_subject(filters));
     return syntax_unknown(parser, &nearest);
 }
 
@@ -179,12 +192,40 @@ static cadre_status syntax_key(query_parser *parser, const cdr_component *isotop
     return syntax_unknown(parser, &nearest);
 }
 
+/* Each member names the keys of its own isotope, so a name must mean one key in all that have it.
+ */
+static cadre_status syntax_shared_key(query_parser *parser, const cdr_shared_model *shared,
+    uint32_t *key)
+{
+    const char *const start = parser->at;
+    const cdr_component *first = NULL;
+    for (uint32_t i = 0; i < parser->filters->family->member_count; i++) {
+        if (shared->components[i] == CDR_NONE)
+            continue;
+        const cdr_component *const isotope =
+            &parser->filters->store->components[shared->components[i]];
+        uint32_t own = 0;
+        parser->at = start;
+        CDR_TRY(syntax_key(parser, isotope, &own));
+        if (first && own != *key) {
+            parser->at = start;
+            return CDR_FAIL(parser->error, CADRE_ERROR_ARGUMENT,
+                "this name is key %u of %s.%s, but key %u of %s.%s", *key,
+                first->table->model->name, shared->desc.name, own, isotope->table->model->name,
+                shared->desc.name);
+        }
+        first = first ? first : isotope;
+        *key = own;
+    }
+    return CADRE_OK;
+}
+
 static cadre_status syntax_filter(query_parser *parser, cdr_filter *filter)
 {
     CDR_TRY(syntax_component(parser, &filter->component));
-    const cdr_component *const component = &parser->filters->store->components[filter->component];
-    const char *const name = component->model->desc.name;
-    if (!component->model->isotope) {
+    const cdr_store *const store = parser->filters->store;
+    const char *const name = cdr_filters_describe(parser->filters, filter->component)->name;
+    if (!cdr_filters_keyed(parser->filters, filter->component)) {
         if (*parser->at == '[')
             return CDR_FAIL(parser->error, CADRE_ERROR_SYNTAX,
                 "%s is not an isotope, so it has no keys", name);
@@ -193,7 +234,9 @@ static cadre_status syntax_filter(query_parser *parser, cdr_filter *filter)
     if (!syntax_accept(parser, '['))
         return CDR_FAIL(parser->error, CADRE_ERROR_SYNTAX, "the isotope %s needs a key, as %s[0]",
             name, name);
-    CDR_TRY(syntax_key(parser, component, &filter->key));
+    CDR_TRY(parser->filters->family
+                ? syntax_shared_key(parser, &store->model->shared[filter->component], &filter->key)
+                : syntax_key(parser, &store->components[filter->component], &filter->key));
     return syntax_accept(parser, ']') ? CADRE_OK : syntax_expected(parser, "']'");
 }
 

@@ -64,7 +64,10 @@ cdr_query *cdr_query_create(const cdr_filters *filters, const cdr_kernels *kerne
     if (!query)
         return NULL;
     unsigned char *const bytes = (unsigned char *)query;
-    query->matcher = cdr_matcher_make(filters, kernels, (cdr_source *)(bytes + layout.sources));
+    query->matcher = filters->family ? (cdr_matcher){.kernels = kernels,
+                                           .table = &filters->store->tables[filters->archetype]}
+                                     : cdr_matcher_make(filters, kernels,
+                                           (cdr_source *)(bytes + layout.sources));
     query->replacements = CDR_UNBUILT;
     query->filters = (cdr_packed_filter *)(bytes + layout.filters);
     query->filter_count = filters->count;
@@ -259,6 +262,15 @@ cadre_status cdr_query_refresh(cdr_query *query, cadre_error *error)
     query->repairs += changed && !rebuild;
     query->hits += !changed;
     return CADRE_OK;
+}
+
+uint32_t cdr_query_copy(cdr_query *query, uint32_t *slots, uint32_t capacity)
+{
+    if (cdr_query_run(query, NULL) != CADRE_OK)
+        return cdr_matcher_scan(&query->matcher, slots, capacity);
+    if (capacity)
+        cdr_result_copy(&query->result, query->matcher.kernels, slots, capacity);
+    return query->result.count;
 }
 
 cadre_status cdr_query_update_list(cdr_query *query, cadre_error *error)

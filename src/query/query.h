@@ -44,6 +44,7 @@ struct cdr_query {
     cdr_slack result_slack, list_slack, runs_slack;
     uint64_t relaxed_since; /* `since`, when its memory was last looked at */
 
+    struct cdr_family_query *family; /* NULL unless it is on one: see family.h */
     cdr_queries *cache;
     cdr_query *next; /* in its bucket */
     uint64_t hash;
@@ -91,6 +92,10 @@ CDR_INLINE cadre_status cdr_query_run(cdr_query *query, cadre_error *error)
     query->hits++;
     return CADRE_OK;
 }
+
+/* One run that counts the matches and stores the first `capacity`. A count has no way to say that
+ * memory ran out, so the columns then answer. */
+uint32_t cdr_query_copy(cdr_query *query, uint32_t *slots, uint32_t capacity);
 
 /* After a run, these bring `list` and `runs` up to date. */
 cadre_status cdr_query_update_list(cdr_query *query, cadre_error *error);

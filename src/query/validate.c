@@ -1,5 +1,6 @@
 /* Checks cached results, and the forms derived from them, against the columns. */
 #include "query/cache.h"
+#include "query/family.h"
 
 /* Each of these returns what is wrong, or NULL. */
 
@@ -77,6 +78,10 @@ static const char *verify_query(const cdr_query *query)
 cadre_status cdr_queries_validate(const cdr_queries *queries, cadre_error *error)
 {
     for (const cdr_query *query = NULL; (query = cdr_queries_next(queries, query)) != NULL;) {
+        if (query->family && !cdr_family_query_is_sound(query))
+            return CDR_FAIL(error, CADRE_ERROR_INVALID,
+                "a cached query on %s is broken: its list differs from its members' results",
+                query->family->model->name);
         const char *const fault = cdr_query_is_current(query) ? verify_query(query) : NULL;
         if (fault)
             return CDR_FAIL(error, CADRE_ERROR_INVALID, "a cached query on %s is broken: %s",

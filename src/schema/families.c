@@ -128,15 +128,20 @@ static cadre_status family_share(cdr_model_builder *builder, const cdr_family_mo
     if (!components || !cdr_name_index_add(&model->family_names, builder->arena, family->index,
                            cdr_name_of(desc->name), model->shared_count))
         return CDR_MODEL_NO_MEMORY(builder);
+    cadre_component_desc kept = *desc;
     bool found = false;
     for (uint32_t i = 0; i < family->member_count; i++) {
         CDR_TRY(family_match(builder, *desc, family->members[i], &components[i]));
-        found |= components[i] != CDR_NONE;
+        if (found || components[i] == CDR_NONE)
+            continue;
+        /* A rebind replaces the hooks of a member's type, and knows nothing of a family's. */
+        kept.type = model->components[components[i]].desc.type;
+        found = true;
     }
     if (!found)
         return CDR_FAIL(builder->error, CADRE_ERROR_UNKNOWN, "no member has a component '%s'",
             desc->name);
-    model->shared[model->shared_count++] = (cdr_shared_model){.desc = *desc,
+    model->shared[model->shared_count++] = (cdr_shared_model){.desc = kept,
         .components = components,
         .family = family->index,
         .fingerprint =
@@ -154,6 +159,8 @@ static cadre_status family_resolve(cdr_model_builder *builder, cdr_family_model 
     CDR_TRY(family_list_members(builder, family));
     family->fingerprint =
         cdr_name_fingerprint(family->name) + cdr_members_fingerprint(family->roster);
+    if (family->index > 0)
+        family->first_entry = family[-1].first_entry + cdr_family_entry_count(&family[-1]);
     family->first_shared = builder->model->shared_count;
     for (uint32_t i = 0; i < shared->component_count; i++)
         CDR_TRY(family_share(builder, family, shared->components[i]));

@@ -24,6 +24,16 @@ static uint64_t handle_meaning(const cdr_archetype_model *archetype,
         (uint32_t)component->desc.kind, component->type ? component->type->fingerprint : 0);
 }
 
+static uint32_t handle_find_family(const cdr_model *model, uint32_t id)
+{
+    return CDR_MIN(cdr_archetype_index(model, id), cdr_family_index(model, id));
+}
+
+static uint32_t handle_find_shared(const cdr_model *model, uint32_t id)
+{
+    return CDR_MIN(cdr_component_index(model, id), cdr_shared_index(model, id));
+}
+
 void cdr_model_number_handles(cdr_model *model)
 {
     /* No id is 0, but those that are not yet chosen are, and no search asks for that. */
@@ -41,4 +51,10 @@ void cdr_model_number_handles(cdr_model *model)
         }
         archetype->id = handle_choose_id(model, whole, i, cdr_archetype_index);
     }
+    for (uint32_t i = 0; i < model->family_count; i++)
+        model->families[i].id =
+            handle_choose_id(model, model->families[i].fingerprint, i, handle_find_family);
+    for (uint32_t i = 0; i < model->shared_count; i++)
+        model->shared[i].id =
+            handle_choose_id(model, model->shared[i].fingerprint, i, handle_find_shared);
 }

@@ -11,7 +11,8 @@
 /* Indexes that lie this far apart differ only in their checks. */
 #define CDR_HANDLE_STRIDE 4096U
 
-/* Gives each archetype and component its id, which is never 0. */
+/* Gives each archetype, family and component its id, which is never 0. That of a family is no
+ * archetype's, and that of a shared component no component's. */
 void cdr_model_number_handles(cdr_model *model);
 
 /* The index that an id stands for, or CDR_NONE. */
@@ -33,7 +34,25 @@ static inline uint32_t cdr_component_index(const cdr_model *model, uint32_t id)
     return CDR_NONE;
 }
 
-/* The same, but not for the components that change tracking hides. */
+static inline uint32_t cdr_family_index(const cdr_model *model, uint32_t id)
+{
+    for (uint32_t i = id % CDR_HANDLE_STRIDE; i < model->family_count; i += CDR_HANDLE_STRIDE) {
+        if (model->families[i].id == id)
+            return i;
+    }
+    return CDR_NONE;
+}
+
+static inline uint32_t cdr_shared_index(const cdr_model *model, uint32_t id)
+{
+    for (uint32_t i = id % CDR_HANDLE_STRIDE; i < model->shared_count; i += CDR_HANDLE_STRIDE) {
+        if (model->shared[i].id == id)
+            return i;
+    }
+    return CDR_NONE;
+}
+
+/* cdr_component_index, but not for the components that change tracking hides. */
 static inline uint32_t cdr_visible_component_index(const cdr_model *model, uint32_t id)
 {
     const uint32_t i = cdr_component_index(model, id);

@@ -103,7 +103,13 @@ typedef struct cdr_family_model {
     uint32_t index;
     uint32_t id; /* of its handle */
     uint64_t fingerprint;
+    size_t first_entry; /* see store/members.h */
 } cdr_family_model;
+
+static inline size_t cdr_family_entry_count(const cdr_family_model *family)
+{
+    return ((size_t)family->declared_count + 2) * family->member_count;
+}
 
 typedef enum cdr_cell_kind {
     CDR_CELL_GLOBAL,

@@ -2,6 +2,8 @@
  */
 #include "schema/rebind.h"
 
+#include "schema/families.h"
+
 static cadre_status rebind_types(const cdr_rebind *rebind)
 {
     for (uint32_t i = 0; i < rebind->fresh->types.count; i++) {
@@ -36,6 +38,23 @@ static cadre_status rebind_components(const cdr_rebind *rebind, const cadre_arch
     return CADRE_OK;
 }
 
+/* A family has no functions, but the library's code counts on its members and components. */
+static cadre_status rebind_family(const cdr_rebind *rebind, const cdr_family_entry *fresh)
+{
+    const cdr_model *const model = rebind->model;
+    const uint32_t family = cdr_model_find_family(model, fresh->shared.name, rebind->error);
+    if (family == CDR_NONE)
+        return CADRE_ERROR_UNKNOWN;
+    CDR_TRY(cdr_members_compare(fresh->shared.name, model->families[family].roster, fresh->members,
+        rebind->error));
+    for (uint32_t i = 0; i < fresh->shared.component_count; i++) {
+        const cadre_component_desc *const desc = fresh->shared.components[i];
+        uint32_t shared;
+        CDR_TRY(cdr_model_resolve_shared(model, family, desc->name, desc, &shared, rebind->error));
+    }
+    return CADRE_OK;
+}
+
 static cadre_status rebind_state(const cdr_rebind *rebind)
 {
     const cadre_schema *const fresh = rebind->fresh;
@@ -43,6 +62,8 @@ static cadre_status rebind_state(const cdr_rebind *rebind)
         CDR_TRY(rebind_components(rebind, &fresh->archetypes.items[i].desc, true));
     for (uint32_t i = 0; i < fresh->extensions.count; i++)
         CDR_TRY(rebind_components(rebind, &fresh->extensions.items[i], false));
+    for (uint32_t i = 0; i < fresh->families.count; i++)
+        CDR_TRY(rebind_family(rebind, &fresh->families.items[i]));
     for (uint32_t i = 0; i < fresh->globals.count; i++) {
         const char *const name = fresh->globals.items[i].type->desc.name;
         if (cdr_model_find_cell(rebind->model, CDR_CELL_GLOBAL, name, rebind->error) == CDR_NONE)

@@ -2,7 +2,7 @@
  *
  * It is filled once, since it points only to heads and tails, which never move. Each fingerprint
  * has two possible entries, so a lookup is two comparisons and no loop. */
-#include "store/store.h"
+#include "store/members.h"
 #include "types/kinds.h"
 
 #include <stdio.h>
@@ -92,6 +92,13 @@ static bool directory_fill(const cdr_store *store, cadre_impl_entry *entries, ui
             cell->type->desc.alignment, cell->kind == CDR_CELL_EVENTS);
         complete &= directory_insert(entries, mask, (cadre_impl_entry){print, .id = i + 1});
     }
+    cadre_impl_entry *const rows = entries + mask + 1;
+    cdr_member_entries_fill(store, rows);
+    for (uint32_t i = 0; i < store->model->family_count; i++)
+        complete &=
+            directory_insert(entries, mask, cdr_family_entry_in(&store->model->families[i], rows));
+    for (uint32_t i = 0; i < store->model->shared_count; i++)
+        complete &= directory_insert(entries, mask, cdr_shared_entry_in(store->model, i, rows));
     return complete;
 }
 
@@ -100,24 +107,27 @@ bool cdr_directory_create(cdr_store *store)
     size_t count = store->model->component_count + (size_t)store->model->archetype_count * 2;
     for (uint32_t i = 0; i < store->model->cell_count; i++)
         count += directory_lists_cell(&store->model->cells[i]);
+    count += (size_t)store->model->family_count + store->model->shared_count;
+    const size_t members = cdr_member_entry_count(store->model);
     size_t size = 16;
     /* At most a quarter full, so that most are found at their first entry. */
     while (size < count * 4)
         size *= 2;
     for (;; size *= 2) {
-        cadre_impl_entry *const entries = CDR_NEW(&store->allocator, cadre_impl_entry, size);
+        cadre_impl_entry *const entries =
+            CDR_NEW(&store->allocator, cadre_impl_entry, size + members);
         if (!entries)
             return false;
         if (directory_fill(store, entries, size - 1) || size >= count * DIRECTORY_LARGEST_SPREAD) {
             store->directory = (cadre_impl_directory){entries, size - 1};
             return true;
         }
-        CDR_DELETE(&store->allocator, entries, size);
+        CDR_DELETE(&store->allocator, entries, size + members);
     }
 }
 
 void cdr_directory_destroy(cdr_store *store)
 {
     CDR_DELETE(&store->allocator, (cadre_impl_entry *)store->directory.entries,
-        store->directory.mask + 1);
+        store->directory.mask + 1 + cdr_member_entry_count(store->model));
 }

@@ -1,6 +1,7 @@
 /* The public functions on one component of one entity. */
 #include "store/component.h"
 
+#include "store/members.h"
 #include "types/value.h"
 #include "world/world.h"
 
@@ -36,6 +37,14 @@ static const cdr_column access_no_column = {0};
 
 const cadre_impl_column *cadre_impl_show_column(cadre_world *world, cadre_component component)
 {
+    const cdr_store *const store = world ? world->store : NULL;
+    const uint32_t shared = store ? cdr_shared_index(store->model, component.id) : CDR_NONE;
+    if (shared != CDR_NONE) {
+        const cadre_impl_entry *const rows = store->directory.entries + store->directory.mask + 1;
+        return cdr_world_readable(world, "cadre_get", component.site)
+                   ? cdr_shared_entry_in(store->model, shared, rows).column
+                   : NULL;
+    }
     const cdr_component *const own = cdr_world_readable(world, "cadre_get", component.site)
                                          ? cdr_world_component(world, component)
                                          : NULL;

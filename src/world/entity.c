@@ -1,7 +1,7 @@
 /* The public functions on entities as wholes. */
 #include "state/copy.h"
 #include "store/create.h"
-#include "world/world.h"
+#include "world/family.h"
 
 #include <cadre/entity.h>
 #include <cadre/reflect.h>
@@ -104,11 +104,12 @@ cadre_status cadre_delete(cadre_world *world, cadre_archetype archetype, uint32_
 
 cadre_status cadre_delete_all(cadre_world *world, cadre_archetype archetype)
 {
-    cdr_table *const table = cdr_world_table_to_write(world, __func__, archetype);
-    if (!table)
+    if (!cdr_world_writable(world, __func__, archetype.site))
         return cdr_world_refusal(world);
-    cdr_table_delete_all(table);
-    return CADRE_OK;
+    const cadre_slots all = cdr_world_archetypes(world, archetype);
+    for (uint32_t i = 0; i < all.count; i++)
+        cdr_table_delete_all(&world->store->tables[all.items[i]]);
+    return all.count ? CADRE_OK : cdr_world_refusal(world);
 }
 
 cadre_status cadre_reserve(cadre_world *world, cadre_archetype archetype, uint32_t count)
@@ -124,8 +125,15 @@ cadre_status cadre_reserve(cadre_world *world, cadre_archetype archetype, uint32
 
 uint32_t cadre_count(cadre_world *world, cadre_archetype archetype)
 {
-    const cdr_table *const table = cdr_world_table_to_read(world, __func__, archetype);
-    return table ? table->live_count - table->deleting_count : 0;
+    if (!cdr_world_readable(world, __func__, archetype.site))
+        return 0;
+    const cadre_slots all = cdr_world_archetypes(world, archetype);
+    uint64_t count = 0;
+    for (uint32_t i = 0; i < all.count; i++) {
+        const cdr_table *const table = &world->store->tables[all.items[i]];
+        count += table->live_count - table->deleting_count;
+    }
+    return (uint32_t)CDR_MIN(count, UINT32_MAX);
 }
 
 bool cadre_alive(cadre_world *world, cadre_archetype archetype, uint32_t slot)

@@ -1,10 +1,12 @@
 /* What a world is made of. */
 #include "query/cache.h"
 #include "refs/refs.h"
+#include "schema/families.h"
 #include "store/component.h"
 #include "types/value.h"
-#include "world/world.h"
+#include "world/family.h"
 
+#include <cadre/family.h>
 #include <cadre/reflect.h>
 
 uint32_t cadre_archetype_count(const cadre_world *world)
@@ -21,13 +23,40 @@ cadre_archetype cadre_archetype_at(const cadre_world *world, uint32_t index)
 
 cadre_archetype cadre_archetype_find(const cadre_world *world, const char *name)
 {
-    return cadre_archetype_at(world,
-        world ? cdr_model_find_archetype(world->store->model, name, NULL) : CDR_NONE);
+    if (!world)
+        return (cadre_archetype){0, NULL};
+    const uint32_t index = cdr_model_find_archetype(world->store->model, name, NULL);
+    return index != CDR_NONE
+               ? cadre_archetype_at(world, index)
+               : cadre_family_at(world, cdr_model_find_family(world->store->model, name, NULL));
+}
+
+static cadre_archetype_info reflect_family(const cadre_world *world, const cdr_family_model *family)
+{
+    cadre_archetype_info info = {.name = family->name,
+        .component_count = family->declared_count,
+        .query_bytes = cdr_queries_bytes(world->queries, family->id)};
+    for (uint32_t i = 0; i < family->member_count; i++) {
+        const cdr_table *const table = &world->store->tables[family->members[i]];
+        info.count += table->live_count - table->deleting_count;
+        info.deleting += table->deleting_count;
+    }
+    return info;
+}
+
+static cadre_component reflect_shared(const cadre_world *world, uint32_t index)
+{
+    return (cadre_component){index == CDR_NONE ? 0 : world->store->model->shared[index].id, NULL};
 }
 
 cadre_archetype_info cadre_archetype_describe(cadre_world *world, cadre_archetype archetype)
 {
-    const cdr_table *const table = cdr_world_table_to_read(world, __func__, archetype);
+    if (!cdr_world_readable(world, __func__, archetype.site))
+        return (cadre_archetype_info){0};
+    const cdr_family_model *const family = cdr_world_family_model(world, archetype);
+    if (family)
+        return reflect_family(world, family);
+    const cdr_table *const table = cdr_world_table(world, archetype);
     if (!table)
         return (cadre_archetype_info){0};
     const cdr_archetype_model *const model = table->model;
@@ -38,7 +67,7 @@ cadre_archetype_info cadre_archetype_describe(cadre_world *world, cadre_archetyp
         .capacity = CDR_MIN(table->rows - 1, model->options.max_slots),
         .bookkeeping_bytes = cdr_identities_bytes(&table->identities) +
                              cdr_word_count(table->capacity / 64) * sizeof *table->holes,
-        .query_bytes = cdr_queries_bytes(world->queries, model->index),
+        .query_bytes = cdr_queries_bytes(world->queries, model->id),
         .index_bytes = cdr_refs_bytes(world->refs, model->index)};
     cdr_column_bytes(table->live, &info.value_bytes, &info.bookkeeping_bytes);
     for (uint32_t i = 0; i < model->component_count; i++) {
@@ -53,6 +82,9 @@ cadre_archetype_info cadre_archetype_describe(cadre_world *world, cadre_archetyp
 cadre_component cadre_component_at(const cadre_world *world, cadre_archetype archetype,
     uint32_t index)
 {
+    const cdr_family_model *const family = cdr_world_family_model(world, archetype);
+    if (family && index < family->declared_count)
+        return reflect_shared(world, family->first_shared + index);
     const cdr_archetype_model *const model = cdr_world_archetype_model(world, archetype);
     if (!model || index >= model->user_count)
         return (cadre_component){0, NULL};
@@ -72,6 +104,10 @@ cadre_component cadre_hidden_component_at(const cadre_world *world, cadre_archet
 cadre_component cadre_component_find(const cadre_world *world, cadre_archetype archetype,
     const char *name)
 {
+    const cdr_family_model *const family = cdr_world_family_model(world, archetype);
+    if (family)
+        return reflect_shared(world,
+            cdr_model_find_shared(world->store->model, family->index, name, NULL));
     const cdr_archetype_model *const model = cdr_world_archetype_model(world, archetype);
     if (!model)
         return (cadre_component){0, NULL};
@@ -83,11 +119,15 @@ const cadre_component_desc *cadre_component_describe(const cadre_world *world,
     cadre_component component)
 {
     const cdr_component_model *const model = cdr_world_component_model(world, component);
-    return model ? &model->desc : NULL;
+    const cdr_shared_model *const shared = model ? NULL : cdr_world_shared_model(world, component);
+    return model ? &model->desc : shared ? &shared->desc : NULL;
 }
 
 cadre_archetype cadre_component_archetype(const cadre_world *world, cadre_component component)
 {
+    const cdr_shared_model *const shared = cdr_world_shared_model(world, component);
+    if (shared)
+        return cadre_family_at(world, shared->family);
     const cdr_component_model *const model = cdr_world_component_model(world, component);
     return cadre_archetype_at(world, model ? model->archetype : CDR_NONE);
 }

@@ -112,6 +112,16 @@ void cdr_world_refuse_handle(cadre_world *world, const char *what, uint32_t id, 
 {
     if (id == 0 && site && world->error.status != CADRE_OK)
         return;
+    const cdr_model *const model = world->store->model;
+    const uint32_t shared = cdr_shared_index(model, id);
+    const uint32_t family =
+        shared != CDR_NONE ? model->shared[shared].family : cdr_family_index(model, id);
+    if (family != CDR_NONE) {
+        (void)CDR_WORLD_FAIL(world, site, CADRE_ERROR_ARGUMENT,
+            "the %s handle is of the family '%s', but this takes a member's", what,
+            model->families[family].name);
+        return;
+    }
     (void)CDR_WORLD_FAIL(world, site, CADRE_ERROR_ARGUMENT, "the %s handle is %s", what,
         id == 0 ? "null" : "not of this world's schema");
 }

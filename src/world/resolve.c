@@ -1,4 +1,5 @@
 /* What a world offers by name: handles, globals and event queues. */
+#include "schema/families.h"
 #include "world/world.h"
 
 /* A name that resolves during a tick gives its handle, so that the call that takes the handle is
@@ -21,6 +22,9 @@ cadre_archetype cadre_resolve_archetype(cadre_world *world, const char *name, co
 {
     if (!world)
         return (cadre_archetype){0, site};
+    const uint32_t family = cdr_model_find_family(world->store->model, name, NULL);
+    if (family != CDR_NONE)
+        return (cadre_archetype){world->store->model->families[family].id, site};
     const uint32_t index =
         cdr_model_find_archetype(world->store->model, name, resolve_error(world));
     if (index == CDR_NONE)
@@ -32,9 +36,17 @@ cadre_component cadre_resolve_component(cadre_world *world, const char *archetyp
     const cadre_component_desc *declared, const char *site)
 {
     uint32_t index;
-    if (world && cdr_model_resolve_component(world->store->model, archetype, declared, &index,
-                     resolve_error(world)) == CADRE_OK)
-        return cdr_component_handle(world->store->model, index, site);
+    const cdr_model *const model = world ? world->store->model : NULL;
+    const uint32_t family =
+        model && declared ? cdr_model_find_family(model, archetype, NULL) : CDR_NONE;
+    if (family != CDR_NONE) {
+        if (cdr_model_resolve_shared(model, family, declared->name, declared, &index,
+                resolve_error(world)) == CADRE_OK)
+            return (cadre_component){model->shared[index].id, site};
+    } else if (model && cdr_model_resolve_component(model, archetype, declared, &index,
+                            resolve_error(world)) == CADRE_OK) {
+        return cdr_component_handle(model, index, site);
+    }
     resolve_failed(world, __func__, site);
     return (cadre_component){0, site};
 }
