@@ -57,10 +57,10 @@ typedef struct cadre_tables {
     uint32_t count;
 } cadre_tables;
 
-/** A term on a family gives a view for this function and cadre_view_count. This gives the view of
- * one member, for all the others. Where the member lacks the component, no entity has a value,
- * removing one does nothing, and setting one fails. A view of an archetype is its own member 0, and
- * any other number gives a view without entities. */
+/** A term on a family gives a view for this function, cadre_view_count, and cadre_view_keys with
+ * slot 0. This gives the view of one member, for all the others. Where the member lacks the
+ * component, no entity has a value, removing one does nothing, and setting one fails. A view of an
+ * archetype is its own member 0, and any other number gives a view without entities. */
 CADRE_API CADRE_IMPL_PURE const cadre_view *cadre_view_member(const cadre_view *view,
     uint32_t member);
 

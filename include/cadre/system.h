@@ -6,7 +6,11 @@
 #include "component.h"
 
 /** What a term asks for. Each comment ends with what the term's entry of cadre_chunk::args
- * points to; for a filter it is NULL. The first nine are about the visited entity's own row. */
+ * points to; for a filter it is NULL. The first nine are about the visited entity's own row.
+ *
+ * A term may name a family in place of an archetype. Its cadre_view then has one for each member
+ * (cadre_view_member), and it gets cadre_family_refs and cadre_family_changes in place of
+ * cadre_slots and cadre_changes. An own-row term gets what it would in the chunk's member alone. */
 typedef enum cadre_term_kind {
     CADRE_TERM_READ = 1,          /**< Must have it. The value of row 0, const. */
     CADRE_TERM_WRITE = 2,         /**< Must have it. The value of row 0. */
@@ -43,7 +47,8 @@ typedef struct cadre_term {
     const char *component CADRE_IMPL_ZERO;
     /** If given, the world's component must have this kind and type. */
     const cadre_component_desc *declared CADRE_IMPL_ZERO;
-    /** Of a global, an event, local state or parameters; under MATCH_ACROSS, of the component. */
+    /** Of a global, an event, local state or parameters; under MATCH_ACROSS, of the component. On a
+     * family it may be the type of its references, whose members the world's must then be. */
     const cadre_type *type CADRE_IMPL_ZERO;
     /** On an isotope: a position in cadre_system_options::keys. LOOKUP and UPDATE ignore it: they
      * reach all of the system's keys or, if it has none, every key. */
@@ -85,7 +90,7 @@ typedef struct cadre_chunk {
 /** A system, or a run condition: one without an archetype that writes only its local state. */
 typedef struct cadre_system_desc {
     const char *name CADRE_IMPL_ZERO;
-    const char *archetype CADRE_IMPL_ZERO; /**< Whose entities it visits; NULL to run once. */
+    const char *archetype CADRE_IMPL_ZERO; /**< Or family, to visit; NULL to run once. */
     const cadre_term *terms CADRE_IMPL_ZERO;
     uint32_t term_count CADRE_IMPL_ZERO;
     void (*run)(const cadre_chunk *chunk) CADRE_IMPL_ZERO;

@@ -176,10 +176,54 @@ cadre_status cadre_view_remove(const cadre_chunk *chunk, const cadre_view *view,
     return cdr_failure_note(&lane->failure, status, site);
 }
 
+static bool view_is_keyed(const cdr_view *view)
+{
+    return view->component && view->component->model->isotope && view->link == CDR_NONE;
+}
+
+static uint64_t view_key_at(const void *columns, uint32_t index)
+{
+    return ((cdr_column *const *)columns)[index]->key;
+}
+
+/* The lowest key from `from` on that the view reaches and any entity holds, or UINT64_MAX. */
+static uint64_t view_next_key(const cdr_view *view, uint64_t from)
+{
+    if (!view_is_keyed(view))
+        return UINT64_MAX;
+    cdr_column *const *const columns = view->keys ? view->columns : view->component->columns.items;
+    const uint32_t count = view->keys ? view->key_count : view->component->columns.count;
+    for (uint32_t i = cdr_search(columns, count, from, view_key_at); i < count; i++) {
+        if (cdr_key_is_state(view->component, columns[i]))
+            return columns[i]->key;
+    }
+    return UINT64_MAX;
+}
+
+/* The keys that any entity of any member holds. */
+static uint32_t view_family_keys(const cadre_view *view, uint32_t *keys, uint32_t capacity)
+{
+    uint32_t count = 0;
+    for (uint64_t from = 0;; count++) {
+        uint64_t lowest = UINT64_MAX;
+        for (uint32_t i = 0; i < view->column->readable; i++) {
+            const uint64_t key = view_next_key(view_of(cadre_view_member(view, i)), from);
+            lowest = CDR_MIN(lowest, key);
+        }
+        if (lowest == UINT64_MAX)
+            return count;
+        if (count < capacity)
+            keys[count] = (uint32_t)lowest;
+        from = lowest + 1;
+    }
+}
+
 uint32_t cadre_view_keys(const cadre_view *view, uint32_t slot, uint32_t *keys, uint32_t capacity)
 {
     const cdr_view *const self = view_of(view);
-    if (!self->component || !self->component->model->isotope || self->link != CDR_NONE)
+    if (!self->table && slot == 0)
+        return view_family_keys(view, keys, keys ? capacity : 0);
+    if (!view_is_keyed(self))
         return 0;
     if (slot != 0 && !cdr_table_live(self->table, slot))
         return 0;

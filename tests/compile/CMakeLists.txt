@@ -1,7 +1,7 @@
 # What the compiler makes of the typed layer.
 
 # The typed layer's tests, as C++.
-foreach(topic IN ITEMS types entities append defer systems spelling)
+foreach(topic IN ITEMS types entities append defer systems family_systems spelling)
     configure_file(../typed/test_${topic}.c typed/test_${topic}.cpp COPYONLY)
     cadre_add_test(test_typed_${topic}_cxx "${CMAKE_CURRENT_BINARY_DIR}/typed/test_${topic}.cpp")
 endforeach()
@@ -23,6 +23,7 @@ cadre_add_variant(test_typed_large_cxx_optimised "${large_cxx}" -O2 -fno-excepti
 cadre_add_variant(test_typed_defer_optimised ../typed/test_defer.c -O2)
 cadre_add_variant(test_typed_bad_lookups_checked ../typed/test_bad_lookups.c -UNDEBUG)
 cadre_add_variant(test_typed_bad_lookups ../typed/test_bad_lookups.c -O2 -DNDEBUG)
+cadre_add_variant(test_typed_family_systems_unchecked ../typed/test_family_systems.c -O2 -DNDEBUG)
 # The first is how MSVC and old compilers come by a fingerprint.
 cadre_add_variant(test_typed_types_unfolded ../typed/test_types.c -DCADRE_IMPL_FOLDS=0)
 cadre_add_variant(test_typed_entities_optimised ../typed/test_entities.c -O2)

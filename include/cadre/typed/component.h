@@ -111,18 +111,45 @@ CADRE_IMPL_FAST cadre_impl_view cadre_impl_open(const cadre_chunk *chunk, const 
 #define CADRE_IMPL_PASSED(T) T
 #endif
 
+/* The cadre_family_ref of an ARef or an FRef of `size` bytes. */
+CADRE_IMPL_FAST cadre_family_ref cadre_impl_who_at(const void *reference, size_t size)
+{
+    cadre_family_ref who = {0, 0};
+    memcpy(&who, reference, size);
+    return who;
+}
+
+/* CADRE_IMPL_VIEW_WHO gives that for a view's reference, evaluated once, and CADRE_IMPL_VIEW_CAST
+ * makes a pointer one to the view's values. Only plain C needs functions in the view for them. */
+#if defined(__cplusplus)
+#define CADRE_IMPL_IF_UNNAMED(...)
+#define CADRE_IMPL_VIEW_WHO(view, reference) \
+    cadre_impl_who_at(cadre_impl_address<decltype((view).ref)>(reference), sizeof(view).ref)
+#define CADRE_IMPL_VIEW_CAST(view, pointer) static_cast<decltype((view).values)>(pointer)
+#elif defined(__GNUC__)
+#define CADRE_IMPL_IF_UNNAMED(...)
+#define CADRE_IMPL_VIEW_WHO(view, reference) \
+    cadre_impl_who_at((__typeof__((view).ref)[1]){reference}, sizeof(view).ref)
+#define CADRE_IMPL_VIEW_CAST(view, pointer) (__typeof__((view).values))(pointer)
+#else
+#define CADRE_IMPL_IF_UNNAMED(...) __VA_ARGS__
+#define CADRE_IMPL_VIEW_WHO(view, reference) (view).who(reference)
+#define CADRE_IMPL_VIEW_CAST(view, pointer) (view).typed(pointer)
+#endif
+
 /* Views show their types to the macros of view.h through members: `ref` is never read, and the
  * length of `traits` is the traits plus one. */
 #define CADRE_IMPL_VIEW_MEMBERS(Ref, T, qualifier, view_traits)                        \
     cadre_impl_view base;                                                              \
     qualifier T *values, *(*typed)(void *);                                            \
     CADRE_IMPL_IF_PUTTER(cadre_status (*put)(cadre_impl_place, CADRE_IMPL_PASSED(T));) \
+    CADRE_IMPL_IF_UNNAMED(cadre_family_ref (*who)(Ref);)                               \
     Ref ref;                                                                           \
     char(*traits)[(view_traits) + 1];
 
 /* Declares what opens a `View` of values of type T. A term does this, so that a component which no
  * system views costs no function. */
-#define CADRE_IMPL_VIEW_OPENER(View, T, qualifier)                                      \
+#define CADRE_IMPL_VIEW_OPENER(View, A, T, qualifier)                                   \
     CADRE_IMPL_FUNCTION qualifier T *CADRE_IMPL_OF(typed, View)(void *cadre_impl_value) \
     {                                                                                   \
         return (T *)cadre_impl_value;                                                   \
@@ -132,7 +159,9 @@ CADRE_IMPL_FAST cadre_impl_view cadre_impl_open(const cadre_chunk *chunk, const 
     {                                                                                   \
         const View cadre_impl_typed = {cadre_impl_base, (T *)cadre_impl_base.values,    \
             CADRE_IMPL_OF(typed, View),                                                 \
-            CADRE_IMPL_IF_PUTTER(CADRE_IMPL_OF(put, View), ) CADRE_IMPL_EMPTY, NULL};   \
+            CADRE_IMPL_IF_PUTTER(CADRE_IMPL_OF(put, View), )                            \
+                CADRE_IMPL_IF_UNNAMED(CADRE_IMPL_OF(who, A), ) CADRE_IMPL_EMPTY,        \
+            NULL};                                                                      \
         return cadre_impl_typed;                                                        \
     }
 #define CADRE_IMPL_PUTTER(function, T)                                                  \

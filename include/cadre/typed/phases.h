@@ -53,6 +53,10 @@
 #define CADRE_IMPL_BOUND(var) CADRE_IMPL_OF(bound, var)
 #define CADRE_IMPL_GIVEN(i) cadre_impl_chunk->args[i]
 
+/* Has a world refuse a term that was compiled for other members than its family has. */
+#define CADRE_IMPL_ROSTER(A) \
+    .type = CADRE_IMPL_MEMBERS(A) != 0 ? CADRE_TYPE(CADRE_IMPL_JOIN(A, Ref)) : NULL
+
 #define CADRE_IMPL_READS_CONST const
 #define CADRE_IMPL_WRITES_CONST
 
@@ -65,8 +69,9 @@
 
 #define CADRE_IMPL_FILTER_PRELUDE(S, A, term_kind, c, term_key, keyed) \
     CADRE_IMPL_CHECK_KEYED(CADRE_IMPL_ASSERT, A, c, keyed);
-#define CADRE_IMPL_FILTER_TERM(S, A, term_kind, c, term_key, ...) \
-    .kind = (term_kind), .component = #c, .declared = &CADRE_IMPL_IN(desc, A, c), .key = (term_key)
+#define CADRE_IMPL_FILTER_TERM(S, A, term_kind, c, term_key, ...)                 \
+    .kind = (term_kind), .component = #c, .declared = &CADRE_IMPL_IN(desc, A, c), \
+    CADRE_IMPL_ROSTER(A), .key = (term_key)
 #define CADRE_IMPL_FILTER_CREATES(...) 0
 #define CADRE_IMPL_FILTER_VARIABLE(...) none
 #define CADRE_IMPL_FILTER_PARAMETER(...)

@@ -10,7 +10,7 @@
 
 /** `CADRE_EACH(name, A, terms...) {...}` runs for each entity of `A` that its terms match, in slot
  * order. The body also receives `ARef self`, unless a term's variable has that name. `return` goes
- * on to the next entity. */
+ * on to the next entity. Over a family it is one system, which goes member after member. */
 #define CADRE_EACH(name, ...) CADRE_IMPL_EACH(name, CADRE_IMPL_HEAD(__VA_ARGS__), __VA_ARGS__)
 
 /** `CADRE_SYSTEM(name, terms...) {...}` runs once a tick. It has no own row. */
@@ -147,6 +147,13 @@ CADRE_IMPL_FAST size_t cadre_impl_walk_plainly(cadre_impl_walk *walk, size_t *fi
             __VA_ARGS__));                                                                   \
     }
 
+/* A chunk is of one member of a family, so each row changes only the slot of `self`. */
+#define CADRE_IMPL_BINDINGS(S, A, ...)                                                           \
+    CADRE_IMPL_JOIN(A, Ref)                                                                      \
+    cadre_impl_self =                                                                            \
+        CADRE_IMPL_REF_TO(A, CADRE_IMPL_LITERAL(cadre_family_ref, 1, cadre_impl_chunk->member)); \
+    CADRE_IMPL_WALK(CADRE_IMPL_BINDING, (S, A), __VA_ARGS__)
+
 /* Never inlined: gcc may forget `restrict` when it inlines. The masks tell it the multiples. Each
  * step is a copy of the body to compile. So a system that holds views or commands, whose scattered
  * accesses gain nothing from vectors, goes row by row. */
@@ -157,7 +164,7 @@ CADRE_IMPL_FAST size_t cadre_impl_walk_plainly(cadre_impl_walk *walk, size_t *fi
     {                                                                                              \
         cadre_impl_walk cadre_impl_way = {                                                         \
             cadre_impl_chunk->impl_runs, cadre_impl_chunk->impl_skipped, cadre_impl_chunk->count}; \
-        CADRE_IMPL_WALK(CADRE_IMPL_BINDING, (S, A), __VA_ARGS__)                                   \
+        CADRE_IMPL_BINDINGS(S, A, __VA_ARGS__)                                                     \
         while (cadre_impl_way.left != 0) {                                                         \
             size_t cadre_impl_from;                                                                \
             CADRE_IMPL_JOIN(CADRE_IMPL_STEPS_,                                                     \
@@ -200,19 +207,19 @@ CADRE_IMPL_FAST size_t cadre_impl_walk_plainly(cadre_impl_walk *walk, size_t *fi
         const uint32_t *const cadre_impl_rows = cadre_impl_chunk->rows;                           \
         const uint32_t cadre_impl_first = cadre_impl_chunk->first;                                \
         const size_t cadre_impl_count = cadre_impl_chunk->count;                                  \
-        CADRE_IMPL_WALK(CADRE_IMPL_BINDING, (S, A), __VA_ARGS__)                                  \
+        CADRE_IMPL_BINDINGS(S, A, __VA_ARGS__)                                                    \
         for (size_t cadre_impl_at = 0; cadre_impl_at < cadre_impl_count; cadre_impl_at++)         \
             CADRE_IMPL_VISIT(cadre_impl_first, cadre_impl_rows[cadre_impl_at], S, A, __VA_ARGS__) \
     }
 
-#define CADRE_IMPL_VISIT(first, row, S, A, ...)                                               \
-    {                                                                                         \
-        const size_t cadre_impl_row = (row);                                                  \
-        const CADRE_IMPL_JOIN(A, Ref) cadre_impl_self = {(first) + (uint32_t)cadre_impl_row}; \
-        CADRE_IMPL_TRYING                                                                     \
-        CADRE_IMPL_OF(body, S)                                                                \
-        (cadre_impl_self CADRE_IMPL_WALK(CADRE_IMPL_ARGUMENT, (S, A), __VA_ARGS__));          \
-        CADRE_IMPL_CATCHING(cadre_impl_chunk)                                                 \
+#define CADRE_IMPL_VISIT(first, row, S, A, ...)                                      \
+    {                                                                                \
+        const size_t cadre_impl_row = (row);                                         \
+        cadre_impl_self.slot = (first) + (uint32_t)cadre_impl_row;                   \
+        CADRE_IMPL_TRYING                                                            \
+        CADRE_IMPL_OF(body, S)                                                       \
+        (cadre_impl_self CADRE_IMPL_WALK(CADRE_IMPL_ARGUMENT, (S, A), __VA_ARGS__)); \
+        CADRE_IMPL_CATCHING(cadre_impl_chunk)                                        \
     }
 
 /* In place of an archetype: an own-row term then fails on a name that says why. */

@@ -110,12 +110,13 @@
  * reference or an owned list of references. */
 #define CADRE_HOLDERS(A, c, var)                                                          \
     (CADRE_IMPL_HELD, CADRE_IMPL_HOLDERS, var, A, c, NULL, CADRE_IMPL_IN(referent, A, c), \
-        !CADRE_IMPL_IS(cadre_impl_no_reference *, (CADRE_IMPL_IN(referent, A, c) *)0))
+        !CADRE_IMPL_IS(cadre_impl_no_reference *, (CADRE_IMPL_IN(referent, A, c) *)0), var)
 
 /** CADRE_HOLDERS through a member of `c`, such as `link.next`, that refers to `Target`. */
-#define CADRE_HOLDERS_BY(A, c, field, Target, var)                                         \
-    (CADRE_IMPL_HELD, CADRE_IMPL_HOLDERS, var, A, c, #field, CADRE_IMPL_JOIN(Target, Ref), \
-        CADRE_IMPL_MAY_REFER(CADRE_IMPL_JOIN(Target, Ref), ((CADRE_IMPL_VALUE(A, c) *)0)->field))
+#define CADRE_HOLDERS_BY(A, c, field, Target, var)                                                \
+    (CADRE_IMPL_HELD, CADRE_IMPL_HOLDERS, var, A, c, #field, CADRE_IMPL_JOIN(Target, Ref),        \
+        CADRE_IMPL_MAY_REFER(CADRE_IMPL_JOIN(Target, Ref), ((CADRE_IMPL_VALUE(A, c) *)0)->field), \
+        var)
 
 /** How the tracked component `c` differs from when the system last ran: a struct like
  * cadre_changes, whose `added`, `changed` and `removed` are `AList`s, and whose `removed_weak` and
@@ -171,7 +172,22 @@
 #define CADRE_IMPL_GIVEN_AS(T, i) ((const T *)CADRE_IMPL_GIVEN(i))
 #define CADRE_IMPL_NAMES(A, c)                                          \
     .archetype = CADRE_IMPL_QUOTE(A), .component = CADRE_IMPL_QUOTE(c), \
-    .declared = &CADRE_IMPL_IN(desc, A, c)
+    .declared = &CADRE_IMPL_IN(desc, A, c), CADRE_IMPL_ROSTER(A)
+
+/* A family's lists and changes are laid out as an archetype's, but are of other types. */
+CADRE_IMPL_FAST cadre_slots cadre_impl_list_at(const void *given)
+{
+    cadre_slots list;
+    memcpy(&list, given, sizeof list);
+    return list;
+}
+
+CADRE_IMPL_FAST cadre_changes cadre_impl_changes_at(const void *given)
+{
+    cadre_changes changes;
+    memcpy(&changes, given, sizeof changes);
+    return changes;
+}
 
 /* A term's own terms. The table ends in a blank, since C has no empty array. */
 #define CADRE_IMPL_NESTED_TABLE(Id, entries)                   \
@@ -218,7 +234,7 @@
 
 #define CADRE_IMPL_VIEW_PRELUDE(Id, term_kind, View, A, c, qualifier, var) \
     typedef View Id;                                                       \
-    CADRE_IMPL_VIEW_OPENER(Id, CADRE_IMPL_VALUE(A, c), qualifier)
+    CADRE_IMPL_VIEW_OPENER(Id, A, CADRE_IMPL_VALUE(A, c), qualifier)
 #define CADRE_IMPL_VIEW_TERM(Id, term_kind, View, A, c, ...) \
     .kind = (term_kind), CADRE_IMPL_NAMES(A, c)
 #define CADRE_IMPL_VIEW_VALUE(S, i, term_kind, View, A, c, qualifier, var) \
@@ -227,7 +243,8 @@
         CADRE_IMPL_OF(checks, S)))
 
 #define CADRE_IMPL_TABLE_PRELUDE(Id, term_kind, Handle, A) typedef Handle Id;
-#define CADRE_IMPL_TABLE_TERM(Id, term_kind, Handle, A) .kind = (term_kind), .archetype = #A
+#define CADRE_IMPL_TABLE_TERM(Id, term_kind, Handle, A) \
+    .kind = (term_kind), .archetype = #A, CADRE_IMPL_ROSTER(A)
 #define CADRE_IMPL_TABLE_VALUE(S, i, ...) \
     {                                     \
         cadre_impl_chunk, i               \
@@ -244,30 +261,35 @@
 #define CADRE_IMPL_MATCH_PRELUDE(Id, A, checks, nested) \
     CADRE_IMPL_UNPACK checks CADRE_IMPL_NESTED_TABLE(Id, nested) typedef A##List Id;
 #define CADRE_IMPL_MATCH_TERM(Id, A, ...) \
-    .kind = CADRE_TERM_MATCH, .archetype = #A, CADRE_IMPL_NESTED_TERMS(Id)
+    .kind = CADRE_TERM_MATCH, .archetype = #A, CADRE_IMPL_ROSTER(A), CADRE_IMPL_NESTED_TERMS(Id)
 #define CADRE_IMPL_MATCH_VALUE(S, i, A, ...) \
-    CADRE_IMPL_LIST(A, *CADRE_IMPL_GIVEN_AS(cadre_slots, i))
+    CADRE_IMPL_LIST(A, cadre_impl_list_at(CADRE_IMPL_GIVEN(i)))
 
-/* A member as large as one reference must be this one. Arrays and lists pass unchecked. */
+/* A member no larger than one reference must be this one. Arrays and lists pass unchecked. */
 #define CADRE_IMPL_MAY_REFER(Ref, member)                                  \
     (CADRE_IMPL_IS(Ref *, &member) || CADRE_IMPL_IS(Ref(*)[1], &member) || \
-        sizeof(member) != sizeof(Ref))
+        sizeof(member) > sizeof(Ref))
 
-#define CADRE_IMPL_HOLDERS_PRELUDE(Id, A, c, path, Ref, fits)                   \
-    CADRE_IMPL_ASSERT(fits, CADRE_IMPL_TITLE(A, c) " holds no such reference"); \
-    typedef struct Id {                                                         \
-        const cadre_view *holders;                                              \
-        A##List (*typed)(cadre_slots);                                          \
-        Ref ref;                                                                \
-    } Id;
+#define CADRE_IMPL_HOLDERS_PRELUDE(Id, A, c, path, Ref, fits, var)                              \
+    CADRE_IMPL_ASSERT(fits, CADRE_IMPL_TITLE(A, c) " holds no such reference");                 \
+    typedef struct Id {                                                                         \
+        const cadre_chunk *chunk;                                                               \
+        const cadre_view *holders;                                                              \
+        A##List (*list)(const cadre_chunk *, const cadre_view *, Ref);                          \
+    } Id;                                                                                       \
+    CADRE_IMPL_FUNCTION A##List CADRE_IMPL_OF(holders, Id)(const cadre_chunk *cadre_impl_chunk, \
+        const cadre_view *cadre_impl_index, Ref cadre_impl_to)                                  \
+    {                                                                                           \
+        return CADRE_IMPL_LIST(A,                                                               \
+            cadre_impl_view_holders(cadre_impl_chunk, cadre_impl_index,                         \
+                CADRE_IMPL_MEMBERS(A) != 0, &cadre_impl_to, sizeof cadre_impl_to));             \
+    }
 #define CADRE_IMPL_HOLDERS_TERM(Id, A, c, path, ...) \
     .kind = CADRE_TERM_HOLDERS, CADRE_IMPL_NAMES(A, c), .field = (path)
-#define CADRE_IMPL_HOLDERS_VALUE(S, i, A, ...)                      \
-    {                                                               \
-        CADRE_IMPL_GIVEN_AS(cadre_view, i), CADRE_IMPL_OF(list, A), \
-        {                                                           \
-            0                                                       \
-        }                                                           \
+#define CADRE_IMPL_HOLDERS_VALUE(S, i, A, c, path, Ref, fits, var) \
+    {                                                              \
+        cadre_impl_chunk, CADRE_IMPL_GIVEN_AS(cadre_view, i),      \
+            CADRE_IMPL_OF(holders, CADRE_IMPL_IN(term, S, var))    \
     }
 
 #define CADRE_IMPL_CHANGES_PRELUDE(Id, A, c, term_key, keyed) \
@@ -280,12 +302,14 @@
 #define CADRE_IMPL_CHANGES_TERM(Id, A, c, term_key, keyed) \
     .kind = CADRE_TERM_CHANGES, CADRE_IMPL_NAMES(A, c), .key = (term_key)
 #define CADRE_IMPL_CHANGES_VALUE(S, i, A, c, ...) \
-    CADRE_IMPL_TYPED_CHANGES(A, c, CADRE_IMPL_GIVEN_AS(cadre_changes, i))
-#define CADRE_IMPL_TYPED_CHANGES(A, c, changes)                                               \
-    {                                                                                         \
-        CADRE_IMPL_LIST(A, (changes)->added), CADRE_IMPL_LIST(A, (changes)->changed),         \
-            CADRE_IMPL_LIST(A, (changes)->removed), (const A##Weak *)(changes)->removed_weak, \
-            (const CADRE_IMPL_VALUE(A, c) *)(changes)->removed_values                         \
+    CADRE_IMPL_TYPED_CHANGES(A, c, CADRE_IMPL_GIVEN(i))
+#define CADRE_IMPL_TYPED_CHANGES(A, c, changes)                                           \
+    {                                                                                     \
+        CADRE_IMPL_LIST(A, cadre_impl_changes_at(changes).added),                         \
+            CADRE_IMPL_LIST(A, cadre_impl_changes_at(changes).changed),                   \
+            CADRE_IMPL_LIST(A, cadre_impl_changes_at(changes).removed),                   \
+            (const A##Weak *)cadre_impl_changes_at(changes).removed_weak,                 \
+            (const CADRE_IMPL_VALUE(A, c) *)cadre_impl_changes_at(changes).removed_values \
     }
 
 #define CADRE_IMPL_EMITS_PRELUDE(Id, T) typedef CADRE_IMPL_OF(emitter, T) Id;

@@ -1,7 +1,8 @@
 /** @file
  * Using views in a system's body. `view` is the variable of a CADRE_LOOKUP or CADRE_UPDATE, and may
  * be evaluated more than once; other arguments are evaluated once. `ref` is an `ARef`. What a
- * LOOKUP gives is `const`. */
+ * LOOKUP gives is `const`. In a member of a family that lacks the component, no entity has a value,
+ * CADRE_UNSET does nothing, and CADRE_PUT and CADRE_MARK fail. */
 #ifndef CADRE_TYPED_VIEW_H
 #define CADRE_TYPED_VIEW_H
 
@@ -13,10 +14,15 @@
  * tick. So do a null and a free one in a condition, or without NDEBUG. With it, what a free one
  * reaches is undefined. */
 #define CADRE_AT(view, ref)                                                                    \
-    ((view).values[(CADRE_IMPL_VIEW_IS(view, CADRE_IMPL_ALWAYS, 0,                             \
-                        "CADRE_AT needs a required component; CADRE_TRY takes any"),           \
-        cadre_impl_view_row(&(view).base, CADRE_IMPL_VIEW_TRAITS(view), sizeof *(view).values, \
-            CADRE_IMPL_VIEW_SLOT(view, ref), CADRE_IMPL_SITE))])
+    (*(CADRE_IMPL_VIEW_IS(view, CADRE_IMPL_ALWAYS, 0,                                          \
+           "CADRE_AT needs a required component; CADRE_TRY takes any"),                        \
+        CADRE_IMPL_OF_FAMILY(view)                                                             \
+            ? CADRE_IMPL_VIEW_CAST(view,                                                       \
+                  cadre_impl_member_row(&(view).base, CADRE_IMPL_VIEW_TRAITS(view),            \
+                      sizeof *(view).values, CADRE_IMPL_VIEW_WHO(view, ref), CADRE_IMPL_SITE)) \
+            : (view).values + cadre_impl_view_row(&(view).base, CADRE_IMPL_VIEW_TRAITS(view),  \
+                                  sizeof *(view).values, CADRE_IMPL_VIEW_SLOT(view, ref),      \
+                                  CADRE_IMPL_SITE)))
 
 /** A pointer to the entity's value, or NULL if it has none. Any reference may be asked about. */
 #define CADRE_TRY(view, ref) CADRE_IMPL_TRY(view, 0, CADRE_IMPL_KEYED, 0, ref)
@@ -25,7 +31,8 @@
 #define CADRE_CONTAINS(view, ref)                                                             \
     cadre_impl_view_contains(&(view).base,                                                    \
         (CADRE_IMPL_VIEW_IS(view, 0, CADRE_IMPL_KEYED, "an isotope needs CADRE_TRY_ISOTOPE"), \
-            CADRE_IMPL_VIEW_SLOT(view, ref)))
+            CADRE_IMPL_VIEW_TRAITS(view)),                                                    \
+        CADRE_IMPL_VIEW_REF(view, ref))
 
 /** `CADRE_PUT(view, ref, value)` sets or inserts a value, at once. Returns a cadre_status. */
 #define CADRE_PUT(view, ref, ...) CADRE_IMPL_PUT(view, 0, CADRE_IMPL_KEYED, 0, ref, __VA_ARGS__)
@@ -54,13 +61,13 @@
 #define CADRE_KEYS_OF(view, ref, keys, capacity)                                    \
     cadre_impl_view_keys(&(view).base,                                              \
         (CADRE_IMPL_VIEW_IS(view, CADRE_IMPL_KEYED, 0, "only an isotope has keys"), \
-            CADRE_IMPL_VIEW_SLOT(view, ref)),                                       \
-        keys, capacity)
+            CADRE_IMPL_VIEW_TRAITS(view)),                                          \
+        CADRE_IMPL_VIEW_REF(view, ref), keys, capacity)
 
 /** Through the variable of a CADRE_HOLDERS or CADRE_HOLDERS_BY: an `AList` of the entities that
- * referred to `ref` when the system started, ascending, without deleting ones. */
-#define CADRE_HOLDERS_OF(view, ref) \
-    (view).typed(cadre_view_holders((view).holders, CADRE_IMPL_VIEW_SLOT(view, ref)))
+ * referred to `ref` when the system started, ascending, without deleting ones. An `FList` goes
+ * member after member. It is good until the body returns. */
+#define CADRE_HOLDERS_OF(view, ref) (view).list((view).chunk, (view).holders, ref)
 
 /** @cond */
 
@@ -68,6 +75,14 @@
 
 /* The two arms must be the same struct, so another archetype's reference does not compile. */
 #define CADRE_IMPL_VIEW_SLOT(view, reference) (1 ? (reference) : (view).ref).slot
+
+/* A constant, so only one arm of what it chooses is evaluated, or compiled. */
+#define CADRE_IMPL_OF_FAMILY(view) (CADRE_IMPL_VIEW_TRAITS(view) & CADRE_IMPL_FAMILIAL)
+
+#define CADRE_IMPL_VIEW_REF(view, ref)       \
+    (CADRE_IMPL_OF_FAMILY(view)              \
+            ? CADRE_IMPL_VIEW_WHO(view, ref) \
+            : CADRE_IMPL_LITERAL(cadre_family_ref, CADRE_IMPL_VIEW_SLOT(view, ref), 0))
 
 #define CADRE_IMPL_VIEW_IS(view, all, none, message) \
     CADRE_IMPL_REQUIRE((CADRE_IMPL_VIEW_TRAITS(view) & ((all) | (none))) == (all), message)
@@ -77,23 +92,57 @@
         (CADRE_IMPL_VIEW_IS(view, CADRE_IMPL_VALUED | (all), none,                              \
              "a tag needs CADRE_CONTAINS, an isotope CADRE_TRY_ISOTOPE, and others CADRE_TRY"), \
             CADRE_IMPL_VIEW_TRAITS(view)),                                                      \
-        sizeof *(view).values, key, CADRE_IMPL_VIEW_SLOT(view, ref), CADRE_IMPL_SITE))
+        sizeof *(view).values, key, CADRE_IMPL_VIEW_REF(view, ref), CADRE_IMPL_SITE))
 
 #define CADRE_IMPL_PLACE(view, all, none, key, ref)                                               \
     (CADRE_IMPL_VIEW_IS(view, CADRE_IMPL_WRITABLE, 0, "only a CADRE_UPDATE view can write"),      \
         CADRE_IMPL_VIEW_IS(view, all, none, "this kind of component cannot be changed that way"), \
-        cadre_impl_view_place(&(view).base, key, CADRE_IMPL_VIEW_SLOT(view, ref),                 \
-            CADRE_IMPL_SITE))
+        cadre_impl_view_place(&(view).base, CADRE_IMPL_VIEW_TRAITS(view), key,                    \
+            CADRE_IMPL_VIEW_REF(view, ref), CADRE_IMPL_SITE))
 
 #define CADRE_IMPL_PUT(view, all, none, key, ref, ...) \
     CADRE_IMPL_PUT_THROUGH(view,                       \
         CADRE_IMPL_PLACE(view, CADRE_IMPL_VALUED | (all), none, key, ref), __VA_ARGS__)
 
-CADRE_IMPL_FAST bool cadre_impl_view_contains(const cadre_impl_view *view, uint32_t slot)
+/* Opens a family's view for the member of `*who`. A reference to no member becomes null. */
+CADRE_IMPL_FAST cadre_impl_view cadre_impl_enter(const cadre_impl_view *family,
+    cadre_family_ref *who)
 {
-    if (CADRE_IMPL_LIKELY(slot < view->readable))
-        return cadre_impl_bit(view->present, slot);
-    return cadre_view_get(view->view, 0, slot) != NULL;
+    if (!CADRE_IMPL_LIKELY(who->member < family->readable))
+        who->slot = who->member = 0;
+    const cadre_impl_member *const own = (const cadre_impl_member *)family->values + who->member;
+    cadre_impl_view opened = {family->chunk, own->view, own->values, own->present, own->readable,
+        own->writable, family->checks};
+    return opened;
+}
+
+/* The view of the archetype that `*who` is in, for which `room` may be used. */
+CADRE_IMPL_INLINE const cadre_impl_view *cadre_impl_view_for(const cadre_impl_view *view,
+    unsigned traits, cadre_family_ref *who, cadre_impl_view *room)
+{
+    if (!(traits & CADRE_IMPL_FAMILIAL))
+        return view;
+    *room = cadre_impl_enter(view, who);
+    return room;
+}
+
+/* For a slot that cannot be read directly. A member that lacks the component is spared the call. */
+CADRE_IMPL_FAST const void *cadre_impl_view_ask(const cadre_impl_view *view, unsigned traits,
+    uint32_t key, uint32_t slot)
+{
+    if ((traits & CADRE_IMPL_FAMILIAL) && view->view->column->lacking)
+        return NULL;
+    return cadre_view_get(view->view, key, slot);
+}
+
+CADRE_IMPL_FAST bool cadre_impl_view_contains(const cadre_impl_view *whole, unsigned traits,
+    cadre_family_ref who)
+{
+    cadre_impl_view room;
+    const cadre_impl_view *view = cadre_impl_view_for(whole, traits, &who, &room);
+    if (CADRE_IMPL_LIKELY(who.slot < view->readable))
+        return cadre_impl_bit(view->present, who.slot);
+    return cadre_impl_view_ask(view, traits, 0, who.slot) != NULL;
 }
 
 /* A view's own type puts `const` back. A cast would upset -Wcast-qual. */
@@ -157,20 +206,32 @@ CADRE_IMPL_FAST uint32_t cadre_impl_view_row(const cadre_impl_view *view, unsign
     return size > CADRE_IMPL_SMALL_ROW && slot == 0 ? cadre_impl_stray(view) : slot;
 }
 
+/* What CADRE_AT reaches through a family. */
+CADRE_IMPL_FAST void *cadre_impl_member_row(const cadre_impl_view *family, unsigned traits,
+    size_t size, cadre_family_ref who, const char *site)
+{
+    cadre_impl_view own = cadre_impl_enter(family, &who);
+    return cadre_impl_element(own.values, cadre_impl_view_row(&own, traits, size, who.slot, site),
+        size);
+}
+
 CADRE_IMPL_FAST void *cadre_impl_view_find(const cadre_impl_view *view, unsigned traits,
     size_t size, uint32_t key, uint32_t slot)
 {
     if (!CADRE_IMPL_LIKELY(slot < view->readable))
-        return cadre_impl_unqualified(cadre_view_get(view->view, key, slot));
+        return cadre_impl_unqualified(cadre_impl_view_ask(view, traits, key, slot));
     if (!cadre_impl_bit(view->present, slot))
         return NULL;
     return (traits & CADRE_IMPL_VALUED) ? cadre_impl_element(view->values, slot, size)
                                         : cadre_impl_unqualified(view->view);
 }
 
-CADRE_IMPL_FAST void *cadre_impl_view_try(const cadre_impl_view *view, unsigned traits, size_t size,
-    uint32_t key, uint32_t slot, const char *site)
+CADRE_IMPL_FAST void *cadre_impl_view_try(const cadre_impl_view *whole, unsigned traits,
+    size_t size, uint32_t key, cadre_family_ref who, const char *site)
 {
+    cadre_impl_view room;
+    const cadre_impl_view *view = cadre_impl_view_for(whole, traits, &who, &room);
+    const uint32_t slot = who.slot;
     void *value = cadre_impl_view_find(view, traits, size, key, slot);
     if (!value || !(traits & CADRE_IMPL_WRITABLE) || CADRE_IMPL_LIKELY(slot < view->writable) ||
         cadre_impl_view_note(view, slot))
@@ -178,10 +239,12 @@ CADRE_IMPL_FAST void *cadre_impl_view_try(const cadre_impl_view *view, unsigned 
     return cadre_view_edit(view->chunk, view->view, key, slot, site);
 }
 
-CADRE_IMPL_FAST cadre_impl_place cadre_impl_view_place(const cadre_impl_view *view, uint32_t key,
-    uint32_t slot, const char *site)
+CADRE_IMPL_FAST cadre_impl_place cadre_impl_view_place(const cadre_impl_view *whole,
+    unsigned traits, uint32_t key, cadre_family_ref who, const char *site)
 {
-    const cadre_impl_place place = {view->chunk, view->view, key, slot, site};
+    cadre_impl_view room;
+    const cadre_impl_view *view = cadre_impl_view_for(whole, traits, &who, &room);
+    const cadre_impl_place place = {view->chunk, view->view, key, who.slot, site};
     return place;
 }
 
@@ -190,10 +253,23 @@ CADRE_IMPL_FAST cadre_status cadre_impl_unset(cadre_impl_place place)
     return cadre_view_remove(place.chunk, place.view, place.key, place.slot, place.site);
 }
 
-CADRE_IMPL_FAST uint32_t cadre_impl_view_keys(const cadre_impl_view *view, uint32_t slot,
-    uint32_t *keys, uint32_t capacity)
+CADRE_IMPL_FAST uint32_t cadre_impl_view_keys(const cadre_impl_view *view, unsigned traits,
+    cadre_family_ref who, uint32_t *keys, uint32_t capacity)
 {
-    return cadre_view_keys(view->view, slot, keys, capacity);
+    const bool whole = !(traits & CADRE_IMPL_FAMILIAL) || who.slot == 0;
+    return cadre_view_keys(whole ? view->view : cadre_view_member(view->view, who.member), who.slot,
+        keys, capacity);
+}
+
+/* The holders of a reference of `size` bytes, in an archetype or else a family. */
+CADRE_IMPL_FAST cadre_slots cadre_impl_view_holders(const cadre_chunk *chunk,
+    const cadre_view *view, bool of_family, const void *reference, size_t size)
+{
+    const cadre_family_ref target = cadre_impl_who_at(reference, size);
+    if (of_family)
+        return cadre_impl_gather_holders(chunk, view, target);
+    return size == sizeof target ? cadre_view_family_holders(view, target)
+                                 : cadre_view_holders(view, target.slot);
 }
 
 /** @endcond */
