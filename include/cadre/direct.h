@@ -164,8 +164,10 @@ CADRE_IMPL_INLINE uint64_t cadre_impl_mix(uint64_t hash, uint64_t word)
 #define CADRE_IMPL_HASH_PLACE(archetype, kind, type) \
     CADRE_IMPL_MIX((archetype) + (uint64_t)(kind), type)
 
-/* A component's fingerprint is linear in its letters, so this must not be. */
-#define CADRE_IMPL_HASH_IN_ROW(index, component) CADRE_IMPL_MIX(component, (uint64_t)(index))
+/* A component's fingerprint is linear in its letters, so this must not be. `component` is a
+ * name or a call. */
+#define CADRE_IMPL_HASH_IN_ROW(index, component) \
+    ((component ^ (uint64_t)(index)*0xA0761D6478BD642FU) * ((component ^ component >> 29) | 1))
 
 /* The members of a family are a sum of these. That stands for the target of its references, and
  * with the hash of its name added, it is the family's fingerprint. */

@@ -36,8 +36,8 @@ CADRE_IMPL_FAST void cadre_impl_occupy(const cadre_impl_entry *entry, uint32_t s
         uint32_t cadre_impl_slot, const CADRE_IMPL_OF(row, A) * cadre_impl_row)           \
     {                                                                                     \
         const cadre_impl_column *const *cadre_impl_at = cadre_impl_hit->tail->columns;    \
-        CADRE_IMPL_PASS(CADRE_IMPL_APPEND_CHECK, __VA_ARGS__)                             \
-        cadre_impl_at = cadre_impl_hit->tail->columns;                                    \
+        if (!(true CADRE_IMPL_PASS(CADRE_IMPL_APPEND_CHECK, __VA_ARGS__)))                \
+            return false;                                                                 \
         CADRE_IMPL_PASS(CADRE_IMPL_APPEND_PLACE, __VA_ARGS__)                             \
         cadre_impl_occupy(cadre_impl_hit, cadre_impl_slot);                               \
         (void)cadre_impl_at;                                                              \
@@ -45,34 +45,30 @@ CADRE_IMPL_FAST void cadre_impl_occupy(const cadre_impl_entry *entry, uint32_t s
         return true;                                                                      \
     }
 
-/* Its phases, which step through the columns. */
-#define CADRE_IMPL_APPEND_CHECK(shape, i, c, id, T) \
-    if (!(shape##_FITS(cadre_impl_row->c)))         \
-        return false;                               \
-    cadre_impl_at++;
-#define CADRE_IMPL_APPEND_PLACE(shape, i, c, id, T) \
-    shape##_PLACE(T, cadre_impl_row->c) cadre_impl_at++;
+/* Its phases. */
+#define CADRE_IMPL_APPEND_CHECK(shape, i, c, id, T, V) shape##_FITS(i, cadre_impl_row->c)
+#define CADRE_IMPL_APPEND_PLACE(shape, i, c, id, T, V) shape##_PLACE(i, V, cadre_impl_row->c)
 
-#define CADRE_IMPL_BARE_FITS(member) true
-#define CADRE_IMPL_BARE_PLACE(T, member) \
-    CADRE_IMPL_STORE(T, (T *)(*cadre_impl_at)->values + cadre_impl_slot, member);
+#define CADRE_IMPL_BARE_FITS(i, member)
+#define CADRE_IMPL_BARE_PLACE(i, V, member) \
+    CADRE_IMPL_STORE(V, (V *)cadre_impl_at[i]->values + cadre_impl_slot, member);
 
-#define CADRE_IMPL_WRAPPED_FITS(member) CADRE_IMPL_FLAG_FITS((member).given)
-#define CADRE_IMPL_WRAPPED_PLACE(T, member)                 \
-    if ((member).given) {                                   \
-        CADRE_IMPL_BARE_PLACE(T, (member).cadre_impl_value) \
-        cadre_impl_mark(*cadre_impl_at, cadre_impl_slot);   \
+#define CADRE_IMPL_WRAPPED_FITS(i, member) CADRE_IMPL_FLAG_FITS(i, member.given)
+#define CADRE_IMPL_WRAPPED_PLACE(i, V, member)               \
+    if (member.given) {                                      \
+        CADRE_IMPL_BARE_PLACE(i, V, member.cadre_impl_value) \
+        cadre_impl_mark(cadre_impl_at[i], cadre_impl_slot);  \
     }
 
-#define CADRE_IMPL_FLAG_FITS(member) \
-    (!(member) || cadre_impl_is_open(*cadre_impl_at, cadre_impl_slot))
-#define CADRE_IMPL_FLAG_PLACE(T, member)                  \
-    if (member) {                                         \
-        cadre_impl_mark(*cadre_impl_at, cadre_impl_slot); \
+#define CADRE_IMPL_FLAG_FITS(i, member) \
+    &&(!member || cadre_impl_is_open(cadre_impl_at[i], cadre_impl_slot))
+#define CADRE_IMPL_FLAG_PLACE(i, V, member)                 \
+    if (member) {                                           \
+        cadre_impl_mark(cadre_impl_at[i], cadre_impl_slot); \
     }
 
-#define CADRE_IMPL_PAIRS_FITS(member) ((member).count == 0)
-#define CADRE_IMPL_PAIRS_PLACE(T, member)
+#define CADRE_IMPL_PAIRS_FITS(i, member) &&member.count == 0
+#define CADRE_IMPL_PAIRS_PLACE(i, V, member)
 
 /** @endcond */
 

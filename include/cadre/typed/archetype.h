@@ -38,22 +38,23 @@
     CADRE_IMPL_WALK(CADRE_IMPL_COMPONENT, (A), __VA_ARGS__) \
     CADRE_IMPL_COMPONENT_TABLE(desc, A, CADRE_IMPL_PARTS(A, __VA_ARGS__))
 
-/* Once they are declared, components travel as parts, `(shape, i, c, id, T)`, which are short and
- * need no context. `id` is what ends their generated names, and T their own name for their type. */
-#define CADRE_IMPL_PARTS(A, ...) ~CADRE_IMPL_WALK(CADRE_IMPL_PART, (A), __VA_ARGS__)
+/* Once they are declared, components travel as a counted list of parts, `(shape, i, c, id, T, V)`,
+ * which need no context. `id` is what ends their generated names, and V their own name for T. */
+#define CADRE_IMPL_PARTS(A, ...) \
+    CADRE_IMPL_COUNTED(~CADRE_IMPL_WALK(CADRE_IMPL_PART, (A), __VA_ARGS__))
 #define CADRE_IMPL_PART(A, i, shape, kind, traits, T, c, ...) \
-    , (shape, i, c, A##_dot_##c, cadre_impl_value_of_##A##_dot_##c)
+    , (shape, i, c, A##_dot_##c, T, cadre_impl_value_of_##A##_dot_##c)
 
 #define CADRE_IMPL_COMPONENT_TABLE(desc, A, ...)                                      \
     CADRE_IMPL_DATA cadre_component_desc *const CADRE_IMPL_OF(components, desc)[] = { \
         CADRE_IMPL_PASS(CADRE_IMPL_COMPONENT_ENTRY, __VA_ARGS__) NULL};               \
     CADRE_IMPL_DATA cadre_archetype_desc desc = {                                     \
-        CADRE_IMPL_QUOTE(A), CADRE_IMPL_OF(components, desc), CADRE_IMPL_TAIL_COUNT(__VA_ARGS__)};
+        CADRE_IMPL_QUOTE(A), CADRE_IMPL_OF(components, desc), CADRE_IMPL_LENGTH(__VA_ARGS__)};
 
-#define CADRE_IMPL_PART_OF_ROW(shape, i, c, id, T) \
+#define CADRE_IMPL_PART_OF_ROW(shape, i, c, id, T, V) \
     +CADRE_IMPL_HASH_IN_ROW(i, CADRE_IMPL_PRINT_OF(cadre_impl_print_of_##id))
 
-#define CADRE_IMPL_COMPONENT_ENTRY(shape, i, c, id, T) &cadre_impl_desc_of_##id,
+#define CADRE_IMPL_COMPONENT_ENTRY(shape, i, c, id, T, V) &cadre_impl_desc_of_##id,
 
 #define CADRE_IMPL_REFS(m, c, i, A)                                                    \
     typedef struct A##Ref {                                                            \

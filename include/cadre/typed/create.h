@@ -177,10 +177,14 @@ CADRE_IMPL_FAST uint32_t cadre_impl_create(cadre_impl_target target, const cadre
                          : cadre_impl_hand_row(target, entry, desc, site, values);
 }
 
+/* `given` is a struct of pointers: to the site, and then to each component's array. */
 CADRE_IMPL_FUNCTION cadre_status cadre_impl_create_many(cadre_world *world, uint64_t print,
-    const cadre_archetype_desc *desc, const char *site, const void *const *columns, uint32_t count,
-    uint32_t *created)
+    const cadre_archetype_desc *desc, const void *given, uint32_t count, uint32_t *created)
 {
+    const void *pointers[1 + CADRE_IMPL_MAX_ITEMS];
+    memcpy((void *)pointers, given, (1 + (size_t)desc->component_count) * sizeof *pointers);
+    const char *const site = (const char *)pointers[0];
+    const void *const *const columns = pointers + 1;
     const cadre_impl_target target = cadre_impl_outside(world);
     const cadre_impl_entry *entry = cadre_impl_search(target, print);
     cadre_component components[CADRE_IMPL_MAX_ITEMS];
@@ -247,20 +251,17 @@ CADRE_IMPL_FAST cadre_status cadre_impl_reserve(cadre_world *world, uint64_t pri
         uint32_t cadre_impl_length, CADRE_IMPL_JOIN(A, Ref) * cadre_impl_refs,                     \
         const CADRE_IMPL_OF(columns, A) * cadre_impl_row)                                          \
     {                                                                                              \
-        const void *const cadre_impl_values[] = {                                                  \
-            CADRE_IMPL_PASS(CADRE_IMPL_COLUMN_VALUE, __VA_ARGS__) NULL};                           \
         return cadre_impl_create_many(cadre_impl_world,                                            \
             CADRE_IMPL_PRINT_OF(CADRE_IMPL_OF(whole, A)), &CADRE_IMPL_OF(archetype, A),            \
-            cadre_impl_row->cadre_impl_site, cadre_impl_values, cadre_impl_length,                 \
-            (uint32_t *)cadre_impl_refs);                                                          \
+            cadre_impl_row, cadre_impl_length, (uint32_t *)cadre_impl_refs);                       \
     }
 
 /* The phases over an archetype's parts. */
-#define CADRE_IMPL_ROW_MEMBER(shape, i, c, id, T) shape##_GIVEN(T) c shape##_DEFAULT(T);
-#define CADRE_IMPL_ROW_LOCAL(shape, i, c, id, T) shape##_LOCAL(T, c)
-#define CADRE_IMPL_ROW_VALUE(shape, i, c, id, T) shape##_VALUE(T, c),
-#define CADRE_IMPL_COLUMN_MEMBER(shape, i, c, id, T) const shape##_ELEMENT(T) * c CADRE_IMPL_ZERO;
-#define CADRE_IMPL_COLUMN_VALUE(shape, i, c, id, T) cadre_impl_row->c,
+#define CADRE_IMPL_ROW_MEMBER(shape, i, c, id, T, V) shape##_GIVEN(V) c shape##_DEFAULT(V);
+#define CADRE_IMPL_ROW_LOCAL(shape, i, c, id, T, V) shape##_LOCAL(V, c)
+#define CADRE_IMPL_ROW_VALUE(shape, i, c, id, T, V) shape##_VALUE(V, c),
+#define CADRE_IMPL_COLUMN_MEMBER(shape, i, c, id, T, V) \
+    const shape##_ELEMENT(V) * c CADRE_IMPL_ZERO;
 
 /* The library gets copies of small values. Were it given an address in the row, all of that would
  * have to be built in memory first, zeroes included, and even where inlined code does the work. */

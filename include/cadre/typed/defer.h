@@ -80,28 +80,32 @@ CADRE_IMPL_FAST bool cadre_impl_log_plain(cadre_impl_target target, const cadre_
     return cadre_impl_log_about(target, entry, kind, slot, site, 0, &place);
 }
 
-/* Logs a creation but for its `size` bytes of values. Gives its provisional reference, or 0. */
+/* What a value takes in a short record, or else CADRE_IMPL_UNLOGGED, as does any sum with it. A
+ * hook must be given a value that is aligned. */
+#define CADRE_IMPL_UNLOGGED (1 << 30)
+#define CADRE_IMPL_LOGGED_SIZE(T, guarded)                                          \
+    (sizeof(T) < CADRE_IMPL_UNLOGGED &&                                             \
+                (CADRE_IMPL_ALIGNMENT(T) <= CADRE_IMPL_LOG_UNIT || !(int)(guarded)) \
+            ? (int)CADRE_IMPL_LOG_ROUND(sizeof(T))                                  \
+            : CADRE_IMPL_UNLOGGED)
+#define CADRE_IMPL_LOGS(T) ((int)CADRE_IMPL_OF(logged, T) != CADRE_IMPL_UNLOGGED)
+
+/* Logs a creation but for the word that tells which components are given, and the `size` bytes of
+ * their values after it. Gives its provisional reference, or 0. */
 CADRE_IMPL_FAST uint32_t cadre_impl_log_row(const cadre_chunk *chunk, const cadre_impl_entry *entry,
-    const char *site, uint64_t given, size_t size, unsigned char **place)
+    const char *site, uint64_t size, unsigned char **place)
 {
     cadre_impl_issuer *issuer = CADRE_IMPL_ISSUER(chunk);
     const uint32_t number = issuer->next_number;
-    if (!CADRE_IMPL_LIKELY(number != issuer->end_number) ||
-        !cadre_impl_log_record(chunk, entry, CADRE_IMPL_LOG_ROW, number, site, sizeof given + size,
-            place))
+    if (size >= CADRE_IMPL_UNLOGGED || !CADRE_IMPL_LIKELY(number != issuer->end_number) ||
+        !cadre_impl_log_record(chunk, entry, CADRE_IMPL_LOG_ROW, number, site,
+            sizeof(uint64_t) + (size_t)size, place))
         return 0;
     issuer->next_number = number + 1;
-    *(uint64_t *)(void *)*place = given;
-    *place += sizeof given;
     return CADRE_MAX_SLOTS + 1 + number;
 }
 
-/* Whether the short records may hold a value: a hook must be given one that is aligned. */
-#define CADRE_IMPL_LOGS(T) CADRE_IMPL_LOGS_IF(T, (int)CADRE_IMPL_OF(guarded, T))
-#define CADRE_IMPL_LOGS_IF(T, guarded) \
-    (CADRE_IMPL_ALIGNMENT(T) <= CADRE_IMPL_LOG_UNIT || !(guarded))
-
-/* Stores a value in such a record. */
+/* Stores a value in a short record. */
 #define CADRE_IMPL_LOG_VALUE(T, place, value)                        \
     (CADRE_IMPL_ALIGNMENT(T) <= CADRE_IMPL_LOG_UNIT                  \
             ? (void)CADRE_IMPL_STORE(T, (T *)(void *)(place), value) \
@@ -178,52 +182,65 @@ CADRE_IMPL_FAST cadre_status cadre_impl_hand_event(cadre_impl_target target, con
     CADRE_IMPL_FAST uint32_t CADRE_IMPL_OF(log, A)(const cadre_chunk *cadre_impl_chunk,          \
         const cadre_impl_entry *cadre_impl_hit, const CADRE_IMPL_OF(row, A) * cadre_impl_row)    \
     {                                                                                            \
-        uint64_t cadre_impl_given = 0;                                                           \
-        size_t cadre_impl_size = 0;                                                              \
-        unsigned char *cadre_impl_at;                                                            \
-        if (CADRE_IMPL_TAIL_COUNT(__VA_ARGS__) % CADRE_IMPL_MAX_ITEMS == 0 ||                    \
+        unsigned char *cadre_impl_head;                                                          \
+        if (CADRE_IMPL_LENGTH(__VA_ARGS__) % CADRE_IMPL_MAX_ITEMS == 0 ||                        \
             !CADRE_IMPL_LIKELY(cadre_impl_hit))                                                  \
             return 0;                                                                            \
-        CADRE_IMPL_PASS(CADRE_IMPL_LOG_MEASURE, __VA_ARGS__)                                     \
         const uint32_t cadre_impl_slot = cadre_impl_log_row(cadre_impl_chunk, cadre_impl_hit,    \
-            cadre_impl_row->cadre_impl_site, cadre_impl_given, cadre_impl_size, &cadre_impl_at); \
+            cadre_impl_row->cadre_impl_site,                                                     \
+            UINT64_C(0) CADRE_IMPL_PASS(CADRE_IMPL_LOG_MEASURE, __VA_ARGS__), &cadre_impl_head); \
         if (!cadre_impl_slot)                                                                    \
             return 0;                                                                            \
+        uint64_t cadre_impl_given = 0;                                                           \
+        unsigned char *cadre_impl_at = cadre_impl_head + sizeof cadre_impl_given;                \
         CADRE_IMPL_PASS(CADRE_IMPL_LOG_WRITE, __VA_ARGS__)                                       \
+        *(uint64_t *)(void *)cadre_impl_head = cadre_impl_given;                                 \
+        (void)cadre_impl_at;                                                                     \
         return cadre_impl_slot;                                                                  \
     }
 
 /* Its phases. */
-#define CADRE_IMPL_LOG_MEASURE(shape, i, c, id, T) \
-    shape##_MEASURE(i, T, cadre_impl_traits_of_##id &CADRE_IMPL_GUARDED, cadre_impl_row->c)
-#define CADRE_IMPL_LOG_WRITE(shape, i, c, id, T) shape##_WRITE(T, cadre_impl_row->c)
+#define CADRE_IMPL_LOG_MEASURE(shape, i, c, id, T, V) \
+    shape##_MEASURE(cadre_impl_logged_of_##T, cadre_impl_row->c)
+#define CADRE_IMPL_LOG_WRITE(shape, i, c, id, T, V) \
+    shape##_WRITE((i) % 64, cadre_impl_logger_of_##T, cadre_impl_row->c)
 
-#define CADRE_IMPL_BARE_MEASURE(i, T, guarded, member) \
-    if (!CADRE_IMPL_LOGS_IF(T, guarded))               \
-        return 0;                                      \
-    cadre_impl_given |= UINT64_C(1) << (i) % 64;       \
-    cadre_impl_size += CADRE_IMPL_LOG_ROUND(sizeof(T));
-#define CADRE_IMPL_BARE_WRITE(T, member)            \
-    CADRE_IMPL_LOG_VALUE(T, cadre_impl_at, member); \
-    cadre_impl_at += CADRE_IMPL_LOG_ROUND(sizeof(T));
+#define CADRE_IMPL_BARE_MEASURE(size, member) +size
+#define CADRE_IMPL_BARE_WRITE(bit, logger, member) \
+    cadre_impl_given |= 1ULL << bit;               \
+    cadre_impl_at = logger(cadre_impl_at, CADRE_IMPL_LEND member);
 
-#define CADRE_IMPL_WRAPPED_MEASURE(i, T, guarded, member) \
-    if ((member).given) {                                 \
-        CADRE_IMPL_BARE_MEASURE(i, T, guarded, member)    \
-    }
-#define CADRE_IMPL_WRAPPED_WRITE(T, member)                 \
-    if ((member).given) {                                   \
-        CADRE_IMPL_BARE_WRITE(T, (member).cadre_impl_value) \
+#define CADRE_IMPL_WRAPPED_MEASURE(size, member) +(member.given ? (unsigned)size : 0)
+#define CADRE_IMPL_WRAPPED_WRITE(bit, logger, member)               \
+    if (member.given) {                                             \
+        CADRE_IMPL_BARE_WRITE(bit, logger, member.cadre_impl_value) \
     }
 
-#define CADRE_IMPL_FLAG_MEASURE(i, T, guarded, member) \
-    cadre_impl_given |= (uint64_t)(member) << (i) % 64;
-#define CADRE_IMPL_FLAG_WRITE(T, member)
+#define CADRE_IMPL_FLAG_MEASURE(size, member)
+#define CADRE_IMPL_FLAG_WRITE(bit, logger, member) cadre_impl_given |= (uint64_t)member << bit;
 
-#define CADRE_IMPL_PAIRS_MEASURE(i, T, guarded, member) \
-    if ((member).count != 0)                            \
-        return 0;
-#define CADRE_IMPL_PAIRS_WRITE(T, member)
+#define CADRE_IMPL_PAIRS_MEASURE(size, member) +(member.count ? (unsigned)CADRE_IMPL_UNLOGGED : 0)
+#define CADRE_IMPL_PAIRS_WRITE(bit, logger, member)
+
+/* Declares the function that stores a T in a row's record, and gives the place after it. */
+#define CADRE_IMPL_LOGGER(T)                                                                \
+    CADRE_IMPL_INLINE unsigned char *CADRE_IMPL_OF(logger, T)(unsigned char *cadre_impl_at, \
+        const T CADRE_IMPL_LENT cadre_impl_value)                                           \
+    {                                                                                       \
+        CADRE_IMPL_LOG_VALUE(T, cadre_impl_at, CADRE_IMPL_BORROWED cadre_impl_value);       \
+        return cadre_impl_at + CADRE_IMPL_OF(logged, T);                                    \
+    }
+
+/* How it takes the value: C++ may have given `&` another meaning. */
+#ifdef __cplusplus
+#define CADRE_IMPL_LEND
+#define CADRE_IMPL_LENT &
+#define CADRE_IMPL_BORROWED
+#else
+#define CADRE_IMPL_LEND &
+#define CADRE_IMPL_LENT *
+#define CADRE_IMPL_BORROWED *
+#endif
 
 /** @endcond */
 

@@ -158,6 +158,131 @@
 #define CADRE_IMPL_FOR_65(f, m, c, n, w, x, y, z, ...) \
     CADRE_IMPL_FOUR(f, m, c, (n)-65, w, x, y, z) CADRE_IMPL_FOR_61(f, m, c, n, __VA_ARGS__)
 
+/* The tables behind CADRE_IMPL_PASS. */
+#define CADRE_IMPL_PASS_0(f, ...)
+#define CADRE_IMPL_PASS_1(f, a, ...) f a
+#define CADRE_IMPL_PASS_2(f, a, b, ...) f a f b
+#define CADRE_IMPL_PASS_3(f, a, b, c, ...) f a f b f c
+#define CADRE_IMPL_PASS_4(f, a, b, c, d, ...) f a f b f c f d
+#define CADRE_IMPL_PASS_5(f, a, b, c, d, e, ...) f a f b f c f d f e
+#define CADRE_IMPL_PASS_6(f, a, b, c, d, e, g, ...) f a f b f c f d f e f g
+#define CADRE_IMPL_PASS_7(f, a, b, c, d, e, g, h, ...) f a f b f c f d f e f g f h
+#define CADRE_IMPL_PASS_8(f, a, b, c, d, e, g, h, i, ...) f a f b f c f d f e f g f h f i
+#define CADRE_IMPL_PASS_9(f, a, b, c, d, e, g, h, i, ...) \
+    f a f b f c f d f e f g f h f i CADRE_IMPL_PASS_1(f, __VA_ARGS__)
+#define CADRE_IMPL_PASS_10(f, a, b, c, d, e, g, h, i, ...) \
+    f a f b f c f d f e f g f h f i CADRE_IMPL_PASS_2(f, __VA_ARGS__)
+#define CADRE_IMPL_PASS_11(f, a, b, c, d, e, g, h, i, ...) \
+    f a f b f c f d f e f g f h f i CADRE_IMPL_PASS_3(f, __VA_ARGS__)
+#define CADRE_IMPL_PASS_12(f, a, b, c, d, e, g, h, i, ...) \
+    f a f b f c f d f e f g f h f i CADRE_IMPL_PASS_4(f, __VA_ARGS__)
+#define CADRE_IMPL_PASS_13(f, a, b, c, d, e, g, h, i, ...) \
+    f a f b f c f d f e f g f h f i CADRE_IMPL_PASS_5(f, __VA_ARGS__)
+#define CADRE_IMPL_PASS_14(f, a, b, c, d, e, g, h, i, ...) \
+    f a f b f c f d f e f g f h f i CADRE_IMPL_PASS_6(f, __VA_ARGS__)
+#define CADRE_IMPL_PASS_15(f, a, b, c, d, e, g, h, i, ...) \
+    f a f b f c f d f e f g f h f i CADRE_IMPL_PASS_7(f, __VA_ARGS__)
+#define CADRE_IMPL_PASS_16(f, a, b, c, d, e, g, h, i, ...) \
+    f a f b f c f d f e f g f h f i CADRE_IMPL_PASS_8(f, __VA_ARGS__)
+#define CADRE_IMPL_PASS_17(f, a, b, c, d, e, g, h, i, ...) \
+    f a f b f c f d f e f g f h f i CADRE_IMPL_PASS_9(f, __VA_ARGS__)
+#define CADRE_IMPL_PASS_18(f, a, b, c, d, e, g, h, i, ...) \
+    f a f b f c f d f e f g f h f i CADRE_IMPL_PASS_10(f, __VA_ARGS__)
+#define CADRE_IMPL_PASS_19(f, a, b, c, d, e, g, h, i, ...) \
+    f a f b f c f d f e f g f h f i CADRE_IMPL_PASS_11(f, __VA_ARGS__)
+#define CADRE_IMPL_PASS_20(f, a, b, c, d, e, g, h, i, ...) \
+    f a f b f c f d f e f g f h f i CADRE_IMPL_PASS_12(f, __VA_ARGS__)
+#define CADRE_IMPL_PASS_21(f, a, b, c, d, e, g, h, i, ...) \
+    f a f b f c f d f e f g f h f i CADRE_IMPL_PASS_13(f, __VA_ARGS__)
+#define CADRE_IMPL_PASS_22(f, a, b, c, d, e, g, h, i, ...) \
+    f a f b f c f d f e f g f h f i CADRE_IMPL_PASS_14(f, __VA_ARGS__)
+#define CADRE_IMPL_PASS_23(f, a, b, c, d, e, g, h, i, ...) \
+    f a f b f c f d f e f g f h f i CADRE_IMPL_PASS_15(f, __VA_ARGS__)
+#define CADRE_IMPL_PASS_24(f, a, b, c, d, e, g, h, i, ...) \
+    f a f b f c f d f e f g f h f i CADRE_IMPL_PASS_16(f, __VA_ARGS__)
+#define CADRE_IMPL_PASS_25(f, a, b, c, d, e, g, h, i, ...) \
+    f a f b f c f d f e f g f h f i CADRE_IMPL_PASS_17(f, __VA_ARGS__)
+#define CADRE_IMPL_PASS_26(f, a, b, c, d, e, g, h, i, ...) \
+    f a f b f c f d f e f g f h f i CADRE_IMPL_PASS_18(f, __VA_ARGS__)
+#define CADRE_IMPL_PASS_27(f, a, b, c, d, e, g, h, i, ...) \
+    f a f b f c f d f e f g f h f i CADRE_IMPL_PASS_19(f, __VA_ARGS__)
+#define CADRE_IMPL_PASS_28(f, a, b, c, d, e, g, h, i, ...) \
+    f a f b f c f d f e f g f h f i CADRE_IMPL_PASS_20(f, __VA_ARGS__)
+#define CADRE_IMPL_PASS_29(f, a, b, c, d, e, g, h, i, ...) \
+    f a f b f c f d f e f g f h f i CADRE_IMPL_PASS_21(f, __VA_ARGS__)
+#define CADRE_IMPL_PASS_30(f, a, b, c, d, e, g, h, i, ...) \
+    f a f b f c f d f e f g f h f i CADRE_IMPL_PASS_22(f, __VA_ARGS__)
+#define CADRE_IMPL_PASS_31(f, a, b, c, d, e, g, h, i, ...) \
+    f a f b f c f d f e f g f h f i CADRE_IMPL_PASS_23(f, __VA_ARGS__)
+#define CADRE_IMPL_PASS_32(f, a, b, c, d, e, g, h, i, ...) \
+    f a f b f c f d f e f g f h f i CADRE_IMPL_PASS_24(f, __VA_ARGS__)
+#define CADRE_IMPL_PASS_33(f, a, b, c, d, e, g, h, i, ...) \
+    f a f b f c f d f e f g f h f i CADRE_IMPL_PASS_25(f, __VA_ARGS__)
+#define CADRE_IMPL_PASS_34(f, a, b, c, d, e, g, h, i, ...) \
+    f a f b f c f d f e f g f h f i CADRE_IMPL_PASS_26(f, __VA_ARGS__)
+#define CADRE_IMPL_PASS_35(f, a, b, c, d, e, g, h, i, ...) \
+    f a f b f c f d f e f g f h f i CADRE_IMPL_PASS_27(f, __VA_ARGS__)
+#define CADRE_IMPL_PASS_36(f, a, b, c, d, e, g, h, i, ...) \
+    f a f b f c f d f e f g f h f i CADRE_IMPL_PASS_28(f, __VA_ARGS__)
+#define CADRE_IMPL_PASS_37(f, a, b, c, d, e, g, h, i, ...) \
+    f a f b f c f d f e f g f h f i CADRE_IMPL_PASS_29(f, __VA_ARGS__)
+#define CADRE_IMPL_PASS_38(f, a, b, c, d, e, g, h, i, ...) \
+    f a f b f c f d f e f g f h f i CADRE_IMPL_PASS_30(f, __VA_ARGS__)
+#define CADRE_IMPL_PASS_39(f, a, b, c, d, e, g, h, i, ...) \
+    f a f b f c f d f e f g f h f i CADRE_IMPL_PASS_31(f, __VA_ARGS__)
+#define CADRE_IMPL_PASS_40(f, a, b, c, d, e, g, h, i, ...) \
+    f a f b f c f d f e f g f h f i CADRE_IMPL_PASS_32(f, __VA_ARGS__)
+#define CADRE_IMPL_PASS_41(f, a, b, c, d, e, g, h, i, ...) \
+    f a f b f c f d f e f g f h f i CADRE_IMPL_PASS_33(f, __VA_ARGS__)
+#define CADRE_IMPL_PASS_42(f, a, b, c, d, e, g, h, i, ...) \
+    f a f b f c f d f e f g f h f i CADRE_IMPL_PASS_34(f, __VA_ARGS__)
+#define CADRE_IMPL_PASS_43(f, a, b, c, d, e, g, h, i, ...) \
+    f a f b f c f d f e f g f h f i CADRE_IMPL_PASS_35(f, __VA_ARGS__)
+#define CADRE_IMPL_PASS_44(f, a, b, c, d, e, g, h, i, ...) \
+    f a f b f c f d f e f g f h f i CADRE_IMPL_PASS_36(f, __VA_ARGS__)
+#define CADRE_IMPL_PASS_45(f, a, b, c, d, e, g, h, i, ...) \
+    f a f b f c f d f e f g f h f i CADRE_IMPL_PASS_37(f, __VA_ARGS__)
+#define CADRE_IMPL_PASS_46(f, a, b, c, d, e, g, h, i, ...) \
+    f a f b f c f d f e f g f h f i CADRE_IMPL_PASS_38(f, __VA_ARGS__)
+#define CADRE_IMPL_PASS_47(f, a, b, c, d, e, g, h, i, ...) \
+    f a f b f c f d f e f g f h f i CADRE_IMPL_PASS_39(f, __VA_ARGS__)
+#define CADRE_IMPL_PASS_48(f, a, b, c, d, e, g, h, i, ...) \
+    f a f b f c f d f e f g f h f i CADRE_IMPL_PASS_40(f, __VA_ARGS__)
+#define CADRE_IMPL_PASS_49(f, a, b, c, d, e, g, h, i, ...) \
+    f a f b f c f d f e f g f h f i CADRE_IMPL_PASS_41(f, __VA_ARGS__)
+#define CADRE_IMPL_PASS_50(f, a, b, c, d, e, g, h, i, ...) \
+    f a f b f c f d f e f g f h f i CADRE_IMPL_PASS_42(f, __VA_ARGS__)
+#define CADRE_IMPL_PASS_51(f, a, b, c, d, e, g, h, i, ...) \
+    f a f b f c f d f e f g f h f i CADRE_IMPL_PASS_43(f, __VA_ARGS__)
+#define CADRE_IMPL_PASS_52(f, a, b, c, d, e, g, h, i, ...) \
+    f a f b f c f d f e f g f h f i CADRE_IMPL_PASS_44(f, __VA_ARGS__)
+#define CADRE_IMPL_PASS_53(f, a, b, c, d, e, g, h, i, ...) \
+    f a f b f c f d f e f g f h f i CADRE_IMPL_PASS_45(f, __VA_ARGS__)
+#define CADRE_IMPL_PASS_54(f, a, b, c, d, e, g, h, i, ...) \
+    f a f b f c f d f e f g f h f i CADRE_IMPL_PASS_46(f, __VA_ARGS__)
+#define CADRE_IMPL_PASS_55(f, a, b, c, d, e, g, h, i, ...) \
+    f a f b f c f d f e f g f h f i CADRE_IMPL_PASS_47(f, __VA_ARGS__)
+#define CADRE_IMPL_PASS_56(f, a, b, c, d, e, g, h, i, ...) \
+    f a f b f c f d f e f g f h f i CADRE_IMPL_PASS_48(f, __VA_ARGS__)
+#define CADRE_IMPL_PASS_57(f, a, b, c, d, e, g, h, i, ...) \
+    f a f b f c f d f e f g f h f i CADRE_IMPL_PASS_49(f, __VA_ARGS__)
+#define CADRE_IMPL_PASS_58(f, a, b, c, d, e, g, h, i, ...) \
+    f a f b f c f d f e f g f h f i CADRE_IMPL_PASS_50(f, __VA_ARGS__)
+#define CADRE_IMPL_PASS_59(f, a, b, c, d, e, g, h, i, ...) \
+    f a f b f c f d f e f g f h f i CADRE_IMPL_PASS_51(f, __VA_ARGS__)
+#define CADRE_IMPL_PASS_60(f, a, b, c, d, e, g, h, i, ...) \
+    f a f b f c f d f e f g f h f i CADRE_IMPL_PASS_52(f, __VA_ARGS__)
+#define CADRE_IMPL_PASS_61(f, a, b, c, d, e, g, h, i, ...) \
+    f a f b f c f d f e f g f h f i CADRE_IMPL_PASS_53(f, __VA_ARGS__)
+#define CADRE_IMPL_PASS_62(f, a, b, c, d, e, g, h, i, ...) \
+    f a f b f c f d f e f g f h f i CADRE_IMPL_PASS_54(f, __VA_ARGS__)
+#define CADRE_IMPL_PASS_63(f, a, b, c, d, e, g, h, i, ...) \
+    f a f b f c f d f e f g f h f i CADRE_IMPL_PASS_55(f, __VA_ARGS__)
+#define CADRE_IMPL_PASS_64(f, a, b, c, d, e, g, h, i, ...) \
+    f a f b f c f d f e f g f h f i CADRE_IMPL_PASS_56(f, __VA_ARGS__)
+#define CADRE_IMPL_PASS_65(f, a, b, c, d, e, g, h, i, ...) \
+    f a f b f c f d f e f g f h f i CADRE_IMPL_PASS_57(f, __VA_ARGS__)
+
 /** @endcond */
 
 #endif

@@ -117,19 +117,20 @@ inline void operator delete(void *, const cadre_impl_lease &) noexcept
  * makes. So the usual way, which a large row never takes, then fills a type that has no room for
  * values of several MiB. It cannot go in a block of its own instead: that would end the lives of a
  * small row's literals. */
-#define CADRE_IMPL_ROOM(T) \
-    __typeof__(*__builtin_choose_expr(sizeof(T) < 2 << 20, (T *)0, (T(*)[0])0))
+#define CADRE_IMPL_ROOM_TYPE(T)                                                          \
+    __extension__ typedef __typeof__(*__builtin_choose_expr(sizeof(T) < 2 << 20, (T *)0, \
+        (T(*)[0])0)) CADRE_IMPL_OF(room, T);
 #define CADRE_IMPL_USUAL_ROW(A, Row, ...)                                                        \
     __extension__ typedef __typeof__(*__builtin_choose_expr(sizeof(Row) <= CADRE_IMPL_LARGE_ROW, \
         (Row *)0, (struct {                                                                      \
             const char *cadre_impl_site;                                                         \
             CADRE_IMPL_PASS(CADRE_IMPL_ROOM_MEMBER, __VA_ARGS__)                                 \
         } *)0)) CADRE_IMPL_OF(usual_row, A);
-#define CADRE_IMPL_ROOM_MEMBER(shape, i, c, id, T) shape##_ROOM(T) c;
-#define CADRE_IMPL_BARE_ROOM CADRE_IMPL_ROOM
-#define CADRE_IMPL_WRAPPED_ROOM(T) CADRE_IMPL_WRAPPED_GIVEN(CADRE_IMPL_ROOM(T))
-#define CADRE_IMPL_FLAG_ROOM CADRE_IMPL_FLAG_GIVEN
-#define CADRE_IMPL_PAIRS_ROOM CADRE_IMPL_PAIRS_GIVEN
+#define CADRE_IMPL_ROOM_MEMBER(shape, i, c, id, T, V) shape##_ROOM(cadre_impl_room_of_##T, V) c;
+#define CADRE_IMPL_BARE_ROOM(Room, V) Room
+#define CADRE_IMPL_WRAPPED_ROOM(Room, V) CADRE_IMPL_WRAPPED_GIVEN(Room)
+#define CADRE_IMPL_FLAG_ROOM(Room, V) CADRE_IMPL_FLAG_GIVEN(V)
+#define CADRE_IMPL_PAIRS_ROOM(Room, V) CADRE_IMPL_PAIRS_GIVEN(V)
 
 /* The whole literal goes into a nested function that is optimised. That is only called, so it needs
  * no executable stack, and is empty for a small row. OpenMP's threads would share the variables
@@ -174,6 +175,7 @@ inline void operator delete(void *, const cadre_impl_lease &) noexcept
 /* Declares the type that the usual way fills. For a small row it is the row's own. */
 #ifndef CADRE_IMPL_USUAL_ROW
 #define CADRE_IMPL_USUAL_ROW(A, Row, ...) typedef Row CADRE_IMPL_OF(usual_row, A);
+#define CADRE_IMPL_ROOM_TYPE(T)
 #endif
 
 /** @endcond */

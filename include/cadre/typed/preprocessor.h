@@ -74,10 +74,14 @@
     CADRE_IMPL_CALL(phase, CADRE_IMPL_UNPACK context, position, CADRE_IMPL_UNPACK tuple)
 #define CADRE_IMPL_CALL(phase, ...) phase(__VA_ARGS__)
 
-/* CADRE_IMPL_PASS(phase, head, tuples...) gives phase(members...) for each tuple, at a fraction of
- * the cost of a walk. */
-#define CADRE_IMPL_PASS(phase, ...) CADRE_IMPL_FOR(CADRE_IMPL_APPLY, phase, ~, __VA_ARGS__)
-#define CADRE_IMPL_APPLY(phase, context, position, tuple) phase tuple
+/* A list that many phases go through is counted once, by CADRE_IMPL_COUNTED(head, tuples...).
+ * CADRE_IMPL_PASS(phase, counted list) then gives phase(members...) for each tuple, at a fraction
+ * of the cost of a walk, and CADRE_IMPL_LENGTH(counted list) their number. */
+#define CADRE_IMPL_COUNTED(...) \
+    CADRE_IMPL_COUNTED_AS(CADRE_IMPL_TAIL_COUNT(__VA_ARGS__), __VA_ARGS__, ~)
+#define CADRE_IMPL_COUNTED_AS(n, head, ...) n, __VA_ARGS__
+#define CADRE_IMPL_PASS(phase, n, ...) CADRE_IMPL_PASS_##n(phase, __VA_ARGS__)
+#define CADRE_IMPL_LENGTH(n, ...) n
 
 /* Ends a declaring macro, and takes the semicolon that follows it. */
 #define CADRE_IMPL_END struct cadre_impl_end

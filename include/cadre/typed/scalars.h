@@ -7,6 +7,7 @@
 
 #include "../owned.h"
 #include "access.h"
+#include "large_row.h"
 
 /** The description of the type `T`, as a `const cadre_type *`. */
 #define CADRE_TYPE(T) (&CADRE_IMPL_OF(type, T))
@@ -39,23 +40,24 @@ CADRE_IMPL_FAST cadre_status cadre_impl_put(cadre_impl_place place, const void *
 /* What every type has beside its description and fingerprint. A guarded type may own memory or
  * hold references, so the library must hear of writes. Tables carry the two casts, since C11
  * cannot name the type of an expression. */
-#define CADRE_IMPL_TYPE_HELPERS(T, is_guarded, Reference)                          \
-    CADRE_IMPL_CHECK_MOVABLE(T)                                                    \
-    enum {                                                                         \
-        CADRE_IMPL_OF(guarded, T) = (is_guarded)                                   \
-    };                                                                             \
-    typedef Reference CADRE_IMPL_OF(reference, T);                                 \
-    CADRE_IMPL_FUNCTION const T *CADRE_IMPL_OF(reading, T)(void *cadre_impl_value) \
-    {                                                                              \
-        return (const T *)cadre_impl_value;                                        \
-    }                                                                              \
-    CADRE_IMPL_FUNCTION T *CADRE_IMPL_OF(writing, T)(void *cadre_impl_value)       \
-    {                                                                              \
-        return (T *)cadre_impl_value;                                              \
-    }                                                                              \
-    CADRE_IMPL_SETTER(T)                                                           \
-    CADRE_IMPL_HANDLE(CADRE_IMPL_OF(emitter, T))                                   \
-    CADRE_IMPL_EMITTER(T)
+#define CADRE_IMPL_TYPE_HELPERS(T, is_guarded, Reference)                               \
+    CADRE_IMPL_CHECK_MOVABLE(T)                                                         \
+    enum {                                                                              \
+        CADRE_IMPL_OF(guarded, T) = (is_guarded),                                       \
+        CADRE_IMPL_OF(logged, T) = CADRE_IMPL_LOGGED_SIZE(T, CADRE_IMPL_OF(guarded, T)) \
+    };                                                                                  \
+    typedef Reference CADRE_IMPL_OF(reference, T);                                      \
+    CADRE_IMPL_FUNCTION const T *CADRE_IMPL_OF(reading, T)(void *cadre_impl_value)      \
+    {                                                                                   \
+        return (const T *)cadre_impl_value;                                             \
+    }                                                                                   \
+    CADRE_IMPL_FUNCTION T *CADRE_IMPL_OF(writing, T)(void *cadre_impl_value)            \
+    {                                                                                   \
+        return (T *)cadre_impl_value;                                                   \
+    }                                                                                   \
+    CADRE_IMPL_ROOM_TYPE(T)                                                             \
+    CADRE_IMPL_LOGGER(T)                                                                \
+    CADRE_IMPL_SETTER(T) CADRE_IMPL_HANDLE(CADRE_IMPL_OF(emitter, T)) CADRE_IMPL_EMITTER(T)
 
 /* The designators that every description begins with. */
 #define CADRE_IMPL_TYPE_HEAD(T, text, type_kind) \
