@@ -9,6 +9,7 @@
 #include "copy.h"
 #include "entity.h"
 #include "family.h"
+#include "host.h"
 #include "isotope.h"
 #include "owned.h"
 #include "prefab.h"

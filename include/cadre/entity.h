@@ -46,9 +46,9 @@ CADRE_API bool cadre_has(cadre_world *world, cadre_component component, uint32_t
 CADRE_API const void *cadre_get(cadre_world *world, cadre_component component, uint32_t key,
     uint32_t slot);
 
-/** Like cadre_get, for writing in place. The pointer also expires when a snapshot, a revision or
- * a list of holders is taken, or entities are copied from the world. References written through it
- * are checked at the next tick or flush. */
+/** Like cadre_get, for writing in place. The pointer also expires when a snapshot, a revision,
+ * changes or a list of holders is taken, or entities are copied from the world. References written
+ * through it are checked at the next tick or flush. */
 CADRE_API void *cadre_edit(cadre_world *world, cadre_component component, uint32_t key,
     uint32_t slot);
 

@@ -64,7 +64,8 @@ typedef enum cadre_cell_kind {
     CADRE_CELL_DISABLED = 2, /**< A bool, by system: whether it is disabled. */
     CADRE_CELL_CURSOR = 3,   /**< A uint32_t, as "EVENT@SYSTEM": the queued events it has seen. */
     CADRE_CELL_EVENTS = 4,   /**< A queue of events, oldest first, by their type. */
-    CADRE_CELL_REMOVED = 5   /**< A queue of change tracking's, about entities that were freed. */
+    CADRE_CELL_REMOVED = 5,  /**< A queue of change tracking's, about entities that were freed. */
+    CADRE_CELL_PARAMS = 6 /**< By system: the parameters that cadre_set_params gave it, if any. */
 } cadre_cell_kind;
 
 /** A cell: something that a world holds outside its archetypes. Kind and name identify it. */
@@ -75,7 +76,7 @@ typedef struct cadre_cell_info {
     /** A queue's are NULL if it is empty, and good until the next emit, tick, flush, load, restore
      * or rearrangement. Any other cell's value stays in place for the world's life. */
     const void *values;
-    uint32_t count; /**< 1 unless it is a queue. */
+    uint32_t count; /**< 1 unless it is a queue, or parameters that are as they were added. */
     bool transient; /**< No part of hashes, snapshots or saves. */
 } cadre_cell_info;
 

@@ -14,6 +14,17 @@ CADRE_API cadre_status cadre_enable_system(cadre_world *world, const char *name,
 CADRE_API cadre_status cadre_enable_partition(cadre_world *world, const char *partitions,
     bool enabled);
 
+/** The parameters of the system of that name, which must be of `type`; or NULL with an error. The
+ * pointer is good for the world's life, and always shows the present ones. */
+CADRE_API const void *cadre_get_params(cadre_world *world, const char *name, const cadre_type *type,
+    const char *site);
+
+/** Gives the system of that name, and its condition, a copy of `value` as parameters. While they
+ * differ from those that it was added with they are state, unless it is an observer: hashed, saved,
+ * cloned and rolled back. No other world is affected. */
+CADRE_API cadre_status cadre_set_params(cadre_world *world, const char *name,
+    const cadre_type *type, const void *value, const char *site);
+
 /** A tick in which only the enabled systems of the partitions run, in schedule order. */
 CADRE_API cadre_status cadre_tick_partition(cadre_world *world, const char *partitions);
 

@@ -52,6 +52,15 @@ typedef struct cadre_global_options {
     bool transient CADRE_IMPL_ZERO;      /**< Left out of hashes, snapshots and saves. */
 } cadre_global_options;
 
+/** How one schema uses an event. */
+typedef struct cadre_event_options {
+    /** The host gets each one from cadre_take_events. The type may hold only weak references. */
+    bool for_host CADRE_IMPL_ZERO;
+    /** Once this many wait for the host, those of later ticks are lost to it, with a message. 0 is
+     * 1,048,576. */
+    uint32_t max_waiting CADRE_IMPL_ZERO;
+} cadre_event_options;
+
 /** Computes a component that was not given: a CADRE_COMPONENT_COMPUTED at creation, an optional
  * added without a value, or the default of an isotope. */
 typedef struct cadre_initializer_desc {
@@ -66,7 +75,7 @@ typedef struct cadre_initializer_desc {
     void *context CADRE_IMPL_ZERO;
 } cadre_initializer_desc;
 
-/** A named group of systems. `before` and `after` name other partitions, comma-separated. */
+/** A named group of systems. `before` and `after` name partitions or systems, comma-separated. */
 typedef struct cadre_partition_desc {
     const char *name CADRE_IMPL_ZERO;
     const char *before CADRE_IMPL_ZERO;
@@ -109,6 +118,15 @@ CADRE_API cadre_status cadre_schema_add_global(cadre_schema *schema, const cadre
 
 /** Adds a queue of events of `type`, under the type's name. */
 CADRE_API cadre_status cadre_schema_add_event(cadre_schema *schema, const cadre_type *type);
+
+/** The same with options. If any addition of the type is for the host, the queue is. */
+CADRE_API cadre_status cadre_schema_add_event_with(cadre_schema *schema, const cadre_type *type,
+    const cadre_event_options *options);
+
+/** Lets the host call cadre_take_changes on a tracked component of an archetype or a family. `key`
+ * is 0 unless it is an isotope. */
+CADRE_API cadre_status cadre_schema_add_changes(cadre_schema *schema, const char *archetype,
+    const char *component, uint32_t key);
 
 /** Adds a system to the end of the schedule. Two different functions may have one default name,
  * unless a save could not tell their state apart and they come from the same bundle, or from none.

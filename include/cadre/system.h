@@ -33,7 +33,7 @@ typedef enum cadre_term_kind {
     CADRE_TERM_WRITE_GLOBAL = 19, /**< The global `type`. */
     CADRE_TERM_REDUCE = 20,       /**< This chunk's part of the global `type`. */
     CADRE_TERM_LOCAL = 21,        /**< The system's own state, of `type`. */
-    CADRE_TERM_PARAMS = 22,       /**< cadre_system_options::params, of `type`, const. */
+    CADRE_TERM_PARAMS = 22,       /**< The system's parameters, of `type`, const. */
     CADRE_TERM_EMITS = 23,        /**< May call cadre_defer_emit with this term. NULL. */
     CADRE_TERM_RECEIVES = 24,     /**< The events of `type` not yet seen. cadre_events. */
     /** COMMANDS on `archetype`, and on each one that its prefabs can have in them. NULL. */
@@ -110,8 +110,9 @@ typedef struct cadre_system_options {
     /** Any text. By default the system's own name, then "name#2" and so on. */
     const char *name CADRE_IMPL_ZERO;
     const char *partition CADRE_IMPL_ZERO; /**< The partition that it belongs to. */
-    const char *before CADRE_IMPL_ZERO;    /**< Partitions that it precedes, comma-separated. */
-    const char *after CADRE_IMPL_ZERO;     /**< Partitions that it follows, comma-separated. */
+    /** Partitions or systems that it precedes, comma-separated. A partition's name comes first. */
+    const char *before CADRE_IMPL_ZERO;
+    const char *after CADRE_IMPL_ZERO; /**< Those that it follows. */
     /** Asked before each run. It shares the system's keys and parameters. */
     const cadre_system_desc *condition CADRE_IMPL_ZERO;
     cadre_value params CADRE_IMPL_ZERO;   /**< Copied. Holds no reference. */

@@ -266,7 +266,8 @@ static cadre_status fill_cell(cdr_loader *loader, cdr_cell *cell, const cdr_cell
     if (!value)
         return CDR_NO_MEMORY(loader->error, "loading");
     CDR_TRY(cdr_decode(&decoder, source->fit, value, 1, cell->model->initial));
-    cdr_value_drop(type, cell->values, 1);
+    cdr_value_drop(type, cell->values, cell->count);
+    cell->count = 1;
     memcpy(cell->values, value, type->desc.size);
     return CADRE_OK;
 }

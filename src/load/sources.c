@@ -77,6 +77,7 @@ static cdr_pair former_cell_names(cdr_loader *loader, uint32_t index)
     case CDR_CELL_DISABLED:
         return (cdr_pair){.name = cell->name, .alias = model->systems[system].options->alias};
     case CDR_CELL_LOCAL:
+    case CDR_CELL_PARAMS:
         return (cdr_pair){.name = former_join(loader, "", cell->name, 0, system)};
     case CDR_CELL_CURSOR: {
         const cdr_image_cell *const queue = loader->cells[cell->queue].saved;
@@ -229,6 +230,8 @@ static const char *map_cell_noun(cdr_cell_kind kind)
         return "system";
     case CDR_CELL_EVENTS:
         return "event";
+    case CDR_CELL_PARAMS:
+        return "set of parameters";
     default:
         return NULL;
     }
@@ -281,6 +284,8 @@ static cadre_status map_cells(cdr_loader *loader, cdr_cell_kind kind)
             continue;
         wanted->name = model->cells[i].name; /* as the report has it */
         loader->cells[i].displaced = wanted->displaced && wanted->partner == CDR_NONE;
+        if (kind == CDR_CELL_PARAMS && wanted->partner == CDR_NONE)
+            wanted->name = NULL; /* they are saved only where they were changed */
     }
 
     const char *const noun = map_cell_noun(kind);
@@ -313,8 +318,8 @@ cadre_status cdr_load_map(cdr_loader *loader)
     /* What a system keeps is found through its flag, and a cursor also through its queue. */
     CDR_TRY(map_cells(loader, CDR_CELL_DISABLED));
     CDR_TRY(map_archetypes(loader));
-    static const cdr_cell_kind kinds[] = {
-        CDR_CELL_GLOBAL, CDR_CELL_EVENTS, CDR_CELL_LOCAL, CDR_CELL_CURSOR, CDR_CELL_REMOVED};
+    static const cdr_cell_kind kinds[] = {CDR_CELL_GLOBAL, CDR_CELL_EVENTS, CDR_CELL_LOCAL,
+        CDR_CELL_CURSOR, CDR_CELL_REMOVED, CDR_CELL_PARAMS};
     for (size_t i = 0; i < sizeof kinds / sizeof *kinds; i++)
         CDR_TRY(map_cells(loader, kinds[i]));
     return CADRE_OK;

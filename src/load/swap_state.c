@@ -131,10 +131,12 @@ static void swap_table(swap_room *room, uint32_t index)
 
 static void swap_cell(cdr_cell *cell, cdr_cell *other)
 {
-    if (cdr_cell_is_queue(cell->model))
+    if (cdr_cell_is_queue(cell->model)) {
         swap_bytes(cell, other, sizeof *cell);
-    else
+    } else {
         swap_bytes(cell->values, other->values, cell->model->type->desc.size);
+        swap_bytes(&cell->count, &other->count, sizeof cell->count);
+    }
     cdr_cell_accept(cell);
 }
 

@@ -196,17 +196,22 @@ static void save_table(save_job *job, const cdr_table *table)
         save_component(job, &table->components[i], live);
 }
 
+static bool save_wants_cell(const cdr_cell *cell)
+{
+    return !cell->model->transient && (cell->model->kind != CDR_CELL_PARAMS || cell->count != 0);
+}
+
 static void save_cells(save_job *job)
 {
     cdr_output *const output = &job->output;
     const cdr_model *const model = job->store->model;
     uint32_t lasting = 0;
     for (uint32_t i = 0; i < model->cell_count; i++)
-        lasting += !model->cells[i].transient;
+        lasting += save_wants_cell(&job->store->cells[i]);
     cdr_output_number(output, lasting, 4);
     for (uint32_t i = 0; i < model->cell_count; i++) {
         const cdr_cell *const cell = &job->store->cells[i];
-        if (cell->model->transient)
+        if (!save_wants_cell(cell))
             continue;
         cdr_output_text(output, cell->model->name);
         cdr_output_number(output, (uint64_t)cell->model->kind, 1);
@@ -257,7 +262,7 @@ static cadre_status save_gather_types(save_job *job, cadre_error *error)
     }
     for (uint32_t i = 0; i < model->cell_count; i++) {
         const cdr_cell_model *const cell = &model->cells[i];
-        if (cell->transient)
+        if (!save_wants_cell(&job->store->cells[i]))
             continue;
         const cadre_status status = cdr_encoder_add(&job->encoder, cell->type, error);
         if (status != CADRE_OK) {

@@ -3,6 +3,7 @@
 #include "schedule/order.h"
 
 #include "base/bits.h"
+#include "schema/namesakes.h"
 
 typedef struct order_arc {
     uint32_t from, to;
@@ -22,6 +23,7 @@ typedef struct order_graph {
     order_node *nodes;
     uint32_t node_count;
     CDR_ARRAY(order_arc) arcs;
+    bool observers; /* whether this pass heeds the constraints on them */
     cadre_error *error;
 } order_graph;
 
@@ -85,19 +87,55 @@ static const char *order_node_name(const order_graph *graph, uint32_t node)
                           : graph->order->partition_names[(node - systems) / 2];
 }
 
-/* Puts `node` before, or else after, each partition of the list. */
+/* The system that a name means to `node`, or CDR_NONE. Where modules share a name, each means its
+ * own system by it, whatever that has come to be called. */
+static uint32_t order_find_system(const order_graph *graph, uint32_t node, cdr_name name)
+{
+    const cdr_model *const model = graph->model;
+    const cdr_system_entry *const entries = model->schema->systems.items;
+    const uint32_t flag = cdr_name_index_find(&model->cell_names, CDR_CELL_DISABLED, name);
+    const uint32_t found = flag != CDR_NONE ? model->cells[flag].system : CDR_NONE;
+    if (node >= model->system_count || (found != CDR_NONE && !model->systems[found].namesake))
+        return found;
+    for (uint32_t i = 0; i < model->system_count; i++) {
+        if (i != node && entries[i].stem && cdr_same_bundle(&entries[i], &entries[node]) &&
+            cdr_name_is(name, entries[i].desc.name))
+            return i;
+    }
+    return found;
+}
+
+static cadre_status order_refuse_name(const order_graph *graph, uint32_t node, cdr_name name,
+    bool before)
+{
+    cdr_nearest nearest = cdr_nearest_to(name.text, name.length);
+    for (uint32_t i = 0; i < graph->order->partition_count; i++)
+        cdr_nearest_offer(&nearest, graph->order->partition_names[i]);
+    for (uint32_t i = 0; i < graph->model->system_count; i++) {
+        if (i != node)
+            cdr_nearest_offer(&nearest, graph->model->systems[i].name);
+    }
+    cdr_error_set(graph->error, CADRE_ERROR_UNKNOWN,
+        "in '%s' of %s '%s': there is no partition or system '%.*s'", before ? "before" : "after",
+        order_node_kind(graph, node), order_node_name(graph, node),
+        (int)CDR_MIN(name.length, sizeof graph->error->message), name.text);
+    cdr_nearest_suggest(&nearest, graph->error);
+    return CADRE_ERROR_UNKNOWN;
+}
+
+/* Puts `node` before, or else after, each partition or system of the list. */
 static cadre_status order_constrain(order_graph *graph, uint32_t node, const char *list,
     bool before)
 {
     for (cdr_name name; cdr_names_next(&list, &name);) {
-        const uint32_t partition = cdr_find_partition(graph->order, name, graph->error);
-        if (partition == CDR_NONE) {
-            cdr_error_prefix(graph->error, "in '%s' of %s '%s': ", before ? "before" : "after",
-                order_node_kind(graph, node), order_node_name(graph, node));
-            return CADRE_ERROR_UNKNOWN;
-        }
-        const uint32_t start = order_start_of(graph, partition);
-        CDR_TRY(before ? order_connect(graph, node, start) : order_connect(graph, start + 1, node));
+        const uint32_t partition = cdr_find_partition(graph->order, name, NULL);
+        const uint32_t other = partition != CDR_NONE ? order_start_of(graph, partition) + !before
+                                                     : order_find_system(graph, node, name);
+        if (other == CDR_NONE)
+            return order_refuse_name(graph, node, name, before);
+        if (partition != CDR_NONE || graph->observers ||
+            !graph->model->systems[other].options->observer)
+            CDR_TRY(before ? order_connect(graph, node, other) : order_connect(graph, other, node));
     }
     return CADRE_OK;
 }
@@ -121,6 +159,7 @@ static cadre_status order_connect_all(order_graph *graph, bool observers)
 {
     const cdr_model *const model = graph->model;
     graph->arcs.count = 0;
+    graph->observers = observers;
     for (uint32_t i = 0; i < graph->node_count; i++)
         graph->nodes[i].first_arc = CDR_NONE;
     if (observers)

@@ -1,4 +1,4 @@
-/* The order of systems: that of registration, adjusted by the constraints on partitions. */
+/* The order of systems: that of registration, adjusted by constraints on partitions and systems. */
 #ifndef CDR_SYSTEM_ORDER_H
 #define CDR_SYSTEM_ORDER_H
 

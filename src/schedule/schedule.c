@@ -16,6 +16,38 @@ static cadre_status schedule_bind(cdr_schedule *schedule, bool observers, cadre_
     return CADRE_OK;
 }
 
+static cadre_status schedule_add_inboxes(cdr_schedule *schedule, cadre_error *error)
+{
+    const cdr_store *const store = schedule->parts.store;
+    const cdr_cell *const queues = store->cells + store->model->global_count;
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < store->model->cell_count - store->model->global_count; i++)
+        count = queues[i].model->max_waiting != 0 ? i + 1 : count;
+    if (count == 0)
+        return CADRE_OK;
+    schedule->inboxes = CDR_ARENA_NEW(&schedule->plan.arena, cdr_inbox, count);
+    if (!schedule->inboxes)
+        return CDR_NO_MEMORY(error, "planning the schedule");
+    schedule->inbox_count = count;
+    for (uint32_t i = 0; i < count; i++) {
+        if (queues[i].model->max_waiting != 0)
+            cdr_inbox_init(&schedule->inboxes[i], &queues[i]);
+    }
+    return CADRE_OK;
+}
+
+static cadre_status schedule_add_watches(cdr_schedule *schedule, cadre_error *error)
+{
+    cdr_store *const store = schedule->parts.store;
+    const uint32_t count = store->model->watch_count;
+    if (count != 0 &&
+        !(schedule->watches = CDR_ARENA_NEW(&schedule->plan.arena, cdr_watch *, count)))
+        return CDR_NO_MEMORY(error, "planning the schedule");
+    for (uint32_t i = 0; i < count; i++)
+        CDR_TRY(cdr_watch_create(store, i, &schedule->watches[i], error));
+    return CADRE_OK;
+}
+
 static cadre_status schedule_fill(cdr_schedule *schedule, cadre_error *error)
 {
     cdr_store *const store = schedule->parts.store;
@@ -34,6 +66,8 @@ static cadre_status schedule_fill(cdr_schedule *schedule, cadre_error *error)
 
     CDR_TRY(schedule_bind(schedule, false, error));
     CDR_TRY(schedule_bind(schedule, true, error));
+    CDR_TRY(schedule_add_watches(schedule, error));
+    CDR_TRY(schedule_add_inboxes(schedule, error));
     for (uint32_t i = 0; i < plan->count; i++) {
         schedule->turns[i].disabled = store->cells[plan->steps[i].system->disabled].values;
         schedule->costs[i] = CDR_COST_UNKNOWN;
@@ -62,10 +96,22 @@ cadre_status cdr_schedule_create(const cdr_parts *parts, cdr_workers *workers, b
     return status;
 }
 
+void cdr_schedule_drop_values(cdr_schedule *schedule)
+{
+    const cdr_store *const store = schedule->parts.store;
+    for (uint32_t i = 0; i < schedule->inbox_count; i++)
+        cdr_inbox_free(&schedule->inboxes[i], &store->allocator);
+    for (uint32_t i = 0; schedule->watches && i < store->model->watch_count; i++)
+        cdr_watch_release(schedule->watches[i]);
+}
+
 void cdr_schedule_destroy(cdr_schedule *schedule)
 {
     if (!schedule)
         return;
+    cdr_schedule_drop_values(schedule);
+    for (uint32_t i = 0; schedule->watches && i < schedule->parts.store->model->watch_count; i++)
+        cdr_watch_destroy(schedule->watches[i]);
     cdr_timeline_destroy(schedule->timeline);
     cdr_executor_destroy(schedule->executor);
     for (uint32_t i = 0; schedule->turns && i < schedule->plan.count; i++)
@@ -177,6 +223,18 @@ bool cdr_schedule_cut_short(cdr_schedule *schedule)
     return true;
 }
 
+static cadre_status schedule_trim_queue(cdr_schedule *schedule, uint32_t queue, cadre_error *error)
+{
+    cdr_store *const store = schedule->parts.store;
+    if (store->cells[queue].model->max_waiting == 0)
+        return cdr_events_trim(store, queue, error);
+    cdr_inbox *const inbox = cdr_schedule_inbox(schedule, queue);
+    CDR_TRY(cdr_inbox_collect(inbox, &store->allocator, error));
+    const cadre_status status = cdr_events_trim(store, queue, error);
+    inbox->seen = store->cells[queue].count;
+    return status;
+}
+
 cadre_status cdr_schedule_trim_events(cdr_schedule *schedule, cadre_error *error)
 {
     cdr_store *const store = schedule->parts.store;
@@ -190,7 +248,7 @@ cadre_status cdr_schedule_trim_events(cdr_schedule *schedule, cadre_error *error
     for (uint32_t i = model->global_count;
          i < model->cell_count && model->cells[i].kind == CDR_CELL_EVENTS; i++) {
         if ((store->cells[i].count != 0 || model->cells[i].backlog != 0) &&
-            cdr_events_trim(store, i, error) != CADRE_OK)
+            schedule_trim_queue(schedule, i, error) != CADRE_OK)
             status = error->status;
     }
     return status;

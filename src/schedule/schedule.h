@@ -5,9 +5,11 @@
 #define CDR_SCHEDULE_H
 
 #include "base/workers.h"
+#include "schedule/inbox.h"
 #include "schedule/pace.h"
 #include "schedule/timeline.h"
 #include "system/runner.h"
+#include "system/watch.h"
 
 #include <cadre/schedule.h>
 
@@ -54,6 +56,13 @@ typedef struct cdr_schedule {
     cdr_sample *samples;
     uint64_t *costs; /* recent work in nanoseconds: rises at once, and decays */
 
+    /* What the host hears: an inbox for each event up to the last that is for it, and the model's
+     * watches.
+     */
+    cdr_inbox *inboxes;
+    uint32_t inbox_count;
+    cdr_watch **watches;
+
     cadre_profiler profiler;
     cdr_timing *timings;
     cdr_timeline *timeline;
@@ -63,6 +72,15 @@ cadre_status cdr_schedule_create(const cdr_parts *parts, cdr_workers *workers, b
     cdr_schedule **schedule, cadre_error *error);
 void cdr_schedule_destroy(cdr_schedule *schedule);
 
+/* Drops the values that are kept for the host. */
+void cdr_schedule_drop_values(cdr_schedule *schedule);
+
+/* The inbox of an event that is for the host, by the index of its cell. */
+static inline cdr_inbox *cdr_schedule_inbox(const cdr_schedule *schedule, uint32_t queue)
+{
+    return &schedule->inboxes[queue - schedule->parts.store->model->global_count];
+}
+
 /* Runs each enabled system; unless `chosen` is NULL, only those. Returns false if any failed. */
 bool cdr_schedule_run(cdr_schedule *schedule, const bool *chosen);
 
@@ -71,7 +89,7 @@ bool cdr_schedule_run(cdr_schedule *schedule, const bool *chosen);
  * False if it was a hook or an initializer that was left. */
 bool cdr_schedule_cut_short(cdr_schedule *schedule);
 
-/* After a run: drops the events that no reader is waiting for. */
+/* After a run: hands the host its events, and drops those that no reader is waiting for. */
 cadre_status cdr_schedule_trim_events(cdr_schedule *schedule, cadre_error *error);
 
 /* Copies the profiler, and takes over the timeline, which may be the present one or NULL. */

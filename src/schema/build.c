@@ -4,6 +4,8 @@
 #include "schema/handles.h"
 #include "schema/namesakes.h"
 
+#define MODEL_DEFAULT_WAITING (UINT32_C(1) << 20)
+
 cadre_status cdr_model_make_room(cdr_model_builder *builder, uint32_t archetypes, size_t components)
 {
     cdr_model *const model = builder->model;
@@ -296,10 +298,14 @@ static cadre_status model_add_user_cells(cdr_model_builder *builder)
     }
     builder->model->global_count = schema->globals.count;
     for (uint32_t i = 0; i < schema->events.count; i++) {
-        const cdr_type *const type = schema->events.items[i];
-        const cdr_cell_model cell = {
-            .kind = CDR_CELL_EVENTS, .name = type->desc.name, .type = type};
+        const cdr_type *const type = schema->events.items[i].type;
+        const cadre_event_options options = schema->events.items[i].options;
+        cdr_cell_model cell = {.kind = CDR_CELL_EVENTS, .name = type->desc.name, .type = type};
+        if (options.for_host)
+            cell.max_waiting = options.max_waiting ? options.max_waiting : MODEL_DEFAULT_WAITING;
         CDR_TRY(cdr_model_add_cell(builder, cell, &index));
+        if (options.for_host)
+            CDR_TRY(cdr_model_check_host_event(builder, &builder->model->cells[index]));
     }
     return CADRE_OK;
 }
@@ -390,6 +396,7 @@ static cadre_status model_build(cdr_model_builder *builder, const void *schema)
     /* Those of observers last, so that all else lies as it would without them. */
     CDR_TRY(model_gather_wishes(builder, false));
     CDR_TRY(model_gather_wishes(builder, true));
+    CDR_TRY(cdr_model_gather_watches(builder));
     if (builder->wishes.count > 0)
         CDR_TRY(layout_model(builder));
     CDR_TRY(cdr_model_add_trackers(builder));
@@ -404,7 +411,7 @@ static cadre_status model_build(cdr_model_builder *builder, const void *schema)
     }
     model->partitions = builder->schema->partitions.items;
     model->partition_count = builder->schema->partitions.count;
-    return CADRE_OK;
+    return cdr_model_add_params(builder);
 }
 
 static cadre_status model_keep_cells(cdr_model_builder *builder)

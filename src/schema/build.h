@@ -8,7 +8,8 @@
 /* A tracker that some term asks for, before its hidden components have places. */
 typedef struct cdr_tracker_wish {
     uint32_t system, archetype, position, key, key_position;
-    uint32_t next; /* while laying out: the next wish in the same archetype, or CDR_NONE */
+    uint32_t next;     /* while laying out: the next wish in the same archetype, or CDR_NONE */
+    const char *watch; /* for the host, whose `system` is CDR_NONE: the name of its watch */
 } cdr_tracker_wish;
 
 typedef struct cdr_model_builder {
@@ -48,6 +49,16 @@ cadre_status cdr_model_link(cdr_model_builder *builder);
 
 /* Adds to `wishes` the trackers that a system's terms ask for. */
 cadre_status cdr_model_gather_wishes(cdr_model_builder *builder, uint32_t system);
+
+/* Resolves the host's watches, and adds their trackers to `wishes`. */
+cadre_status cdr_model_gather_watches(cdr_model_builder *builder);
+
+/* Refuses a queue whose events could not wait for the host. */
+cadre_status cdr_model_check_host_event(const cdr_model_builder *builder,
+    const cdr_cell_model *queue);
+
+/* Once the terms are resolved: adds a cell for each system that has parameters. */
+cadre_status cdr_model_add_params(cdr_model_builder *builder);
 
 /* Fills in the hidden components, and adds the trackers' cells. */
 cadre_status cdr_model_add_trackers(cdr_model_builder *builder);

@@ -29,7 +29,7 @@ const char *cdr_component_kind_name(cadre_component_kind kind)
 const char *cdr_cell_kind_name(cdr_cell_kind kind)
 {
     static const char names[][24] = {"global", "local state of system", "switch of system",
-        "event cursor", "event", "removed values"};
+        "event cursor", "event", "removed values", "parameters of system"};
     return names[kind];
 }
 

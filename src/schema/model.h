@@ -117,7 +117,10 @@ typedef enum cdr_cell_kind {
     CDR_CELL_DISABLED, /* a bool for each system */
     CDR_CELL_CURSOR,   /* a uint32_t: how many events at the front of `queue` one reader has seen */
     CDR_CELL_EVENTS,   /* a queue: any number of values */
-    CDR_CELL_REMOVED   /* a queue of a tracker's: what it last saw of entities since freed */
+    CDR_CELL_REMOVED,  /* a queue of a tracker's: what it last saw of entities since freed */
+    /* A system's parameters. Its count is 0 while they are `initial`, so that they are no state. It
+     * then has a bitwise copy of that, which it does not own, for the system to read. */
+    CDR_CELL_PARAMS
 } cdr_cell_kind;
 
 /* State outside columns. Kind and name together identify it, also across builds. */
@@ -134,7 +137,8 @@ typedef struct cdr_cell_model {
     /* Of a queue that observers read, its backlog; of an observer's cursor into such a queue, the
      * one into the backlog. Else 0. */
     uint32_t backlog;
-    uint32_t system; /* for a system's local state, disabled flag or cursor */
+    uint32_t system;      /* for a system's local state, disabled flag, cursor or parameters */
+    uint32_t max_waiting; /* of a queue of events; 0 unless they are for the host */
     bool pinned, transient;
 } cdr_cell_model;
 
@@ -146,10 +150,18 @@ static inline bool cdr_cell_is_queue(const cdr_cell_model *cell)
 /* One system's knowledge of one tracked column. References in the shadow and in the removed
  * values all have the rule CADRE_CLEAR, and clearing one removes nothing. */
 typedef struct cdr_tracker_model {
-    uint32_t system, component, key;
+    uint32_t system, component, key;       /* the first is CDR_NONE for the host */
     uint32_t shadow, stale;                /* components; the shadow of a tag is a tag */
     uint32_t removed_weak, removed_values; /* cells of equal length; no values for a tag */
 } cdr_tracker_model;
+
+/* The host's watch on a component. It has one tracker or, for a family, one in each member that has
+ * the component. */
+typedef struct cdr_watch_model {
+    uint32_t shared; /* CDR_NONE for an archetype */
+    uint32_t key;
+    uint32_t first_tracker, tracker_count;
+} cdr_watch_model;
 
 /* A term with its names resolved. Indexes that its kind does not use are CDR_NONE. */
 typedef struct cdr_term_model {
@@ -180,9 +192,10 @@ typedef struct cdr_system_model {
     const cdr_term_model *terms;         /* desc->term_count of them */
     uint32_t condition;                  /* a system, or CDR_NONE */
     uint32_t disabled;                   /* a cell; CDR_NONE for a condition */
-    uint32_t first_tracker;              /* its trackers are adjacent */
-    uint64_t outline;                    /* see namesakes.h; 0 for a condition */
-    bool namesake;                       /* it and a different system have one default name */
+    uint32_t params;        /* a cell, shared with its condition; CDR_NONE if it has none */
+    uint32_t first_tracker; /* its trackers are adjacent */
+    uint64_t outline;       /* see namesakes.h; 0 for a condition */
+    bool namesake;          /* it and a different system have one default name */
 } cdr_system_model;
 
 typedef struct cdr_model {
@@ -200,6 +213,7 @@ typedef struct cdr_model {
     cdr_shared_model *shared;
     cdr_cell_model *cells; /* globals first, then event queues */
     cdr_tracker_model *trackers;
+    cdr_watch_model *watches;
     cdr_system_model *systems; /* in order of registration; after `system_count` come conditions */
     const cadre_partition_desc *partitions; /* as added: a name may repeat, or be only a system's */
     /* Archetypes in the space CDR_NONE, and components in that of their archetype's index. */
@@ -208,8 +222,8 @@ typedef struct cdr_model {
     cdr_name_index cell_names;   /* a space for each kind */
     uint32_t archetype_count, component_count, cell_count, global_count, tracker_count;
     uint32_t family_count, shared_count;
-    uint32_t system_count, condition_count, partition_count;
-    bool observed; /* a system is an observer */
+    uint32_t system_count, condition_count, partition_count, watch_count;
+    bool observed; /* a system is an observer, or the host watches changes */
     bool owns;     /* a link does */
     bool packs;    /* an archetype is packed */
 } cdr_model;

@@ -70,7 +70,7 @@ static cadre_status rebind_state(const cdr_rebind *rebind)
             return CADRE_ERROR_UNKNOWN;
     }
     for (uint32_t i = 0; i < fresh->events.count; i++) {
-        const char *const name = fresh->events.items[i]->desc.name;
+        const char *const name = fresh->events.items[i].type->desc.name;
         if (cdr_model_find_cell(rebind->model, CDR_CELL_EVENTS, name, rebind->error) == CDR_NONE)
             return CADRE_ERROR_UNKNOWN;
     }

@@ -145,7 +145,7 @@ cadre_status cdr_rebind_match_hooks(cdr_rebind *rebind)
     for (uint32_t i = 0; i < fresh->globals.count; i++)
         CDR_TRY(hooks_match_cell(rebind, CDR_CELL_GLOBAL, fresh->globals.items[i].type));
     for (uint32_t i = 0; i < fresh->events.count; i++)
-        CDR_TRY(hooks_match_cell(rebind, CDR_CELL_EVENTS, fresh->events.items[i]));
+        CDR_TRY(hooks_match_cell(rebind, CDR_CELL_EVENTS, fresh->events.items[i].type));
     for (uint32_t i = 0; i < model->system_count; i++)
         CDR_TRY(hooks_match_system(rebind, i));
     for (uint32_t i = 0; i < model->component_count; i++) {

@@ -18,6 +18,7 @@ enum {
     SCHEMA_FAMILIES,
     SCHEMA_GLOBALS,
     SCHEMA_EVENTS,
+    SCHEMA_WATCHES,
     SCHEMA_BUNDLES,
     SCHEMA_SYSTEMS,
     SCHEMA_NUMBERED, /* by "stem": how many systems are named "stem#...", observers aside */
@@ -76,6 +77,7 @@ void cadre_schema_destroy(cadre_schema *schema)
     CDR_ARRAY_FREE(&allocator, &schema->families);
     CDR_ARRAY_FREE(&allocator, &schema->globals);
     CDR_ARRAY_FREE(&allocator, &schema->events);
+    CDR_ARRAY_FREE(&allocator, &schema->watches);
     CDR_ARRAY_FREE(&allocator, &schema->systems);
     CDR_ARRAY_FREE(&allocator, &schema->initializers);
     CDR_ARRAY_FREE(&allocator, &schema->partitions);
@@ -175,14 +177,47 @@ cadre_status cadre_schema_add_global(cadre_schema *schema, const cadre_type *typ
     return schema->error.status;
 }
 
-cadre_status cadre_schema_add_event(cadre_schema *schema, const cadre_type *type)
+cadre_status cadre_schema_add_event_with(cadre_schema *schema, const cadre_type *type,
+    const cadre_event_options *options)
 {
     CDR_TRY(schema_begin(schema, type, "event"));
     CDR_TRY(schema_keep_type(schema, &type));
-    if (schema_find(schema, SCHEMA_EVENTS, type->name) != CDR_NONE)
+    uint32_t index = schema_find(schema, SCHEMA_EVENTS, type->name);
+    if (index == CDR_NONE) {
+        index = schema->events.count;
+        CDR_TRY(SCHEMA_PUSH(schema, events, (cdr_event_entry){.type = cdr_type_of(type)}));
+        CDR_TRY(schema_index(schema, SCHEMA_EVENTS, type->name, index));
+    }
+    if (!options)
         return CADRE_OK;
-    CDR_TRY(SCHEMA_PUSH(schema, events, cdr_type_of(type)));
-    return schema_index(schema, SCHEMA_EVENTS, type->name, schema->events.count - 1);
+    if (options->max_waiting != 0 && !options->for_host)
+        return SCHEMA_FAIL(schema, CADRE_ERROR_SCHEMA,
+            "event '%s' has '.max_waiting', which needs '.for_host = true'", type->name);
+    cadre_event_options *const known = &schema->events.items[index].options;
+    known->for_host |= options->for_host;
+    known->max_waiting = CDR_MAX(known->max_waiting, options->max_waiting);
+    return CADRE_OK;
+}
+
+cadre_status cadre_schema_add_event(cadre_schema *schema, const cadre_type *type)
+{
+    return cadre_schema_add_event_with(schema, type, NULL);
+}
+
+cadre_status cadre_schema_add_changes(cadre_schema *schema, const char *archetype,
+    const char *component, uint32_t key)
+{
+    CDR_TRY(schema_begin(schema, archetype ? component : NULL, "name for the host's changes"));
+    cdr_watch_entry entry = {archetype, component, key,
+        cdr_arena_format(&schema->arena, "host:%s.%s[%u]", archetype, component, key)};
+    if (!entry.name)
+        return SCHEMA_NO_MEMORY(schema);
+    if (schema_find(schema, SCHEMA_WATCHES, entry.name) != CDR_NONE)
+        return CADRE_OK;
+    CDR_TRY(schema_keep_text(schema, &entry.archetype));
+    CDR_TRY(schema_keep_text(schema, &entry.component));
+    CDR_TRY(SCHEMA_PUSH(schema, watches, entry));
+    return schema_index(schema, SCHEMA_WATCHES, entry.name, schema->watches.count - 1);
 }
 
 cadre_status cadre_schema_add_partition(cadre_schema *schema, const cadre_partition_desc *desc)
@@ -728,8 +763,14 @@ cadre_status cdr_schema_copy(cadre_schema *to, const cadre_schema *from)
         const cdr_global_entry *const entry = &from->globals.items[i];
         CDR_TRY(cadre_schema_add_global(to, &entry->type->desc, &entry->options));
     }
-    for (uint32_t i = 0; i < from->events.count; i++)
-        CDR_TRY(cadre_schema_add_event(to, &from->events.items[i]->desc));
+    for (uint32_t i = 0; i < from->events.count; i++) {
+        const cdr_event_entry *const entry = &from->events.items[i];
+        CDR_TRY(cadre_schema_add_event_with(to, &entry->type->desc, &entry->options));
+    }
+    for (uint32_t i = 0; i < from->watches.count; i++) {
+        const cdr_watch_entry *const entry = &from->watches.items[i];
+        CDR_TRY(cadre_schema_add_changes(to, entry->archetype, entry->component, entry->key));
+    }
     for (uint32_t i = 0; i < from->partitions.count; i++)
         CDR_TRY(cadre_schema_add_partition(to, &from->partitions.items[i]));
     for (uint32_t i = 0; i < from->systems.count; i++)

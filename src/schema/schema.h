@@ -24,6 +24,18 @@ typedef struct cdr_global_entry {
     cadre_global_options options;
 } cdr_global_entry;
 
+typedef struct cdr_event_entry {
+    const cdr_type *type;
+    cadre_event_options options;
+} cdr_event_entry;
+
+/* A component whose changes the host takes. */
+typedef struct cdr_watch_entry {
+    const char *archetype, *component;
+    uint32_t key;
+    const char *name; /* made of those three */
+} cdr_watch_entry;
+
 /* `options.name` is always set, and unique. */
 typedef struct cdr_system_entry {
     cadre_system_desc desc;
@@ -47,7 +59,8 @@ struct cadre_schema {
     CDR_ARRAY(cadre_archetype_desc) extensions;
     CDR_ARRAY(cdr_family_entry) families;
     CDR_ARRAY(cdr_global_entry) globals;
-    CDR_ARRAY(const cdr_type *) events;
+    CDR_ARRAY(cdr_event_entry) events;
+    CDR_ARRAY(cdr_watch_entry) watches;
     CDR_ARRAY(cdr_system_entry) systems;
     CDR_ARRAY(cadre_initializer_desc) initializers;
     CDR_ARRAY(cadre_partition_desc) partitions;

@@ -17,7 +17,7 @@ static cadre_status trackers_wish_for(cdr_model_builder *builder, uint32_t index
     if (!component->desc.tracked || (component->isotope && term->key >= system->options->key_count))
         return CADRE_OK;
     const cdr_tracker_wish wish = {index, component->archetype, component->position,
-        component->isotope ? system->options->keys[term->key] : 0, term->key, CDR_NONE};
+        component->isotope ? system->options->keys[term->key] : 0, term->key, CDR_NONE, NULL};
     for (uint32_t i = system->first_tracker; i < builder->wishes.count; i++) {
         const cdr_tracker_wish *const other = &builder->wishes.items[i];
         if (other->archetype == wish.archetype && other->position == wish.position &&
@@ -75,6 +75,11 @@ cadre_status cdr_model_gather_wishes(cdr_model_builder *builder, uint32_t system
     return CADRE_OK;
 }
 
+static bool trackers_is_transient(const cdr_model *model, const cdr_tracker_model *tracker)
+{
+    return tracker->system == CDR_NONE || model->systems[tracker->system].options->observer;
+}
+
 static cadre_status trackers_add_removed_cells(cdr_model_builder *builder,
     cdr_tracker_model *tracker)
 {
@@ -87,7 +92,7 @@ static cadre_status trackers_add_removed_cells(cdr_model_builder *builder,
         .target = archetype};
     cdr_cell_model cell = {.kind = CDR_CELL_REMOVED,
         .tracker = shadow->tracker,
-        .transient = builder->model->systems[tracker->system].options->observer};
+        .transient = trackers_is_transient(builder->model, tracker)};
     CDR_TRY(cdr_type_intern_alone(builder->arena, &weak, &cell.type, builder->error));
     cell.name = cdr_arena_format(builder->arena, "weak:%s.%s", archetype, shadow->desc.name);
     CDR_TRY(cdr_model_add_cell(builder, cell, &tracker->removed_weak));
@@ -112,7 +117,7 @@ cadre_status cdr_model_add_trackers(cdr_model_builder *builder)
         const cdr_component_model *const source = &model->components[tracker->component];
         cdr_component_model *const shadow = &model->components[tracker->shadow];
         cdr_component_model *const stale = &model->components[tracker->stale];
-        const char *const system = model->systems[wish->system].name;
+        const char *const system = wish->watch ? wish->watch : model->systems[wish->system].name;
         /* A key's position outlasts its number, which a mod list may change. */
         shadow->desc.name =
             source->isotope ? cdr_arena_format(builder->arena, "%s[%u]@%s", source->desc.name,
@@ -130,7 +135,7 @@ cadre_status cdr_model_add_trackers(cdr_model_builder *builder)
         shadow->desc.owns = false;
         shadow->type = source->type;
         shadow->tracker = stale->tracker = i;
-        if (model->systems[wish->system].options->observer)
+        if (trackers_is_transient(model, tracker))
             model->archetypes[wish->archetype].state_count -= 2;
         shadow->fingerprint = stale->fingerprint = 0;
         CDR_TRY(trackers_add_removed_cells(builder, tracker));

@@ -506,6 +506,8 @@ static void snapshot_commit_cell(snapshot_job *job, cdr_cell *to, const cdr_cell
     /* A hook may have asked for a global's address since the copy was prepared. */
     if (!to->awaited && (type->owned || !(to->lent || from->lent)))
         return;
+    if (to->count == 0 && from->count == 0)
+        return;
     cdr_value_drop(type, to->values, to->count);
     to->count = from->count;
     for (uint32_t i = 0; type->owned && i < to->count; i++)

@@ -27,6 +27,10 @@ cadre_status cdr_cell_create(cdr_cell *cell, const cdr_cell_model *model,
     if (!cell->values || (model->links.fixed > 0 && !cell->before))
         return CDR_FAIL(error, CADRE_ERROR_MEMORY, "out of memory while making the %s '%s'",
             cdr_cell_kind_name(model->kind), model->name);
+    if (model->kind == CDR_CELL_PARAMS) {
+        cdr_cell_accept(cell);
+        return CADRE_OK;
+    }
     if (model->initial)
         CDR_TRY(cdr_value_copy(model->type, cell->values, model->initial, allocator, error));
     cell->count = 1;
@@ -79,6 +83,40 @@ static void cell_relax(cdr_cell *cell, const cadre_allocator *allocator)
     }
     cdr_cell_destroy(cell, allocator);
     *cell = (cdr_cell){.model = cell->model};
+}
+
+void cdr_cell_empty(cdr_cell *cell, const cadre_allocator *allocator, bool for_good)
+{
+    const uint32_t count = cell->count;
+    cdr_value_drop(cell->model->type, cell->values, count);
+    cell->count = 0;
+    if (for_good || (count < cell->capacity / 8 &&
+                        (size_t)cell->capacity * cell->model->type->desc.size > CELL_KEPT_BYTES)) {
+        cdr_cell_destroy(cell, allocator);
+        *cell = (cdr_cell){.model = cell->model};
+    }
+}
+
+/* Parameters that equal the first ones are stored as no change, so that the hash follows from the
+ * values alone. Those of a type that cannot be saved cannot be compared either. */
+cadre_status cdr_cell_set_params(cdr_cell *cell, const cadre_allocator *allocator,
+    const void *value, cadre_error *error)
+{
+    const cdr_type *const type = cell->model->type;
+    const bool changed = !type->saveable || !cdr_value_equal(type, value, cell->model->initial);
+    void *const copy = cdr_allocate(allocator, type->desc.size, cell_alignment(cell));
+    if (!copy)
+        return CDR_NO_MEMORY(error, "setting parameters");
+    cadre_status status = CADRE_OK;
+    if (changed)
+        status = cdr_value_copy(type, copy, value, allocator, error);
+    if (status == CADRE_OK) {
+        cdr_value_drop(type, cell->values, cell->count);
+        cell->count = changed;
+        memcpy(cell->values, changed ? copy : cell->model->initial, type->desc.size);
+    }
+    cdr_release(allocator, copy, type->desc.size, cell_alignment(cell));
+    return status;
 }
 
 void cdr_store_relax(cdr_store *store)
@@ -137,6 +175,8 @@ void cdr_cell_accept(cdr_cell *cell)
 {
     const cdr_links *const links = &cell->model->links;
     cdr_cell_touch(cell);
+    if (cell->count == 0 && cell->model->initial) /* parameters, as they were added */
+        memcpy(cell->values, cell->model->initial, cell->model->type->desc.size);
     for (uint32_t i = 0; cell->before && i < cell->count; i++)
         cdr_links_gather(links, cdr_cell_at(cell, i), cell->before + (size_t)i * links->fixed);
 }

@@ -153,6 +153,14 @@ void cdr_cell_destroy(cdr_cell *cell, const cadre_allocator *allocator);
 /* Makes room for `count` values in a queue. */
 bool cdr_cell_reserve(cdr_cell *cell, const cadre_allocator *allocator, uint64_t count);
 
+/* Drops the values of a queue that lies outside the store. Its room goes too, if that is `for_good`
+ * or was mostly unused. */
+void cdr_cell_empty(cdr_cell *cell, const cadre_allocator *allocator, bool for_good);
+
+/* Gives a cell of parameters a copy of `value`, which may share memory with its own. */
+cadre_status cdr_cell_set_params(cdr_cell *cell, const cadre_allocator *allocator,
+    const void *value, cadre_error *error);
+
 /* Once a tick: has queues return the room that they have long not needed. Their values may move. */
 void cdr_store_relax(cdr_store *store);
 

@@ -344,7 +344,7 @@ static cadre_status bind_term(bind_job *job, const cdr_term_model *term, uint32_
         CDR_TRY(bind_cell(job, term, arg));
         return bind_reduction(job, term, position);
     case CDR_BIND_PARAMS:
-        *arg = (void *)job->system->options->params.data;
+        *arg = job->store->cells[job->system->params].values;
         break;
     case CDR_BIND_EMITTER:
         bound->commands.logs = true;

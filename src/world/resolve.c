@@ -51,7 +51,7 @@ cadre_component cadre_resolve_component(cadre_world *world, const char *archetyp
     return (cadre_component){0, site};
 }
 
-static cadre_status resolve_cell(cadre_world *world, cdr_cell_kind kind, const cadre_type *type,
+cadre_status cdr_world_resolve_cell(cadre_world *world, cdr_cell_kind kind, const cadre_type *type,
     cdr_cell **cell)
 {
     if (!type)
@@ -87,7 +87,7 @@ void *cadre_get_global(cadre_world *world, const cadre_type *type, const char *s
     cdr_cell *cell;
     if (!cdr_world_readable(world, __func__, site))
         return NULL;
-    if (resolve_cell(world, CDR_CELL_GLOBAL, type, &cell) == CADRE_OK)
+    if (cdr_world_resolve_cell(world, CDR_CELL_GLOBAL, type, &cell) == CADRE_OK)
         return cadre_impl_lend_global(world, (uint32_t)(cell - world->store->cells) + 1);
     (void)cdr_world_report(world, site);
     return NULL;
@@ -101,7 +101,7 @@ cadre_status cadre_emit(cadre_world *world, const cadre_type *type, const void *
     if (!cdr_world_enter(world, __func__, site))
         return cdr_world_refusal(world);
     cdr_cell *cell = NULL;
-    cadre_status status = resolve_cell(world, CDR_CELL_EVENTS, type, &cell);
+    cadre_status status = cdr_world_resolve_cell(world, CDR_CELL_EVENTS, type, &cell);
     if (status == CADRE_OK && !event)
         status = CDR_FAIL(&world->scratch, CADRE_ERROR_ARGUMENT, "the event is null");
     if (status == CADRE_OK)

@@ -74,7 +74,7 @@ static cadre_status loading_finish(cadre_world *world, cadre_status status, cdr_
     if (status == CADRE_OK)
         status = cdr_load(world->store, image, options, &world->scratch);
     if (status == CADRE_OK)
-        cdr_refs_state_replaced(world->refs);
+        cdr_world_state_replaced(world);
     cdr_image_close(image);
     return saving_leave(world, status);
 }

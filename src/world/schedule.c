@@ -1,4 +1,5 @@
-/* The public face of the schedule: enabling systems, and describing and watching them. */
+/* The public face of the schedule: enabling and tuning systems, and describing and watching them.
+ */
 #include "schedule/schedule.h"
 #include "base/file.h"
 #include "world/world.h"
@@ -30,6 +31,56 @@ cadre_status cadre_enable_partition(cadre_world *world, const char *partitions, 
         if (schedule->chosen[i])
             *schedule->turns[i].disabled = !enabled;
     return CADRE_OK;
+}
+
+static cadre_status params_find(cadre_world *world, const char *name, const cadre_type *type,
+    cdr_cell **cell)
+{
+    cadre_error *const error = &world->scratch;
+    if (!name || !type)
+        return CDR_FAIL(error, CADRE_ERROR_ARGUMENT,
+            "the system's name or the type of its parameters is null");
+    const cdr_plan *const plan = &world->schedule->plan;
+    const uint32_t position = cdr_plan_find(plan, name, error);
+    if (position == CDR_NONE)
+        return CADRE_ERROR_UNKNOWN;
+    if (plan->steps[position].system->params == CDR_NONE)
+        return CDR_FAIL(error, CADRE_ERROR_ARGUMENT, "system '%s' takes no parameters", name);
+    *cell = &world->store->cells[plan->steps[position].system->params];
+    const cadre_status status = cdr_type_check((*cell)->model->type, type, error);
+    if (status != CADRE_OK)
+        cdr_error_prefix(error, "the parameters of system '%s': ", name);
+    return status;
+}
+
+const void *cadre_get_params(cadre_world *world, const char *name, const cadre_type *type,
+    const char *site)
+{
+    cdr_cell *cell;
+    if (!cdr_world_readable(world, __func__, site))
+        return NULL;
+    if (params_find(world, name, type, &cell) == CADRE_OK)
+        return cell->values;
+    (void)cdr_world_report(world, site);
+    return NULL;
+}
+
+static cadre_status params_set(cadre_world *world, const char *name, const cadre_type *type,
+    const void *value)
+{
+    cdr_cell *cell;
+    CDR_TRY(params_find(world, name, type, &cell));
+    if (!value)
+        return CDR_FAIL(&world->scratch, CADRE_ERROR_ARGUMENT, "the parameters are null");
+    return cdr_cell_set_params(cell, &world->store->allocator, value, &world->scratch);
+}
+
+cadre_status cadre_set_params(cadre_world *world, const char *name, const cadre_type *type,
+    const void *value, const char *site)
+{
+    if (!cdr_world_enter(world, __func__, site))
+        return cdr_world_refusal(world);
+    return cdr_world_leave(world, params_set(world, name, type, value), site);
 }
 
 uint32_t cadre_thread_count(const cadre_world *world)

@@ -80,7 +80,7 @@ static cadre_status snapshot_exchange(cadre_world *world, cadre_snapshot *snapsh
     CDR_TRY(cdr_snapshot_copy(restore ? store : snapshot->store, restore ? snapshot->store : store,
         &history, &world->scratch));
     if (restore)
-        cdr_refs_state_replaced(world->refs);
+        cdr_world_state_replaced(world);
     else
         cdr_store_relax(snapshot->store);
 
@@ -152,7 +152,7 @@ static cadre_status snapshot_fill_clone(cadre_world *clone, const cadre_world *w
 {
     const cdr_snapshot_history history = {.world = clone->store};
     CDR_TRY(cdr_snapshot_copy(clone->store, world->store, &history, error));
-    cdr_refs_state_replaced(clone->refs);
+    cdr_world_state_replaced(clone);
     for (uint32_t i = 0; i < world->store->model->component_count; i++) {
         const cdr_component *const component = &world->store->components[i];
         for (uint32_t j = 0; j < component->names.count; j++)

@@ -75,6 +75,19 @@ CDR_COLD static void tick_report_refusals(tick_outcome *outcome)
     tick_report(outcome);
 }
 
+/* This is logged, but the tick does not fail: no result may depend on whether the host listens. */
+CDR_NOINLINE static void tick_report_losses(cadre_world *world)
+{
+    for (uint32_t i = 0; i < world->schedule->inbox_count; i++) {
+        cdr_inbox *const inbox = &world->schedule->inboxes[i];
+        if (!inbox->unreported)
+            continue;
+        inbox->unreported = false;
+        (void)cdr_inbox_describe_loss(inbox, &world->scratch);
+        (void)cdr_world_report(world, NULL);
+    }
+}
+
 /* What blocks a tick's first reaping may be put right by a system, so only the last one reports it.
  * A reaping without memory frees nothing, and packing waits with it. */
 CDR_INLINE void tick_reap(tick_outcome *outcome, bool last)
@@ -119,6 +132,8 @@ CDR_INLINE void tick_settle(tick_outcome *outcome, bool sound)
         tick_report_refusals(outcome);
 
     tick_note(outcome, cdr_schedule_trim_events(world->schedule, &world->scratch));
+    if (world->schedule->inbox_count != 0)
+        tick_report_losses(world);
     tick_relax(world);
     tick_reap(outcome, true);
     if (world->upkeep)

@@ -11,6 +11,8 @@ static void world_free(cadre_world *world)
     const cadre_allocator allocator = world->desc.allocator;
     world->activity = CDR_IN_CALL;
     world->directory.mask = 0;
+    if (world->schedule)
+        cdr_schedule_drop_values(world->schedule);
     if (world->store)
         cdr_store_drop_values(world->store); /* first, as hooks may still read the world */
     if (world->schedule)

@@ -70,6 +70,13 @@ cadre_status cdr_world_create(cdr_model *model, const cadre_world_desc *desc, ca
 cadre_world *cdr_world_deliver(cadre_world *world, const cadre_world_desc *desc,
     cadre_status status, const cadre_error *cause, cadre_error *error);
 
+/* After a load, a restore or a copy into a clone: fits what the world derives to the new state. */
+void cdr_world_state_replaced(cadre_world *world);
+
+/* The global or the queue of a user's type. A failure is written to `scratch`. */
+cadre_status cdr_world_resolve_cell(cadre_world *world, cdr_cell_kind kind, const cadre_type *type,
+    cdr_cell **cell);
+
 /* Hands an error to the log callback, or to stderr. */
 void cdr_world_log(const cadre_world_desc *desc, const cadre_error *error);
 

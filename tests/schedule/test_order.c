@@ -102,7 +102,8 @@ static void test_bad_constraints_are_refused(void)
     ADD(schema, "x", .partition = "render", .after = "phisics");
     ADD(schema, "y", .partition = "physics");
     check_refused(schema, CADRE_ERROR_UNKNOWN,
-        "'after' of system 'x': there is no partition 'phisics'; did you mean 'physics'?");
+        "'after' of system 'x': there is no partition or system 'phisics'; did you mean "
+        "'physics'?");
 
     schema = sample_schema();
     PARTITION(schema, .name = "a", .before = "b");
@@ -111,6 +112,99 @@ static void test_bad_constraints_are_refused(void)
     schema = sample_schema();
     ADD(schema, "x", .partition = "a,b");
     check_refused(schema, CADRE_ERROR_SCHEMA, "a,b");
+}
+
+static void check_order(cadre_schema *schema, const char *wanted)
+{
+    cadre_world *const world = make_world(schema, 2, NULL);
+    CHECK_OK(cadre_tick(world));
+    CHECK_DIARY(wanted);
+    cadre_world_destroy(world);
+}
+
+static void test_constraints_name_systems(void)
+{
+    cadre_schema *schema = sample_schema();
+    ADD(schema, "a", .after = "c, late");
+    ADD(schema, "b", 0);
+    ADD(schema, "c", 0);
+    ADD(schema, "l", .partition = "late");
+    ADD(schema, "d", .before = "b");
+    PARTITION(schema, .name = "late", .after = "b");
+    check_order(schema, "cdbla");
+
+    /* A partition's name comes first. */
+    schema = sample_schema();
+    ADD(schema, "x", .after = "p");
+    ADD(schema, "q", .partition = "p");
+    ADD(schema, "p", 0);
+    check_order(schema, "qxp");
+
+    schema = sample_schema();
+    ADD(schema, "x", .after = "y");
+    ADD(schema, "y", .partition = "p");
+    ADD(schema, "z", .before = "p", .after = "x");
+    check_refused(schema, CADRE_ERROR_CYCLE,
+        "system 'x' -> system 'z' -> partition 'p' -> system 'y' -> system 'x'");
+
+    schema = sample_schema();
+    ADD(schema, "x", .before = "x");
+    check_refused(schema, CADRE_ERROR_CYCLE, "cycle: system 'x' -> system 'x'");
+
+    schema = sample_schema();
+    ADD(schema, "steer", .before = "mvoe");
+    ADD(schema, "move", .partition = "physics");
+    check_refused(schema, CADRE_ERROR_UNKNOWN, "or system 'mvoe'; did you mean 'move'?");
+}
+
+static void idle(const cadre_chunk *chunk)
+{
+    (void)chunk;
+}
+
+static cadre_schema *observed_schema(const char *before_observer)
+{
+    cadre_schema *const schema = sample_schema();
+    ADD(schema, "a", .after = "o");
+    ADD(schema, "b", .before = before_observer);
+    cadre_schema_add_system(schema, &(cadre_system_desc){"o", .run = idle},
+        &(cadre_system_options){.observer = true});
+    return schema;
+}
+
+static void test_naming_an_observer_moves_only_that(void)
+{
+    cadre_world *const world = make_world(observed_schema(NULL), 1, NULL);
+    for (uint32_t i = 0; i < 3; i++)
+        note(cadre_system_describe(world, i).name[0]);
+    CHECK_DIARY("oab");
+    cadre_world_destroy(world);
+    check_refused(observed_schema("o"), CADRE_ERROR_CYCLE, "an observer cannot change the order");
+}
+
+static void sign_for_module(const cadre_chunk *chunk)
+{
+    note(*(const char *)chunk->context);
+}
+
+/* `context` is two letters. */
+static void declare_module(void *context, cadre_schema *schema)
+{
+    static const cadre_term term = {.kind = CADRE_TERM_WRITE_GLOBAL, .type = &word_type};
+    cadre_schema_add_system(schema,
+        &(cadre_system_desc){"draw", NULL, &term, 1, sign_for_module, (char *)context + 1},
+        &(cadre_system_options){.after = "update"});
+    cadre_schema_add_system(schema,
+        &(cadre_system_desc){"update", NULL, &term, 1, sign_for_module, context}, NULL);
+}
+
+static void test_a_bundle_means_its_own_system(void)
+{
+    static char land[] = "lL", sea[] = "sS";
+    cadre_schema *const schema = sample_schema();
+    cadre_schema_add_bundle(schema, &(cadre_bundle){"land", declare_module, .context = land});
+    cadre_schema_add_bundle(schema, &(cadre_bundle){"sea", declare_module, .context = sea});
+    check_order(schema, "lLsS");
 }
 
 static void test_partitions_run_alone(void)
@@ -351,6 +445,9 @@ int main(void)
 {
     RUN(test_constraints_adjust_registration);
     RUN(test_bad_constraints_are_refused);
+    RUN(test_constraints_name_systems);
+    RUN(test_naming_an_observer_moves_only_that);
+    RUN(test_a_bundle_means_its_own_system);
     RUN(test_partitions_run_alone);
     RUN(test_enabling_is_state);
     RUN(test_conditions_see_earlier_systems);

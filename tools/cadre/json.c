@@ -81,7 +81,7 @@ json_t *table_json(const saved_table *table)
 json_t *cells_json(cadre_world *world)
 {
     static const char *const groups[] = {
-        "globals", "local_state", "disabled", "cursors", "events", "removed"};
+        "globals", "local_state", "disabled", "cursors", "events", "removed", "params"};
     json_t *const json = json_object();
     for (size_t i = 0; i < sizeof groups / sizeof *groups; i++)
         put(json, groups[i], json_object());

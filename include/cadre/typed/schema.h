@@ -31,8 +31,10 @@
 #define CADRE_ADD_INITIALIZER(schema, name) \
     cadre_schema_add_initializer(schema, &CADRE_IMPL_OF(initializer, name))
 
-/** Adds a queue of events of type `T`. */
-#define CADRE_ADD_EVENT(schema, T) cadre_schema_add_event(schema, CADRE_TYPE(T))
+/** `CADRE_ADD_EVENT(schema, T, options...)` adds a queue of `T`, with cadre_event_options. */
+#define CADRE_ADD_EVENT(schema, ...)                                              \
+    cadre_schema_add_event_with(schema, CADRE_TYPE(CADRE_IMPL_HEAD(__VA_ARGS__)), \
+        CADRE_IMPL_OPTIONS(cadre_event_options, __VA_ARGS__))
 
 /** A CADRE_CONDITION, as a system's option: `.condition = CADRE_IF(name)`. */
 #define CADRE_IF(name) (&CADRE_IMPL_OF(condition, name))

@@ -10,6 +10,7 @@
 #include "archetype.h"
 #include "entity.h"
 #include "family.h"
+#include "host.h"
 #include "host_view.h"
 #include "prefab.h"
 #include "schema.h"
