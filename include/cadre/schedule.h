@@ -55,7 +55,7 @@ typedef struct cadre_system_info {
     uint32_t rows; /**< Entities that its latest run visited; 1 if it has no archetype. */
     uint64_t runs; /**< Ticks in which it was enabled and its condition held. */
     uint64_t last_nanoseconds, longest_nanoseconds, total_nanoseconds;
-    cadre_archetype archetype; /**< Whose entities it visits; null if it runs once. */
+    cadre_archetype archetype; /**< Or family, that it visits; null if it runs once. */
     /** As it was added: its keys, parameters and condition. Good for the world's life. */
     const cadre_system_options *options;
 } cadre_system_info;
@@ -89,7 +89,8 @@ typedef struct cadre_term_info {
 } cadre_term_info;
 
 /** Lists the terms of the system at `position`, then those of its condition. A MATCH is followed by
- * its filters, and a MATCH_ACROSS by a MATCH for each archetype that fits. Stores at most
+ * its filters, a MATCH_ACROSS by a MATCH for each archetype that fits, and a term on a family by
+ * the same term on each member that it reaches. Stores at most
  * `capacity`, and returns how many there are; 0, with an error, past the last system. */
 CADRE_API uint32_t cadre_system_terms(cadre_world *world, uint32_t position, cadre_term_info *terms,
     uint32_t capacity);

@@ -115,6 +115,12 @@ static const cdr_step *describe_step(cadre_world *world, const char *call, uint3
     return NULL;
 }
 
+static cadre_archetype describe_owner(const cdr_model *model, uint32_t archetype, uint32_t family)
+{
+    return family != CDR_NONE ? (cadre_archetype){model->families[family].id, NULL}
+                              : cdr_archetype_handle(model, archetype, NULL);
+}
+
 cadre_system_info cadre_system_describe(cadre_world *world, uint32_t position)
 {
     const cdr_step *const step = describe_step(world, __func__, position);
@@ -132,7 +138,8 @@ cadre_system_info cadre_system_describe(cadre_world *world, uint32_t position)
         .last_nanoseconds = timing->last,
         .longest_nanoseconds = timing->longest,
         .total_nanoseconds = timing->total,
-        .archetype = cdr_archetype_handle(world->store->model, step->system->archetype, NULL),
+        .archetype =
+            describe_owner(world->store->model, step->system->archetype, step->system->family),
         .options = step->system->options};
 }
 
@@ -141,7 +148,7 @@ static cadre_term_info describe_term(const cdr_model *model, const cdr_term_mode
     cadre_term_info info = {.kind = term->desc->kind,
         .kind_name = term->kind->name,
         .writes = term->kind->writes != 0,
-        .archetype = cdr_archetype_handle(model, term->archetype, NULL),
+        .archetype = describe_owner(model, term->archetype, term->family),
         .component = cdr_component_handle(model, term->component, NULL),
         .key = term->key,
         .cell = term->cell};
@@ -150,6 +157,15 @@ static cadre_term_info describe_term(const cdr_model *model, const cdr_term_mode
         info.keyed = component->isotope && !term->kind->all_keys;
         info.field = term->link != CDR_NONE ? component->links.items[term->link].path : NULL;
         info.type = component->desc.type;
+    } else if (term->shared != CDR_NONE) {
+        /* A member that has the component tells its key, its field and its type. */
+        for (uint32_t i = 0; i < term->term_count; i++) {
+            if (term->terms[i].component != CDR_NONE)
+                info = describe_term(model, &term->terms[i]);
+        }
+        info.archetype = describe_owner(model, CDR_NONE, term->family);
+        info.component = (cadre_component){model->shared[term->shared].id, NULL};
+        info.type = model->shared[term->shared].desc.type;
     } else if (term->cell != CDR_NONE || term->kind->subject == CDR_ON_PARAMS) {
         info.type = term->desc->type;
     }
