@@ -41,10 +41,11 @@ typedef struct cadre_holder {
     cadre_rule rule;           /**< Never CADRE_INHERIT. */
     const char *name;          /**< Of the archetype, global, system, event type or root. */
     const char *field;         /**< Its path; empty where the value itself is the reference. */
-    cadre_component component; /**< This and the next three are zero except for an entity. */
+    cadre_component component; /**< This and the next four are zero except for an entity. */
     uint32_t slot;
     uint32_t key;
     bool deleting;
+    bool owns;      /**< At most one holder of an entity does. */
     uint32_t index; /**< Of the event in its queue, or of the value in its root. */
 } cadre_holder;
 

@@ -5,6 +5,7 @@
  * to different threads. */
 #include "arrange/permutation.h"
 #include "arrange/sort.h"
+#include "store/owners.h"
 
 /* Rows between the prefetch of a large value and its copy. */
 #define GATHER_AHEAD 16U
@@ -133,6 +134,7 @@ static cdr_column *gather_column(const cdr_column *column, const cdr_permutation
 /* A table's next contents, made beside the present ones. */
 typedef struct move_stage {
     CDR_ARRAY(cdr_column *) columns; /* the live set, then those of each component in turn */
+    cdr_column *owners;              /* blank, as the host's last writes may yet change them */
     uint64_t *holes;
     cdr_identities identities;
     uint32_t rows, capacity;
@@ -181,7 +183,10 @@ static cadre_status move_prepare(move_stage *stage, const cdr_table *table,
 {
     const cadre_allocator *const allocator = &table->store->allocator;
     stage->holes = cdr_table_new_holes(allocator, stage->capacity);
-    if (!stage->holes || !move_stage_columns(stage, table, permutation, workers))
+    if (table->owners)
+        stage->owners = cdr_column_create(&table->owners->shape, stage->rows);
+    if (!stage->holes || (table->owners && !stage->owners) ||
+        !move_stage_columns(stage, table, permutation, workers))
         return CDR_NO_MEMORY(error, "copying its columns");
     if (!stage->new_epoch)
         return CADRE_OK;
@@ -200,6 +205,8 @@ static void move_commit(move_stage *stage, cdr_table *table, uint32_t end)
     for (uint32_t i = 0; i < table->model->component_count; i++)
         for (uint32_t key = 0; key < table->components[i].columns.count; key++)
             cdr_column_swap(table->components[i].columns.items[key], *next++);
+    if (stage->owners)
+        cdr_column_swap(table->owners, stage->owners);
     if (stage->new_epoch) {
         const cdr_identities former = table->identities;
         table->identities = stage->identities;
@@ -212,6 +219,7 @@ static void move_commit(move_stage *stage, cdr_table *table, uint32_t end)
 
 static void move_free_stage(move_stage *stage, const cadre_allocator *allocator)
 {
+    cdr_column_destroy(stage->owners);
     for (uint32_t i = 0; i < stage->columns.count; i++)
         cdr_column_destroy(stage->columns.items[i]);
     CDR_ARRAY_FREE(allocator, &stage->columns);
@@ -328,6 +336,8 @@ cadre_status cdr_permutation_apply(const cdr_permutation *permutation, const cdr
         move_commit(&stage, table, permutation->new_end);
         if (permutation->moves)
             move_rewrite_inbound(table, permutation->new_slots, workers);
+        if (table->estate)
+            cdr_owners_follow_table(table);
         cdr_refs_remap_outside(refs, order->archetype, permutation->new_slots);
         if (order->desc.kind == CADRE_ORDER_SLOT)
             move_release_queues(store);

@@ -2,6 +2,8 @@
  * two passes is then a loop of independent accesses, whose cache misses overlap. */
 #include "arrange/shift.h"
 
+#include "store/owners.h"
+
 /* In moves: how far ahead of a loop that branches its memory is fetched. */
 #define SHIFT_AHEAD 12U
 
@@ -42,7 +44,7 @@ static bool shift_reserve(cdr_shifter *shifter, const cdr_table *table, cdr_move
     const cadre_allocator *const allocator = &table->store->allocator;
     if (!CDR_RESERVE(allocator, &shifter->holding, moves.count))
         return false;
-    size_t size = cdr_bytes(moves.count, sizeof(cadre_weak));
+    size_t size = cdr_bytes(moves.count, table->owners ? sizeof(cdr_owner) : sizeof(cadre_weak));
     for (uint32_t i = 0; i < table->model->component_count; i++) {
         for (uint32_t key = 0; key < table->components[i].columns.count; key++) {
             const cdr_column *const column = table->components[i].columns.items[key];
@@ -174,6 +176,10 @@ void cdr_shift_commit(cdr_shifter *shifter, cdr_table *table, cdr_moves moves)
     }
     shift_identities(shifter, &table->identities, moves);
     shift_slots(table, moves);
+    if (table->owners)
+        shift_optional(shifter, table->owners, moves);
+    for (uint32_t i = 0; table->owning_count != 0 && i < moves.count; i++)
+        cdr_owners_adopt_entity(table, moves.to[i]);
 }
 
 void cdr_shifter_release(cdr_shifter *shifter, const cadre_allocator *allocator)

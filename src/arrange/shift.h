@@ -1,4 +1,4 @@
-/* Moving a few entities of a table in place. It knows nothing of references. */
+/* Moving a few entities of a table in place. References to them must have been rewritten. */
 #ifndef CDR_SHIFT_H
 #define CDR_SHIFT_H
 

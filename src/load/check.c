@@ -1,5 +1,6 @@
 /* What makes a staged state impossible, beyond what an image can tell without the schema. */
 #include "load/load.h"
+#include "store/handover.h"
 #include "store/references.h"
 
 static cadre_status vet_queues(const cdr_store *staged, cadre_error *error)
@@ -87,6 +88,17 @@ static cadre_status vet_given(const cdr_loader *loader, const cdr_component *com
         table->model->name, component->model->desc.name, lacking, table->live_count);
 }
 
+/* The save's own schema need not have said that anything owns. */
+static cadre_status vet_owners(cdr_store *staged, cadre_error *error)
+{
+    const cadre_status status = cdr_handover_all(staged, error);
+    if (status == CADRE_OK || status == CADRE_ERROR_MEMORY)
+        return status;
+    cdr_error_prefix(error, "in the save, ");
+    error->status = CADRE_ERROR_INCOMPATIBLE;
+    return error->status;
+}
+
 cadre_status cdr_load_check(const cdr_loader *loader)
 {
     const cdr_store *const staged = loader->staged;
@@ -105,5 +117,5 @@ cadre_status cdr_load_check(const cdr_loader *loader)
             CDR_TRY(vet_value(staged, &model->links, cdr_cell_at(cell, j), model->name, NULL,
                 loader->error));
     }
-    return CADRE_OK;
+    return vet_owners(loader->staged, loader->error);
 }

@@ -3,6 +3,7 @@
 
 #include "load/swap_state.h"
 #include "store/component.h"
+#include "store/owners.h"
 
 /* About what one of the model's tables will take. A double holds any sum closely enough. */
 static double load_weigh_table(const cdr_loader *loader, const cdr_archetype_model *archetype,
@@ -20,6 +21,8 @@ static double load_weigh_table(const cdr_loader *loader, const cdr_archetype_mod
              j++)
             rest += (size + 8) * source->saved->columns[j].rows.count;
     }
+    if (archetype->ownable)
+        for_each_slot += sizeof(cdr_owner) + 1.0 / 8;
     return for_each_slot * saved->live.end + rest;
 }
 

@@ -136,7 +136,8 @@ static cadre_status open_component(open_job *job, cdr_archetype_model *archetype
         .type = saved->type ? &saved->type->desc : NULL,
         .kind = saved->kind,
         .on_delete = nullable ? CADRE_CLEAR : CADRE_INHERIT,
-        .sparse = saved != table->deleting && (was_sparse || !open_pay_dense(job, table, saved))};
+        .sparse = saved != table->deleting && (was_sparse || !open_pay_dense(job, table, saved)),
+        .owns = saved->owns && !hidden};
     /* Without trackers, nothing tells one hidden role from the other. */
     const cdr_role role = saved == table->deleting ? CDR_ROLE_DELETING
                           : hidden                 ? CDR_ROLE_SHADOW

@@ -117,6 +117,8 @@ static void swap_table(swap_room *room, uint32_t index)
     cdr_table *const table = &room->store->tables[index];
     cdr_table *const other = &room->other->tables[index];
     cdr_column_swap(table->live, other->live);
+    if (table->owners)
+        cdr_column_swap(table->owners, other->owners);
     for (uint32_t i = 0; i < table->model->component_count; i++) {
         if (table->components[i].model->isotope)
             swap_isotope(room, &table->components[i], &other->components[i]);

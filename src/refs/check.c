@@ -2,6 +2,7 @@
 #include "refs/check.h"
 
 #include "refs/internal.h"
+#include "refs/ownership.h"
 #include "store/references.h"
 
 /* A bad reference, and where it was. */
@@ -17,6 +18,7 @@ typedef struct check_pass {
     const cdr_births *births;
     bool never_null;
     bool by_host;
+    bool last;    /* the writer's pointers expire with it */
     bool preview; /* rows stay open, and previous values stand */
     uint64_t faults;
     check_fault first;
@@ -204,7 +206,7 @@ static void check_block(check_pass *pass, cdr_column *column, uint32_t block)
     if (!cdr_block_any(open))
         return;
     /* The host may have written after an index read the block, and a missed holder would dangle. */
-    if (pass->by_host && !pass->preview)
+    if (pass->by_host && pass->last)
         check_stamp_rows(column, block, open);
     pass->rewritten = false;
     uint64_t suspects[CDR_BLOCK_WORDS];
@@ -231,11 +233,6 @@ static void check_block(check_pass *pass, cdr_column *column, uint32_t block)
         cdr_column_stamp_write(column, block << CDR_BLOCK_SHIFT);
 }
 
-static bool check_has_open_rows(const cdr_column *column)
-{
-    return column->before && column->before->presence.latest > column->checked;
-}
-
 static cadre_status check_open_rows(const cdr_component *component, cdr_column *column,
     const cdr_births *births, const char *system, bool preview, cadre_error *error)
 {
@@ -244,15 +241,15 @@ static cadre_status check_open_rows(const cdr_component *component, cdr_column *
         .births = births,
         .never_null = component->model->never_null,
         .by_host = !system,
-        .preview = preview};
+        .last = !preview,
+        .preview = preview || component->model->links.owns};
     const cdr_stamps *const opened = &column->before->presence;
     const uint32_t blocks = column->capacity >> CDR_BLOCK_SHIFT;
     for (uint32_t block = cdr_stamps_next(opened, column->checked, 0); block < blocks;
          block = cdr_stamps_next(opened, column->checked, block + 1))
         check_block(&pass, column, block);
-    /* Rows may yet be opened under the present stamp. */
-    if (!preview)
-        column->checked = cdr_clock_now(column->shape.clock) - 1;
+    if (!pass.preview)
+        cdr_column_note_checked(column);
     if (pass.faults == 0)
         return CADRE_OK;
 
@@ -266,7 +263,7 @@ static cadre_status check_open_rows(const cdr_component *component, cdr_column *
 cadre_status cdr_check_column(const cdr_component *component, cdr_column *column,
     const cdr_births *births, const char *system, cadre_error *error)
 {
-    return check_has_open_rows(column)
+    return cdr_column_has_open_rows(column)
                ? check_open_rows(component, column, births, system, false, error)
                : CADRE_OK;
 }
@@ -312,7 +309,7 @@ static cadre_status check_host(cdr_refs *refs, bool preview, cadre_error *error)
         const cdr_component *const component = &store->components[refs->holding.items[i]];
         for (uint32_t key = 0; key < component->columns.count; key++) {
             cdr_column *const column = component->columns.items[key];
-            if (!check_has_open_rows(column))
+            if (!cdr_column_has_open_rows(column))
                 continue;
             /* With the clock moved on, this check is the last that these blocks need. */
             (void)cdr_clock_observe(&store->clock);
@@ -320,6 +317,10 @@ static cadre_status check_host(cdr_refs *refs, bool preview, cadre_error *error)
                 &error);
         }
     }
+    for (uint32_t i = 0; store->ownership && i < store->model->estate_count; i++)
+        check_keep_first(cdr_ownership_check(store, &store->ownership->estates[i],
+                             &(cdr_writer){.preview = preview}, error),
+            &first, &error);
     for (uint32_t i = 0; i < refs->cells.count; i++) {
         cdr_cell *const cell = refs->cells.items[i];
         if (cell->model->kind == CDR_CELL_GLOBAL)

@@ -29,7 +29,8 @@ static inline uint32_t cdr_births_resolve(const cdr_births *births, uint32_t arc
     return births->items[index].slot;
 }
 
-/* Rewrites provisional references in the column's open rows, checks them, and closes the rows.
+/* Rewrites provisional references in the column's open rows, checks them, and closes the rows;
+ * but those that own are left for refs/ownership.h.
  * `system` names the writer in the error; NULL is the host. It allocates nothing, takes no lock and
  * does not observe the clock; it touches only this column and the live sets of its targets. */
 cadre_status cdr_check_column(const cdr_component *component, cdr_column *column,

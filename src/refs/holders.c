@@ -54,6 +54,7 @@ static void holders_add(holders_listing *listing, const cdr_link *link, cadre_ho
 {
     holder.field = link->path;
     holder.rule = link->rule;
+    holder.owns = link->owns;
     if (listing->count < listing->capacity)
         listing->holders[listing->count] = holder;
     listing->count += listing->count != UINT32_MAX;

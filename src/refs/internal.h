@@ -42,7 +42,7 @@ typedef struct cdr_table_state {
     cdr_table *table;
     cdr_slot_array finalizers; /* positions of components */
     cdr_slot_array keepers;    /* positions in `links` of its own that keep their targets */
-    bool cascades;             /* a component refers to it under CADRE_CASCADE */
+    bool cascades;             /* it owns, or a component refers to it under CADRE_CASCADE */
 
     /* The blocks that had a deleting slot at `since`, ascending. */
     cdr_slot_array blocks, spare_blocks;

@@ -2,7 +2,7 @@
  *
  * A round has five steps, and each needs the one before it to be complete:
  *
- * 1. Cascade, which settles who is deleting. A holder that falls here restricts nobody.
+ * 1. Cascade, to holders and to parts. It settles who is deleting, and so restricts nobody.
  * 2. Drop the events that fall under CADRE_CASCADE, so that they restrict nobody either.
  * 3. Keep those that a finalizer or a restricting holder keeps, and those that they hold in turn.
  *    The rest are *doomed*. Only one another restrict them, so a cycle of them goes at once.
@@ -19,6 +19,7 @@
 #include "refs/holders.h"
 #include "refs/sweep.h"
 #include "refs/waiting.h"
+#include "store/owners.h"
 #include "store/references.h"
 #include "types/value.h"
 
@@ -52,18 +53,14 @@ typedef struct cascade_run {
     bool failed;
 } cascade_run;
 
-static void cascade_delete(void *context, cdr_column *column, uint32_t holder, const cdr_link *link,
-    uint32_t target)
+CDR_INLINE void cascade_fell(cascade_run *run, cdr_table_state *state, uint32_t slot)
 {
-    (void)column, (void)link, (void)target;
-    cascade_run *const run = context;
-    cdr_table_state *const state = run->holders;
     const cdr_identities *const identities = &state->table->identities;
-    if (holder < identities->generation_count) /* freeing it comes next */
-        CDR_PREFETCH(&identities->generations[holder]);
-    if (!cdr_table_delete(state->table, holder) || !state->cascades)
+    if (slot < identities->generation_count) /* freeing it comes next */
+        CDR_PREFETCH(&identities->generations[slot]);
+    if (!cdr_table_delete(state->table, slot) || !state->cascades)
         return;
-    run->failed |= !CDR_PUSH(&run->refs->store->allocator, &state->fallen, holder);
+    run->failed |= !CDR_PUSH(&run->refs->store->allocator, &state->fallen, slot);
     if (!state->queued) {
         state->queued = true;
         state->next_queued = run->queue;
@@ -71,12 +68,50 @@ static void cascade_delete(void *context, cdr_column *column, uint32_t holder, c
     }
 }
 
-/* Deletes the holders of the entities in `wave` or, if that is NULL, of every deleting one. */
+static void cascade_delete(void *context, cdr_column *column, uint32_t holder, const cdr_link *link,
+    uint32_t target)
+{
+    (void)column, (void)link, (void)target;
+    cascade_run *const run = context;
+    cascade_fell(run, run->holders, holder);
+}
+
+static inline void cascade_delete_part(void *context, const cdr_link *link, uint32_t *slot)
+{
+    cascade_run *const run = context;
+    if (*slot != 0)
+        cascade_fell(run, &run->refs->tables[link->target], *slot);
+}
+
+static CDR_NOINLINE void cascade_to_parts(cascade_run *run, const cdr_table *table,
+    cadre_slots owners)
+{
+    for (uint32_t i = 0; i < owners.count; i++)
+        cdr_owning_each_of((cdr_resident){table, owners.items[i]}, cascade_delete_part, run);
+}
+
+static CDR_NOINLINE void cascade_to_all_parts(cascade_run *run, const cdr_table_state *state)
+{
+    for (uint32_t i = 0; i < state->blocks.count; i++) {
+        const uint32_t block = state->blocks.items[i];
+        uint32_t slots[CDR_BLOCK_SLOTS + 1];
+        const uint32_t count =
+            cdr_block_list(cdr_table_deleting_words(state->table, block), block, slots);
+        cascade_to_parts(run, state->table, (cadre_slots){slots, count});
+    }
+}
+
+/* Deletes the holders and the parts of the entities in `wave` or, if that is NULL, of every
+ * deleting one. */
 static cadre_status cascade_from(cascade_run *run, const cdr_table_state *state,
     const cadre_slots *wave, cadre_error *error)
 {
     cdr_refs *const refs = run->refs;
     const cdr_archetype_model *const model = state->table->model;
+    if (model->owns && wave)
+        cascade_to_parts(run, state->table, *wave);
+    else if (model->owns)
+        cascade_to_all_parts(run, state);
     for (uint32_t i = 0; i < model->inbound_count; i++) {
         cdr_link_state *const link = reap_take(refs, state, i, CADRE_CASCADE);
         if (!link)
@@ -376,7 +411,7 @@ static void clear_slot(void *context, const cdr_link *link, uint32_t *slot)
     clear_run *const run = context;
     if (reap_is_deleting(run->tables[link->target].table, *slot) &&
         clear_outlives(run, link, *slot)) {
-        *slot = 0;
+        *slot = cdr_link_gone(link);
         run->changed = true;
     }
 }
@@ -390,6 +425,8 @@ static void clear_row(clear_run *run, cdr_column *column, uint32_t holder)
     (void)cdr_lead_each(run->field->index.link, value, clear_slot, run);
     if (!run->changed)
         return;
+    if (run->field->index.link->owns)
+        cdr_link_close_gaps(run->field->index.link, value);
     if (run->removes) {
         cdr_column_erase(column, holder);
         run->released |= run->component->model->desc.kind == CADRE_COMPONENT_FINALIZER &&

@@ -2,6 +2,7 @@
  * replaced. */
 #include "refs/internal.h"
 #include "refs/roots.h"
+#include "refs/waiting.h"
 #include "store/references.h"
 
 /* In reapings, of which a tick has two. A buffer goes once a whole period has had little use for
@@ -12,12 +13,13 @@ static bool refs_describe_table(cdr_refs *refs, cdr_table_state *state, cdr_tabl
 {
     const cadre_allocator *const allocator = &refs->store->allocator;
     state->table = table;
+    state->cascades |= table->model->owns;
     for (uint32_t position = 0; position < table->model->user_count; position++) {
         const cdr_component_model *const model = table->components[position].model;
 
         for (uint32_t i = 0; i < model->links.count; i++) {
             const cdr_link *const link = &model->links.items[i];
-            if (link->rule != CADRE_CLEAR && link->member == 0 &&
+            if (cdr_link_keeps(model, link) && link->member == 0 &&
                 !CDR_PUSH(allocator, &state->keepers,
                     refs->states.items[refs->first_link[model->index] + i]))
                 return false;

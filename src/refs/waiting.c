@@ -23,7 +23,7 @@ cadre_status cdr_waiting_prepare_held(const cdr_refs *refs, cadre_error *error)
         const cdr_component *const component = link->index.component;
         link->waiting.indexed = false;
         if (component->columns.count > WAITING_FEW_KEYS && component->table->deleting_count != 0 &&
-            link->index.link->rule != CADRE_CLEAR)
+            cdr_link_keeps(component->model, link->index.link))
             CDR_TRY(cdr_waiting_prepare(refs, link, error));
     }
     return CADRE_OK;

@@ -30,7 +30,7 @@
 
 /* The last kinds that this library knows. Later ones need no new version, since a reader refuses by
  * name what it does not know. */
-#define CDR_SAVE_LAST_COMPONENT_KIND CADRE_COMPONENT_DEFAULT_ISOTOPE
+#define CDR_SAVE_LAST_COMPONENT_KIND CADRE_COMPONENT_GIVEN
 #define CDR_SAVE_LAST_CELL_KIND CDR_CELL_PARAMS
 
 /* How a column says which slots it has. */
@@ -89,13 +89,13 @@ static inline uint64_t cdr_save_column_claim(uint32_t end, uint32_t count, bool 
 
 static inline uint32_t cdr_saved_field_flags(const cadre_field *field)
 {
-    (void)field;
-    return 0;
+    return field->owns ? CDR_SAVE_OWNS : 0;
 }
 
 static inline uint32_t cdr_saved_component_flags(const cdr_component_model *component)
 {
-    return component->never_null ? CDR_SAVE_NEVER_NULL : 0;
+    return (component->never_null ? CDR_SAVE_NEVER_NULL : 0) |
+           (component->desc.owns ? CDR_SAVE_OWNS : 0);
 }
 
 /* Whether each bool is 0 or 1 in `count` saved values of a fixed size, `stride` bytes apart. With

@@ -207,6 +207,7 @@ static cadre_status image_parse_fields(image_parser *parser, cadre_type *type)
         if (flags & ~CDR_SAVE_OWNS)
             return image_within(parser, "field", field->name,
                 image_refuse_unknown(parser, "flags", flags));
+        field->owns = flags & CDR_SAVE_OWNS;
         const cadre_type *const part = field->type;
         saved += (uint64_t)cdr_field_length(field) * cdr_type_of(part)->saved_size;
         if (saved > UINT32_MAX)
@@ -468,10 +469,11 @@ static cadre_status image_parse_component(image_parser *parser, const cdr_slot_s
     if (flags & ~(CDR_SAVE_NEVER_NULL | (closed ? 0 : CDR_SAVE_OWNS)))
         return image_refuse_unknown(parser, "flags", flags);
     component->never_null = flags & CDR_SAVE_NEVER_NULL;
+    component->owns = flags & CDR_SAVE_OWNS;
     component->kind = (cadre_component_kind)kind;
     component->isotope = kind == CADRE_COMPONENT_ISOTOPE || kind == CADRE_COMPONENT_DEFAULT_ISOTOPE;
-    component->required = kind == CADRE_COMPONENT_REQUIRED || kind == CADRE_COMPONENT_COMPUTED ||
-                          kind == CADRE_COMPONENT_DEFAULT_ISOTOPE;
+    component->required =
+        cdr_kind_is_plain(component->kind) || kind == CADRE_COMPONENT_DEFAULT_ISOTOPE;
     if (kind != CADRE_COMPONENT_TAG)
         CDR_TRY(image_find_type(parser, type, &component->type));
     else if (type != CDR_SAVE_NO_TYPE)

@@ -30,7 +30,7 @@ typedef struct cdr_image_key {
 typedef struct cdr_image_component {
     const char *name;
     cadre_component_kind kind;
-    bool required, isotope, never_null;
+    bool required, isotope, never_null, owns;
     const cdr_type *type; /* NULL for a tag */
     cdr_image_key *keys;  /* the named ones, ascending */
     uint32_t key_count;

@@ -49,13 +49,25 @@ static void access_targets(access_walk *walk, const cdr_links *links)
             "reference check");
 }
 
+/* The check of owners may read and record anywhere in the archetype's estate. */
+static void access_owners(access_walk *walk, uint32_t archetype)
+{
+    const uint32_t estate = walk->model->archetypes[archetype].estate;
+    if (estate != CDR_NONE)
+        access_whole(walk, CDR_RESOURCE_OWNERS, estate, CDR_CLAIM_WRITE, "ownership check");
+}
+
 static void access_values(access_walk *walk, uint32_t component, access_keys keys, uint8_t mode,
     const char *use)
 {
     access_column(walk, CDR_RESOURCE_VALUES, component, keys, mode, use);
     access_column(walk, CDR_RESOURCE_PRESENCE, component, keys, CDR_CLAIM_READ, use);
-    if (mode == CDR_CLAIM_WRITE)
-        access_targets(walk, &walk->model->components[component].links);
+    if (mode != CDR_CLAIM_WRITE)
+        return;
+    const cdr_component_model *const model = &walk->model->components[component];
+    access_targets(walk, &model->links);
+    if (model->links.owns)
+        access_owners(walk, model->archetype);
 }
 
 static void access_component(access_walk *walk, const cdr_term_model *term, uint8_t mode)
@@ -96,6 +108,7 @@ static void access_archetype(access_walk *walk, const cdr_term_model *term)
     if (!(term->kind->writes & CDR_ENTITIES))
         return;
     access_whole(walk, CDR_RESOURCE_ENTITIES, term->archetype, CDR_CLAIM_WRITE, term->kind->use);
+    access_owners(walk, term->archetype);
     for (uint32_t i = 0; i < archetype->user_count; i++)
         access_targets(walk, &walk->model->components[archetype->first_component + i].links);
 }

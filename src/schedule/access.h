@@ -10,6 +10,7 @@ typedef enum cdr_resource {
     CDR_RESOURCE_PRESENCE, /* of a component; for an isotope also which columns it has */
     CDR_RESOURCE_CELL,
     CDR_RESOURCE_ENTITIES, /* an archetype's live set, and where its columns lie */
+    CDR_RESOURCE_OWNERS,   /* who owns what in an estate */
     CDR_RESOURCE_CALLER    /* the thread that ticks */
 } cdr_resource;
 

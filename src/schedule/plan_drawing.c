@@ -42,6 +42,14 @@ static void drawing_thing(cdr_document *document, const cdr_model *model, const 
         cdr_document_format(document, "entities of ");
         cdr_document_dot(document, model->archetypes[claim->index].name);
         break;
+    case CDR_RESOURCE_OWNERS: {
+        const cdr_archetype_model *owned = model->archetypes;
+        while (owned->estate != claim->index || !owned->ownable)
+            owned++;
+        cdr_document_format(document, "owners of ");
+        cdr_document_dot(document, owned->name);
+        break;
+    }
     case CDR_RESOURCE_CALLER:
         cdr_document_format(document, "the calling thread");
         break;

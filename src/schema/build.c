@@ -1,6 +1,7 @@
 /* Making a model from a schema, step by step. */
 #include "schema/build.h"
 
+#include "schema/estates.h"
 #include "schema/handles.h"
 #include "schema/namesakes.h"
 
@@ -222,6 +223,7 @@ cadre_status cdr_model_link(cdr_model_builder *builder)
         model->archetypes[component->archetype].owns |= component->links.owns;
         model->owns |= component->links.owns;
     }
+    cdr_model_find_estates(model);
     return layout_inbound(builder);
 }
 

@@ -81,6 +81,7 @@ typedef struct cdr_archetype_model {
     uint32_t groups[CDR_MAX_GROUPS], group_count; /* the positions that `group_by` names */
     uint64_t fingerprint, row_fingerprint;
     bool owns, ownable; /* an owning link starts here; one ends here */
+    uint32_t estate;    /* see estates.h; CDR_NONE if neither */
 } cdr_archetype_model;
 
 /* A component that the members of a family share. */
@@ -221,7 +222,7 @@ typedef struct cdr_model {
     cdr_name_index family_names; /* likewise for families and their shared components */
     cdr_name_index cell_names;   /* a space for each kind */
     uint32_t archetype_count, component_count, cell_count, global_count, tracker_count;
-    uint32_t family_count, shared_count;
+    uint32_t family_count, shared_count, estate_count;
     uint32_t system_count, condition_count, partition_count, watch_count;
     bool observed; /* a system is an observer, or the host watches changes */
     bool owns;     /* a link does */

@@ -2,6 +2,7 @@
 #include "state/capture.h"
 
 #include "state/copy.h"
+#include "store/owners.h"
 #include "store/references.h"
 #include "types/value.h"
 
@@ -83,6 +84,7 @@ static void capture_reference(void *context, const cdr_link *link, uint32_t *slo
         return;
     *slot = cdr_copy_set_find(&renumbering->job->set, link->target, original);
     if (*slot == 0) {
+        *slot = cdr_link_gone(link);
         if (link->rule != CADRE_CLEAR && !renumbering->refused) {
             renumbering->refused = link;
             renumbering->outside = original;
@@ -124,6 +126,7 @@ static cadre_status capture_renumber(const capture_job *job, const capture_sourc
             model->desc.name, link->path[0] ? "." : "", link->path,
             job->store->model->archetypes[model->archetype].name,
             job->set.members.items[source->member].slot, link->target_name, renumbering.outside);
+    cdr_links_close_gaps(&model->links, value);
     cdr_value_map_weaks(model->type, value, (cdr_weak_map){capture_weak, &renumbering});
     return CADRE_OK;
 }

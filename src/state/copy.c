@@ -5,6 +5,7 @@
 #include "schema/schema.h"
 #include "state/staging.h"
 #include "store/component.h"
+#include "store/handover.h"
 #include "store/references.h"
 #include "types/value.h"
 
@@ -30,6 +31,7 @@ typedef struct copy_job {
     CDR_ARRAY(copy_row) rows;
     CDR_ARRAY(copy_name) names;
     cdr_claims claims;
+    cdr_handover handover; /* what the destination calls owning, the source may not have */
     cadre_error *error;
 } copy_job;
 
@@ -123,6 +125,8 @@ static void copy_remap_reference(void *context, const cdr_link *link, uint32_t *
         refused = link->rule != CADRE_CLEAR;
     }
     refused |= !cdr_reference_is_sound(&job->to->tables[link->target], *slot);
+    if (link->owns)
+        *slot = cdr_link_gone(link);
     if (refused && !remapping->link)
         *remapping = (copy_remapping){job, link, original};
 }
@@ -160,6 +164,7 @@ static cadre_status copy_remap(copy_job *job, const cdr_component *component, ui
             "cannot copy %s %u: %s%s%s refers to %s %u, which is not copied and has no counterpart",
             archetype, holder, model->desc.name, link->path[0] ? "." : "", link->path,
             link->target_name, remapping.refused);
+    cdr_links_close_gaps(&model->links, value);
     if (model->never_null && *(const uint32_t *)value == 0)
         return cdr_component_check(component, value, job->error);
     cdr_value_map_weaks(model->type, value, (cdr_weak_map){copy_remap_weak, job});
@@ -217,6 +222,8 @@ static cadre_status copy_stage_column(copy_job *job, const copy_group *group,
             void *copy;
             CDR_TRY(cdr_staging_add(&job->staging, type, value, &copy, job->error));
             CDR_TRY(copy_remap(job, component, member->slot, copy));
+            if (component->model->links.owns)
+                cdr_handover_claim(&job->handover, component, column->key, member->copy, copy);
             if (cdr_copy_loses_row(component->model, value, copy))
                 row.column = NULL;
         }
@@ -237,6 +244,8 @@ static cadre_status copy_prepare(copy_job *job)
                 CDR_TRY(copy_stage_column(job, &group, source, source->columns.items[j]));
         }
     }
+    if (job->to->ownership)
+        CDR_TRY(cdr_handover_verdict(&job->handover));
     /* A sparse row takes memory, so it is inserted now, while a failure can be undone. */
     for (uint32_t i = 0; i < job->rows.count; i++) {
         const copy_row *row = &job->rows.items[i];
@@ -269,8 +278,11 @@ cadre_status cdr_copy_entities(cdr_store *to, const cdr_store *from, cdr_copy_se
         .set = set,
         .options = options,
         .staging = {.arena = {.allocator = &to->allocator}},
+        .handover = cdr_handover_begin(to, true, error),
         .error = error};
     const cadre_status status = copy_prepare(&job);
+    if (to->ownership)
+        cdr_handover_end(&job.handover, status == CADRE_OK);
     for (copy_group group = {0}; status == CADRE_OK && copy_next(&job, &group);)
         copy_occupy(&job, &group);
     for (uint32_t i = 0; status == CADRE_OK && i < job.rows.count; i++) {

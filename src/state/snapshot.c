@@ -6,6 +6,7 @@
 #include "state/staging.h"
 #include "store/component.h"
 #include "store/observers.h"
+#include "store/owners.h"
 #include "types/value.h"
 
 static bool snapshot_same_type(const cdr_type *a, const cdr_type *b)
@@ -34,7 +35,7 @@ static const char *snapshot_component_mismatch(const cdr_component_model *a,
     for (; count > 0; count--, a++, b++) {
         if (strcmp(a->desc.name, b->desc.name) != 0 || a->desc.kind != b->desc.kind ||
             a->desc.sparse != b->desc.sparse || a->never_null != b->never_null ||
-            !snapshot_same_type(a->type, b->type))
+            a->desc.owns != b->desc.owns || !snapshot_same_type(a->type, b->type))
             return a->desc.name;
     }
     return NULL;
@@ -519,13 +520,33 @@ static void snapshot_commit_cell(snapshot_job *job, cdr_cell *to, const cdr_cell
         snapshot_settle_cell(job->to, to);
 }
 
+/* Visits the world's owning rows in the blocks that the copy replaces, or has replaced. */
+static void snapshot_each_owner(const snapshot_job *job, cdr_owning_step *step)
+{
+    const cdr_ownership *const ownership = job->to->ownership;
+    for (uint32_t i = 0; ownership && i < ownership->components.count; i++) {
+        const cdr_component *const component = ownership->components.items[i];
+        const snapshot_tables tables = snapshot_tables_at(job, component->model->archetype);
+        for (uint32_t key = 0; key < component->columns.count; key++) {
+            const snapshot_columns pair = snapshot_component_pair(job, &tables,
+                component->model->position, component->columns.items[key]);
+            for (snapshot_blocks run = {0}; pair_next(&pair, &run);) {
+                for (uint32_t block = run.first; block < run.end; block++)
+                    cdr_owning_each_in_block(component, pair.to, block, NULL, step);
+            }
+        }
+    }
+}
+
 static void snapshot_commit(snapshot_job *job)
 {
     const cdr_model *const model = job->to->model;
+    snapshot_each_owner(job, cdr_owners_release);
     for (uint32_t i = 0; i < model->archetype_count; i++) {
         const snapshot_tables tables = snapshot_tables_at(job, i);
         snapshot_commit_table(job, &tables);
     }
+    snapshot_each_owner(job, cdr_owners_adopt);
     for (snapshot_cells at = {0}; snapshot_next_cells(model, job->from->model, &at); at.a++, at.b++)
         snapshot_commit_cell(job, &job->to->cells[at.a], &job->from->cells[at.b]);
 }

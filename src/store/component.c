@@ -2,6 +2,7 @@
  * touched. */
 #include "store/component.h"
 
+#include "store/handover.h"
 #include "types/value.h"
 
 static CDR_COLD cadre_status component_no_memory(const cdr_component *component, cadre_error *error)
@@ -112,38 +113,20 @@ static inline bool component_store(const cdr_component *component, cdr_column *c
 static inline void component_accept(const cdr_component *component, const cdr_column *column,
     uint32_t slot, const void *value)
 {
-    if (column->before && cdr_column_has(column->before, slot))
-        cdr_links_gather(&component->model->links, value, cdr_column_at(column->before, slot));
-}
-
-static cadre_status component_set(cdr_component *component, uint32_t key, uint32_t slot,
-    const void *value, cadre_error *error)
-{
-    cdr_column *column;
-    CDR_TRY(component_admit(component, slot, false, error));
-    if (component->model->links.count > 0)
-        CDR_TRY(cdr_component_check(component, value, error));
-    CDR_TRY(component_column(component, key, &column, error));
-    if (!component_store(component, column, slot, value))
-        return component_no_memory(component, error);
-    component_accept(component, column, slot, value);
-    return CADRE_OK;
+    if (!cdr_row_is_open(column, slot))
+        return;
+    cdr_links_gather(&component->model->links, value, cdr_column_at(column->before, slot));
+    if (component->model->links.owns)
+        cdr_owners_doubt(component, column, slot);
 }
 
 /* False without memory. */
 static bool component_store_open(const cdr_component *component, cdr_column *column, uint32_t slot,
     const void *value)
 {
-    const bool present = cdr_column_has(column, slot);
-    if (present ? !cdr_component_open(component, column, slot, slot + 1)
-                : !cdr_component_prepare_open(component, column))
+    if (cdr_column_has(column, slot) ? !cdr_component_open(component, column, slot, slot + 1)
+                                     : !cdr_component_open_new(component, column, slot))
         return false;
-    if (!present) {
-        void *const kept = cdr_column_insert(column->before, slot);
-        if (!kept)
-            return false;
-        memset(kept, 0, column->before->shape.size);
-    }
     if (component_store(component, column, slot, value))
         return true;
     cdr_column_erase(column->before, slot);
@@ -163,6 +146,50 @@ static cadre_status component_set_open(cdr_component *component, uint32_t key, u
     if (new_key)
         cdr_isotope_forget(component, column);
     return component_no_memory(component, error);
+}
+
+static CDR_NOINLINE cadre_status component_set_owning(cdr_component *component, uint32_t key,
+    uint32_t slot, const void *value, cadre_error *error)
+{
+    if (component->table->estate->deferring)
+        return component_set_open(component, key, slot, value, error);
+    cdr_column *column = cdr_component_column(component, key);
+    cdr_handover handover = cdr_handover_begin(component->table->store, false, error);
+    cdr_handover_let_go(&handover, component, column, slot);
+    cdr_handover_claim(&handover, component, key, slot, value);
+    cadre_status status = cdr_handover_verdict(&handover);
+    if (status == CADRE_OK)
+        status = component_column(component, key, &column, error);
+    if (status == CADRE_OK && !component_store(component, column, slot, value))
+        status = component_no_memory(component, error);
+    cdr_handover_end(&handover, status == CADRE_OK);
+    if (status == CADRE_OK)
+        component_accept(component, column, slot, value);
+    return status;
+}
+
+static cadre_status component_set(cdr_component *component, uint32_t key, uint32_t slot,
+    const void *value, cadre_error *error)
+{
+    cdr_column *column;
+    CDR_TRY(component_admit(component, slot, false, error));
+    if (component->model->links.count > 0) {
+        CDR_TRY(cdr_component_check(component, value, error));
+        if (CDR_UNLIKELY(component->model->links.owns))
+            return component_set_owning(component, key, slot, value, error);
+    }
+    CDR_TRY(component_column(component, key, &column, error));
+    if (!component_store(component, column, slot, value))
+        return component_no_memory(component, error);
+    component_accept(component, column, slot, value);
+    return CADRE_OK;
+}
+
+void cdr_component_set_approved(const cdr_component *component, cdr_column *column, uint32_t slot,
+    const void *value)
+{
+    (void)component_store(component, column, slot, value);
+    component_accept(component, column, slot, value);
 }
 
 static inline cadre_status component_put(cdr_component *component, uint32_t key, uint32_t slot,
@@ -206,6 +233,24 @@ static void component_erase(const cdr_component *component, cdr_column *column, 
         cdr_column_erase(column->before, slot);
 }
 
+/* For a row that has just been added, whose initializer may have given it something to own. */
+static CDR_NOINLINE cadre_status component_own_added(const cdr_component *component,
+    cdr_column *column, uint32_t slot, cadre_error *error)
+{
+    const void *const value = cdr_column_at(column, slot);
+    if (component->table->estate->deferring)
+        return cdr_component_open_new(component, column, slot)
+                   ? CADRE_OK
+                   : component_no_memory(component, error);
+    cdr_handover handover = cdr_handover_begin(component->table->store, false, error);
+    cdr_handover_claim(&handover, component, column->key, slot, value);
+    const cadre_status status = cdr_handover_verdict(&handover);
+    cdr_handover_end(&handover, status == CADRE_OK);
+    if (status == CADRE_OK)
+        component_accept(component, column, slot, value);
+    return status;
+}
+
 cadre_status cdr_component_add(cdr_component *component, uint32_t key, uint32_t slot,
     cadre_error *error)
 {
@@ -224,9 +269,11 @@ cadre_status cdr_component_add(cdr_component *component, uint32_t key, uint32_t 
         cdr_component_initialize(component, slot, value);
         status = cdr_component_check(component, value, error);
     }
-    if (status == CADRE_OK)
+    if (status == CADRE_OK && CDR_UNLIKELY(component->model->links.owns))
+        status = component_own_added(component, column, slot, error);
+    else if (status == CADRE_OK)
         component_accept(component, column, slot, value);
-    else
+    if (status != CADRE_OK)
         component_erase(component, column, slot);
     return status;
 }
@@ -236,7 +283,10 @@ cadre_status cdr_component_remove(cdr_component *component, uint32_t key, uint32
 {
     CDR_TRY(component_admit(component, slot, true, error));
     cdr_column *const column = cdr_component_column(component, key);
-    if (column && cdr_column_has(column, slot))
-        component_erase(component, column, slot);
+    if (!column || !cdr_column_has(column, slot))
+        return CADRE_OK;
+    if (CDR_UNLIKELY(component->model->links.owns))
+        cdr_owners_release(component, column, slot);
+    component_erase(component, column, slot);
     return CADRE_OK;
 }

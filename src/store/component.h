@@ -91,6 +91,11 @@ cadre_status cdr_component_add(cdr_component *component, uint32_t key, uint32_t 
 cadre_status cdr_component_remove(cdr_component *component, uint32_t key, uint32_t slot,
     cadre_error *error);
 
+/* The last step of cdr_component_set, for a caller that has made the checks and the room, and has
+ * ended the value's handover. */
+void cdr_component_set_approved(const cdr_component *component, cdr_column *column, uint32_t slot,
+    const void *value);
+
 /* Like cdr_component_set, but the row is opened in place of a check, so that the value may hold
  * provisional references. A row that was absent held null references before. */
 cadre_status cdr_component_set_open(cdr_component *component, uint32_t key, uint32_t slot,

@@ -6,6 +6,7 @@
 #include "store/create.h"
 
 #include "store/component.h"
+#include "store/handover.h"
 #include "types/value.h"
 
 cadre_status cdr_row_check(const cdr_table *table, const cadre_row *row, cadre_error *error)
@@ -260,6 +261,15 @@ static cadre_status batch_initialize(const batch_state *batch, const batch_run *
     return status;
 }
 
+static cadre_status batch_own(const batch_state *batch)
+{
+    for (batch_run run = {0}; batch_next(batch, &run);) {
+        for (uint32_t slot = run.first; slot < run.end; slot++)
+            CDR_TRY(cdr_handover_to_new(batch->table, slot, batch->error));
+    }
+    return CADRE_OK;
+}
+
 /* Empties the run's rows; with `placed`, they hold values to drop. */
 static void batch_undo(const batch_state *batch, const batch_run *run, bool placed)
 {
@@ -294,10 +304,16 @@ static cadre_status batch_fill(batch_state *batch)
         const cadre_status initialized = batch_initialize(batch, &run, status == CADRE_OK);
         status = status == CADRE_OK ? initialized : status;
     }
+    const bool owning = status == CADRE_OK && table->owning_count != 0;
+    if (owning)
+        status = batch_own(batch);
     if (status == CADRE_OK)
         return CADRE_OK;
-    for (batch_run run = {0}; batch_next(batch, &run);)
+    for (batch_run run = {0}; batch_next(batch, &run);) {
+        for (uint32_t slot = run.first; owning && slot < run.end; slot++)
+            cdr_owners_release_entity(table, slot);
         batch_undo(batch, &run, placed);
+    }
     if (!placed)
         cdr_row_discard(table, batch->row, batch->count);
     return status;
@@ -407,18 +423,8 @@ static CDR_NOINLINE void create_place_named(cdr_table *table, const cadre_row *r
         create_place(table->components[i].column, slot, row_find(row, &table->components[i]));
 }
 
-/* The short way is for a simple table with room, where nothing can fail after the check. */
-uint32_t cdr_table_create(cdr_table *table, const cadre_row *row, cadre_error *error)
+CDR_INLINE void create_place_row(cdr_table *table, const cadre_row *row, uint32_t slot)
 {
-    const uint32_t slot = cdr_table_first_free(table);
-    if (CDR_UNLIKELY(slot >= table->rows))
-        return create_growing(table, row, error);
-    if (CDR_UNLIKELY(!table->simple || slot > table->model->options.max_slots))
-        return create_generally(table, row, error);
-    if (table->checks_rows && row_check_values(table, row, 1, error) != CADRE_OK) {
-        cdr_row_discard(table, row, 1);
-        return 0;
-    }
     if (CDR_LIKELY(!row->components && row->count == table->model->user_count)) {
         const void *const *value = row->values;
         const cdr_component *component = table->components;
@@ -427,6 +433,38 @@ uint32_t cdr_table_create(cdr_table *table, const cadre_row *row, cadre_error *e
     } else {
         create_place_named(table, row, slot);
     }
+}
+
+static CDR_NOINLINE uint32_t create_owner(cdr_table *table, const cadre_row *row, uint32_t slot,
+    cadre_error *error)
+{
+    create_place_row(table, row, slot);
+    if (CDR_UNLIKELY(cdr_handover_to_new(table, slot, error) != CADRE_OK)) {
+        cdr_owners_release_entity(table, slot);
+        batch_undo(&(batch_state){.table = table}, &(batch_run){slot, slot + 1, 0}, true);
+        return 0;
+    }
+    cdr_table_occupy(table, slot);
+    return slot;
+}
+
+/* The short way is for a simple table with room, where nothing can fail after the checks. */
+uint32_t cdr_table_create(cdr_table *table, const cadre_row *row, cadre_error *error)
+{
+    const uint32_t slot = cdr_table_first_free(table);
+    if (CDR_UNLIKELY(slot >= table->rows))
+        return create_growing(table, row, error);
+    if (CDR_UNLIKELY(!table->simple || slot > table->model->options.max_slots))
+        return create_generally(table, row, error);
+    if (table->checks_rows) {
+        if (row_check_values(table, row, 1, error) != CADRE_OK) {
+            cdr_row_discard(table, row, 1);
+            return 0;
+        }
+        if (table->owning_count != 0)
+            return create_owner(table, row, slot, error);
+    }
+    create_place_row(table, row, slot);
     cdr_table_occupy(table, slot);
     return slot;
 }

@@ -1,6 +1,8 @@
 /* Checking references where they enter the store, and opening rows. */
 #include "store/references.h"
 
+#include "store/owners.h"
+
 uint64_t cdr_pairs_suspects(const cdr_store *store, const cdr_link *lead,
     const unsigned char *values, size_t size, uint64_t rows, bool never_null)
 {
@@ -144,8 +146,10 @@ void cdr_cell_null_unsound(const cdr_store *store, cdr_cell *cell)
 
 /* `before` is a column itself, dense or sparse like its owner. Its presence bits are the open rows,
  * and its stamps lead the check to them without a pass over the table. */
-bool cdr_component_prepare_open(const cdr_component *component, cdr_column *column)
+static bool reference_prepare_open(const cdr_component *component, cdr_column *column)
 {
+    if (CDR_UNLIKELY(component->model->links.owns))
+        component->table->estate->opened = true;
     if (!column->before) {
         cdr_column_shape shape = column->shape;
         shape.size = component->model->links.fixed * (uint32_t)sizeof(uint32_t);
@@ -184,6 +188,14 @@ static void reference_open_word(const cdr_links *links, cdr_column *column, uint
     }
 }
 
+/* Only a deep column has owning references that are not set aside. */
+static CDR_NOINLINE void reference_doubt_word(const cdr_component *component,
+    const cdr_column *column, uint32_t word, uint64_t rows)
+{
+    for (; rows != 0; rows &= rows - 1)
+        cdr_owners_doubt(component, column, word * 64 + cdr_lowest_bit(rows));
+}
+
 bool cdr_component_open(const cdr_component *component, cdr_column *column, uint32_t first,
     uint32_t end)
 {
@@ -191,15 +203,18 @@ bool cdr_component_open(const cdr_component *component, cdr_column *column, uint
     end = CDR_MIN(end, component->table->end);
     if (first >= end)
         return true;
-    if (!cdr_component_prepare_open(component, column))
+    if (!reference_prepare_open(component, column))
         return false;
     cdr_column *const before = column->before;
+    const bool doubts = links->owns && column->shape.deep;
     if (!column->sparse) {
         for (uint32_t word = first / 64; word <= (end - 1) / 64; word++) {
             const uint64_t rows = column->head.present[word] & ~before->head.present[word] &
                                   cdr_bits_range(word, first, end);
             if (rows != 0)
                 reference_open_word(links, column, word, rows);
+            if (CDR_UNLIKELY(doubts))
+                reference_doubt_word(component, column, word, rows);
         }
         return true;
     }
@@ -211,8 +226,19 @@ bool cdr_component_open(const cdr_component *component, cdr_column *column, uint
         if (!kept)
             return false;
         cdr_links_gather(links, cdr_column_at(column, slot), kept);
+        if (doubts)
+            cdr_owners_doubt(component, column, slot);
     }
     return true;
+}
+
+bool cdr_component_open_new(const cdr_component *component, cdr_column *column, uint32_t slot)
+{
+    void *const kept =
+        reference_prepare_open(component, column) ? cdr_column_insert(column->before, slot) : NULL;
+    if (kept)
+        memset(kept, 0, column->before->shape.size);
+    return kept != NULL;
 }
 
 bool cdr_component_open_whole(const cdr_component *component, cdr_column *column)

@@ -115,7 +115,18 @@ bool cdr_component_open(const cdr_component *component, cdr_column *column, uint
  * writer's pointer reaches them once they are added. False without memory. */
 bool cdr_component_open_whole(const cdr_component *component, cdr_column *column);
 
-/* Makes the column's `before`, if it has none. False without memory. */
-bool cdr_component_prepare_open(const cdr_component *component, cdr_column *column);
+/* Opens a row that is being added, as one that held null references. False without memory. */
+bool cdr_component_open_new(const cdr_component *component, cdr_column *column, uint32_t slot);
+
+static inline bool cdr_column_has_open_rows(const cdr_column *column)
+{
+    return column->before && column->before->presence.latest > column->checked;
+}
+
+/* For when they have all been closed. Rows may yet be opened under the present stamp. */
+static inline void cdr_column_note_checked(cdr_column *column)
+{
+    column->checked = cdr_clock_now(column->shape.clock) - 1;
+}
 
 #endif

@@ -3,6 +3,7 @@
  * Creation takes the lowest free slot. That follows from the live set alone, so there is no free
  * list to hash, save or restore, and tables stay dense. `holes` only speeds up the search. The
  * exceptions are an append-only table, and quarantine.h. */
+#include "store/owners.h"
 #include "store/table.h"
 #include "types/value.h"
 
@@ -347,6 +348,8 @@ void cdr_table_free_block(cdr_table *table, uint32_t block, const uint64_t words
     const uint32_t first_word = block * CDR_BLOCK_WORDS;
     uint32_t count = 0;
     uint64_t holes = 0;
+    if (CDR_UNLIKELY(table->estate))
+        cdr_owners_free_block(table, block, chosen);
     /* The slots go first, so that a drop hook never finds a half-freed entity. */
     for (uint32_t i = 0; i < CDR_BLOCK_WORDS; i++) {
         table->live->head.present[first_word + i] &= ~chosen[i];

@@ -5,6 +5,7 @@
 #include "store/spawn.h"
 
 #include "store/component.h"
+#include "store/owners.h"
 #include "types/value.h"
 
 /* The most members whose slots are listed on the stack. */
@@ -47,6 +48,18 @@ static inline bool spawn_has_room(const cdr_store *store, const cdr_prefab *pref
     return true;
 }
 
+static CDR_NOINLINE void spawn_adopt(spawn_job job)
+{
+    const uint32_t *slots = job.slots;
+    for (uint32_t i = 0; i < job.prefab->group_count; i++) {
+        const cdr_prefab_group group = job.prefab->groups[i];
+        const cdr_table *const table = &job.store->tables[group.archetype];
+        for (uint32_t j = 0; table->owning_count != 0 && j < group.count; j++)
+            cdr_owners_adopt_entity(table, slots[j]);
+        slots += group.count;
+    }
+}
+
 static inline void spawn_plainly(const spawn_job job)
 {
     const cdr_prefab *const prefab = job.prefab;
@@ -79,6 +92,8 @@ static inline void spawn_plainly(const spawn_job job)
         if (CDR_UNLIKELY(row->weaks))
             spawn_map_weaks(job, row, place);
     }
+    if (job.store->ownership)
+        spawn_adopt(job);
 }
 
 static cadre_status spawn_choose_slots(const spawn_job *job, cadre_error *error)
@@ -183,6 +198,8 @@ static cadre_status spawn_in_steps(const spawn_job *job, cadre_error *error)
         for (uint32_t j = 0; j < job->prefab->groups[i].count; j++)
             cdr_table_occupy(&job->store->tables[job->prefab->groups[i].archetype], *slot++);
     }
+    if (status == CADRE_OK && job->store->ownership)
+        spawn_adopt(*job);
     return status;
 }
 

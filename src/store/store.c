@@ -1,4 +1,5 @@
 /* A store's life. */
+#include "store/owners.h"
 #include "store/prefab.h"
 #include "store/table.h"
 #include "types/value.h"
@@ -71,6 +72,7 @@ void cdr_store_destroy(cdr_store *store)
     cdr_model *const model = store->model;
     cdr_store_drop_values(store);
     cdr_directory_destroy(store);
+    cdr_owners_destroy(store);
     for (uint32_t i = 0; store->tables && i < model->archetype_count; i++)
         cdr_table_destroy(&store->tables[i]);
     for (uint32_t i = 0; store->cells && i < model->cell_count; i++)

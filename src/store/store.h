@@ -64,6 +64,11 @@ struct cdr_table {
     cadre_impl_column blank; /* what inlined code sees of an isotope: nothing */
     cadre_impl_tail tail;    /* it has no `columns` if inlined code cannot add entities */
     cdr_identities identities;
+    /* For store/owners.h, and zero unless an owning link starts or ends here. */
+    struct cdr_estate *estate;
+    cdr_column *owners;     /* a record for each entity that is owned; NULL if none can be */
+    cdr_component **owning; /* those of its components that own */
+    uint32_t owning_count;
 };
 
 /* Whether the key of an isotope's column is state. Whether an optional one has an empty column
@@ -121,10 +126,11 @@ struct cdr_store {
     cdr_component *components;
     cdr_cell *cells;
     cadre_impl_directory directory;
-    struct cdr_prefabs *prefabs; /* NULL until one is made; no part of the state */
-    uint32_t relaxing;           /* the first of the cells that cdr_store_relax visits next */
-    uint32_t unshed;             /* ticks since emptied keys were last looked for */
-    bool dropped;                /* its values have been dropped */
+    struct cdr_ownership *ownership; /* NULL unless it is a world's, and a link owns */
+    struct cdr_prefabs *prefabs;     /* NULL until one is made; no part of the state */
+    uint32_t relaxing;               /* the first of the cells that cdr_store_relax visits next */
+    uint32_t unshed;                 /* ticks since emptied keys were last looked for */
+    bool dropped;                    /* its values have been dropped */
 };
 
 /* An empty store, which retains the model. Cells have their initial values. */

@@ -170,6 +170,8 @@ static bool table_grow_columns(cdr_table *table, uint32_t rows)
                 return false;
         }
     }
+    if (table->owners && !cdr_column_grow(table->owners, rows))
+        return false;
     const cadre_allocator *const allocator = &table->store->allocator;
     uint64_t *const holes =
         cdr_column_grow(table->live, rows) ? cdr_table_new_holes(allocator, capacity) : NULL;

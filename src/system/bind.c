@@ -66,8 +66,21 @@ static cadre_status bind_column(bind_job *job, const cdr_term_model *term, uint3
     return CADRE_OK;
 }
 
+/* Notes that the system may change what a table's entities own. */
+static cadre_status bind_estate(bind_job *job, const cdr_table *table)
+{
+    cdr_writes *const writes = &job->bound->writes;
+    for (uint32_t i = 0; i < writes->estates.count; i++) {
+        if (writes->estates.items[i] == table->estate)
+            return CADRE_OK;
+    }
+    return BIND_PUSH(job, &writes->estates, table->estate);
+}
+
 static cadre_status bind_written(bind_job *job, cdr_written written)
 {
+    if (written.component->model->links.owns)
+        CDR_TRY(bind_estate(job, written.component->table));
     return BIND_PUSH(job, &job->bound->writes.columns, written);
 }
 
@@ -263,7 +276,7 @@ static cadre_status bind_commands(bind_job *job, uint32_t archetype)
     const cdr_table *const table = &job->store->tables[archetype];
     for (uint32_t i = 0; i < table->model->user_count; i++)
         bind_logged(commands, table->components[i].model->type);
-    return CADRE_OK;
+    return table->owning_count != 0 ? bind_estate(job, table) : CADRE_OK;
 }
 
 static cadre_status bind_cell(bind_job *job, const cdr_term_model *term, void **arg)

@@ -25,6 +25,8 @@ static bool brood_is_sound(const cdr_brood *brood, const cdr_table *table)
     for (uint64_t given = brood->given; given != 0; given &= given - 1) {
         const cdr_component *const component = &table->components[cdr_lowest_bit(given)];
         const cdr_component_model *const model = component->model;
+        if (model->links.owns)
+            return false;
         for (uint32_t i = 0; model->links.count != 0 && i < brood->count; i++) {
             if (cdr_references_suspects(table->store, &model->links, brood_value(brood, i, offset),
                     0, 1, model->never_null))

@@ -196,6 +196,8 @@ cadre_status cdr_runner_finish(cdr_runner *runner)
     runner->stage = RUNNER_WORKING;
     if (runner->steady.strays)
         cdr_writes_clear_strays(&bound->writes);
+    if (CDR_UNLIKELY(bound->writes.estates.count != 0))
+        cdr_writes_defer_owners(&bound->writes);
     if (cdr_lanes_drain(&runner->lanes, failure))
         cdr_commands_apply(&bound->commands, &runner->lanes, bound->chunks.count, &bound->writes,
             failure, &checked);
@@ -211,6 +213,8 @@ cadre_status cdr_runner_finish(cdr_runner *runner)
             *failure = checked;
         cdr_inputs_release(&bound->inputs, &runner->lanes);
     }
+    if (CDR_UNLIKELY(bound->writes.estates.count != 0))
+        cdr_writes_check_owners(&bound->writes, bound->commands.declared, failure);
     provisional->births.count = 0;
     runner->stage = RUNNER_AT_REST;
     const cadre_status status = failure->status;

@@ -1,6 +1,7 @@
 #include "system/writes.h"
 
 #include "base/sorted.h"
+#include "refs/ownership.h"
 #include "store/component.h"
 #include "types/value.h"
 
@@ -174,5 +175,22 @@ void cdr_writes_check_cells(const cdr_writes *writes, cdr_births births, cdr_fai
             cdr_check_cell(writes->store, writes->cells.items[i], &births, writes->system,
                 cdr_failure_sink(failure)),
             NULL);
+    }
+}
+
+void cdr_writes_defer_owners(const cdr_writes *writes)
+{
+    for (uint32_t i = 0; i < writes->estates.count; i++)
+        writes->estates.items[i]->deferring = true;
+}
+
+void cdr_writes_check_owners(const cdr_writes *writes, const bool *commands, cdr_failure *failure)
+{
+    const cdr_writer writer = {writes->system, commands, false};
+    for (uint32_t i = 0; i < writes->estates.count; i++) {
+        cdr_estate *const estate = writes->estates.items[i];
+        estate->deferring = false;
+        cdr_failure_note(failure,
+            cdr_ownership_check(writes->store, estate, &writer, cdr_failure_sink(failure)), NULL);
     }
 }

@@ -24,7 +24,8 @@ typedef struct cdr_writes {
     cdr_store *store;
     const char *system; /* for messages */
     CDR_ARRAY(cdr_written) columns;
-    CDR_ARRAY(cdr_cell *) cells; /* only those that hold references or are stamped */
+    CDR_ARRAY(cdr_cell *) cells;            /* only those that hold references or are stamped */
+    CDR_ARRAY(struct cdr_estate *) estates; /* in which it may change owners, by commands too */
 } cdr_writes;
 
 /* Whether inlined code must ask the library for each row that it writes through a view. */
@@ -47,5 +48,10 @@ void cdr_writes_clear_strays(const cdr_writes *writes);
  * note a bad one in `failure`. */
 void cdr_writes_check_rows(const cdr_writes *writes, cdr_births births, cdr_failure *failure);
 void cdr_writes_check_cells(const cdr_writes *writes, cdr_births births, cdr_failure *failure);
+
+/* These enclose the run's commands and the checks above, so that who owns what is judged only once
+ * all is done. `commands` is by archetype, or NULL. */
+void cdr_writes_defer_owners(const cdr_writes *writes);
+void cdr_writes_check_owners(const cdr_writes *writes, const bool *commands, cdr_failure *failure);
 
 #endif

@@ -1,5 +1,6 @@
 /* The public functions on whole columns. */
 #include "store/component.h"
+#include "store/handover.h"
 #include "store/references.h"
 #include "types/value.h"
 #include "world/world.h"
@@ -127,6 +128,41 @@ static bool bulk_make_room(const cdr_column *column, const bulk_rows *rows)
     return room;
 }
 
+/* Of a slot that is listed twice, the last value counts. */
+static cadre_status bulk_claim(cdr_handover *handover, const cdr_component *component,
+    const bulk_rows *rows)
+{
+    uint32_t ascending = 1;
+    while (ascending < rows->count && rows->slots[ascending - 1] < rows->slots[ascending])
+        ascending++;
+    const cadre_allocator *const allocator = &component->table->store->allocator;
+    const size_t words = cdr_word_count(component->table->end);
+    uint64_t *const seen = ascending < rows->count ? CDR_NEW(allocator, uint64_t, words) : NULL;
+    if (ascending < rows->count && !seen)
+        return bulk_no_memory(component, handover->error);
+    const cdr_column *const column = cdr_component_column(component, rows->key);
+    for (uint32_t i = 0; i < rows->count; i++)
+        cdr_handover_let_go(handover, component, column, rows->slots[i]);
+    for (uint32_t done = 0; done < rows->count; done++) {
+        const uint32_t i = seen ? rows->count - 1 - done : done;
+        if (!seen || !cdr_bits_test(seen, rows->slots[i]))
+            cdr_handover_claim(handover, component, rows->key, rows->slots[i], bulk_value(rows, i));
+        if (seen)
+            cdr_bits_set(seen, rows->slots[i]);
+    }
+    CDR_DELETE(allocator, seen, words);
+    return cdr_handover_verdict(handover);
+}
+
+static cadre_status bulk_make_column(cdr_component *component, const bulk_rows *rows,
+    cadre_error *error)
+{
+    cdr_column *column;
+    CDR_TRY(cdr_isotope_ensure(component, rows->key, &column, error));
+    return !column->sparse || bulk_make_room(column, rows) ? CADRE_OK
+                                                           : bulk_no_memory(component, error);
+}
+
 /* Does all that can fail in setting the rows, and changes no state unless it succeeds. */
 static cadre_status bulk_prepare(cdr_component *component, const bulk_rows *rows,
     cadre_error *error)
@@ -150,10 +186,15 @@ static cadre_status bulk_prepare(cdr_component *component, const bulk_rows *rows
             return status;
         }
     }
-    cdr_column *column;
-    CDR_TRY(cdr_isotope_ensure(component, rows->key, &column, error));
-    return !column->sparse || bulk_make_room(column, rows) ? CADRE_OK
-                                                           : bulk_no_memory(component, error);
+    if (!model->links.owns)
+        return bulk_make_column(component, rows, error);
+    /* The rows are judged together, so they may exchange what they own. */
+    cdr_handover handover = cdr_handover_begin(table->store, rows->count > 1, error);
+    cadre_status status = bulk_claim(&handover, component, rows);
+    if (status == CADRE_OK)
+        status = bulk_make_column(component, rows, error);
+    cdr_handover_end(&handover, status == CADRE_OK);
+    return status;
 }
 
 static cadre_status bulk_set(cdr_component *component, const bulk_rows *rows, cadre_error *error)
@@ -162,7 +203,10 @@ static cadre_status bulk_set(cdr_component *component, const bulk_rows *rows, ca
     cadre_status status = rows->count > 0 ? bulk_prepare(component, rows, error) : CADRE_OK;
     for (uint32_t i = 0; i < rows->count; i++) {
         const void *const value = bulk_value(rows, i);
-        if (status == CADRE_OK)
+        if (status == CADRE_OK && component->model->links.owns)
+            cdr_component_set_approved(component, cdr_component_column(component, rows->key),
+                rows->slots[i], value);
+        else if (status == CADRE_OK)
             status = cdr_component_set(component, rows->key, rows->slots[i], value, error);
         else if (type && value)
             cdr_value_discard_except(type, value,

@@ -70,6 +70,8 @@ cadre_archetype_info cadre_archetype_describe(cadre_world *world, cadre_archetyp
         .query_bytes = cdr_queries_bytes(world->queries, model->id),
         .index_bytes = cdr_refs_bytes(world->refs, model->index)};
     cdr_column_bytes(table->live, &info.value_bytes, &info.bookkeeping_bytes);
+    if (table->owners)
+        cdr_column_bytes(table->owners, &info.index_bytes, &info.index_bytes);
     for (uint32_t i = 0; i < model->component_count; i++) {
         const cdr_component *const component = &table->components[i];
         size_t *const values = i < model->user_count ? &info.value_bytes : &info.bookkeeping_bytes;

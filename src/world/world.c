@@ -2,6 +2,7 @@
 #include "world/world.h"
 
 #include "arrange/pack.h"
+#include "refs/ownership.h"
 #include "schedule/schedule.h"
 #include "schema/schema.h"
 #include "store/prefab.h"
@@ -35,6 +36,7 @@ static cadre_status world_fill(cadre_world *world, cdr_model *model, cadre_error
     const cadre_allocator *const allocator = &world->desc.allocator;
     CDR_TRY(cdr_mutex_create(&world->refusing, error));
     CDR_TRY(cdr_store_create(model, allocator, &world->store, error));
+    CDR_TRY(cdr_owners_create(world->store, error));
     for (uint32_t i = 0; i < model->archetype_count; i++) {
         const cadre_archetype_options *const options = &model->archetypes[i].options;
         if (!options->append_only && !options->packed)
@@ -141,6 +143,7 @@ static cadre_status world_validate(const cadre_world *world, cadre_error *error)
     CDR_TRY(cdr_validate_references(world->store, false, error));
     CDR_TRY(cdr_prefabs_validate(world->store, error));
     CDR_TRY(cdr_refs_validate(world->refs, error));
+    CDR_TRY(cdr_ownership_validate(world->store, error));
     return cdr_queries_validate(world->queries, error);
 }
 
