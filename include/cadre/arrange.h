@@ -38,7 +38,10 @@ typedef enum cadre_order_kind {
     CADRE_ORDER_PARENT = 8,
     /** Grouped by which of `components` they have. The holders of the first become one run of
      * slots, as do those of the second; each later one has at most twice the runs of the last. */
-    CADRE_ORDER_PRESENCE = 9
+    CADRE_ORDER_PRESENCE = 9,
+    /** Breadth first: the roots, then their children, and so on, each in its parent's order.
+     * `component` refers to the parent. A CADRE_TERM_FROM_PARENT then visits in slot order. */
+    CADRE_ORDER_DEPTH = 10
 } cadre_order_kind;
 
 /** An order. Members that its kind does not use are ignored. Callbacks run on the calling thread,

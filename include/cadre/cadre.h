@@ -20,6 +20,7 @@
 #include "schedule.h"
 #include "snapshot.h"
 #include "value.h"
+#include "via.h"
 #include "world.h"
 
 #include "typed/typed.h"

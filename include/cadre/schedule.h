@@ -82,7 +82,7 @@ typedef struct cadre_term_info {
     cadre_component component;
     bool keyed;        /**< It is on one key of an isotope, and not on all of the system's. */
     uint32_t key;      /**< The key itself. */
-    const char *field; /**< The path of the reference whose holders it lists; else NULL. */
+    const char *field; /**< The path of the reference that it follows, either way; else NULL. */
     /** The index of its global, event queue or local state among the cells; else UINT32_MAX. */
     uint32_t cell;
     const cadre_type *type; /**< Of its component, cell or parameters; else NULL. */

@@ -36,6 +36,9 @@ typedef enum cadre_term_kind {
     CADRE_TERM_PARAMS = 22,       /**< The system's parameters, of `type`, const. */
     CADRE_TERM_EMITS = 23,        /**< May call cadre_defer_emit with this term. NULL. */
     CADRE_TERM_RECEIVES = 24,     /**< The events of `type` not yet seen. cadre_events. */
+    CADRE_TERM_READ_VIA = 25,     /**< Reads what its reference leads to; see via.h. cadre_via. */
+    CADRE_TERM_WRITE_VIA = 26,    /**< Writes that, through a reference that owns. cadre_via. */
+    CADRE_TERM_FROM_PARENT = 27,  /**< Visits parents first, and reads the parent's. cadre_via. */
     /** COMMANDS on `archetype`, and on each one that its prefabs can have in them. NULL. */
     CADRE_TERM_SPAWNS = 28
 } cadre_term_kind;
@@ -53,9 +56,11 @@ typedef struct cadre_term {
     /** On an isotope: a position in cadre_system_options::keys. LOOKUP and UPDATE ignore it: they
      * reach all of the system's keys or, if it has none, every key. */
     uint32_t key CADRE_IMPL_ZERO;
-    /** For HOLDERS: the path of a reference in the component, as "a.b"; NULL if it has only one. */
+    /** For HOLDERS and the terms of via.h: the path of a reference in the component, as "a.b"; NULL
+     * if it has only one. */
     const char *field CADRE_IMPL_ZERO;
-    /** WITH, WITHOUT and ANY; under MATCH_ACROSS also READ and WRITE, which give views. */
+    /** WITH, WITHOUT and ANY; under MATCH_ACROSS also READ and WRITE, which give views.
+     * A term of via.h has one READ or WRITE. */
     const struct cadre_term *terms CADRE_IMPL_ZERO;
     uint32_t term_count CADRE_IMPL_ZERO;
     /** For REDUCE: prepares a zeroed part. Optional. */

@@ -119,10 +119,10 @@ static cadre_status order_resolve_link(cdr_order *order, const cdr_model *model,
     order->link = cdr_model_find_link(model, component, order->desc.field, &cause);
     if (order->link == CDR_NONE)
         return CDR_FAIL(error, cause.status, "%s", cause.message);
-    if (order->desc.kind == CADRE_ORDER_PARENT)
+    if (cdr_order_is_hierarchy(order))
         order->link = cdr_link_to_own(&model->components[component], order->link);
     const cdr_link *const link = cdr_order_link(order, model);
-    if (order->desc.kind == CADRE_ORDER_PARENT &&
+    if (cdr_order_is_hierarchy(order) &&
         !cdr_link_names_parent(&model->components[component], link))
         return order_refuse(model, &model->components[component],
             "is not one reference to its own archetype", error);
@@ -191,6 +191,7 @@ cadre_status cdr_order_resolve(cdr_order *order, const cdr_model *model, uint32_
         return CADRE_OK;
     case CADRE_ORDER_REF:
     case CADRE_ORDER_PARENT:
+    case CADRE_ORDER_DEPTH:
         CDR_TRY(order_add_source(order, model, desc->component, desc->key, error));
         return order_resolve_link(order, model, error);
     case CADRE_ORDER_NEIGHBOURS:

@@ -30,12 +30,18 @@ typedef struct cdr_order {
     uint32_t source_count;
     cdr_order_number numbers[CDR_MAX_AXES]; /* VALUE has one, SPACE two or three */
     uint32_t number_count;
-    uint32_t link; /* REF and PARENT: among the links of the one source */
+    uint32_t link; /* REF, PARENT and DEPTH: among the links of the one source */
 } cdr_order;
 
 /* A NULL `desc` is compaction. */
 cadre_status cdr_order_resolve(cdr_order *order, const cdr_model *model, uint32_t archetype,
     const cadre_order *desc, cadre_error *error);
+
+/* Whether its link names each entity's parent. */
+static inline bool cdr_order_is_hierarchy(const cdr_order *order)
+{
+    return order->desc.kind == CADRE_ORDER_PARENT || order->desc.kind == CADRE_ORDER_DEPTH;
+}
 
 static inline cdr_component *cdr_order_component(const cdr_order *order, const cdr_store *store,
     uint32_t source)

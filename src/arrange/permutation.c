@@ -86,6 +86,26 @@ static void permutation_key_piece(void *context, uint32_t piece)
         permutation_key_presence(job, first, cdr_grain_end(first, job->count));
 }
 
+/* Sorting a depth-first order stably by depth makes it breadth first. `depths` is zero, with an
+ * entry for each slot, and is left so. False without memory. */
+static bool permutation_sort_by_depth(const cdr_order *order, const cdr_store *store,
+    cdr_workers *workers, uint32_t *slots, uint32_t *depths)
+{
+    const cdr_table *const table = &store->tables[order->archetype];
+    const cdr_ranking ranking = cdr_ranking_of(order, store);
+    cdr_sorter sorter;
+    if (!cdr_sorter_init(&sorter, &store->allocator, workers, table->live_count))
+        return false;
+    for (uint32_t i = 0; i < table->live_count; i++) {
+        depths[slots[i]] = depths[cdr_ranking_target(&ranking, slots[i])] + 1;
+        sorter.items[i] = cdr_sort_item(depths[slots[i]], slots[i]);
+    }
+    cdr_sorter_finish(&sorter, slots, table->live_count);
+    cdr_sorter_free(&sorter);
+    memset(depths, 0, table->end * sizeof *depths);
+    return true;
+}
+
 /* For the orders that look at each entity by itself. False without memory. */
 static bool permutation_sort(const cdr_order *order, const cdr_store *store, cdr_workers *workers,
     uint32_t *slots)
@@ -152,8 +172,13 @@ static cadre_status permutation_fill(cdr_permutation *permutation, const cdr_ord
     case CADRE_ORDER_LIST:
         return permutation_follow_list(permutation, table, order->desc.list, error);
     case CADRE_ORDER_PARENT:
-        return cdr_hierarchy_order(cdr_order_component(order, store, 0), order->link, true, slots,
-            error);
+    case CADRE_ORDER_DEPTH:
+        CDR_TRY(cdr_hierarchy_order(cdr_order_component(order, store, 0), order->link, true, slots,
+            error));
+        if (order->desc.kind == CADRE_ORDER_DEPTH &&
+            !permutation_sort_by_depth(order, store, workers, slots, permutation->new_slots))
+            return CDR_NO_MEMORY(error, "sorting");
+        return CADRE_OK;
     case CADRE_ORDER_NEIGHBOURS:
         return cdr_graph_sort(order, store, slots) ? CADRE_OK : CDR_NO_MEMORY(error, "sorting");
     default:

@@ -6,7 +6,7 @@ cdr_ranking cdr_ranking_of(const cdr_order *order, const cdr_store *store)
     cdr_ranking ranking = {.order = order, .column = cdr_order_column(order, store, 0)};
     if (order->source_count != 0)
         ranking.fallback = cdr_order_component(order, store, 0)->model->fallback;
-    if (order->desc.kind == CADRE_ORDER_REF || order->desc.kind == CADRE_ORDER_PARENT)
+    if (order->desc.kind == CADRE_ORDER_REF || cdr_order_is_hierarchy(order))
         ranking.link = cdr_order_link(order, store->model);
     return ranking;
 }
@@ -68,6 +68,8 @@ bool cdr_ranking_precedes(const void *context, uint32_t a, uint32_t b)
     if (desc->kind == CADRE_ORDER_COMPARISON)
         return desc->compare(desc->context, a, cdr_ranking_value(ranking, a), b,
                    cdr_ranking_value(ranking, b)) < 0;
+    if (desc->kind == CADRE_ORDER_DEPTH)
+        return cdr_ranking_target(ranking, a) < cdr_ranking_target(ranking, b);
     if (!cdr_ranking_is_keyed(ranking)) /* null wraps round to last */
         return cdr_ranking_target(ranking, a) - 1 < cdr_ranking_target(ranking, b) - 1;
     uint64_t a_key;

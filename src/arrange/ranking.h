@@ -9,7 +9,7 @@ typedef struct cdr_ranking {
     const cdr_order *order;
     const cdr_column *column; /* of the first source, or NULL */
     const void *fallback;     /* what every entity has where there is no column, or NULL */
-    const cdr_link *link;     /* for REF and PARENT */
+    const cdr_link *link;     /* for REF, PARENT and DEPTH */
 } cdr_ranking;
 
 cdr_ranking cdr_ranking_of(const cdr_order *order, const cdr_store *store);
@@ -33,7 +33,7 @@ static inline bool cdr_ranking_is_keyed(const cdr_ranking *ranking)
            (kind == CADRE_ORDER_REF && ranking->link->members != 0);
 }
 
-/* For PARENT and a plain REF: the slot that the entity refers to, or 0. */
+/* For PARENT, DEPTH and a plain REF: the slot that the entity refers to, or 0. */
 static inline uint32_t cdr_ranking_target(const cdr_ranking *ranking, uint32_t slot)
 {
     const unsigned char *const value = cdr_ranking_value(ranking, slot);
@@ -44,7 +44,8 @@ static inline uint32_t cdr_ranking_target(const cdr_ranking *ranking, uint32_t s
     return cdr_link_slot(ranking->link, value);
 }
 
-/* A cdr_precedes, whose context is a ranking, for VALUE, RANK, COMPARISON and REF. */
+/* A cdr_precedes, whose context is a ranking, for VALUE, RANK, COMPARISON and REF. For DEPTH it
+ * compares the parents' slots, which never fall along a table that is breadth first. */
 bool cdr_ranking_precedes(const void *context, uint32_t a, uint32_t b);
 
 #endif

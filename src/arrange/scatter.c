@@ -54,7 +54,10 @@ static double scatter_inversions(const cdr_order *order, const cdr_store *store)
     const cdr_ranking ranking = cdr_ranking_of(order, store);
     cdr_precedes *const precedes =
         order->desc.kind == CADRE_ORDER_SPACE ? cdr_spatial_precedes : cdr_ranking_precedes;
-    const uint32_t lag = CDR_MIN(table->live_count / 16 + 1, SCATTER_LAG);
+    /* Depth first, parents rise too if seen from afar. */
+    const uint32_t lag = order->desc.kind == CADRE_ORDER_DEPTH
+                             ? 1
+                             : CDR_MIN(table->live_count / 16 + 1, SCATTER_LAG);
     const uint32_t span = table->end - 1;
     const uint32_t samples = CDR_MIN(span, SCATTER_SAMPLES);
     uint32_t pairs = 0;

@@ -192,7 +192,7 @@ cadre_status cdr_arrange(const cdr_upkeep *upkeep, const cdr_order *order, cdr_s
 /* The orders whose measure reads every reference, and is worth skipping. */
 static bool upkeep_reads_graph(const cdr_order *order)
 {
-    return order->desc.kind == CADRE_ORDER_NEIGHBOURS || order->desc.kind == CADRE_ORDER_PARENT;
+    return order->desc.kind == CADRE_ORDER_NEIGHBOURS || cdr_order_is_hierarchy(order);
 }
 
 static uint32_t upkeep_replacements(const cdr_order *order, const cdr_store *store)

@@ -1,6 +1,7 @@
 /* Running the plan. Each thread takes a system that waits for nothing or, failing that, chunks of
  * one that another has started. Whoever finishes a system releases those that waited for it. Only
- * the calling thread ever waits; a helper that finds nothing leaves. */
+ * the calling thread ever waits; a helper that finds nothing leaves. So where a system's chunks
+ * come in stages, the last thread to leave one stage opens the next. */
 #include "base/clock.h"
 #include "base/thread.h"
 #include "schedule/schedule.h"
@@ -13,7 +14,7 @@
 /* One system in one tick. It has a cache line to itself, because threads race for `next`. */
 typedef struct executor_task {
     _Alignas(CDR_CACHE_LINE) uint32_t next; /* atomic: the first chunk that nobody has taken */
-    uint32_t chunks;
+    uint32_t stage_end, chunks;
     uint32_t waits;
     uint32_t crew;  /* threads that are running its chunks */
     uint32_t seats; /* its share of `spare_seats` */
@@ -199,24 +200,55 @@ static bool executor_alone(cdr_executor *executor, uint32_t position, cdr_runner
     return executor_finish(executor, position, runner);
 }
 
-/* Runs chunks of an open system as one of its crew, and finishes it if the others have left. Like
- * the next two, it returns with the lock held. */
-static void executor_share(cdr_executor *executor, const executor_span *span)
+/* Runs a prepared system from `chunk` on, in the runner's lane `seat`, up to a stage that is worth
+ * sharing. It opens that one, with this thread as its crew. False if the chunks ran out first. */
+static bool executor_open_stage(cdr_executor *executor, const executor_span *span, uint32_t chunk,
+    uint32_t seat)
 {
     const uint32_t position = span->named.position;
     executor_task *const task = &executor->tasks[position];
     cdr_runner *const runner = executor->schedule->turns[position].runner;
-    for (uint32_t i; (i = cdr_atomic_add32(&task->next, 1)) < task->chunks;)
-        cdr_runner_chunk(runner, i, span->named.thread);
-    executor_end(executor, span);
-    executor_remove(&executor->open, position);
-    executor_offer(executor, task, 0, 0);
-    if (--task->crew > 0)
-        return;
-    cdr_mutex_unlock(&executor->lock);
-    const executor_span last = executor_begin(executor->schedule, position, span->named.thread);
+    while (chunk < task->chunks) {
+        const cdr_stage stage = cdr_runner_stage(runner, chunk);
+        const uint64_t cost =
+            executor_cost(executor, position) * stage.rows / cdr_runner_rows(runner);
+        if (stage.end - chunk > 1 && executor->lanes > 1 && cost >= CDR_HELPER_WORTH &&
+            cdr_runner_splits(runner)) {
+            cdr_mutex_lock(&executor->lock);
+            task->next = chunk;
+            task->stage_end = stage.end;
+            task->crew = 1;
+            executor_add(&executor->open, position);
+            executor_offer(executor, task, stage.end - chunk - 1, cost);
+            executor_call_helpers(executor, span->named.thread, cost);
+            return true;
+        }
+        for (; chunk < stage.end; chunk++)
+            cdr_runner_chunk(runner, chunk, seat);
+    }
+    return false;
+}
+
+/* Runs chunks of an open system as one of its crew. If the others have left, it goes on to the next
+ * stage, or finishes. Like the next two, it returns with the lock held. */
+static void executor_share(cdr_executor *executor, executor_span span)
+{
+    const uint32_t position = span.named.position, lane = span.named.thread;
+    executor_task *const task = &executor->tasks[position];
+    cdr_runner *const runner = executor->schedule->turns[position].runner;
+    do {
+        for (uint32_t i; (i = cdr_atomic_add32(&task->next, 1)) < task->stage_end;)
+            cdr_runner_chunk(runner, i, lane);
+        executor_end(executor, &span);
+        executor_remove(&executor->open, position);
+        executor_offer(executor, task, 0, 0);
+        if (--task->crew > 0)
+            return;
+        cdr_mutex_unlock(&executor->lock);
+        span = executor_begin(executor->schedule, position, lane);
+    } while (executor_open_stage(executor, &span, task->stage_end, lane));
     executor_finish(executor, position, runner);
-    executor_end(executor, &last);
+    executor_end(executor, &span);
     executor_release(executor, position);
 }
 
@@ -227,8 +259,7 @@ static void executor_join(cdr_executor *executor, uint32_t position, uint32_t la
     executor_offer(executor, task, task->seats - (task->seats > 0),
         task->work - CDR_MIN(task->work, CDR_HELPER_WORTH));
     executor_call_helpers(executor, lane, executor_cost(executor, position));
-    const executor_span span = executor_begin(executor->schedule, position, lane);
-    executor_share(executor, &span);
+    executor_share(executor, executor_begin(executor->schedule, position, lane));
 }
 
 static void executor_start(cdr_executor *executor, uint32_t position, uint32_t lane)
@@ -248,18 +279,12 @@ static void executor_start(cdr_executor *executor, uint32_t position, uint32_t l
         const uint32_t chunks = executor_prepare(executor, runner);
         schedule->samples[position].ran = true;
         schedule->samples[position].rows = chunks > 0 ? cdr_runner_rows(runner) : 0;
-        if (chunks > 1 && executor->lanes > 1 && cost >= CDR_HELPER_WORTH &&
-            cdr_runner_splits(runner)) {
-            cdr_mutex_lock(&executor->lock);
-            task->chunks = chunks;
-            task->crew = 1;
-            executor_add(&executor->open, position);
-            executor_offer(executor, task, chunks - 1, cost);
-            executor_call_helpers(executor, lane, cost);
-            executor_share(executor, &span);
+        task->chunks = chunks;
+        if (executor_open_stage(executor, &span, 0, 0)) {
+            executor_share(executor, span);
             return;
         }
-        executor_alone(executor, position, runner, chunks);
+        executor_finish(executor, position, runner);
     }
     executor_end(executor, &span);
     executor_release(executor, position);
@@ -352,7 +377,8 @@ uint32_t cdr_executor_cut_short(cdr_executor *executor)
     executor->busy = 0;
     executor->spare_seats = executor->spare_work = 0;
     executor->running = false;
-    return executor->tasks[executor->own_span.position].next;
+    const executor_task *const task = &executor->tasks[executor->own_span.position];
+    return CDR_MIN(task->next, task->stage_end);
 }
 
 cadre_status cdr_executor_create(cdr_schedule *schedule, cadre_error *error)

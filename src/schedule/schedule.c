@@ -120,6 +120,13 @@ void cdr_schedule_destroy(cdr_schedule *schedule)
     CDR_DELETE(&schedule->parts.store->allocator, schedule, 1);
 }
 
+cadre_status cdr_schedule_validate(const cdr_schedule *schedule, cadre_error *error)
+{
+    for (uint32_t i = 0; i < schedule->plan.count; i++)
+        CDR_TRY(cdr_runner_validate(schedule->turns[i].runner, error));
+    return CADRE_OK;
+}
+
 void cdr_schedule_watch(cdr_schedule *schedule, cadre_profiler profiler, cdr_timeline *timeline)
 {
     if (profiler.timings && !schedule->profiler.timings)

@@ -72,6 +72,9 @@ cadre_status cdr_schedule_create(const cdr_parts *parts, cdr_workers *workers, b
     cdr_schedule **schedule, cadre_error *error);
 void cdr_schedule_destroy(cdr_schedule *schedule);
 
+/* Checks what its systems keep between runs. */
+cadre_status cdr_schedule_validate(const cdr_schedule *schedule, cadre_error *error);
+
 /* Drops the values that are kept for the host. */
 void cdr_schedule_drop_values(cdr_schedule *schedule);
 

@@ -52,6 +52,7 @@ typedef enum cdr_binding {
     CDR_BIND_NOTHING,
     CDR_BIND_ROW,      /* the value of row 0 */
     CDR_BIND_VIEW,     /* a view of a component */
+    CDR_BIND_VIA,      /* cadre_via, for the one nested term */
     CDR_BIND_ENTITIES, /* a view of the live set */
     CDR_BIND_HOLDERS,  /* a view of the reverse index of the reference at the term's `field` */
     CDR_BIND_MATCHES,  /* cadre_slots */
@@ -79,6 +80,8 @@ typedef struct cdr_term_kind {
     bool valued;     /* a tag will not do */
     bool all_keys;   /* of an isotope it reaches all the system's keys, not the one that it names */
     bool dependents; /* it nests a COMMANDS for each other archetype that can go with its own */
+    bool descends;   /* the system visits parents first */
+    cadre_term_kind reaches; /* READ or WRITE: the kind of the term that CDR_BIND_VIA nests */
 } cdr_term_kind;
 
 /* The row of a kind, or NULL for a number that is none. */
@@ -139,6 +142,13 @@ static inline const cdr_term_kind *cdr_term_kind_of(cadre_term_kind kind)
         /* Exclusive, since two would give one cursor's name to two cells. */
         [CADRE_TERM_RECEIVES] = {"receives", "receive", CDR_ON_EVENTS, CDR_BIND_EVENTS,
             .reads = CDR_VALUES, .hold = CDR_HOLD_EXCLUSIVE},
+        /* These three read the reference. What they do with its target, their nested term says. */
+        [CADRE_TERM_READ_VIA] = {"read_via", "via", CDR_ON_OWN_ROW, CDR_BIND_VIA,
+            .reads = CDR_VALUES, .filter = CADRE_TERM_WITH, .reaches = CADRE_TERM_READ},
+        [CADRE_TERM_WRITE_VIA] = {"write_via", "via", CDR_ON_OWN_ROW, CDR_BIND_VIA,
+            .reads = CDR_VALUES, .filter = CADRE_TERM_WITH, .reaches = CADRE_TERM_WRITE},
+        [CADRE_TERM_FROM_PARENT] = {"from_parent", "parent", CDR_ON_OWN_ROW, CDR_BIND_VIA,
+            .reads = CDR_VALUES, .descends = true, .reaches = CADRE_TERM_READ},
         [CADRE_TERM_SPAWNS] = {"spawns", "commands", CDR_ON_ARCHETYPE, CDR_BIND_COMMANDS,
             .writes = CDR_ENTITIES, .dependents = true},
     };

@@ -2,6 +2,7 @@
 #include "schema/across.h"
 #include "schema/build.h"
 #include "schema/member_fit.h"
+#include "schema/via.h"
 
 typedef struct terms_scope {
     cdr_model_builder *builder;
@@ -287,7 +288,8 @@ static uint32_t terms_reach(const terms_scope *scope, const cdr_term_model *term
     return scope->model->families[term->family].members[member];
 }
 
-static cadre_status terms_family(const terms_scope *scope, cdr_term_model *term)
+/* With `everywhere` it reaches the members that the system does not visit too. */
+static cadre_status terms_family(const terms_scope *scope, cdr_term_model *term, bool everywhere)
 {
     const cdr_family_model *const family = &scope->model->families[term->family];
     const cadre_type *const reference = term->desc->type;
@@ -298,7 +300,8 @@ static cadre_status terms_family(const terms_scope *scope, cdr_term_model *term)
     if (!members)
         return CDR_MODEL_NO_MEMORY(scope->builder);
     for (uint32_t i = 0; i < family->member_count; i++) {
-        members[i] = terms_blank(term->desc, terms_reach(scope, term, i));
+        members[i] =
+            terms_blank(term->desc, everywhere ? family->members[i] : terms_reach(scope, term, i));
         CDR_TRY(terms_within(scope, (terms_member){term->family, i}, &members[i]));
         term->shared = members[i].shared;
         if (members[i].component != CDR_NONE)
@@ -309,15 +312,53 @@ static cadre_status terms_family(const terms_scope *scope, cdr_term_model *term)
     return CADRE_OK;
 }
 
+/* For a term on a component whose archetype or family is known. */
+static cadre_status terms_in_each(const terms_scope *scope, cdr_term_model *term, bool everywhere)
+{
+    return term->family != CDR_NONE ? terms_family(scope, term, everywhere)
+                                    : terms_component(scope, (terms_member){CDR_NONE, 0}, term);
+}
+
+/* A term that follows a reference. The members of a family share its one nested term. Depths count
+ * ancestors that are not visited, so a parent's reference is read in every member. */
+static cadre_status terms_via(const terms_scope *scope, cdr_term_model *term)
+{
+    const cadre_term *const nested = term->desc->terms;
+    CDR_TRY(terms_archetype(scope, term));
+    if (term->desc->term_count != 1 || nested->kind != term->kind->reaches)
+        return TERMS_REFUSE(scope, "a term %s must nest one term %s, on what it reaches",
+            term->kind->name, cdr_term_kind_of(term->kind->reaches)->name);
+    cdr_term_model *const reached = CDR_ARENA_NEW(scope->builder->arena, cdr_term_model, 1);
+    if (!reached)
+        return CDR_MODEL_NO_MEMORY(scope->builder);
+    *reached = terms_blank(nested, CDR_NONE);
+    CDR_TRY(terms_find(scope,
+        nested->archetype ? nested->archetype : scope->system->desc->archetype, &reached->archetype,
+        &reached->family));
+    CDR_TRY(terms_in_each(scope, reached, true));
+    CDR_TRY(terms_in_each(scope, term, term->kind->descends));
+    uint32_t count;
+    cdr_term_model *const own = (cdr_term_model *)cdr_term_members(term, &count); /* just made */
+    for (uint32_t i = 0; i < count; i++) {
+        own[i].terms = reached;
+        own[i].term_count = 1;
+        if (own[i].component != CDR_NONE)
+            CDR_TRY(cdr_via_resolve(scope->model, &own[i], scope->error));
+    }
+    return CADRE_OK;
+}
+
 static cadre_status terms_resolve(const terms_scope *scope, cdr_term_model *term)
 {
+    if (term->kind->binding == CDR_BIND_VIA)
+        return terms_via(scope, term);
     switch (term->kind->subject) {
     case CDR_ON_OWN_ROW:
     case CDR_ON_COMPONENT:
     case CDR_ON_ARCHETYPE:
     case CDR_ON_MATCHES:
         CDR_TRY(terms_archetype(scope, term));
-        return term->family != CDR_NONE ? terms_family(scope, term)
+        return term->family != CDR_NONE ? terms_family(scope, term, false)
                                         : terms_within(scope, (terms_member){CDR_NONE, 0}, term);
     case CDR_ON_MATCHES_ACROSS:
         return terms_across(scope, term);
@@ -424,5 +465,5 @@ cadre_status cdr_model_resolve_terms(cdr_model_builder *builder, uint32_t system
                     term->component ? term->component : term->type->name);
         }
     }
-    return CADRE_OK;
+    return cdr_via_check_parents(model, scope.error);
 }

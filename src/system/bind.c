@@ -1,7 +1,9 @@
 #include "system/bind.h"
 
 #include "base/sorted.h"
+#include "schema/via.h"
 #include "store/component.h"
+#include "system/descent.h"
 #include "system/members.h"
 
 typedef struct bind_job {
@@ -16,6 +18,8 @@ typedef struct bind_job {
     cdr_arena *arena;
     cadre_allocator in_arena; /* for the arrays that binding fills, which then need no freeing */
     CDR_ARRAY(cdr_view *) views;
+    cdr_via
+        *reaches; /* by term: the far side of one that follows a reference, which members share */
     cadre_error *error;
 } bind_job;
 
@@ -176,6 +180,120 @@ static cadre_status bind_view(bind_job *job, const cdr_term_model *term, const c
     return term->kind->writes ? bind_written(job, written) : CADRE_OK;
 }
 
+/* The columns that a term reaches through a reference. Each counts as a view, so that overlaps are
+ * found, but for a parent's: its row is done with before any child's is begun. */
+static cadre_status bind_reach(bind_job *job, const cdr_term_model *term, cdr_via *via)
+{
+    const cadre_impl_column **heads;
+    const cdr_term_model *const members = cdr_term_members(term->terms, &via->member_count);
+    CDR_TRY(BIND_NEW(job, heads, const cadre_impl_column *, via->member_count));
+    CDR_TRY(BIND_NEW(job, via->components, cdr_component *, via->member_count));
+    CDR_TRY(BIND_NEW(job, via->columns, cdr_column *, via->member_count));
+    via->base.impl_columns = heads;
+    via->narrows = !term->kind->descends;
+    via->writes = members->kind->writes != 0;
+    for (uint32_t i = 0; i < via->member_count; i++) {
+        cdr_view *view;
+        heads[i] = &bind_lacking;
+        if (members[i].component == CDR_NONE)
+            continue;
+        via->components[i] = bind_component(job, &members[i]);
+        CDR_TRY(bind_column(job, &members[i], members[i].key, &via->columns[i]));
+        heads[i] = &via->columns[i]->head;
+        if (!via->narrows)
+            continue;
+        CDR_TRY(bind_new_view(job, &members[i], &view));
+        view->keys = &via->columns[i]->key;
+        view->columns = &via->columns[i];
+        view->key_count = 1;
+        view->edits = via->writes;
+        if (via->writes)
+            CDR_TRY(bind_written(job, (cdr_written){view->component, .column = via->columns[i]}));
+    }
+    return CADRE_OK;
+}
+
+/* Fills the copy of the reference that a term follows in one archetype. */
+static cadre_status bind_targets(bind_job *job, const cdr_term_model *term, cdr_targets *targets)
+{
+    *targets = (cdr_targets){
+        &job->store->tables[term->archetype], .many = term->terms->family != CDR_NONE};
+    if (term->component == CDR_NONE)
+        return CADRE_OK;
+    uint32_t *places;
+    targets->holder = bind_component(job, term);
+    targets->link = &targets->holder->model->links.items[term->link];
+    CDR_TRY(BIND_NEW(job, places, uint32_t, cdr_link_span(targets->link)));
+    targets->places = places;
+    targets->in_place = targets->many && cdr_link_is_pair(targets->link);
+    for (uint32_t i = 0; i < cdr_link_span(targets->link); i++) {
+        places[i] = cdr_term_place(term->terms, targets->link[i].target);
+        targets->in_place &= places[i] == i;
+    }
+    return CADRE_OK;
+}
+
+/* The order of the whole system, from its first term on the parent. */
+static cadre_status bind_descent(bind_job *job, const cdr_term_model *term)
+{
+    cdr_descent *descent;
+    uint32_t count;
+    const cdr_term_model *const members = cdr_term_members(term, &count);
+    CDR_TRY(BIND_NEW(job, descent, cdr_descent, 1));
+    CDR_TRY(BIND_NEW(job, descent->members, cdr_descent_member, count));
+    CDR_TRY(BIND_NEW(job, descent->levels.bases, uint32_t, count + 1));
+    for (uint32_t i = 0; i < count; i++)
+        CDR_TRY(bind_targets(job, &members[i], &descent->members[i].parents));
+    descent->kernels = &job->queries->kernels;
+    descent->grain = job->system->options->grain;
+    descent->levels.allocator = &job->store->allocator;
+    descent->levels.member_count = count;
+    job->bound->chunks.descent = descent;
+    return CADRE_OK;
+}
+
+/* Gives a term on the parent its copy, and the descent the matches of this archetype. */
+static cadre_status bind_parent(bind_job *job, uint32_t position, cdr_via *via)
+{
+    const cdr_term_model *const term = &job->system->terms[position];
+    const cdr_chunks *const whole = &job->bound->chunks;
+    if (!whole->descent)
+        CDR_TRY(bind_descent(job, term));
+    cdr_descent_member *const member =
+        &whole->descent->members[cdr_term_place(term, job->chunks->table->model->index)];
+    member->matches = &job->chunks->matches;
+    member->revision = &job->chunks->vias->revision;
+    member->visited = whole->members ? whole->members->count - 1 : 0;
+    via->targets = &member->parents;
+    return CADRE_OK;
+}
+
+static cadre_status bind_via(bind_job *job, const cdr_term_model *term, uint32_t position,
+    void **arg)
+{
+    cdr_via *via;
+    job->bound->follows = true;
+    if (!job->reaches)
+        CDR_TRY(BIND_NEW(job, job->reaches, cdr_via, job->system->desc->term_count));
+    if (!job->reaches[position].columns)
+        CDR_TRY(bind_reach(job, term, &job->reaches[position]));
+    if (!job->chunks->vias)
+        CDR_TRY(BIND_NEW(job, job->chunks->vias, cdr_vias, 1));
+    cdr_vias *const vias = job->chunks->vias;
+    vias->store = job->store;
+    CDR_TRY(BIND_NEW(job, via, cdr_via, 1));
+    *via = job->reaches[position];
+    *arg = via;
+    if (via->narrows) {
+        CDR_TRY(BIND_NEW(job, via->targets, cdr_targets, 1));
+        CDR_TRY(bind_targets(job, term, via->targets));
+        via->targets = cdr_vias_share(vias, via->targets);
+    } else {
+        CDR_TRY(bind_parent(job, position, via));
+    }
+    return BIND_PUSH(job, &vias->terms, via);
+}
+
 /* The terms of a system on one column share a tracker. */
 static cadre_status bind_tracker(bind_job *job, const cdr_term_model *term, cdr_tracker **tracker)
 {
@@ -329,6 +447,8 @@ static cadre_status bind_term(bind_job *job, const cdr_term_model *term, uint32_
         CDR_TRY(bind_view(job, term, NULL, &view));
         *arg = view;
         break;
+    case CDR_BIND_VIA:
+        return bind_via(job, term, position, arg);
     case CDR_BIND_ENTITIES:
         CDR_TRY(bind_new_view(job, term, &view));
         view->column = view->table->live;
@@ -541,6 +661,24 @@ static cdr_delivery bind_delivery(const bind_job *job, const cdr_own_row *own)
     return overlaps ? CDR_DELIVER_LISTED : CDR_DELIVER_DENSE;
 }
 
+/* What the other terms mean for one column that is reached through a reference. */
+static void bind_via_overlaps(bind_job *job, const cdr_via *via, uint32_t member)
+{
+    const cdr_column *const column = via->columns[member];
+    const cdr_writes *const writes = &job->bound->writes;
+    for (uint32_t i = 0; !via->narrows && i < writes->columns.count; i++) {
+        if (writes->columns.items[i].column == column && !writes->columns.items[i].own_rows)
+            job->bound->splits = false;
+    }
+    for (uint32_t i = 0; via->narrows && !column->shape.required && i < job->views.count; i++) {
+        const cdr_view *const view = job->views.items[i];
+        if (view->inserts && bind_view_reaches(view, via->components[member], column)) {
+            job->chunks->vias->fragile = true;
+            job->chunks->delivery = CDR_DELIVER_SINGLE;
+        }
+    }
+}
+
 /* Where two terms reach one column, the system gives up threads or vectors to stay correct. */
 static cadre_status bind_overlaps(bind_job *job)
 {
@@ -554,6 +692,13 @@ static cadre_status bind_overlaps(bind_job *job)
     for (uint32_t i = 0; i < chunks->own_rows.count; i++) {
         const cdr_delivery needed = bind_delivery(job, &chunks->own_rows.items[i]);
         chunks->delivery = CDR_MAX(chunks->delivery, needed);
+    }
+    for (uint32_t i = 0; chunks->vias && i < chunks->vias->terms.count; i++) {
+        const cdr_via *const via = chunks->vias->terms.items[i];
+        for (uint32_t member = 0; member < via->member_count; member++) {
+            if (via->columns[member])
+                bind_via_overlaps(job, via, member);
+        }
     }
     if (chunks->delivery == CDR_DELIVER_DENSE)
         return CADRE_OK;
@@ -652,6 +797,10 @@ static void bind_free_chunks(cdr_chunks *chunks, const cadre_allocator *allocato
     if (chunks->query)
         cdr_query_release(chunks->query);
     CDR_ARRAY_FREE(allocator, &chunks->tested);
+    if (chunks->vias)
+        cdr_vias_free(chunks->vias);
+    if (chunks->descent)
+        cdr_descent_clear(chunks->descent);
     for (uint32_t i = 0; chunks->members && i < chunks->members->count; i++)
         bind_free_chunks(&chunks->members->items[i].chunks, allocator);
 }

@@ -19,6 +19,7 @@ typedef struct cdr_bound {
     void **args;                  /* what each lane's arguments start as */
     CDR_ARRAY(cdr_column *) pins; /* the keys of isotopes that it keeps in being */
     bool splits;                  /* no chunk can reach what another writes */
+    bool follows;                 /* a term follows a reference of the visited entity */
 } cdr_bound;
 
 /* Fills a zeroed `bound` from `arena`. cdr_unbind follows, even after a failure. */

@@ -1,6 +1,7 @@
 #include "system/chunks.h"
 
 #include "base/sorted.h"
+#include "system/descent.h"
 #include "system/members.h"
 
 /* Without a grain, matches are cut into this many chunks, within the two bounds below. Reductions
@@ -70,7 +71,15 @@ static cadre_status chunks_match(const cdr_chunks *chunks, cdr_matches *matches,
     return CADRE_OK;
 }
 
-cadre_status cdr_chunks_cut(cdr_chunks *chunks, cadre_error *error)
+uint32_t cdr_chunk_rows(uint32_t grain, uint32_t count)
+{
+    if (grain != 0)
+        return grain;
+    const uint32_t rows = (count + CHUNKS_WANTED - 1) / CHUNKS_WANTED;
+    return CDR_MIN(CDR_MAX(rows, CHUNKS_MIN_ROWS), CHUNKS_MAX_ROWS);
+}
+
+CDR_INLINE cadre_status chunks_cut_by_slot(cdr_chunks *chunks, cadre_error *error)
 {
     if (chunks->query) {
         CDR_TRY(chunks_match(chunks, &chunks->matches, error));
@@ -81,15 +90,47 @@ cadre_status cdr_chunks_cut(cdr_chunks *chunks, cadre_error *error)
     } else {
         chunks->matches.count = 1;
     }
-    const uint32_t count = chunks->matches.count;
-    uint32_t rows = chunks->grain;
-    if (rows == 0) {
-        rows = (count + CHUNKS_WANTED - 1) / CHUNKS_WANTED;
-        rows = CDR_MIN(CDR_MAX(rows, CHUNKS_MIN_ROWS), CHUNKS_MAX_ROWS);
-    }
+    if (CDR_UNLIKELY(chunks->vias))
+        CDR_TRY(cdr_vias_narrow(chunks->vias, chunks->query, &chunks->matches, error));
+    const uint32_t count = chunks->matches.count, rows = cdr_chunk_rows(chunks->grain, count);
     chunks->rows_each = rows;
     chunks->count = count <= rows ? count != 0 : (count - 1) / rows + 1;
     return CADRE_OK;
+}
+
+cadre_status cdr_chunks_cut(cdr_chunks *chunks, cadre_error *error)
+{
+    CDR_TRY(chunks_cut_by_slot(chunks, error));
+    if (CDR_UNLIKELY(chunks->descent) && chunks->count != 0) {
+        CDR_TRY(cdr_descent_update(chunks->descent, error));
+        chunks->count = chunks->descent->chunks.count;
+    }
+    return CADRE_OK;
+}
+
+cadre_status cdr_chunks_open_targets(const cdr_chunks *chunks, cadre_error *error)
+{
+    for (uint32_t i = 0; chunks->members && i < chunks->members->count; i++)
+        CDR_TRY(cdr_chunks_open_targets(&chunks->members->items[i].chunks, error));
+    return chunks->vias ? cdr_vias_open(chunks->vias, &chunks->matches, error) : CADRE_OK;
+}
+
+void cdr_chunks_stamp_targets(const cdr_chunks *chunks)
+{
+    for (uint32_t i = 0; chunks->members && i < chunks->members->count; i++)
+        cdr_chunks_stamp_targets(&chunks->members->items[i].chunks);
+    if (chunks->vias)
+        cdr_vias_stamp(chunks->vias, &chunks->matches);
+}
+
+bool cdr_chunks_are_sound(const cdr_chunks *chunks)
+{
+    for (uint32_t i = 0; chunks->members && i < chunks->members->count; i++) {
+        if (!cdr_chunks_are_sound(&chunks->members->items[i].chunks))
+            return false;
+    }
+    return (!chunks->vias || cdr_vias_are_sound(chunks->vias)) &&
+           (!chunks->descent || cdr_descent_is_sound(chunks->descent));
 }
 
 void cadre_impl_fail(const cadre_chunk *chunk, cadre_status status, const char *text,
@@ -135,6 +176,8 @@ static void chunks_call_single(const cdr_chunks *chunks, cdr_lane *lane, uint32_
         if (!lane->args[own->term])
             return;
     }
+    if (CDR_UNLIKELY(chunks->vias) && chunks->vias->fragile && !cdr_vias_reach(chunks->vias, slot))
+        return;
     chunks_deliver(chunks, lane, slot, 1, chunks->counting);
 }
 
@@ -184,24 +227,59 @@ static void chunks_visit_runs(const cdr_chunks *chunks, cdr_lane *lane, uint32_t
     }
 }
 
+CDR_INLINE void chunks_visit_list(const cdr_chunks *chunks, cdr_lane *lane, const uint32_t *slots,
+    uint32_t count)
+{
+    if (chunks->delivery != CDR_DELIVER_SINGLE) {
+        chunks_call(chunks, lane, 0, count, slots);
+        return;
+    }
+    for (uint32_t i = 0; i < count; i++)
+        chunks_call_single(chunks, lane, slots[i]);
+}
+
+CDR_NOINLINE static void chunks_descend(const cdr_chunks *whole, uint32_t chunk, cdr_lane *lane)
+{
+    const cdr_descent *const descent = whole->descent;
+    const cdr_descent_chunk cut = descent->chunks.items[chunk];
+    for (uint32_t i = cut.first_call; i < cut.end_call; i++) {
+        const cdr_descent_call call = descent->calls.items[i];
+        const uint32_t *const slots = descent->levels.slots.items + call.start;
+        const cdr_chunks *const chunks =
+            whole->members
+                ? cdr_members_enter(whole->members, descent->members[call.member].visited, lane)
+                : whole;
+        if (!call.run) {
+            chunks_visit_list(chunks, lane, slots, call.count);
+        } else if (chunks->delivery == CDR_DELIVER_DENSE && cdr_chunks_takes_runs(chunks)) {
+            const cdr_run run = {.first = slots[0], .count = call.count};
+            lane->chunk.impl_runs = &run;
+            lane->chunk.impl_skipped = 0;
+            chunks_call(chunks, lane, 0, call.count, NULL);
+            lane->chunk.impl_runs = NULL;
+        } else {
+            chunks_visit_run(chunks, lane, slots[0], call.count);
+        }
+    }
+}
+
 void cdr_chunks_run(const cdr_chunks *chunks, uint32_t chunk, cdr_lane *lane)
 {
     const cdr_matches *const matches = &chunks->matches;
     const uint32_t from = chunk * chunks->rows_each;
     const uint32_t count = CDR_MIN(chunks->rows_each, matches->count - from);
     lane->chunk.context = chunks->desc->context;
-    if (!chunks->table) {
+    if (CDR_UNLIKELY(chunks->descent)) {
+        chunks_descend(chunks, chunk, lane);
+    } else if (!chunks->table) {
         if (chunks->members)
             cdr_members_run(chunks->members, chunk, lane);
         else
             chunks->desc->run(&lane->chunk);
     } else if (matches->runs) {
         chunks_visit_runs(chunks, lane, from, count);
-    } else if (chunks->delivery == CDR_DELIVER_SINGLE) {
-        for (uint32_t i = 0; i < count; i++)
-            chunks_call_single(chunks, lane, matches->slots[from + i]);
     } else {
-        chunks_call(chunks, lane, 0, count, matches->slots + from);
+        chunks_visit_list(chunks, lane, matches->slots + from, count);
     }
 }
 

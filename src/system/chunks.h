@@ -6,6 +6,7 @@
 #include "query/cache.h"
 #include "system/lane.h"
 #include "system/tracking.h"
+#include "system/via.h"
 
 /* A column whose visited row is an argument. */
 typedef struct cdr_own_row {
@@ -42,11 +43,17 @@ typedef struct cdr_chunks {
     cdr_query *query;              /* stands for the tests, unless one is on changes */
     struct cdr_members *members;   /* of a family, whose counts below are then the sums */
 
+    cdr_vias *vias;              /* NULL unless a term follows a reference */
+    struct cdr_descent *descent; /* if parents come first: it then has the chunks of the whole */
+
     /* The prepared run. */
     cdr_slot_array tested;
     cdr_matches matches;
     uint32_t count, rows_each;
 } cdr_chunks;
+
+/* How many of `count` entities go in a chunk. */
+uint32_t cdr_chunk_rows(uint32_t grain, uint32_t count);
 
 /* Finds the matches and cuts them. The trackers have collected. */
 cadre_status cdr_chunks_cut(cdr_chunks *chunks, cadre_error *error);
@@ -63,7 +70,7 @@ uint32_t cdr_members_join(cdr_chunks *whole);
  * observe where a chunk ends. Returns how many chunks there are. */
 static inline uint32_t cdr_chunks_join(cdr_chunks *chunks)
 {
-    if (chunks->count > 1 && cdr_chunks_takes_runs(chunks)) {
+    if (chunks->count > 1 && cdr_chunks_takes_runs(chunks) && !chunks->descent) {
         if (chunks->members)
             return cdr_members_join(chunks);
         chunks->count = 1;
@@ -74,6 +81,13 @@ static inline uint32_t cdr_chunks_join(cdr_chunks *chunks)
 
 /* Calls the system for one chunk, as many times as its rows need. */
 void cdr_chunks_run(const cdr_chunks *chunks, uint32_t chunk, cdr_lane *lane);
+
+/* As cdr_writes_open and cdr_writes_stamp, for what is written through references. */
+cadre_status cdr_chunks_open_targets(const cdr_chunks *chunks, cadre_error *error);
+void cdr_chunks_stamp_targets(const cdr_chunks *chunks);
+
+/* Whether what it keeps of references between runs agrees with the store. */
+bool cdr_chunks_are_sound(const cdr_chunks *chunks);
 
 /* For a typed system whose lane still holds the one call of its last run, over arrays that have not
  * moved: points that call at the present matches. False if that takes a whole prepare. */

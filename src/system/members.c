@@ -41,13 +41,10 @@ static uint64_t members_first_chunk(const void *members, uint32_t index)
 void cdr_members_run(const cdr_members *members, uint32_t chunk, cdr_lane *lane)
 {
     /* The last that starts at or before it; one without matches starts where the next does. */
-    const cdr_member *const member =
-        members->items +
+    const uint32_t index =
         cdr_search(members->items, members->count, chunk + 1ULL, members_first_chunk) - 1;
-    for (uint32_t i = 0; i < members->own_count; i++)
-        lane->args[members->own_terms[i]] = member->args[members->own_terms[i]];
-    lane->chunk.member = member->position;
-    cdr_chunks_run(&member->chunks, chunk - member->first_chunk, lane);
+    cdr_chunks_run(cdr_members_enter(members, index, lane),
+        chunk - members->items[index].first_chunk, lane);
 }
 
 void cdr_members_relax(const cdr_members *members, const cadre_allocator *allocator)

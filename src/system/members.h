@@ -20,6 +20,17 @@ typedef struct cdr_members {
     uint32_t count, own_count;
 } cdr_members;
 
+/* Points a lane at number `index` of the members that can match, and gives that one's chunks. */
+static inline const cdr_chunks *cdr_members_enter(const cdr_members *members, uint32_t index,
+    cdr_lane *lane)
+{
+    const cdr_member *const member = &members->items[index];
+    for (uint32_t i = 0; i < members->own_count; i++)
+        lane->args[members->own_terms[i]] = member->args[members->own_terms[i]];
+    lane->chunk.member = member->position;
+    return &member->chunks;
+}
+
 /* cdr_chunks_cut and cdr_chunks_run for a family. */
 cadre_status cdr_members_cut(cdr_chunks *whole, cadre_error *error);
 void cdr_members_run(const cdr_members *members, uint32_t chunk, cdr_lane *lane);

@@ -1,5 +1,6 @@
 #include "system/relax.h"
 
+#include "system/descent.h"
 #include "system/members.h"
 
 #define RELAX_BYTES(array, count) ((size_t)(count) * sizeof *(array).items)
@@ -53,6 +54,8 @@ bool cdr_bound_relax(cdr_bound *bound, const cdr_lanes *lanes, cdr_slack *slack)
         cdr_members_relax(bound->chunks.members, allocator);
     if (bound->inputs.families)
         cdr_family_inputs_relax(bound->inputs.families);
+    if (bound->chunks.descent)
+        cdr_descent_relax(bound->chunks.descent);
     if (!relax_prepared_is_due(bound, slack))
         return false;
     CDR_ARRAY_FREE(allocator, &bound->chunks.tested);

@@ -1,4 +1,5 @@
 /* The steps of one run, in their order. Each step is handed only its own part of the system. */
+#include "system/descent.h"
 #include "system/relax.h"
 #include "system/steady_members.h"
 
@@ -110,6 +111,24 @@ uint32_t cdr_runner_rows(const cdr_runner *runner)
     return runner->bound.chunks.matches.count;
 }
 
+cdr_stage cdr_runner_stage(const cdr_runner *runner, uint32_t chunk)
+{
+    const cdr_chunks *const chunks = &runner->bound.chunks;
+    if (!chunks->descent)
+        return (cdr_stage){chunks->count, chunks->matches.count};
+    const cdr_descent_chunk *const cut = &chunks->descent->chunks.items[chunk];
+    return (cdr_stage){cut->stage_end, cut->stage_rows};
+}
+
+cadre_status cdr_runner_validate(const cdr_runner *runner, cadre_error *error)
+{
+    if (cdr_chunks_are_sound(&runner->bound.chunks))
+        return CADRE_OK;
+    return CDR_FAIL(error, CADRE_ERROR_INVALID,
+        "system %s: what it keeps of the references that it follows is out of date",
+        runner->bound.writes.system);
+}
+
 const cadre_error *cdr_runner_error(const cdr_runner *runner)
 {
     return &runner->failure.error;
@@ -138,6 +157,8 @@ static cadre_status runner_gather(cdr_runner *runner, cadre_error *error)
         return CADRE_OK;
     CDR_TRY(cdr_inputs_refresh(&bound->inputs, error));
     CDR_TRY(cdr_reductions_reserve(&bound->reductions, chunks, allocator, error));
+    if (bound->follows)
+        CDR_TRY(cdr_chunks_open_targets(&bound->chunks, error));
     return cdr_writes_open(&bound->writes, error);
 }
 
@@ -160,6 +181,8 @@ uint32_t cdr_runner_prepare(cdr_runner *runner)
     /* Last, so that the system's own trackers find these blocks newer than what they observed. */
     if (bound->chunks.count != 0) {
         cdr_writes_stamp(&bound->writes);
+        if (CDR_UNLIKELY(bound->follows))
+            cdr_chunks_stamp_targets(&bound->chunks);
         if (CDR_UNLIKELY(bound->inputs.families))
             cdr_family_inputs_show(bound->inputs.families);
     }

@@ -39,6 +39,16 @@ uint32_t cdr_runner_prepare(cdr_runner *runner);
 /* How many entities the prepared run visits; 1 for a system that runs once. */
 uint32_t cdr_runner_rows(const cdr_runner *runner);
 
+/* Chunks that may run at the same time, once all before them have returned. A run is one stage,
+ * unless it visits parents first. */
+typedef struct cdr_stage {
+    uint32_t end;  /* the chunk after its last */
+    uint32_t rows; /* how many entities it visits */
+} cdr_stage;
+
+/* The stage of one of the prepared chunks. */
+cdr_stage cdr_runner_stage(const cdr_runner *runner, uint32_t chunk);
+
 /* Runs one chunk. No two threads use a lane at once, and a lane gets its chunks ascending. */
 void cdr_runner_chunk(cdr_runner *runner, uint32_t chunk, uint32_t lane);
 
@@ -56,6 +66,9 @@ bool cdr_runner_is_torn(const cdr_runner *runner);
  * the chunks that were begun: that one, those before it, and the first `taken`. No other lane may
  * be running. */
 cadre_status cdr_runner_cut_short(cdr_runner *runner, uint32_t taken);
+
+/* Checks what it keeps between runs against the store. */
+cadre_status cdr_runner_validate(const cdr_runner *runner, cadre_error *error);
 
 const cadre_error *cdr_runner_error(const cdr_runner *runner);
 

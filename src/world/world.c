@@ -144,6 +144,8 @@ static cadre_status world_validate(const cadre_world *world, cadre_error *error)
     CDR_TRY(cdr_prefabs_validate(world->store, error));
     CDR_TRY(cdr_refs_validate(world->refs, error));
     CDR_TRY(cdr_ownership_validate(world->store, error));
+    if (world->schedule)
+        CDR_TRY(cdr_schedule_validate(world->schedule, error));
     return cdr_queries_validate(world->queries, error);
 }
 

@@ -436,6 +436,22 @@ static void parents_come_first(void)
     cadre_world_destroy(world);
 }
 
+static void levels_follow_their_parents(void)
+{
+    const uint32_t parents[] = {4, 6, 0, 6, 3, 0, 2, 3};
+    cadre_world *world = make_items(8, 1);
+    for (uint32_t i = 0; i < 8; i++)
+        CHECK_OK(CADRE_SET(world, Item, parent, item(i + 1), item(parents[i])));
+    for (int again = 0; again < 2; again++) {
+        CHECK_OK(CADRE_SORT(world, Item, CADRE_BY_DEPTH(parent)));
+        check_ids(world, "36582471");
+    }
+    CHECK_OK(CADRE_SET(world, Item, parent, item(1), item(3)));
+    CHECK_EQ(CADRE_SORT(world, Item, CADRE_BY_DEPTH(parent)), CADRE_ERROR_CYCLE);
+    check_ids(world, "36582471");
+    cadre_world_destroy(world);
+}
+
 static uint32_t count_runs(ItemList list)
 {
     uint32_t runs = 0;
@@ -559,6 +575,7 @@ int main(void)
     RUN(neighbours_come_breadth_first);
     RUN(a_hub_keeps_its_neighbours_in_order);
     RUN(parents_come_first);
+    RUN(levels_follow_their_parents);
     RUN(grouping_makes_runs);
     RUN(bad_orders_are_refused);
     return 0;

@@ -90,7 +90,7 @@ static double scatter_of(cadre_world *world, const cadre_order *order)
 
 static void sorting_takes_scatter_to_zero(void)
 {
-    for (int i = 0; i < 4; i++) {
+    for (int i = 0; i < 5; i++) {
         scene made;
         make_scene(&made, 1, NULL);
         cadre_world *world = made.world;
@@ -100,6 +100,7 @@ static void sorting_takes_scatter_to_zero(void)
         const cadre_order orders[] = {{.kind = CADRE_ORDER_SPACE, .component = place},
             {.kind = CADRE_ORDER_VALUE, .component = place, .field = "y"},
             {.kind = CADRE_ORDER_PARENT, .component = CADRE_COMPONENT_OF(world, Node, parent)},
+            {.kind = CADRE_ORDER_DEPTH, .component = CADRE_COMPONENT_OF(world, Node, parent)},
             {.kind = CADRE_ORDER_NEIGHBOURS, .components = ends, .component_count = 2}};
         const uint64_t hash = cadre_hash(world);
         CHECK(scatter_of(world, &orders[i]) > 0.8 && scatter_of(world, &orders[i]) <= 1);

@@ -68,6 +68,10 @@
 /** `CADRE_BY_PARENT(c, options...)`: depth first, each entity after the one that `c` refers to. */
 #define CADRE_BY_PARENT(...) (CADRE_IMPL_BY_ONE, CADRE_ORDER_PARENT, CADRE_IMPL_PAD(__VA_ARGS__))
 
+/** `CADRE_BY_DEPTH(c, options...)`: breadth first from the roots, where `c` refers to the parent.
+ */
+#define CADRE_BY_DEPTH(...) (CADRE_IMPL_BY_ONE, CADRE_ORDER_DEPTH, CADRE_IMPL_PAD(__VA_ARGS__))
+
 /** `CADRE_BY_PRESENCE(c...)`: grouped by which of these components they have. */
 #define CADRE_BY_PRESENCE(...) (CADRE_IMPL_BY_GROUPS, __VA_ARGS__)
 

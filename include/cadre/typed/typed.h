@@ -16,5 +16,6 @@
 #include "schema.h"
 #include "system.h"
 #include "types.h"
+#include "via.h"
 
 #endif
