@@ -51,6 +51,9 @@ typedef struct cadre_impl_tail {
     uint64_t born_at;
 } cadre_impl_tail;
 
+/* In the entry of a family or of a shared component, `column` really points to `index` more
+ * entries: the members' own. One whose member lacks the component has the id 0, and the live set.
+ */
 typedef struct cadre_impl_entry {
     uint64_t fingerprint;
     const cadre_impl_column *column; /* an archetype's live set; NULL only for a cell */

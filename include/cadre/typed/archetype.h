@@ -87,35 +87,36 @@
 
 /* Between the typed forms and those of the function API. The last is also called through a
  * pointer, which gcc -Og refuses for a function that must be inlined. */
-#define CADRE_IMPL_CONVERSIONS(A, Ref, Weak, List)                                             \
-    CADRE_IMPL_FAST uint32_t CADRE_IMPL_OF(slot, A)(Ref cadre_impl_from)                       \
-    {                                                                                          \
-        return cadre_impl_from.slot;                                                           \
-    }                                                                                          \
-    CADRE_IMPL_FAST Ref CADRE_IMPL_OF(ref, A)(uint32_t cadre_impl_from)                        \
-    {                                                                                          \
-        return CADRE_IMPL_LITERAL(Ref, cadre_impl_from);                                       \
-    }                                                                                          \
-    CADRE_IMPL_FAST cadre_family_ref CADRE_IMPL_OF(who, A)(Ref cadre_impl_from)                \
-    {                                                                                          \
-        return CADRE_IMPL_LITERAL(cadre_family_ref, cadre_impl_from.slot, 0);                  \
-    }                                                                                          \
-    CADRE_IMPL_FAST Ref CADRE_IMPL_OF(ref_to, A)(cadre_family_ref cadre_impl_from)             \
-    {                                                                                          \
-        return CADRE_IMPL_LITERAL(Ref, cadre_impl_from.slot);                                  \
-    }                                                                                          \
-    CADRE_IMPL_FAST cadre_weak CADRE_IMPL_OF(identity, A)(Weak cadre_impl_from)                \
-    {                                                                                          \
-        return CADRE_IMPL_LITERAL(cadre_weak, cadre_impl_from.id, cadre_impl_from.generation); \
-    }                                                                                          \
-    CADRE_IMPL_FAST Weak CADRE_IMPL_OF(weak, A)(cadre_weak cadre_impl_from)                    \
-    {                                                                                          \
-        return CADRE_IMPL_LITERAL(Weak, cadre_impl_from.id, cadre_impl_from.generation);       \
-    }                                                                                          \
-    CADRE_IMPL_FUNCTION List CADRE_IMPL_OF(list, A)(cadre_slots cadre_impl_from)               \
-    {                                                                                          \
-        return CADRE_IMPL_LITERAL(List, (const Ref *)cadre_impl_from.items,                    \
-            cadre_impl_from.count);                                                            \
+#define CADRE_IMPL_CONVERSIONS(A, Ref, Weak, List)                                       \
+    CADRE_IMPL_FAST uint32_t CADRE_IMPL_OF(slot, A)(Ref cadre_impl_from)                 \
+    {                                                                                    \
+        return cadre_impl_from.slot;                                                     \
+    }                                                                                    \
+    CADRE_IMPL_FAST Ref CADRE_IMPL_OF(ref, A)(uint32_t cadre_impl_from)                  \
+    {                                                                                    \
+        return CADRE_IMPL_LITERAL(Ref, cadre_impl_from);                                 \
+    }                                                                                    \
+    CADRE_IMPL_FAST cadre_family_ref CADRE_IMPL_OF(who, A)(Ref cadre_impl_from)          \
+    {                                                                                    \
+        return CADRE_IMPL_LITERAL(cadre_family_ref, cadre_impl_from.slot, 0);            \
+    }                                                                                    \
+    CADRE_IMPL_FAST Ref CADRE_IMPL_OF(ref_to, A)(cadre_family_ref cadre_impl_from)       \
+    {                                                                                    \
+        return CADRE_IMPL_LITERAL(Ref, cadre_impl_from.slot);                            \
+    }                                                                                    \
+    CADRE_IMPL_FAST cadre_family_weak CADRE_IMPL_OF(identity, A)(Weak cadre_impl_from)   \
+    {                                                                                    \
+        return CADRE_IMPL_LITERAL(cadre_family_weak, cadre_impl_from.id,                 \
+            cadre_impl_from.generation, 0);                                              \
+    }                                                                                    \
+    CADRE_IMPL_FAST Weak CADRE_IMPL_OF(weak, A)(cadre_family_weak cadre_impl_from)       \
+    {                                                                                    \
+        return CADRE_IMPL_LITERAL(Weak, cadre_impl_from.id, cadre_impl_from.generation); \
+    }                                                                                    \
+    CADRE_IMPL_FUNCTION List CADRE_IMPL_OF(list, A)(cadre_slots cadre_impl_from)         \
+    {                                                                                    \
+        return CADRE_IMPL_LITERAL(List, (const Ref *)cadre_impl_from.items,              \
+            cadre_impl_from.count);                                                      \
     }
 
 /* An `ARef` from a slot, and an `AList` from cadre_slots. */

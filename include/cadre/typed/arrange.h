@@ -32,7 +32,7 @@
     cadre_impl_start_upkeep(world, CADRE_IMPL_ORDER(A, order), threshold)
 
 /** Ends what CADRE_UPKEEP_START began. */
-#define CADRE_UPKEEP_STOP(world, A) cadre_impl_stop_upkeep(world, CADRE_IMPL_ARCHETYPE_NAMED(A))
+#define CADRE_UPKEEP_STOP(world, A) cadre_impl_stop_upkeep(world, CADRE_IMPL_ONLY_ARCHETYPE(A))
 
 /** @}
  * @name Orders
@@ -97,7 +97,7 @@ typedef struct cadre_impl_order {
 
 /* Five arguments: three that name the archetype, a cadre_order, and its cadre_impl_order_names. */
 #define CADRE_IMPL_ORDER(A, order) \
-    CADRE_IMPL_ARCHETYPE_NAMED(A), CADRE_IMPL_ORDER_SPREAD(A, CADRE_IMPL_UNPACK order)
+    CADRE_IMPL_ONLY_ARCHETYPE(A), CADRE_IMPL_ORDER_SPREAD(A, CADRE_IMPL_UNPACK order)
 #define CADRE_IMPL_ORDER_SPREAD(A, ...) CADRE_IMPL_ORDER_SHAPED(A, __VA_ARGS__)
 #define CADRE_IMPL_ORDER_SHAPED(A, shape, ...) shape##_ORDER(A, __VA_ARGS__)
 
@@ -132,7 +132,8 @@ typedef struct cadre_impl_order {
         CADRE_IMPL_NAMED(A, c)),
 
 #define CADRE_IMPL_SLOTS_IN(A, ...) \
-    cadre_impl_slots_in(CADRE_IMPL_HOLD(CADRE_IMPL_JOIN(A, List), __VA_ARGS__))
+    (CADRE_IMPL_NO_FAMILY(A),       \
+        cadre_impl_slots_in(CADRE_IMPL_HOLD(CADRE_IMPL_JOIN(A, List), __VA_ARGS__)))
 
 /* Every `AList` is laid out as cadre_slots is. */
 CADRE_IMPL_FUNCTION cadre_slots cadre_impl_slots_in(const void *list)

@@ -238,10 +238,10 @@ template <class Window> struct cadre_impl_update {
 #define CADRE_IMPL_FORWARD_SETTER(setter, of_type, T)                                         \
     CADRE_IMPL_INLINE cadre_status setter(cadre_impl_target cadre_impl_to,                    \
         cadre_impl_named cadre_impl_name, unsigned cadre_impl_traits, size_t cadre_impl_size, \
-        uint32_t cadre_impl_key, uint32_t cadre_impl_slot, const T *cadre_impl_value)         \
+        uint32_t cadre_impl_key, cadre_family_ref cadre_impl_who, const T *cadre_impl_value)  \
     {                                                                                         \
         return of_type(cadre_impl_to, cadre_impl_name, cadre_impl_traits, cadre_impl_size,    \
-            cadre_impl_key, cadre_impl_slot, cadre_impl_value);                               \
+            cadre_impl_key, cadre_impl_who, cadre_impl_value);                                \
     }
 
 #define CADRE_IMPL_BARE_TYPE CADRE_TYPE

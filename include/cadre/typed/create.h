@@ -41,13 +41,13 @@
 #define CADRE_CREATE_MANY(world, A, count, ...) \
     CADRE_IMPL_CREATE_MANY(world, A, count, CADRE_IMPL_PAD(__VA_ARGS__))
 
-/** Creates a deep copy of an entity. Returns its `ARef`, null on failure. */
+/** Creates a deep copy of an entity. Returns its `ARef`, null on failure. `A` may be a family. */
 #define CADRE_CLONE(world, A, ref) \
-    CADRE_IMPL_REF(A, cadre_impl_clone(world, CADRE_IMPL_ARCHETYPE_NAMED(A), CADRE_SLOT_OF(A, ref)))
+    CADRE_IMPL_REF_TO(A, cadre_impl_clone(world, CADRE_IMPL_ENTITY(A, ref)))
 
 /** Makes room for `count` entities in all. Returns a cadre_status. */
 #define CADRE_RESERVE(world, A, count) \
-    cadre_impl_reserve(world, CADRE_IMPL_ARCHETYPE_NAMED(A), count)
+    cadre_impl_reserve(world, CADRE_IMPL_ONLY_ARCHETYPE(A), count)
 
 /** @cond */
 
@@ -195,12 +195,12 @@ CADRE_IMPL_FUNCTION cadre_status cadre_impl_create_many(cadre_world *world, uint
     return cadre_create_many(world, archetype, count, &row, created);
 }
 
-CADRE_IMPL_FAST uint32_t cadre_impl_clone(cadre_world *world, uint64_t print, const char *name,
-    const char *site, uint32_t slot)
+CADRE_IMPL_FAST cadre_family_ref cadre_impl_clone(cadre_world *world, uint64_t print,
+    const char *name, const char *site, uint32_t members, cadre_family_ref who)
 {
     const cadre_archetype archetype =
-        cadre_impl_archetype(cadre_impl_outside(world), print, name, site);
-    return cadre_clone(world, archetype, slot);
+        cadre_impl_home(cadre_impl_outside(world), print, name, site, members, who);
+    return cadre_impl_whom(cadre_clone(world, archetype, who.slot), who.member);
 }
 
 CADRE_IMPL_FAST cadre_status cadre_impl_reserve(cadre_world *world, uint64_t print,

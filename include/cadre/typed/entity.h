@@ -3,7 +3,10 @@
  *
  * `to` is a world (at once) or a system's `ACommands` (when it returns). `from` is a world or a
  * system's CADRE_ENTITIES. `ref` is an `ARef`. Ownership, errors and the lives of pointers are
- * those of the function API. */
+ * those of the function API.
+ *
+ * `A` may be a family. A component that the entity's member lacks is then absent: reading or
+ * removing it is no error, and setting or adding it is CADRE_ERROR_UNKNOWN. */
 #ifndef CADRE_TYPED_ENTITY_H
 #define CADRE_TYPED_ENTITY_H
 
@@ -51,29 +54,27 @@
     CADRE_IMPL_TOGGLE(cadre_impl_remove, true, to, A, c, key, ref)
 
 /** Deletes the entity; twice is harmless. Returns a cadre_status. */
-#define CADRE_DELETE(to, A, ref) \
-    cadre_impl_delete(CADRE_IMPL_TO(A, to), CADRE_IMPL_ARCHETYPE_NAMED(A), CADRE_SLOT_OF(A, ref))
+#define CADRE_DELETE(to, A, ref) cadre_impl_delete(CADRE_IMPL_TO(A, to), CADRE_IMPL_ENTITY(A, ref))
 
-/** Deletes every entity of the archetype. Returns a cadre_status. */
-#define CADRE_DELETE_ALL(world, A) cadre_impl_delete_all(world, CADRE_IMPL_ARCHETYPE_NAMED(A))
+/** Deletes every entity of the archetype or family. Returns a cadre_status. */
+#define CADRE_DELETE_ALL(world, A) cadre_impl_delete_all(world, CADRE_IMPL_SUBJECT(A))
 
 /** How many entities have not been deleted. */
-#define CADRE_COUNT(from, A) \
-    cadre_impl_count(CADRE_IMPL_FROM(A, from), CADRE_IMPL_ARCHETYPE_NAMED(A))
+#define CADRE_COUNT(from, A) cadre_impl_count(CADRE_IMPL_FROM(A, from), CADRE_IMPL_SUBJECT(A))
 
 /** Whether `ref` is an entity that has not been deleted. Any reference may be asked about. */
 #define CADRE_ALIVE(from, A, ref) \
-    cadre_impl_alive(CADRE_IMPL_FROM(A, from), CADRE_IMPL_ARCHETYPE_NAMED(A), CADRE_SLOT_OF(A, ref))
+    cadre_impl_alive(CADRE_IMPL_FROM(A, from), CADRE_IMPL_ENTITY(A, ref))
 
 /** An `AWeak` for the entity; null if `ref` is null or deleted. */
 #define CADRE_WEAK(from, A, ref)                                            \
     (CADRE_IMPL_OF(weak, A))(cadre_impl_make_weak(CADRE_IMPL_FROM(A, from), \
-        CADRE_IMPL_ARCHETYPE_NAMED(A), CADRE_SLOT_OF(A, ref)))
+        CADRE_IMPL_ENTITY(A, ref)))
 
 /** The `ARef` of an `AWeak`'s entity; null once that has been deleted. */
-#define CADRE_UPGRADE(from, A, weak)                                                              \
-    CADRE_IMPL_REF(A, cadre_impl_upgrade(CADRE_IMPL_FROM(A, from), CADRE_IMPL_ARCHETYPE_NAMED(A), \
-                          (CADRE_IMPL_OF(identity, A))(weak)))
+#define CADRE_UPGRADE(from, A, weak)                                                         \
+    CADRE_IMPL_REF_TO(A, cadre_impl_upgrade(CADRE_IMPL_FROM(A, from), CADRE_IMPL_SUBJECT(A), \
+                             (CADRE_IMPL_OF(identity, A))(weak)))
 
 /** A `T *` to the world's global, good for the world's life, or NULL with an error. */
 #define CADRE_GET_GLOBAL(world, T) \
@@ -102,7 +103,7 @@
     CADRE_IMPL_NAMED(A, c),                                                              \
         (CADRE_IMPL_CHECK_KEYED(CADRE_IMPL_REQUIRE, A, c, keyed),                        \
             CADRE_IMPL_CHECK_VALUED(CADRE_IMPL_REQUIRE, A, c), CADRE_IMPL_TRAITS(A, c)), \
-        sizeof(CADRE_IMPL_VALUE(A, c)), key, CADRE_SLOT_OF(A, ref)
+        sizeof(CADRE_IMPL_VALUE(A, c)), key, CADRE_IMPL_WHO(A, ref)
 
 #define CADRE_IMPL_GET(keyed, world, A, c, key, ref)       \
     ((const CADRE_IMPL_VALUE(A, c) *)cadre_impl_get(world, \
@@ -118,7 +119,7 @@
 #define CADRE_IMPL_HAS(keyed, world, A, c, key, ref)                                             \
     cadre_impl_has(world, CADRE_IMPL_NAMED(A, c),                                                \
         (CADRE_IMPL_CHECK_KEYED(CADRE_IMPL_REQUIRE, A, c, keyed), CADRE_IMPL_TRAITS(A, c)), key, \
-        CADRE_SLOT_OF(A, ref))
+        CADRE_IMPL_WHO(A, ref))
 
 #define CADRE_IMPL_TOGGLE(function, keyed, to, A, c, key, ref)                   \
     function(CADRE_IMPL_TO(A, to), CADRE_IMPL_NAMED(A, c),                       \
@@ -126,7 +127,7 @@
             CADRE_IMPL_REQUIRE(CADRE_IMPL_HAS_TRAIT(A, c, CADRE_IMPL_REMOVABLE), \
                 CADRE_IMPL_TITLE(A, c) " cannot be added or removed"),           \
             CADRE_IMPL_TRAITS(A, c)),                                            \
-        key, CADRE_SLOT_OF(A, ref))
+        key, CADRE_IMPL_WHO(A, ref))
 
 /** @endcond */
 

@@ -39,12 +39,6 @@
 
 /** @cond */
 
-/* Null has one form. */
-CADRE_IMPL_FAST cadre_family_ref cadre_impl_whom(uint32_t slot, uint32_t member)
-{
-    return CADRE_IMPL_LITERAL(cadre_family_ref, slot, slot ? member : 0);
-}
-
 CADRE_IMPL_FAST uint32_t cadre_impl_narrow(cadre_family_ref who, uint32_t member)
 {
     return who.member == member ? who.slot : 0;

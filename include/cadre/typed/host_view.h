@@ -16,7 +16,7 @@
         (CADRE_IMPL_REQUIRE((CADRE_IMPL_TRAITS(A, c) & (CADRE_IMPL_VALUED | CADRE_IMPL_KEYED)) == \
                                 CADRE_IMPL_VALUED,                                                \
              CADRE_IMPL_TITLE(A, c) " is a tag or an isotope, and has no view"),                  \
-            cadre_impl_take_view(world, CADRE_IMPL_NAMED(A, c))))
+            cadre_impl_take_view(world, CADRE_IMPL_NAMED(A, c), CADRE_IMPL_MEMBERS(A))))
 
 /** CADRE_GET through a view, with the same life for the pointer. Any reference may be asked about:
  * one that is null or free gives NULL, and no error. */
@@ -36,19 +36,28 @@
 /* The arguments that find a value through a view, which must be of that component. */
 #define CADRE_IMPL_SHOWN(view, A, c, ref)                                                   \
     CADRE_IMPL_EXACTLY(CADRE_VIEW_TYPE(A, c), view).column, sizeof(CADRE_IMPL_VALUE(A, c)), \
-        CADRE_SLOT_OF(A, ref)
+        CADRE_IMPL_MEMBERS(A), CADRE_IMPL_WHO(A, ref)
 
+/* For a family it gives the members' entries, as the directory does, or NULL on an error. */
 CADRE_IMPL_FAST const cadre_impl_column *cadre_impl_take_view(cadre_world *world,
-    cadre_impl_named named)
+    cadre_impl_named named, uint32_t members)
 {
-    return cadre_impl_show_column(world, cadre_impl_component(cadre_impl_outside(world), named));
+    const cadre_component component = cadre_impl_whole_component(world, named, members != 0);
+    return members && !component.id ? NULL : cadre_impl_show_column(world, component);
 }
 
 /* These two have no side effect, and load before they branch. So a loop that stores nothing which
  * could change the column keeps it in registers. */
 CADRE_IMPL_FAST const void *cadre_impl_shown_value(const cadre_impl_column *column, size_t size,
-    uint32_t slot)
+    uint32_t members, cadre_family_ref who)
 {
+    const uint32_t slot = who.slot;
+    if (members) {
+        if (!CADRE_IMPL_LIKELY(column && who.member < members) ||
+            !cadre_impl_members_at(column)[who.member].id)
+            return NULL;
+        column = cadre_impl_members_at(column)[who.member].column;
+    }
     void *const values = column->values;
     const uint64_t *const present = column->present;
     if (CADRE_IMPL_LIKELY(slot < column->readable))
@@ -57,8 +66,11 @@ CADRE_IMPL_FAST const void *cadre_impl_shown_value(const cadre_impl_column *colu
 }
 
 CADRE_IMPL_FAST const void *cadre_impl_shown_row(const cadre_impl_column *column, size_t size,
-    uint32_t slot)
+    uint32_t members, cadre_family_ref who)
 {
+    const uint32_t slot = who.slot;
+    if (members)
+        column = cadre_impl_members_at(column)[who.member < members ? who.member : 0].column;
     void *const values = column->values;
     const uint32_t last = column->readable - 1;
     if (CADRE_IMPL_LIKELY(column->readable != 0))

@@ -3,7 +3,10 @@
  *
  * `filters...` are any number of CADRE_WITH, CADRE_WITHOUT and CADRE_ANY, and of their `_ISOTOPE`
  * forms, in which `key` is the key itself and need not be constant. Errors and the lives of lists
- * are those of the function API. */
+ * are those of the function API.
+ *
+ * `A` may be a family, except for runs and for building a mask. Its matches go member after member.
+ */
 #ifndef CADRE_TYPED_QUERY_H
 #define CADRE_TYPED_QUERY_H
 
@@ -17,8 +20,9 @@
         cadre_impl_query_list(CADRE_IMPL_ASK(world, CADRE_IMPL_HEAD(__VA_ARGS__), __VA_ARGS__)))
 
 /** `CADRE_QUERY_RUNS(world, A, filters...)` gives the same matches as cadre_runs. */
-#define CADRE_QUERY_RUNS(world, ...) \
-    cadre_impl_query_runs(CADRE_IMPL_ASK(world, CADRE_IMPL_HEAD(__VA_ARGS__), __VA_ARGS__))
+#define CADRE_QUERY_RUNS(world, ...)                     \
+    (CADRE_IMPL_NO_FAMILY(CADRE_IMPL_HEAD(__VA_ARGS__)), \
+        cadre_impl_query_runs(CADRE_IMPL_ASK(world, CADRE_IMPL_HEAD(__VA_ARGS__), __VA_ARGS__)))
 
 /** `CADRE_QUERY_COUNT(world, A, filters...)` counts them, without making a list. */
 #define CADRE_QUERY_COUNT(world, ...) \
@@ -38,7 +42,7 @@
 /** `CADRE_QUERY_TEST(world, A, ref, filters...)` tells whether one entity matches. */
 #define CADRE_QUERY_TEST(world, A, ...)                          \
     cadre_impl_query_test(CADRE_IMPL_ASK(world, A, __VA_ARGS__), \
-        CADRE_SLOT_OF(A, CADRE_IMPL_HEAD(__VA_ARGS__)))
+        CADRE_IMPL_WHO(A, CADRE_IMPL_HEAD(__VA_ARGS__)))
 
 /** `CADRE_QUERY_LOOKUP(world, A, filters...)` is the shared cadre_query that the macros above use:
  * for its statistics, its revision or its release. */
@@ -51,7 +55,7 @@
 
 /** CADRE_QUERY for a cadre_query on `A`, which spares the search for its filters. */
 #define CADRE_QUERY_LIST(world, A, query) \
-    CADRE_IMPL_LIST(A, cadre_impl_query_run(world, CADRE_IMPL_ARCHETYPE_NAMED(A), query))
+    CADRE_IMPL_LIST(A, cadre_impl_query_run(world, CADRE_IMPL_SUBJECT(A), query))
 
 /** cadre_query_across. Its terms are CADRE_READ_AS, which asks for a name and a type, and filters,
  * which go by name. Returns a cadre_status. */
@@ -67,15 +71,16 @@
     cadre_impl_mask_build(world,                                           \
         CADRE_IMPL_ARRAY(cadre_impl_named,                                 \
             CADRE_IMPL_FOR(CADRE_IMPL_MASK_MEMBER, ~, A, ~, __VA_ARGS__)), \
-        CADRE_IMPL_COUNT(~, __VA_ARGS__), mask)
+        (CADRE_IMPL_NO_FAMILY(A), CADRE_IMPL_COUNT(~, __VA_ARGS__)), mask)
 
-/** Stores the entity's components in `*mask`. Returns a cadre_status. */
+/** Stores the entity's components in `*mask`, which is of its own archetype even where `A` is a
+ * family. Returns a cadre_status. */
 #define CADRE_MASK_GET(world, A, ref, mask) \
-    cadre_impl_mask_get(world, CADRE_IMPL_ARCHETYPE_NAMED(A), CADRE_SLOT_OF(A, ref), mask)
+    cadre_impl_mask_get(world, CADRE_IMPL_ENTITY(A, ref), mask)
 
 /** Gives the entity the optional components of `*mask`, and no others. Returns a cadre_status. */
 #define CADRE_MASK_SET(world, A, ref, mask) \
-    cadre_impl_mask_set(world, CADRE_IMPL_ARCHETYPE_NAMED(A), CADRE_SLOT_OF(A, ref), mask)
+    cadre_impl_mask_set(world, CADRE_IMPL_ENTITY(A, ref), mask)
 
 /** @cond */
 
@@ -98,6 +103,7 @@ typedef struct cadre_impl_question {
     uint64_t print;
     const char *archetype;
     const char *site;
+    uint32_t members;
     const cadre_impl_named *names;
     cadre_filter *filters;
     uint32_t count;
@@ -106,7 +112,7 @@ typedef struct cadre_impl_question {
 /* The first of the variable arguments is skipped. Each array ends with a spare element, because
  * none may be empty. */
 #define CADRE_IMPL_ASK(world, A, ...)                                                   \
-    CADRE_IMPL_LITERAL(cadre_impl_question, world, CADRE_IMPL_ARCHETYPE_NAMED(A),       \
+    CADRE_IMPL_LITERAL(cadre_impl_question, world, CADRE_IMPL_SUBJECT(A),               \
         CADRE_IMPL_ARRAY(cadre_impl_named,                                              \
             CADRE_IMPL_WALK(CADRE_IMPL_ASK_NAME, (A), __VA_ARGS__) CADRE_IMPL_EMPTY),   \
         CADRE_IMPL_ARRAY(cadre_filter,                                                  \
@@ -137,7 +143,8 @@ typedef struct cadre_impl_question {
 CADRE_IMPL_FAST bool cadre_impl_query_describe(cadre_impl_question asked, cadre_query_desc *desc)
 {
     const cadre_impl_target target = cadre_impl_outside(asked.world);
-    desc->archetype = cadre_impl_archetype(target, asked.print, asked.archetype, asked.site);
+    desc->archetype =
+        cadre_impl_subject(target, asked.print, asked.archetype, asked.site, asked.members);
     desc->filters = asked.filters;
     desc->filter_count = asked.count;
     if (!desc->archetype.id)
@@ -159,11 +166,25 @@ CADRE_IMPL_FAST cadre_query cadre_impl_query_open(cadre_impl_question asked, boo
                   : cadre_query_prepare(asked.world, &desc);
 }
 
+CADRE_IMPL_FAST cadre_slots cadre_impl_query_run(cadre_world *world, uint64_t print,
+    const char *name, const char *site, uint32_t members, cadre_query query)
+{
+    const cadre_archetype archetype =
+        cadre_impl_subject(cadre_impl_outside(world), print, name, site, members);
+    if (!archetype.id)
+        return CADRE_IMPL_LITERAL(cadre_slots, NULL, 0);
+    return members ? cadre_impl_as_slots(cadre_query_list_refs(world, archetype, query))
+                   : cadre_query_list_in(world, archetype, query);
+}
+
 CADRE_IMPL_FAST cadre_slots cadre_impl_query_list(cadre_impl_question asked)
 {
     const cadre_query query = cadre_impl_query_open(asked, true);
-    return query.id ? cadre_query_list(asked.world, query)
-                    : CADRE_IMPL_LITERAL(cadre_slots, NULL, 0);
+    if (!query.id)
+        return CADRE_IMPL_LITERAL(cadre_slots, NULL, 0);
+    return asked.members ? cadre_impl_query_run(asked.world, asked.print, asked.archetype,
+                               asked.site, asked.members, query)
+                         : cadre_query_list(asked.world, query);
 }
 
 CADRE_IMPL_FAST cadre_runs cadre_impl_query_runs(cadre_impl_question asked)
@@ -177,7 +198,11 @@ CADRE_IMPL_FAST uint32_t cadre_impl_query_copy(cadre_impl_question asked, void *
     uint32_t capacity)
 {
     const cadre_query query = cadre_impl_query_open(asked, true);
-    return query.id ? cadre_query_copy(asked.world, query, (uint32_t *)refs, capacity) : 0;
+    if (!query.id)
+        return 0;
+    return asked.members
+               ? cadre_query_copy_refs(asked.world, query, (cadre_family_ref *)refs, capacity)
+               : cadre_query_copy(asked.world, query, (uint32_t *)refs, capacity);
 }
 
 CADRE_IMPL_FAST uint32_t cadre_impl_query_scan(cadre_impl_question asked, void *refs,
@@ -186,22 +211,16 @@ CADRE_IMPL_FAST uint32_t cadre_impl_query_scan(cadre_impl_question asked, void *
     cadre_query_desc desc;
     if (!cadre_impl_query_describe(asked, &desc))
         return 0;
-    return cadre_query_scan(asked.world, &desc, (uint32_t *)refs, capacity);
+    return asked.members
+               ? cadre_query_scan_refs(asked.world, &desc, (cadre_family_ref *)refs, capacity)
+               : cadre_query_scan(asked.world, &desc, (uint32_t *)refs, capacity);
 }
 
-CADRE_IMPL_FAST bool cadre_impl_query_test(cadre_impl_question asked, uint32_t slot)
+CADRE_IMPL_FAST bool cadre_impl_query_test(cadre_impl_question asked, cadre_family_ref who)
 {
     const cadre_query query = cadre_impl_query_open(asked, true);
-    return query.id && cadre_query_test(asked.world, query, slot);
-}
-
-CADRE_IMPL_FAST cadre_slots cadre_impl_query_run(cadre_world *world, uint64_t print,
-    const char *name, const char *site, cadre_query query)
-{
-    const cadre_archetype archetype =
-        cadre_impl_archetype(cadre_impl_outside(world), print, name, site);
-    return archetype.id ? cadre_query_list_in(world, archetype, query)
-                        : CADRE_IMPL_LITERAL(cadre_slots, NULL, 0);
+    return query.id && (asked.members ? cadre_query_test_ref(asked.world, query, who)
+                                      : cadre_query_test(asked.world, query, who.slot));
 }
 
 CADRE_IMPL_FUNCTION cadre_status cadre_impl_mask_build(cadre_world *world,
@@ -218,20 +237,21 @@ CADRE_IMPL_FUNCTION cadre_status cadre_impl_mask_build(cadre_world *world,
 }
 
 CADRE_IMPL_FAST cadre_status cadre_impl_mask_get(cadre_world *world, uint64_t print,
-    const char *name, const char *site, uint32_t slot, cadre_mask *mask)
+    const char *name, const char *site, uint32_t members, cadre_family_ref who, cadre_mask *mask)
 {
     const cadre_impl_target target = cadre_impl_outside(world);
-    const cadre_archetype archetype = cadre_impl_archetype(target, print, name, site);
-    return archetype.id ? cadre_mask_get(world, archetype, slot, mask)
+    const cadre_archetype archetype = cadre_impl_home(target, print, name, site, members, who);
+    return archetype.id ? cadre_mask_get(world, archetype, who.slot, mask)
                         : cadre_impl_unresolved(target);
 }
 
 CADRE_IMPL_FAST cadre_status cadre_impl_mask_set(cadre_world *world, uint64_t print,
-    const char *name, const char *site, uint32_t slot, const cadre_mask *mask)
+    const char *name, const char *site, uint32_t members, cadre_family_ref who,
+    const cadre_mask *mask)
 {
     const cadre_impl_target target = cadre_impl_outside(world);
-    const cadre_archetype archetype = cadre_impl_archetype(target, print, name, site);
-    return archetype.id ? cadre_mask_set(world, archetype, slot, mask)
+    const cadre_archetype archetype = cadre_impl_home(target, print, name, site, members, who);
+    return archetype.id ? cadre_mask_set(world, archetype, who.slot, mask)
                         : cadre_impl_unresolved(target);
 }
 

@@ -4,6 +4,7 @@
 #define CADRE_TYPED_TARGET_H
 
 #include "../chunk.h"
+#include "../family.h"
 #include "../world.h"
 #include "fingerprint.h"
 
@@ -102,6 +103,69 @@ CADRE_IMPL_FAST cadre_archetype cadre_impl_archetype(cadre_impl_target target, u
                          : cadre_resolve_archetype(target.world, name, site);
 }
 
+/* The entries that the `column` of a family's entry stands for. */
+CADRE_IMPL_INLINE const cadre_impl_entry *cadre_impl_members_at(const cadre_impl_column *column)
+{
+    return (const cadre_impl_entry *)(const void *)column;
+}
+
+/* From what a search gave for a family or a shared component to the entry of one member, which then
+ * serves as an archetype's would. NULL leaves the rest to cadre_impl_resolve_member. */
+CADRE_IMPL_FAST const cadre_impl_entry *cadre_impl_in_member(const cadre_impl_entry *found,
+    uint32_t member)
+{
+    if (!CADRE_IMPL_LIKELY(found && member < found->index))
+        return NULL;
+    const cadre_impl_entry *entry = cadre_impl_members_at(found->column) + member;
+    return CADRE_IMPL_LIKELY(entry->id) ? entry : NULL;
+}
+
+/* cadre_impl_archetype where the name may be that of a family of `members`: its own handle, */
+CADRE_IMPL_FAST cadre_archetype cadre_impl_subject(cadre_impl_target target, uint64_t print,
+    const char *name, const char *site, uint32_t members)
+{
+    if (!members)
+        return cadre_impl_archetype(target, print, name, site);
+    const cadre_impl_entry *entry = cadre_impl_search(target, print);
+    const cadre_family_ref none = {0, 0};
+    const cadre_archetype family = {CADRE_IMPL_LIKELY(entry)
+                                        ? entry->id
+                                        : cadre_impl_resolve_member(target.world, target.chunk,
+                                              print, name, NULL, none, CADRE_IMPL_USE_WHOLE, site)
+                                              .id,
+        site};
+    return family;
+}
+
+/* or that of the archetype which `who` is of. */
+CADRE_IMPL_FAST cadre_archetype cadre_impl_home(cadre_impl_target target, uint64_t print,
+    const char *name, const char *site, uint32_t members, cadre_family_ref who)
+{
+    if (!members)
+        return cadre_impl_archetype(target, print, name, site);
+    const cadre_impl_entry *entry =
+        cadre_impl_in_member(cadre_impl_search(target, print), who.member);
+    const cadre_archetype member = {CADRE_IMPL_LIKELY(entry)
+                                        ? entry->id
+                                        : cadre_impl_resolve_member(target.world, target.chunk,
+                                              print, name, NULL, who, CADRE_IMPL_USE_READ, site)
+                                              .id,
+        site};
+    return member;
+}
+
+/* Null has one form. */
+CADRE_IMPL_FAST cadre_family_ref cadre_impl_whom(uint32_t slot, uint32_t member)
+{
+    return CADRE_IMPL_LITERAL(cadre_family_ref, slot, slot ? member : 0);
+}
+
+/* Lists travel through the typed layer in one form, from which CADRE_IMPL_LIST takes them. */
+CADRE_IMPL_FAST cadre_slots cadre_impl_as_slots(cadre_family_refs list)
+{
+    return CADRE_IMPL_LITERAL(cadre_slots, (const uint32_t *)(const void *)list.items, list.count);
+}
+
 /* All that a macro knows of a component, and where it was used. */
 typedef struct cadre_impl_named {
     uint64_t print;
@@ -130,6 +194,26 @@ CADRE_IMPL_FAST cadre_component cadre_impl_component(cadre_impl_target target,
     return cadre_impl_found(target, cadre_impl_search(target, named.print), named);
 }
 
+CADRE_IMPL_FAST cadre_impl_resolved cadre_impl_resolve_shared(cadre_impl_target target,
+    cadre_impl_named named, cadre_family_ref who, cadre_impl_use use)
+{
+    return cadre_impl_resolve_member(target.world, target.chunk, named.print, named.archetype,
+        named.declared, who, use, named.site);
+}
+
+/* cadre_impl_component where it may be a family's, whose members must then be the world's. */
+CADRE_IMPL_FAST cadre_component cadre_impl_whole_component(cadre_world *world,
+    cadre_impl_named named, bool shared)
+{
+    const cadre_impl_target target = cadre_impl_outside(world);
+    const cadre_impl_entry *entry = cadre_impl_search(target, named.print);
+    if (!shared || CADRE_IMPL_LIKELY(entry))
+        return cadre_impl_found(target, entry, named);
+    return CADRE_IMPL_LITERAL(cadre_component,
+        cadre_impl_resolve_shared(target, named, cadre_impl_whom(0, 0), CADRE_IMPL_USE_WHOLE).id,
+        named.site);
+}
+
 /* The status of a name that did not resolve, for a caller that stops there. */
 CADRE_IMPL_FAST cadre_status cadre_impl_unresolved(cadre_impl_target target)
 {
@@ -149,11 +233,25 @@ CADRE_IMPL_FAST cadre_status cadre_impl_unresolved(cadre_impl_target target)
     CADRE_IMPL_LITERAL(cadre_impl_named, CADRE_IMPL_PRINT_OF(CADRE_IMPL_IN(print, A, c)), \
         CADRE_IMPL_QUOTE(A), &CADRE_IMPL_IN(desc, A, c), CADRE_IMPL_SITE)
 
+/* The arguments that name an archetype or a family, and those that name an entity of one. */
+#define CADRE_IMPL_SUBJECT(A) CADRE_IMPL_ARCHETYPE_NAMED(A), CADRE_IMPL_MEMBERS(A)
+#define CADRE_IMPL_ENTITY(A, ref) CADRE_IMPL_SUBJECT(A), CADRE_IMPL_WHO(A, ref)
+
+/* A check, as an expression, for a macro that makes no sense for a family; and
+ * CADRE_IMPL_ARCHETYPE_NAMED behind that check. */
+#define CADRE_IMPL_NO_FAMILY(A)                    \
+    CADRE_IMPL_REQUIRE(CADRE_IMPL_MEMBERS(A) == 0, \
+        CADRE_IMPL_QUOTE(A) " is a family, but this takes an archetype")
+#define CADRE_IMPL_ONLY_ARCHETYPE(A)                                  \
+    CADRE_IMPL_PRINT_OF(CADRE_IMPL_OF(name, A)), CADRE_IMPL_QUOTE(A), \
+        (CADRE_IMPL_NO_FAMILY(A), CADRE_IMPL_SITE)
+
 /** @endcond */
 
-/** The cadre_archetype of `A`, for the function API; null, with an error, if the world lacks it. */
+/** The cadre_archetype of the archetype or family `A`, for the function API; null, with an error,
+ * if the world lacks it. */
 #define CADRE_ARCHETYPE_OF(world, A) \
-    cadre_impl_archetype(cadre_impl_outside(world), CADRE_IMPL_ARCHETYPE_NAMED(A))
+    cadre_impl_subject(cadre_impl_outside(world), CADRE_IMPL_SUBJECT(A))
 
 /** The cadre_component of `A`'s component `c`; null, with an error, if the world lacks it or has it
  * with another kind or layout. */
