@@ -32,6 +32,21 @@ CADRE_API uint32_t cadre_query_scan_refs(cadre_world *world, const cadre_query_d
 /** cadre_query_test for a query on a family. */
 CADRE_API bool cadre_query_test_ref(cadre_world *world, cadre_query query, cadre_family_ref ref);
 
+/** cadre_get_holders where the target may be of a family. It is an entity of `of`: an archetype,
+ * for which `target.member` is 0, or a family. A zeroed `of` stands for what the field refers to.
+ * It is an error if the field can name no entity of `of` at all. */
+CADRE_API cadre_slots cadre_get_holders_of(cadre_world *world, cadre_component component,
+    const char *field, cadre_archetype of, cadre_family_ref target);
+
+/** The same for a component that a family shares. The list goes member after member. */
+CADRE_API cadre_family_refs cadre_get_holder_refs(cadre_world *world, cadre_component component,
+    const char *field, cadre_archetype of, cadre_family_ref target);
+
+/** cadre_parents_first for a component that a family shares. Siblings go member after member. An
+ * entity whose parent is outside the family is a root too. */
+CADRE_API cadre_family_refs cadre_parents_first_refs(cadre_world *world, cadre_component component,
+    const char *field);
+
 /** @cond */
 
 /* What a macro is about to do in a member. Each use but the first asks more than the one before. */

@@ -59,7 +59,7 @@ void cdr_family_query_destroy(cdr_query *query, bool releases)
 
 /* Backwards and by pieces, so that no slot is overwritten before it is read, and the inner loop has
  * arrays that are apart. */
-void cdr_slots_widen(cadre_family_ref *refs, uint32_t count, uint32_t member)
+void cdr_widen_in_place(cadre_family_ref *refs, uint32_t count, uint32_t member)
 {
     while (count > 0) {
         uint32_t slots[CDR_BLOCK_SLOTS];
@@ -77,7 +77,7 @@ static void kindred_expand(const cdr_query *query, uint32_t member, cadre_family
     if (count == 0)
         return;
     cdr_result_copy(&query->result, query->matcher.kernels, (uint32_t *)refs, count);
-    cdr_slots_widen(refs, count, member);
+    cdr_widen_in_place(refs, count, member);
 }
 
 cadre_status cdr_family_query_list(cdr_query *query, cadre_family_refs *list, cadre_error *error)
@@ -128,7 +128,7 @@ uint32_t cdr_family_query_copy(const cdr_query *query, cadre_family_ref *refs, u
         const uint32_t room = capacity - CDR_MIN(total, capacity);
         cadre_family_ref *const rest = room ? refs + total : NULL;
         const uint32_t count = cdr_query_copy(own, (uint32_t *)rest, room);
-        cdr_slots_widen(rest, CDR_MIN(count, room), i);
+        cdr_widen_in_place(rest, CDR_MIN(count, room), i);
         total += CDR_MIN(count, UINT32_MAX - total);
     }
     return total;

@@ -39,7 +39,7 @@ cadre_status cdr_family_query_revision(const cdr_query *query, uint64_t *revisio
 uint32_t cdr_family_query_copy(const cdr_query *query, cadre_family_ref *refs, uint32_t capacity);
 
 /* Turns the `count` slots that lie at the start of `refs` into references to one member. */
-void cdr_slots_widen(cadre_family_ref *refs, uint32_t count, uint32_t member);
+void cdr_widen_in_place(cadre_family_ref *refs, uint32_t count, uint32_t member);
 
 /* As cdr_query_relax. */
 void cdr_family_query_relax(cdr_query *query);

@@ -1,4 +1,4 @@
-/* The parents-first order of an archetype that refers to itself. */
+/* The parents-first order of an archetype or a family that refers to itself. */
 #ifndef CDR_HIERARCHY_H
 #define CDR_HIERARCHY_H
 
@@ -31,5 +31,10 @@ static inline uint32_t cdr_link_to_own(const cdr_component_model *component, uin
  * CADRE_ERROR_CYCLE, with the path, for an entity that is its own ancestor. */
 cadre_status cdr_hierarchy_order(const cdr_component *component, uint32_t link, bool deleting,
     uint32_t *order, cadre_error *error);
+
+/* The same for the entities of a family that are not deleting. Siblings go member after member.
+ * `lead` is among the links of each member's component. */
+cadre_status cdr_hierarchy_order_family(const cdr_store *store, const cdr_shared_model *shared,
+    uint32_t lead, cadre_family_ref *order, cadre_error *error);
 
 #endif

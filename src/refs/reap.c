@@ -16,6 +16,7 @@
  * Clearing may take a finalizer away, and another round follows. If that goes on, one round does
  * the work of all that are left, with the result that they would have had (chain.h). */
 #include "refs/chain.h"
+#include "refs/family_lists.h"
 #include "refs/holders.h"
 #include "refs/sweep.h"
 #include "refs/waiting.h"
@@ -738,6 +739,7 @@ cadre_status cdr_refs_reap(cdr_refs *refs, cadre_error *error)
     if (CDR_UNLIKELY(refs->lent)) {
         for (uint32_t i = 0; i < refs->link_count; i++)
             cdr_holder_lists_recall(&refs->links[i].index.lists);
+        cdr_family_lists_recall(refs);
         refs->lent = false;
     }
     if (CDR_UNLIKELY(++refs->calls % CDR_REFS_TEND_PERIOD == 0))

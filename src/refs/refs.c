@@ -1,5 +1,6 @@
 /* The life of what reaping and the indexes keep, and what they do when tables are rearranged or
  * replaced. */
+#include "refs/family_lists.h"
 #include "refs/internal.h"
 #include "refs/roots.h"
 #include "refs/waiting.h"
@@ -135,6 +136,7 @@ void cdr_refs_destroy(cdr_refs *refs)
     const cadre_allocator *const allocator = &refs->store->allocator;
     const cdr_model *const model = refs->store->model;
     cdr_roots_destroy(refs);
+    cdr_family_lists_destroy(refs);
     for (uint32_t i = 0; i < refs->link_count; i++) {
         cdr_link_state *const link = &refs->links[i];
         refs_release_link(allocator, link);
@@ -201,8 +203,10 @@ void cdr_refs_tend(cdr_refs *refs)
             cdr_index_listen(&link->waiting.index);
         }
     }
-    if (refs->calls % REFS_RELAX_PERIOD == 0)
+    if (refs->calls % REFS_RELAX_PERIOD == 0) {
         refs_relax(refs);
+        cdr_family_lists_relax(refs);
+    }
 }
 
 cadre_status cdr_refs_find_deleting(cdr_table_state *state, cadre_error *error)

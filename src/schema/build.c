@@ -166,6 +166,7 @@ static cadre_status layout_model(cdr_model_builder *builder)
         CDR_TRY(layout_archetype(builder, &chains,
             cdr_model_begin_archetype(builder, i, entry->desc.name, entry->options)));
     }
+    CDR_TRY(cdr_model_add_families(builder));
     for (uint32_t i = 0; i < schema->extensions.count; i++) {
         const char *const name = schema->extensions.items[i].name;
         if (cdr_model_find_archetype(model, name, builder->error) == CDR_NONE) {
@@ -173,7 +174,7 @@ static cadre_status layout_model(cdr_model_builder *builder)
             return CADRE_ERROR_UNKNOWN;
         }
     }
-    return cdr_model_add_families(builder);
+    return CADRE_OK;
 }
 
 /* Each archetype's inbound links have been counted. They are counted again as they are listed. */

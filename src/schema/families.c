@@ -128,21 +128,20 @@ static cadre_status family_share(cdr_model_builder *builder, const cdr_family_mo
     if (!components || !cdr_name_index_add(&model->family_names, builder->arena, family->index,
                            cdr_name_of(desc->name), model->shared_count))
         return CDR_MODEL_NO_MEMORY(builder);
-    cadre_component_desc kept = *desc;
-    bool found = false;
+    uint32_t sample = CDR_NONE;
     for (uint32_t i = 0; i < family->member_count; i++) {
         CDR_TRY(family_match(builder, *desc, family->members[i], &components[i]));
-        if (found || components[i] == CDR_NONE)
-            continue;
-        /* A rebind replaces the hooks of a member's type, and knows nothing of a family's. */
-        kept.type = model->components[components[i]].desc.type;
-        found = true;
+        sample = sample == CDR_NONE ? components[i] : sample;
     }
-    if (!found)
+    if (sample == CDR_NONE)
         return CDR_FAIL(builder->error, CADRE_ERROR_UNKNOWN, "no member has a component '%s'",
             desc->name);
+    /* A rebind replaces the hooks of a member's type, and knows nothing of a family's. */
+    cadre_component_desc kept = *desc;
+    kept.type = model->components[sample].desc.type;
     model->shared[model->shared_count++] = (cdr_shared_model){.desc = kept,
         .components = components,
+        .sample = sample,
         .family = family->index,
         .fingerprint =
             cadre_impl_hash_component(family->fingerprint, cdr_name_fingerprint(desc->name),

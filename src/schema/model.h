@@ -88,6 +88,7 @@ typedef struct cdr_archetype_model {
 typedef struct cdr_shared_model {
     cadre_component_desc desc;  /* the family's, whose options mean nothing */
     const uint32_t *components; /* for each member; CDR_NONE where it lacks the component */
+    uint32_t sample;            /* the first of those that there is */
     uint32_t family;
     uint32_t id; /* of its handle */
     uint64_t fingerprint;

@@ -63,13 +63,6 @@ cadre_archetype cadre_member_at(const cadre_world *world, cadre_archetype family
     return cdr_archetype_handle(world->store->model, model->members[member], family.site);
 }
 
-cadre_status cdr_family_refuse_member(const char *family, uint32_t count, uint32_t member,
-    cadre_error *error)
-{
-    return CDR_FAIL(error, CADRE_ERROR_REFERENCE,
-        "a reference names member %u of %s, which has only %u", member, family, count);
-}
-
 /* What a macro asks for. */
 typedef struct member_request {
     uint64_t print;
@@ -135,7 +128,9 @@ static cadre_status member_resolve(const cdr_store *store, const member_request 
     }
     const uint32_t member = request->who.slot ? request->who.member : 0;
     if (member >= family->member_count)
-        return cdr_family_refuse_member(family->name, family->member_count, member, error);
+        return CDR_FAIL(error, CADRE_ERROR_REFERENCE,
+            "a reference names member %u of %s, which has only %u", member, family->name,
+            family->member_count);
     const cdr_table *const table = &store->tables[family->members[member]];
     if (shared && shared->components[member] == CDR_NONE)
         return request->blind ? CADRE_OK : member_lacks(table, request, error);

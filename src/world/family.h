@@ -26,8 +26,4 @@ static inline cadre_slots cdr_world_archetypes(cadre_world *world, cadre_archety
 /* Likewise for components, with CDR_NONE for a member that lacks it. */
 cadre_slots cdr_world_components(cadre_world *world, cadre_component handle);
 
-/* Writes that a reference is to a member which the family does not have. */
-cadre_status cdr_family_refuse_member(const char *family, uint32_t count, uint32_t member,
-    cadre_error *error);
-
 #endif

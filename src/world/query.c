@@ -351,7 +351,7 @@ static cadre_status query_scan_family(cadre_world *world, const cdr_filters *fil
             status = query_scan_table(world, &own, (uint32_t *)rest, room, &count);
         cdr_filters_free(&own);
         CDR_TRY(status);
-        cdr_slots_widen(rest, CDR_MIN(count, room), i);
+        cdr_widen_in_place(rest, CDR_MIN(count, room), i);
         *total += CDR_MIN(count, UINT32_MAX - *total);
     }
     return CADRE_OK;

@@ -1,7 +1,7 @@
 # What the compiler makes of the typed layer.
 
 # The typed layer's tests, as C++.
-foreach(topic IN ITEMS types entities append defer systems family_systems spelling)
+foreach(topic IN ITEMS family_host types entities append defer systems family_systems spelling)
     configure_file(../typed/test_${topic}.c typed/test_${topic}.cpp COPYONLY)
     cadre_add_test(test_typed_${topic}_cxx "${CMAKE_CURRENT_BINARY_DIR}/typed/test_${topic}.cpp")
 endforeach()
@@ -26,6 +26,8 @@ cadre_add_variant(test_typed_bad_lookups ../typed/test_bad_lookups.c -O2 -DNDEBU
 cadre_add_variant(test_typed_family_systems_unchecked ../typed/test_family_systems.c -O2 -DNDEBUG)
 # The first is how MSVC and old compilers come by a fingerprint.
 cadre_add_variant(test_typed_types_unfolded ../typed/test_types.c -DCADRE_IMPL_FOLDS=0)
+cadre_add_variant(test_typed_family_host_optimised ../typed/test_family_host.c -O2)
+cadre_add_variant(test_typed_family_host_unfolded ../typed/test_family_host.c -O0 -DCADRE_IMPL_FOLDS=0)
 cadre_add_variant(test_typed_entities_optimised ../typed/test_entities.c -O2)
 cadre_add_variant(test_typed_entities_unoptimised ../typed/test_entities.c -O0)
 

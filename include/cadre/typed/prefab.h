@@ -11,7 +11,7 @@
 /** Keeps a copy of the entity, what it owns and what cascades from it, as the prefab of that name.
  * cadre_prefab_make has the rules. Returns a cadre_status. */
 #define CADRE_MAKE_PREFAB(world, A, ref, name) \
-    cadre_impl_make_prefab(world, CADRE_IMPL_ARCHETYPE_NAMED(A), CADRE_IMPL_WHO(A, ref), name)
+    cadre_impl_make_prefab(world, CADRE_IMPL_ENTITY(A, ref), name)
 
 /** `CADRE_SPAWN(to, A, prefab)` creates the entities of a cadre_prefab, all or none, and returns
  * the root's `ARef`; null on failure. `to` is a world (at once) or the variable of a CADRE_SPAWNS
@@ -30,10 +30,12 @@
 CADRE_IMPL_SCALAR(cadre_prefab, "cadre_prefab", CADRE_TYPE_PREFAB);
 
 CADRE_IMPL_FAST cadre_status cadre_impl_make_prefab(cadre_world *world, uint64_t print,
-    const char *archetype, const char *site, cadre_family_ref who, const char *name)
+    const char *archetype, const char *site, uint32_t members, cadre_family_ref who,
+    const char *name)
 {
     return cadre_prefab_make(world,
-        cadre_impl_archetype(cadre_impl_outside(world), print, archetype, site), who.slot, name);
+        cadre_impl_home(cadre_impl_outside(world), print, archetype, site, members, who), who.slot,
+        name);
 }
 
 CADRE_IMPL_FAST cadre_family_ref cadre_impl_spawn(cadre_impl_target to, uint64_t print,
