@@ -89,9 +89,10 @@ typedef struct cadre_term_info {
 } cadre_term_info;
 
 /** Lists the terms of the system at `position`, then those of its condition. A MATCH is followed by
- * its filters, a MATCH_ACROSS by a MATCH for each archetype that fits, and a term on a family by
- * the same term on each member that it reaches. Stores at most
- * `capacity`, and returns how many there are; 0, with an error, past the last system. */
+ * its filters, a MATCH_ACROSS by a MATCH for each archetype that fits, a SPAWNS by a COMMANDS for
+ * each dependent archetype, and a term on a family by the same term on each member that it reaches.
+ * Stores at most `capacity`, and returns how many there are; 0, with an error, past the last
+ * system. */
 CADRE_API uint32_t cadre_system_terms(cadre_world *world, uint32_t position, cadre_term_info *terms,
     uint32_t capacity);
 

@@ -10,8 +10,9 @@ static uint32_t dependents_add(uint32_t *archetypes, uint32_t count, uint32_t ar
     return count + 1;
 }
 
-uint32_t cdr_model_add_dependents(const cdr_model *model, uint32_t *archetypes, uint32_t count)
+uint32_t cdr_model_list_dependents(const cdr_model *model, uint32_t root, uint32_t *archetypes)
 {
+    uint32_t count = dependents_add(archetypes, 0, root);
     for (uint32_t i = 0; i < count; i++) {
         const cdr_archetype_model *const archetype = &model->archetypes[archetypes[i]];
         for (uint32_t j = 0; archetype->owns && j < archetype->user_count; j++) {

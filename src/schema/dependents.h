@@ -10,8 +10,8 @@ static inline bool cdr_link_makes_dependent(const cdr_link *link)
     return link->rule == CADRE_CASCADE && !link->owns;
 }
 
-/* Adds to a list of `count` distinct archetypes all whose entities can go with theirs, and gives
- * the new count. The list has room for every archetype. */
-uint32_t cdr_model_add_dependents(const cdr_model *model, uint32_t *archetypes, uint32_t count);
+/* Lists `root`, then each other archetype whose entities can go with its own, and gives the count.
+ * The list has room for every archetype. */
+uint32_t cdr_model_list_dependents(const cdr_model *model, uint32_t root, uint32_t *archetypes);
 
 #endif

@@ -59,6 +59,16 @@ static inline uint32_t cdr_visible_component_index(const cdr_model *model, uint3
     return i != CDR_NONE && model->components[i].role <= CDR_ROLE_DELETING ? i : CDR_NONE;
 }
 
+/* The name of a handle's archetype or family, or NULL. */
+static inline const char *cdr_handle_name(const cdr_model *model, cadre_archetype handle)
+{
+    const uint32_t archetype = cdr_archetype_index(model, handle.id);
+    if (archetype != CDR_NONE)
+        return model->archetypes[archetype].name;
+    const uint32_t family = cdr_family_index(model, handle.id);
+    return family != CDR_NONE ? model->families[family].name : NULL;
+}
+
 /* The handle for an index; null for CDR_NONE. */
 static inline cadre_archetype cdr_archetype_handle(const cdr_model *model, uint32_t index,
     const char *site)

@@ -1,6 +1,7 @@
 /* Resolving and checking the terms of a system, each by its row in term_kinds.h. */
 #include "schema/across.h"
 #include "schema/build.h"
+#include "schema/dependents.h"
 #include "schema/member_fit.h"
 #include "schema/via.h"
 
@@ -266,12 +267,28 @@ static cadre_status terms_archetype(const terms_scope *scope, cdr_term_model *te
     return CADRE_OK;
 }
 
+static cadre_status terms_dependents(const terms_scope *scope, cdr_term_model *term)
+{
+    static const cadre_term commands = {.kind = CADRE_TERM_COMMANDS};
+    const cdr_model *const model = scope->model;
+    uint32_t *const archetypes = CDR_NEW(&model->allocator, uint32_t, model->archetype_count);
+    if (!archetypes)
+        return CDR_MODEL_NO_MEMORY(scope->builder);
+    const uint32_t count = cdr_model_list_dependents(model, term->archetype, archetypes) - 1;
+    cdr_term_model *const nested = CDR_ARENA_NEW(scope->builder->arena, cdr_term_model, count);
+    for (; nested && term->term_count < count; term->term_count++)
+        nested[term->term_count] = terms_blank(&commands, archetypes[1 + term->term_count]);
+    term->terms = nested;
+    CDR_DELETE(&model->allocator, archetypes, model->archetype_count);
+    return nested ? CADRE_OK : CDR_MODEL_NO_MEMORY(scope->builder);
+}
+
 /* The rest of a term whose archetype is known. */
 static cadre_status terms_within(const terms_scope *scope, terms_member member,
     cdr_term_model *term)
 {
     if (term->kind->subject == CDR_ON_ARCHETYPE)
-        return CADRE_OK;
+        return term->kind->dependents ? terms_dependents(scope, term) : CADRE_OK;
     return term->kind->subject == CDR_ON_MATCHES ? terms_match(scope, member, term)
                                                  : terms_component(scope, member, term);
 }

@@ -1,4 +1,4 @@
-/* The rows of the members are visited twice: to measure the prefab's block, and to fill it. */
+/* The rows of the parts are visited twice: to measure the prefab's block, and to fill it. */
 #include "state/capture.h"
 
 #include "state/copy.h"
@@ -8,18 +8,18 @@
 
 typedef struct capture_job {
     const cdr_store *store;
-    cdr_copy_set set; /* a member's `copy` is its number plus 1 */
+    cdr_copy_set set; /* a part's `copy` is its number plus 1 */
     cdr_prefab_extent extent;
     cdr_prefab *prefab;
     size_t used; /* of its values */
     cadre_error *error;
 } capture_job;
 
-/* One member's row in one column. */
+/* One part's row in one column. */
 typedef struct capture_source {
     const cdr_component_model *model;
     const cdr_column *column;
-    uint32_t member;
+    uint32_t part;
     const void *value;
 } capture_source;
 
@@ -30,18 +30,18 @@ typedef cadre_status capture_visitor(capture_job *job, const capture_source *sou
 /* The rows of one column come together, so that a spawn works on one array at a time. */
 static cadre_status capture_each_row(capture_job *job, capture_visitor *visit)
 {
-    const cdr_copied *const members = job->set.members.items;
+    const cdr_copied *const parts = job->set.members.items;
     for (uint32_t first = 0, end = 0; first < job->set.members.count; first = end) {
-        while (end < job->set.members.count && members[end].archetype == members[first].archetype)
+        while (end < job->set.members.count && parts[end].archetype == parts[first].archetype)
             end++;
-        const cdr_table *const table = &job->store->tables[members[first].archetype];
+        const cdr_table *const table = &job->store->tables[parts[first].archetype];
         for (uint32_t i = 0; i < table->model->user_count; i++) {
             const cdr_component *const component = &table->components[i];
             for (uint32_t j = 0; j < component->columns.count; j++) {
                 capture_source source = {
                     component->model, component->columns.items[j], first, NULL};
-                for (; source.member < end; source.member++) {
-                    source.value = cdr_column_find(source.column, members[source.member].slot);
+                for (; source.part < end; source.part++) {
+                    source.value = cdr_column_find(source.column, parts[source.part].slot);
                     if (source.value)
                         CDR_TRY(visit(job, &source));
                 }
@@ -67,7 +67,7 @@ static cadre_status capture_measure(capture_job *job, const capture_source *sour
     return CADRE_OK;
 }
 
-/* The references of one kept value, as they become numbers of members. */
+/* The references of one kept value, as they become numbers of parts. */
 typedef struct capture_renumbering {
     const capture_job *job;
     cdr_prefab_row *row;
@@ -125,7 +125,7 @@ static cadre_status capture_renumber(const capture_job *job, const capture_sourc
             "not CADRE_CLEAR",
             model->desc.name, link->path[0] ? "." : "", link->path,
             job->store->model->archetypes[model->archetype].name,
-            job->set.members.items[source->member].slot, link->target_name, renumbering.outside);
+            job->set.members.items[source->part].slot, link->target_name, renumbering.outside);
     cdr_links_close_gaps(&model->links, value);
     cdr_value_map_weaks(model->type, value, (cdr_weak_map){capture_weak, &renumbering});
     return CADRE_OK;
@@ -139,7 +139,7 @@ static cadre_status capture_keep(capture_job *job, const capture_source *source)
     cdr_prefab_row *const row = &prefab->rows[prefab->row_count];
     *row = (cdr_prefab_row){.component = source->model->index,
         .key = source->column->key,
-        .member = source->member,
+        .part = source->part,
         .size = shape->size,
         .offset = cdr_round_up(job->used, shape->alignment)};
     job->used = row->offset + row->size;
@@ -161,10 +161,10 @@ static cadre_status capture_keep(capture_job *job, const capture_source *source)
 static void capture_group(const capture_job *job)
 {
     cdr_prefab *const prefab = job->prefab;
-    const cdr_copied *const members = job->set.members.items;
-    for (uint32_t i = 0; i < prefab->member_count; i++) {
-        if (i == 0 || members[i].archetype != members[i - 1].archetype)
-            prefab->groups[prefab->group_count++].archetype = members[i].archetype;
+    const cdr_copied *const parts = job->set.members.items;
+    for (uint32_t i = 0; i < prefab->part_count; i++) {
+        if (i == 0 || parts[i].archetype != parts[i - 1].archetype)
+            prefab->groups[prefab->group_count++].archetype = parts[i].archetype;
         prefab->groups[prefab->group_count - 1].count++;
     }
     /* A default isotope may gain keys later, and a spawn must fill those too. */
@@ -177,10 +177,10 @@ static void capture_group(const capture_job *job)
 
 static cadre_status capture_compile(capture_job *job, cadre_entity root, const cadre_prefab *name)
 {
-    cdr_copied *const members = job->set.members.items;
+    cdr_copied *const parts = job->set.members.items;
     for (uint32_t i = 0; i < job->set.members.count; i++) {
-        members[i].copy = i + 1;
-        job->extent.groups += i == 0 || members[i].archetype != members[i - 1].archetype;
+        parts[i].copy = i + 1;
+        job->extent.groups += i == 0 || parts[i].archetype != parts[i - 1].archetype;
     }
     CDR_TRY(capture_each_row(job, capture_measure));
     cdr_prefab *const prefab = job->prefab = cdr_prefab_create(job->store, job->extent);
@@ -189,7 +189,7 @@ static cadre_status capture_compile(capture_job *job, cadre_entity root, const c
     prefab->name = *name;
     prefab->archetype = cdr_archetype_index(job->store->model, root.archetype.id);
     prefab->root = cdr_copy_set_find(&job->set, prefab->archetype, root.slot) - 1;
-    prefab->member_count = job->set.members.count;
+    prefab->part_count = job->set.members.count;
     prefab->plain = true;
     capture_group(job);
     return capture_each_row(job, capture_keep);

@@ -12,7 +12,7 @@ cadre_prefab(cadre_prefab_named)(const char *name)
     return cadre_impl_prefab_named(name);
 }
 
-/* Where the parts of a prefab's block begin. The rows come first, right after its head. */
+/* Where the arrays of a prefab's block begin. The rows come first, right after its head. */
 typedef struct prefab_layout {
     uint64_t groups, patches, values, size;
 } prefab_layout;
@@ -146,7 +146,7 @@ static cadre_status prefab_duplicate(cdr_store *store, const cdr_prefab *origina
     copy->name = original->name;
     copy->archetype = original->archetype;
     copy->root = original->root;
-    copy->member_count = original->member_count;
+    copy->part_count = original->part_count;
     copy->group_count = original->group_count;
     copy->patch_count = original->patch_count;
     copy->plain = original->plain;
@@ -197,10 +197,10 @@ void cdr_prefabs_free(cdr_store *store)
     CDR_DELETE(&store->allocator, prefabs, 1);
 }
 
-uint32_t cdr_prefab_archetype_of(const cdr_prefab *prefab, uint32_t member)
+uint32_t cdr_prefab_archetype_of(const cdr_prefab *prefab, uint32_t part)
 {
-    for (uint32_t i = 0; i < prefab->group_count; member -= prefab->groups[i++].count) {
-        if (member < prefab->groups[i].count)
+    for (uint32_t i = 0; i < prefab->group_count; part -= prefab->groups[i++].count) {
+        if (part < prefab->groups[i].count)
             return prefab->groups[i].archetype;
     }
     return CDR_NONE;
@@ -224,7 +224,7 @@ static bool prefab_is_sound(const cdr_store *store, const cdr_prefab *prefab)
                     cdr_prefab_archetype_of(prefab, prefab->root) == prefab->archetype};
     for (const cdr_prefab_row *row = prefab->rows; row < prefab->rows + prefab->row_count; row++) {
         const cdr_component_model *const model = &store->model->components[row->component];
-        audit.sound &= cdr_prefab_archetype_of(prefab, row->member) == model->archetype;
+        audit.sound &= cdr_prefab_archetype_of(prefab, row->part) == model->archetype;
         /* A trace hook may write, and another thread may be reading the value. */
         for (uint32_t i = 0; i < model->links.count; i++) {
             const cdr_link *const link = &model->links.items[i];

@@ -1,6 +1,6 @@
 /* Prefabs: the flat plan that each one is compiled into, and a store's set of them by name.
  *
- * A prefab's entities are its *members*, numbered from 0 in order of archetype and of their
+ * A prefab's entities are its *parts*, numbered from 0 in order of archetype and of their
  * originals' slots. Where a kept value refers to one, a reference's slot or a weak reference's id
  * is that number plus 1. It refers to nothing else, so no change to the world's state concerns it.
  *
@@ -9,25 +9,26 @@
 #ifndef CDR_PREFAB_H
 #define CDR_PREFAB_H
 
+#include "schema/families.h"
 #include "store/store.h"
 
 #include <cadre/prefab.h>
 
-/* The members of one archetype, which are adjacent. */
+/* The parts of one archetype, which are adjacent. */
 typedef struct cdr_prefab_group {
     uint32_t archetype, count;
 } cdr_prefab_group;
 
-/* One member's value or tag in one column. */
+/* One part's value or tag in one column. */
 typedef struct cdr_prefab_row {
-    uint32_t component, key, member;
+    uint32_t component, key, part;
     uint32_t size;        /* 0 for a tag */
     uint32_t patch_count; /* its share of the prefab's patches, which are in the order of rows */
     bool weaks;           /* it holds a weak reference that is not null */
     size_t offset;        /* in the prefab's values */
 } cdr_prefab_row;
 
-/* A reference that lies in a row's own bytes, and the member that it names. */
+/* A reference that lies in a row's own bytes, and the part that it names. */
 typedef struct cdr_prefab_patch {
     uint32_t offset, target;
 } cdr_prefab_patch;
@@ -41,7 +42,7 @@ typedef struct cdr_prefab_extent {
 typedef struct cdr_prefab {
     cadre_prefab name;
     uint32_t archetype, root; /* the root's, and its number */
-    uint32_t member_count, group_count, row_count, patch_count;
+    uint32_t part_count, group_count, row_count, patch_count;
     /* Spawning it only moves bytes into dense columns: the patches are all of its references. */
     bool plain;
     cdr_prefab_group *groups;
@@ -64,8 +65,8 @@ cdr_prefab *cdr_prefab_create(const cdr_store *store, cdr_prefab_extent extent);
  */
 void cdr_prefab_release(const cdr_store *store, cdr_prefab *prefab);
 
-/* The archetype of a member; CDR_NONE past the last. */
-uint32_t cdr_prefab_archetype_of(const cdr_prefab *prefab, uint32_t member);
+/* The archetype of a part; CDR_NONE past the last. */
+uint32_t cdr_prefab_archetype_of(const cdr_prefab *prefab, uint32_t part);
 
 /* Whether a value, which may be NULL, is a name that a prefab can have. */
 cadre_status cdr_prefab_check_name(const cadre_prefab *name, cadre_error *error);
@@ -94,19 +95,18 @@ static inline const cdr_prefab *cdr_prefabs_find(const cdr_store *store, const c
     return place != 0 ? prefabs->all.items[place - 1] : NULL;
 }
 
-/* The position of a prefab's root among the archetypes that a handle stands for; CDR_NONE if it is
- * none of them, or the prefab is NULL. */
+/* The position of a prefab's root in the family of a handle, or 0 if that is the root's archetype.
+ * CDR_NONE if it is neither, or the prefab is NULL. */
 static inline uint32_t cdr_prefab_member_in(const cdr_model *model, const cdr_prefab *prefab,
     cadre_archetype handle)
 {
-    return prefab && model->archetypes[prefab->archetype].id == handle.id ? 0 : CDR_NONE;
-}
-
-/* The name of a handle's archetype, or NULL. */
-static inline const char *cdr_handle_name(const cdr_model *model, cadre_archetype handle)
-{
-    const uint32_t index = cdr_archetype_index(model, handle.id);
-    return index != CDR_NONE ? model->archetypes[index].name : NULL;
+    if (!prefab)
+        return CDR_NONE;
+    if (CDR_LIKELY(model->archetypes[prefab->archetype].id == handle.id))
+        return 0;
+    const uint32_t family = cdr_family_index(model, handle.id);
+    return family != CDR_NONE ? cdr_family_member_of(&model->families[family], prefab->archetype)
+                              : CDR_NONE;
 }
 
 /* Says why the name is not that of a prefab of `wanted`, which is an archetype's or a family's. */
@@ -123,7 +123,7 @@ cadre_status cdr_prefabs_share(cdr_store *clone, const cdr_store *original, cadr
 /* Lets go of all the store's prefabs. */
 void cdr_prefabs_free(cdr_store *store);
 
-/* Checks that each prefab is found by its name, and that its plan stays within its members. */
+/* Checks that each prefab is found by its name, and that its plan stays within its parts. */
 cadre_status cdr_prefabs_validate(const cdr_store *store, cadre_error *error);
 
 #endif

@@ -1,20 +1,20 @@
 /* A short way for a plain prefab in tables with room, where nothing can fail, and a general one.
  * That places values in slots that are still free, as creation does, and takes the slots last.
  *
- * A prefab refers only to its own members, so neither way has a reference to check. */
+ * A prefab refers only to its own parts, so neither way has a reference to check. */
 #include "store/spawn.h"
 
 #include "store/component.h"
 #include "store/owners.h"
 #include "types/value.h"
 
-/* The most members whose slots are listed on the stack. */
-#define SPAWN_STACK_MEMBERS 256U
+/* The most parts whose slots are listed on the stack. */
+#define SPAWN_STACK_PARTS 256U
 
 typedef struct spawn_job {
     cdr_store *store;
     const cdr_prefab *prefab;
-    uint32_t *slots; /* by member */
+    uint32_t *slots; /* by part */
 } spawn_job;
 
 static cadre_weak spawn_weak(void *context, const char *archetype, cadre_weak weak)
@@ -77,7 +77,7 @@ static inline void spawn_plainly(const spawn_job job)
     for (const cdr_prefab_row *row = prefab->rows, *end = row + prefab->row_count; row != end;
          row++) {
         cdr_column *const column = components[row->component].column;
-        const uint32_t slot = job.slots[row->member];
+        const uint32_t slot = job.slots[row->part];
         const size_t size = row->size;
         if (!column->shape.required) {
             cdr_bits_set(column->head.present, slot);
@@ -109,7 +109,7 @@ static cadre_status spawn_choose_slots(const spawn_job *job, cadre_error *error)
     return CADRE_OK;
 }
 
-/* Makes the keys that the prefab has, and gives the members the defaults of all that there are. */
+/* Makes the keys that the prefab has, and gives the parts the defaults of all that there are. */
 static cadre_status spawn_claim_keys(const spawn_job *job, cdr_claims *claims, cadre_error *error)
 {
     const cdr_prefab *const prefab = job->prefab;
@@ -140,7 +140,7 @@ static cadre_status spawn_place(const spawn_job *job, const cdr_prefab_row *row,
     const cdr_component *const component = &job->store->components[row->component];
     const cdr_component_model *const model = component->model;
     cdr_column *const column = cdr_component_column(component, row->key);
-    const uint32_t slot = job->slots[row->member];
+    const uint32_t slot = job->slots[row->part];
     void *const place = cdr_column_insert(column, slot);
     if (!place)
         return CDR_NO_MEMORY(error, "adding a sparse component");
@@ -163,7 +163,7 @@ static void spawn_unplace(const spawn_job *job, const cdr_prefab_row *row)
 {
     const cdr_component *const component = &job->store->components[row->component];
     cdr_column *const column = cdr_component_column(component, row->key);
-    const uint32_t slot = job->slots[row->member];
+    const uint32_t slot = job->slots[row->part];
     cdr_value_drop(component->model->type, cdr_column_at(column, slot), 1);
     if (!column->shape.required)
         cdr_column_erase(column, slot);
@@ -206,12 +206,12 @@ static cadre_status spawn_in_steps(const spawn_job *job, cadre_error *error)
 /* The job's slots are those on the stack. */
 static CDR_NOINLINE uint32_t spawn_generally(spawn_job job, cadre_error *error)
 {
-    const uint32_t count = job.prefab->member_count;
-    if (count > SPAWN_STACK_MEMBERS)
+    const uint32_t count = job.prefab->part_count;
+    if (count > SPAWN_STACK_PARTS)
         job.slots = CDR_NEW(&job.store->allocator, uint32_t, count);
     const cadre_status status = spawn_in_steps(&job, error);
     const uint32_t root = status == CADRE_OK ? job.slots[job.prefab->root] : 0;
-    if (count > SPAWN_STACK_MEMBERS)
+    if (count > SPAWN_STACK_PARTS)
         CDR_DELETE(&job.store->allocator, job.slots, count);
     if (status != CADRE_OK)
         cdr_error_prefix(error, "cannot spawn the prefab '%s': ", job.prefab->name.name);
@@ -220,9 +220,8 @@ static CDR_NOINLINE uint32_t spawn_generally(spawn_job job, cadre_error *error)
 
 uint32_t cdr_spawn(cdr_store *store, const cdr_prefab *prefab, cadre_error *error)
 {
-    uint32_t slots[SPAWN_STACK_MEMBERS];
-    if (!prefab->plain || prefab->member_count > SPAWN_STACK_MEMBERS ||
-        !spawn_has_room(store, prefab))
+    uint32_t slots[SPAWN_STACK_PARTS];
+    if (!prefab->plain || prefab->part_count > SPAWN_STACK_PARTS || !spawn_has_room(store, prefab))
         return spawn_generally((spawn_job){store, prefab, slots}, error);
     spawn_plainly((spawn_job){store, prefab, slots});
     return slots[prefab->root];

@@ -4,7 +4,7 @@
 
 #include "store/prefab.h"
 
-/* All or none. Gives the root's slot, or 0 with an error. The members take the lowest free slots,
+/* All or none. Gives the root's slot, or 0 with an error. The parts take the lowest free slots,
  * in their order. It touches only the tables of their archetypes. */
 uint32_t cdr_spawn(cdr_store *store, const cdr_prefab *prefab, cadre_error *error);
 

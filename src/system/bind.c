@@ -379,8 +379,9 @@ static cadre_status bind_tables(bind_job *job, const cdr_term_model *term, cadre
     return CADRE_OK;
 }
 
-static cadre_status bind_commands(bind_job *job, uint32_t archetype)
+static cadre_status bind_commands(bind_job *job, const cdr_term_model *term)
 {
+    const uint32_t archetype = term->archetype;
     const cdr_model *const model = job->store->model;
     cdr_commands *const commands = &job->bound->commands;
     if (!commands->declared) {
@@ -394,6 +395,8 @@ static cadre_status bind_commands(bind_job *job, uint32_t archetype)
     const cdr_table *const table = &job->store->tables[archetype];
     for (uint32_t i = 0; i < table->model->user_count; i++)
         bind_logged(commands, table->components[i].model->type);
+    for (uint32_t i = 0; i < term->term_count; i++)
+        CDR_TRY(bind_commands(job, &term->terms[i]));
     return table->owning_count != 0 ? bind_estate(job, table) : CADRE_OK;
 }
 
@@ -470,7 +473,7 @@ static cadre_status bind_term(bind_job *job, const cdr_term_model *term, uint32_
         *arg = &tracker->changes;
         break;
     case CDR_BIND_COMMANDS:
-        return bind_commands(job, term->archetype);
+        return bind_commands(job, term);
     case CDR_BIND_CELL:
         return bind_cell(job, term, arg);
     case CDR_BIND_PART:

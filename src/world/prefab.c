@@ -64,5 +64,5 @@ cadre_prefab_info cadre_prefab_describe(const cadre_world *world, const cadre_pr
     if (!found)
         return (cadre_prefab_info){{0, NULL}, 0};
     return (cadre_prefab_info){
-        cdr_archetype_handle(world->store->model, found->archetype, NULL), found->member_count};
+        cdr_archetype_handle(world->store->model, found->archetype, NULL), found->part_count};
 }

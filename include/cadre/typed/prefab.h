@@ -17,8 +17,7 @@
  * the root's `ARef`; null on failure. `to` is a world (at once) or the variable of a CADRE_SPAWNS
  * (when the system returns, so the reference is provisional). */
 #define CADRE_SPAWN(to, A, ...) \
-    CADRE_IMPL_REF_TO(A,        \
-        cadre_impl_spawn(CADRE_IMPL_TO(A, to), CADRE_IMPL_ARCHETYPE_NAMED(A), __VA_ARGS__))
+    CADRE_IMPL_REF_TO(A, cadre_impl_spawn(CADRE_IMPL_TO(A, to), CADRE_IMPL_SUBJECT(A), __VA_ARGS__))
 
 /** A term: CADRE_COMMANDS on `A`, and on every archetype that a prefab of `A` can have in it. Gives
  * an `ACommands`, which is also the `to` of CADRE_SPAWN. */
@@ -39,9 +38,9 @@ CADRE_IMPL_FAST cadre_status cadre_impl_make_prefab(cadre_world *world, uint64_t
 }
 
 CADRE_IMPL_FAST cadre_family_ref cadre_impl_spawn(cadre_impl_target to, uint64_t print,
-    const char *name, const char *site, cadre_prefab prefab)
+    const char *name, const char *site, uint32_t members, cadre_prefab prefab)
 {
-    const cadre_archetype archetype = cadre_impl_archetype(to, print, name, site);
+    const cadre_archetype archetype = cadre_impl_subject(to, print, name, site, members);
     return to.inside ? cadre_defer_spawn(to.chunk, archetype, &prefab)
                      : cadre_spawn(to.world, archetype, &prefab);
 }
