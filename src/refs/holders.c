@@ -13,7 +13,7 @@ cadre_status cdr_holders_through(cdr_refs *refs, cdr_link_place place, uint32_t 
     cdr_index *const index = &cdr_refs_link(refs, place)->index;
     CDR_TRY(cdr_index_update(index, error));
     refs->lent = true;
-    const uint32_t number = cdr_index_number(index, cdr_refs_member(refs, place)->member, target);
+    const uint32_t number = cdr_index_number(index, cdr_refs_member(refs, place), target);
     if (!cdr_holder_lists_lend(&index->lists, number, list))
         return CDR_NO_MEMORY(error, "listing holders");
     return CADRE_OK;
@@ -77,7 +77,7 @@ static void holders_add_entity(holders_listing *listing, const cdr_index *index,
 static void holders_add_keys(holders_listing *listing, const cdr_index *index, uint32_t slot)
 {
     const cadre_slots row = cdr_index_copied(index, slot);
-    const uint32_t number = cdr_index_number(index, listing->link->member, listing->slot);
+    const uint32_t number = cdr_index_number(index, listing->link, listing->slot);
     const uint32_t *added = NULL;
     for (const uint32_t *pair = row.items; pair < row.items + row.count; pair += 2) {
         if (pair[0] == number && (!added || added[1] != pair[1])) {

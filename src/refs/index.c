@@ -140,7 +140,11 @@ void cdr_index_relax(cdr_index *index)
 
 cadre_slots cdr_index_holders(const cdr_index *index, uint32_t member, uint32_t slot)
 {
-    return cdr_holder_lists_read(&index->lists, cdr_index_number(index, member, slot));
+    if (CDR_UNLIKELY(index->link->members != 0))
+        slot = cdr_numbering_find(&index->numbering, (cadre_family_ref){slot, member});
+    else if (member != 0)
+        slot = 0;
+    return cdr_holder_lists_read(&index->lists, slot);
 }
 
 void cdr_index_includes(const cdr_index *index, uint32_t block, uint64_t words[CDR_BLOCK_WORDS])

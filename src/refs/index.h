@@ -124,11 +124,11 @@ static inline bool cdr_index_takes_notes(const cdr_index *index)
 }
 
 /* The number of a slot in the target of one of the field's links. Any slot may be asked about. */
-static inline uint32_t cdr_index_number(const cdr_index *index, uint32_t member, uint32_t slot)
+static inline uint32_t cdr_index_number(const cdr_index *index, const cdr_link *link, uint32_t slot)
 {
-    if (index->link->members == 0)
-        return member == 0 ? slot : 0;
-    return cdr_numbering_find(&index->numbering, (cadre_family_ref){slot, member});
+    return link->members == 0
+               ? slot
+               : cdr_numbering_find(&index->numbering, (cadre_family_ref){slot, link->member});
 }
 
 /* The link and the slot that a number of the copy stands for. */

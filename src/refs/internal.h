@@ -87,6 +87,7 @@ struct cdr_refs {
     uint64_t step;           /* counts the passes over tables and their inbound links */
     cdr_bits_lookup *lookup; /* NULL until a column is long enough to gain from the choice */
     bool lent;               /* some index is */
+    bool finalizes;          /* some table has a finalizer */
     struct cdr_family_lists *families; /* NULL until the host asks for one */
     cdr_slot_array batch;
     CDR_ARRAY(cdr_entity) stack;

@@ -114,13 +114,15 @@ static cadre_status cascade_from(cascade_run *run, const cdr_table_state *state,
     else if (model->owns)
         cascade_to_all_parts(run, state);
     for (uint32_t i = 0; i < model->inbound_count; i++) {
-        cdr_link_state *const link = reap_take(refs, state, i, CADRE_CASCADE);
-        if (!link)
+        cdr_link_state *const link = cdr_refs_link(refs, model->inbound[i]);
+        const cdr_link *const lead = link->index.link;
+        if (lead->rule != CADRE_CASCADE || (!wave && !cdr_refs_take(refs, link)))
             continue;
         run->holders = &refs->tables[link->index.component->model->archetype];
         if (wave) {
             const cdr_sweep_visitor visitor = {state->table->deleting->head.present,
-                cdr_refs_member(refs, model->inbound[i]), cascade_delete, run};
+                lead->members != 0 ? cdr_refs_member(refs, model->inbound[i]) : lead,
+                cascade_delete, run};
             CDR_TRY(cdr_sweep_prepare(refs, link, wave->count, wave->count, error));
             cdr_sweep_some(link, *wave, &visitor);
         } else {
@@ -153,7 +155,6 @@ static cadre_status reap_cascade(cdr_refs *refs, cadre_error *error)
         state->fallen = refs->batch;
         state->fallen.count = 0;
         refs->batch = wave;
-        refs->step++;
         if (status == CADRE_OK)
             status = cascade_from(&run, state, &(cadre_slots){wave.items, wave.count}, error);
     }
@@ -344,7 +345,7 @@ static cadre_status reap_keep(cdr_refs *refs, bool chained, reap_dangling *dangl
     keep_run run = {.refs = refs};
     refs->stack.count = 0;
     /* Finalizers come first, since a holder is no error while its target has one. */
-    for (uint32_t i = 0; i < refs->store->model->archetype_count; i++) {
+    for (uint32_t i = 0; refs->finalizes && i < refs->store->model->archetype_count; i++) {
         cdr_table_state *const state = run.target = &refs->tables[i];
         for (uint32_t at = 0; state->blocks.count != 0 && at < state->finalizers.count; at++) {
             const cdr_component *const finalizer =
@@ -417,7 +418,7 @@ static void clear_slot(void *context, const cdr_link *link, uint32_t *slot)
     }
 }
 
-static void clear_row(clear_run *run, cdr_column *column, uint32_t holder)
+CDR_INLINE void clear_row(clear_run *run, cdr_column *column, uint32_t holder)
 {
     unsigned char *const value = cdr_column_find(column, holder);
     if (!value)

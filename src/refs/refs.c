@@ -33,6 +33,7 @@ static bool refs_describe_table(cdr_refs *refs, cdr_table_state *state, cdr_tabl
             !CDR_PUSH(allocator, &state->finalizers, position))
             return false;
     }
+    refs->finalizes |= state->finalizers.count != 0;
     return true;
 }
 

@@ -214,6 +214,14 @@ static void sweep_slot(void *context, const cdr_link *link, uint32_t *slot)
 {
     sweep_row *const row = context;
     row->references++;
+    if (cdr_bits_test(row->visitor->targets, *slot))
+        row->visitor->visit(row->visitor->context, row->column, row->holder, link, *slot);
+}
+
+static void sweep_member_slot(void *context, const cdr_link *link, uint32_t *slot)
+{
+    sweep_row *const row = context;
+    row->references++;
     if (sweep_is_target(row->state, row->visitor, link, *slot))
         row->visitor->visit(row->visitor->context, row->column, row->holder, link, *slot);
 }
@@ -237,7 +245,9 @@ static uint64_t sweep_column_block(const cdr_link_state *state, cdr_column *colu
     for (uint32_t word = 0; word < CDR_BLOCK_WORDS; word++) {
         for (uint64_t bits = chosen[word]; bits; bits &= bits - 1) {
             row.holder = cdr_block_slot(block, word, bits);
-            (void)cdr_lead_each(link, cdr_column_at(column, row.holder), sweep_slot, &row);
+            void *const value = cdr_column_at(column, row.holder);
+            (void)(link->members == 0 ? cdr_link_each(link, value, sweep_slot, &row)
+                                      : cdr_lead_follow(link, value, sweep_member_slot, &row));
         }
     }
     return row.references;
@@ -275,10 +285,11 @@ static void sweep_scan(cdr_link_state *link, const cdr_sweep_visitor *visitor)
     }
 }
 
-static void sweep_look_up(const cdr_index *index, const cdr_link *link, uint32_t target,
+static inline void sweep_look_up(const cdr_index *index, const cdr_link *link, uint32_t target,
     const cdr_sweep_visitor *visitor)
 {
-    const cadre_slots holders = cdr_index_holders(index, link->member, target);
+    const cadre_slots holders =
+        cdr_holder_lists_read(&index->lists, cdr_index_number(index, link, target));
     for (uint32_t i = 0; i < holders.count; i++)
         visitor->visit(visitor->context, index->component->column, holders.items[i], link, target);
 }
@@ -316,12 +327,11 @@ void cdr_sweep_some(cdr_link_state *link, cadre_slots targets, const cdr_sweep_v
     const cdr_index *const index = &link->index;
     for (uint32_t i = 0; i < targets.count; i++) {
         const uint32_t ahead = i + SWEEP_PREFETCH_DISTANCE;
-        const uint32_t number =
-            ahead < targets.count
-                ? cdr_index_number(index, visitor->link->member, targets.items[ahead])
-                : CDR_NONE;
-        if (number < index->lists.targets.count)
-            CDR_PREFETCH(&index->lists.targets.items[number]);
+        if (ahead < targets.count) {
+            const uint32_t number = cdr_index_number(index, visitor->link, targets.items[ahead]);
+            if (number < index->lists.targets.count)
+                CDR_PREFETCH(&index->lists.targets.items[number]);
+        }
         sweep_look_up(index, visitor->link, targets.items[i], visitor);
     }
 }

@@ -73,7 +73,7 @@ static void audit_copied_slot(void *context, const cdr_link *link, uint32_t *slo
     if (*slot == 0 || *slot == CDR_STRANGER || copy->wrong)
         return;
     copy->wrong = copy->rest.count < width ||
-                  copy->rest.items[0] != cdr_index_number(copy->index, link->member, *slot) ||
+                  copy->rest.items[0] != cdr_index_number(copy->index, link, *slot) ||
                   (width == 2 && copy->rest.items[1] != copy->key);
     if (!copy->wrong)
         copy->rest = (cadre_slots){copy->rest.items + width, copy->rest.count - width};

@@ -3,7 +3,7 @@
 
 #include "store/owners.h"
 
-uint64_t cdr_pairs_suspects(const cdr_store *store, const cdr_link *lead,
+static uint64_t reference_field_suspects(const cdr_store *store, const cdr_link *lead,
     const unsigned char *values, size_t size, uint64_t rows, bool never_null)
 {
     const cdr_table *const tables = store->tables;
@@ -21,12 +21,26 @@ uint64_t cdr_pairs_suspects(const cdr_store *store, const cdr_link *lead,
     return suspects;
 }
 
-bool cdr_pairs_are_sound(const cdr_store *store, const cdr_link *lead, const unsigned char *values,
-    size_t size, size_t count)
+uint64_t cdr_pairs_suspects(const cdr_store *store, const cdr_links *links,
+    const unsigned char *values, size_t size, uint64_t rows, bool never_null)
+{
+    uint64_t suspects = 0;
+    for (uint32_t i = 0; i < links->count; i += cdr_link_span(&links->items[i])) {
+        const cdr_link *const lead = &links->items[i];
+        suspects |= cdr_link_is_direct(lead)
+                        ? cdr_direct_suspects(store, &(cdr_links){.items = lead, .count = 1},
+                              values, size, rows, never_null)
+                        : reference_field_suspects(store, lead, values, size, rows, never_null);
+    }
+    return suspects;
+}
+
+bool cdr_pairs_are_sound(const cdr_store *store, const cdr_links *links,
+    const unsigned char *values, size_t size, size_t count)
 {
     for (size_t first = 0; first < count; first += 64) {
         const uint64_t rows = UINT64_MAX >> (64 - CDR_MIN(count - first, 64));
-        if (cdr_pairs_suspects(store, lead, values + first * size, size, rows, false) != 0)
+        if (cdr_pairs_suspects(store, links, values + first * size, size, rows, false) != 0)
             return false;
     }
     return true;
@@ -90,6 +104,8 @@ static CDR_NOINLINE cadre_status reference_check_closely(const cdr_store *store,
     const cdr_links *links, const void *value, const char *owner, const char *member,
     cadre_error *error)
 {
+    if (links->pairs && cdr_pairs_suspects(store, links, value, 0, 1, false) == 0)
+        return CADRE_OK;
     const cdr_bad_reference bad = cdr_references_first_bad(store, links, value);
     if (CDR_UNLIKELY(bad.stray))
         return CDR_FAIL(error, CADRE_ERROR_HOOK,
@@ -109,7 +125,7 @@ static CDR_NOINLINE cadre_status reference_check_closely(const cdr_store *store,
 cadre_status cdr_check_references(const cdr_store *store, const cdr_links *links, const void *value,
     const char *owner, const char *member, cadre_error *error)
 {
-    if (CDR_LIKELY(cdr_references_suspects(store, links, value, 0, 1, false) == 0))
+    if (CDR_LIKELY(cdr_direct_suspects(store, links, value, 0, 1, false) == 0))
         return CADRE_OK;
     return reference_check_closely(store, links, value, owner, member, error);
 }

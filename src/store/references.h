@@ -19,30 +19,17 @@ static inline bool cdr_reference_is_sound(const cdr_table *target, uint32_t slot
     return slot == 0 || cdr_table_live(target, slot);
 }
 
-/* The part of cdr_references_suspects for a pair. */
-uint64_t cdr_pairs_suspects(const cdr_store *store, const cdr_link *lead,
-    const unsigned char *values, size_t size, uint64_t rows, bool never_null);
-
-/* Whether it finds none in `count` adjacent values, where null is good. */
-bool cdr_pairs_are_sound(const cdr_store *store, const cdr_link *lead, const unsigned char *values,
-    size_t size, size_t count);
-
 /* The same test for up to 64 values that lie `size` bytes apart. It gives those of `rows` that need
  * a closer look: the unsound ones, with `never_null` the null ones too, and all of them if a link
- * is not single. Null and live references mix at random, so it does not branch between them. */
-CDR_INLINE uint64_t cdr_references_suspects(const cdr_store *store, const cdr_links *links,
+ * is not direct. Null and live references mix at random, so it does not branch between them. */
+CDR_INLINE uint64_t cdr_direct_suspects(const cdr_store *store, const cdr_links *links,
     const unsigned char *values, size_t size, uint64_t rows, bool never_null)
 {
     uint64_t suspects = 0;
     for (uint32_t i = 0; i < links->count; i++) {
         const cdr_link *const link = &links->items[i];
-        if (!cdr_link_is_direct(link)) {
-            if (!cdr_link_is_single(link))
-                return rows;
-            suspects |= cdr_pairs_suspects(store, link, values, size, rows, never_null);
-            i += link->members - 1;
-            continue;
-        }
+        if (!cdr_link_is_direct(link))
+            return rows;
         const cdr_table *const target = &store->tables[link->target];
         const uint64_t *const live = target->live->head.present;
         const uint32_t capacity = target->capacity;
@@ -57,6 +44,23 @@ CDR_INLINE uint64_t cdr_references_suspects(const cdr_store *store, const cdr_li
     }
     return suspects;
 }
+
+/* The same where `links->pairs` holds. */
+uint64_t cdr_pairs_suspects(const cdr_store *store, const cdr_links *links,
+    const unsigned char *values, size_t size, uint64_t rows, bool never_null);
+
+/* Whichever of the two suits the links. */
+CDR_INLINE uint64_t cdr_references_suspects(const cdr_store *store, const cdr_links *links,
+    const unsigned char *values, size_t size, uint64_t rows, bool never_null)
+{
+    return CDR_UNLIKELY(links->pairs)
+               ? cdr_pairs_suspects(store, links, values, size, rows, never_null)
+               : cdr_direct_suspects(store, links, values, size, rows, never_null);
+}
+
+/* Whether cdr_pairs_suspects finds none in `count` adjacent values, where null is good. */
+bool cdr_pairs_are_sound(const cdr_store *store, const cdr_links *links,
+    const unsigned char *values, size_t size, size_t count);
 
 #define CDR_FOUR_BITS(first) 1U << (first), 2U << (first), 4U << (first), 8U << (first)
 

@@ -313,12 +313,8 @@ static bool apply_events_are_sound(const cdr_store *store, const cdr_links *link
 {
     for (uint32_t which = 0; which < links->count; which++) {
         const cdr_link *const link = &links->items[which];
-        if (!cdr_link_is_direct(link)) {
-            if (!cdr_link_is_single(link) || !cdr_pairs_are_sound(store, link, events, size, count))
-                return false;
-            which += link->members - 1;
-            continue;
-        }
+        if (!cdr_link_is_direct(link))
+            return links->pairs && cdr_pairs_are_sound(store, links, events, size, count);
         const cdr_table *const target = &store->tables[link->target];
         const uint64_t *const live = target->live->head.present;
         const uint32_t end = target->end;

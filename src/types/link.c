@@ -102,13 +102,10 @@ void cadre_trace_family(cadre_tracer *tracer, const char *members, cadre_family_
     }
 }
 
+/* Takes the step at `depth`, and all after it. */
 static void link_descend(const cdr_link *link, uint32_t depth, unsigned char *value,
     cadre_tracer *tracer)
 {
-    if (depth == link->step_count) {
-        link_arrive(tracer, value);
-        return;
-    }
     const cdr_link_step *const step = &link->steps[depth];
     cadre_list many = {.items = value + step->offset, .count = step->count};
     if (step->kind == CDR_STEP_TRACE) {
@@ -118,9 +115,18 @@ static void link_descend(const cdr_link *link, uint32_t depth, unsigned char *va
     }
     if (step->kind == CDR_STEP_LIST)
         many = cdr_list_head(many.items);
-    for (size_t i = 0; i < many.count; i++)
-        link_descend(link, depth + 1, (unsigned char *)many.items + i * step->type->desc.size,
-            tracer);
+    const size_t size = step->type->desc.size;
+    unsigned char *item = many.items;
+    if (depth + 1 != link->step_count) {
+        for (size_t i = 0; i < many.count; i++, item += size)
+            link_descend(link, depth + 1, item, tracer);
+    } else if (tracer->manner == LINK_AS_THEY_LIE) {
+        for (size_t i = 0; i < many.count; i++, item += size)
+            tracer->visit(tracer->context, link, (uint32_t *)(void *)(item + link->offset));
+    } else {
+        for (size_t i = 0; i < many.count; i++, item += size)
+            link_arrive(tracer, item);
+    }
 }
 
 static inline bool link_follow_in(link_manner manner, const cdr_link *link, void *value,
@@ -347,6 +353,11 @@ cadre_status cdr_links_build(cdr_links *links, cdr_arena *arena, const cdr_type 
         links->owns |= items[i].owns;
     }
     links->items = items;
+    bool single = true;
+    for (uint32_t i = 0; i < links->count; i++) {
+        single &= cdr_link_is_single(&items[i]);
+        links->pairs = single && (links->pairs || items[i].members != 0);
+    }
     CDR_ARRAY_FREE(arena->allocator, &builder.links);
     return status;
 }

@@ -43,6 +43,7 @@ typedef struct cdr_links {
     uint32_t count;
     uint32_t fixed; /* the numbers in the fixed references: one in each, or a family's two */
     bool owns;      /* one of them does */
+    bool pairs;     /* all are single, and some are pairs */
 } cdr_links;
 
 /* A family reference whose member number is out of range has no link. Visitors hear of it through
