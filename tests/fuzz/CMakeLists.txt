@@ -3,12 +3,14 @@ if(NOT CADRE_FUZZ)
 endif()
 
 cadre_add_fuzzer(fuzz_load fuzz_load.c)
+set(hunt "${PROJECT_BINARY_DIR}/hunt.cadre") # a seed that the fuzzer writes itself
+target_compile_definitions(fuzz_load PRIVATE "HUNT_SEED=\"${hunt}\"")
 cadre_add_fuzzer(fuzz_query fuzz_query.c)
 cadre_add_fuzzer(fuzz_value fuzz_value.c)
 
 # Brief runs that repeat exactly. docs/saving.md has the commands for long ones.
 cadre_add_run(fuzz_load fuzz_load -seed=1 -runs=20000 -malloc_limit_mb=64 -timeout=10
-    "-seed_inputs=${PROJECT_SOURCE_DIR}/tests/fixtures/version1.cadre")
+    "-seed_inputs=${PROJECT_SOURCE_DIR}/tests/fixtures/version1.cadre,${hunt}")
 file(GLOB seeds "${CMAKE_CURRENT_SOURCE_DIR}/queries/*")
 list(JOIN seeds "," seeds)
 cadre_add_run(fuzz_query fuzz_query -seed=1 -runs=50000 -timeout=10 "-seed_inputs=${seeds}"

@@ -1,9 +1,11 @@
 /* Any bytes, given right checksums, are refused with the world untouched or give a valid world that
- * runs and saves again. They go to the schema that wrote the seed, to a later version of it, and to
- * none. */
+ * runs and saves again. They go to the schemas that wrote the seeds, to later versions of those,
+ * and to none. */
+#include "hunt.h"
 #include "realm.h"
 #include "seal.h"
 
+int LLVMFuzzerInitialize(int *argc, char ***argv);
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 CADRE_REFS(Hero);
@@ -146,6 +148,34 @@ static void try_open(saved save)
     CHECK_EQ(heap.blocks, 0);
 }
 
+/* Writes the seed that has family references, before the fuzzer reads its seeds. */
+/* NOLINTNEXTLINE(readability-non-const-parameter) */
+int LLVMFuzzerInitialize(int *argc, char ***argv)
+{
+    (void)argc, (void)argv;
+    cadre_world *const world = hunt_create(hunt_schema(), 1, NULL);
+    CHECK_OK(cadre_save(world, HUNT_SEED));
+    cadre_world_destroy(world);
+    return 0;
+}
+
+/* The first world has an isotope, the names of whose keys would outlast a load. */
+static void try_families(saved save)
+{
+    static cadre_world *same, *later;
+    if (!same) {
+        same = make_world(hunt_schema(), 1, NULL);
+        later = hunt_later((hunt_change){"Boar,Rabbit,Deer", .renamed = "Rabbit"}, NULL);
+    }
+    if (try_load(same, save, NULL)) {
+        (void)cadre_tick(same);
+        check_round_trip(same);
+        cadre_world_destroy(same);
+        same = make_world(hunt_schema(), 1, NULL);
+    }
+    (void)try_load(later, save, &(cadre_load_options){.report = read_difference});
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     static cadre_world *same, *later;
@@ -164,6 +194,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     const bool loaded = try_load(same, save, NULL);
     const bool changed =
         try_load(later, save, &(cadre_load_options){&conversion, 1, read_difference, NULL});
+    try_families(save);
     try_open(save);
     free(save.bytes);
     if (loaded) {

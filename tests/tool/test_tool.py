@@ -130,6 +130,19 @@ class Tool(unittest.TestCase):
         self.assertIn("\nUnit: absent -> ", other)
         self.assertRegex(other, r"\ntypes\.Odd: .* -> absent\n")
 
+    def test_family_references_go_by_name(self) -> None:
+        hunter = entities(read_json("hunt.cadre"), "Hunter")[1]["components"]
+        self.assertEqual(hunter["quarry"], {"archetype": "Fox", "slot": 3})
+        self.assertEqual(hunter["plan"]["seen"], {"archetype": "Hare", "id": 2, "generation": 0})
+        self.assertEqual(
+            run("diff", "hunt.cadre", "aimed.cadre", status=1).stdout.splitlines(),
+            [
+                'Hunter[1].aim.archetype: "Hare" -> "Fox"',
+                'Hunter[1].plan.seen.archetype: "Hare" -> 7',
+                'globals.Bounty.wanted: {"archetype": "Hare", "slot": 2} -> null',
+            ],
+        )
+
     def test_trouble(self) -> None:
         pathlib.Path("short.cadre").write_bytes(FIXTURE.read_bytes()[:-1])
         cases: list[tuple[list[str], str]] = [

@@ -1,4 +1,5 @@
 /* Writes the saves that test_tool.py looks at, into the current directory. */
+#include "hunt.h"
 #include "realm.h"
 
 #include <math.h>
@@ -39,6 +40,17 @@ static void write_odd_values(void)
     cadre_world_destroy(world);
 }
 
+static void write_families(void)
+{
+    cadre_world *const world = hunt_create(hunt_schema(), 1, NULL);
+    CHECK_OK(cadre_save(world, "hunt.cadre"));
+    CHECK_OK(CADRE_SET(world, Hunter, aim, (HunterRef){1}, FOX(2)));
+    CADRE_EDIT(world, Hunter, plan, (HunterRef){1})->seen.member = 7;
+    CADRE_GET_GLOBAL(world, Bounty)->wanted.slot = 0;
+    CHECK_OK(cadre_save(world, "aimed.cadre"));
+    cadre_world_destroy(world);
+}
+
 int main(void)
 {
     cadre_world *world = realm_create(1, NULL, 0);
@@ -55,5 +67,6 @@ int main(void)
     CHECK_OK(cadre_save(world, "large.cadre"));
     cadre_world_destroy(world);
     write_odd_values();
+    write_families();
     return 0;
 }

@@ -3,12 +3,13 @@
 
 #include <locale.h>
 
-#define FULL                                                                         \
-    "{open: true, letter: \"q\", code: \"a\\x00b\", sides: [-128, 0, 127], "         \
-    "weight: 18446744073709551615, grade: POOR, ship: Ship 3, last: weak Ship 0:5, " \
-    "mark: <Mark: 0AFF>, at: {x: 0.1, y: -0}, name: \"say \\\"\\\\\\n\", "           \
-    "route: [{x: inf, y: -nan}, {x: nan(0x1), y: 4.94066e-324}], note: \"z\\x00\", " \
-    "seal: <Seal: 07>, leases: [{handle: 2, holder: \"Ann\"}, {handle: 5, holder: \"Bo\"}]}"
+#define FULL                                                                                  \
+    "{open: true, letter: \"q\", code: \"a\\x00b\", sides: [-128, 0, 127], "                  \
+    "weight: 18446744073709551615, grade: POOR, ship: Ship 3, last: weak Ship 0:5, "          \
+    "mark: <Mark: 0AFF>, at: {x: 0.1, y: -0}, name: \"say \\\"\\\\\\n\", "                    \
+    "route: [{x: inf, y: -nan}, {x: nan(0x1), y: 4.94066e-324}], note: \"z\\x00\", "          \
+    "seal: <Seal: 07>, leases: [{handle: 2, holder: \"Ann\"}, {handle: 5, holder: \"Bo\"}], " \
+    "aboard: Barge 2, bound: weak #7 4:1}"
 
 static cadre_error error;
 

@@ -49,10 +49,11 @@
  * understand. Options: `.target`, `.drop`, `.copy`, `.trace`, `.save`, `.load`, `.alias`. */
 #define CADRE_OPAQUE(...) CADRE_IMPL_OPAQUE(CADRE_IMPL_PAD(__VA_ARGS__))
 
-/** In a trace hook: reports `count` adjacent references, at the `ARef *` `refs`. */
-#define CADRE_TRACE(tracer, A, refs, count)  \
-    cadre_trace(tracer, CADRE_IMPL_QUOTE(A), \
-        (uint32_t *)CADRE_IMPL_POINTER(CADRE_IMPL_JOIN(A, Ref), refs), count)
+/** In a trace hook: reports `count` adjacent references, at the `ARef *` `refs`. For a family, the
+ * type's `.target` lists its members. */
+#define CADRE_TRACE(tracer, A, refs, count)                       \
+    cadre_impl_trace(tracer, CADRE_TYPE(CADRE_IMPL_JOIN(A, Ref)), \
+        (void *)CADRE_IMPL_POINTER(CADRE_IMPL_JOIN(A, Ref), refs), count)
 
 /** Declares `Name`, an owned list `{type *items; uint32_t count, capacity;}`, and its table. A
  * zeroed one is empty. References in it follow the rule of the field or component that holds it. */
@@ -83,6 +84,15 @@
     cadre_list_erase(CADRE_TYPE(Name), CADRE_IMPL_POINTER(Name, list), index)
 
 /** @cond */
+
+CADRE_IMPL_FAST void cadre_impl_trace(cadre_tracer *tracer, const cadre_type *type, void *refs,
+    size_t count)
+{
+    if (type->kind == CADRE_TYPE_FAMILY_REFERENCE)
+        cadre_trace_family(tracer, type->target, (cadre_family_ref *)refs, count);
+    else
+        cadre_trace(tracer, type->target, (uint32_t *)refs, count);
+}
 
 /* What the fingerprint of a type that is known by its name starts from, and all of it for a leaf.
  */
