@@ -230,6 +230,49 @@ void outside(cadre_world *world, UnitRef unit, SquadRef squad, Friends *friends)
 #endif
 }
 
+CADRE_REFS(Rock);
+CADRE_FAMILY_REFS(Force, Unit, Squad);
+CADRE_FAMILY(Force, CADRE_TAG(asleep));
+
+void muster(cadre_world *world, ForceRef force, UnitRef unit)
+{
+#ifdef MISTAKE_create_a_family /* Force */
+    CADRE_CREATE(world, Force);
+#else
+    CADRE_CLONE(world, Force, force);
+#endif
+#ifdef MISTAKE_reserve_a_family /* Force is a family */
+    CADRE_RESERVE(world, Force, 5);
+#else
+    CADRE_RESERVE(world, Unit, 5);
+#endif
+#ifdef MISTAKE_sort_a_family /* Force is a family */
+    CADRE_COMPACT(world, Force);
+#else
+    CADRE_COMPACT(world, Unit);
+#endif
+#ifdef MISTAKE_runs_of_a_family /* Force is a family */
+    CADRE_QUERY_RUNS(world, Force, CADRE_WITH(asleep));
+#else
+    CADRE_QUERY(world, Force, CADRE_WITH(asleep));
+#endif
+#ifdef MISTAKE_narrow_to_a_stranger /* Rock */
+    (void)CADRE_NARROW(Force, Rock, force);
+#else
+    (void)CADRE_NARROW(Force, Squad, force);
+#endif
+#ifdef MISTAKE_forgotten_widening /* UnitRef */
+    CADRE_DELETE(world, Force, unit);
+#else
+    CADRE_DELETE(world, Force, CADRE_WIDEN(Force, Unit, unit));
+#endif
+#ifdef MISTAKE_component_that_is_not_shared /* armor */
+    (void)CADRE_HAS(world, Force, armor, force);
+#else
+    (void)CADRE_HAS(world, Force, asleep, force);
+#endif
+}
+
 #ifdef __cplusplus
 struct Path {
     int *steps;

@@ -85,8 +85,7 @@ CADRE_IMPL_FAST cadre_slots cadre_impl_holders(cadre_world *world, cadre_impl_na
 {
     const cadre_slots none = {NULL, 0};
     const cadre_archetype own = {0, NULL};
-    cadre_family_ref who = {0, 0};
-    memcpy(&who, target, size);
+    const cadre_family_ref who = cadre_impl_who_at(target, size);
     const cadre_component component = cadre_impl_whole_component(world, named, members != 0);
     if (!component.id)
         return none;
