@@ -23,9 +23,20 @@
 #ifdef __cplusplus
 #define CADRE_API extern "C" CADRE_IMPL_EXPORT
 #define CADRE_IMPL_ZERO = {} /* lets C++ omit a designator without a warning */
+/* In a struct with `count`: makes it a range of what the member `first` points to. */
+#define CADRE_IMPL_RANGE(T, first, qualifier) \
+    T *begin() qualifier                      \
+    {                                         \
+        return first;                         \
+    }                                         \
+    T *end() qualifier                        \
+    {                                         \
+        return first + count;                 \
+    }
 #else
 #define CADRE_API CADRE_IMPL_EXPORT
 #define CADRE_IMPL_ZERO
+#define CADRE_IMPL_RANGE(T, first, qualifier)
 #endif
 
 #if defined(__GNUC__) || defined(__clang__)
@@ -130,6 +141,7 @@ typedef struct cadre_weak {
 typedef struct cadre_slots {
     const uint32_t *items;
     uint32_t count;
+    CADRE_IMPL_RANGE(const uint32_t, items, const)
 } cadre_slots;
 
 /** A reference to an entity of any member of a family. It is null if `slot` is 0, and a null one
@@ -150,6 +162,7 @@ typedef struct cadre_family_weak {
 typedef struct cadre_family_refs {
     const cadre_family_ref *items;
     uint32_t count;
+    CADRE_IMPL_RANGE(const cadre_family_ref, items, const)
 } cadre_family_refs;
 
 /** The library's version as "major.minor.patch". */

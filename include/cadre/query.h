@@ -44,6 +44,7 @@ typedef struct cadre_run {
 typedef struct cadre_runs {
     const cadre_run *runs;
     uint32_t count;
+    CADRE_IMPL_RANGE(const cadre_run, runs, const)
 } cadre_runs;
 
 /** What running queries has cost. Every run is a hit or a miss. */

@@ -11,7 +11,8 @@
  * - `AWeak {id, generation}`, a weak reference; zero is null;
  * - `AList {refs, count}`, references that somebody else owns;
  * - `ACommands`, what CADRE_COMMANDS gives a system; it is passed on by value. */
-#define CADRE_REFS(...) CADRE_IMPL_FOR(CADRE_IMPL_REFS, ~, ~, ~, __VA_ARGS__) CADRE_IMPL_END
+#define CADRE_REFS(...) \
+    CADRE_IMPL_OPERATORS CADRE_IMPL_FOR(CADRE_IMPL_REFS, ~, ~, ~, __VA_ARGS__) CADRE_IMPL_END
 
 /** `CADRE_ARCHETYPE(A, components...)` declares an archetype. component.h has the components. */
 #define CADRE_ARCHETYPE(...) CADRE_IMPL_ARCHETYPE(CADRE_IMPL_HEAD(__VA_ARGS__), __VA_ARGS__)
@@ -22,6 +23,18 @@
     CADRE_IMPL_COMPONENTS(CADRE_IMPL_OF(extension, Name), A, ~, __VA_ARGS__) CADRE_IMPL_END
 
 /** @cond */
+
+/* What cadre.hpp knows references by, and where it puts its operators in their namespace. */
+#ifdef __cplusplus
+#define CADRE_IMPL_REFERS_TO(names)                  \
+    static constexpr const char *cadre_impl_target() \
+    {                                                \
+        return names;                                \
+    }
+#else
+#define CADRE_IMPL_REFERS_TO(names)
+#endif
+#define CADRE_IMPL_OPERATORS
 
 #define CADRE_IMPL_ARCHETYPE(A, ...)                        \
     CADRE_IMPL_WALK(CADRE_IMPL_COMPONENT, (A), __VA_ARGS__) \
@@ -59,14 +72,17 @@
 #define CADRE_IMPL_REFS(m, c, i, A)                                                    \
     typedef struct A##Ref {                                                            \
         uint32_t slot;                                                                 \
+        CADRE_IMPL_REFERS_TO(#A)                                                       \
     } A##Ref;                                                                          \
     typedef struct A##Weak {                                                           \
         uint32_t id;                                                                   \
         uint32_t generation;                                                           \
+        CADRE_IMPL_REFERS_TO(#A)                                                       \
     } A##Weak;                                                                         \
     typedef struct A##List {                                                           \
         const A##Ref *refs;                                                            \
         uint32_t count;                                                                \
+        CADRE_IMPL_RANGE(const A##Ref, refs, const)                                    \
     } A##List;                                                                         \
     enum {                                                                             \
         CADRE_IMPL_OF(members, A)                                                      \

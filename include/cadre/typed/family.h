@@ -56,26 +56,32 @@ CADRE_IMPL_FAST bool cadre_impl_same_entity(cadre_family_ref a, cadre_family_ref
         CADRE_IMPL_COUNT(__VA_ARGS__)};                                                \
     CADRE_IMPL_END
 
+#define CADRE_IMPL_MEMBER_LIST(...)                \
+    CADRE_IMPL_QUOTE(CADRE_IMPL_HEAD(__VA_ARGS__)) \
+    CADRE_IMPL_FOR(CADRE_IMPL_MEMBER_NAME, ~, ~, __VA_ARGS__)
+
 #define CADRE_IMPL_FAMILY_REFS(F, ...)                                                             \
+    CADRE_IMPL_OPERATORS                                                                           \
     typedef struct F##Ref {                                                                        \
         uint32_t slot;                                                                             \
         uint32_t member;                                                                           \
+        CADRE_IMPL_REFERS_TO(CADRE_IMPL_MEMBER_LIST(__VA_ARGS__))                                  \
     } F##Ref;                                                                                      \
     typedef struct F##Weak {                                                                       \
         uint32_t id;                                                                               \
         uint32_t generation;                                                                       \
         uint32_t member;                                                                           \
+        CADRE_IMPL_REFERS_TO(#F)                                                                   \
     } F##Weak;                                                                                     \
     typedef struct F##List {                                                                       \
         const F##Ref *refs;                                                                        \
         uint32_t count;                                                                            \
+        CADRE_IMPL_RANGE(const F##Ref, refs, const)                                                \
     } F##List;                                                                                     \
     enum {                                                                                         \
         CADRE_IMPL_FOR(CADRE_IMPL_MEMBER_POSITION, ~, F, ~, __VA_ARGS__) CADRE_IMPL_OF(members, F) \
     };                                                                                             \
-    CADRE_IMPL_DATA char CADRE_IMPL_OF(roster, F)[] =                                              \
-        CADRE_IMPL_QUOTE(CADRE_IMPL_HEAD(__VA_ARGS__))                                             \
-            CADRE_IMPL_FOR(CADRE_IMPL_MEMBER_NAME, ~, ~, __VA_ARGS__);                             \
+    CADRE_IMPL_DATA char CADRE_IMPL_OF(roster, F)[] = CADRE_IMPL_MEMBER_LIST(__VA_ARGS__);         \
     CADRE_IMPL_HANDLE(F##Commands)                                                                 \
     CADRE_IMPL_HANDLE(CADRE_IMPL_OF(entities, F))                                                  \
     CADRE_IMPL_LABEL(CADRE_IMPL_OF(surname, F), F)                                                 \

@@ -316,10 +316,11 @@ CADRE_IMPL_FAST cadre_changes cadre_impl_changes_at(const void *given)
 #define CADRE_IMPL_EMITS_TERM(Id, T) .kind = CADRE_TERM_EMITS, .type = CADRE_TYPE(T)
 #define CADRE_IMPL_EMITS_VALUE CADRE_IMPL_COMMANDS_VALUE
 
-#define CADRE_IMPL_RECEIVES_PRELUDE(Id, T) \
-    typedef struct Id {                    \
-        const T *items;                    \
-        uint32_t count;                    \
+#define CADRE_IMPL_RECEIVES_PRELUDE(Id, T)      \
+    typedef struct Id {                         \
+        const T *items;                         \
+        uint32_t count;                         \
+        CADRE_IMPL_RANGE(const T, items, const) \
     } Id;
 #define CADRE_IMPL_RECEIVES_TERM(Id, T) .kind = CADRE_TERM_RECEIVES, .type = CADRE_TYPE(T)
 #define CADRE_IMPL_RECEIVES_VALUE(S, i, T)                      \
