@@ -8,6 +8,9 @@
 /* Fewer consecutive slots are not worth a call of their own. */
 #define DESCENT_SHORTEST_RUN 32U
 
+/* How many changes ahead the forest is fetched. */
+#define DESCENT_AHEAD 8U
+
 /* The most entities of a circle that a message names. */
 #define DESCENT_PATH_SHOWN 8U
 
@@ -66,6 +69,23 @@ static uint32_t descent_parent(const cdr_descent *descent, uint32_t member, uint
     return descent->levels.bases[cdr_targets_member(parents, slot)] + parents->slots[slot];
 }
 
+/* Tells the forest of the changed slots from number `first` on, and turns them into nodes. */
+static void descent_reparent(cdr_descent *descent, uint32_t member, uint32_t first)
+{
+    uint32_t *const slots = descent->changed.items;
+    const uint32_t base = descent->levels.bases[member], last = descent->changed.count - 1;
+    for (uint32_t i = first; i < descent->changed.count; i++) {
+        const uint32_t later = slots[CDR_MIN(i + 2 * DESCENT_AHEAD, last)];
+        const uint32_t soon = slots[CDR_MIN(i + DESCENT_AHEAD, last)];
+        cdr_forest_expect(&descent->forest, base + later, descent_parent(descent, member, later));
+        cdr_forest_expect_neighbours(&descent->forest, base + soon,
+            descent_parent(descent, member, soon));
+        cdr_forest_set_parent(&descent->forest, base + slots[i],
+            descent_parent(descent, member, slots[i]));
+        slots[i] += base;
+    }
+}
+
 /* Leaves the nodes whose depths may have changed in the forest's `moved`. */
 static bool descent_follow_parents(cdr_descent *descent)
 {
@@ -75,12 +95,7 @@ static bool descent_follow_parents(cdr_descent *descent)
         const uint32_t first = changed->count;
         if (!cdr_targets_refresh(&descent->members[member].parents, changed))
             return false;
-        for (uint32_t i = first; i < changed->count; i++) {
-            const uint32_t slot = changed->items[i];
-            changed->items[i] += descent->levels.bases[member];
-            cdr_forest_set_parent(&descent->forest, changed->items[i],
-                descent_parent(descent, member, slot));
-        }
+        descent_reparent(descent, member, first);
     }
     return cdr_forest_settle(&descent->forest, descent->levels.allocator, changed);
 }
@@ -235,6 +250,25 @@ static bool descent_cut_level(cdr_descent *descent, const cdr_level_part *part, 
     return true;
 }
 
+/* Adds to the last call, if that is a list, the levels from part `first` on that are one short part
+ * each. A chain has a level for each entity, and must not pay the general way for them. Returns the
+ * first part that is left. */
+static uint32_t descent_extend_call(cdr_descent *descent, uint32_t first)
+{
+    const cdr_level_part *const parts = descent->levels.parts.items;
+    cdr_descent_call *const call = &descent->calls.items[descent->calls.count - 1];
+    const uint32_t most = CDR_MIN(cdr_chunk_rows(descent->grain, 0), DESCENT_SHORTEST_RUN - 1);
+    const uint32_t count = call->run ? 0 : descent->levels.parts.count, member = call->member;
+    uint32_t end = first;
+    while (end + 1 < count && parts[end].count <= most && parts[end].member == member &&
+           parts[end].depth != parts[end + 1].depth)
+        end++;
+    const uint32_t rows = end != first ? parts[end].start - parts[first].start : 0;
+    call->count += rows;
+    descent->chunks.items[descent->chunks.count - 1].stage_rows += rows;
+    return end;
+}
+
 static bool descent_cut(cdr_descent *descent)
 {
     const cdr_level_part *const parts = descent->levels.parts.items;
@@ -255,6 +289,7 @@ static bool descent_cut(cdr_descent *descent)
                 return false;
         }
         after_narrow = narrow;
+        end = narrow ? descent_extend_call(descent, end) : end;
     }
     return true;
 }

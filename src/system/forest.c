@@ -6,6 +6,9 @@
 /* While settling. The children of such a node are unknown too. */
 #define FOREST_UNKNOWN (UINT32_MAX - 1)
 
+/* How far down its queue the search fetches children. */
+#define FOREST_AHEAD 8U
+
 bool cdr_forest_start(cdr_forest *forest, const cadre_allocator *allocator, uint32_t count)
 {
     forest->count = count;
@@ -55,6 +58,11 @@ static bool forest_forget_subtrees(cdr_forest *forest, const cadre_allocator *al
 {
     const cdr_forest_node *const nodes = forest->nodes;
     for (uint32_t i = 0; i < forest->moved.count; i++) {
+        if (i + FOREST_AHEAD < forest->moved.count) {
+            const uint32_t later = nodes[forest->moved.items[i + FOREST_AHEAD].node].child;
+            CDR_PREFETCH(&nodes[later]);
+            CDR_PREFETCH(&forest->depths[later]);
+        }
         for (uint32_t child = nodes[forest->moved.items[i].node].child; child != 0;
              child = nodes[child].next) {
             if (forest->depths[child] != FOREST_UNKNOWN && !forest_forget(forest, allocator, child))

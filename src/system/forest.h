@@ -37,6 +37,25 @@ void cdr_forest_free(cdr_forest *forest, const cadre_allocator *allocator);
 /* Depths are out of date until the node has been settled. */
 void cdr_forest_set_parent(cdr_forest *forest, uint32_t node, uint32_t parent);
 
+/* Nodes that change lie anywhere, so these start the cache misses of cdr_forest_set_parent and of
+ * settling: the first well ahead, and the second once that has brought the neighbours' numbers. */
+static inline void cdr_forest_expect(const cdr_forest *forest, uint32_t node, uint32_t parent)
+{
+    CDR_PREFETCH(&forest->nodes[node]);
+    CDR_PREFETCH(&forest->nodes[parent]);
+    CDR_PREFETCH(&forest->depths[node]);
+    CDR_PREFETCH(&forest->depths[parent]);
+}
+
+static inline void cdr_forest_expect_neighbours(const cdr_forest *forest, uint32_t node,
+    uint32_t parent)
+{
+    const cdr_forest_node *const nodes = forest->nodes;
+    CDR_PREFETCH(&nodes[nodes[node].previous != 0 ? nodes[node].previous : nodes[node].parent]);
+    CDR_PREFETCH(&nodes[nodes[node].next]);
+    CDR_PREFETCH(&nodes[nodes[parent].child]);
+}
+
 /* `changed` has every node whose parent was set. Without memory the forest can only be freed. */
 bool cdr_forest_settle(cdr_forest *forest, const cadre_allocator *allocator,
     const cdr_slot_array *changed);

@@ -100,30 +100,51 @@ static uint32_t levels_edit_part(cdr_levels *levels, cdr_level_part *part, const
     return next;
 }
 
+/* The greatest key that belongs in a part. */
+static inline uint64_t levels_last_key(const void *context, uint32_t index)
+{
+    const cdr_levels *const levels = context;
+    const cdr_level_part *const part = &levels->parts.items[index];
+    return cdr_level_key(part->depth, levels->bases[part->member + 1] - 1);
+}
+
+/* Appends the old parts from `first` up to `end`, which have no edits, `shift` places further on.
+ */
+static void levels_keep_parts(cdr_levels *levels, uint32_t first, uint32_t end, uint32_t shift)
+{
+    cdr_level_part *const kept = levels->spare_parts.items + levels->spare_parts.count;
+    if (first != end)
+        memcpy(kept, levels->parts.items + first, (end - first) * sizeof *kept);
+    for (uint32_t i = 0; shift != 0 && i < end - first; i++)
+        kept[i].start += shift;
+    levels->spare_parts.count += end - first;
+}
+
 /* Fills `edits` and `spare_parts`, and returns the new length of the list. */
 static uint32_t levels_merge(cdr_levels *levels, const uint64_t *keys)
 {
     const cdr_level_part *const old = levels->parts.items;
-    const uint32_t old_count = levels->parts.count, key_count = levels->keys.count;
-    uint32_t length = 0;
+    const uint32_t old_count = levels->parts.count;
+    uint32_t done = 0, shift = 0; /* which wraps round where the list has lost entries */
     levels->spare_parts.count = 0;
-    for (uint32_t at = 0, next = 0; at < old_count || next < key_count;) {
-        cdr_level_part part;
-        if (next == key_count ||
-            (at < old_count &&
-                cdr_level_key(old[at].depth, levels->bases[old[at].member]) <= keys[next]))
-            part = old[at++];
-        else
-            part = (cdr_level_part){(uint32_t)(keys[next] >> 32),
-                cdr_levels_member(levels, (uint32_t)keys[next]),
-                at < old_count ? old[at].start : levels->slots.count, 0};
+    for (uint32_t next = 0; next < levels->keys.count;) {
+        const uint32_t at = cdr_search(levels, old_count, keys[next], levels_last_key);
+        levels_keep_parts(levels, done, at, shift);
+        cdr_level_part part = {(uint32_t)(keys[next] >> 32),
+            cdr_levels_member(levels, (uint32_t)keys[next]),
+            at < old_count ? old[at].start : levels->slots.count, 0};
+        const bool known =
+            at < old_count && old[at].depth == part.depth && old[at].member == part.member;
+        const uint32_t before = part.count = known ? old[at].count : 0;
+        done = at + known;
         next = levels_edit_part(levels, &part, keys, next);
-        part.start = length;
-        length += part.count;
+        part.start += shift;
+        shift += part.count - before;
         if (part.count != 0)
             levels->spare_parts.items[levels->spare_parts.count++] = part;
     }
-    return length;
+    levels_keep_parts(levels, done, old_count, shift);
+    return levels->slots.count + shift;
 }
 
 bool cdr_levels_patch(cdr_levels *levels, const cdr_kernels *kernels)
