@@ -454,6 +454,39 @@ static void provisional_references_widen(void)
     cadre_world_destroy(world);
 }
 
+/* No member sees another's commands: they apply when the last has been visited. */
+CADRE_EACH(cull, Beast, CADRE_READ(health), CADRE_COMMANDS(Beast, beasts),
+    CADRE_COMMANDS(Cow, cows), CADRE_ENTITIES(Beast, herd), CADRE_WRITE_GLOBAL(Log, log))
+{
+    note(log, (int)CADRE_COUNT(herd, Beast));
+    CHECK(CADRE_ALIVE(herd, Beast, self) && !CADRE_ALIVE(herd, Beast, beast(3, 1)));
+    CHECK_EQ(code(CADRE_UPGRADE(herd, Beast, CADRE_WEAK(herd, Beast, self))), code(self));
+    CHECK_OK(CADRE_REMOVE(beasts, Beast, angry, self));
+    if (*health == 101) {
+        const BeastRef calf = CADRE_WIDEN(Beast, Cow, CADRE_CREATE(cows, Cow, .health = 1));
+        CHECK(!CADRE_ALIVE(herd, Beast, calf));
+        CHECK_OK(CADRE_SET(beasts, Beast, armor, calf, 3));
+        CHECK_OK(CADRE_SET(beasts, Beast, prey, beast(0, 2), calf));
+        CHECK_OK(CADRE_SET(beasts, Beast, health, self, 0));
+        CHECK_OK(CADRE_DELETE(beasts, Beast, beast(1, 1)));
+        CHECK_OK(CADRE_DELETE(beasts, Beast, beast(2, 2)));
+    }
+}
+
+static void commands_apply_after_every_member(void)
+{
+    cadre_schema *schema = begin();
+    CADRE_ADD_SYSTEM(schema, cull);
+    cadre_world *world = populate(schema);
+    check_tick(world, "5 5 5 5 5");
+    const BeastRef calf = *CADRE_GET(world, Ant, prey, ant2);
+    CHECK_EQ(code(calf), 23);
+    CHECK_EQ(*CADRE_GET(world, Beast, armor, calf), 3);
+    CHECK(!CADRE_HAS(world, Cow, angry, cow1));
+    check_tick(world, "4 4 4 4");
+    cadre_world_destroy(world);
+}
+
 static void other_members_are_refused(void)
 {
     cadre_family_desc reordered = CADRE_IMPL_OF(family, Beast);
@@ -482,6 +515,7 @@ int main(void)
     RUN(changes_are_merged);
     RUN(holders_of_and_in_families);
     RUN(provisional_references_widen);
+    RUN(commands_apply_after_every_member);
     RUN(other_members_are_refused);
     return 0;
 }
