@@ -200,6 +200,38 @@ void measure(bench::workload &work, uint32_t nominal, bool mixed, phase timed)
     work.measure();
 }
 
+/* The same 1,000 entities, with and without two million freed ones after them. The free slots cost
+ * the save nothing, but the world still has a generation for each, which is read or written. */
+void measure_shrunk(bench::workload &work, phase timed)
+{
+    const uint32_t left = 1000;
+    work.items(left);
+    std::vector<World> worlds;
+    std::deque<std::vector<unsigned char>> saves;
+    for (const bool shrunk : {true, false}) {
+        std::vector<row> rows = make_rows(left + (shrunk ? work.size(2'000'000) : 0), false);
+        for (size_t i = left; i < rows.size(); i++)
+            rows[i].dies = true;
+        cadre_world *world = worlds.emplace_back(make_world(rows)).get();
+        size_t size = 0;
+        cadre_save_memory(world, nullptr, 0, &size);
+        unsigned char *bytes = saves.emplace_back(size).data();
+        const auto run = [=](phase step) {
+            size_t saved = 0;
+            bench::require((step == phase::save
+                                   ? cadre_save_memory(world, bytes, size, &saved)
+                                   : cadre_load_memory(world, bytes, size, nullptr)) == CADRE_OK,
+                "saving or loading");
+        };
+        run(phase::save);
+        work.add(shrunk ? "cadre, once 2M" : "cadre", [=] { run(timed); }).checksum([=] {
+            return digest(world);
+        });
+    }
+    work.compare("cadre, once 2M", "cadre");
+    work.measure();
+}
+
 } // namespace
 
 int main(int argc, char **argv)
@@ -218,5 +250,7 @@ int main(int argc, char **argv)
             }
         }
     }
+    suite.run("save, shrunk, 1k", [](bench::workload &work) { measure_shrunk(work, phase::save); });
+    suite.run("load, shrunk, 1k", [](bench::workload &work) { measure_shrunk(work, phase::load); });
     return suite.finish();
 }

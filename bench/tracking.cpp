@@ -78,6 +78,7 @@ namespace
 
 enum class writer {
     host,
+    host_alone, /* which takes the changes too */
     update,
     commands
 };
@@ -91,7 +92,9 @@ World make_world(uint32_t count, script &plan, writer how, bool reader)
             CADRE_ADD_SYSTEM(schema, by_update, .params = CADRE_VALUE(Cue, address));
         if (how == writer::commands)
             CADRE_ADD_SYSTEM(schema, by_commands, .params = CADRE_VALUE(Cue, address));
-        if (reader)
+        if (how == writer::host_alone)
+            CADRE_ADD_CHANGES(schema, Unit, health);
+        else if (reader)
             CADRE_ADD_SYSTEM(schema, read_changes, .params = CADRE_VALUE(Cue, address));
     });
     bench::require(CADRE_CREATE_MANY(world.get(), Unit, count, nullptr) == CADRE_OK &&
@@ -102,6 +105,16 @@ World make_world(uint32_t count, script &plan, writer how, bool reader)
     return world;
 }
 
+void take_changes(cadre_world *world, script &plan)
+{
+    CADRE_CHANGES_TYPE(Unit, health) changes;
+    CADRE_TAKE_CHANGES(world, Unit, health, &changes);
+    uint64_t sum = 0;
+    for (uint32_t i = 0; i < changes.changed.count; i++)
+        sum += static_cast<uint64_t>(*CADRE_GET(world, Unit, health, changes.changed.refs[i]));
+    plan.sum += sum;
+}
+
 void track(bench::workload &work, uint32_t nominal, uint32_t writes, double target)
 {
     const uint32_t count = work.size(nominal);
@@ -110,6 +123,7 @@ void track(bench::workload &work, uint32_t nominal, uint32_t writes, double targ
     work.repeats(25);
 
     const std::pair<const char *, writer> ways[] = {{"cadre, from the host", writer::host},
+        {"cadre, from and to the host", writer::host_alone},
         {"cadre, through an update", writer::update},
         {"cadre, through commands", writer::commands}};
     std::deque<script> plans;
@@ -117,13 +131,18 @@ void track(bench::workload &work, uint32_t nominal, uint32_t writes, double targ
     for (const auto &way : ways) {
         script &plan = plans.emplace_back(count, writes);
         cadre_world *world = worlds.emplace_back(make_world(count, plan, way.second, true)).get();
+        if (way.second == writer::host_alone)
+            take_changes(world, plan);
         work.add(way.first,
                 [&plan, world, how = way.second] {
-                    if (how == writer::host)
+                    if (how == writer::host || how == writer::host_alone)
                         plan.play([=](uint32_t index, int32_t value) {
                             CADRE_SET(world, Unit, health, UnitRef{index + 1}, value);
                         });
-                    cadre_tick(world);
+                    if (how == writer::host_alone)
+                        take_changes(world, plan);
+                    else
+                        cadre_tick(world);
                 })
             .checksum([&plan] { return plan.sum; });
     }

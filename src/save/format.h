@@ -87,6 +87,13 @@ static inline uint64_t cdr_save_column_claim(uint32_t end, uint32_t count, bool 
     return isotope ? end : end / 1024 + (tag ? (uint64_t)count : 0);
 }
 
+/* What a list of kept identities claims: in memory each slot of theirs takes what four others do.
+ */
+static inline uint64_t cdr_save_kept_claim(uint32_t count)
+{
+    return (uint64_t)count * 4;
+}
+
 static inline uint32_t cdr_saved_field_flags(const cadre_field *field)
 {
     return field->owns ? CDR_SAVE_OWNS : 0;

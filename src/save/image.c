@@ -550,6 +550,7 @@ static cadre_status image_parse_kept(image_parser *parser, cdr_image_table *tabl
             &table->kept);
     if (table->kept_form != CDR_KEPT_LISTED)
         return image_refuse_unknown(parser, "form of kept identities", table->kept_form);
+    CDR_TRY(image_claim(parser, cdr_save_kept_claim(table->kept_count)));
     CDR_TRY(image_parse_entries(parser, CDR_KEPT_ENTRY_SIZE, "kept identities", &table->kept,
         &count));
     uint64_t least = 0;

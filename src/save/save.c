@@ -179,8 +179,10 @@ static void save_identities(save_job *job, const cdr_identities *identities, uin
     cdr_output_number(output, identities->span, 4);
     cdr_write_generations(output, identities, job->encoder.version,
         SAVE_SURVEY(job, cdr_survey_generations(identities, end)));
-    cdr_write_kept(output, identities, job->encoder.version,
-        SAVE_SURVEY(job, cdr_survey_kept(identities, end)));
+    cdr_survey kept = SAVE_SURVEY(job, cdr_survey_kept(identities, end));
+    if (kept.parts != CDR_NONE && !save_claim(job, cdr_save_kept_claim(kept.count)))
+        kept.parts = CDR_NONE;
+    cdr_write_kept(output, identities, job->encoder.version, kept);
 }
 
 static void save_table(save_job *job, const cdr_table *table)

@@ -180,7 +180,7 @@ cdr_survey cdr_survey_kept(const cdr_identities *identities, uint32_t end)
 void cdr_write_kept(cdr_output *output, const cdr_identities *identities, uint32_t version,
     cdr_survey survey)
 {
-    const bool listed = version != 1 && survey.parts != CDR_NONE;
+    const bool listed = survey.parts != CDR_NONE;
     cdr_output_number(output, survey.count, 4);
     if (version != 1)
         cdr_output_number(output, listed ? CDR_KEPT_LISTED : CDR_KEPT_ARRAY, 1);

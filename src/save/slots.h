@@ -19,7 +19,7 @@ cdr_survey cdr_survey_set(const cdr_column *column, uint32_t end);
 cdr_survey cdr_survey_generations(const cdr_identities *identities, uint32_t end);
 cdr_survey cdr_survey_kept(const cdr_identities *identities, uint32_t end);
 
-/* These write in a format version that the caller has chosen, or in the form that it has. */
+/* These write what was surveyed. Version 1 has no runs and no list of kept identities. */
 void cdr_write_set(cdr_output *output, const cdr_column *column, uint32_t end, cdr_set_form form,
     cdr_survey survey);
 void cdr_write_generations(cdr_output *output, const cdr_identities *identities, uint32_t version,

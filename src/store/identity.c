@@ -216,10 +216,16 @@ bool cdr_identities_valid(const cdr_identities *identities, const uint64_t *live
     if (identities->id_base >= CADRE_MAX_SLOTS || identities->span > CADRE_MAX_SLOTS + 1 ||
         (uint64_t)identities->floor + identities->top > UINT32_MAX)
         return false;
-    for (uint32_t slot = 0; slot < identities->generation_count; slot++) {
-        if (identities->generations[slot] > (slot < end ? identities->top : 0))
-            return false;
-    }
+    /* Without an early exit the loop is vectorised, and every load goes through it. */
+    const uint32_t *const generations = identities->generations;
+    const uint32_t used = CDR_MIN(identities->generation_count, end), top = identities->top;
+    uint32_t excess = 0;
+    for (size_t slot = 0; slot < used; slot++)
+        excess |= generations[slot] > top;
+    for (size_t slot = used; slot < identities->generation_count; slot++)
+        excess |= generations[slot];
+    if (excess != 0)
+        return false;
     for (uint32_t slot = 0; slot < identities->kept_count; slot++) {
         const cadre_weak weak = identities->kept[slot];
         if (weak.id != 0 &&

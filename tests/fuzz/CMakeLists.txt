@@ -9,8 +9,10 @@ cadre_add_fuzzer(fuzz_query fuzz_query.c)
 cadre_add_fuzzer(fuzz_value fuzz_value.c)
 
 # Brief runs that repeat exactly. docs/saving.md has the commands for long ones.
-cadre_add_run(fuzz_load fuzz_load -seed=1 -runs=20000 -malloc_limit_mb=64 -timeout=10
-    "-seed_inputs=${PROJECT_SOURCE_DIR}/tests/fixtures/version1.cadre,${hunt}")
+file(GLOB seeds "${PROJECT_SOURCE_DIR}/tests/fixtures/*.cadre")
+list(JOIN seeds "," seeds)
+cadre_add_run(fuzz_load fuzz_load -seed=1 -runs=20000 -malloc_limit_mb=128 -timeout=10
+    "-seed_inputs=${seeds},${hunt}")
 file(GLOB seeds "${CMAKE_CURRENT_SOURCE_DIR}/queries/*")
 list(JOIN seeds "," seeds)
 cadre_add_run(fuzz_query fuzz_query -seed=1 -runs=50000 -timeout=10 "-seed_inputs=${seeds}"

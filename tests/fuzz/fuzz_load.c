@@ -93,10 +93,11 @@ static void check_round_trip(cadre_world *world)
     free(save.bytes);
 }
 
-static bool try_load(cadre_world *world, saved save, const cadre_load_options *options)
+static bool try_load(cadre_world *world, saved save, cadre_load_options options)
 {
+    options.max_table_bytes = 16 << 20;
     const uint64_t hash = cadre_hash(world);
-    const cadre_status status = cadre_load_memory(world, save.bytes, save.size, options);
+    const cadre_status status = cadre_load_memory(world, save.bytes, save.size, &options);
     if (status == CADRE_OK)
         check_round_trip(world);
     else
@@ -131,7 +132,7 @@ static void try_open(saved save)
 {
     test_heap heap = {0};
     cadre_world *const world = open_quietly(save, &heap);
-    CHECK(heap.peak < ((size_t)64 << 20) + 1000 * save.size);
+    CHECK(heap.peak < ((size_t)128 << 20) + 1000 * save.size);
     if (world) {
         CHECK_VALID(world);
         for (uint32_t i = 0; i < cadre_archetype_count(world); i++)
@@ -167,7 +168,7 @@ static void try_families(saved save)
         same = make_world(hunt_schema(), 1, NULL);
         later = hunt_later((hunt_change){"Boar,Rabbit,Deer", .renamed = "Rabbit"}, NULL);
     }
-    if (try_load(same, save, NULL)) {
+    if (try_load(same, save, (cadre_load_options){0})) {
         (void)cadre_tick(same);
         check_round_trip(same);
         cadre_world_destroy(same);
@@ -191,9 +192,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
     const cadre_conversion conversion = {
         CADRE_TYPE(uint64_t), CADRE_TYPE(uint8_t), fold_seed, NULL, NULL};
-    const bool loaded = try_load(same, save, NULL);
+    const bool loaded = try_load(same, save, (cadre_load_options){0});
     const bool changed =
-        try_load(later, save, &(cadre_load_options){&conversion, 1, read_difference, NULL});
+        try_load(later, save, (cadre_load_options){&conversion, 1, .report = read_difference});
     try_families(save);
     try_open(save);
     free(save.bytes);

@@ -171,18 +171,6 @@ static cadre_world *node_world(test_heap *heap)
     return make_world(schema, 1, heap);
 }
 
-/* One number of a small save, and the lie to tell there. */
-typedef struct lie {
-    const char *about;
-    uint64_t value;
-    const char *message;
-} lie;
-
-static uint64_t say(const lie *told, const char *about, uint64_t truth)
-{
-    return strcmp(told->about, about) == 0 ? told->value : truth;
-}
-
 static void forge_types(const lie *told)
 {
     put(say(told, "type count", 5), 4);
@@ -259,7 +247,7 @@ static void forge_cells(const lie *told)
 
 static cadre_status load_nodes(cadre_world *world, const lie *told)
 {
-    put_header();
+    put_header(1);
     forge_types(told);
     forge_nodes(told);
     forge_cells(told);
@@ -338,7 +326,7 @@ static void deep_nesting(void)
 {
     cadre_world *const world = node_world(NULL);
     for (uint32_t depth = CADRE_MAX_DEPTH; depth <= CADRE_MAX_DEPTH + 1; depth++) {
-        put_header();
+        put_header(1);
         put(depth, 4);
         put_type("text", CADRE_TYPE_STRING);
         for (uint32_t i = 1; i < depth; i++) {
@@ -374,7 +362,7 @@ static void many_keys_times_many_slots(void)
     };
     test_heap heap = {0};
     cadre_world *const world = node_world(&heap);
-    put_header();
+    put_header(1);
     forge_types(&(lie){.about = "nothing"});
     put(1, 4);
     put_text("Node");

@@ -416,7 +416,7 @@ static cadre_status open_forged(void)
 static cadre_status open_doubling(cadre_type_kind leaf, const char *target, uint32_t levels,
     cadre_component_kind kind)
 {
-    put_header();
+    put_header(1);
     put(levels + 1, 4);
     put_type("Leaf", leaf);
     if (target)
@@ -459,7 +459,7 @@ static void declarations_cannot_outgrow_the_save(void)
 static cadre_status open_with(const char *component, bool first, const char *cell,
     cadre_cell_kind kind, uint32_t type, uint32_t value)
 {
-    put_header();
+    put_header(1);
     put(2, 4);
     put_type("char", CADRE_TYPE_CHAR);
     put_type("uint32_t", CADRE_TYPE_UINT);

@@ -397,7 +397,7 @@ static cadre_status load_former_farm(cadre_world *world)
     const cadre_conversion conversion = {
         .from = CADRE_TYPE(float), .to = CADRE_TYPE(Milk), .convert = convert_milk};
     uint32_t kinds = 0;
-    const cadre_load_options options = {&conversion, 1, note_difference, &kinds};
+    const cadre_load_options options = {&conversion, 1, note_difference, &kinds, 0};
     size_t offset = 0;
     const cadre_status status =
         cadre_load_from(world, &(cadre_reader){read_former_save, &offset}, &options);
