@@ -174,7 +174,7 @@ static void try_families(saved save)
         cadre_world_destroy(same);
         same = make_world(hunt_schema(), 1, NULL);
     }
-    (void)try_load(later, save, &(cadre_load_options){.report = read_difference});
+    (void)try_load(later, save, (cadre_load_options){.report = read_difference});
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -14,6 +14,8 @@ from read_save import Save
 
 TOOL, WRITER = sys.argv[1:3]
 FIXTURE = pathlib.Path(__file__).parent.parent / "fixtures" / "version1.cadre"
+GUILD = FIXTURE.with_name("version2.cadre")
+WORN = [FIXTURE.with_name(f"version{version}_worn.cadre") for version in (1, 2)]
 
 
 def run(*arguments: str | pathlib.Path, status: int = 0) -> subprocess.CompletedProcess[str]:
@@ -97,11 +99,12 @@ class Tool(unittest.TestCase):
         )
 
     def test_the_documented_format_agrees(self) -> None:
-        for path in (FIXTURE, pathlib.Path("large.cadre")):
+        for path in (FIXTURE, *WORN, pathlib.Path("large.cadre")):
             save, document = Save(path.read_bytes()), read_json(path)
             units = entities(document, "Unit")
             self.assertEqual(list(units), save.live["Unit"])
             for slot, unit in units.items():
+                self.assertEqual(tuple(unit["weak"].values()), save.weak["Unit"][slot])
                 stats = save.tables["Unit"]["stats"][0][slot]
                 for field in ("luck", "level", "hp", "mood", "speed"):
                     self.assertEqual(unit["components"]["stats"][field], stats[field])
@@ -110,8 +113,26 @@ class Tool(unittest.TestCase):
                 self.assertEqual({*unit["components"], *unit.get("tracking", ())}, held)
             self.assertEqual(save.cells[0, "Ledger"], [document["globals"]["Ledger"]])
 
+    def test_what_version_2_added(self) -> None:
+        save, document = Save(GUILD.read_bytes()), read_json(GUILD)
+        self.assertEqual(save.tables["Smith"]["order"][0][1], (9, 1))
+        self.assertEqual(save.tables["Smith"]["belt"][0][1], {"spare": 2, "wish": (7, 0, 1)})
+        self.assertEqual(save.tables["Smith"]["pattern"][0][1], b"horseshoe")
+        self.assertEqual(list(save.tables["Ore"]["smelted"][0]), list(range(61, 101)))
+        self.assertEqual(save.weak["Tool"][10], (12, 0))
+        self.assertEqual(save.cells[6, "practise"], [{"strokes": 3}])
+        self.assertTrue(document["archetypes"]["Smith"]["components"]["hammer"]["owns"])
+        self.assertTrue(document["types"]["Belt"]["fields"]["spare"]["owns"])
+        self.assertEqual(document["params"], {"practise": {"strokes": 3}})
+        lines = [" ".join(line.split()) for line in run("info", GUILD).stdout.splitlines()]
+        self.assertIn("format version 2", lines[0])
+        self.assertIn("archetype Ore: 100 alive, 0 deleting, 1900 free slots", lines)
+        self.assertIn("skill given int32_t 1 4", lines)
+        self.assertIn("practise parameters Pace 1 4", lines)
+
     def test_diff(self) -> None:
         self.assertEqual(run("diff", "realm.cadre", FIXTURE).stdout, "")
+        self.assertEqual(run("diff", *WORN).stdout, "")
         lines = run("diff", "realm.cadre", "edited.cadre", status=1).stdout.splitlines()
         self.assertRegex(lines.pop(2), r'^Town\[4\]: absent -> \{"name": "Ur"')
         self.assertEqual(

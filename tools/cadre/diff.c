@@ -162,6 +162,10 @@ int run_diff(cadre_world *left, cadre_world *right)
             count += compare_tables(own.info.name, NULL, &own);
     }
     count += compare_once(NULL, cells_json(left), cells_json(right));
+    /* One state has other bytes in each version of the format. */
+    if (count == 0 && cadre_save_describe(left)->version != cadre_save_describe(right)->version &&
+        cadre_hash(left) == cadre_hash(right))
+        return EXIT_SUCCESS;
     if (count == 0)
         printf("the values are equal; the saves differ in layout or in the history of free "
                "slots\n");

@@ -27,6 +27,8 @@ static json_t *type_json(const cadre_type *type, uint32_t saved_bytes)
         json_t *const field = json_pack("{s:o}", "type", name_json(type->fields[i].type->name));
         if (type->fields[i].count != 0)
             put(field, "count", json_integer(type->fields[i].count));
+        if (type->fields[i].owns)
+            put(field, "owns", json_true());
         put(members, type->fields[i].name, field);
     }
     const bool with_sign = is_signed(type);
@@ -51,6 +53,8 @@ static json_t *component_json(cadre_world *world, cadre_component component)
     json_t *const json = json_pack("{s:s}", "kind", component_kind_name(desc->kind));
     if (desc->type)
         put(json, "type", name_json(desc->type->name));
+    if (desc->owns)
+        put(json, "owns", json_true());
     const uint32_t count = is_isotope(desc) ? cadre_named_keys(world, component, NULL, 0) : 0;
     if (count == 0)
         return json;
