@@ -172,6 +172,10 @@ CADRE_IMPL_INLINE uint64_t cadre_impl_mix(uint64_t hash, uint64_t word)
 #define CADRE_IMPL_HASH_IN_ROW(index, component) \
     ((component ^ (uint64_t)(index)*0xA0761D6478BD642FU) * ((component ^ component >> 29) | 1))
 
+/* From a row's fingerprint to that of the entry which an archetype has if it is extended. Its
+ * `index` is that of the archetype's first component, and its `id` how many it can be given. */
+#define CADRE_IMPL_HASH_EXTENT(row) CADRE_IMPL_MIX(row, UINT64_C(1))
+
 /* The members of a family are a sum of these. That stands for the target of its references, and
  * with the hash of its name added, it is the family's fingerprint. */
 #define CADRE_IMPL_HASH_MEMBER(index, name) CADRE_IMPL_HASH_PART(index, name, 1)

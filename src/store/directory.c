@@ -77,6 +77,10 @@ static bool directory_fill(const cdr_store *store, cadre_impl_entry *entries, ui
         entry.fingerprint = table->model->row_fingerprint;
         entry.tail = table->tail.columns ? &table->tail : NULL;
         complete &= directory_insert(entries, mask, entry);
+        if (table->model->user_count > table->model->declared_count)
+            complete &= directory_insert(entries, mask,
+                (cadre_impl_entry){CADRE_IMPL_HASH_EXTENT(table->model->row_fingerprint),
+                    .id = table->model->user_count, .index = table->model->first_component});
         for (uint32_t j = 0; j <= table->model->user_count; j++) {
             const cdr_component *const component = &table->components[j];
             entry = (cadre_impl_entry){component->model->fingerprint, cdr_component_head(component),

@@ -69,9 +69,8 @@ static bool table_init_tail(cdr_table *table)
     for (uint32_t i = 0; i < model->user_count; i++) {
         const cdr_component *const component = &table->components[i];
         if (component->model->required &&
-            (i >= model->declared_count ||
-                component->model->desc.kind != CADRE_COMPONENT_REQUIRED ||
-                !component->column->shape.plain))
+            (i >= model->declared_count || component->model->isotope ||
+                component->model->initializer || !component->column->shape.plain))
             return true;
     }
     tail->columns =

@@ -273,6 +273,15 @@ void muster(cadre_world *world, ForceRef force, UnitRef unit)
 #endif
 }
 
+void enchant(cadre_world *world)
+{
+#ifdef MISTAKE_extension_of_another_archetype /* an_extension_of_Squad */
+    CADRE_CREATE(world, Squad, CADRE_EXTEND(Magic, .mana = 1));
+#else
+    CADRE_CREATE(world, Unit, CADRE_EXTEND(Magic, .mana = 1));
+#endif
+}
+
 #ifdef __cplusplus
 struct Path {
     int *steps;

@@ -46,28 +46,31 @@ CADRE_IMPL_FAST void cadre_impl_occupy(const cadre_impl_entry *entry, uint32_t s
     }
 
 /* Its phases. */
-#define CADRE_IMPL_APPEND_CHECK(shape, i, c, id, T, V) shape##_FITS(i, cadre_impl_row->c)
+#define CADRE_IMPL_APPEND_CHECK(shape, i, c, id, T, V) shape##_FITS(i, id, cadre_impl_row->c)
 #define CADRE_IMPL_APPEND_PLACE(shape, i, c, id, T, V) shape##_PLACE(i, V, cadre_impl_row->c)
 
-#define CADRE_IMPL_BARE_FITS(i, member)
+#define CADRE_IMPL_BARE_FITS(i, id, member)
 #define CADRE_IMPL_BARE_PLACE(i, V, member) \
     CADRE_IMPL_STORE(V, (V *)cadre_impl_at[i]->values + cadre_impl_slot, member);
 
-#define CADRE_IMPL_WRAPPED_FITS(i, member) CADRE_IMPL_FLAG_FITS(i, member.given)
+/* It is for the library to refuse an entity that lacks what it must be given. */
+#define CADRE_IMPL_WRAPPED_FITS(i, id, member)                              \
+    &&(member.given ? cadre_impl_is_open(cadre_impl_at[i], cadre_impl_slot) \
+                    : !(cadre_impl_traits_of_##id & CADRE_IMPL_ALWAYS))
 #define CADRE_IMPL_WRAPPED_PLACE(i, V, member)               \
     if (member.given) {                                      \
         CADRE_IMPL_BARE_PLACE(i, V, member.cadre_impl_value) \
         cadre_impl_mark(cadre_impl_at[i], cadre_impl_slot);  \
     }
 
-#define CADRE_IMPL_FLAG_FITS(i, member) \
+#define CADRE_IMPL_FLAG_FITS(i, id, member) \
     &&(!member || cadre_impl_is_open(cadre_impl_at[i], cadre_impl_slot))
 #define CADRE_IMPL_FLAG_PLACE(i, V, member)                 \
     if (member) {                                           \
         cadre_impl_mark(cadre_impl_at[i], cadre_impl_slot); \
     }
 
-#define CADRE_IMPL_PAIRS_FITS(i, member) &&member.count == 0
+#define CADRE_IMPL_PAIRS_FITS(i, id, member) &&member.count == 0
 #define CADRE_IMPL_PAIRS_PLACE(i, V, member)
 
 /** @endcond */

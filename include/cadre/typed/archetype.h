@@ -4,7 +4,7 @@
 #define CADRE_TYPED_ARCHETYPE_H
 
 #include "component.h"
-#include "create.h"
+#include "extend.h"
 
 /** `CADRE_REFS(A, ...)` declares these for each archetype, ahead of anything that names it:
  * - `ARef {slot}`, a reference; zero is null;
@@ -18,9 +18,10 @@
 #define CADRE_ARCHETYPE(...) CADRE_IMPL_ARCHETYPE(CADRE_IMPL_HEAD(__VA_ARGS__), __VA_ARGS__)
 
 /** `CADRE_EXTENSION(Name, A, components...)` declares more components for `A`, of which it needs
- * only CADRE_REFS. Every macro but CADRE_CREATE and CADRE_CREATE_MANY then takes them as `A`'s. */
-#define CADRE_EXTENSION(Name, A, ...) \
-    CADRE_IMPL_COMPONENTS(CADRE_IMPL_OF(extension, Name), A, ~, __VA_ARGS__) CADRE_IMPL_END
+ * only CADRE_REFS. Macros then take them as `A`'s, and creation takes them in a CADRE_EXTEND. */
+#define CADRE_EXTENSION(Name, A, ...)                          \
+    CADRE_IMPL_WALK(CADRE_IMPL_COMPONENT, (A), ~, __VA_ARGS__) \
+    CADRE_IMPL_EXTENSION_OVER(Name, A, CADRE_IMPL_PARTS(A, ~, __VA_ARGS__))
 
 /** @cond */
 
@@ -45,6 +46,11 @@
         CADRE_IMPL_PRINT_OF(CADRE_IMPL_OF(name, A))                         \
             CADRE_IMPL_PASS(CADRE_IMPL_PART_OF_ROW, __VA_ARGS__))           \
     CADRE_IMPL_CREATORS(A, __VA_ARGS__)                                     \
+    CADRE_IMPL_END
+
+#define CADRE_IMPL_EXTENSION_OVER(Name, A, ...)                                \
+    CADRE_IMPL_COMPONENT_TABLE(CADRE_IMPL_OF(extension, Name), A, __VA_ARGS__) \
+    CADRE_IMPL_EXTENDERS(Name, A, __VA_ARGS__)                                 \
     CADRE_IMPL_END
 
 #define CADRE_IMPL_COMPONENTS(desc, A, ...)                 \
@@ -87,6 +93,8 @@
     enum {                                                                             \
         CADRE_IMPL_OF(members, A)                                                      \
     };                                                                                 \
+    struct CADRE_IMPL_OF(an_extension, A);                                             \
+    struct CADRE_IMPL_OF(an_extensions_arrays, A);                                     \
     CADRE_IMPL_HANDLE(A##Commands)                                                     \
     CADRE_IMPL_HANDLE(CADRE_IMPL_OF(entities, A))                                      \
     CADRE_IMPL_LABEL(CADRE_IMPL_OF(name, A), A)                                        \

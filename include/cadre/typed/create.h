@@ -18,6 +18,8 @@
  * | tag | `.c = true` |
  * | isotope | `.c = {keys, values, count}`, from two arrays |
  *
+ * CADRE_EXTEND gives those of an extension.
+ *
  * Where the components add up to more than 512 KiB, they are gathered on the C heap. If that fails,
  * no value is evaluated, so each stays the caller's. */
 #define CADRE_CREATE(to, ...) CADRE_IMPL_CREATE(to, CADRE_IMPL_PAD(__VA_ARGS__))
@@ -170,22 +172,67 @@ CADRE_IMPL_APART uint32_t cadre_impl_defer_row(const cadre_chunk *chunk,
     return cadre_impl_hand_row(cadre_impl_inside(chunk, 0), entry, desc, site, values);
 }
 
-CADRE_IMPL_FAST uint32_t cadre_impl_create(cadre_impl_target target, const cadre_impl_entry *entry,
-    const cadre_archetype_desc *desc, const char *site, const void *const *values)
+/* A creation that is also given extensions (extend.h). */
+typedef struct cadre_impl_creation {
+    cadre_impl_target target;
+    uint64_t print; /* of the archetype's own row */
+    const char *site;
+    uint32_t *created;
+    uint32_t count;
+    bool many;
+} cadre_impl_creation;
+
+/* The values for an archetype's own components, or for those of one extension. */
+typedef struct cadre_impl_share {
+    const struct cadre_impl_share *before;
+    const cadre_archetype_desc *desc;
+    const void *const *values;
+    const uint64_t *prints; /* of an extension's components; else NULL */
+} cadre_impl_share;
+
+/* What an extension is given begins with one of these, which adds its share and goes on. */
+typedef uint32_t cadre_impl_spreader(const void *given, const cadre_impl_creation *creation,
+    const cadre_impl_share *before);
+
+CADRE_IMPL_FUNCTION uint32_t cadre_impl_go_on(const void *more, const cadre_impl_creation *creation,
+    const cadre_impl_share *before)
 {
+    return (*(cadre_impl_spreader *const *)more)(more, creation, before);
+}
+
+/* The last member of a row, and of a struct of arrays. Its type admits only extensions of `A`. */
+#define CADRE_IMPL_MORE(A) \
+    const struct CADRE_IMPL_OF(an_extension, A) * cadre_impl_more CADRE_IMPL_ZERO;
+#define CADRE_IMPL_MORE_COLUMNS(A) \
+    const struct CADRE_IMPL_OF(an_extensions_arrays, A) * cadre_impl_more CADRE_IMPL_ZERO;
+
+CADRE_IMPL_FAST uint32_t cadre_impl_create(cadre_impl_target target, const cadre_impl_entry *entry,
+    uint64_t print, const cadre_archetype_desc *desc, const char *site, const void *const *values,
+    const void *more)
+{
+    if (more) {
+        const cadre_impl_creation creation = {target, print, site, NULL, 1, false};
+        const cadre_impl_share own = {NULL, desc, values, NULL};
+        return cadre_impl_go_on(more, &creation, &own);
+    }
     return target.inside ? cadre_impl_defer_row(target.chunk, entry, desc, site, values)
                          : cadre_impl_hand_row(target, entry, desc, site, values);
 }
 
-/* `given` is a struct of pointers: to the site, and then to each component's array. */
+/* `given` is a struct of pointers: to the site, to each component's array, and to more. */
 CADRE_IMPL_FUNCTION cadre_status cadre_impl_create_many(cadre_world *world, uint64_t print,
     const cadre_archetype_desc *desc, const void *given, uint32_t count, uint32_t *created)
 {
-    const void *pointers[1 + CADRE_IMPL_MAX_ITEMS];
-    memcpy((void *)pointers, given, (1 + (size_t)desc->component_count) * sizeof *pointers);
+    const void *pointers[1 + CADRE_IMPL_MAX_ITEMS + 1];
+    memcpy((void *)pointers, given, (2 + (size_t)desc->component_count) * sizeof *pointers);
     const char *const site = (const char *)pointers[0];
     const void *const *const columns = pointers + 1;
     const cadre_impl_target target = cadre_impl_outside(world);
+    if (columns[desc->component_count]) {
+        const cadre_impl_creation creation = {target, print, site, created, count, true};
+        const cadre_impl_share own = {NULL, desc, columns, NULL};
+        return (cadre_status)cadre_impl_go_on(columns[desc->component_count], &creation, &own);
+    }
     const cadre_impl_entry *entry = cadre_impl_search(target, print);
     cadre_component components[CADRE_IMPL_MAX_ITEMS];
     const cadre_row row = {columns, desc->component_count, entry ? NULL : components};
@@ -216,11 +263,13 @@ CADRE_IMPL_FAST cadre_status cadre_impl_reserve(cadre_world *world, uint64_t pri
     typedef struct CADRE_IMPL_OF(row, A) {                                                         \
         const char *cadre_impl_site CADRE_IMPL_ZERO;                                               \
         CADRE_IMPL_PASS(CADRE_IMPL_ROW_MEMBER, __VA_ARGS__)                                        \
+        CADRE_IMPL_MORE(A)                                                                         \
     } CADRE_IMPL_OF(row, A);                                                                       \
     CADRE_IMPL_USUAL_ROW(A, CADRE_IMPL_OF(row, A), __VA_ARGS__)                                    \
     typedef struct CADRE_IMPL_OF(columns, A) {                                                     \
         const char *cadre_impl_site CADRE_IMPL_ZERO;                                               \
         CADRE_IMPL_PASS(CADRE_IMPL_COLUMN_MEMBER, __VA_ARGS__)                                     \
+        CADRE_IMPL_MORE_COLUMNS(A)                                                                 \
     } CADRE_IMPL_OF(columns, A);                                                                   \
     CADRE_IMPL_APPENDER(A, __VA_ARGS__)                                                            \
     CADRE_IMPL_ROW_LOGGER(A, __VA_ARGS__)                                                          \
@@ -228,7 +277,9 @@ CADRE_IMPL_FAST cadre_status cadre_impl_reserve(cadre_world *world, uint64_t pri
         A)(cadre_impl_target cadre_impl_to, const CADRE_IMPL_OF(row, A) * cadre_impl_row)          \
     {                                                                                              \
         const cadre_impl_entry *cadre_impl_hit =                                                   \
-            cadre_impl_search_to(cadre_impl_to, CADRE_IMPL_PRINT_OF(CADRE_IMPL_OF(whole, A)));     \
+            cadre_impl_row->cadre_impl_more ? NULL                                                 \
+                                            : cadre_impl_search_to(cadre_impl_to,                  \
+                                                  CADRE_IMPL_PRINT_OF(CADRE_IMPL_OF(whole, A)));   \
         const uint32_t cadre_impl_slot = cadre_impl_next_slot(cadre_impl_to, cadre_impl_hit);      \
         if (CADRE_IMPL_LIKELY(cadre_impl_slot && CADRE_IMPL_OF(append, A)(cadre_impl_hit,          \
                                                      cadre_impl_slot, cadre_impl_row)))            \
@@ -243,8 +294,10 @@ CADRE_IMPL_FAST cadre_status cadre_impl_reserve(cadre_world *world, uint64_t pri
         const void *const cadre_impl_values[] = {                                                  \
             CADRE_IMPL_PASS(CADRE_IMPL_ROW_VALUE, __VA_ARGS__) NULL};                              \
         return CADRE_IMPL_REF(A,                                                                   \
-            cadre_impl_create(cadre_impl_to, cadre_impl_hit, &CADRE_IMPL_OF(archetype, A),         \
-                cadre_impl_row->cadre_impl_site, cadre_impl_values));                              \
+            cadre_impl_create(cadre_impl_to, cadre_impl_hit,                                       \
+                CADRE_IMPL_PRINT_OF(CADRE_IMPL_OF(whole, A)), &CADRE_IMPL_OF(archetype, A),        \
+                cadre_impl_row->cadre_impl_site, cadre_impl_values,                                \
+                cadre_impl_row->cadre_impl_more));                                                 \
     }                                                                                              \
     CADRE_IMPL_LARGE_CREATOR(A)                                                                    \
     CADRE_IMPL_FUNCTION cadre_status CADRE_IMPL_OF(create_many, A)(cadre_world * cadre_impl_world, \

@@ -125,6 +125,7 @@ inline void operator delete(void *, const cadre_impl_lease &) noexcept
         (Row *)0, (struct {                                                                      \
             const char *cadre_impl_site;                                                         \
             CADRE_IMPL_PASS(CADRE_IMPL_ROOM_MEMBER, __VA_ARGS__)                                 \
+            CADRE_IMPL_MORE(A)                                                                   \
         } *)0)) CADRE_IMPL_OF(usual_row, A);
 #define CADRE_IMPL_ROOM_MEMBER(shape, i, c, id, T, V) shape##_ROOM(cadre_impl_room_of_##T, V) c;
 #define CADRE_IMPL_BARE_ROOM(Room, V) Room
