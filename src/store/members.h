@@ -3,8 +3,8 @@
  * They lie after the hash table, in rows with one for each member: each family has a row of its
  * own, and then one for each shared component. Each is a copy of the member's own entry. Where a
  * member lacks a component, the id is 0 and the column is its live set. */
-#ifndef CDR_MEMBERS_H
-#define CDR_MEMBERS_H
+#ifndef CDR_STORE_MEMBERS_H
+#define CDR_STORE_MEMBERS_H
 
 #include "store/store.h"
 
