@@ -1,8 +1,8 @@
 /* A system over a family. Each member that it visits is matched and cut as if the system were on
  * that archetype alone, and the run's chunks are numbered through them all. So commands, events and
  * reductions come in the order, and round in the way, of one system for each member. */
-#ifndef CDR_MEMBERS_H
-#define CDR_MEMBERS_H
+#ifndef CDR_SYSTEM_MEMBERS_H
+#define CDR_SYSTEM_MEMBERS_H
 
 #include "system/chunks.h"
 
