@@ -441,8 +441,7 @@ void moving(bench::workload &work, uint32_t depth, bool keeps_depth)
     peer_scene peer(shape);
     enter("EnTT sorted by depth", peer);
 #endif
-    /* Where no depth changes EnTT never sorts again, so its like is the arranged table. */
-    work.target("as created", "EnTT sorted by depth", keeps_depth ? 0 : 1);
+    work.target("as created", "EnTT sorted by depth", 1);
     work.target("arranged at first", "EnTT sorted by depth", 1);
     work.measure();
 }

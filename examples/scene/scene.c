@@ -6,7 +6,6 @@
 #define FRAMES_IN_FLIGHT 3
 
 CADRE_REFS(Node);
-CADRE_OWNED_LIST(NodeQueue, NodeRef);
 
 /* (cosine, sine) is the direction of the x axis. */
 CADRE_STRUCT(Transform, CADRE_FIELD(float, x), CADRE_FIELD(float, y), CADRE_FIELD(float, cosine),
@@ -32,24 +31,11 @@ static Transform compose(Transform outer, Transform inner)
         outer.sine * inner.cosine + outer.cosine * inner.sine};
 }
 
-/* Breadth first from the roots, so slot order does not matter and no tree is too deep. */
-CADRE_SYSTEM(place, CADRE_MATCH(Node, roots, CADRE_WITHOUT(parent)),
-    CADRE_HOLDERS(Node, parent, children), CADRE_LOOKUP(Node, local, locals),
-    CADRE_UPDATE(Node, placed, places), CADRE_LOCAL(NodeQueue, queue))
+/* A parent is placed before its children, wherever they lie. */
+CADRE_EACH(place, Node, CADRE_READ(local), CADRE_WRITE(placed),
+    CADRE_FROM_PARENT(parent, placed, outer))
 {
-    for (uint32_t i = 0; i < roots.count; i++) {
-        CADRE_AT(places, roots.refs[i]) = CADRE_AT(locals, roots.refs[i]);
-        CADRE_PUSH(NodeQueue, queue, roots.refs[i]);
-    }
-    for (uint32_t next = 0; next < queue->count; next++) {
-        const Transform outer = CADRE_AT(places, queue->items[next]);
-        const NodeList below = CADRE_HOLDERS_OF(children, queue->items[next]);
-        for (uint32_t i = 0; i < below.count; i++) {
-            CADRE_AT(places, below.refs[i]) = compose(outer, CADRE_AT(locals, below.refs[i]));
-            CADRE_PUSH(NodeQueue, queue, below.refs[i]);
-        }
-    }
-    queue->count = 0; /* references left here would keep their nodes */
+    *placed = outer ? compose(*outer, *local) : *local;
 }
 
 CADRE_EACH(release_textures, Node, CADRE_WITH(deleting), CADRE_WRITE(texture),

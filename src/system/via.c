@@ -131,6 +131,8 @@ cadre_status cdr_vias_narrow(cdr_vias *vias, const cdr_query *query, cdr_matches
         const cdr_via *const via = vias->terms.items[i];
         if (!via->narrows)
             continue;
+        if (cdr_targets_are_void(via->targets)) /* the table may have shrunk */
+            CDR_ARRAY_FREE(&vias->store->allocator, &vias->kept);
         if (!cdr_targets_refresh(via->targets, NULL))
             return CDR_NO_MEMORY(error, "following references");
         inputs += via->targets->revision;
