@@ -57,8 +57,14 @@ void cdr_family_query_destroy(cdr_query *query, bool releases)
     query->family = NULL;
 }
 
-/* Backwards and by pieces, so that no slot is overwritten before it is read, and the inner loop has
- * arrays that are apart. */
+static void kindred_widen(cadre_family_ref *refs, const uint32_t *slots, size_t count,
+    uint32_t member)
+{
+    for (size_t i = 0; i < count; i++)
+        refs[i] = (cadre_family_ref){slots[i], member};
+}
+
+/* Backwards and by pieces, so that no slot is overwritten before it is read. */
 void cdr_widen_in_place(cadre_family_ref *refs, uint32_t count, uint32_t member)
 {
     while (count > 0) {
@@ -66,18 +72,19 @@ void cdr_widen_in_place(cadre_family_ref *refs, uint32_t count, uint32_t member)
         const uint32_t length = CDR_MIN(count, CDR_BLOCK_SLOTS);
         count -= length;
         memcpy(slots, (const uint32_t *)refs + count, length * sizeof *slots);
-        for (size_t i = 0; i < length; i++)
-            refs[count + i] = (cadre_family_ref){slots[i], member};
+        kindred_widen(refs + count, slots, length, member);
     }
 }
 
 static void kindred_expand(const cdr_query *query, uint32_t member, cadre_family_ref *refs)
 {
-    const uint32_t count = query->result.count;
-    if (count == 0)
-        return;
-    cdr_result_copy(&query->result, query->matcher.kernels, (uint32_t *)refs, count);
-    cdr_widen_in_place(refs, count, member);
+    cdr_result_cursor cursor = {0};
+    for (; cdr_result_next(&query->result, &cursor); refs += cursor.count) {
+        uint32_t slots[CDR_BLOCK_SLOTS + CDR_EXPAND_SLACK];
+        query->matcher.kernels->expand(cursor.words, cursor.count, cursor.block << CDR_BLOCK_SHIFT,
+            slots);
+        kindred_widen(refs, slots, cursor.count, member);
+    }
 }
 
 cadre_status cdr_family_query_list(cdr_query *query, cadre_family_refs *list, cadre_error *error)
