@@ -1,9 +1,10 @@
 /** @file
  * Queries from outside systems, presence masks, and revisions.
  *
- * A query is a set of filters on one archetype. The world caches its result under that set, in any
- * order of spelling, and each run looks only at the blocks of the named columns that changed since
- * the last. Deleting entities match only where a WITH or an ANY names `deleting`.
+ * A query is a set of filters on one archetype, or on a family (see family.h). The world caches its
+ * result under that set, in any order of spelling, and each run looks only at the blocks of the
+ * named columns that changed since the last. Deleting entities match only where a WITH or an ANY
+ * names `deleting`.
  *
  * Queries are not state: hashes, snapshots and saves are blind to them. Hooks and initializers may
  * use only cadre_query_scan, cadre_query_test, the statistics, and masks short of setting one. */
