@@ -133,17 +133,19 @@ CADRE_IMPL_INLINE uint64_t cadre_impl_mix(uint64_t hash, uint64_t word)
      s[g] * 0xC2B2AE3D27D4EB4FU + s[h] * 0xFF51AFD7ED558CCDU)
 #define CADRE_IMPL_RADIX 0xC4CEB9FE1A85EC53U
 
-/* `letters` indexes to an unsigned char, and is padded with zeroes. `upto(n)` may end the sum before
- * letter n. */
-#define CADRE_IMPL_HASH_NAME(letters, upto) ( \
+/* A name's hash is that of its head plus that of its tail. `letters` indexes to one, and is padded
+ * with zeroes. `upto(n)` may end the sum before letter n. */
+#define CADRE_IMPL_HEAD_LETTERS 24
+#define CADRE_IMPL_HASH_HEAD(letters, upto) ( \
                                  CADRE_IMPL_LETTERS(letters, 0, 1, 2, 3, 4, 5, 6, 7) + \
     CADRE_IMPL_RADIX * (upto(8)  CADRE_IMPL_LETTERS(letters, 8, 9, 10, 11, 12, 13, 14, 15) + \
-    CADRE_IMPL_RADIX * (upto(16) CADRE_IMPL_LETTERS(letters, 16, 17, 18, 19, 20, 21, 22, 23) + \
-    CADRE_IMPL_RADIX * (upto(24) CADRE_IMPL_LETTERS(letters, 24, 25, 26, 27, 28, 29, 30, 31) + \
+    CADRE_IMPL_RADIX * (upto(16) CADRE_IMPL_LETTERS(letters, 16, 17, 18, 19, 20, 21, 22, 23))))
+#define CADRE_IMPL_HASH_TAIL(letters, upto) ( \
+    0xE46F9A2D5B7C8E31U * (upto(24) CADRE_IMPL_LETTERS(letters, 24, 25, 26, 27, 28, 29, 30, 31) + \
     CADRE_IMPL_RADIX * (upto(32) CADRE_IMPL_LETTERS(letters, 32, 33, 34, 35, 36, 37, 38, 39) + \
     CADRE_IMPL_RADIX * (upto(40) CADRE_IMPL_LETTERS(letters, 40, 41, 42, 43, 44, 45, 46, 47) + \
     CADRE_IMPL_RADIX * (upto(48) CADRE_IMPL_LETTERS(letters, 48, 49, 50, 51, 52, 53, 54, 55) + \
-    CADRE_IMPL_RADIX * (upto(56) CADRE_IMPL_LETTERS(letters, 56, 57, 58, 59, 60, 61, 62, 63)))))))))
+    CADRE_IMPL_RADIX * (upto(56) CADRE_IMPL_LETTERS(letters, 56, 57, 58, 59, 60, 61, 62, 63)))))))
 // clang-format on
 
 /* A type's fingerprint starts from this. `name` is the hash of its name for a struct, an enum, a
@@ -163,9 +165,9 @@ CADRE_IMPL_INLINE uint64_t cadre_impl_mix(uint64_t hash, uint64_t word)
  * archetype's, which is the hash of its name; its row's, which is the archetype's plus a part for
  * each declared component (no extension, nor `deleting`); and a global's or an event's. */
 #define CADRE_IMPL_HASH_COMPONENT(archetype, name, kind, type) \
-    (CADRE_IMPL_HASH_PLACE(archetype, kind, type) + (name))
+    (CADRE_IMPL_HASH_PLACE((archetype), (kind), (type)) + (name))
 #define CADRE_IMPL_HASH_PLACE(archetype, kind, type) \
-    CADRE_IMPL_MIX((archetype) + (uint64_t)(kind), type)
+    ((archetype + (uint64_t)kind) * 0x9FB21C651E98DF25U + type)
 
 /* A component's fingerprint is linear in its letters, so this must not be. `component` is a
  * name or a call. */
@@ -191,13 +193,20 @@ CADRE_IMPL_INLINE uint64_t cadre_impl_hash_cell(uint64_t type, size_t alignment,
 #define CADRE_IMPL_CONSTEXPR
 #endif
 
-/* Two of the formulas again, as functions. At least 8 zero bytes follow the name in `padded`. */
+#define CADRE_IMPL_UP_TO_LENGTH(at) length <= (at) ? 0:
+
+/* The formulas again, as functions. At least 8 zero bytes follow the name in `padded`. */
+CADRE_IMPL_INLINE CADRE_IMPL_CONSTEXPR uint64_t cadre_impl_hash_tail(const char *padded,
+    size_t length)
+{
+    return CADRE_IMPL_HASH_TAIL((uint8_t)padded, CADRE_IMPL_UP_TO_LENGTH);
+}
+
 CADRE_IMPL_INLINE CADRE_IMPL_CONSTEXPR uint64_t cadre_impl_hash_name(const char *padded,
     size_t length)
 {
-#define CADRE_IMPL_UP_TO_LENGTH(at) length <= (at) ? 0:
-    return CADRE_IMPL_HASH_NAME((uint8_t)padded, CADRE_IMPL_UP_TO_LENGTH);
-#undef CADRE_IMPL_UP_TO_LENGTH
+    return CADRE_IMPL_HASH_HEAD((uint8_t)padded, CADRE_IMPL_UP_TO_LENGTH) +
+           (length > CADRE_IMPL_HEAD_LETTERS ? cadre_impl_hash_tail(padded, length) : 0);
 }
 
 CADRE_IMPL_INLINE uint64_t cadre_impl_hash_component(uint64_t archetype, uint64_t name,

@@ -147,8 +147,8 @@ static uint32_t directory_id(cadre_world *world, uint64_t print)
     return entry->id;
 }
 
-#define CHECK_FOUND(world, A, c)                                                  \
-    CHECK(directory_id(world, CADRE_IMPL_PRINT_OF(CADRE_IMPL_IN(print, A, c))) == \
+#define CHECK_FOUND(world, A, c)                                   \
+    CHECK(directory_id(world, CADRE_IMPL_COMPONENT_PRINT(A, c)) == \
           cadre_component_find(world, CADRE_ARCHETYPE_OF(world, A), CADRE_IMPL_QUOTE(c)).id)
 
 static void fingerprints_are_in_the_directory(void)
@@ -180,12 +180,12 @@ static void fingerprints_are_in_the_directory(void)
 
     const uint32_t thing = cadre_archetype_find(world, "Thing").id;
     CHECK_EQ(directory_id(world, CADRE_IMPL_PRINT_OF(CADRE_IMPL_OF(name, Thing))), thing);
-    CHECK_EQ(directory_id(world, CADRE_IMPL_PRINT_OF(CADRE_IMPL_OF(whole, Thing))), thing);
-    CHECK_EQ(directory_id(world, CADRE_IMPL_PRINT_OF(CADRE_IMPL_OF(whole, Other))),
+    CHECK_EQ(directory_id(world, CADRE_IMPL_OF(row_print, Thing)()), thing);
+    CHECK_EQ(directory_id(world, CADRE_IMPL_OF(row_print, Other)()),
         cadre_archetype_find(world, "Other").id);
-    CHECK_EQ(directory_id(world, CADRE_IMPL_PRINT_OF(CADRE_IMPL_OF(whole, Empty))),
+    CHECK_EQ(directory_id(world, CADRE_IMPL_OF(row_print, Empty)()),
         cadre_archetype_find(world, "Empty").id);
-    CHECK_EQ(directory_id(world, CADRE_IMPL_PRINT_OF(CADRE_IMPL_OF(whole, Wide))),
+    CHECK_EQ(directory_id(world, CADRE_IMPL_OF(row_print, Wide)()),
         cadre_archetype_find(world, "Wide").id);
     cadre_world_destroy(world);
 }

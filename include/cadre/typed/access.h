@@ -272,10 +272,10 @@ CADRE_IMPL_FAST cadre_status cadre_impl_set_by_call(cadre_world *world,
 
 /* Declares the setter of a type's components. Its store is typed, and the library gets a copy,
  * so the value can stay in registers; bytes copied from the stack would wait for their stores. */
-#define CADRE_IMPL_SETTER(T)                                                                       \
-    CADRE_IMPL_FAST cadre_status CADRE_IMPL_OF(set, T)(cadre_impl_target cadre_impl_to,            \
-        cadre_impl_named cadre_impl_name, unsigned cadre_impl_traits, size_t cadre_impl_size,      \
-        uint32_t cadre_impl_key, cadre_family_ref cadre_impl_who, const T *cadre_impl_value)       \
+#define CADRE_IMPL_SETTER(function, T)                                                             \
+    CADRE_IMPL_FAST cadre_status function(cadre_impl_target cadre_impl_to,                         \
+        cadre_impl_named cadre_impl_name, unsigned cadre_impl_traits, uint32_t cadre_impl_key,     \
+        cadre_family_ref cadre_impl_who, const T *cadre_impl_value)                                \
     {                                                                                              \
         const uint32_t cadre_impl_slot = cadre_impl_who.slot;                                      \
         const bool cadre_impl_shared = (cadre_impl_traits & CADRE_IMPL_FAMILIAL) != 0;             \
@@ -289,7 +289,7 @@ CADRE_IMPL_FAST cadre_status cadre_impl_set_by_call(cadre_world *world,
         if (CADRE_IMPL_LIKELY(cadre_impl_begin_set(cadre_impl_to, cadre_impl_hit,                  \
                 cadre_impl_traits, cadre_impl_slot))) {                                            \
             CADRE_IMPL_STORE(T,                                                                    \
-                (T *)cadre_impl_claim(cadre_impl_hit, cadre_impl_traits, cadre_impl_size,          \
+                (T *)cadre_impl_claim(cadre_impl_hit, cadre_impl_traits, sizeof(T),                \
                     cadre_impl_slot),                                                              \
                 *cadre_impl_value);                                                                \
             return CADRE_OK;                                                                       \

@@ -9,21 +9,24 @@
 /** `CADRE_MATCH_ACROSS(var, terms...)` is a term. Its own terms are CADRE_READ_AS, CADRE_WRITE_AS,
  * and filters, which go by name. It gives `{const cadre_table *tables; uint32_t count;}`, with a
  * table for each archetype that fits. A name that no archetype has fails cadre_world_create. */
-#define CADRE_MATCH_ACROSS(var, ...)                                      \
-    (CADRE_IMPL_HELD, CADRE_IMPL_ACROSS, var,                             \
-        (CADRE_IMPL_WALK(CADRE_IMPL_TABLES_TERM, (~), ~, __VA_ARGS__)),   \
-        (CADRE_IMPL_WALK(CADRE_IMPL_TABLES_MEMBER, (~), ~, __VA_ARGS__)), \
-        (CADRE_IMPL_WALK(CADRE_IMPL_TABLES_VALUE, (~), ~, __VA_ARGS__)),  \
-        (CADRE_IMPL_WALK(CADRE_IMPL_TABLES_LEAD, (~), ~, __VA_ARGS__) UINT32_MAX))
+#define CADRE_MATCH_ACROSS(var, ...)                                               \
+    (CADRE_IMPL_HELD, CADRE_IMPL_ACROSS, var,                                      \
+        (CADRE_IMPL_WALK(CADRE_IMPL_TABLES_TERM, (~), ~, __VA_ARGS__)),            \
+        (CADRE_IMPL_WALK(CADRE_IMPL_TABLES_MEMBER, (~), ~, __VA_ARGS__)),          \
+        (CADRE_IMPL_WALK(CADRE_IMPL_TABLES_VALUE, (~), ~, __VA_ARGS__)),           \
+        (CADRE_IMPL_WALK(CADRE_IMPL_TABLES_LEAD, (~), ~, __VA_ARGS__) UINT32_MAX), \
+        (CADRE_IMPL_WALK(CADRE_IMPL_TABLES_NEED, (~), ~, __VA_ARGS__)))
 
 /** In CADRE_MATCH_ACROSS: the entity has a component `c` of this type, which the system reads. */
-#define CADRE_READ_AS(type, c) \
-    (CADRE_IMPL_AS, CADRE_TERM_READ, c, type, CADRE_IMPL_READS, CADRE_IMPL_OF(reading, type), 0)
+#define CADRE_READ_AS(type, c)                                  \
+    (CADRE_IMPL_AS, CADRE_TERM_READ, c, type, CADRE_IMPL_READS, \
+        CADRE_IMPL_IF_TYPE(type, CADRE_IMPL_OF(reading, type)), 0)
 
 /** In CADRE_MATCH_ACROSS: the entity has a component `c` of this type, which the system writes. */
-#define CADRE_WRITE_AS(type, c)                                                                 \
-    (CADRE_IMPL_AS, CADRE_TERM_WRITE, c, type, CADRE_IMPL_WRITES, CADRE_IMPL_OF(writing, type), \
-        (int)CADRE_IMPL_OF(guarded, type))
+#define CADRE_WRITE_AS(type, c)                                   \
+    (CADRE_IMPL_AS, CADRE_TERM_WRITE, c, type, CADRE_IMPL_WRITES, \
+        CADRE_IMPL_IF_TYPE(type, CADRE_IMPL_OF(writing, type)),   \
+        (int)CADRE_IMPL_IF_TYPE(type, CADRE_IMPL_OF(guarded, type)))
 
 /** An lvalue: the `c` of match number `index` in `var.tables[table]`. `index` is below that
  * table's `matches.count`. `var` is evaluated more than once. */
@@ -102,9 +105,10 @@ CADRE_IMPL_FAST uint32_t cadre_impl_table_run(const cadre_table *table, uint32_t
     return (uint32_t)last + 1;
 }
 
-#define CADRE_IMPL_ACROSS_PRELUDE(Id, nested, members, ...)                  \
-    CADRE_IMPL_NESTED_TABLE(Id, nested)                                      \
-    typedef struct Id {                                                      \
+#define CADRE_IMPL_ACROSS_MENTIONS(...)
+#define CADRE_IMPL_ACROSS_PRELUDE(Id, nested, members, values, first, needs) \
+    CADRE_IMPL_NEEDS_BEGIN CADRE_IMPL_UNPACK needs CADRE_IMPL_NEEDS_END      \
+    CADRE_IMPL_NESTED_TABLE(Id, nested) typedef struct Id {                  \
         const cadre_table *tables;                                           \
         uint32_t count;                                                      \
         const cadre_chunk *chunk;                                            \
@@ -114,7 +118,7 @@ CADRE_IMPL_FAST uint32_t cadre_impl_table_run(const cadre_table *table, uint32_t
         } columns;                                                           \
     } Id;
 #define CADRE_IMPL_ACROSS_TERM(Id, ...) .kind = CADRE_TERM_MATCH_ACROSS, CADRE_IMPL_NESTED_TERMS(Id)
-#define CADRE_IMPL_ACROSS_VALUE(S, i, nested, members, values, lead)                               \
+#define CADRE_IMPL_ACROSS_VALUE(S, i, nested, members, values, lead, needs)                        \
     {                                                                                              \
         CADRE_IMPL_GIVEN_AS(cadre_tables, i)->tables, CADRE_IMPL_GIVEN_AS(cadre_tables, i)->count, \
             cadre_impl_chunk, lead,                                                                \
@@ -124,6 +128,7 @@ CADRE_IMPL_FAST uint32_t cadre_impl_table_run(const cadre_table *table, uint32_t
     }
 
 /* The phases over its own terms. They run while its tuple is being made. */
+#define CADRE_IMPL_TABLES_NEED(none, i, shape, ...) shape##_ACROSS_NEED(__VA_ARGS__)
 #define CADRE_IMPL_TABLES_TERM(none, i, shape, ...) {shape##_ACROSS_TERM(__VA_ARGS__)},
 #define CADRE_IMPL_TABLES_MEMBER(none, i, shape, ...) shape##_ACROSS_MEMBER(__VA_ARGS__)
 #define CADRE_IMPL_TABLES_VALUE(none, i, shape, ...) shape##_ACROSS_VALUE(i, __VA_ARGS__)
@@ -131,18 +136,20 @@ CADRE_IMPL_FAST uint32_t cadre_impl_table_run(const cadre_table *table, uint32_t
 
 #define CADRE_IMPL_FILTER_ACROSS_TERM(term_kind, c, term_key, keyed) \
     .kind = (term_kind), .component = #c, .key = (term_key)
+#define CADRE_IMPL_FILTER_ACROSS_NEED(...)
 #define CADRE_IMPL_FILTER_ACROSS_MEMBER(...)
 #define CADRE_IMPL_FILTER_ACROSS_VALUE(...)
 #define CADRE_IMPL_FILTER_ACROSS_LEAD(i)
 
 #define CADRE_IMPL_AS_ACROSS_TERM(term_kind, c, T, ...) \
     .kind = (term_kind), .component = #c, .type = CADRE_TYPE(T)
-#define CADRE_IMPL_AS_ACROSS_MEMBER(term_kind, c, T, access, ...) \
-    struct {                                                      \
-        access##_CONST T *(*typed)(void *);                       \
-        const T *values;                                          \
-        uint32_t term;                                            \
-        bool guarded;                                             \
+#define CADRE_IMPL_AS_ACROSS_NEED(term_kind, c, T, ...) CADRE_IMPL_NEED_TYPE(~, T)
+#define CADRE_IMPL_AS_ACROSS_MEMBER(term_kind, c, T, access, ...)  \
+    struct {                                                       \
+        access##_CONST CADRE_IMPL_DESCRIBED(T) * (*typed)(void *); \
+        const CADRE_IMPL_DESCRIBED(T) * values;                    \
+        uint32_t term;                                             \
+        bool guarded;                                              \
     } c;
 #define CADRE_IMPL_AS_ACROSS_VALUE(i, term_kind, c, T, access, cast, guarded) \
     {cast, NULL, i, (guarded) != 0},

@@ -32,8 +32,9 @@ CADRE_IMPL_FAST void cadre_impl_occupy(const cadre_impl_entry *entry, uint32_t s
 
 /* The function that gives a row the slot from cadre_impl_next_slot, or changes nothing. */
 #define CADRE_IMPL_APPENDER(A, ...)                                                       \
+    CADRE_IMPL_OVER_ROW(A)                                                                \
     CADRE_IMPL_FAST bool CADRE_IMPL_OF(append, A)(const cadre_impl_entry *cadre_impl_hit, \
-        uint32_t cadre_impl_slot, const CADRE_IMPL_OF(row, A) * cadre_impl_row)           \
+        uint32_t cadre_impl_slot, const CADRE_IMPL_ROW(A) * cadre_impl_row)               \
     {                                                                                     \
         const cadre_impl_column *const *cadre_impl_at = cadre_impl_hit->tail->columns;    \
         if (!(true CADRE_IMPL_PASS(CADRE_IMPL_APPEND_CHECK, __VA_ARGS__)))                \
@@ -56,7 +57,7 @@ CADRE_IMPL_FAST void cadre_impl_occupy(const cadre_impl_entry *entry, uint32_t s
 /* It is for the library to refuse an entity that lacks what it must be given. */
 #define CADRE_IMPL_WRAPPED_FITS(i, id, member)                              \
     &&(member.given ? cadre_impl_is_open(cadre_impl_at[i], cadre_impl_slot) \
-                    : !(cadre_impl_traits_of_##id & CADRE_IMPL_ALWAYS))
+                    : !(CADRE_IMPL_TRAITS_BY(id) & CADRE_IMPL_ALWAYS))
 #define CADRE_IMPL_WRAPPED_PLACE(i, V, member)               \
     if (member.given) {                                      \
         CADRE_IMPL_BARE_PLACE(i, V, member.cadre_impl_value) \

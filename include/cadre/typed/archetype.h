@@ -19,8 +19,8 @@
 
 /** `CADRE_EXTENSION(Name, A, components...)` declares more components for `A`, of which it needs
  * only CADRE_REFS. Macros then take them as `A`'s, and creation takes them in a CADRE_EXTEND. */
-#define CADRE_EXTENSION(Name, A, ...)                          \
-    CADRE_IMPL_WALK(CADRE_IMPL_COMPONENT, (A), ~, __VA_ARGS__) \
+#define CADRE_EXTENSION(Name, A, ...)                \
+    CADRE_IMPL_DECLARE_COMPONENTS(A, ~, __VA_ARGS__) \
     CADRE_IMPL_EXTENSION_OVER(Name, A, CADRE_IMPL_PARTS(A, ~, __VA_ARGS__))
 
 /** @cond */
@@ -37,24 +37,30 @@
 #endif
 #define CADRE_IMPL_OPERATORS
 
-#define CADRE_IMPL_ARCHETYPE(A, ...)                        \
-    CADRE_IMPL_WALK(CADRE_IMPL_COMPONENT, (A), __VA_ARGS__) \
+#define CADRE_IMPL_ARCHETYPE(A, ...)              \
+    CADRE_IMPL_DECLARE_COMPONENTS(A, __VA_ARGS__) \
     CADRE_IMPL_ARCHETYPE_OVER(A, CADRE_IMPL_PARTS(A, __VA_ARGS__))
-#define CADRE_IMPL_ARCHETYPE_OVER(A, ...)                                   \
-    CADRE_IMPL_COMPONENT_TABLE(CADRE_IMPL_OF(archetype, A), A, __VA_ARGS__) \
-    CADRE_IMPL_PRINT(CADRE_IMPL_OF(whole, A),                               \
-        CADRE_IMPL_PRINT_OF(CADRE_IMPL_OF(name, A))                         \
-            CADRE_IMPL_PASS(CADRE_IMPL_PART_OF_ROW, __VA_ARGS__))           \
-    CADRE_IMPL_CREATORS(A, __VA_ARGS__)                                     \
+#define CADRE_IMPL_ARCHETYPE_OVER(A, ...)                                                \
+    CADRE_IMPL_COMPONENT_TABLE(CADRE_IMPL_OF(archetype, A), A, __VA_ARGS__)              \
+    CADRE_IMPL_PRINT(CADRE_IMPL_OF(whole, A),                                            \
+        CADRE_IMPL_IF_REFS(A, CADRE_IMPL_PRINT_OF(CADRE_IMPL_OF(name, A))                \
+                                  CADRE_IMPL_PASS(CADRE_IMPL_PART_OF_ROW, __VA_ARGS__))) \
+    CADRE_IMPL_INLINE uint64_t CADRE_IMPL_OF(row_print, A)(void)                         \
+    {                                                                                    \
+        return CADRE_IMPL_PRINT_OF(CADRE_IMPL_OF(whole, A))                              \
+            CADRE_IMPL_TAILS_IN_ROW(CADRE_IMPL_TAIL_OF_PART, __VA_ARGS__);               \
+    }                                                                                    \
+    CADRE_IMPL_KNOW(CADRE_IMPL_KNOWN_ROW(A))                                             \
+    CADRE_IMPL_CREATORS(A, __VA_ARGS__)                                                  \
     CADRE_IMPL_END
 
 #define CADRE_IMPL_EXTENSION_OVER(Name, A, ...)                                \
     CADRE_IMPL_COMPONENT_TABLE(CADRE_IMPL_OF(extension, Name), A, __VA_ARGS__) \
-    CADRE_IMPL_EXTENDERS(Name, A, __VA_ARGS__)                                 \
-    CADRE_IMPL_END
+    CADRE_IMPL_KNOW(CADRE_IMPL_KNOWN_EXTENSION(Name))                          \
+    CADRE_IMPL_EXTENDERS(Name, A, __VA_ARGS__) CADRE_IMPL_END
 
-#define CADRE_IMPL_COMPONENTS(desc, A, ...)                 \
-    CADRE_IMPL_WALK(CADRE_IMPL_COMPONENT, (A), __VA_ARGS__) \
+#define CADRE_IMPL_COMPONENTS(desc, A, ...)       \
+    CADRE_IMPL_DECLARE_COMPONENTS(A, __VA_ARGS__) \
     CADRE_IMPL_COMPONENT_TABLE(desc, A, CADRE_IMPL_PARTS(A, __VA_ARGS__))
 
 /* Once they are declared, components travel as a counted list of parts, `(shape, i, c, id, T, V)`,
@@ -72,6 +78,9 @@
 
 #define CADRE_IMPL_PART_OF_ROW(shape, i, c, id, T, V) \
     +CADRE_IMPL_HASH_IN_ROW(i, CADRE_IMPL_PRINT_OF(cadre_impl_print_of_##id))
+
+#define CADRE_IMPL_TAIL_OF_PART(shape, i, c, id, T, V) \
+    CADRE_IMPL_TAIL_IN_ROW(i, cadre_impl_print_of_##id, #c)
 
 #define CADRE_IMPL_COMPONENT_ENTRY(shape, i, c, id, T, V) &cadre_impl_desc_of_##id,
 
@@ -101,7 +110,7 @@
     CADRE_IMPL_REFERENCE_TYPE(A, A##Ref, CADRE_TYPE_REFERENCE, 1, A##Ref)              \
     CADRE_IMPL_REFERENCE_TYPE(A, A##Weak, CADRE_TYPE_WEAK, 0, cadre_impl_no_reference) \
     CADRE_IMPL_CONVERSIONS(A, A##Ref, A##Weak, A##List)                                \
-    CADRE_IMPL_COMPONENT(A, 0, CADRE_IMPL_FLAG, CADRE_COMPONENT_TAG, 0, cadre_impl_tag, deleting, )
+    CADRE_IMPL_KNOW(CADRE_IMPL_KNOWN_REFS(A)) CADRE_IMPL_DELETING_OF(A)
 
 #define CADRE_IMPL_REFERENCE_TYPE(A, T, type_kind, is_guarded, Reference)            \
     CADRE_IMPL_DATA cadre_type CADRE_IMPL_OF(type, T) = {                            \
@@ -144,7 +153,7 @@
     }
 
 /* An `ARef` from a slot, and an `AList` from cadre_slots. */
-#define CADRE_IMPL_REF(A, slot) (CADRE_IMPL_OF(ref, A))(slot)
+#define CADRE_IMPL_REF(A, slot) (CADRE_IMPL_IF_REFS(A, CADRE_IMPL_OF(ref, A)))(slot)
 #define CADRE_IMPL_LIST(A, from) (CADRE_IMPL_OF(list, A))(from)
 
 /** @endcond */

@@ -12,7 +12,8 @@
  * @{ */
 
 /** Sorts the archetype stably, packs it, and rewrites every reference to it: cadre_sort. */
-#define CADRE_SORT(world, A, order) cadre_impl_sort(world, CADRE_IMPL_ORDER(A, order))
+#define CADRE_SORT(world, A, order) \
+    CADRE_IMPL_WITH_REFS(A, cadre_impl_sort(world, CADRE_IMPL_ORDER(A, order)))
 
 /** `CADRE_SORT_SPATIAL(world, A, c, options...)` is CADRE_SORT with CADRE_BY_SPACE. */
 #define CADRE_SORT_SPATIAL(world, A, ...) CADRE_SORT(world, A, CADRE_BY_SPACE(__VA_ARGS__))
@@ -25,14 +26,15 @@
 
 /** Stores in the `double *` `scatter` how far the archetype is from `order`, from 0 to 1. */
 #define CADRE_MEASURE_SCATTER(world, A, order, scatter) \
-    cadre_impl_measure_scatter(world, CADRE_IMPL_ORDER(A, order), scatter)
+    CADRE_IMPL_WITH_REFS(A, cadre_impl_measure_scatter(world, CADRE_IMPL_ORDER(A, order), scatter))
 
 /** Has each tick end with a sort if the scatter is above `threshold`: cadre_upkeep_start. */
 #define CADRE_UPKEEP_START(world, A, order, threshold) \
-    cadre_impl_start_upkeep(world, CADRE_IMPL_ORDER(A, order), threshold)
+    CADRE_IMPL_WITH_REFS(A, cadre_impl_start_upkeep(world, CADRE_IMPL_ORDER(A, order), threshold))
 
 /** Ends what CADRE_UPKEEP_START began. */
-#define CADRE_UPKEEP_STOP(world, A) cadre_impl_stop_upkeep(world, CADRE_IMPL_ONLY_ARCHETYPE(A))
+#define CADRE_UPKEEP_STOP(world, A) \
+    CADRE_IMPL_WITH_REFS(A, cadre_impl_stop_upkeep(world, CADRE_IMPL_ONLY_ARCHETYPE(A)))
 
 /** @}
  * @name Orders
@@ -78,7 +80,8 @@
 /** @} */
 
 /** `CADRE_LIST_SCATTER(A, list)` is cadre_slots_scatter of an `AList`, such as a query's. */
-#define CADRE_LIST_SCATTER(A, ...) cadre_slots_scatter(CADRE_IMPL_SLOTS_IN(A, __VA_ARGS__))
+#define CADRE_LIST_SCATTER(A, ...) \
+    CADRE_IMPL_WITH_REFS(A, cadre_slots_scatter(CADRE_IMPL_SLOTS_IN(A, __VA_ARGS__)))
 
 /** @cond */
 
@@ -111,7 +114,8 @@ typedef struct cadre_impl_order {
 
 #define CADRE_IMPL_BY_ONE_ORDER(A, order_kind, c, ...)                  \
     CADRE_IMPL_TEMPORARY(cadre_order, .kind = order_kind, __VA_ARGS__), \
-        CADRE_IMPL_TEMPORARY(cadre_impl_order_names, 1, {CADRE_IMPL_NAMED(A, c)})
+        CADRE_IMPL_TEMPORARY(cadre_impl_order_names, 1,                 \
+            {CADRE_IMPL_WITH_COMPONENT(A, c, CADRE_IMPL_NAMED(A, c))})
 
 #define CADRE_IMPL_BY_GRAPH_ORDER(A, E, ...) \
     CADRE_IMPL_ORDER_OF_MANY(CADRE_ORDER_NEIGHBOURS, E, __VA_ARGS__)
@@ -126,10 +130,11 @@ typedef struct cadre_impl_order {
             CADRE_IMPL_TEMPORARY(cadre_impl_order_names, CADRE_IMPL_COUNT(~, __VA_ARGS__),  \
                 {CADRE_IMPL_FOR(CADRE_IMPL_ORDER_NAME, A, ~, ~, __VA_ARGS__)}))
 
-#define CADRE_IMPL_ORDER_NAME(A, unused, position, c)                        \
-    (CADRE_IMPL_REQUIRE(!CADRE_IMPL_HAS_TRAIT(A, c, CADRE_IMPL_KEYED),       \
-         CADRE_IMPL_TITLE(A, c) " is an isotope: cadre_sort takes its key"), \
-        CADRE_IMPL_NAMED(A, c)),
+#define CADRE_IMPL_ORDER_NAME(A, unused, position, c)                            \
+    CADRE_IMPL_WITH_COMPONENT(A, c,                                              \
+        (CADRE_IMPL_REQUIRE(!CADRE_IMPL_HAS_TRAIT(A, c, CADRE_IMPL_KEYED),       \
+             CADRE_IMPL_TITLE(A, c) " is an isotope: cadre_sort takes its key"), \
+            CADRE_IMPL_NAMED(A, c))),
 
 #define CADRE_IMPL_SLOTS_IN(A, ...) \
     (CADRE_IMPL_NO_FAMILY(A),       \

@@ -63,9 +63,20 @@
 
 /** @cond */
 
-#define CADRE_IMPL_TRAITS(A, c) ((unsigned)CADRE_IMPL_IN(traits, A, c))
+#ifdef __cplusplus
+#define CADRE_IMPL_TRAITS(A, c) (CADRE_IMPL_KNOWN_COMPONENT(A, c)::cadre_impl_traits)
+#define CADRE_IMPL_TRAITS_BY(id) cadre_impl_component_of_##id::cadre_impl_traits
+#else
+#define CADRE_IMPL_TRAITS(A, c) \
+    ((unsigned)CADRE_IMPL_IF_COMPONENT(A, c, CADRE_IMPL_IN(traits, A, c)))
+#define CADRE_IMPL_TRAITS_BY(id) cadre_impl_traits_of_##id
+#endif
 #define CADRE_IMPL_HAS_TRAIT(A, c, trait) ((CADRE_IMPL_TRAITS(A, c) & (trait)) != 0)
-#define CADRE_IMPL_VALUE(A, c) CADRE_IMPL_IN(value, A, c)
+#define CADRE_IMPL_VALUE(A, c) CADRE_IMPL_TYPE_FOR(A, c, CADRE_IMPL_IN(value, A, c))
+#define CADRE_IMPL_REFERENT(A, c) CADRE_IMPL_TYPE_FOR(A, c, CADRE_IMPL_IN(referent, A, c))
+#define CADRE_IMPL_DESC(A, c) CADRE_IMPL_IF_COMPONENT(A, c, &CADRE_IMPL_IN(desc, A, c))
+#define CADRE_IMPL_TYPE_FOR(A, c, T) \
+    CADRE_IMPL_TYPE_IF(CADRE_IMPL_IF_REFS(A, CADRE_IMPL_KNOWN_COMPONENT(A, c)), T)
 #define CADRE_IMPL_TITLE(A, c) CADRE_IMPL_QUOTE(A) "." CADRE_IMPL_QUOTE(c)
 
 /* The untyped part of a view. No column moves while a system runs, so it keeps copies, which
@@ -149,7 +160,7 @@ CADRE_IMPL_FAST cadre_family_ref cadre_impl_who_at(const void *reference, size_t
 
 /* Declares what opens a `View` of values of type T. A term does this, so that a component which no
  * system views costs no function. */
-#define CADRE_IMPL_VIEW_OPENER(View, A, T, qualifier)                                   \
+#define CADRE_IMPL_VIEW_OPENER(View, A, c, T, qualifier)                                \
     CADRE_IMPL_FUNCTION qualifier T *CADRE_IMPL_OF(typed, View)(void *cadre_impl_value) \
     {                                                                                   \
         return (T *)cadre_impl_value;                                                   \
@@ -157,12 +168,12 @@ CADRE_IMPL_FAST cadre_family_ref cadre_impl_who_at(const void *reference, size_t
     CADRE_IMPL_IF_PUTTER(CADRE_IMPL_PUTTER(CADRE_IMPL_OF(put, View), T))                \
     CADRE_IMPL_FAST View CADRE_IMPL_OF(open, View)(cadre_impl_view cadre_impl_base)     \
     {                                                                                   \
-        const View cadre_impl_typed = {cadre_impl_base, (T *)cadre_impl_base.values,    \
-            CADRE_IMPL_OF(typed, View),                                                 \
-            CADRE_IMPL_IF_PUTTER(CADRE_IMPL_OF(put, View), )                            \
-                CADRE_IMPL_IF_UNNAMED(CADRE_IMPL_OF(who, A), ) CADRE_IMPL_EMPTY,        \
-            NULL};                                                                      \
-        return cadre_impl_typed;                                                        \
+        return CADRE_IMPL_IF_COMPONENT(A, c,                                            \
+            CADRE_IMPL_LITERAL(View, cadre_impl_base, (T *)cadre_impl_base.values,      \
+                CADRE_IMPL_OF(typed, View),                                             \
+                CADRE_IMPL_IF_PUTTER(CADRE_IMPL_OF(put, View), )                        \
+                    CADRE_IMPL_IF_UNNAMED(CADRE_IMPL_OF(who, A), ) CADRE_IMPL_EMPTY,    \
+                NULL));                                                                 \
     }
 #define CADRE_IMPL_PUTTER(function, T)                                                  \
     CADRE_IMPL_FUNCTION cadre_status function(cadre_impl_place cadre_impl_at,           \
@@ -171,78 +182,112 @@ CADRE_IMPL_FAST cadre_family_ref cadre_impl_who_at(const void *reference, size_t
         return cadre_impl_put(cadre_impl_at, CADRE_IMPL_BYTES_OF(T, cadre_impl_value)); \
     }
 
-/* CADRE_IMPL_VIEW_TYPES declares a component's views. Its `window` is the host's. */
+/* CADRE_IMPL_FACTS declares a component's traits, its views and its setter. The struct is the
+ * host's view. */
 #ifdef __cplusplus
 
 /* A class is dear, so these two are made only where they are used. */
 extern "C++" {
-template <class Window> struct cadre_impl_lookup {
-    CADRE_IMPL_VIEW_MEMBERS(typename Window::cadre_impl_ref, typename Window::cadre_impl_value,
-        const, Window::cadre_impl_traits)
+template <class Facts> struct cadre_impl_lookup {
+    CADRE_IMPL_VIEW_MEMBERS(typename Facts::cadre_impl_ref, typename Facts::cadre_impl_value, const,
+        Facts::cadre_impl_traits)
 };
-template <class Window> struct cadre_impl_update {
-    CADRE_IMPL_VIEW_MEMBERS(typename Window::cadre_impl_ref, typename Window::cadre_impl_value, ,
-        Window::cadre_impl_traits | CADRE_IMPL_WRITABLE)
+template <class Facts> struct cadre_impl_update {
+    CADRE_IMPL_VIEW_MEMBERS(typename Facts::cadre_impl_ref, typename Facts::cadre_impl_value, ,
+        Facts::cadre_impl_traits | CADRE_IMPL_WRITABLE)
 };
 }
 
-#define CADRE_IMPL_VIEW_OF(what, A, c) cadre_impl_##what<CADRE_IMPL_IN(window, A, c)>
-#define CADRE_IMPL_VIEW_TYPES(Ref, id)                                           \
-    struct cadre_impl_window_of_##id {                                           \
-        const cadre_impl_column *column;                                         \
-        typedef Ref cadre_impl_ref;                                              \
-        typedef cadre_impl_value_of_##id cadre_impl_value;                       \
-        static constexpr unsigned cadre_impl_traits = cadre_impl_traits_of_##id; \
+#define CADRE_IMPL_VIEW_OF(what, A, c) cadre_impl_##what<CADRE_IMPL_KNOWN_COMPONENT(A, c)>
+#define CADRE_IMPL_VIEW_OF_HOST CADRE_IMPL_KNOWN_COMPONENT
+#define CADRE_IMPL_SET_AS(A, c, to, named, ...)                                          \
+    (CADRE_IMPL_STORER(set, CADRE_IMPL_VALUE(A, c)))(to, named, CADRE_IMPL_TRAITS(A, c), \
+        __VA_ARGS__)
+#define CADRE_IMPL_FACTS(id, Ref, T, component_traits)         \
+    struct cadre_impl_component_of_##id {                      \
+        const cadre_impl_column *column;                       \
+        typedef Ref cadre_impl_ref;                            \
+        typedef cadre_impl_value_of_##id cadre_impl_value;     \
+        static constexpr unsigned cadre_impl_traits =          \
+            component_traits | (int)cadre_impl_guarded_of_##T; \
     };
 
 #else
 
 #define CADRE_IMPL_VIEW_OF CADRE_IMPL_IN
-#define CADRE_IMPL_VIEW_TYPES(Ref, id)                                                           \
-    typedef struct cadre_impl_window_of_##id {                                                   \
+#define CADRE_IMPL_VIEW_OF_HOST(A, c) struct CADRE_IMPL_KNOWN_COMPONENT(A, c)
+#define CADRE_IMPL_SET_AS(A, c, ...) (CADRE_IMPL_IN(set, A, c))(__VA_ARGS__)
+
+/* The name that misspelt.h tries is an enumerator for gcc, and a type for clang. The first holds a
+ * step of the traits, which is 0 where the type has no description. */
+#ifdef CADRE_IMPL_SKIPS
+#define CADRE_IMPL_TRAITS_AS(id, T, component_traits)                                    \
+    enum {                                                                               \
+        cadre_impl_component_of_##id = CADRE_IMPL_IF_TYPE(T, cadre_impl_guarded_of_##T), \
+        cadre_impl_traits_of_##id = component_traits | cadre_impl_component_of_##id      \
+    };
+#else
+#define CADRE_IMPL_TRAITS_AS(id, T, component_traits)                            \
+    typedef struct cadre_impl_component_of_##id cadre_impl_component_of_##id;    \
+    enum {                                                                       \
+        cadre_impl_traits_of_##id = component_traits | cadre_impl_guarded_of_##T \
+    };
+#endif
+
+/* CADRE_SET knows the name of a component, but not that of its type. */
+#define CADRE_IMPL_FACTS(id, Ref, T, component_traits)                                           \
+    CADRE_IMPL_TRAITS_AS(id, T, component_traits)                                                \
+    struct cadre_impl_component_of_##id {                                                        \
         const cadre_impl_column *column;                                                         \
-    } cadre_impl_window_of_##id;                                                                 \
-    typedef struct cadre_impl_lookup_of_##id {                                                   \
+    };                                                                                           \
+    typedef struct {                                                                             \
         CADRE_IMPL_VIEW_MEMBERS(Ref, cadre_impl_value_of_##id, const, cadre_impl_traits_of_##id) \
     } cadre_impl_lookup_of_##id;                                                                 \
-    typedef struct cadre_impl_update_of_##id {                                                   \
+    typedef struct {                                                                             \
         CADRE_IMPL_VIEW_MEMBERS(Ref, cadre_impl_value_of_##id, ,                                 \
             cadre_impl_traits_of_##id | CADRE_IMPL_WRITABLE)                                     \
-    } cadre_impl_update_of_##id;
+    } cadre_impl_update_of_##id;                                                                 \
+    CADRE_IMPL_INLINE cadre_status cadre_impl_set_of_##id(cadre_impl_target cadre_impl_to,       \
+        cadre_impl_named cadre_impl_name, uint32_t cadre_impl_key,                               \
+        cadre_family_ref cadre_impl_who, const cadre_impl_value_of_##id *cadre_impl_value)       \
+    {                                                                                            \
+        return CADRE_IMPL_IF_TYPE(T, cadre_impl_set_of_##T)(cadre_impl_to, cadre_impl_name,      \
+            cadre_impl_traits_of_##id, cadre_impl_key, cadre_impl_who, cadre_impl_value);        \
+    }
 
 #endif
 
-/* The phase that declares all that belongs to one component. Every program pays for it with each
- * component, so whatever can be declared for a type, or where it is used, is not here. The names
- * are those of CADRE_IMPL_IN, pasted in one step. */
-#define CADRE_IMPL_COMPONENT(A, i, shape, kind, traits, T, c, ...) \
-    CADRE_IMPL_COMPONENT_AS(A##_dot_##c, A, #c, shape##_TYPE, kind, traits, T, __VA_ARGS__)
-#define CADRE_IMPL_COMPONENT_AS(id, A, text, type_of, component_kind, component_traits, T, ...) \
-    typedef T cadre_impl_value_of_##id;                                                         \
-    typedef cadre_impl_reference_of_##T cadre_impl_referent_of_##id;                            \
-    enum {                                                                                      \
-        cadre_impl_traits_of_##id = (component_traits) |                                        \
-                                    (int)cadre_impl_guarded_of_##T * CADRE_IMPL_GUARDED |       \
-                                    (CADRE_IMPL_MEMBERS(A) != 0 ? CADRE_IMPL_FAMILIAL : 0)      \
-    };                                                                                          \
-    CADRE_IMPL_DATA cadre_component_desc cadre_impl_desc_of_##id = {                            \
-        .name = text, .type = type_of(T), .kind = component_kind, __VA_ARGS__};                 \
-    CADRE_IMPL_SPELT_PRINT(cadre_impl_print_of_##id, text,                                      \
-        CADRE_IMPL_HASH_PLACE(CADRE_IMPL_PRINT_OF(cadre_impl_name_of_##A), component_kind,      \
-            CADRE_IMPL_PRINT_OF(cadre_impl_layout_of_##T)))                                     \
-    CADRE_IMPL_VIEW_TYPES(A##Ref, id)                                                           \
-    CADRE_IMPL_FORWARD_SETTER(cadre_impl_set_of_##id, cadre_impl_set_of_##T,                    \
-        cadre_impl_value_of_##id)
+/* Declares all that belongs to each of these components. Every program pays for it with each one,
+ * so whatever can be declared for a type, or where it is used, is not here. */
+#define CADRE_IMPL_DECLARE_COMPONENTS(A, ...)                        \
+    CADRE_IMPL_NEEDS_BEGIN                                           \
+    CADRE_IMPL_NEED_REFS(~, A)                                       \
+    typedef CADRE_IMPL_TYPE_NAMED(A, Ref) CADRE_IMPL_OF(own_ref, A); \
+    CADRE_IMPL_WALK(CADRE_IMPL_COMPONENT, (A), __VA_ARGS__)          \
+    CADRE_IMPL_NEEDS_END
 
-/* CADRE_SET knows the name of a component, but not that of its type. */
-#define CADRE_IMPL_FORWARD_SETTER(setter, of_type, T)                                         \
-    CADRE_IMPL_INLINE cadre_status setter(cadre_impl_target cadre_impl_to,                    \
-        cadre_impl_named cadre_impl_name, unsigned cadre_impl_traits, size_t cadre_impl_size, \
-        uint32_t cadre_impl_key, cadre_family_ref cadre_impl_who, const T *cadre_impl_value)  \
-    {                                                                                         \
-        return of_type(cadre_impl_to, cadre_impl_name, cadre_impl_traits, cadre_impl_size,    \
-            cadre_impl_key, cadre_impl_who, cadre_impl_value);                                \
-    }
+/* The built-in tag. It cannot walk, as CADRE_REFS is in a loop already. */
+#define CADRE_IMPL_DELETING_OF(A)                                                  \
+    typedef A##Ref cadre_impl_own_ref_of_##A;                                      \
+    CADRE_IMPL_COMPONENT_AS(A##_dot_deleting, A, "deleting", CADRE_IMPL_FLAG_TYPE, \
+        CADRE_COMPONENT_TAG, 0, cadre_impl_tag, )
+
+/* The names are those of CADRE_IMPL_IN, pasted in one step. */
+#define CADRE_IMPL_COMPONENT(A, i, shape, kind, traits, T, c, ...) \
+    CADRE_IMPL_NEED_NEW(component_of_##A##_dot_##c, i, T)          \
+    CADRE_IMPL_COMPONENT_AS(A##_dot_##c, A, #c, shape##_TYPE, kind, traits, T, __VA_ARGS__)
+#define CADRE_IMPL_COMPONENT_AS(id, A, text, type_of, component_kind, component_traits, T, ...)   \
+    typedef T cadre_impl_value_of_##id;                                                           \
+    typedef CADRE_IMPL_TYPE_IF(cadre_impl_description_of_##T, cadre_impl_reference_of_##T)        \
+        cadre_impl_referent_of_##id;                                                              \
+    CADRE_IMPL_FACTS(id, cadre_impl_own_ref_of_##A, T,                                            \
+        component_traits |                                                                        \
+            (CADRE_IMPL_IF_REFS(A, cadre_impl_members_of_##A) != 0 ? CADRE_IMPL_FAMILIAL : 0))    \
+    CADRE_IMPL_DATA cadre_component_desc cadre_impl_desc_of_##id = {                              \
+        .name = text, .type = type_of(T), .kind = component_kind, __VA_ARGS__};                   \
+    CADRE_IMPL_HEAD_PRINT_PLUS(cadre_impl_print_of_##id, text,                                    \
+        CADRE_IMPL_HASH_PLACE(CADRE_IMPL_IF_REFS(A, CADRE_IMPL_PRINT_OF(cadre_impl_name_of_##A)), \
+            component_kind, CADRE_IMPL_IF_TYPE(T, CADRE_IMPL_PRINT_OF(cadre_impl_layout_of_##T))))
 
 #define CADRE_IMPL_BARE_TYPE CADRE_TYPE
 #define CADRE_IMPL_WRAPPED_TYPE CADRE_TYPE

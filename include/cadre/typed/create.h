@@ -45,11 +45,12 @@
 
 /** Creates a deep copy of an entity. Returns its `ARef`, null on failure. `A` may be a family. */
 #define CADRE_CLONE(world, A, ref) \
-    CADRE_IMPL_REF_TO(A, cadre_impl_clone(world, CADRE_IMPL_ENTITY(A, ref)))
+    CADRE_IMPL_WITH_REFS(A,        \
+        CADRE_IMPL_REF_TO(A, cadre_impl_clone(world, CADRE_IMPL_ENTITY(A, ref))))
 
 /** Makes room for `count` entities in all. Returns a cadre_status. */
 #define CADRE_RESERVE(world, A, count) \
-    cadre_impl_reserve(world, CADRE_IMPL_ONLY_ARCHETYPE(A), count)
+    CADRE_IMPL_WITH_REFS(A, cadre_impl_reserve(world, CADRE_IMPL_ONLY_ARCHETYPE(A), count))
 
 /** @cond */
 
@@ -62,9 +63,10 @@ CADRE_IMPL_DATA cadre_impl_given_by_CADRE_SOME cadre_impl_some = {1};
 CADRE_IMPL_DATA bool cadre_impl_yes = true;
 
 #define CADRE_IMPL_CREATE(...) CADRE_IMPL_CREATE_NOW(__VA_ARGS__)
-#define CADRE_IMPL_CREATE_NOW(to, A, ...)                                  \
-    CADRE_IMPL_CREATE_FROM(A, CADRE_IMPL_OF(row, A), CADRE_IMPL_TO(A, to), \
-        .cadre_impl_site = CADRE_IMPL_SITE, __VA_ARGS__)
+#define CADRE_IMPL_CREATE_NOW(to, A, ...)                                      \
+    CADRE_IMPL_WITH(CADRE_IMPL_KNOWN_ROW(A),                                   \
+        CADRE_IMPL_CREATE_FROM(A, CADRE_IMPL_OF(row, A), CADRE_IMPL_TO(A, to), \
+            .cadre_impl_site = CADRE_IMPL_SITE, __VA_ARGS__))
 #define CADRE_IMPL_CREATE_FROM(A, Row, target, ...)                                    \
     CADRE_IMPL_BY_SIZE(A, Row, target,                                                 \
         (CADRE_IMPL_OF(create, A))(target,                                             \
@@ -72,11 +74,12 @@ CADRE_IMPL_DATA bool cadre_impl_yes = true;
         __VA_ARGS__)
 
 #define CADRE_IMPL_CREATE_MANY(...) CADRE_IMPL_CREATE_MANY_NOW(__VA_ARGS__)
-#define CADRE_IMPL_CREATE_MANY_NOW(world, A, count, refs, ...)                           \
-    (CADRE_IMPL_OF(create_many, A))(world, count,                                        \
-        CADRE_IMPL_POINTER(CADRE_IMPL_JOIN(A, Ref), refs),                               \
-        CADRE_IMPL_STRICT(CADRE_IMPL_OF(columns, A), .cadre_impl_site = CADRE_IMPL_SITE, \
-            __VA_ARGS__))
+#define CADRE_IMPL_CREATE_MANY_NOW(world, A, count, refs, ...)                               \
+    CADRE_IMPL_WITH(CADRE_IMPL_KNOWN_ROW(A),                                                 \
+        (CADRE_IMPL_OF(create_many, A))(world, count,                                        \
+            CADRE_IMPL_POINTER(CADRE_IMPL_JOIN(A, Ref), refs),                               \
+            CADRE_IMPL_STRICT(CADRE_IMPL_OF(columns, A), .cadre_impl_site = CADRE_IMPL_SITE, \
+                __VA_ARGS__)))
 
 /* The most components in one macro call: one may take the place of a last comma's blank. */
 #define CADRE_IMPL_MAX_ITEMS 65
@@ -259,54 +262,54 @@ CADRE_IMPL_FAST cadre_status cadre_impl_reserve(cadre_world *world, uint64_t pri
 }
 
 /* The structs that the designators fill, and the functions that turn them into a cadre_row. */
-#define CADRE_IMPL_CREATORS(A, ...)                                                                \
-    typedef struct CADRE_IMPL_OF(row, A) {                                                         \
-        const char *cadre_impl_site CADRE_IMPL_ZERO;                                               \
-        CADRE_IMPL_PASS(CADRE_IMPL_ROW_MEMBER, __VA_ARGS__)                                        \
-        CADRE_IMPL_MORE(A)                                                                         \
-    } CADRE_IMPL_OF(row, A);                                                                       \
-    CADRE_IMPL_USUAL_ROW(A, CADRE_IMPL_OF(row, A), __VA_ARGS__)                                    \
-    typedef struct CADRE_IMPL_OF(columns, A) {                                                     \
-        const char *cadre_impl_site CADRE_IMPL_ZERO;                                               \
-        CADRE_IMPL_PASS(CADRE_IMPL_COLUMN_MEMBER, __VA_ARGS__)                                     \
-        CADRE_IMPL_MORE_COLUMNS(A)                                                                 \
-    } CADRE_IMPL_OF(columns, A);                                                                   \
-    CADRE_IMPL_APPENDER(A, __VA_ARGS__)                                                            \
-    CADRE_IMPL_ROW_LOGGER(A, __VA_ARGS__)                                                          \
-    CADRE_IMPL_FAST CADRE_IMPL_JOIN(A, Ref) CADRE_IMPL_OF(create,                                  \
-        A)(cadre_impl_target cadre_impl_to, const CADRE_IMPL_OF(row, A) * cadre_impl_row)          \
-    {                                                                                              \
-        const cadre_impl_entry *cadre_impl_hit =                                                   \
-            cadre_impl_row->cadre_impl_more ? NULL                                                 \
-                                            : cadre_impl_search_to(cadre_impl_to,                  \
-                                                  CADRE_IMPL_PRINT_OF(CADRE_IMPL_OF(whole, A)));   \
-        const uint32_t cadre_impl_slot = cadre_impl_next_slot(cadre_impl_to, cadre_impl_hit);      \
-        if (CADRE_IMPL_LIKELY(cadre_impl_slot && CADRE_IMPL_OF(append, A)(cadre_impl_hit,          \
-                                                     cadre_impl_slot, cadre_impl_row)))            \
-            return CADRE_IMPL_REF(A, cadre_impl_slot);                                             \
-        const uint32_t cadre_impl_logged =                                                         \
-            cadre_impl_to.inside                                                                   \
-                ? CADRE_IMPL_OF(log, A)(cadre_impl_to.chunk, cadre_impl_hit, cadre_impl_row)       \
-                : 0;                                                                               \
-        if (CADRE_IMPL_LIKELY(cadre_impl_logged))                                                  \
-            return CADRE_IMPL_REF(A, cadre_impl_logged);                                           \
-        CADRE_IMPL_PASS(CADRE_IMPL_ROW_LOCAL, __VA_ARGS__)                                         \
-        const void *const cadre_impl_values[] = {                                                  \
-            CADRE_IMPL_PASS(CADRE_IMPL_ROW_VALUE, __VA_ARGS__) NULL};                              \
-        return CADRE_IMPL_REF(A,                                                                   \
-            cadre_impl_create(cadre_impl_to, cadre_impl_hit,                                       \
-                CADRE_IMPL_PRINT_OF(CADRE_IMPL_OF(whole, A)), &CADRE_IMPL_OF(archetype, A),        \
-                cadre_impl_row->cadre_impl_site, cadre_impl_values,                                \
-                cadre_impl_row->cadre_impl_more));                                                 \
-    }                                                                                              \
-    CADRE_IMPL_LARGE_CREATOR(A)                                                                    \
-    CADRE_IMPL_FUNCTION cadre_status CADRE_IMPL_OF(create_many, A)(cadre_world * cadre_impl_world, \
-        uint32_t cadre_impl_length, CADRE_IMPL_JOIN(A, Ref) * cadre_impl_refs,                     \
-        const CADRE_IMPL_OF(columns, A) * cadre_impl_row)                                          \
-    {                                                                                              \
-        return cadre_impl_create_many(cadre_impl_world,                                            \
-            CADRE_IMPL_PRINT_OF(CADRE_IMPL_OF(whole, A)), &CADRE_IMPL_OF(archetype, A),            \
-            cadre_impl_row, cadre_impl_length, (uint32_t *)cadre_impl_refs);                       \
+#define CADRE_IMPL_CREATORS(A, ...)                                                               \
+    typedef struct CADRE_IMPL_OF(row, A) {                                                        \
+        const char *cadre_impl_site CADRE_IMPL_ZERO;                                              \
+        CADRE_IMPL_PASS(CADRE_IMPL_ROW_MEMBER, __VA_ARGS__)                                       \
+        CADRE_IMPL_MORE(A)                                                                        \
+    } CADRE_IMPL_OF(row, A);                                                                      \
+    CADRE_IMPL_USUAL_ROW(A, CADRE_IMPL_OF(row, A), __VA_ARGS__)                                   \
+    typedef struct CADRE_IMPL_OF(columns, A) {                                                    \
+        const char *cadre_impl_site CADRE_IMPL_ZERO;                                              \
+        CADRE_IMPL_PASS(CADRE_IMPL_COLUMN_MEMBER, __VA_ARGS__)                                    \
+        CADRE_IMPL_MORE_COLUMNS(A)                                                                \
+    } CADRE_IMPL_OF(columns, A);                                                                  \
+    CADRE_IMPL_TEMPLATES_BEGIN CADRE_IMPL_APPENDER(A, __VA_ARGS__)                                \
+        CADRE_IMPL_ROW_LOGGER(A, __VA_ARGS__) CADRE_IMPL_OVER_ROW(A) CADRE_IMPL_FAST              \
+        CADRE_IMPL_OF(own_ref, A) CADRE_IMPL_OF(create, A)(cadre_impl_target cadre_impl_to,       \
+            const CADRE_IMPL_ROW(A) * cadre_impl_row)                                             \
+    {                                                                                             \
+        const cadre_impl_entry *cadre_impl_hit =                                                  \
+            cadre_impl_row->cadre_impl_more                                                       \
+                ? NULL                                                                            \
+                : cadre_impl_search_to(cadre_impl_to, CADRE_IMPL_OF(row_print, A)());             \
+        const uint32_t cadre_impl_slot = cadre_impl_next_slot(cadre_impl_to, cadre_impl_hit);     \
+        if (CADRE_IMPL_LIKELY(cadre_impl_slot && CADRE_IMPL_OF(append, A)(cadre_impl_hit,         \
+                                                     cadre_impl_slot, cadre_impl_row)))           \
+            return CADRE_IMPL_REF(A, cadre_impl_slot);                                            \
+        const uint32_t cadre_impl_logged =                                                        \
+            cadre_impl_to.inside                                                                  \
+                ? CADRE_IMPL_OF(log, A)(cadre_impl_to.chunk, cadre_impl_hit, cadre_impl_row)      \
+                : 0;                                                                              \
+        if (CADRE_IMPL_LIKELY(cadre_impl_logged))                                                 \
+            return CADRE_IMPL_REF(A, cadre_impl_logged);                                          \
+        CADRE_IMPL_PASS(CADRE_IMPL_ROW_LOCAL, __VA_ARGS__)                                        \
+        const void *const cadre_impl_values[] = {                                                 \
+            CADRE_IMPL_PASS(CADRE_IMPL_ROW_VALUE, __VA_ARGS__) NULL};                             \
+        return CADRE_IMPL_REF(A,                                                                  \
+            cadre_impl_create(cadre_impl_to, cadre_impl_hit, CADRE_IMPL_OF(row_print, A)(),       \
+                &CADRE_IMPL_OF(archetype, A), cadre_impl_row->cadre_impl_site, cadre_impl_values, \
+                cadre_impl_row->cadre_impl_more));                                                \
+    }                                                                                             \
+    CADRE_IMPL_LARGE_CREATOR(A)                                                                   \
+    CADRE_IMPL_TEMPLATES_END CADRE_IMPL_FUNCTION cadre_status CADRE_IMPL_OF(create_many,          \
+        A)(cadre_world * cadre_impl_world, uint32_t cadre_impl_length,                            \
+        CADRE_IMPL_OF(own_ref, A) * cadre_impl_refs,                                              \
+        const CADRE_IMPL_OF(columns, A) * cadre_impl_row)                                         \
+    {                                                                                             \
+        return cadre_impl_create_many(cadre_impl_world, CADRE_IMPL_OF(row_print, A)(),            \
+            &CADRE_IMPL_OF(archetype, A), cadre_impl_row, cadre_impl_length,                      \
+            (uint32_t *)cadre_impl_refs);                                                         \
     }
 
 /* The phases over an archetype's parts. */

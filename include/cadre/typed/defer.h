@@ -83,12 +83,10 @@ CADRE_IMPL_FAST bool cadre_impl_log_plain(cadre_impl_target target, const cadre_
 /* What a value takes in a short record, or else CADRE_IMPL_UNLOGGED, as does any sum with it. A
  * hook must be given a value that is aligned. */
 #define CADRE_IMPL_UNLOGGED (1 << 30)
-#define CADRE_IMPL_LOGGED_SIZE(T, guarded)                                          \
-    (sizeof(T) < CADRE_IMPL_UNLOGGED &&                                             \
-                (CADRE_IMPL_ALIGNMENT(T) <= CADRE_IMPL_LOG_UNIT || !(int)(guarded)) \
-            ? (int)CADRE_IMPL_LOG_ROUND(sizeof(T))                                  \
+#define CADRE_IMPL_LOGGED_SIZE(T, guarded)                                      \
+    (sizeof(T) < CADRE_IMPL_UNLOGGED && !((int)(guarded)&CADRE_IMPL_UNLOGGABLE) \
+            ? (int)CADRE_IMPL_LOG_ROUND(sizeof(T))                              \
             : CADRE_IMPL_UNLOGGED)
-#define CADRE_IMPL_LOGS(T) ((int)CADRE_IMPL_OF(logged, T) != CADRE_IMPL_UNLOGGED)
 
 /* Logs a creation but for the word that tells which components are given, and the `size` bytes of
  * their values after it. Gives its provisional reference, or 0. */
@@ -121,7 +119,7 @@ CADRE_IMPL_FAST uint32_t cadre_impl_log_row(const cadre_chunk *chunk, const cadr
 #define CADRE_IMPL_DEFER_SET(T, target, entry, traits, slot, site, value)                  \
     {                                                                                      \
         unsigned char *cadre_impl_at;                                                      \
-        if (!((traits)&CADRE_IMPL_KEYED) && CADRE_IMPL_LOGS(T) &&                          \
+        if (!((traits) & (CADRE_IMPL_KEYED | CADRE_IMPL_UNLOGGABLE)) &&                    \
             cadre_impl_log_about(target, entry, CADRE_IMPL_LOG_PUT, slot, site, sizeof(T), \
                 &cadre_impl_at)) {                                                         \
             CADRE_IMPL_LOG_VALUE(T, cadre_impl_at, value);                                 \
@@ -157,30 +155,31 @@ CADRE_IMPL_FAST cadre_status cadre_impl_hand_event(cadre_impl_target target, con
 }
 
 /* Declares the function that emits a T. The library gets a copy, as it does from a setter. */
-#define CADRE_IMPL_EMITTER(T)                                                                      \
-    CADRE_IMPL_FAST cadre_status CADRE_IMPL_OF(emit, T)(cadre_impl_target cadre_impl_to,           \
-        const cadre_type *cadre_impl_type, const T *cadre_impl_value, const char *cadre_impl_site) \
-    {                                                                                              \
-        unsigned char *cadre_impl_at;                                                              \
-        if (cadre_impl_log_event(cadre_impl_to, cadre_impl_site, sizeof(T), &cadre_impl_at)) {     \
-            CADRE_IMPL_STORE(T, (T *)(void *)cadre_impl_at, *cadre_impl_value);                    \
-            return CADRE_OK;                                                                       \
-        }                                                                                          \
-        const uint64_t cadre_impl_layout = cadre_impl_to.inside ? 0 : CADRE_IMPL_LAYOUT(T);        \
-        if (sizeof(T) > CADRE_IMPL_STACK_BYTES)                                                    \
-            return cadre_impl_hand_event(cadre_impl_to, cadre_impl_type, cadre_impl_layout,        \
-                cadre_impl_value, cadre_impl_site);                                                \
-        CADRE_IMPL_COPY(T, cadre_impl_copy, cadre_impl_value);                                     \
-        return cadre_impl_hand_event(cadre_impl_to, cadre_impl_type, cadre_impl_layout,            \
-            cadre_impl_copy, cadre_impl_site);                                                     \
+#define CADRE_IMPL_EMITTER(function, T)                                                           \
+    CADRE_IMPL_FAST cadre_status function(cadre_impl_target cadre_impl_to,                        \
+        const cadre_type *cadre_impl_type, uint64_t cadre_impl_layout, const T *cadre_impl_value, \
+        const char *cadre_impl_site)                                                              \
+    {                                                                                             \
+        unsigned char *cadre_impl_at;                                                             \
+        if (cadre_impl_log_event(cadre_impl_to, cadre_impl_site, sizeof(T), &cadre_impl_at)) {    \
+            CADRE_IMPL_STORE(T, (T *)(void *)cadre_impl_at, *cadre_impl_value);                   \
+            return CADRE_OK;                                                                      \
+        }                                                                                         \
+        if (sizeof(T) > CADRE_IMPL_STACK_BYTES)                                                   \
+            return cadre_impl_hand_event(cadre_impl_to, cadre_impl_type, cadre_impl_layout,       \
+                cadre_impl_value, cadre_impl_site);                                               \
+        CADRE_IMPL_COPY(T, cadre_impl_copy, cadre_impl_value);                                    \
+        return cadre_impl_hand_event(cadre_impl_to, cadre_impl_type, cadre_impl_layout,           \
+            cadre_impl_copy, cadre_impl_site);                                                    \
     }
 
 /* The function that logs a row's creation, and gives its provisional reference, or 0. An empty
  * row's fingerprint is found even where the world's row is not empty, and the longest row has more
  * components than a word has bits. */
 #define CADRE_IMPL_ROW_LOGGER(A, ...)                                                            \
+    CADRE_IMPL_OVER_ROW(A)                                                                       \
     CADRE_IMPL_FAST uint32_t CADRE_IMPL_OF(log, A)(const cadre_chunk *cadre_impl_chunk,          \
-        const cadre_impl_entry *cadre_impl_hit, const CADRE_IMPL_OF(row, A) * cadre_impl_row)    \
+        const cadre_impl_entry *cadre_impl_hit, const CADRE_IMPL_ROW(A) * cadre_impl_row)        \
     {                                                                                            \
         unsigned char *cadre_impl_head;                                                          \
         if (CADRE_IMPL_LENGTH(__VA_ARGS__) % CADRE_IMPL_MAX_ITEMS == 0 ||                        \
@@ -201,9 +200,9 @@ CADRE_IMPL_FAST cadre_status cadre_impl_hand_event(cadre_impl_target target, con
 
 /* Its phases. */
 #define CADRE_IMPL_LOG_MEASURE(shape, i, c, id, T, V) \
-    shape##_MEASURE(cadre_impl_logged_of_##T, cadre_impl_row->c)
+    shape##_MEASURE(CADRE_IMPL_IF_TYPE(T, cadre_impl_logged_of_##T), cadre_impl_row->c)
 #define CADRE_IMPL_LOG_WRITE(shape, i, c, id, T, V) \
-    shape##_WRITE((i) % 64, cadre_impl_logger_of_##T, cadre_impl_row->c)
+    shape##_WRITE((i) % 64, CADRE_IMPL_ROW_STORER(T, V), cadre_impl_row->c)
 
 #define CADRE_IMPL_BARE_MEASURE(size, member) +size
 #define CADRE_IMPL_BARE_WRITE(bit, logger, member) \
@@ -223,20 +222,22 @@ CADRE_IMPL_FAST cadre_status cadre_impl_hand_event(cadre_impl_target target, con
 #define CADRE_IMPL_PAIRS_WRITE(bit, logger, member)
 
 /* Declares the function that stores a T in a row's record, and gives the place after it. */
-#define CADRE_IMPL_LOGGER(T)                                                                \
-    CADRE_IMPL_INLINE unsigned char *CADRE_IMPL_OF(logger, T)(unsigned char *cadre_impl_at, \
-        const T CADRE_IMPL_LENT cadre_impl_value)                                           \
-    {                                                                                       \
-        CADRE_IMPL_LOG_VALUE(T, cadre_impl_at, CADRE_IMPL_BORROWED cadre_impl_value);       \
-        return cadre_impl_at + CADRE_IMPL_OF(logged, T);                                    \
+#define CADRE_IMPL_LOGGER(function, T)                                                \
+    CADRE_IMPL_INLINE unsigned char *function(unsigned char *cadre_impl_at,           \
+        const T CADRE_IMPL_LENT cadre_impl_value)                                     \
+    {                                                                                 \
+        CADRE_IMPL_LOG_VALUE(T, cadre_impl_at, CADRE_IMPL_BORROWED cadre_impl_value); \
+        return cadre_impl_at + CADRE_IMPL_LOG_ROUND(sizeof(T));                       \
     }
 
 /* How it takes the value: C++ may have given `&` another meaning. */
 #ifdef __cplusplus
+#define CADRE_IMPL_ROW_STORER(T, V) cadre_impl_typed_logger<V>
 #define CADRE_IMPL_LEND
 #define CADRE_IMPL_LENT &
 #define CADRE_IMPL_BORROWED
 #else
+#define CADRE_IMPL_ROW_STORER(T, V) CADRE_IMPL_IF_TYPE(T, cadre_impl_logger_of_##T)
 #define CADRE_IMPL_LEND &
 #define CADRE_IMPL_LENT *
 #define CADRE_IMPL_BORROWED *

@@ -54,43 +54,52 @@
     CADRE_IMPL_TOGGLE(cadre_impl_remove, true, to, A, c, key, ref)
 
 /** Deletes the entity; twice is harmless. Returns a cadre_status. */
-#define CADRE_DELETE(to, A, ref) cadre_impl_delete(CADRE_IMPL_TO(A, to), CADRE_IMPL_ENTITY(A, ref))
+#define CADRE_DELETE(to, A, ref) \
+    CADRE_IMPL_WITH_REFS(A, cadre_impl_delete(CADRE_IMPL_TO(A, to), CADRE_IMPL_ENTITY(A, ref)))
 
 /** Deletes every entity of the archetype or family. Returns a cadre_status. */
-#define CADRE_DELETE_ALL(world, A) cadre_impl_delete_all(world, CADRE_IMPL_SUBJECT(A))
+#define CADRE_DELETE_ALL(world, A) \
+    CADRE_IMPL_WITH_REFS(A, cadre_impl_delete_all(world, CADRE_IMPL_SUBJECT(A)))
 
 /** How many entities have not been deleted. */
-#define CADRE_COUNT(from, A) cadre_impl_count(CADRE_IMPL_FROM(A, from), CADRE_IMPL_SUBJECT(A))
+#define CADRE_COUNT(from, A) \
+    CADRE_IMPL_WITH_REFS(A, cadre_impl_count(CADRE_IMPL_FROM(A, from), CADRE_IMPL_SUBJECT(A)))
 
 /** Whether `ref` is an entity that has not been deleted. Any reference may be asked about. */
 #define CADRE_ALIVE(from, A, ref) \
-    cadre_impl_alive(CADRE_IMPL_FROM(A, from), CADRE_IMPL_ENTITY(A, ref))
+    CADRE_IMPL_WITH_REFS(A, cadre_impl_alive(CADRE_IMPL_FROM(A, from), CADRE_IMPL_ENTITY(A, ref)))
 
 /** An `AWeak` for the entity; null if `ref` is null or deleted. */
-#define CADRE_WEAK(from, A, ref)                                            \
-    (CADRE_IMPL_OF(weak, A))(cadre_impl_make_weak(CADRE_IMPL_FROM(A, from), \
-        CADRE_IMPL_ENTITY(A, ref)))
+#define CADRE_WEAK(from, A, ref)                                                \
+    CADRE_IMPL_WITH_REFS(A,                                                     \
+        (CADRE_IMPL_OF(weak, A))(cadre_impl_make_weak(CADRE_IMPL_FROM(A, from), \
+            CADRE_IMPL_ENTITY(A, ref))))
 
 /** The `ARef` of an `AWeak`'s entity; null once that has been deleted. */
-#define CADRE_UPGRADE(from, A, weak)                                                         \
-    CADRE_IMPL_REF_TO(A, cadre_impl_upgrade(CADRE_IMPL_FROM(A, from), CADRE_IMPL_SUBJECT(A), \
-                             (CADRE_IMPL_OF(identity, A))(weak)))
+#define CADRE_UPGRADE(from, A, weak)                                                             \
+    CADRE_IMPL_WITH_REFS(A,                                                                      \
+        CADRE_IMPL_REF_TO(A, cadre_impl_upgrade(CADRE_IMPL_FROM(A, from), CADRE_IMPL_SUBJECT(A), \
+                                 (CADRE_IMPL_OF(identity, A))(weak))))
 
 /** A `T *` to the world's global, good for the world's life, or NULL with an error. */
 #define CADRE_GET_GLOBAL(world, T) \
-    ((T *)cadre_impl_get_global(world, CADRE_TYPE(T), CADRE_IMPL_LAYOUT(T), CADRE_IMPL_SITE))
+    CADRE_IMPL_WITH_TYPE(T,        \
+        ((T *)cadre_impl_get_global(world, CADRE_TYPE(T), CADRE_IMPL_LAYOUT(T), CADRE_IMPL_SITE)))
 
 /** `CADRE_EMIT(to, T, event)` queues an event. Here `to` is a world or the variable of a
  * `CADRE_EMITS(T, var)`. Returns a cadre_status. */
-#define CADRE_EMIT(to, T, ...)                                                                \
-    (CADRE_IMPL_OF(emit, T))(CADRE_IMPL_TARGET(CADRE_IMPL_OF(emitter, T), to), CADRE_TYPE(T), \
-        CADRE_IMPL_HOLD(T, __VA_ARGS__), CADRE_IMPL_SITE)
+#define CADRE_EMIT(to, T, ...)                                                         \
+    CADRE_IMPL_WITH_TYPE(T,                                                            \
+        (CADRE_IMPL_STORER(emit, T))(CADRE_IMPL_TARGET(CADRE_IMPL_OF(emitter, T), to), \
+            CADRE_TYPE(T), CADRE_IMPL_LAYOUT(T), CADRE_IMPL_HOLD(T, __VA_ARGS__),      \
+            CADRE_IMPL_SITE))
 
 /** @cond */
 
 #define CADRE_IMPL_FROM(A, from) CADRE_IMPL_TARGET(CADRE_IMPL_OF(entities, A), from)
 
-/* `check` is CADRE_IMPL_REQUIRE in an expression, and CADRE_IMPL_ASSERT among declarations. */
+/* `check` is CADRE_IMPL_REQUIRE in an expression, and CADRE_IMPL_ASSERT_TRAITS among declarations.
+ */
 #define CADRE_IMPL_CHECK_KEYED(check, A, c, keyed)                 \
     check(CADRE_IMPL_HAS_TRAIT(A, c, CADRE_IMPL_KEYED) == (keyed), \
         CADRE_IMPL_TITLE(A, c) ": isotopes take a key, and other components do not")
@@ -105,29 +114,37 @@
             CADRE_IMPL_CHECK_VALUED(CADRE_IMPL_REQUIRE, A, c), CADRE_IMPL_TRAITS(A, c)), \
         sizeof(CADRE_IMPL_VALUE(A, c)), key, CADRE_IMPL_WHO(A, ref)
 
-#define CADRE_IMPL_GET(keyed, world, A, c, key, ref)       \
-    ((const CADRE_IMPL_VALUE(A, c) *)cadre_impl_get(world, \
-        CADRE_IMPL_VALUE_AT(keyed, A, c, key, ref)))
+#define CADRE_IMPL_GET(keyed, world, A, c, key, ref)           \
+    CADRE_IMPL_WITH_COMPONENT(A, c,                            \
+        ((const CADRE_IMPL_VALUE(A, c) *)cadre_impl_get(world, \
+            CADRE_IMPL_VALUE_AT(keyed, A, c, key, ref))))
 
-#define CADRE_IMPL_EDIT(keyed, world, A, c, key, ref) \
-    ((CADRE_IMPL_VALUE(A, c) *)cadre_impl_edit(world, CADRE_IMPL_VALUE_AT(keyed, A, c, key, ref)))
+#define CADRE_IMPL_EDIT(keyed, world, A, c, key, ref)     \
+    CADRE_IMPL_WITH_COMPONENT(A, c,                       \
+        ((CADRE_IMPL_VALUE(A, c) *)cadre_impl_edit(world, \
+            CADRE_IMPL_VALUE_AT(keyed, A, c, key, ref))))
 
-#define CADRE_IMPL_SET(keyed, to, A, c, key, ref, ...)                                           \
-    (CADRE_IMPL_IN(set, A, c))(CADRE_IMPL_TO(A, to), CADRE_IMPL_VALUE_AT(keyed, A, c, key, ref), \
-        CADRE_IMPL_HOLD(CADRE_IMPL_VALUE(A, c), __VA_ARGS__))
+#define CADRE_IMPL_SET(keyed, to, A, c, key, ref, ...)                        \
+    CADRE_IMPL_WITH_COMPONENT(A, c,                                           \
+        CADRE_IMPL_SET_AS(A, c, CADRE_IMPL_TO(A, to), CADRE_IMPL_NAMED(A, c), \
+            (CADRE_IMPL_CHECK_KEYED(CADRE_IMPL_REQUIRE, A, c, keyed),         \
+                CADRE_IMPL_CHECK_VALUED(CADRE_IMPL_REQUIRE, A, c), key),      \
+            CADRE_IMPL_WHO(A, ref), CADRE_IMPL_HOLD(CADRE_IMPL_VALUE(A, c), __VA_ARGS__)))
 
-#define CADRE_IMPL_HAS(keyed, world, A, c, key, ref)                                             \
-    cadre_impl_has(world, CADRE_IMPL_NAMED(A, c),                                                \
-        (CADRE_IMPL_CHECK_KEYED(CADRE_IMPL_REQUIRE, A, c, keyed), CADRE_IMPL_TRAITS(A, c)), key, \
-        CADRE_IMPL_WHO(A, ref))
+#define CADRE_IMPL_HAS(keyed, world, A, c, key, ref)                                            \
+    CADRE_IMPL_WITH_COMPONENT(A, c,                                                             \
+        cadre_impl_has(world, CADRE_IMPL_NAMED(A, c),                                           \
+            (CADRE_IMPL_CHECK_KEYED(CADRE_IMPL_REQUIRE, A, c, keyed), CADRE_IMPL_TRAITS(A, c)), \
+            key, CADRE_IMPL_WHO(A, ref)))
 
-#define CADRE_IMPL_TOGGLE(function, keyed, to, A, c, key, ref)                   \
-    function(CADRE_IMPL_TO(A, to), CADRE_IMPL_NAMED(A, c),                       \
-        (CADRE_IMPL_CHECK_KEYED(CADRE_IMPL_REQUIRE, A, c, keyed),                \
-            CADRE_IMPL_REQUIRE(CADRE_IMPL_HAS_TRAIT(A, c, CADRE_IMPL_REMOVABLE), \
-                CADRE_IMPL_TITLE(A, c) " cannot be added or removed"),           \
-            CADRE_IMPL_TRAITS(A, c)),                                            \
-        key, CADRE_IMPL_WHO(A, ref))
+#define CADRE_IMPL_TOGGLE(function, keyed, to, A, c, key, ref)                       \
+    CADRE_IMPL_WITH_COMPONENT(A, c,                                                  \
+        function(CADRE_IMPL_TO(A, to), CADRE_IMPL_NAMED(A, c),                       \
+            (CADRE_IMPL_CHECK_KEYED(CADRE_IMPL_REQUIRE, A, c, keyed),                \
+                CADRE_IMPL_REQUIRE(CADRE_IMPL_HAS_TRAIT(A, c, CADRE_IMPL_REMOVABLE), \
+                    CADRE_IMPL_TITLE(A, c) " cannot be added or removed"),           \
+                CADRE_IMPL_TRAITS(A, c)),                                            \
+            key, CADRE_IMPL_WHO(A, ref)))
 
 /** @endcond */
 

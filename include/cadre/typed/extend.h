@@ -16,17 +16,19 @@
 /** @cond */
 
 #define CADRE_IMPL_EXTEND(...) CADRE_IMPL_EXTEND_NOW(__VA_ARGS__)
-#define CADRE_IMPL_EXTEND_NOW(Name, ...)                                        \
-    .cadre_impl_more = (const CADRE_IMPL_OF(extending,                          \
-        Name) *)(const void *)CADRE_IMPL_STRICT(CADRE_IMPL_OF(extra_row, Name), \
-        .cadre_impl_spread = CADRE_IMPL_OF(spread, Name), __VA_ARGS__)
+#define CADRE_IMPL_EXTEND_NOW(Name, ...)                                            \
+    .cadre_impl_more = CADRE_IMPL_WITH(CADRE_IMPL_KNOWN_EXTENSION(Name),            \
+        (const CADRE_IMPL_OF(extending,                                             \
+            Name) *)(const void *)CADRE_IMPL_STRICT(CADRE_IMPL_OF(extra_row, Name), \
+            .cadre_impl_spread = CADRE_IMPL_OF(spread, Name), __VA_ARGS__))
 
 #define CADRE_IMPL_EXTEND_MANY(...) CADRE_IMPL_EXTEND_MANY_NOW(__VA_ARGS__)
-#define CADRE_IMPL_EXTEND_MANY_NOW(Name, ...)                                       \
-    .cadre_impl_more = (const CADRE_IMPL_OF(extending_many,                         \
-        Name) *)(const void *)CADRE_IMPL_STRICT(CADRE_IMPL_OF(extra_columns, Name), \
-        .cadre_impl_spread = cadre_impl_spread_columns,                             \
-        .cadre_impl_desc = &CADRE_IMPL_OF(extension, Name), __VA_ARGS__)
+#define CADRE_IMPL_EXTEND_MANY_NOW(Name, ...)                                           \
+    .cadre_impl_more = CADRE_IMPL_WITH(CADRE_IMPL_KNOWN_EXTENSION(Name),                \
+        (const CADRE_IMPL_OF(extending_many,                                            \
+            Name) *)(const void *)CADRE_IMPL_STRICT(CADRE_IMPL_OF(extra_columns, Name), \
+            .cadre_impl_spread = cadre_impl_spread_columns,                             \
+            .cadre_impl_desc = &CADRE_IMPL_OF(extension, Name), __VA_ARGS__))
 
 /* An archetype with more components than this is given them by name. */
 #define CADRE_IMPL_MAX_PLACED 256
@@ -186,7 +188,8 @@ CADRE_IMPL_FUNCTION uint32_t cadre_impl_spread_columns(const void *given,
                    : cadre_impl_create_shared(cadre_impl_call, &cadre_impl_own);               \
     }
 
-#define CADRE_IMPL_ROW_PRINT(shape, i, c, id, T, V) CADRE_IMPL_PRINT_OF(cadre_impl_print_of_##id),
+#define CADRE_IMPL_ROW_PRINT(shape, i, c, id, T, V) \
+    CADRE_IMPL_PRINT_OF(cadre_impl_print_of_##id) + CADRE_IMPL_TAIL_PRINT(#c),
 
 /** @endcond */
 

@@ -27,15 +27,20 @@
 #define CADRE_MEMBER(F, A) ((uint32_t)CADRE_IMPL_IN(position, F, A))
 
 /** The `FRef` of an `ARef`. `A` must be a member. */
-#define CADRE_WIDEN(F, A, ref) \
-    CADRE_IMPL_REF_TO(F, cadre_impl_whom(CADRE_SLOT_OF(A, ref), CADRE_MEMBER(F, A)))
+#define CADRE_WIDEN(F, A, ref)  \
+    CADRE_IMPL_WITH_REFS(F,     \
+        CADRE_IMPL_WITH_REFS(A, \
+            CADRE_IMPL_REF_TO(F, cadre_impl_whom(CADRE_SLOT_OF(A, ref), CADRE_MEMBER(F, A)))))
 
 /** The `ARef` of an `FRef`; null if it is null, or names an entity of another member. */
 #define CADRE_NARROW(F, A, ref) \
-    CADRE_IMPL_REF(A, cadre_impl_narrow(CADRE_IMPL_WHO(F, ref), CADRE_MEMBER(F, A)))
+    CADRE_IMPL_WITH_REFS(F,     \
+        CADRE_IMPL_WITH_REFS(A, \
+            CADRE_IMPL_REF(A, cadre_impl_narrow(CADRE_IMPL_WHO(F, ref), CADRE_MEMBER(F, A)))))
 
 /** Whether two references of an archetype or a family name one entity, or are both null. */
-#define CADRE_SAME(A, a, b) cadre_impl_same_entity(CADRE_IMPL_WHO(A, a), CADRE_IMPL_WHO(A, b))
+#define CADRE_SAME(A, a, b) \
+    CADRE_IMPL_WITH_REFS(A, cadre_impl_same_entity(CADRE_IMPL_WHO(A, a), CADRE_IMPL_WHO(A, b)))
 
 /** @cond */
 
@@ -92,7 +97,7 @@ CADRE_IMPL_FAST bool cadre_impl_same_entity(cadre_family_ref a, cadre_family_ref
     CADRE_IMPL_FAMILY_TYPE(F, F##Ref, CADRE_TYPE_FAMILY_REFERENCE, 1, F##Ref)                      \
     CADRE_IMPL_FAMILY_TYPE(F, F##Weak, CADRE_TYPE_FAMILY_WEAK, 0, cadre_impl_no_reference)         \
     CADRE_IMPL_FAMILY_CONVERSIONS(F, F##Ref, F##Weak, F##List)                                     \
-    CADRE_IMPL_COMPONENT(F, 0, CADRE_IMPL_FLAG, CADRE_COMPONENT_TAG, 0, cadre_impl_tag, deleting, )
+    CADRE_IMPL_KNOW(CADRE_IMPL_KNOWN_REFS(F)) CADRE_IMPL_DELETING_OF(F)
 
 /* The phases over the members. */
 #define CADRE_IMPL_MEMBER_POSITION(m, F, i, A) CADRE_IMPL_IN(position, F, A),

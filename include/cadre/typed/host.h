@@ -11,7 +11,8 @@
 /** A `const T *` to the events that the host has not taken yet, NULL if there are none. `count`
  * points to a `uint32_t`, which receives their number. */
 #define CADRE_TAKE_EVENTS(world, T, count) \
-    ((const T *)cadre_impl_take_events(world, CADRE_TYPE(T), count, CADRE_IMPL_SITE))
+    CADRE_IMPL_WITH_TYPE(T,                \
+        ((const T *)cadre_impl_take_events(world, CADRE_TYPE(T), count, CADRE_IMPL_SITE)))
 
 /** Lets the host take the changes of the tracked component `c`. Returns a cadre_status. */
 #define CADRE_ADD_CHANGES(schema, A, c) CADRE_IMPL_ADD_CHANGES(false, schema, A, c, 0)
@@ -40,12 +41,14 @@
 /** A `const T *` to the parameters of the system that the text `name` names, or NULL with an error.
  */
 #define CADRE_GET_PARAMS(world, name, T) \
-    ((const T *)cadre_get_params(world, name, CADRE_TYPE(T), CADRE_IMPL_SITE))
+    CADRE_IMPL_WITH_TYPE(T,              \
+        ((const T *)cadre_get_params(world, name, CADRE_TYPE(T), CADRE_IMPL_SITE)))
 
 /** `CADRE_SET_PARAMS(world, name, T, value)` gives that system a copy of the value as its
  * parameters. Returns a cadre_status. */
-#define CADRE_SET_PARAMS(world, name, T, ...) \
-    cadre_set_params(world, name, CADRE_TYPE(T), CADRE_IMPL_HOLD(T, __VA_ARGS__), CADRE_IMPL_SITE)
+#define CADRE_SET_PARAMS(world, name, T, ...)                            \
+    CADRE_IMPL_WITH_TYPE(T, cadre_set_params(world, name, CADRE_TYPE(T), \
+                                CADRE_IMPL_HOLD(T, __VA_ARGS__), CADRE_IMPL_SITE))
 
 /** @cond */
 
@@ -59,9 +62,10 @@ CADRE_IMPL_FUNCTION const void *cadre_impl_take_events(cadre_world *world, const
     return events.items;
 }
 
-#define CADRE_IMPL_ADD_CHANGES(keyed, schema, A, c, key)                       \
-    cadre_schema_add_changes(schema, CADRE_IMPL_QUOTE(A), CADRE_IMPL_QUOTE(c), \
-        (CADRE_IMPL_CHECK_KEYED(CADRE_IMPL_REQUIRE, A, c, keyed), key))
+#define CADRE_IMPL_ADD_CHANGES(keyed, schema, A, c, key)                           \
+    CADRE_IMPL_WITH_COMPONENT(A, c,                                                \
+        cadre_schema_add_changes(schema, CADRE_IMPL_QUOTE(A), CADRE_IMPL_QUOTE(c), \
+            (CADRE_IMPL_CHECK_KEYED(CADRE_IMPL_REQUIRE, A, c, keyed), key)))
 
 /* A CADRE_CHANGES_TYPE has the layout of both these structs. */
 CADRE_IMPL_FUNCTION cadre_status cadre_impl_take_changes(cadre_world *world, cadre_impl_named named,
@@ -80,15 +84,16 @@ CADRE_IMPL_FUNCTION cadre_status cadre_impl_take_changes(cadre_world *world, cad
     return status;
 }
 
-#define CADRE_IMPL_TAKE_CHANGES(keyed, world, A, c, key, changes)                           \
-    cadre_impl_take_changes(world, CADRE_IMPL_NAMED(A, c), CADRE_IMPL_MEMBERS(A) != 0, key, \
-        (CADRE_IMPL_CHECK_KEYED(CADRE_IMPL_REQUIRE, A, c, keyed),                           \
-            CADRE_IMPL_REQUIRE(CADRE_IMPL_IS(A##List *, &(changes)->added) &&               \
-                                   CADRE_IMPL_IS(const CADRE_IMPL_VALUE(A, c) **,           \
-                                       &(changes)->removed_values),                         \
-                "the changes of " CADRE_IMPL_TITLE(A,                                       \
-                    c) " go into a CADRE_CHANGES_TYPE of theirs"),                          \
-            (changes)))
+#define CADRE_IMPL_TAKE_CHANGES(keyed, world, A, c, key, changes)                               \
+    CADRE_IMPL_WITH_COMPONENT(A, c,                                                             \
+        cadre_impl_take_changes(world, CADRE_IMPL_NAMED(A, c), CADRE_IMPL_MEMBERS(A) != 0, key, \
+            (CADRE_IMPL_CHECK_KEYED(CADRE_IMPL_REQUIRE, A, c, keyed),                           \
+                CADRE_IMPL_REQUIRE(CADRE_IMPL_IS(A##List *, &(changes)->added) &&               \
+                                       CADRE_IMPL_IS(const CADRE_IMPL_VALUE(A, c) **,           \
+                                           &(changes)->removed_values),                         \
+                    "the changes of " CADRE_IMPL_TITLE(A,                                       \
+                        c) " go into a CADRE_CHANGES_TYPE of theirs"),                          \
+                (changes))))
 
 /** @endcond */
 

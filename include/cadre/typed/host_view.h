@@ -6,30 +6,35 @@
 #include "component.h"
 
 /** The type of `CADRE_VIEW(world, A, c)`, which is copied freely and needs no release. */
-#define CADRE_VIEW_TYPE(A, c) CADRE_IMPL_IN(window, A, c)
+#define CADRE_VIEW_TYPE(A, c) CADRE_IMPL_VIEW_OF_HOST(A, c)
 
 /** A view of `A`'s component `c`, which is no tag or isotope. It is good for the world's life, and
  * always shows its present state. It may be used wherever CADRE_GET may, so not while systems run.
  * On an error, which is CADRE_GET's, it is a view in which no entity has a value. */
 #define CADRE_VIEW(world, A, c)                                                                   \
-    CADRE_IMPL_LITERAL(CADRE_VIEW_TYPE(A, c),                                                     \
-        (CADRE_IMPL_REQUIRE((CADRE_IMPL_TRAITS(A, c) & (CADRE_IMPL_VALUED | CADRE_IMPL_KEYED)) == \
-                                CADRE_IMPL_VALUED,                                                \
-             CADRE_IMPL_TITLE(A, c) " is a tag or an isotope, and has no view"),                  \
-            cadre_impl_take_view(world, CADRE_IMPL_NAMED(A, c), CADRE_IMPL_MEMBERS(A))))
+    CADRE_IMPL_WITH_COMPONENT(A, c,                                                               \
+        CADRE_IMPL_LITERAL(CADRE_VIEW_TYPE(A, c),                                                 \
+            (CADRE_IMPL_REQUIRE((CADRE_IMPL_TRAITS(A, c) &                                        \
+                                    (CADRE_IMPL_VALUED | CADRE_IMPL_KEYED)) == CADRE_IMPL_VALUED, \
+                 CADRE_IMPL_TITLE(A, c) " is a tag or an isotope, and has no view"),              \
+                cadre_impl_take_view(world, CADRE_IMPL_NAMED(A, c), CADRE_IMPL_MEMBERS(A)))))
 
 /** CADRE_GET through a view, with the same life for the pointer. Any reference may be asked about:
  * one that is null or free gives NULL, and no error. */
-#define CADRE_VIEW_GET(view, A, c, ref) \
-    ((const CADRE_IMPL_VALUE(A, c) *)cadre_impl_shown_value(CADRE_IMPL_SHOWN(view, A, c, ref)))
+#define CADRE_VIEW_GET(view, A, c, ref)                                                      \
+    CADRE_IMPL_WITH_COMPONENT(A, c,                                                          \
+        ((const CADRE_IMPL_VALUE(A, c) *)cadre_impl_shown_value(CADRE_IMPL_SHOWN(view, A, c, \
+            ref))))
 
 /** A `const` lvalue: the entity's required component, with no test that there is such an entity.
  * The view must have been taken without an error. A reference that is null or free never leaves the
  * column, but gives any bytes. In a world that was opened from a save, `ref` must be an entity. */
-#define CADRE_VIEW_AT(view, A, c, ref)                                            \
-    (*(CADRE_IMPL_REQUIRE(CADRE_IMPL_HAS_TRAIT(A, c, CADRE_IMPL_ALWAYS),          \
-           "CADRE_VIEW_AT needs a required component; CADRE_VIEW_GET takes any"), \
-        (const CADRE_IMPL_VALUE(A, c) *)cadre_impl_shown_row(CADRE_IMPL_SHOWN(view, A, c, ref))))
+#define CADRE_VIEW_AT(view, A, c, ref)                                                        \
+    (*CADRE_IMPL_WITH_COMPONENT(A, c,                                                         \
+        (CADRE_IMPL_REQUIRE(CADRE_IMPL_HAS_TRAIT(A, c, CADRE_IMPL_ALWAYS),                    \
+             "CADRE_VIEW_AT needs a required component; CADRE_VIEW_GET takes any"),           \
+            (const CADRE_IMPL_VALUE(A, c) *)cadre_impl_shown_row(CADRE_IMPL_SHOWN(view, A, c, \
+                ref)))))
 
 /** @cond */
 

@@ -40,15 +40,15 @@ CADRE_IMPL_APART uint32_t cadre_impl_no_room(cadre_impl_target target, const cha
     return 0;
 }
 
-#define CADRE_IMPL_LARGE_CREATOR(A)                                                       \
-    CADRE_IMPL_FUNCTION CADRE_IMPL_JOIN(A, Ref)                                           \
-        CADRE_IMPL_OF(create_large, A)(cadre_impl_target cadre_impl_to,                   \
-            const void *cadre_impl_row, const char *cadre_impl_site)                      \
-    {                                                                                     \
-        if (!cadre_impl_row)                                                              \
-            return CADRE_IMPL_REF(A, cadre_impl_no_room(cadre_impl_to, cadre_impl_site)); \
-        return CADRE_IMPL_OF(create, A)(cadre_impl_to,                                    \
-            (const CADRE_IMPL_OF(row, A) *)cadre_impl_row);                               \
+#define CADRE_IMPL_LARGE_CREATOR(A)                                                                \
+    CADRE_IMPL_OVER_ROW(A)                                                                         \
+    CADRE_IMPL_FUNCTION CADRE_IMPL_OF(own_ref, A)                                                  \
+        CADRE_IMPL_OF(create_large, A)(cadre_impl_target cadre_impl_to,                            \
+            const void *cadre_impl_row, const char *cadre_impl_site)                               \
+    {                                                                                              \
+        if (!cadre_impl_row)                                                                       \
+            return CADRE_IMPL_REF(A, cadre_impl_no_room(cadre_impl_to, cadre_impl_site));          \
+        return CADRE_IMPL_OF(create, A)(cadre_impl_to, (const CADRE_IMPL_ROW(A) *)cadre_impl_row); \
     }
 
 /* CADRE_IMPL_BY_SIZE(A, Row, target, usual, initialisers...) is the expression `usual` for a small
@@ -127,7 +127,8 @@ inline void operator delete(void *, const cadre_impl_lease &) noexcept
             CADRE_IMPL_PASS(CADRE_IMPL_ROOM_MEMBER, __VA_ARGS__)                                 \
             CADRE_IMPL_MORE(A)                                                                   \
         } *)0)) CADRE_IMPL_OF(usual_row, A);
-#define CADRE_IMPL_ROOM_MEMBER(shape, i, c, id, T, V) shape##_ROOM(cadre_impl_room_of_##T, V) c;
+#define CADRE_IMPL_ROOM_MEMBER(shape, i, c, id, T, V) \
+    shape##_ROOM(CADRE_IMPL_TYPE_IF(cadre_impl_description_of_##T, cadre_impl_room_of_##T), V) c;
 #define CADRE_IMPL_BARE_ROOM(Room, V) Room
 #define CADRE_IMPL_WRAPPED_ROOM(Room, V) CADRE_IMPL_WRAPPED_GIVEN(Room)
 #define CADRE_IMPL_FLAG_ROOM(Room, V) CADRE_IMPL_FLAG_GIVEN(V)

@@ -18,6 +18,16 @@
 
 /** @cond */
 
+/* The names that the term's variable rests on, each given to a macro that begins with `how`. */
+#define CADRE_IMPL_MENTIONS(how, S, A, i, shape, ...) shape##_MENTIONS(how, S, A, __VA_ARGS__)
+/* Refuses a variable that an earlier term has. */
+#define CADRE_IMPL_NEED_VARIABLE(S, i, shape, ...)                                  \
+    CADRE_IMPL_JOIN(CADRE_IMPL_NEED_VARIABLE_, CADRE_IMPL_IS_MARK(shape##_IS_BARE)) \
+    (S, i, shape##_VARIABLE(__VA_ARGS__))
+#define CADRE_IMPL_FILTER_IS_BARE CADRE_IMPL_MARK
+#define CADRE_IMPL_NEED_VARIABLE_1(S, i, var)
+#define CADRE_IMPL_NEED_VARIABLE_0(S, i, var) CADRE_IMPL_NEED_NEW_IN(S, i, var)
+#define CADRE_IMPL_NEED_NEW_IN(S, i, var) CADRE_IMPL_NEED_NEW(variable_of_##S##_dot_##var, i, int)
 /* Checks, types and tables that precede the system. */
 #define CADRE_IMPL_PRELUDE(S, A, i, shape, ...) shape##_PRELUDE(S, A, __VA_ARGS__)
 /* Whether the term gives provisional references, as an operand of `|`. */
@@ -54,8 +64,9 @@
 #define CADRE_IMPL_GIVEN(i) cadre_impl_chunk->args[i]
 
 /* Has a world refuse a term that was compiled for other members than its family has. */
-#define CADRE_IMPL_ROSTER(A) \
-    .type = CADRE_IMPL_MEMBERS(A) != 0 ? CADRE_TYPE(CADRE_IMPL_JOIN(A, Ref)) : NULL
+#define CADRE_IMPL_ROSTER(A) .type = CADRE_IMPL_IF_REFS(A, CADRE_IMPL_ROSTER_TYPE(A))
+#define CADRE_IMPL_ROSTER_TYPE(A) \
+    CADRE_IMPL_MEMBERS(A) != 0 ? CADRE_TYPE(CADRE_IMPL_JOIN(A, Ref)) : NULL
 
 #define CADRE_IMPL_READS_CONST const
 #define CADRE_IMPL_WRITES_CONST
@@ -67,11 +78,12 @@
 #define CADRE_IMPL_READS_LISTED
 #define CADRE_IMPL_WRITES_LISTED
 
+#define CADRE_IMPL_FILTER_MENTIONS(how, S, A, kind, c, ...) how##_FILTER(S, A, c)
 #define CADRE_IMPL_FILTER_PRELUDE(S, A, term_kind, c, term_key, keyed) \
-    CADRE_IMPL_CHECK_KEYED(CADRE_IMPL_ASSERT, A, c, keyed);
-#define CADRE_IMPL_FILTER_TERM(S, A, term_kind, c, term_key, ...)                 \
-    .kind = (term_kind), .component = #c, .declared = &CADRE_IMPL_IN(desc, A, c), \
-    CADRE_IMPL_ROSTER(A), .key = (term_key)
+    CADRE_IMPL_CHECK_KEYED(CADRE_IMPL_ASSERT_TRAITS, A, c, keyed);
+#define CADRE_IMPL_FILTER_TERM(S, A, term_kind, c, term_key, ...)            \
+    .kind = (term_kind), .component = #c, .declared = CADRE_IMPL_DESC(A, c), \
+    .type = CADRE_IMPL_IF_COMPONENT(A, c, CADRE_IMPL_ROSTER_TYPE(A)), .key = (term_key)
 #define CADRE_IMPL_FILTER_CREATES(...) 0
 #define CADRE_IMPL_FILTER_VARIABLE(...) none
 #define CADRE_IMPL_FILTER_PARAMETER(...)
@@ -80,9 +92,10 @@
 #define CADRE_IMPL_FILTER_BINDING(...)
 #define CADRE_IMPL_FILTER_ARGUMENT(...)
 
+#define CADRE_IMPL_OWN_MENTIONS(how, S, A, kind, c, ...) how##_COMPONENT(S, A, c)
 #define CADRE_IMPL_OWN_PRELUDE(S, A, kind, c, key, keyed, access, var) \
-    CADRE_IMPL_CHECK_KEYED(CADRE_IMPL_ASSERT, A, c, keyed);            \
-    CADRE_IMPL_CHECK_VALUED(CADRE_IMPL_ASSERT, A, c);
+    CADRE_IMPL_CHECK_KEYED(CADRE_IMPL_ASSERT_TRAITS, A, c, keyed);     \
+    CADRE_IMPL_CHECK_VALUED(CADRE_IMPL_ASSERT_TRAITS, A, c);
 #define CADRE_IMPL_OWN_TERM CADRE_IMPL_FILTER_TERM
 #define CADRE_IMPL_OWN_CREATES(...) 0
 #define CADRE_IMPL_OWN_VARIABLE(kind, c, key, keyed, access, var) var
@@ -96,8 +109,9 @@
 #define CADRE_IMPL_OWN_ARGUMENT(A, kind, c, key, keyed, access, var) \
     , CADRE_IMPL_BOUND(var) + cadre_impl_row
 
+#define CADRE_IMPL_MAYBE_MENTIONS CADRE_IMPL_OWN_MENTIONS
 #define CADRE_IMPL_MAYBE_PRELUDE(S, A, kind, c, key, keyed, access, var) \
-    CADRE_IMPL_CHECK_KEYED(CADRE_IMPL_ASSERT, A, c, keyed);
+    CADRE_IMPL_CHECK_KEYED(CADRE_IMPL_ASSERT_TRAITS, A, c, keyed);
 #define CADRE_IMPL_MAYBE_TERM CADRE_IMPL_FILTER_TERM
 #define CADRE_IMPL_MAYBE_CREATES(...) 0
 #define CADRE_IMPL_MAYBE_VARIABLE CADRE_IMPL_OWN_VARIABLE
@@ -111,6 +125,7 @@
     , (CADRE_IMPL_VALUE(A, c) *)cadre_impl_view_find(&CADRE_IMPL_BOUND(var), \
           CADRE_IMPL_TRAITS(A, c), sizeof(CADRE_IMPL_VALUE(A, c)), 0, cadre_impl_self.slot)
 
+#define CADRE_IMPL_COMMON_MENTIONS(how, S, A, form, var, access, T, ...) how##_TYPE(S, T)
 #define CADRE_IMPL_COMMON_PRELUDE(S, A, form, var, access, ...) \
     form##_PRELUDE(CADRE_IMPL_IN(term, S, var), __VA_ARGS__)
 #define CADRE_IMPL_COMMON_TERM(S, A, form, var, access, ...) \
@@ -118,13 +133,14 @@
 #define CADRE_IMPL_COMMON_CREATES(...) 0
 #define CADRE_IMPL_COMMON_VARIABLE(form, var, ...) var
 #define CADRE_IMPL_COMMON_PARAMETER(S, A, form, var, access, T, ...) \
-    , CADRE_IMPL_UNUSED access##_CONST T *var
+    , CADRE_IMPL_UNUSED access##_CONST CADRE_IMPL_DESCRIBED(T) * var
 #define CADRE_IMPL_COMMON_LOOP_PARAMETER(A, loop, form, var, access, T, ...) \
-    , access##_CONST T *__restrict CADRE_IMPL_BOUND(var)
+    , access##_CONST CADRE_IMPL_DESCRIBED(T) *__restrict CADRE_IMPL_BOUND(var)
 #define CADRE_IMPL_COMMON_LOOP_ARGUMENT(A, i, form, var, access, T, ...) , (T *)CADRE_IMPL_GIVEN(i)
 #define CADRE_IMPL_COMMON_BINDING(...)
 #define CADRE_IMPL_COMMON_ARGUMENT(A, form, var, ...) , CADRE_IMPL_BOUND(var)
 
+#define CADRE_IMPL_HELD_MENTIONS(how, S, A, form, var, ...) form##_MENTIONS(how, S, __VA_ARGS__)
 #define CADRE_IMPL_HELD_PRELUDE(S, A, form, var, ...) \
     form##_PRELUDE(CADRE_IMPL_IN(term, S, var), __VA_ARGS__)
 #define CADRE_IMPL_HELD_TERM(S, A, form, var, ...) \
@@ -141,7 +157,8 @@
 
 /* The phases over the filters of a CADRE_MATCH. They run while its tuple is being made. */
 #define CADRE_IMPL_NESTED_CHECK(A, i, shape, term_kind, c, term_key, keyed) \
-    CADRE_IMPL_CHECK_KEYED(CADRE_IMPL_ASSERT, A, c, keyed);
+    CADRE_IMPL_NEED_COMPONENT(~, A, c)                                      \
+    CADRE_IMPL_CHECK_KEYED(CADRE_IMPL_ASSERT_TRAITS, A, c, keyed);
 #define CADRE_IMPL_NESTED_TERM(A, i, shape, ...) {shape##_TERM(~, A, __VA_ARGS__)},
 
 /** @endcond */

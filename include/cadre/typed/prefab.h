@@ -11,13 +11,14 @@
 /** Keeps a copy of the entity, what it owns and what cascades from it, as the prefab of that name.
  * cadre_prefab_make has the rules. Returns a cadre_status. */
 #define CADRE_MAKE_PREFAB(world, A, ref, name) \
-    cadre_impl_make_prefab(world, CADRE_IMPL_ENTITY(A, ref), name)
+    CADRE_IMPL_WITH_REFS(A, cadre_impl_make_prefab(world, CADRE_IMPL_ENTITY(A, ref), name))
 
 /** `CADRE_SPAWN(to, A, prefab)` creates the entities of a cadre_prefab, all or none, and returns
  * the root's `ARef`; null on failure. `to` is a world (at once) or the variable of a CADRE_SPAWNS
  * (when the system returns, so the reference is provisional). */
-#define CADRE_SPAWN(to, A, ...) \
-    CADRE_IMPL_REF_TO(A, cadre_impl_spawn(CADRE_IMPL_TO(A, to), CADRE_IMPL_SUBJECT(A), __VA_ARGS__))
+#define CADRE_SPAWN(to, A, ...)                                                         \
+    CADRE_IMPL_WITH_REFS(A, CADRE_IMPL_REF_TO(A, cadre_impl_spawn(CADRE_IMPL_TO(A, to), \
+                                                     CADRE_IMPL_SUBJECT(A), __VA_ARGS__)))
 
 /** A term: CADRE_COMMANDS on `A`, and on every archetype that a prefab of `A` can have in it. Gives
  * an `ACommands`, which is also the `to` of CADRE_SPAWN. */

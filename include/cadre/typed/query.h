@@ -15,47 +15,60 @@
 
 /** `CADRE_QUERY(world, A, filters...)` runs a cached query and gives its shared, ascending `AList`,
  * whose `refs` is NULL only on failure. */
-#define CADRE_QUERY(world, ...)                   \
-    CADRE_IMPL_LIST(CADRE_IMPL_HEAD(__VA_ARGS__), \
-        cadre_impl_query_list(CADRE_IMPL_ASK(world, CADRE_IMPL_HEAD(__VA_ARGS__), __VA_ARGS__)))
+#define CADRE_QUERY(world, ...)                                                       \
+    CADRE_IMPL_WITH_REFS(CADRE_IMPL_HEAD(__VA_ARGS__),                                \
+        CADRE_IMPL_LIST(CADRE_IMPL_HEAD(__VA_ARGS__),                                 \
+            cadre_impl_query_list(CADRE_IMPL_ASK(world, CADRE_IMPL_HEAD(__VA_ARGS__), \
+                __VA_ARGS__))))
 
 /** `CADRE_QUERY_RUNS(world, A, filters...)` gives the same matches as cadre_runs. */
-#define CADRE_QUERY_RUNS(world, ...)                     \
-    (CADRE_IMPL_NO_FAMILY(CADRE_IMPL_HEAD(__VA_ARGS__)), \
-        cadre_impl_query_runs(CADRE_IMPL_ASK(world, CADRE_IMPL_HEAD(__VA_ARGS__), __VA_ARGS__)))
+#define CADRE_QUERY_RUNS(world, ...)                                                  \
+    CADRE_IMPL_WITH_REFS(CADRE_IMPL_HEAD(__VA_ARGS__),                                \
+        (CADRE_IMPL_NO_FAMILY(CADRE_IMPL_HEAD(__VA_ARGS__)),                          \
+            cadre_impl_query_runs(CADRE_IMPL_ASK(world, CADRE_IMPL_HEAD(__VA_ARGS__), \
+                __VA_ARGS__))))
 
 /** `CADRE_QUERY_COUNT(world, A, filters...)` counts them, without making a list. */
-#define CADRE_QUERY_COUNT(world, ...) \
-    cadre_impl_query_copy(CADRE_IMPL_ASK(world, CADRE_IMPL_HEAD(__VA_ARGS__), __VA_ARGS__), NULL, 0)
+#define CADRE_QUERY_COUNT(world, ...)                                                           \
+    CADRE_IMPL_WITH_REFS(CADRE_IMPL_HEAD(__VA_ARGS__),                                          \
+        cadre_impl_query_copy(CADRE_IMPL_ASK(world, CADRE_IMPL_HEAD(__VA_ARGS__), __VA_ARGS__), \
+            NULL, 0))
 
 /** `CADRE_QUERY_COPY(world, A, refs, capacity, filters...)` counts them, and stores the first
  * `capacity` in the caller's array of `ARef`. */
-#define CADRE_QUERY_COPY(world, A, refs, ...)                    \
-    cadre_impl_query_copy(CADRE_IMPL_ASK(world, A, __VA_ARGS__), \
-        CADRE_IMPL_POINTER(CADRE_IMPL_JOIN(A, Ref), refs), CADRE_IMPL_HEAD(__VA_ARGS__))
+#define CADRE_QUERY_COPY(world, A, refs, ...)                        \
+    CADRE_IMPL_WITH_REFS(A,                                          \
+        cadre_impl_query_copy(CADRE_IMPL_ASK(world, A, __VA_ARGS__), \
+            CADRE_IMPL_POINTER(CADRE_IMPL_JOIN(A, Ref), refs), CADRE_IMPL_HEAD(__VA_ARGS__)))
 
 /** `CADRE_QUERY_SCAN(world, A, refs, capacity, filters...)` does that without the cache. */
-#define CADRE_QUERY_SCAN(world, A, refs, ...)                    \
-    cadre_impl_query_scan(CADRE_IMPL_ASK(world, A, __VA_ARGS__), \
-        CADRE_IMPL_POINTER(CADRE_IMPL_JOIN(A, Ref), refs), CADRE_IMPL_HEAD(__VA_ARGS__))
+#define CADRE_QUERY_SCAN(world, A, refs, ...)                        \
+    CADRE_IMPL_WITH_REFS(A,                                          \
+        cadre_impl_query_scan(CADRE_IMPL_ASK(world, A, __VA_ARGS__), \
+            CADRE_IMPL_POINTER(CADRE_IMPL_JOIN(A, Ref), refs), CADRE_IMPL_HEAD(__VA_ARGS__)))
 
 /** `CADRE_QUERY_TEST(world, A, ref, filters...)` tells whether one entity matches. */
-#define CADRE_QUERY_TEST(world, A, ...)                          \
-    cadre_impl_query_test(CADRE_IMPL_ASK(world, A, __VA_ARGS__), \
-        CADRE_IMPL_WHO(A, CADRE_IMPL_HEAD(__VA_ARGS__)))
+#define CADRE_QUERY_TEST(world, A, ...)                                                  \
+    CADRE_IMPL_WITH_REFS(A, cadre_impl_query_test(CADRE_IMPL_ASK(world, A, __VA_ARGS__), \
+                                CADRE_IMPL_WHO(A, CADRE_IMPL_HEAD(__VA_ARGS__))))
 
 /** `CADRE_QUERY_LOOKUP(world, A, filters...)` is the shared cadre_query that the macros above use:
  * for its statistics, its revision or its release. */
-#define CADRE_QUERY_LOOKUP(world, ...) \
-    cadre_impl_query_open(CADRE_IMPL_ASK(world, CADRE_IMPL_HEAD(__VA_ARGS__), __VA_ARGS__), true)
+#define CADRE_QUERY_LOOKUP(world, ...)                                                          \
+    CADRE_IMPL_WITH_REFS(CADRE_IMPL_HEAD(__VA_ARGS__),                                          \
+        cadre_impl_query_open(CADRE_IMPL_ASK(world, CADRE_IMPL_HEAD(__VA_ARGS__), __VA_ARGS__), \
+            true))
 
 /** `CADRE_QUERY_PREPARE(world, A, filters...)` gives a cadre_query of the caller's own. */
-#define CADRE_QUERY_PREPARE(world, ...) \
-    cadre_impl_query_open(CADRE_IMPL_ASK(world, CADRE_IMPL_HEAD(__VA_ARGS__), __VA_ARGS__), false)
+#define CADRE_QUERY_PREPARE(world, ...)                                                         \
+    CADRE_IMPL_WITH_REFS(CADRE_IMPL_HEAD(__VA_ARGS__),                                          \
+        cadre_impl_query_open(CADRE_IMPL_ASK(world, CADRE_IMPL_HEAD(__VA_ARGS__), __VA_ARGS__), \
+            false))
 
 /** CADRE_QUERY for a cadre_query on `A`, which spares the search for its filters. */
 #define CADRE_QUERY_LIST(world, A, query) \
-    CADRE_IMPL_LIST(A, cadre_impl_query_run(world, CADRE_IMPL_SUBJECT(A), query))
+    CADRE_IMPL_WITH_REFS(A,               \
+        CADRE_IMPL_LIST(A, cadre_impl_query_run(world, CADRE_IMPL_SUBJECT(A), query)))
 
 /** cadre_query_across. Its terms are CADRE_READ_AS, which asks for a name and a type, and filters,
  * which go by name. Returns a cadre_status. */
@@ -67,20 +80,21 @@
 
 /** `CADRE_MASK_BUILD(world, A, mask, names...)` makes the cadre_mask that `mask` points to the set
  * of those components. Returns a cadre_status. */
-#define CADRE_MASK_BUILD(world, A, mask, ...)                              \
-    cadre_impl_mask_build(world,                                           \
-        CADRE_IMPL_ARRAY(cadre_impl_named,                                 \
-            CADRE_IMPL_FOR(CADRE_IMPL_MASK_MEMBER, ~, A, ~, __VA_ARGS__)), \
-        (CADRE_IMPL_NO_FAMILY(A), CADRE_IMPL_COUNT(~, __VA_ARGS__)), mask)
+#define CADRE_MASK_BUILD(world, A, mask, ...)                                  \
+    CADRE_IMPL_WITH_REFS(A,                                                    \
+        cadre_impl_mask_build(world,                                           \
+            CADRE_IMPL_ARRAY(cadre_impl_named,                                 \
+                CADRE_IMPL_FOR(CADRE_IMPL_MASK_MEMBER, ~, A, ~, __VA_ARGS__)), \
+            (CADRE_IMPL_NO_FAMILY(A), CADRE_IMPL_COUNT(~, __VA_ARGS__)), mask))
 
 /** Stores the entity's components in `*mask`, which is of its own archetype even where `A` is a
  * family. Returns a cadre_status. */
 #define CADRE_MASK_GET(world, A, ref, mask) \
-    cadre_impl_mask_get(world, CADRE_IMPL_ENTITY(A, ref), mask)
+    CADRE_IMPL_WITH_REFS(A, cadre_impl_mask_get(world, CADRE_IMPL_ENTITY(A, ref), mask))
 
 /** Gives the entity the optional components of `*mask`, and no others. Returns a cadre_status. */
 #define CADRE_MASK_SET(world, A, ref, mask) \
-    cadre_impl_mask_set(world, CADRE_IMPL_ENTITY(A, ref), mask)
+    CADRE_IMPL_WITH_REFS(A, cadre_impl_mask_set(world, CADRE_IMPL_ENTITY(A, ref), mask))
 
 /** @cond */
 
@@ -119,12 +133,12 @@ typedef struct cadre_impl_question {
             CADRE_IMPL_WALK(CADRE_IMPL_ASK_FILTER, (A), __VA_ARGS__) CADRE_IMPL_EMPTY), \
         CADRE_IMPL_COUNT(__VA_ARGS__))
 
-#define CADRE_IMPL_ASK_NAME(A, i, shape, kind, c, ...)                     \
-    {CADRE_IMPL_PRINT_OF(CADRE_IMPL_IN(print, A, c)), CADRE_IMPL_QUOTE(A), \
-        &CADRE_IMPL_IN(desc, A, c), CADRE_IMPL_SITE},
-#define CADRE_IMPL_ASK_FILTER(A, i, shape, kind, c, key, ...)                         \
-    {(CADRE_IMPL_CHECK_KEYED(CADRE_IMPL_REQUIRE, A, c, CADRE_IMPL_HEAD(__VA_ARGS__)), \
-         CADRE_IMPL_ASK_KIND(kind)),                                                  \
+#define CADRE_IMPL_ASK_NAME(A, i, shape, kind, c, ...) \
+    CADRE_IMPL_WITH_COMPONENT(A, c, CADRE_IMPL_NAMED(A, c)),
+#define CADRE_IMPL_ASK_FILTER(A, i, shape, kind, c, key, ...)                             \
+    {CADRE_IMPL_WITH_COMPONENT(A, c,                                                      \
+         (CADRE_IMPL_CHECK_KEYED(CADRE_IMPL_REQUIRE, A, c, CADRE_IMPL_HEAD(__VA_ARGS__)), \
+             CADRE_IMPL_ASK_KIND(kind))),                                                 \
         {0, NULL}, (uint32_t)(key)},
 #define CADRE_IMPL_ASK_KIND(kind)                                                    \
     (CADRE_IMPL_REQUIRE((kind) == CADRE_TERM_WITH || (kind) == CADRE_TERM_WITHOUT || \

@@ -11,34 +11,41 @@
 
 /** An `AList` of the entities of `A` that refer to `target` through `c`, which is a reference or an
  * owned list of references. It is ascending, and has no deleting entity. */
-#define CADRE_GET_HOLDERS(world, A, c, target)                                                  \
-    CADRE_IMPL_LIST(A, cadre_impl_holders(world, CADRE_IMPL_NAMED(A, c), CADRE_IMPL_MEMBERS(A), \
-                           CADRE_IMPL_HOLD(CADRE_IMPL_IN(referent, A, c), target),              \
-                           sizeof(CADRE_IMPL_IN(referent, A, c))))
+#define CADRE_GET_HOLDERS(world, A, c, target)                                       \
+    CADRE_IMPL_WITH_COMPONENT(A, c,                                                  \
+        CADRE_IMPL_LIST(A,                                                           \
+            cadre_impl_holders(world, CADRE_IMPL_NAMED(A, c), CADRE_IMPL_MEMBERS(A), \
+                CADRE_IMPL_HOLD(CADRE_IMPL_IN(referent, A, c), target),              \
+                sizeof(CADRE_IMPL_IN(referent, A, c)))))
 
 /** CADRE_GET_HOLDERS through a member of `c`, such as `link.next`, that refers to `Target`. */
-#define CADRE_GET_HOLDERS_BY(world, A, c, field, Target, target)                    \
-    CADRE_IMPL_LIST(A,                                                              \
-        cadre_impl_holders_by(world, CADRE_IMPL_NAMED(A, c), CADRE_IMPL_MEMBERS(A), \
-            CADRE_IMPL_PATH_TO(Target, A, c, field), CADRE_IMPL_ENTITY(Target, target)))
+#define CADRE_GET_HOLDERS_BY(world, A, c, field, Target, target)                            \
+    CADRE_IMPL_WITH_COMPONENT(A, c,                                                         \
+        CADRE_IMPL_WITH_REFS(Target,                                                        \
+            CADRE_IMPL_LIST(A,                                                              \
+                cadre_impl_holders_by(world, CADRE_IMPL_NAMED(A, c), CADRE_IMPL_MEMBERS(A), \
+                    CADRE_IMPL_PATH_TO(Target, A, c, field), CADRE_IMPL_ENTITY(Target, target)))))
 
 /** An `AList` of every entity, each followed by its descendants. `c` is a reference to the parent.
  * Where `A` or that reference is a family's, a parent that is no entity of `A` counts as none. */
-#define CADRE_PARENTS_FIRST(world, A, c)                                               \
-    CADRE_IMPL_LIST(A,                                                                 \
-        cadre_impl_parents_first(world, CADRE_IMPL_NAMED(A, c), CADRE_IMPL_MEMBERS(A), \
-            (CADRE_IMPL_REQUIRE(CADRE_IMPL_MAY_BE_PARENT(A, c),                        \
-                 CADRE_IMPL_TITLE(A, c) " is not a reference to its own archetype"),   \
-                (const char *)0)))
+#define CADRE_PARENTS_FIRST(world, A, c)                                                   \
+    CADRE_IMPL_WITH_COMPONENT(A, c,                                                        \
+        CADRE_IMPL_LIST(A,                                                                 \
+            cadre_impl_parents_first(world, CADRE_IMPL_NAMED(A, c), CADRE_IMPL_MEMBERS(A), \
+                (CADRE_IMPL_REQUIRE(CADRE_IMPL_MAY_BE_PARENT(A, c),                        \
+                     CADRE_IMPL_TITLE(A, c) " is not a reference to its own archetype"),   \
+                    (const char *)0))))
 
 /** CADRE_PARENTS_FIRST where the parent is a member of `c`. */
-#define CADRE_PARENTS_FIRST_BY(world, A, c, field)                             \
-    CADRE_IMPL_LIST(A, cadre_impl_parents_first(world, CADRE_IMPL_NAMED(A, c), \
-                           CADRE_IMPL_MEMBERS(A), CADRE_IMPL_PATH_TO(A, A, c, field)))
+#define CADRE_PARENTS_FIRST_BY(world, A, c, field)                                 \
+    CADRE_IMPL_WITH_COMPONENT(A, c,                                                \
+        CADRE_IMPL_LIST(A, cadre_impl_parents_first(world, CADRE_IMPL_NAMED(A, c), \
+                               CADRE_IMPL_MEMBERS(A), CADRE_IMPL_PATH_TO(A, A, c, field))))
 
 /** cadre_list_holders for an `ARef`. Returns a cadre_status. */
 #define CADRE_LIST_HOLDERS(world, A, ref, holders, capacity, count) \
-    cadre_impl_list_holders(world, CADRE_IMPL_ENTITY(A, ref), holders, capacity, count)
+    CADRE_IMPL_WITH_REFS(A,                                         \
+        cadre_impl_list_holders(world, CADRE_IMPL_ENTITY(A, ref), holders, capacity, count))
 
 /** `CADRE_ROOT_ADD(world, T, values, options...)` has the world keep the references in the host's
  * own `T *values`. Options: `.count`, `.on_delete`, `.name`. Returns a cadre_status. */
@@ -50,11 +57,11 @@
 /** @cond */
 
 #define CADRE_IMPL_ADD_ROOT(...) CADRE_IMPL_ADD_ROOT_NOW(__VA_ARGS__)
-#define CADRE_IMPL_ADD_ROOT_NOW(world, T, address, ...)              \
-    cadre_root_add(world,                                            \
-        CADRE_IMPL_TEMPORARY(cadre_root_desc, .type = CADRE_TYPE(T), \
-            .values = CADRE_IMPL_POINTER(T, address), __VA_ARGS__),  \
-        CADRE_IMPL_SITE)
+#define CADRE_IMPL_ADD_ROOT_NOW(world, T, address, ...)                                      \
+    CADRE_IMPL_WITH_TYPE(T, cadre_root_add(world,                                            \
+                                CADRE_IMPL_TEMPORARY(cadre_root_desc, .type = CADRE_TYPE(T), \
+                                    .values = CADRE_IMPL_POINTER(T, address), __VA_ARGS__),  \
+                                CADRE_IMPL_SITE))
 
 /* A field may also refer to just one member of a family. */
 #define CADRE_IMPL_PATH_TO(Target, A, c, field)                                                    \

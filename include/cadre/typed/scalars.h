@@ -10,12 +10,13 @@
 #include "large_row.h"
 
 /** The description of the type `T`, as a `const cadre_type *`. */
-#define CADRE_TYPE(T) (&CADRE_IMPL_OF(type, T))
+#define CADRE_TYPE(T) (CADRE_IMPL_IF_TYPE(T, &CADRE_IMPL_OF(type, T)))
 
 /** A cadre_value of type `T`, from the initialisers that follow: `CADRE_VALUE(Clock, .dt = 1)`.
  * It is good to the end of the full expression, so write it in the call that takes it. */
 #define CADRE_VALUE(T, ...) \
-    CADRE_IMPL_LITERAL(cadre_value, CADRE_TYPE(T), CADRE_IMPL_TEMPORARY(T, __VA_ARGS__))
+    CADRE_IMPL_WITH_TYPE(T, \
+        CADRE_IMPL_LITERAL(cadre_value, CADRE_TYPE(T), CADRE_IMPL_TEMPORARY(T, __VA_ARGS__)))
 
 /** @cond */
 
@@ -38,26 +39,49 @@ CADRE_IMPL_FAST cadre_status cadre_impl_put(cadre_impl_place place, const void *
 }
 
 /* What every type has beside its description and fingerprint. A guarded type may own memory or
- * hold references, so the library must hear of writes. Tables carry the two casts, since C11
- * cannot name the type of an expression. */
-#define CADRE_IMPL_TYPE_HELPERS(T, is_guarded, Reference)                               \
-    CADRE_IMPL_CHECK_MOVABLE(T)                                                         \
-    enum {                                                                              \
-        CADRE_IMPL_OF(guarded, T) = (is_guarded),                                       \
-        CADRE_IMPL_OF(logged, T) = CADRE_IMPL_LOGGED_SIZE(T, CADRE_IMPL_OF(guarded, T)) \
-    };                                                                                  \
-    typedef Reference CADRE_IMPL_OF(reference, T);                                      \
-    CADRE_IMPL_FUNCTION const T *CADRE_IMPL_OF(reading, T)(void *cadre_impl_value)      \
-    {                                                                                   \
-        return (const T *)cadre_impl_value;                                             \
-    }                                                                                   \
-    CADRE_IMPL_FUNCTION T *CADRE_IMPL_OF(writing, T)(void *cadre_impl_value)            \
-    {                                                                                   \
-        return (T *)cadre_impl_value;                                                   \
-    }                                                                                   \
-    CADRE_IMPL_ROOM_TYPE(T)                                                             \
-    CADRE_IMPL_LOGGER(T)                                                                \
-    CADRE_IMPL_SETTER(T) CADRE_IMPL_HANDLE(CADRE_IMPL_OF(emitter, T)) CADRE_IMPL_EMITTER(T)
+ * hold references, so the library must hear of writes; `guarded` is 0 or the traits that follow.
+ * Tables carry the two casts, since C11 cannot name the type of an expression. */
+#define CADRE_IMPL_TYPE_HELPERS(T, is_guarded, Reference)                                 \
+    CADRE_IMPL_CHECK_MOVABLE(T)                                                           \
+    CADRE_IMPL_KNOW(CADRE_IMPL_KNOWN_TYPE(T))                                             \
+    enum {                                                                                \
+        CADRE_IMPL_OF(guarded, T) =                                                       \
+            (bool)(is_guarded) *                                                          \
+            (CADRE_IMPL_GUARDED |                                                         \
+                (CADRE_IMPL_ALIGNMENT(T) > CADRE_IMPL_LOG_UNIT) * CADRE_IMPL_UNLOGGABLE), \
+        CADRE_IMPL_OF(logged, T) = CADRE_IMPL_LOGGED_SIZE(T, CADRE_IMPL_OF(guarded, T))   \
+    };                                                                                    \
+    typedef Reference CADRE_IMPL_OF(reference, T);                                        \
+    CADRE_IMPL_FUNCTION const T *CADRE_IMPL_OF(reading, T)(void *cadre_impl_value)        \
+    {                                                                                     \
+        return (const T *)cadre_impl_value;                                               \
+    }                                                                                     \
+    CADRE_IMPL_FUNCTION T *CADRE_IMPL_OF(writing, T)(void *cadre_impl_value)              \
+    {                                                                                     \
+        return (T *)cadre_impl_value;                                                     \
+    }                                                                                     \
+    CADRE_IMPL_ROOM_TYPE(T)                                                               \
+    CADRE_IMPL_HANDLE(CADRE_IMPL_OF(emitter, T))                                          \
+    CADRE_IMPL_STORERS(T)
+
+/* The functions that store a T. C has a set for each type, and CADRE_IMPL_STORER names one. */
+#ifdef __cplusplus
+// clang-format off
+extern "C++" {
+template <class T> CADRE_IMPL_LOGGER(cadre_impl_typed_logger, T)
+template <class T> CADRE_IMPL_SETTER(cadre_impl_typed_set, T)
+template <class T> CADRE_IMPL_EMITTER(cadre_impl_typed_emit, T)
+}
+// clang-format on
+#define CADRE_IMPL_STORERS(T)
+#define CADRE_IMPL_STORER(what, T) cadre_impl_typed_##what<T>
+#else
+#define CADRE_IMPL_STORERS(T)                      \
+    CADRE_IMPL_LOGGER(CADRE_IMPL_OF(logger, T), T) \
+    CADRE_IMPL_SETTER(CADRE_IMPL_OF(set, T), T)    \
+    CADRE_IMPL_EMITTER(CADRE_IMPL_OF(emit, T), T)
+#define CADRE_IMPL_STORER(what, T) CADRE_IMPL_IF_TYPE(T, CADRE_IMPL_OF(what, T))
+#endif
 
 /* The designators that every description begins with. */
 #define CADRE_IMPL_TYPE_HEAD(T, text, type_kind) \

@@ -24,25 +24,73 @@
 
 /** `CADRE_INITIALIZER(name, A, CADRE_WRITE(c), terms...) {...}` computes the zeroed `*c` where no
  * value was given. The other terms are CADRE_READ of required components and CADRE_MAYBE_READ. */
-#define CADRE_INITIALIZER(name, A, ...)                                                   \
-    static void CADRE_IMPL_OF(body,                                                       \
-        name)(CADRE_IMPL_UNUSED int cadre_impl_none CADRE_IMPL_WALK(CADRE_IMPL_PARAMETER, \
-        (name, A), ~, __VA_ARGS__));                                                      \
-    static void CADRE_IMPL_OF(run, name)(CADRE_IMPL_UNUSED void *cadre_impl_context,      \
-        void *const *cadre_impl_values)                                                   \
-    {                                                                                     \
-        CADRE_IMPL_OF(body, name)                                                         \
-        (0 CADRE_IMPL_WALK(CADRE_IMPL_INITIALIZER_ARGUMENT, (A), ~, __VA_ARGS__));        \
-    }                                                                                     \
-    CADRE_IMPL_TERMS(name, A, ~, __VA_ARGS__)                                             \
-    CADRE_IMPL_DATA cadre_initializer_desc CADRE_IMPL_OF(initializer, name) = {           \
-        CADRE_IMPL_QUOTE(name), CADRE_IMPL_QUOTE(A), CADRE_IMPL_OF(terms, name),          \
-        CADRE_IMPL_COUNT(~, __VA_ARGS__), CADRE_IMPL_OF(run, name), NULL};                \
-    static void CADRE_IMPL_OF(body,                                                       \
-        name)(CADRE_IMPL_UNUSED int cadre_impl_none CADRE_IMPL_WALK(CADRE_IMPL_PARAMETER, \
-        (name, A), ~, __VA_ARGS__))
+#define CADRE_INITIALIZER(name, A, ...)                                                          \
+    CADRE_IMPL_TRY_NAMES(int, name, A, ~, __VA_ARGS__)                                           \
+    static CADRE_IMPL_SIGNATURE(void, int cadre_impl_none, name, A, ~, __VA_ARGS__);             \
+    static void CADRE_IMPL_OF(run, name)(CADRE_IMPL_UNUSED void *cadre_impl_context,             \
+        void *const *cadre_impl_values)                                                          \
+    {                                                                                            \
+        CADRE_IMPL_SOUND_BEGIN(name)                                                             \
+        CADRE_IMPL_OF(body, name)                                                                \
+        (0 CADRE_IMPL_WALK(CADRE_IMPL_INITIALIZER_ARGUMENT, (A), ~, __VA_ARGS__));               \
+        CADRE_IMPL_SOUND_END                                                                     \
+    }                                                                                            \
+    CADRE_IMPL_TERMS(name, A, ~, __VA_ARGS__)                                                    \
+    CADRE_IMPL_DATA cadre_initializer_desc CADRE_IMPL_OF(initializer, name) = {                  \
+        CADRE_IMPL_QUOTE(name), CADRE_IMPL_QUOTE(A), CADRE_IMPL_OF(terms, name),                 \
+        CADRE_IMPL_COUNT(~, __VA_ARGS__), CADRE_IMPL_OF(run, name), NULL};                       \
+    static CADRE_IMPL_SIGNATURE(void, CADRE_IMPL_FIRST_TYPE(name, int) cadre_impl_none, name, A, \
+        ~, __VA_ARGS__)
 
 /** @cond */
+
+/* CADRE_IMPL_TRY_NAMES(First, S, A, head, terms...) does what misspelt.h describes for a system,
+ * whose body has a first parameter of type `First`. A filter has no variable, and so spoils
+ * nothing. */
+#ifdef CADRE_IMPL_SKIPS
+
+/* `sound` is in error if any name is, and SOUND then skips the statements of a function. gcc leaves
+ * the typedef at its first unknown type, and skips a body whose parameter has none. */
+#define CADRE_IMPL_TRY_NAMES(First, S, A, ...)                                          \
+    extern char CADRE_IMPL_OF(sound, S)[1 CADRE_IMPL_SUM_REFS(S, A)                     \
+            CADRE_IMPL_WALK(CADRE_IMPL_MENTIONS, (CADRE_IMPL_SUM, S, A), __VA_ARGS__)]; \
+    typedef First CADRE_IMPL_PROBE_REFS(S, A) CADRE_IMPL_WALK(CADRE_IMPL_MENTIONS,      \
+        (CADRE_IMPL_PROBE, S, A), __VA_ARGS__) CADRE_IMPL_FIRST_TYPE(S, First);
+#define CADRE_IMPL_FIRST_TYPE(S, First) CADRE_IMPL_OF(self, S)
+// clang-format off
+#define CADRE_IMPL_SOUND_BEGIN(S) _Generic(CADRE_IMPL_OF(sound, S), default: __extension__({
+#define CADRE_IMPL_SOUND_END (void)0; }));
+// clang-format on
+
+#define CADRE_IMPL_SUM_REFS(S, A) +CADRE_IMPL_IF_REFS(A, 0)
+#define CADRE_IMPL_SUM_TYPE(S, T) +CADRE_IMPL_IF_TYPE(T, 0)
+#define CADRE_IMPL_SUM_COMPONENT(S, A, c) +CADRE_IMPL_IF_COMPONENT(A, c, 0)
+#define CADRE_IMPL_SUM_FILTER(S, A, c)
+
+#define CADRE_IMPL_PROBE_WITH(S, T) (*CADRE_IMPL_IN(probe, S, T))(T *),
+#define CADRE_IMPL_PROBE_REFS(S, A) CADRE_IMPL_PROBE_WITH(S, CADRE_IMPL_OF(entities, A))
+#define CADRE_IMPL_PROBE_TYPE(S, T) CADRE_IMPL_PROBE_WITH(S, T)
+#define CADRE_IMPL_PROBE_COMPONENT(S, A, c) CADRE_IMPL_PROBE_WITH(S, CADRE_IMPL_IN(value, A, c))
+#define CADRE_IMPL_PROBE_FILTER(S, A, c)
+
+#else
+
+#define CADRE_IMPL_TRY_NAMES(First, S, A, ...)                                   \
+    CADRE_IMPL_NEEDS_BEGIN                                                       \
+    CADRE_IMPL_NEED_REFS(S, A)                                                   \
+    CADRE_IMPL_WALK(CADRE_IMPL_MENTIONS, (CADRE_IMPL_NEEDED, S, A), __VA_ARGS__) \
+    CADRE_IMPL_WALK(CADRE_IMPL_NEED_VARIABLE, (S), __VA_ARGS__)                  \
+    CADRE_IMPL_NEEDS_END
+#define CADRE_IMPL_FIRST_TYPE(S, First) First
+#define CADRE_IMPL_SOUND_BEGIN(S)
+#define CADRE_IMPL_SOUND_END
+
+#define CADRE_IMPL_NEEDED_REFS CADRE_IMPL_NEED_REFS
+#define CADRE_IMPL_NEEDED_TYPE CADRE_IMPL_NEED_TYPE
+#define CADRE_IMPL_NEEDED_COMPONENT CADRE_IMPL_NEED_COMPONENT
+#define CADRE_IMPL_NEEDED_FILTER CADRE_IMPL_NEED_COMPONENT
+
+#endif
 
 #define CADRE_IMPL_INITIALIZER_ARGUMENT(A, i, shape, kind, c, key, keyed, access, var) \
     , (CADRE_IMPL_VALUE(A, c) *)cadre_impl_values[i]
@@ -59,8 +107,9 @@
         CADRE_IMPL_TAKES_RUNS};
 
 /* The body is declared first and defined last, so that the user's braces follow the macro. */
-#define CADRE_IMPL_BODY(Result, first, S, A, ...) \
-    CADRE_IMPL_FAST Result CADRE_IMPL_OF(body,    \
+#define CADRE_IMPL_BODY(...) CADRE_IMPL_FAST CADRE_IMPL_SIGNATURE(__VA_ARGS__)
+#define CADRE_IMPL_SIGNATURE(Result, first, S, A, ...) \
+    Result CADRE_IMPL_OF(body,                         \
         S)(CADRE_IMPL_UNUSED first CADRE_IMPL_WALK(CADRE_IMPL_PARAMETER, (S, A), __VA_ARGS__))
 
 /* A run is taken in wide steps, then narrow ones, then row by row. At -O2, gcc vectorises only a
@@ -123,28 +172,33 @@ CADRE_IMPL_FAST size_t cadre_impl_walk_plainly(cadre_impl_walk *walk, size_t *fi
             (0 CADRE_IMPL_WALK(CADRE_IMPL_CREATES, (~), __VA_ARGS__)) * CADRE_IMPL_CHECKS_BOUNDS \
     };
 
-#define CADRE_IMPL_SELF(A, ...)   \
-    const CADRE_IMPL_JOIN(A, Ref) \
-        CADRE_IMPL_HEAD(CADRE_IMPL_WALK(CADRE_IMPL_HIDING, (~), __VA_ARGS__) self)
+#define CADRE_IMPL_SELF(Ref, ...) \
+    const Ref CADRE_IMPL_HEAD(CADRE_IMPL_WALK(CADRE_IMPL_HIDING, (~), __VA_ARGS__) self)
 
-#define CADRE_IMPL_EACH(S, A, ...)                                                          \
-    CADRE_IMPL_CHECKS(S, 0, __VA_ARGS__)                                                    \
-    CADRE_IMPL_WALK(CADRE_IMPL_PRELUDE, (S, A), __VA_ARGS__)                                \
-    CADRE_IMPL_BODY(void, CADRE_IMPL_SELF(A, __VA_ARGS__), S, A, __VA_ARGS__);              \
-    CADRE_IMPL_DENSE_LOOP(S, A, __VA_ARGS__)                                                \
-    CADRE_IMPL_LIST_LOOP(S, A, __VA_ARGS__)                                                 \
-    CADRE_IMPL_RUN(S, A, __VA_ARGS__)                                                       \
-    CADRE_IMPL_DESCRIPTOR(CADRE_IMPL_OF(system, S), S, A, CADRE_IMPL_QUOTE(A), __VA_ARGS__) \
-    CADRE_IMPL_BODY(void, CADRE_IMPL_SELF(A, __VA_ARGS__), S, A, __VA_ARGS__)
+#define CADRE_IMPL_EACH(S, A, ...)                                                             \
+    CADRE_IMPL_TRY_NAMES(CADRE_IMPL_TYPE_NAMED(A, Ref), S, A, __VA_ARGS__)                     \
+    CADRE_IMPL_CHECKS(S, 0, __VA_ARGS__)                                                       \
+    CADRE_IMPL_WALK(CADRE_IMPL_PRELUDE, (S, A), __VA_ARGS__)                                   \
+    CADRE_IMPL_BODY(void, CADRE_IMPL_SELF(CADRE_IMPL_TYPE_NAMED(A, Ref), __VA_ARGS__), S, A,   \
+        __VA_ARGS__);                                                                          \
+    CADRE_IMPL_DENSE_LOOP(S, A, __VA_ARGS__)                                                   \
+    CADRE_IMPL_LIST_LOOP(S, A, __VA_ARGS__)                                                    \
+    CADRE_IMPL_RUN(S, A, __VA_ARGS__)                                                          \
+    CADRE_IMPL_DESCRIPTOR(CADRE_IMPL_OF(system, S), S, A, CADRE_IMPL_QUOTE(A), __VA_ARGS__)    \
+    CADRE_IMPL_BODY(void,                                                                      \
+        CADRE_IMPL_SELF(CADRE_IMPL_FIRST_TYPE(S, CADRE_IMPL_JOIN(A, Ref)), __VA_ARGS__), S, A, \
+        __VA_ARGS__)
 
 #define CADRE_IMPL_RUN(S, A, ...)                                                            \
     static void CADRE_IMPL_OF(run, S)(const cadre_chunk *cadre_impl_chunk)                   \
     {                                                                                        \
+        CADRE_IMPL_SOUND_BEGIN(S)                                                            \
         (cadre_impl_chunk->rows                                                              \
                 ? CADRE_IMPL_OF(listed, S)                                                   \
                 : CADRE_IMPL_OF(dense,                                                       \
                       S))(cadre_impl_chunk CADRE_IMPL_WALK(CADRE_IMPL_LOOP_ARGUMENT, (S, A), \
             __VA_ARGS__));                                                                   \
+        CADRE_IMPL_SOUND_END                                                                 \
     }
 
 /* A chunk is of one member of a family, so each row changes only the slot of `self`. */
@@ -162,6 +216,7 @@ CADRE_IMPL_FAST size_t cadre_impl_walk_plainly(cadre_impl_walk *walk, size_t *fi
         S)(const cadre_chunk *cadre_impl_chunk CADRE_IMPL_WALK(CADRE_IMPL_LOOP_PARAMETER,          \
         (S, A, CADRE_IMPL_DENSE), __VA_ARGS__))                                                    \
     {                                                                                              \
+        CADRE_IMPL_SOUND_BEGIN(S)                                                                  \
         cadre_impl_walk cadre_impl_way = {                                                         \
             cadre_impl_chunk->impl_runs, cadre_impl_chunk->impl_skipped, cadre_impl_chunk->count}; \
         CADRE_IMPL_BINDINGS(S, A, __VA_ARGS__)                                                     \
@@ -171,6 +226,7 @@ CADRE_IMPL_FAST size_t cadre_impl_walk_plainly(cadre_impl_walk *walk, size_t *fi
                 CADRE_IMPL_IS_MARK(CADRE_IMPL_WALK(CADRE_IMPL_HOLDS, (~), __VA_ARGS__) ~))         \
             (S, A, __VA_ARGS__)                                                                    \
         }                                                                                          \
+        CADRE_IMPL_SOUND_END                                                                       \
     }
 
 #define CADRE_IMPL_STEPS_1(...) \
@@ -204,12 +260,14 @@ CADRE_IMPL_FAST size_t cadre_impl_walk_plainly(cadre_impl_walk *walk, size_t *fi
         S)(const cadre_chunk *cadre_impl_chunk CADRE_IMPL_WALK(CADRE_IMPL_LOOP_PARAMETER,         \
         (S, A, CADRE_IMPL_LISTED), __VA_ARGS__))                                                  \
     {                                                                                             \
+        CADRE_IMPL_SOUND_BEGIN(S)                                                                 \
         const uint32_t *const cadre_impl_rows = cadre_impl_chunk->rows;                           \
         const uint32_t cadre_impl_first = cadre_impl_chunk->first;                                \
         const size_t cadre_impl_count = cadre_impl_chunk->count;                                  \
         CADRE_IMPL_BINDINGS(S, A, __VA_ARGS__)                                                    \
         for (size_t cadre_impl_at = 0; cadre_impl_at < cadre_impl_count; cadre_impl_at++)         \
             CADRE_IMPL_VISIT(cadre_impl_first, cadre_impl_rows[cadre_impl_at], S, A, __VA_ARGS__) \
+        CADRE_IMPL_SOUND_END                                                                      \
     }
 
 #define CADRE_IMPL_VISIT(first, row, S, A, ...)                                      \
@@ -224,6 +282,8 @@ CADRE_IMPL_FAST size_t cadre_impl_walk_plainly(cadre_impl_walk *walk, size_t *fi
 
 /* In place of an archetype: an own-row term then fails on a name that says why. */
 #define CADRE_IMPL_NO_ROW only_CADRE_EACH_has_a_row
+CADRE_IMPL_KNOW(CADRE_IMPL_KNOWN_REFS(CADRE_IMPL_NO_ROW))
+typedef int CADRE_IMPL_OF(entities, CADRE_IMPL_NO_ROW);
 
 /* A condition that fails is false, so it must fail alike in every build. */
 #define CADRE_IMPL_ONCE_CHECKS_system 0
@@ -235,24 +295,29 @@ CADRE_IMPL_FAST size_t cadre_impl_walk_plainly(cadre_impl_walk *walk, size_t *fi
         CADRE_IMPL_NO_ROW, __VA_ARGS__)
 
 #define CADRE_IMPL_ONCE_OVER(desc, Result, store, S, A, ...)                                       \
+    CADRE_IMPL_TRY_NAMES(int, S, A, __VA_ARGS__)                                                   \
     CADRE_IMPL_WALK(CADRE_IMPL_PRELUDE, (S, A), __VA_ARGS__)                                       \
     CADRE_IMPL_BODY(Result, int cadre_impl_none, S, A, __VA_ARGS__);                               \
     CADRE_IMPL_FUNCTION void CADRE_IMPL_OF(once,                                                   \
         S)(CADRE_IMPL_UNUSED const cadre_chunk *cadre_impl_chunk                                   \
             CADRE_IMPL_WALK(CADRE_IMPL_LOOP_PARAMETER, (S, A, CADRE_IMPL_LISTED), __VA_ARGS__))    \
     {                                                                                              \
+        CADRE_IMPL_SOUND_BEGIN(S)                                                                  \
         CADRE_IMPL_WALK(CADRE_IMPL_BINDING, (S, A), __VA_ARGS__)                                   \
         store CADRE_IMPL_OF(body, S)(0 CADRE_IMPL_WALK(CADRE_IMPL_ARGUMENT, (S, A), __VA_ARGS__)); \
+        CADRE_IMPL_SOUND_END                                                                       \
     }                                                                                              \
     static void CADRE_IMPL_OF(run, S)(const cadre_chunk *cadre_impl_chunk)                         \
     {                                                                                              \
+        CADRE_IMPL_SOUND_BEGIN(S)                                                                  \
         CADRE_IMPL_TRYING                                                                          \
         CADRE_IMPL_OF(once, S)                                                                     \
         (cadre_impl_chunk CADRE_IMPL_WALK(CADRE_IMPL_LOOP_ARGUMENT, (S, A), __VA_ARGS__));         \
         CADRE_IMPL_CATCHING(cadre_impl_chunk)                                                      \
+        CADRE_IMPL_SOUND_END                                                                       \
     }                                                                                              \
     CADRE_IMPL_DESCRIPTOR(desc, S, A, NULL, __VA_ARGS__)                                           \
-    CADRE_IMPL_BODY(Result, int cadre_impl_none, S, A, __VA_ARGS__)
+    CADRE_IMPL_BODY(Result, CADRE_IMPL_FIRST_TYPE(S, int) cadre_impl_none, S, A, __VA_ARGS__)
 
 /** @endcond */
 

@@ -60,6 +60,20 @@ CADRE_IMPL_FAST cadre_impl_target cadre_impl_inside(const cadre_chunk *chunk, ui
     }                                                                               \
     CADRE_IMPL_OR_WORLD(H)
 
+/* Before a function over the row of `A`, whose type is CADRE_IMPL_ROW(A) there. As a template, C++
+ * does not analyse it unless it is called. */
+#ifdef __cplusplus
+#define CADRE_IMPL_OVER_ROW(A) template <class cadre_impl_Row = CADRE_IMPL_OF(row, A)>
+#define CADRE_IMPL_TEMPLATES_BEGIN extern "C++" {
+#define CADRE_IMPL_TEMPLATES_END }
+#define CADRE_IMPL_ROW(A) cadre_impl_Row
+#else
+#define CADRE_IMPL_OVER_ROW(A)
+#define CADRE_IMPL_TEMPLATES_BEGIN
+#define CADRE_IMPL_TEMPLATES_END
+#define CADRE_IMPL_ROW(A) CADRE_IMPL_OF(row, A)
+#endif
+
 #define CADRE_IMPL_TO(A, to) CADRE_IMPL_TARGET(CADRE_IMPL_JOIN(A, Commands), to)
 
 CADRE_IMPL_FAST bool cadre_impl_bit(const uint64_t *words, uint32_t slot)
@@ -222,16 +236,18 @@ CADRE_IMPL_FAST cadre_status cadre_impl_unresolved(cadre_impl_target target)
 
 /* Wherever `A` may be a family: how many members it has, which is 0 for an archetype; the
  * cadre_family_ref of an `ARef`, whose member is a constant 0 for an archetype; and back. */
-#define CADRE_IMPL_MEMBERS(A) ((uint32_t)CADRE_IMPL_OF(members, A))
+#define CADRE_IMPL_MEMBERS(A) ((uint32_t)CADRE_IMPL_IF_REFS(A, CADRE_IMPL_OF(members, A)))
 #define CADRE_IMPL_WHO(A, ref) (CADRE_IMPL_OF(who, A))(ref)
 #define CADRE_IMPL_REF_TO(A, who) (CADRE_IMPL_OF(ref_to, A))(who)
 
 /* The arguments that name an archetype, and the one that names a component. */
 #define CADRE_IMPL_ARCHETYPE_NAMED(A) \
     CADRE_IMPL_PRINT_OF(CADRE_IMPL_OF(name, A)), CADRE_IMPL_QUOTE(A), CADRE_IMPL_SITE
-#define CADRE_IMPL_NAMED(A, c)                                                            \
-    CADRE_IMPL_LITERAL(cadre_impl_named, CADRE_IMPL_PRINT_OF(CADRE_IMPL_IN(print, A, c)), \
-        CADRE_IMPL_QUOTE(A), &CADRE_IMPL_IN(desc, A, c), CADRE_IMPL_SITE)
+#define CADRE_IMPL_NAMED(A, c)                                                                  \
+    CADRE_IMPL_LITERAL(cadre_impl_named, CADRE_IMPL_COMPONENT_PRINT(A, c), CADRE_IMPL_QUOTE(A), \
+        &CADRE_IMPL_IN(desc, A, c), CADRE_IMPL_SITE)
+#define CADRE_IMPL_COMPONENT_PRINT(A, c) \
+    (CADRE_IMPL_PRINT_OF(CADRE_IMPL_IN(print, A, c)) + CADRE_IMPL_TAIL_PRINT(CADRE_IMPL_QUOTE(c)))
 
 /* The arguments that name an archetype or a family, and those that name an entity of one. */
 #define CADRE_IMPL_SUBJECT(A) CADRE_IMPL_ARCHETYPE_NAMED(A), CADRE_IMPL_MEMBERS(A)
@@ -251,12 +267,13 @@ CADRE_IMPL_FAST cadre_status cadre_impl_unresolved(cadre_impl_target target)
 /** The cadre_archetype of the archetype or family `A`, for the function API; null, with an error,
  * if the world lacks it. */
 #define CADRE_ARCHETYPE_OF(world, A) \
-    cadre_impl_subject(cadre_impl_outside(world), CADRE_IMPL_SUBJECT(A))
+    CADRE_IMPL_WITH_REFS(A, cadre_impl_subject(cadre_impl_outside(world), CADRE_IMPL_SUBJECT(A)))
 
 /** The cadre_component of `A`'s component `c`; null, with an error, if the world lacks it or has it
  * with another kind or layout. */
 #define CADRE_COMPONENT_OF(world, A, c) \
-    cadre_impl_component(cadre_impl_outside(world), CADRE_IMPL_NAMED(A, c))
+    CADRE_IMPL_WITH_COMPONENT(A, c,     \
+        cadre_impl_component(cadre_impl_outside(world), CADRE_IMPL_NAMED(A, c)))
 
 /** The slot of `ref`, which must be an `ARef`. */
 #define CADRE_SLOT_OF(A, ref) (CADRE_IMPL_OF(slot, A))(ref)

@@ -108,15 +108,15 @@
 
 /** For CADRE_HOLDERS_OF: which entities of `A` refer to a given one through `c`, which is a
  * reference or an owned list of references. */
-#define CADRE_HOLDERS(A, c, var)                                                          \
-    (CADRE_IMPL_HELD, CADRE_IMPL_HOLDERS, var, A, c, NULL, CADRE_IMPL_IN(referent, A, c), \
-        !CADRE_IMPL_IS(cadre_impl_no_reference *, (CADRE_IMPL_IN(referent, A, c) *)0), var)
+#define CADRE_HOLDERS(A, c, var)                                                      \
+    (CADRE_IMPL_HELD, CADRE_IMPL_HOLDERS, var, A, c, NULL, CADRE_IMPL_REFERENT(A, c), \
+        !CADRE_IMPL_IS(cadre_impl_no_reference *, (CADRE_IMPL_REFERENT(A, c) *)0), var, A)
 
 /** CADRE_HOLDERS through a member of `c`, such as `link.next`, that refers to `Target`. */
 #define CADRE_HOLDERS_BY(A, c, field, Target, var)                                                \
-    (CADRE_IMPL_HELD, CADRE_IMPL_HOLDERS, var, A, c, #field, CADRE_IMPL_JOIN(Target, Ref),        \
+    (CADRE_IMPL_HELD, CADRE_IMPL_HOLDERS, var, A, c, #field, CADRE_IMPL_TYPE_NAMED(Target, Ref),  \
         CADRE_IMPL_MAY_REFER(CADRE_IMPL_JOIN(Target, Ref), ((CADRE_IMPL_VALUE(A, c) *)0)->field), \
-        var)
+        var, Target)
 
 /** How the tracked component `c` differs from when the system last ran: a struct like
  * cadre_changes, whose `added`, `changed` and `removed` are `AList`s, and whose `removed_weak` and
@@ -167,12 +167,13 @@
 /* The forms of the COMMON and HELD terms above; see phases.h. `Id` is an identifier of the term's
  * own. PRELUDE declares what the term needs, and for a HELD term the type `Id` of its variable.
  * TERM gives the designators of its cadre_term. VALUE initialises that variable from term `i` of
- * the system `S`. A form that gives provisional references defines CREATES. */
+ * the system `S`. A form that gives provisional references defines CREATES. A HELD one lists its
+ * MENTIONS. What lies outside the system's functions names nothing but through misspelt.h. */
 
 #define CADRE_IMPL_GIVEN_AS(T, i) ((const T *)CADRE_IMPL_GIVEN(i))
 #define CADRE_IMPL_NAMES(A, c)                                          \
     .archetype = CADRE_IMPL_QUOTE(A), .component = CADRE_IMPL_QUOTE(c), \
-    .declared = &CADRE_IMPL_IN(desc, A, c), CADRE_IMPL_ROSTER(A)
+    .declared = CADRE_IMPL_DESC(A, c), CADRE_IMPL_ROSTER(A)
 
 /* A family's lists and changes are laid out as an archetype's, but are of other types. */
 CADRE_IMPL_FAST cadre_slots cadre_impl_list_at(const void *given)
@@ -209,32 +210,34 @@ CADRE_IMPL_FAST cadre_changes cadre_impl_changes_at(const void *given)
 #define CADRE_IMPL_STARTS_01 0
 #define CADRE_IMPL_STARTS_11 1
 
-#define CADRE_IMPL_REDUCE_PRELUDE(Id, T, starts, merger, ...)                                 \
-    static void CADRE_IMPL_OF(merge, Id)(void *cadre_impl_total, const void *cadre_impl_part) \
-    {                                                                                         \
-        CADRE_IMPL_TRYING                                                                     \
-        CADRE_IMPL_EXACTLY(void (*)(T *, const T *), merger)                                  \
-        ((T *)cadre_impl_total, (const T *)cadre_impl_part);                                  \
-        CADRE_IMPL_CATCHING(cadre_impl_chunk_after(cadre_impl_part, sizeof(T)))               \
-    }                                                                                         \
+#define CADRE_IMPL_REDUCE_PRELUDE(Id, T, starts, merger, ...)                                  \
+    static void CADRE_IMPL_OF(merge, Id)(void *cadre_impl_total, const void *cadre_impl_part)  \
+    {                                                                                          \
+        CADRE_IMPL_TRYING                                                                      \
+        CADRE_IMPL_IF_TYPE(T, CADRE_IMPL_EXACTLY(void (*)(T *, const T *),                     \
+                                  merger)((T *)cadre_impl_total, (const T *)cadre_impl_part)); \
+        CADRE_IMPL_CATCHING(cadre_impl_chunk_after(cadre_impl_part, sizeof(T)))                \
+    }                                                                                          \
     CADRE_IMPL_REDUCE_STARTER_##starts(Id, T, __VA_ARGS__)
 #define CADRE_IMPL_REDUCE_TERM(Id, T, starts, ...)    \
     .kind = CADRE_TERM_REDUCE, .type = CADRE_TYPE(T), \
     .start = CADRE_IMPL_REDUCE_START_##starts(Id), .merge = CADRE_IMPL_OF(merge, Id)
 #define CADRE_IMPL_REDUCE_STARTER_0(...)
-#define CADRE_IMPL_REDUCE_STARTER_1(Id, T, starter, ...)                        \
-    static void CADRE_IMPL_OF(start, Id)(void *cadre_impl_part)                 \
-    {                                                                           \
-        CADRE_IMPL_TRYING                                                       \
-        CADRE_IMPL_EXACTLY(void (*)(T *), starter)((T *)cadre_impl_part);       \
-        CADRE_IMPL_CATCHING(cadre_impl_chunk_after(cadre_impl_part, sizeof(T))) \
+#define CADRE_IMPL_REDUCE_STARTER_1(Id, T, starter, ...)                                         \
+    static void CADRE_IMPL_OF(start, Id)(void *cadre_impl_part)                                  \
+    {                                                                                            \
+        CADRE_IMPL_TRYING                                                                        \
+        CADRE_IMPL_IF_TYPE(T, CADRE_IMPL_EXACTLY(void (*)(T *), starter)((T *)cadre_impl_part)); \
+        CADRE_IMPL_CATCHING(cadre_impl_chunk_after(cadre_impl_part, sizeof(T)))                  \
     }
 #define CADRE_IMPL_REDUCE_START_0(Id) NULL
 #define CADRE_IMPL_REDUCE_START_1(Id) CADRE_IMPL_OF(start, Id)
 
+#define CADRE_IMPL_VIEW_MENTIONS(how, S, term_kind, View, A, c, ...) \
+    how##_REFS(S, A) how##_COMPONENT(S, A, c)
 #define CADRE_IMPL_VIEW_PRELUDE(Id, term_kind, View, A, c, qualifier, var) \
-    typedef View Id;                                                       \
-    CADRE_IMPL_VIEW_OPENER(Id, A, CADRE_IMPL_VALUE(A, c), qualifier)
+    typedef CADRE_IMPL_TYPE_FOR(A, c, View) Id;                            \
+    CADRE_IMPL_VIEW_OPENER(Id, A, c, CADRE_IMPL_VALUE(A, c), qualifier)
 #define CADRE_IMPL_VIEW_TERM(Id, term_kind, View, A, c, ...) \
     .kind = (term_kind), CADRE_IMPL_NAMES(A, c)
 #define CADRE_IMPL_VIEW_VALUE(S, i, term_kind, View, A, c, qualifier, var) \
@@ -242,7 +245,9 @@ CADRE_IMPL_FAST cadre_changes cadre_impl_changes_at(const void *given)
     (cadre_impl_open(cadre_impl_chunk, CADRE_IMPL_GIVEN_AS(cadre_view, i), \
         CADRE_IMPL_OF(checks, S)))
 
-#define CADRE_IMPL_TABLE_PRELUDE(Id, term_kind, Handle, A) typedef Handle Id;
+#define CADRE_IMPL_TABLE_MENTIONS(how, S, term_kind, Handle, A) how##_REFS(S, A)
+#define CADRE_IMPL_TABLE_PRELUDE(Id, term_kind, Handle, A) \
+    typedef CADRE_IMPL_TYPE_IF(CADRE_IMPL_KNOWN_REFS(A), Handle) Id;
 #define CADRE_IMPL_TABLE_TERM(Id, term_kind, Handle, A) \
     .kind = (term_kind), .archetype = #A, CADRE_IMPL_ROSTER(A)
 #define CADRE_IMPL_TABLE_VALUE(S, i, ...) \
@@ -250,6 +255,7 @@ CADRE_IMPL_FAST cadre_changes cadre_impl_changes_at(const void *given)
         cadre_impl_chunk, i               \
     }
 
+#define CADRE_IMPL_COMMANDS_MENTIONS CADRE_IMPL_TABLE_MENTIONS
 #define CADRE_IMPL_COMMANDS_PRELUDE CADRE_IMPL_TABLE_PRELUDE
 #define CADRE_IMPL_COMMANDS_TERM CADRE_IMPL_TABLE_TERM
 #define CADRE_IMPL_COMMANDS_VALUE(S, i, ...)      \
@@ -258,8 +264,10 @@ CADRE_IMPL_FAST cadre_changes cadre_impl_changes_at(const void *given)
     }
 #define CADRE_IMPL_COMMANDS_CREATES CADRE_IMPL_MARK
 
-#define CADRE_IMPL_MATCH_PRELUDE(Id, A, checks, nested) \
-    CADRE_IMPL_UNPACK checks CADRE_IMPL_NESTED_TABLE(Id, nested) typedef A##List Id;
+#define CADRE_IMPL_MATCH_MENTIONS(how, S, A, ...) how##_REFS(S, A)
+#define CADRE_IMPL_MATCH_PRELUDE(Id, A, checks, nested)                  \
+    CADRE_IMPL_NEEDS_BEGIN CADRE_IMPL_UNPACK checks CADRE_IMPL_NEEDS_END \
+        CADRE_IMPL_NESTED_TABLE(Id, nested) typedef CADRE_IMPL_TYPE_NAMED(A, List) Id;
 #define CADRE_IMPL_MATCH_TERM(Id, A, ...) \
     .kind = CADRE_TERM_MATCH, .archetype = #A, CADRE_IMPL_ROSTER(A), CADRE_IMPL_NESTED_TERMS(Id)
 #define CADRE_IMPL_MATCH_VALUE(S, i, A, ...) \
@@ -270,55 +278,64 @@ CADRE_IMPL_FAST cadre_changes cadre_impl_changes_at(const void *given)
     (CADRE_IMPL_IS(Ref *, &member) || CADRE_IMPL_IS(Ref(*)[1], &member) || \
         sizeof(member) > sizeof(Ref))
 
-#define CADRE_IMPL_HOLDERS_PRELUDE(Id, A, c, path, Ref, fits, var)                              \
-    CADRE_IMPL_ASSERT(fits, CADRE_IMPL_TITLE(A, c) " holds no such reference");                 \
-    typedef struct Id {                                                                         \
-        const cadre_chunk *chunk;                                                               \
-        const cadre_view *holders;                                                              \
-        A##List (*list)(const cadre_chunk *, const cadre_view *, Ref);                          \
-    } Id;                                                                                       \
-    CADRE_IMPL_FUNCTION A##List CADRE_IMPL_OF(holders, Id)(const cadre_chunk *cadre_impl_chunk, \
-        const cadre_view *cadre_impl_index, Ref cadre_impl_to)                                  \
-    {                                                                                           \
-        return CADRE_IMPL_LIST(A,                                                               \
-            cadre_impl_view_holders(cadre_impl_chunk, cadre_impl_index,                         \
-                CADRE_IMPL_MEMBERS(A) != 0, &cadre_impl_to, sizeof cadre_impl_to));             \
+#define CADRE_IMPL_HOLDERS_MENTIONS(how, S, A, c, path, Ref, fits, var, Target) \
+    how##_REFS(S, A) how##_COMPONENT(S, A, c) how##_REFS(S, Target)
+#define CADRE_IMPL_HOLDERS_PRELUDE(Id, A, c, path, Ref, fits, var, Target)                    \
+    CADRE_IMPL_ASSERT_IF(CADRE_IMPL_TRAITS(A, c) + CADRE_IMPL_MEMBERS(Target), fits,          \
+        CADRE_IMPL_TITLE(A, c) " holds no such reference");                                   \
+    typedef struct Id {                                                                       \
+        const cadre_chunk *chunk;                                                             \
+        const cadre_view *holders;                                                            \
+        CADRE_IMPL_TYPE_NAMED(A, List) (*list)(const cadre_chunk *, const cadre_view *, Ref); \
+    } Id;                                                                                     \
+    CADRE_IMPL_FUNCTION CADRE_IMPL_TYPE_NAMED(A, List)                                        \
+        CADRE_IMPL_OF(holders, Id)(const cadre_chunk *cadre_impl_chunk,                       \
+            const cadre_view *cadre_impl_index, Ref cadre_impl_to)                            \
+    {                                                                                         \
+        return CADRE_IMPL_IF_REFS(A,                                                          \
+            CADRE_IMPL_LIST(A,                                                                \
+                cadre_impl_view_holders(cadre_impl_chunk, cadre_impl_index,                   \
+                    CADRE_IMPL_MEMBERS(A) != 0, &cadre_impl_to, sizeof cadre_impl_to)));      \
     }
 #define CADRE_IMPL_HOLDERS_TERM(Id, A, c, path, ...) \
     .kind = CADRE_TERM_HOLDERS, CADRE_IMPL_NAMES(A, c), .field = (path)
-#define CADRE_IMPL_HOLDERS_VALUE(S, i, A, c, path, Ref, fits, var) \
-    {                                                              \
-        cadre_impl_chunk, CADRE_IMPL_GIVEN_AS(cadre_view, i),      \
-            CADRE_IMPL_OF(holders, CADRE_IMPL_IN(term, S, var))    \
+#define CADRE_IMPL_HOLDERS_VALUE(S, i, A, c, path, Ref, fits, var, Target) \
+    {                                                                      \
+        cadre_impl_chunk, CADRE_IMPL_GIVEN_AS(cadre_view, i),              \
+            CADRE_IMPL_OF(holders, CADRE_IMPL_IN(term, S, var))            \
     }
 
-#define CADRE_IMPL_CHANGES_PRELUDE(Id, A, c, term_key, keyed) \
-    CADRE_IMPL_CHECK_KEYED(CADRE_IMPL_ASSERT, A, c, keyed);   \
-    typedef struct Id {                                       \
-        A##List added, changed, removed;                      \
-        const A##Weak *removed_weak;                          \
-        const CADRE_IMPL_VALUE(A, c) * removed_values;        \
+#define CADRE_IMPL_CHANGES_MENTIONS(how, S, A, c, ...) how##_REFS(S, A) how##_COMPONENT(S, A, c)
+#define CADRE_IMPL_CHANGES_PRELUDE(Id, A, c, term_key, keyed)      \
+    CADRE_IMPL_CHECK_KEYED(CADRE_IMPL_ASSERT_TRAITS, A, c, keyed); \
+    typedef struct Id {                                            \
+        CADRE_IMPL_TYPE_NAMED(A, List) added, changed, removed;    \
+        const CADRE_IMPL_TYPE_NAMED(A, Weak) * removed_weak;       \
+        const CADRE_IMPL_VALUE(A, c) * removed_values;             \
     } Id;
 #define CADRE_IMPL_CHANGES_TERM(Id, A, c, term_key, keyed) \
     .kind = CADRE_TERM_CHANGES, CADRE_IMPL_NAMES(A, c), .key = (term_key)
 #define CADRE_IMPL_CHANGES_VALUE(S, i, A, c, ...) \
     CADRE_IMPL_TYPED_CHANGES(A, c, CADRE_IMPL_GIVEN(i))
-#define CADRE_IMPL_TYPED_CHANGES(A, c, changes)                                           \
-    {                                                                                     \
-        CADRE_IMPL_LIST(A, cadre_impl_changes_at(changes).added),                         \
-            CADRE_IMPL_LIST(A, cadre_impl_changes_at(changes).changed),                   \
-            CADRE_IMPL_LIST(A, cadre_impl_changes_at(changes).removed),                   \
-            (const A##Weak *)cadre_impl_changes_at(changes).removed_weak,                 \
-            (const CADRE_IMPL_VALUE(A, c) *)cadre_impl_changes_at(changes).removed_values \
+#define CADRE_IMPL_TYPED_CHANGES(A, c, changes)                                                  \
+    {                                                                                            \
+        CADRE_IMPL_LIST(A, cadre_impl_changes_at(changes).added),                                \
+            CADRE_IMPL_LIST(A, cadre_impl_changes_at(changes).changed),                          \
+            CADRE_IMPL_LIST(A, cadre_impl_changes_at(changes).removed),                          \
+            (const CADRE_IMPL_TYPE_NAMED(A, Weak) *)cadre_impl_changes_at(changes).removed_weak, \
+            (const CADRE_IMPL_VALUE(A, c) *)cadre_impl_changes_at(changes).removed_values        \
     }
 
-#define CADRE_IMPL_EMITS_PRELUDE(Id, T) typedef CADRE_IMPL_OF(emitter, T) Id;
+#define CADRE_IMPL_EMITS_MENTIONS(how, S, T) how##_TYPE(S, T)
+#define CADRE_IMPL_EMITS_PRELUDE(Id, T) \
+    typedef CADRE_IMPL_TYPE_IF(CADRE_IMPL_KNOWN_TYPE(T), CADRE_IMPL_OF(emitter, T)) Id;
 #define CADRE_IMPL_EMITS_TERM(Id, T) .kind = CADRE_TERM_EMITS, .type = CADRE_TYPE(T)
 #define CADRE_IMPL_EMITS_VALUE CADRE_IMPL_COMMANDS_VALUE
 
+#define CADRE_IMPL_RECEIVES_MENTIONS(how, S, T) how##_TYPE(S, T)
 #define CADRE_IMPL_RECEIVES_PRELUDE(Id, T)      \
     typedef struct Id {                         \
-        const T *items;                         \
+        const CADRE_IMPL_DESCRIBED(T) * items;  \
         uint32_t count;                         \
         CADRE_IMPL_RANGE(const T, items, const) \
     } Id;

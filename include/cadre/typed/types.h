@@ -10,6 +10,7 @@
 /** `CADRE_STRUCT(T, members...)` declares the struct `T` and its table. The members are
  * CADRE_FIELD and CADRE_ARRAY, and at most one CADRE_OPTIONS. */
 #define CADRE_STRUCT(T, ...)                                          \
+    CADRE_IMPL_FIELD_NEEDS(T, __VA_ARGS__)                            \
     typedef struct T {                                                \
         CADRE_IMPL_WALK(CADRE_IMPL_FIELD_MEMBER, (T), ~, __VA_ARGS__) \
     } T;                                                              \
@@ -18,6 +19,7 @@
 /** `CADRE_DESCRIBE(T, members...)` gives a table to a struct that is declared already. It lists the
  * members in order, as CADRE_STRUCT does; one with the wrong type does not compile. */
 #define CADRE_DESCRIBE(T, ...)                                   \
+    CADRE_IMPL_FIELD_NEEDS(T, __VA_ARGS__)                       \
     CADRE_IMPL_WALK(CADRE_IMPL_FIELD_CHECK, (T), ~, __VA_ARGS__) \
     CADRE_IMPL_STRUCT_TABLE(T, __VA_ARGS__)
 
@@ -57,31 +59,37 @@
 
 /** Declares `Name`, an owned list `{type *items; uint32_t count, capacity;}`, and its table. A
  * zeroed one is empty. References in it follow the rule of the field or component that holds it. */
-#define CADRE_OWNED_LIST(Name, type)                                                           \
-    typedef struct Name {                                                                      \
-        type *items;                                                                           \
-        uint32_t count;                                                                        \
-        uint32_t capacity;                                                                     \
-    } Name;                                                                                    \
-    typedef type CADRE_IMPL_OF(item, Name);                                                    \
-    CADRE_IMPL_DATA cadre_type CADRE_IMPL_JOIN(cadre_impl_type_of_, Name) = {                  \
-        CADRE_IMPL_TYPE_HEAD(Name, CADRE_IMPL_QUOTE(Name), CADRE_TYPE_LIST),                   \
-        .element = CADRE_TYPE(type)};                                                          \
-    CADRE_IMPL_LABEL(CADRE_IMPL_OF(title, Name), Name)                                         \
-    CADRE_IMPL_PRINT(CADRE_IMPL_OF(layout, Name),                                              \
-        CADRE_IMPL_MIX(CADRE_IMPL_HEAD_PRINT(Name, CADRE_TYPE_LIST), CADRE_IMPL_LAYOUT(type))) \
-    CADRE_IMPL_TYPE_HELPERS(Name, 1, CADRE_IMPL_OF(reference, type))                           \
+#define CADRE_OWNED_LIST(Name, type)                                                     \
+    CADRE_IMPL_NEEDS_BEGIN CADRE_IMPL_NEED_TYPE(~, type)                                 \
+    CADRE_IMPL_NEEDS_END                                                                 \
+    typedef struct Name {                                                                \
+        type *items;                                                                     \
+        uint32_t count;                                                                  \
+        uint32_t capacity;                                                               \
+    } Name;                                                                              \
+    typedef CADRE_IMPL_DESCRIBED(type) CADRE_IMPL_OF(item, Name);                        \
+    CADRE_IMPL_DATA cadre_type CADRE_IMPL_JOIN(cadre_impl_type_of_, Name) = {            \
+        CADRE_IMPL_TYPE_HEAD(Name, CADRE_IMPL_QUOTE(Name), CADRE_TYPE_LIST),             \
+        .element = CADRE_TYPE(type)};                                                    \
+    CADRE_IMPL_LABEL(CADRE_IMPL_OF(title, Name), Name)                                   \
+    CADRE_IMPL_PRINT(CADRE_IMPL_OF(layout, Name),                                        \
+        CADRE_IMPL_ZERO_UNLESS(CADRE_IMPL_KNOWN_TYPE(type),                              \
+            CADRE_IMPL_MIX(CADRE_IMPL_HEAD_PRINT(Name, CADRE_TYPE_LIST),                 \
+                CADRE_IMPL_LAYOUT(type))))                                               \
+    CADRE_IMPL_TYPE_HELPERS(Name, 1,                                                     \
+        CADRE_IMPL_TYPE_IF(CADRE_IMPL_KNOWN_TYPE(type), CADRE_IMPL_OF(reference, type))) \
     CADRE_IMPL_END
 
 /** `CADRE_PUSH(Name, list, value)` moves a value to the end of the list that `list` points to.
  * Returns a cadre_status; on failure the value is dropped. */
-#define CADRE_PUSH(Name, list, ...)                                   \
-    cadre_list_push(CADRE_TYPE(Name), CADRE_IMPL_POINTER(Name, list), \
-        CADRE_IMPL_HOLD(CADRE_IMPL_OF(item, Name), __VA_ARGS__))
+#define CADRE_PUSH(Name, list, ...)                                                              \
+    CADRE_IMPL_WITH_TYPE(Name, cadre_list_push(CADRE_TYPE(Name), CADRE_IMPL_POINTER(Name, list), \
+                                   CADRE_IMPL_HOLD(CADRE_IMPL_OF(item, Name), __VA_ARGS__)))
 
 /** Drops an item of the list that `list` points to, keeping the order. Returns a cadre_status. */
 #define CADRE_ERASE(Name, list, index) \
-    cadre_list_erase(CADRE_TYPE(Name), CADRE_IMPL_POINTER(Name, list), index)
+    CADRE_IMPL_WITH_TYPE(Name,         \
+        cadre_list_erase(CADRE_TYPE(Name), CADRE_IMPL_POINTER(Name, list), index))
 
 /** @cond */
 
@@ -116,13 +124,19 @@ CADRE_IMPL_FAST void cadre_impl_trace(cadre_tracer *tracer, const cadre_type *ty
     CADRE_IMPL_LABEL(CADRE_IMPL_OF(title, T), T)                                                 \
     CADRE_IMPL_WALK(CADRE_IMPL_FIELD_LABEL, (T), ~, __VA_ARGS__)                                 \
     CADRE_IMPL_PRINT(CADRE_IMPL_OF(layout, T),                                                   \
-        CADRE_IMPL_HEAD_PRINT(T, CADRE_TYPE_STRUCT)                                              \
-            CADRE_IMPL_WALK(CADRE_IMPL_FIELD_PRINT, (T), ~, __VA_ARGS__))                        \
+        CADRE_IMPL_ZERO_UNLESS(0 CADRE_IMPL_WALK(CADRE_IMPL_FIELD_GUARDED, (T), ~, __VA_ARGS__), \
+            CADRE_IMPL_HEAD_PRINT(T, CADRE_TYPE_STRUCT)                                          \
+                CADRE_IMPL_WALK(CADRE_IMPL_FIELD_PRINT, (T), ~, __VA_ARGS__)))                   \
     CADRE_IMPL_TYPE_HELPERS(T, 0 CADRE_IMPL_WALK(CADRE_IMPL_FIELD_GUARDED, (T), ~, __VA_ARGS__), \
         cadre_impl_no_reference)                                                                 \
     CADRE_IMPL_END
 
+#define CADRE_IMPL_FIELD_NEEDS(T, ...)                                                 \
+    CADRE_IMPL_NEEDS_BEGIN CADRE_IMPL_WALK(CADRE_IMPL_FIELD_NEED, (T), ~, __VA_ARGS__) \
+        CADRE_IMPL_NEEDS_END
+
 /* The phases over a struct's members. */
+#define CADRE_IMPL_FIELD_NEED(T, i, shape, ...) shape##_NEED(T, i, __VA_ARGS__)
 #define CADRE_IMPL_FIELD_MEMBER(T, i, shape, ...) shape##_MEMBER(__VA_ARGS__)
 #define CADRE_IMPL_FIELD_CHECK(T, i, shape, ...) shape##_CHECK(T, __VA_ARGS__)
 #define CADRE_IMPL_FIELD_ENTRY(T, i, shape, ...) shape##_ENTRY(T, __VA_ARGS__)
@@ -132,6 +146,7 @@ CADRE_IMPL_FAST void cadre_impl_trace(cadre_tracer *tracer, const cadre_type *ty
 #define CADRE_IMPL_FIELD_PRINT(T, i, shape, ...) shape##_PRINT(T, __VA_ARGS__)
 #define CADRE_IMPL_FIELD_GUARDED(T, i, shape, ...) shape##_GUARDED(__VA_ARGS__)
 
+#define CADRE_IMPL_SEVERAL_NEED(T, i, F, f, ...) CADRE_IMPL_NEED_NEW(field_of_##T##_dot_##f, i, F)
 #define CADRE_IMPL_SEVERAL_MEMBER(F, f, n, ...) F f[n];
 #define CADRE_IMPL_SEVERAL_CHECK(T, F, f, n, ...)           \
     CADRE_IMPL_ASSERT(CADRE_IMPL_IS(F(*)[n], &((T *)0)->f), \
@@ -144,8 +159,9 @@ CADRE_IMPL_FAST void cadre_impl_trace(cadre_tracer *tracer, const cadre_type *ty
 #define CADRE_IMPL_SEVERAL_PRINT(T, F, f, n, ...)      \
     +CADRE_IMPL_HASH_FIELD(CADRE_IMPL_IN(index, T, f), \
         CADRE_IMPL_PRINT_OF(CADRE_IMPL_IN(member, T, f)), CADRE_IMPL_LAYOUT(F), offsetof(T, f), n)
-#define CADRE_IMPL_SEVERAL_GUARDED(F, ...) | (int)CADRE_IMPL_OF(guarded, F)
+#define CADRE_IMPL_SEVERAL_GUARDED(F, ...) | (int)CADRE_IMPL_IF_TYPE(F, CADRE_IMPL_OF(guarded, F))
 
+#define CADRE_IMPL_SINGLE_NEED CADRE_IMPL_SEVERAL_NEED
 #define CADRE_IMPL_SINGLE_MEMBER(F, f, ...) F f;
 #define CADRE_IMPL_SINGLE_CHECK(T, F, f, ...)           \
     CADRE_IMPL_ASSERT(CADRE_IMPL_IS(F *, &((T *)0)->f), \
@@ -157,6 +173,7 @@ CADRE_IMPL_FAST void cadre_impl_trace(cadre_tracer *tracer, const cadre_type *ty
 #define CADRE_IMPL_SINGLE_PRINT(T, F, f, ...) CADRE_IMPL_SEVERAL_PRINT(T, F, f, 0, ~)
 #define CADRE_IMPL_SINGLE_GUARDED CADRE_IMPL_SEVERAL_GUARDED
 
+#define CADRE_IMPL_SETTINGS_NEED(...)
 #define CADRE_IMPL_SETTINGS_MEMBER(...)
 #define CADRE_IMPL_SETTINGS_CHECK(...)
 #define CADRE_IMPL_SETTINGS_ENTRY(...)

@@ -72,19 +72,21 @@ CADRE_IMPL_FAST void *cadre_impl_via_find(const cadre_impl_via *via, bool family
     (CADRE_IMPL_IS(Ref *, (Referent *)0) || CADRE_IMPL_IS_WIDE(Ref) || \
         CADRE_IMPL_IS(cadre_impl_no_reference *, (Referent *)0) || CADRE_IMPL_IS_WIDE(Referent))
 
-#define CADRE_IMPL_VIA_PRELUDE(S, A, var, access, term_kind, nested_kind, ref, c, B)           \
-    CADRE_IMPL_ASSERT((CADRE_IMPL_TRAITS(A, ref) & (CADRE_IMPL_GUARDED | CADRE_IMPL_KEYED)) == \
-                              CADRE_IMPL_GUARDED &&                                            \
-                          CADRE_IMPL_MAY_LEAD(CADRE_IMPL_IN(referent, A, ref),                 \
-                              CADRE_IMPL_JOIN(B, Ref)),                                        \
-        CADRE_IMPL_TITLE(A, ref) " is no reference to a " CADRE_IMPL_QUOTE(B));                \
-    CADRE_IMPL_ASSERT((CADRE_IMPL_TRAITS(B, c) & (CADRE_IMPL_VALUED | CADRE_IMPL_KEYED)) ==    \
-                          CADRE_IMPL_VALUED,                                                   \
-        CADRE_IMPL_TITLE(B, c) " is a tag or an isotope, which needs CADRE_LOOKUP");           \
-    CADRE_IMPL_DATA cadre_term CADRE_IMPL_IN(reached, S, var) = {                              \
+#define CADRE_IMPL_VIA_MENTIONS(how, S, A, var, access, term_kind, nested_kind, ref, c, B) \
+    how##_COMPONENT(S, A, ref) how##_REFS(S, B) how##_COMPONENT(S, B, c)
+#define CADRE_IMPL_VIA_PRELUDE(S, A, var, access, term_kind, nested_kind, ref, c, B)               \
+    CADRE_IMPL_ASSERT_IF(CADRE_IMPL_TRAITS(A, ref) + CADRE_IMPL_MEMBERS(B),                        \
+        (CADRE_IMPL_TRAITS(A, ref) & (CADRE_IMPL_GUARDED | CADRE_IMPL_KEYED)) ==                   \
+                CADRE_IMPL_GUARDED &&                                                              \
+            CADRE_IMPL_MAY_LEAD(CADRE_IMPL_REFERENT(A, ref), CADRE_IMPL_JOIN(B, Ref)),             \
+        CADRE_IMPL_TITLE(A, ref) " is no reference to a " CADRE_IMPL_QUOTE(B));                    \
+    CADRE_IMPL_ASSERT_TRAITS((CADRE_IMPL_TRAITS(B, c) & (CADRE_IMPL_VALUED | CADRE_IMPL_KEYED)) == \
+                                 CADRE_IMPL_VALUED,                                                \
+        CADRE_IMPL_TITLE(B, c) " is a tag or an isotope, which needs CADRE_LOOKUP");               \
+    CADRE_IMPL_DATA cadre_term CADRE_IMPL_IN(reached, S, var) = {                                  \
         .kind = (nested_kind), CADRE_IMPL_NAMES(B, c)};
-#define CADRE_IMPL_VIA_TERM(S, A, var, access, term_kind, nested_kind, ref, ...)      \
-    .kind = (term_kind), .component = #ref, .declared = &CADRE_IMPL_IN(desc, A, ref), \
+#define CADRE_IMPL_VIA_TERM(S, A, var, access, term_kind, nested_kind, ref, ...) \
+    .kind = (term_kind), .component = #ref, .declared = CADRE_IMPL_DESC(A, ref), \
     .terms = &CADRE_IMPL_IN(reached, S, var), .term_count = 1
 #define CADRE_IMPL_VIA_CREATES(...) 0
 #define CADRE_IMPL_VIA_HOLDS CADRE_IMPL_MARK
@@ -100,6 +102,8 @@ CADRE_IMPL_FAST void *cadre_impl_via_find(const cadre_impl_via *via, bool family
           CADRE_IMPL_IS_WIDE(CADRE_IMPL_JOIN(B, Ref)), (term_kind) != CADRE_TERM_FROM_PARENT, \
           CADRE_IMPL_TRAITS(B, c), sizeof(CADRE_IMPL_VALUE(B, c)), cadre_impl_self.slot)
 
+#define CADRE_IMPL_PARENT_MENTIONS(how, S, A, var, access, term_kind, nested_kind, ref, c) \
+    how##_COMPONENT(S, A, ref) how##_COMPONENT(S, A, c)
 #define CADRE_IMPL_PARENT_PRELUDE(S, A, ...) CADRE_IMPL_VIA_PRELUDE(S, A, __VA_ARGS__, A)
 #define CADRE_IMPL_PARENT_TERM CADRE_IMPL_VIA_TERM
 #define CADRE_IMPL_PARENT_CREATES(...) 0
