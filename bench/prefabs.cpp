@@ -17,8 +17,8 @@ CADRE_ARCHETYPE(Goblin,
     CADRE_OPTIONAL(BrainRef, brain, .owns = true),
     CADRE_OPTIONAL(PurseRef, purse, .owns = true));
 
-/* Four wheels cascade from a plain tank. */
-CADRE_ARCHETYPE(Tank, CADRE_REQUIRED(Vec3, position), CADRE_REQUIRED(int32_t, health));
+/* Four wheels cascade from a tank, which is plain unless it has a name. */
+CADRE_ARCHETYPE(Tank, CADRE_REQUIRED(Vec3, position), CADRE_REQUIRED(int32_t, health), CADRE_OPTIONAL(cadre_string, name));
 CADRE_ARCHETYPE(Wheel,
     CADRE_REQUIRED(TankRef, tank, .on_delete = CADRE_CASCADE),
     CADRE_REQUIRED(Vec3, offset),
@@ -106,6 +106,7 @@ void declare(cadre_schema *schema)
 struct setting {
     bool tanks, in_system, worn;
     uint32_t count;
+    bool named = false; /* only tanks, from the host */
 };
 
 Vec3 place(uint32_t index)
@@ -113,19 +114,23 @@ Vec3 place(uint32_t index)
     return {static_cast<float>(index), 1, 2};
 }
 
-void add_by_hand(cadre_world *world, bool tanks, uint32_t count)
+void add_by_hand(cadre_world *world, const setting &with, uint32_t count)
 {
-    for (uint32_t i = 0; tanks && i < count; i++)
-        create_tank(world, world, place(i));
-    for (uint32_t i = 0; !tanks && i < count; i++)
+    for (uint32_t i = 0; with.tanks && i < count; i++) {
+        const TankRef tank = create_tank(world, world, place(i));
+        cadre_string name{};
+        if (with.named && cadre_string_set(&name, "light tank") == CADRE_OK)
+            CADRE_SET(world, Tank, name, tank, name);
+    }
+    for (uint32_t i = 0; !with.tanks && i < count; i++)
         create_goblin(world, world, world, world, world, place(i));
 }
 
-void add_spawned(cadre_world *world, bool tanks, uint32_t count)
+void add_spawned(cadre_world *world, const setting &with, uint32_t count)
 {
-    for (uint32_t i = 0; tanks && i < count; i++)
+    for (uint32_t i = 0; with.tanks && i < count; i++)
         spawn_tank(world, place(i));
-    for (uint32_t i = 0; !tanks && i < count; i++)
+    for (uint32_t i = 0; !with.tanks && i < count; i++)
         spawn_goblin(world, place(i));
 }
 
@@ -135,7 +140,7 @@ World prepared(const setting &with)
     World owner = world_of(declare);
     cadre_world *const world = owner.get();
     const uint32_t made = with.worn ? 2 * with.count : with.count;
-    add_by_hand(world, with.tanks, made);
+    add_by_hand(world, with, made);
     succeed(owner, with.tanks ? CADRE_MAKE_PREFAB(world, Tank, TankRef{1}, "tank")
                               : CADRE_MAKE_PREFAB(world, Goblin, GoblinRef{1}, "goblin"));
     bench::rng dice;
@@ -165,7 +170,7 @@ void spawning(workload &work, setting with)
             if (with.in_system)
                 succeed(world, cadre_tick_partition(world.get(), partition.c_str()));
             else
-                (spawns ? add_spawned : add_by_hand)(world.get(), with.tanks, with.count);
+                (spawns ? add_spawned : add_by_hand)(world.get(), with, with.count);
         };
         work.add(spawns ? "spawned" : "by hand", add)
             .setup([&] {
@@ -203,5 +208,11 @@ int main(int argc, char **argv)
             });
         }
     }
+    for (const bool worn : {false, true})
+        suite.run(std::string("4 parts and a string, from the host, 20k, ") +
+                      (worn ? "worn" : "fresh"),
+            [&](workload &work) {
+                spawning(work, {true, false, worn, 20'000, true});
+            });
     return suite.finish();
 }

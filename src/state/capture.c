@@ -89,12 +89,11 @@ static void capture_reference(void *context, const cdr_link *link, uint32_t *slo
             renumbering->refused = link;
             renumbering->outside = original;
         }
-    } else if (link->fixed == 0) {
-        prefab->plain = false;
-    } else {
+    } else if (link->fixed != 0) {
         const unsigned char *const value = prefab->values + renumbering->row->offset;
         prefab->patches[prefab->patch_count++] =
-            (cdr_prefab_patch){(uint32_t)((const unsigned char *)slot - value), *slot - 1};
+            (cdr_prefab_patch){(uint32_t)((const unsigned char *)slot - value), *slot - 1,
+                link->owns ? link->target : CDR_NONE};
         renumbering->row->patch_count++;
     }
 }
@@ -131,6 +130,19 @@ static cadre_status capture_renumber(const capture_job *job, const capture_sourc
     return CADRE_OK;
 }
 
+static cdr_prefab_move capture_move(const cdr_prefab_row *row, const capture_source *source)
+{
+    const cdr_component_model *const model = source->model;
+    const cdr_column_shape *const shape = &source->column->shape;
+    if (model->isotope || shape->sparse || shape->deep || (model->type && model->type->owned))
+        return CDR_MOVE_EARLY;
+    if (row->patch_count != 0)
+        return row->size == sizeof(uint32_t) ? CDR_MOVE_REFERENCE : CDR_MOVE_ANY;
+    if (!shape->required || row->weaks || row->size % 4 != 0 || row->size > 16)
+        return CDR_MOVE_ANY;
+    return (cdr_prefab_move)(CDR_MOVE_4 + row->size / 4 - 1);
+}
+
 static cadre_status capture_keep(capture_job *job, const capture_source *source)
 {
     cdr_prefab *const prefab = job->prefab;
@@ -154,7 +166,12 @@ static cadre_status capture_keep(capture_job *job, const capture_source *source)
             return CADRE_OK;
         }
     }
-    prefab->plain &= !source->model->isotope && !shape->sparse && !(type && type->owned);
+    row->move = (uint8_t)capture_move(row, source);
+    if (row->move == CDR_MOVE_EARLY) {
+        prefab->traits.early = true;
+        prefab->traits.owns_early |= source->model->links.owns;
+        prefab->traits.keyed |= source->model->isotope;
+    }
     return CADRE_OK;
 }
 
@@ -171,7 +188,7 @@ static void capture_group(const capture_job *job)
     for (uint32_t i = 0; i < prefab->group_count; i++) {
         const cdr_table *const table = &job->store->tables[prefab->groups[i].archetype];
         for (uint32_t j = 0; j < table->model->user_count; j++)
-            prefab->plain &= !table->components[j].model->fallback;
+            prefab->traits.keyed |= table->components[j].model->fallback != NULL;
     }
 }
 
@@ -190,7 +207,6 @@ static cadre_status capture_compile(capture_job *job, cadre_entity root, const c
     prefab->archetype = cdr_archetype_index(job->store->model, root.archetype.id);
     prefab->root = cdr_copy_set_find(&job->set, prefab->archetype, root.slot) - 1;
     prefab->part_count = job->set.members.count;
-    prefab->plain = true;
     capture_group(job);
     return capture_each_row(job, capture_keep);
 }

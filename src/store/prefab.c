@@ -149,7 +149,7 @@ static cadre_status prefab_duplicate(cdr_store *store, const cdr_prefab *origina
     copy->part_count = original->part_count;
     copy->group_count = original->group_count;
     copy->patch_count = original->patch_count;
-    copy->plain = original->plain;
+    copy->traits = original->traits;
     memcpy(copy->groups, original->groups, original->group_count * sizeof *copy->groups);
     memcpy(copy->patches, original->patches, original->patch_count * sizeof *copy->patches);
     for (; copy->row_count < original->row_count; copy->row_count++) {

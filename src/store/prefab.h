@@ -19,11 +19,26 @@ typedef struct cdr_prefab_group {
     uint32_t archetype, count;
 } cdr_prefab_group;
 
+/* What a spawn must do for a row. */
+typedef enum cdr_prefab_move {
+    /* It is sparse, under a key, or leads to the heap. Only such a row can fail, so it is placed
+     * before any slot is taken. The others are bytes in a dense column, and their patches are all
+     * of their references. */
+    CDR_MOVE_EARLY,
+    CDR_MOVE_ANY,
+    CDR_MOVE_REFERENCE, /* the value is one plain reference, and has a patch */
+    CDR_MOVE_4,         /* a required value of so many bytes, which refers to no part */
+    CDR_MOVE_8,
+    CDR_MOVE_12,
+    CDR_MOVE_16
+} cdr_prefab_move;
+
 /* One part's value or tag in one column. */
 typedef struct cdr_prefab_row {
     uint32_t component, key, part;
     uint32_t size;        /* 0 for a tag */
     uint32_t patch_count; /* its share of the prefab's patches, which are in the order of rows */
+    uint8_t move;         /* a cdr_prefab_move */
     bool weaks;           /* it holds a weak reference that is not null */
     size_t offset;        /* in the prefab's values */
 } cdr_prefab_row;
@@ -31,6 +46,7 @@ typedef struct cdr_prefab_row {
 /* A reference that lies in a row's own bytes, and the part that it names. */
 typedef struct cdr_prefab_patch {
     uint32_t offset, target;
+    uint32_t owned; /* the archetype of that part if the reference owns it; else CDR_NONE */
 } cdr_prefab_patch;
 
 /* The room in a prefab's one block. */
@@ -43,8 +59,10 @@ typedef struct cdr_prefab {
     cadre_prefab name;
     uint32_t archetype, root; /* the root's, and its number */
     uint32_t part_count, group_count, row_count, patch_count;
-    /* Spawning it only moves bytes into dense columns: the patches are all of its references. */
-    bool plain;
+    struct {
+        bool early, owns_early; /* it has an early row; one with an owning link */
+        bool keyed;             /* it has a row under a key, or a default isotope to fill */
+    } traits;
     cdr_prefab_group *groups;
     cdr_prefab_row *rows;
     cdr_prefab_patch *patches;

@@ -1,7 +1,8 @@
-/* A short way for a plain prefab in tables with room, where nothing can fail, and a general one.
- * That places values in slots that are still free, as creation does, and takes the slots last.
+/* A prefab of plain bytes in tables with room cannot fail, so it takes its slots and moves its
+ * rows. Any other first places its early rows in slots that are still free, as creation does, and
+ * can undo that.
  *
- * A prefab refers only to its own parts, so neither way has a reference to check. */
+ * A prefab refers only to its own parts, so there is no reference to check. */
 #include "store/spawn.h"
 
 #include "store/component.h"
@@ -34,66 +35,132 @@ static CDR_NOINLINE void spawn_map_weaks(spawn_job job, const cdr_prefab_row *ro
         (cdr_weak_map){spawn_weak, &job});
 }
 
+/* Whether so many more entities need nothing of cdr_table_make_room. */
+static inline bool spawn_fits(const cdr_table *table, uint32_t count)
+{
+    const cadre_archetype_options *const options = &table->model->options;
+    const uint64_t highest =
+        (uint64_t)(options->append_only ? table->end - 1 : table->live_count) + count;
+    return CDR_LIKELY(highest < table->rows && highest <= options->max_slots &&
+                      table->quarantine.rounds == 0);
+}
+
 static inline bool spawn_has_room(const cdr_store *store, const cdr_prefab *prefab)
 {
     for (uint32_t i = 0; i < prefab->group_count; i++) {
-        const cdr_table *const table = &store->tables[prefab->groups[i].archetype];
-        const cadre_archetype_options *const options = &table->model->options;
-        const uint32_t highest =
-            (options->append_only ? table->end - 1 : table->live_count) + prefab->groups[i].count;
-        if (CDR_UNLIKELY(highest >= table->rows || highest > options->max_slots ||
-                         table->quarantine.rounds != 0))
+        if (!spawn_fits(&store->tables[prefab->groups[i].archetype], prefab->groups[i].count))
             return false;
     }
     return true;
 }
 
-static CDR_NOINLINE void spawn_adopt(spawn_job job)
+/* Where the table's tail allows, it does only what an inlined creation does. */
+CDR_INLINE uint32_t spawn_take_slot(cdr_table *table, uint64_t now)
 {
-    const uint32_t *slots = job.slots;
-    for (uint32_t i = 0; i < job.prefab->group_count; i++) {
-        const cdr_prefab_group group = job.prefab->groups[i];
-        const cdr_table *const table = &job.store->tables[group.archetype];
-        for (uint32_t j = 0; table->owning_count != 0 && j < group.count; j++)
-            cdr_owners_adopt_entity(table, slots[j]);
-        slots += group.count;
+    const cadre_impl_tail *const tail = &table->tail;
+    uint32_t slot = table->live_count + 1;
+    if (slot <= tail->highest && slot >> CDR_BLOCK_SHIFT == tail->born_block &&
+        tail->born_at == now) {
+        table->live_count = slot;
+        table->end = CDR_MAX(table->end, slot + 1);
+        cdr_bits_set(table->live->head.present, slot);
+    } else {
+        slot = cdr_table_first_free(table);
+        cdr_table_occupy(table, slot);
+    }
+    return slot;
+}
+
+static inline void spawn_take_slots(cdr_store *store, const cdr_prefab *prefab, uint32_t *slots)
+{
+    const uint64_t now = cdr_clock_now(&store->clock);
+    for (const cdr_prefab_group *group = prefab->groups, *const end = group + prefab->group_count;
+         group != end; group++) {
+        cdr_table *const table = &store->tables[group->archetype];
+        uint32_t left = group->count;
+        do {
+            *slots++ = spawn_take_slot(table, now);
+        } while (--left != 0);
     }
 }
 
-static inline void spawn_plainly(const spawn_job job)
+static CDR_NOINLINE void spawn_stamp(cdr_column *column, uint32_t slot)
 {
-    const cdr_prefab *const prefab = job.prefab;
-    uint32_t *next = job.slots;
-    for (uint32_t i = 0; i < prefab->group_count; i++) {
-        cdr_table *const table = &job.store->tables[prefab->groups[i].archetype];
-        for (const uint32_t *const end = next + prefab->groups[i].count; next != end; next++) {
-            *next = cdr_table_first_free(table);
-            cdr_table_occupy(table, *next);
-        }
-    }
-    const cdr_component *const components = job.store->components;
-    const unsigned char *const values = prefab->values;
-    const cdr_prefab_patch *patch = prefab->patches;
-    for (const cdr_prefab_row *row = prefab->rows, *end = row + prefab->row_count; row != end;
-         row++) {
+    cdr_column_stamp_presence(column, slot);
+}
+
+/* Taking the slot has done this for a required column. An open gate spares the stamps, as it does
+ * for inlined code. */
+CDR_INLINE void spawn_mark(cdr_column *column, uint32_t slot)
+{
+    if (column->shape.required)
+        return;
+    cdr_bits_set(column->head.present, slot);
+    if (CDR_UNLIKELY(column->head.gate[slot >> CDR_BLOCK_SHIFT] !=
+                     cdr_clock_now(column->head.clock)))
+        spawn_stamp(column, slot);
+}
+
+CDR_INLINE void spawn_patch(const cdr_store *store, const cdr_prefab_row *row, uint32_t slot,
+    const cdr_prefab_patch *patch, uint32_t target, void *place)
+{
+    memcpy(place, &target, sizeof target);
+    if (patch->owned != CDR_NONE)
+        cdr_owner_set((cdr_resident){&store->tables[patch->owned], target},
+            (cdr_owner){.holder = slot, .component = row->component, .mark = CDR_OWNER_FIRM});
+}
+
+/* Apart, so that the loop over the usual rows keeps all that it needs in registers. */
+static CDR_NOINLINE void spawn_move_any(const spawn_job *job, const cdr_prefab_row *row,
+    const cdr_prefab_patch *patches)
+{
+    cdr_column *const column = job->store->components[row->component].column;
+    const uint32_t slot = job->slots[row->part];
+    spawn_mark(column, slot);
+    if (row->size == 0)
+        return;
+    unsigned char *const place = (unsigned char *)column->head.values + (size_t)slot * row->size;
+    cdr_move(place, job->prefab->values + row->offset, row->size);
+    for (const cdr_prefab_patch *patch = patches; patch != patches + row->patch_count; patch++)
+        spawn_patch(job->store, row, slot, patch, job->slots[patch->target], place + patch->offset);
+    if (CDR_UNLIKELY(row->weaks))
+        spawn_map_weaks(*job, row, place);
+}
+
+CDR_INLINE void spawn_move(const cdr_column *column, size_t slot, const void *value, size_t size)
+{
+    memcpy((unsigned char *)column->head.values + slot * size, value, size);
+}
+
+static CDR_NOINLINE void spawn_move_rows(const spawn_job *job)
+{
+    const cdr_component *const components = job->store->components;
+    const uint32_t *const slots = job->slots;
+    const unsigned char *const values = job->prefab->values;
+    const cdr_prefab_patch *patch = job->prefab->patches;
+    for (const cdr_prefab_row *row = job->prefab->rows, *const end = row + job->prefab->row_count;
+         row != end; row++) {
         cdr_column *const column = components[row->component].column;
-        const uint32_t slot = job.slots[row->part];
-        const size_t size = row->size;
-        if (!column->shape.required) {
-            cdr_bits_set(column->head.present, slot);
-            cdr_column_stamp_row_presence(column, slot);
-            if (size == 0)
-                continue;
+        const uint32_t slot = slots[row->part];
+        if (row->move == CDR_MOVE_4) {
+            spawn_move(column, slot, values + row->offset, 4);
+        } else if (row->move == CDR_MOVE_REFERENCE) {
+            spawn_mark(column, slot);
+            spawn_patch(job->store, row, slot, patch, slots[patch->target],
+                (uint32_t *)column->head.values + slot);
+            patch++;
+        } else if (row->move == CDR_MOVE_12) {
+            spawn_move(column, slot, values + row->offset, 12);
+        } else if (row->move == CDR_MOVE_8) {
+            spawn_move(column, slot, values + row->offset, 8);
+        } else if (row->move == CDR_MOVE_16) {
+            spawn_move(column, slot, values + row->offset, 16);
+        } else {
+            if (row->move == CDR_MOVE_ANY)
+                spawn_move_any(job, row, patch);
+            patch += row->patch_count;
         }
-        unsigned char *const place = (unsigned char *)column->head.values + slot * size;
-        cdr_move(place, values + row->offset, size);
-        for (const cdr_prefab_patch *const last = patch + row->patch_count; patch != last; patch++)
-            memcpy(place + patch->offset, &job.slots[patch->target], sizeof(uint32_t));
-        if (CDR_UNLIKELY(row->weaks))
-            spawn_map_weaks(job, row, place);
     }
-    if (job.store->ownership)
-        spawn_adopt(job);
 }
 
 static cadre_status spawn_choose_slots(const spawn_job *job, cadre_error *error)
@@ -102,9 +169,11 @@ static cadre_status spawn_choose_slots(const spawn_job *job, cadre_error *error)
     for (uint32_t i = 0; i < job->prefab->group_count; i++) {
         const cdr_prefab_group group = job->prefab->groups[i];
         cdr_table *const table = &job->store->tables[group.archetype];
-        CDR_TRY(cdr_table_make_room(table, group.count, error));
-        for (uint32_t j = 0, slot = 0; j < group.count; j++)
-            *next++ = slot = cdr_table_next_free(table, slot + 1);
+        if (!spawn_fits(table, group.count))
+            CDR_TRY(cdr_table_make_room(table, group.count, error));
+        const bool solid = table->tail.highest != 0 && table->quarantine.rounds == 0;
+        for (uint32_t j = 0, slot = solid ? table->live_count : 0; j < group.count; j++)
+            *next++ = slot = solid ? slot + 1 : cdr_table_next_free(table, slot + 1);
     }
     return CADRE_OK;
 }
@@ -116,13 +185,14 @@ static cadre_status spawn_claim_keys(const spawn_job *job, cdr_claims *claims, c
     for (const cdr_prefab_row *row = prefab->rows; row < prefab->rows + prefab->row_count; row++) {
         cdr_component *const component = &job->store->components[row->component];
         cdr_column *column;
-        if (!component->column)
+        if (row->move == CDR_MOVE_EARLY && !component->column)
             CDR_TRY(cdr_claims_add(claims, component, row->key, &column, error));
     }
-    const uint32_t *slot = job->slots;
-    for (uint32_t i = 0; i < prefab->group_count; i++) {
-        for (uint32_t j = 0; j < prefab->groups[i].count; j++)
-            cdr_table_fill_defaults(&job->store->tables[prefab->groups[i].archetype], *slot++);
+    const uint32_t *slots = job->slots;
+    for (uint32_t i = 0; i < prefab->group_count; slots += prefab->groups[i++].count) {
+        const cdr_table *const table = &job->store->tables[prefab->groups[i].archetype];
+        for (uint32_t j = 0; !table->simple && j < prefab->groups[i].count; j++)
+            cdr_table_fill_defaults(table, slots[j]);
     }
     return CADRE_OK;
 }
@@ -169,18 +239,42 @@ static void spawn_unplace(const spawn_job *job, const cdr_prefab_row *row)
         cdr_column_erase(column, slot);
 }
 
-static cadre_status spawn_place_all(const spawn_job *job, cadre_error *error)
+static cadre_status spawn_place_early(const spawn_job *job, cadre_error *error)
 {
     const cdr_prefab_row *const rows = job->prefab->rows;
-    for (uint32_t i = 0; i < job->prefab->row_count; i++) {
-        const cadre_status status = spawn_place(job, &rows[i], error);
+    for (const cdr_prefab_row *row = rows, *const end = row + job->prefab->row_count; row != end;
+         row++) {
+        if (row->move != CDR_MOVE_EARLY)
+            continue;
+        const cadre_status status = spawn_place(job, row, error);
         if (status == CADRE_OK)
             continue;
-        while (i > 0)
-            spawn_unplace(job, &rows[--i]);
+        while (row != rows) {
+            if ((--row)->move == CDR_MOVE_EARLY)
+                spawn_unplace(job, row);
+        }
         return status;
     }
     return CADRE_OK;
+}
+
+static void spawn_commit(const spawn_job *job)
+{
+    const cdr_prefab *const prefab = job->prefab;
+    const uint32_t *slot = job->slots;
+    for (uint32_t i = 0; i < prefab->group_count; i++) {
+        cdr_table *const table = &job->store->tables[prefab->groups[i].archetype];
+        for (const uint32_t *const end = slot + prefab->groups[i].count; slot != end; slot++)
+            cdr_table_occupy(table, *slot);
+    }
+    spawn_move_rows(job);
+    for (uint32_t i = 0; prefab->traits.owns_early && i < prefab->row_count; i++) {
+        const cdr_prefab_row *const row = &prefab->rows[i];
+        const cdr_component *const component = &job->store->components[row->component];
+        if (row->move == CDR_MOVE_EARLY && component->model->links.owns)
+            cdr_owners_adopt(component, cdr_component_column(component, row->key),
+                job->slots[row->part]);
+    }
 }
 
 static cadre_status spawn_in_steps(const spawn_job *job, cadre_error *error)
@@ -189,17 +283,13 @@ static cadre_status spawn_in_steps(const spawn_job *job, cadre_error *error)
         return CDR_NO_MEMORY(error, "listing its entities");
     CDR_TRY(spawn_choose_slots(job, error));
     cdr_claims claims = {0};
-    cadre_status status = spawn_claim_keys(job, &claims, error);
+    cadre_status status =
+        job->prefab->traits.keyed ? spawn_claim_keys(job, &claims, error) : CADRE_OK;
     if (status == CADRE_OK)
-        status = spawn_place_all(job, error);
+        status = spawn_place_early(job, error);
     cdr_claims_end(&claims, status != CADRE_OK);
-    const uint32_t *slot = job->slots;
-    for (uint32_t i = 0; status == CADRE_OK && i < job->prefab->group_count; i++) {
-        for (uint32_t j = 0; j < job->prefab->groups[i].count; j++)
-            cdr_table_occupy(&job->store->tables[job->prefab->groups[i].archetype], *slot++);
-    }
-    if (status == CADRE_OK && job->store->ownership)
-        spawn_adopt(*job);
+    if (status == CADRE_OK)
+        spawn_commit(job);
     return status;
 }
 
@@ -221,8 +311,10 @@ static CDR_NOINLINE uint32_t spawn_generally(spawn_job job, cadre_error *error)
 uint32_t cdr_spawn(cdr_store *store, const cdr_prefab *prefab, cadre_error *error)
 {
     uint32_t slots[SPAWN_STACK_PARTS];
-    if (!prefab->plain || prefab->part_count > SPAWN_STACK_PARTS || !spawn_has_room(store, prefab))
+    if (prefab->traits.early || prefab->traits.keyed || prefab->part_count > SPAWN_STACK_PARTS ||
+        !spawn_has_room(store, prefab))
         return spawn_generally((spawn_job){store, prefab, slots}, error);
-    spawn_plainly((spawn_job){store, prefab, slots});
+    spawn_take_slots(store, prefab, slots);
+    spawn_move_rows(&(spawn_job){store, prefab, slots});
     return slots[prefab->root];
 }
