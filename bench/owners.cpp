@@ -208,13 +208,16 @@ int main(int argc, char **argv)
     }
     suite.run("deleting 1% of 100k owners with their parts", deleting);
     suite.run("a system hands over 1% of 100k", [](workload &work) {
-        ticking(work, [](cadre_schema *to) { CADRE_ADD_SYSTEM(to, transplant); }, 0);
+        ticking(
+            work, [](cadre_schema *to) { CADRE_ADD_SYSTEM(to, transplant); }, 0);
     });
     suite.run("a system may write 100k, and changes none", [](workload &work) {
-        ticking(work, [](cadre_schema *to) { CADRE_ADD_SYSTEM(to, consider); }, 0);
+        ticking(
+            work, [](cadre_schema *to) { CADRE_ADD_SYSTEM(to, consider); }, 0);
     });
     suite.run("a system reorders 100k lists of 8", [](workload &work) {
-        ticking(work, [](cadre_schema *to) { CADRE_ADD_SYSTEM(to, rummage); }, 8);
+        ticking(
+            work, [](cadre_schema *to) { CADRE_ADD_SYSTEM(to, rummage); }, 8);
     });
     suite.run("the host exchanges 100 pairs and flushes", scaling);
     return suite.finish();

@@ -44,7 +44,7 @@ static bool shift_reserve(cdr_shifter *shifter, const cdr_table *table, cdr_move
     const cadre_allocator *const allocator = &table->store->allocator;
     if (!CDR_RESERVE(allocator, &shifter->holding, moves.count))
         return false;
-    size_t size = cdr_bytes(moves.count, table->owners ? sizeof(cdr_owner) : sizeof(cadre_weak));
+    size_t size = cdr_bytes(moves.count, table->owners ? CDR_MOST_OWNER_BYTES : sizeof(cadre_weak));
     for (uint32_t i = 0; i < table->model->component_count; i++) {
         for (uint32_t key = 0; key < table->components[i].columns.count; key++) {
             const cdr_column *const column = table->components[i].columns.items[key];

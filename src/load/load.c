@@ -22,7 +22,7 @@ static double load_weigh_table(const cdr_loader *loader, const cdr_archetype_mod
             rest += (size + 8) * source->saved->columns[j].rows.count;
     }
     if (archetype->ownable)
-        for_each_slot += sizeof(cdr_owner) + 1.0 / 8;
+        for_each_slot += CDR_MOST_OWNER_BYTES + 1.0 / 8;
     return for_each_slot * saved->live.end + rest;
 }
 

@@ -76,7 +76,7 @@ CDR_INLINE void owned_walk(owned_pass *pass, const cdr_component *component, cdr
             cdr_lead_each_pair(lead, value, fixed, pass);
         } else {
             pass->gaps = false;
-            (void)cdr_lead_each(lead, value, on_heap, pass);
+            cdr_owning_each_in(lead, value, on_heap, pass);
             if (CDR_UNLIKELY(pass->gaps)) {
                 cdr_link_close_gaps(lead, value);
                 cdr_column_stamp_write(column, slot);
@@ -97,7 +97,7 @@ static inline void owned_let_go_fixed(void *context, const cdr_link *lead, uint3
         cdr_owner_clear(owned_read(&site, site.before));
 }
 
-static void owned_keep_on_heap(void *context, const cdr_link *link, uint32_t *slot)
+static inline void owned_keep_on_heap(void *context, const cdr_link *link, uint32_t *slot)
 {
     owned_pass *const pass = context;
     cdr_owner *const owner = cdr_owner_if(&pass->site.row, cdr_target_of(pass->store, link, *slot));
@@ -131,11 +131,12 @@ static void owned_drop_on_heap(void *context, const cdr_link *link, uint32_t *sl
 
 /* Takes an entity from the row that has just claimed it, by its first reference to it. A fixed one
  * is returned, to go back; one on the heap is dropped. */
-static owned_site owned_evict(const owned_pass *outer, cdr_resident part, const cdr_owner *owner)
+static owned_site owned_evict(cdr_resident part)
 {
-    owned_pass pass = {.store = outer->store, .sought = part};
-    const cdr_component *const component = &pass.store->components[owner->component];
-    owned_walk(&pass, component, cdr_component_column(component, owner->key), owner->holder,
+    const cdr_owning_row row = cdr_recorded_row(part);
+    owned_pass pass = {.store = row.store, .sought = part};
+    const cdr_component *const component = cdr_owner_component(row.store, &row.as_owner);
+    owned_walk(&pass, component, cdr_component_column(component, row.key), row.as_owner.holder,
         owned_find_fixed, owned_drop_on_heap);
     return pass.found;
 }
@@ -165,10 +166,9 @@ static CDR_COLD cdr_resident owned_go_back(const owned_pass *pass, owned_site si
             owned_leave_null(pass, &site);
             break;
         }
-        const cdr_owner *const taker = cdr_owner_of(part);
-        const owned_site next = taker ? owned_evict(pass, part, taker) : (owned_site){0};
+        const owned_site next = cdr_owner_of(part) ? owned_evict(part) : (owned_site){0};
         memcpy(site.now, site.before, owned_bytes(&site));
-        cdr_owner_set(part, site.row.as_owner);
+        cdr_owner_set(part, &site.row);
         if (is_first)
             first = part;
         site = next;
@@ -176,23 +176,23 @@ static CDR_COLD cdr_resident owned_go_back(const owned_pass *pass, owned_site si
     return first;
 }
 
-static CDR_COLD void owned_note_fault(owned_pass *pass, cdr_resident part, const cdr_owner *rival)
+static CDR_COLD void owned_note_fault(owned_pass *pass, cdr_resident part, bool taken)
 {
     if (pass->faults++ == 0)
-        pass->status = cdr_owner_refuse(&pass->site.row, pass->site.lead, part, rival, pass->error);
+        pass->status = cdr_owner_refuse(&pass->site.row, pass->site.lead, part, taken, pass->error);
 }
 
 static inline bool owned_claim(owned_pass *pass, cdr_resident part)
 {
-    const cdr_owner *const rival = cdr_owner_of(part);
+    const bool taken = cdr_owner_of(part) != NULL;
     const cdr_owner *const own = &pass->site.row.as_owner;
-    if (CDR_UNLIKELY(rival) ||
+    if (CDR_UNLIKELY(taken) ||
         cdr_circle_would_close((cdr_resident){pass->site.component->table, own->holder}, part,
             true)) {
-        owned_note_fault(pass, part, rival);
+        owned_note_fault(pass, part, taken);
         return false;
     }
-    cdr_owner_set(part, *own);
+    cdr_owner_set(part, &pass->site.row);
     return true;
 }
 
@@ -402,7 +402,8 @@ static uint64_t owned_count_records(const cdr_table *table)
         if (!owner || !(owner->mark & 1))
             continue;
         const cdr_column *const column =
-            cdr_component_column(&table->store->components[owner->component], owner->key);
+            cdr_component_column(cdr_owner_component(table->store, owner),
+                cdr_recorded_row((cdr_resident){table, slot}).key);
         count += !column || !cdr_row_is_open(column, owner->holder);
     }
     return count;

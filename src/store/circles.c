@@ -81,11 +81,11 @@ bool cdr_circle_would_close(cdr_resident holder, cdr_resident part, bool settled
 }
 
 /* Goes up from `part` while the records are `from`, and makes them `to`. Gives where it stopped. */
-static cdr_resident circle_climb(cdr_resident part, uint16_t from, uint16_t to)
+static cdr_resident circle_climb(cdr_resident part, unsigned from, unsigned to)
 {
     for (cdr_owner *owner = cdr_owner_of(part); owner && owner->walk == from;
          owner = cdr_owner_of(part)) {
-        owner->walk = to;
+        owner->walk = to & 3;
         part = cdr_owner_entity(part.table->store, owner);
     }
     return part;
@@ -130,8 +130,8 @@ cadre_status cdr_circles_refuse_any(const cdr_store *store, cadre_status status,
     }
     if (!found)
         return CADRE_OK;
-    (void)cdr_owner_refuse(&(cdr_owning_row){part.table->store, *cdr_owner_of(part)}, NULL, part,
-        NULL, error);
+    const cdr_owning_row row = cdr_recorded_row(part);
+    (void)cdr_owner_refuse(&row, NULL, part, false, error);
     if (error)
         error->status = status;
     return status;
@@ -150,21 +150,23 @@ static void circle_look_for(void *context, const cdr_link *link, uint32_t *slot)
         lookup->link = link;
 }
 
-const cdr_link *cdr_owner_link(const cdr_store *store, const cdr_owner *owner, cdr_resident part)
+const cdr_link *cdr_owner_link(cdr_resident part)
 {
-    const cdr_component *const component = &store->components[owner->component];
-    const cdr_column *const column = cdr_component_column(component, owner->key);
-    const void *const value = column ? cdr_column_find(column, owner->holder) : NULL;
+    const cdr_owning_row row = cdr_recorded_row(part);
+    const cdr_component *const component = cdr_owner_component(row.store, &row.as_owner);
+    const cdr_column *const column = cdr_component_column(component, row.key);
+    const void *const value = column ? cdr_column_find(column, row.as_owner.holder) : NULL;
     circle_lookup lookup = {part, NULL};
     if (value)
         cdr_owning_each(&component->model->links, value, circle_look_for, &lookup);
     return lookup.link;
 }
 
-static void circle_name_row(const cdr_store *store, const cdr_owner *owner, const cdr_link *link,
-    cdr_resident part, cadre_error *error)
+/* `link` may be NULL. */
+static void circle_name_row(cdr_owning_row row, const cdr_link *link, cadre_error *error)
 {
-    const cdr_component *const component = &store->components[owner->component];
+    const cdr_owner *const owner = &row.as_owner;
+    const cdr_component *const component = cdr_owner_component(row.store, owner);
     const cdr_table *const table = component->table;
     if (cdr_table_live(table, owner->holder))
         cdr_error_append(error, "%s %u's ", table->model->name, owner->holder);
@@ -172,32 +174,30 @@ static void circle_name_row(const cdr_store *store, const cdr_owner *owner, cons
         cdr_error_append(error, "a new %s's ", table->model->name);
     cdr_error_append(error, "%s", component->model->desc.name);
     if (component->model->isotope)
-        cdr_error_append(error, "[%u]", owner->key);
-    if (!link)
-        link = cdr_owner_link(store, owner, part);
+        cdr_error_append(error, "[%u]", row.key);
     if (link && link->path[0] != '\0')
         cdr_error_append(error, ".%s", link->path);
 }
 
 cadre_status cdr_owner_refuse(const cdr_owning_row *row, const cdr_link *link, cdr_resident part,
-    const cdr_owner *rival, cadre_error *error)
+    bool taken, cadre_error *error)
 {
     const cdr_store *const store = row->store;
-    const cadre_status status = rival ? CADRE_ERROR_REFERENCE : CADRE_ERROR_CYCLE;
+    const cadre_status status = taken ? CADRE_ERROR_REFERENCE : CADRE_ERROR_CYCLE;
     if (!error)
         return status;
     cdr_error_set(error, status, "%s", "");
-    circle_name_row(store, &row->as_owner, link, part, error);
+    circle_name_row(*row, link ? link : cdr_owner_link(part), error);
     cdr_error_append(error, " cannot own %s %u", part.table->model->name, part.slot);
     const cdr_resident holder = cdr_owner_entity(store, &row->as_owner);
-    if (!rival && circle_same(holder, part)) {
+    if (!taken && circle_same(holder, part)) {
         cdr_error_append(error, ", which is itself");
         return status;
     }
-    if (rival) {
-        const cdr_resident other = cdr_owner_entity(store, rival);
+    if (taken) {
+        const cdr_resident other = cdr_owner_entity(store, cdr_owner_of(part));
         cdr_error_append(error, ", since ");
-        circle_name_row(store, rival, NULL, part, error);
+        circle_name_row(cdr_recorded_row(part), cdr_owner_link(part), error);
         cdr_error_append(error, " does");
         if (cdr_table_live(other.table, other.slot) && !cdr_table_alive(other.table, other.slot))
             cdr_error_append(error, " (a deleted owner must let go too)");
@@ -207,7 +207,7 @@ cadre_status cdr_owner_refuse(const cdr_owning_row *row, const cdr_link *link, c
     while (!circle_same(cdr_owner_entity(store, cdr_owner_of(below)), part))
         below = cdr_owner_entity(store, cdr_owner_of(below));
     cdr_error_append(error, ", since ");
-    circle_name_row(store, cdr_owner_of(below), NULL, below, error);
+    circle_name_row(cdr_recorded_row(below), cdr_owner_link(below), error);
     cdr_error_append(error, " owns %s%s %u", circle_same(below, holder) ? "" : "an owner of ",
         holder.table->model->name, holder.slot);
     return status;

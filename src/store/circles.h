@@ -20,12 +20,12 @@ void cdr_circle_forget(cdr_resident part);
 cadre_status cdr_circles_refuse_any(const cdr_store *store, cadre_status status,
     cadre_error *error);
 
-/* The link by which a recorded row holds the entity now, or NULL. */
-const cdr_link *cdr_owner_link(const cdr_store *store, const cdr_owner *owner, cdr_resident part);
+/* The link by which the row that an entity's record names holds it now, or NULL. */
+const cdr_link *cdr_owner_link(cdr_resident part);
 
 /* Writes the error for a row that may not own `part` through `link`, and gives its status: because
- * `rival` does or, if that is NULL, because it would close a circle. */
+ * it is `taken`, or else because it would close a circle. */
 CDR_COLD cadre_status cdr_owner_refuse(const cdr_owning_row *row, const cdr_link *link,
-    cdr_resident part, const cdr_owner *rival, cadre_error *error);
+    cdr_resident part, bool taken, cadre_error *error);
 
 #endif

@@ -17,11 +17,10 @@ static void handover_forget_previous(void *context, const cdr_link *link, uint32
 static CDR_NOINLINE bool handover_stands(cdr_resident part, const cdr_owner *owner)
 {
     const cdr_store *const store = part.table->store;
-    const cdr_component *const component = &store->components[owner->component];
-    const cdr_column *const column = cdr_component_column(component, owner->key);
+    const cdr_component *const component = cdr_owner_component(store, owner);
+    const cdr_column *const column = cdr_component_column(component, cdr_recorded_row(part).key);
     const bool open = column && cdr_row_is_open(column, owner->holder);
-    if (owner->mark == CDR_OWNER_PROMISED || ((owner->mark & 1) && !open) ||
-        cdr_owner_link(store, owner, part))
+    if (owner->mark == CDR_OWNER_PROMISED || ((owner->mark & 1) && !open) || cdr_owner_link(part))
         return true;
     if (open && cdr_column_has(column, owner->holder))
         cdr_owning_each_approved(component, column, owner->holder, handover_forget_previous, &part);
@@ -44,8 +43,8 @@ static bool handover_way_stands(cdr_resident from, cdr_resident top)
 static bool handover_remember(cdr_handover *handover, cdr_resident part)
 {
     cdr_store *const store = handover->row.store;
-    const cdr_owner *const owner = cdr_owner_of(part);
-    const cdr_former_owner former = {part, owner ? *owner : (cdr_owner){0}};
+    const cdr_former_owner former = {
+        part, cdr_owner_of(part) ? cdr_recorded_row(part) : (cdr_owning_row){0}};
     if (CDR_PUSH(&store->allocator, &store->ownership->former, former))
         return true;
     handover->status = CDR_NO_MEMORY(handover->error, "checking who owns what");
@@ -91,11 +90,11 @@ static void handover_claim_part(void *context, const cdr_link *link, uint32_t *p
     /* A doubt may outlast the value that it was about. */
     const bool own_doubt = rival && !(rival->mark & 1) && cdr_owner_if(row, part);
     if (rival && !own_doubt && handover_stands(part, rival))
-        handover->status = cdr_owner_refuse(row, link, part, rival, handover->error);
+        handover->status = cdr_owner_refuse(row, link, part, true, handover->error);
     else if (handover_closes_circle(handover, part))
-        handover->status = cdr_owner_refuse(row, link, part, NULL, handover->error);
+        handover->status = cdr_owner_refuse(row, link, part, false, handover->error);
     else if (handover_remember(handover, part))
-        cdr_owner_set(part, row->as_owner);
+        cdr_owner_set(part, row);
 }
 
 void cdr_handover_claim(cdr_handover *handover, const cdr_component *component, uint32_t key,
@@ -130,8 +129,8 @@ cadre_status cdr_handover_verdict(cdr_handover *handover)
             continue;
         while (cdr_owner_of(part)->mark != CDR_OWNER_PROMISED)
             part = cdr_owner_entity(store, cdr_owner_of(part));
-        handover->status = cdr_owner_refuse(&(cdr_owning_row){store, *cdr_owner_of(part)}, NULL,
-            part, NULL, handover->error);
+        const cdr_owning_row row = cdr_recorded_row(part);
+        handover->status = cdr_owner_refuse(&row, NULL, part, false, handover->error);
     }
     return handover->status;
 }
@@ -145,8 +144,8 @@ void cdr_handover_end(cdr_handover *handover, bool stored)
         cdr_owner *const owner = cdr_owner_of(former->part);
         if (stored && owner)
             owner->mark = CDR_OWNER_FIRM;
-        else if (!stored && former->owner.holder != 0)
-            cdr_owner_set(former->part, former->owner);
+        else if (!stored && former->row.as_owner.holder != 0)
+            cdr_owner_set(former->part, &former->row);
         else
             cdr_owner_clear(former->part);
     }
@@ -171,36 +170,53 @@ static inline void handover_take_part(void *context, const cdr_link *link, uint3
         birth->link = link;
         birth->taken = *slot;
     } else {
-        cdr_owner_set(part, birth->row.as_owner);
+        cdr_owner_set(part, &birth->row);
     }
 }
 
-static CDR_NOINLINE cadre_status handover_contest(handover_birth birth,
-    const cdr_component *component, cdr_column *column, cadre_error *error)
+static CDR_NOINLINE cadre_status handover_to_row(const cdr_component *component, cdr_column *column,
+    uint32_t slot, cadre_error *error)
 {
-    const uint32_t slot = birth.row.as_owner.holder;
+    handover_birth birth = {cdr_owning_row_of(component, column->key, slot), NULL, 0};
+    cdr_owning_each(&component->model->links, cdr_column_at(column, slot), handover_take_part,
+        &birth);
+    if (CDR_LIKELY(!birth.link))
+        return CADRE_OK;
     const cdr_resident part = cdr_target_of(birth.row.store, birth.link, birth.taken);
     if (!component->table->estate->deferring)
-        return cdr_owner_refuse(&birth.row, birth.link, part, cdr_owner_of(part), error);
+        return cdr_owner_refuse(&birth.row, birth.link, part, true, error);
     cdr_owners_release(component, column, slot);
     if (!cdr_component_open_new(component, column, slot))
         return CDR_NO_MEMORY(error, "checking who owns what");
     return CADRE_OK;
 }
 
+/* Most rows hold one reference, to an entity without a record. False for any other. */
+CDR_INLINE bool handover_take_one(const cdr_component *component, const cdr_column *column,
+    uint32_t slot, const void *value)
+{
+    const cdr_links *const links = &component->model->links;
+    if (links->count != 1 || !cdr_link_is_direct(links->items))
+        return false;
+    const cdr_owning_row row = cdr_owning_row_of(component, column->key, slot);
+    const cdr_resident part =
+        cdr_target_of(row.store, links->items, cdr_link_read(links->items, value));
+    if (cdr_bits_test(part.table->owners->head.present, part.slot))
+        return false;
+    if (part.slot != 0)
+        cdr_owner_set(part, &row);
+    return true;
+}
+
 cadre_status cdr_handover_to_new(const cdr_table *table, uint32_t slot, cadre_error *error)
 {
-    for (uint32_t i = 0; i < table->owning_count; i++) {
+    for (uint32_t i = 0, count = table->owning_count; i < count; i++) {
         const cdr_component *const component = table->owning[i];
-        for (uint32_t key = 0; key < component->columns.count; key++) {
+        for (uint32_t key = 0, keys = component->columns.count; key < keys; key++) {
             cdr_column *const column = component->columns.items[key];
             const void *const value = cdr_owning_value(column, slot);
-            if (!value)
-                continue;
-            handover_birth birth = {cdr_owning_row_of(component, column->key, slot), NULL, 0};
-            cdr_owning_each(&component->model->links, value, handover_take_part, &birth);
-            if (CDR_UNLIKELY(birth.link))
-                CDR_TRY(handover_contest(birth, component, column, error));
+            if (value && !handover_take_one(component, column, slot, value))
+                CDR_TRY(handover_to_row(component, column, slot, error));
         }
     }
     return CADRE_OK;

@@ -1,7 +1,5 @@
 #include "store/owners.h"
 
-#include "types/value.h"
-
 /* Each estate's components are adjacent, and within those each table's. */
 static bool owners_list_components(cdr_store *store, cdr_ownership *ownership)
 {
@@ -31,6 +29,8 @@ static bool owners_list_components(cdr_store *store, cdr_ownership *ownership)
         cdr_estate *const estate = table->estate;
         if (table->owning_count++ == 0)
             table->owning = &estate->components[estate->component_count];
+        store->components[i].owning_number =
+            (uint16_t)(estate->components + estate->component_count - ownership->components.items);
         estate->components[estate->component_count++] = &store->components[i];
         for (uint32_t k = 0; k < links->count; k++)
             estate->deep |= links->items[k].owns && links->items[k].fixed == 0;
@@ -38,12 +38,24 @@ static bool owners_list_components(cdr_store *store, cdr_ownership *ownership)
     return true;
 }
 
-static bool owners_fill(cdr_store *store, cdr_ownership *ownership)
+static cdr_column *owners_create_records(const cdr_table *table)
 {
-    const cdr_column_shape shape = {.allocator = &store->allocator,
+    cdr_store *const store = table->store;
+    cdr_column_shape shape = {.allocator = &store->allocator,
         .clock = &store->clock,
         .size = sizeof(cdr_owner),
         .alignment = _Alignof(cdr_owner)};
+    for (uint32_t i = 0; i < table->model->inbound_count; i++) {
+        const cdr_link_place place = table->model->inbound[i];
+        const cdr_component_model *const holder = &store->model->components[place.component];
+        if (holder->isotope && holder->links.items[place.link].owns)
+            shape.size = CDR_MOST_OWNER_BYTES;
+    }
+    return cdr_column_create(&shape, table->rows);
+}
+
+static bool owners_fill(cdr_store *store, cdr_ownership *ownership)
+{
     ownership->estates = CDR_NEW(&store->allocator, cdr_estate, store->model->estate_count);
     if (!ownership->estates)
         return false;
@@ -53,7 +65,7 @@ static bool owners_fill(cdr_store *store, cdr_ownership *ownership)
             table->estate = &ownership->estates[table->model->estate];
         if (!table->model->ownable)
             continue;
-        table->owners = cdr_column_create(&shape, table->rows);
+        table->owners = owners_create_records(table);
         if (!table->owners)
             return false;
     }
@@ -68,6 +80,9 @@ cadre_status cdr_owners_create(cdr_store *store, cadre_error *error)
     store->ownership = CDR_NEW(&store->allocator, cdr_ownership, 1);
     if (!store->ownership || !owners_fill(store, store->ownership))
         return CDR_NO_MEMORY(error, "making a world's storage");
+    if (store->ownership->components.count > CDR_MOST_OWNING)
+        return CDR_FAIL(error, CADRE_ERROR_LIMIT, "%u components have .owns; the limit is %u",
+            store->ownership->components.count, CDR_MOST_OWNING);
     return CADRE_OK;
 }
 
@@ -117,7 +132,7 @@ static inline void owners_adopt_part(void *context, const cdr_link *link, uint32
 {
     const cdr_owning_row *const row = context;
     if (*slot != 0)
-        cdr_owner_set(cdr_target_of(row->store, link, *slot), row->as_owner);
+        cdr_owner_set(cdr_target_of(row->store, link, *slot), row);
 }
 
 void cdr_owners_adopt(const cdr_component *component, const cdr_column *column, uint32_t slot)
@@ -214,7 +229,7 @@ void cdr_owners_free_block(const cdr_table *table, uint32_t block,
     }
 }
 
-static void owners_doubt_part(void *context, const cdr_link *link, uint32_t *slot)
+static inline void owners_doubt_part(void *context, const cdr_link *link, uint32_t *slot)
 {
     const cdr_owning_row *const row = context;
     const cdr_resident part = cdr_target_of(row->store, link, *slot);
@@ -230,7 +245,7 @@ void cdr_owners_doubt(const cdr_component *component, const cdr_column *column, 
     for (uint32_t i = 0; i < links->count; i += cdr_link_span(&links->items[i])) {
         const cdr_link *const lead = &links->items[i];
         if (lead->owns && lead->fixed == 0)
-            (void)cdr_lead_each(lead, cdr_column_at(column, slot), owners_doubt_part, &row);
+            cdr_owning_each_in(lead, cdr_column_at(column, slot), owners_doubt_part, &row);
     }
 }
 

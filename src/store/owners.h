@@ -11,15 +11,21 @@
 #define CDR_OWNERS_H
 
 #include "store/table.h"
+#include "types/value.h"
 
-/* The row that owns an entity. */
+/* The row that owns an entity. Where an isotope may be that, the record is followed by a key.
+ * Touching fresh memory is most of what a new part costs, so it is kept small. */
 typedef struct cdr_owner {
-    uint32_t holder, component, key;
+    uint32_t holder;
     /* An odd one holds. An even one is the estate's epoch when it was put in doubt, and holds only
      * for as long as that lasts. */
-    uint16_t mark;
-    uint16_t walk; /* 0, except in a search for circles */
+    unsigned mark : 16;
+    unsigned component : 14; /* its `owning_number` */
+    unsigned walk : 2;       /* 0, except in a search for circles */
 } cdr_owner;
+
+#define CDR_MOST_OWNING 0x4000U
+#define CDR_MOST_OWNER_BYTES (sizeof(cdr_owner) + sizeof(uint32_t))
 
 #define CDR_OWNER_FIRM 1U
 #define CDR_OWNER_PROMISED 3U /* by a handover that is under way */
@@ -42,10 +48,17 @@ typedef struct cdr_estate {
     CDR_ARRAY(cdr_resident) below; /* scratch */
 } cdr_estate;
 
+/* A row that owns, or is about to. */
+typedef struct cdr_owning_row {
+    cdr_store *store;
+    cdr_owner as_owner;
+    uint32_t key;
+} cdr_owning_row;
+
 /* A record as it was before a handover. */
 typedef struct cdr_former_owner {
     cdr_resident part;
-    cdr_owner owner; /* its holder is 0 if there was none */
+    cdr_owning_row row; /* its holder is 0 if there was none */
 } cdr_former_owner;
 
 typedef struct cdr_ownership {
@@ -60,7 +73,14 @@ void cdr_owners_destroy(cdr_store *store);
 
 static inline cdr_owner *cdr_owner_at(cdr_resident part)
 {
-    return (cdr_owner *)part.table->owners->head.values + part.slot;
+    const cdr_column *const owners = part.table->owners;
+    return (cdr_owner *)(void *)((unsigned char *)owners->head.values +
+                                 (size_t)part.slot * owners->shape.size);
+}
+
+static inline bool cdr_owners_have_keys(const cdr_table *table)
+{
+    return table->owners->shape.size > sizeof(cdr_owner);
 }
 
 /* The record of an entity, or NULL if nothing owns it. Any slot may be asked about. */
@@ -74,10 +94,13 @@ static inline cdr_owner *cdr_owner_of(cdr_resident part)
     return (owner->mark & 1) || owner->mark == table->estate->epoch ? owner : NULL;
 }
 
-static inline void cdr_owner_set(cdr_resident part, cdr_owner owner)
+static inline void cdr_owner_set(cdr_resident part, const cdr_owning_row *row)
 {
     cdr_bits_set(part.table->owners->head.present, part.slot);
-    *cdr_owner_at(part) = owner;
+    cdr_owner *const owner = cdr_owner_at(part);
+    *owner = row->as_owner;
+    if (cdr_owners_have_keys(part.table))
+        memcpy(owner + 1, &row->key, sizeof row->key);
 }
 
 static inline void cdr_owner_clear(cdr_resident part)
@@ -85,17 +108,28 @@ static inline void cdr_owner_clear(cdr_resident part)
     cdr_bits_clear(part.table->owners->head.present, part.slot);
 }
 
-/* A row that owns, or is about to. */
-typedef struct cdr_owning_row {
-    cdr_store *store;
-    cdr_owner as_owner;
-} cdr_owning_row;
-
 static inline cdr_owning_row cdr_owning_row_of(const cdr_component *component, uint32_t key,
     uint32_t slot)
 {
     return (cdr_owning_row){component->table->store,
-        {slot, component->model->index, component->column ? 0 : key, CDR_OWNER_FIRM, 0}};
+        {slot, CDR_OWNER_FIRM, component->owning_number % CDR_MOST_OWNING, 0},
+        component->column ? 0 : key};
+}
+
+/* The row that an entity's record names. */
+static inline cdr_owning_row cdr_recorded_row(cdr_resident part)
+{
+    const cdr_owner *const owner = cdr_owner_at(part);
+    cdr_owning_row row = {part.table->store, *owner, 0};
+    if (cdr_owners_have_keys(part.table))
+        memcpy(&row.key, owner + 1, sizeof row.key);
+    return row;
+}
+
+static inline const cdr_component *cdr_owner_component(const cdr_store *store,
+    const cdr_owner *owner)
+{
+    return store->ownership->components.items[owner->component];
 }
 
 static inline cdr_resident cdr_target_of(const cdr_store *store, const cdr_link *link,
@@ -106,7 +140,7 @@ static inline cdr_resident cdr_target_of(const cdr_store *store, const cdr_link 
 
 static inline cdr_resident cdr_owner_entity(const cdr_store *store, const cdr_owner *owner)
 {
-    return (cdr_resident){store->components[owner->component].table, owner->holder};
+    return (cdr_resident){cdr_owner_component(store, owner)->table, owner->holder};
 }
 
 /* The entity's record if it names this row; else NULL. */
@@ -114,7 +148,8 @@ static inline cdr_owner *cdr_owner_if(const cdr_owning_row *row, cdr_resident pa
 {
     cdr_owner *const owner = cdr_owner_of(part);
     return owner && owner->holder == row->as_owner.holder &&
-                   owner->component == row->as_owner.component && owner->key == row->as_owner.key
+                   owner->component == row->as_owner.component &&
+                   cdr_recorded_row(part).key == row->key
                ? owner
                : NULL;
 }
@@ -136,13 +171,28 @@ static inline uint32_t cdr_lead_numbers(const cdr_link *lead)
     return lead->members != 0 ? 2 * lead->fixed : lead->fixed;
 }
 
+/* cdr_lead_each, with the usual list inlined too. */
+CDR_INLINE void cdr_owning_each_in(const cdr_link *lead, const void *value, cdr_link_visitor *visit,
+    void *context)
+{
+    if (lead->step_count != 1 || lead->steps->kind != CDR_STEP_LIST || lead->members != 0) {
+        (void)cdr_lead_each(lead, (void *)value, visit, context);
+        return;
+    }
+    const cadre_list list = cdr_list_head((const unsigned char *)value + lead->steps->offset);
+    const size_t size = lead->steps->type->desc.size;
+    for (size_t i = 0; i < list.count; i++)
+        visit(context, lead,
+            (uint32_t *)(void *)((unsigned char *)list.items + i * size + lead->offset));
+}
+
 /* Visits the owning references of a value. */
 CDR_INLINE void cdr_owning_each(const cdr_links *links, const void *value, cdr_link_visitor *visit,
     void *context)
 {
     for (uint32_t i = 0; i < links->count; i += cdr_link_span(&links->items[i])) {
         if (links->items[i].owns)
-            (void)cdr_lead_each(&links->items[i], (void *)value, visit, context);
+            cdr_owning_each_in(&links->items[i], value, visit, context);
     }
 }
 

@@ -38,6 +38,7 @@ typedef struct cdr_component {
     CDR_ARRAY(cdr_key_name) names;   /* ascending by key */
     CDR_ARRAY(cdr_key_name) by_name; /* the same, open-addressed; at most half full */
     bool watched;                    /* someone reads `writes`, so systems must stamp it */
+    uint16_t owning_number;          /* among the store's components that own, if it does */
 } cdr_component;
 
 struct cdr_table {
