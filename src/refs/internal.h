@@ -27,9 +27,8 @@ typedef struct cdr_link_state {
     bool indexed;
     bool excused; /* while one link of its component is rewritten */
     cdr_bits_lookup *lookup;
-    /* Of a family: the step of reaping that last took it, and by member the deleting slots. */
-    uint64_t step;
-    const uint64_t **deleting;
+    uint64_t step;             /* of reaping, that last took it */
+    struct cdr_roster *roster; /* NULL unless it refers to a family */
     /* The parents-first order last given to the host. */
     cdr_slot_array order;
     uint64_t order_since; /* 0 if there is none */
@@ -72,9 +71,10 @@ struct cdr_refs {
     cdr_table_state *tables;
     cdr_link_state *links;
     uint32_t link_count;
-    uint32_t *first_link;   /* by component, into `states` */
-    cdr_slot_array states;  /* for each link of each component, its position in `links` */
-    cdr_slot_array holding; /* the user's components that have links */
+    uint32_t *first_link;       /* by component, into `states` */
+    cdr_slot_array states;      /* for each link of each component, its position in `links` */
+    struct cdr_roster *rosters; /* a list */
+    cdr_slot_array holding;     /* the user's components that have links */
 
     /* What holds references outside columns: `store_cells` cells of the store, then roots. */
     CDR_ARRAY(cdr_cell *) cells;
@@ -135,6 +135,12 @@ static inline bool cdr_is_kept(const cdr_table_state *state, uint32_t slot)
 static inline uint32_t cdr_doomed_count(const cdr_table_state *state)
 {
     return state->table->deleting_count - state->kept_count;
+}
+
+/* How many of its deleting entities the last reaping did not see. */
+static inline uint32_t cdr_fresh_count(const cdr_table_state *state)
+{
+    return state->table->deleting_count - CDR_MIN(state->table->deleting_count, state->waiting);
 }
 
 /* Reaping calls this once in so many times, which is well before an emptied key is shed. */

@@ -126,7 +126,7 @@ static cadre_status cascade_from(cascade_run *run, const cdr_table_state *state,
             CDR_TRY(cdr_sweep_prepare(refs, link, wave->count, wave->count, error));
             cdr_sweep_some(link, *wave, &visitor);
         } else {
-            const cdr_sweep_visitor visitor = cdr_sweep_deleting(link, cascade_delete, run);
+            const cdr_sweep_visitor visitor = cdr_sweep_deleting(refs, link, cascade_delete, run);
             CDR_TRY(cdr_sweep_prepare_all(refs, link, error));
             cdr_sweep_all(refs, link, &visitor);
         }
@@ -300,7 +300,7 @@ static cadre_status keep_restricted(keep_run *run, const cdr_table_state *state,
         cdr_link_state *const link = reap_take(run->refs, state, i, CADRE_RESTRICT);
         if (!link)
             continue;
-        const cdr_sweep_visitor visitor = cdr_sweep_deleting(link, keep_target, run);
+        const cdr_sweep_visitor visitor = cdr_sweep_deleting(run->refs, link, keep_target, run);
         CDR_TRY(cdr_sweep_prepare_all(run->refs, link, error));
         cdr_sweep_all(run->refs, link, &visitor);
     }
@@ -494,7 +494,7 @@ static bool clear_link(const cdr_refs *refs, cdr_link_state *link, const cdr_cha
     else
         run.removes = !model->required && cdr_kind_of(&model->type->desc)->strong;
 
-    const cdr_sweep_visitor visitor = cdr_sweep_deleting(link, clear_holder, &run);
+    const cdr_sweep_visitor visitor = cdr_sweep_deleting(refs, link, clear_holder, &run);
     run.keys = (cdr_sweep_visitor){visitor.targets, visitor.link, clear_key, &run};
     cdr_sweep_all(refs, link, &visitor);
     run.index = NULL;

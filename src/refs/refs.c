@@ -3,6 +3,7 @@
 #include "refs/family_lists.h"
 #include "refs/internal.h"
 #include "refs/roots.h"
+#include "refs/roster.h"
 #include "refs/waiting.h"
 #include "store/references.h"
 
@@ -37,15 +38,15 @@ static bool refs_describe_table(cdr_refs *refs, cdr_table_state *state, cdr_tabl
     return true;
 }
 
-static bool refs_describe_field(cdr_link_state *state, cdr_component *component,
+static bool refs_describe_field(cdr_refs *refs, cdr_link_state *state, cdr_component *component,
     const cdr_link *lead)
 {
     cdr_index_init(&state->index, component, lead, false);
     cdr_index_init(&state->waiting.index, component, lead, true);
-    if (lead->members != 0)
-        state->deleting =
-            CDR_NEW(&component->table->store->allocator, const uint64_t *, lead->members);
-    return lead->members == 0 || state->deleting;
+    if (lead->members == 0)
+        return true;
+    state->roster = cdr_roster_of(refs, lead);
+    return state->roster != NULL;
 }
 
 static bool refs_describe_links(cdr_refs *refs)
@@ -72,8 +73,8 @@ static bool refs_describe_links(cdr_refs *refs)
     for (uint32_t i = 0; i < model->component_count; i++) {
         const cdr_links *const links = &model->components[i].links;
         for (uint32_t link = 0; link < links->count; link += cdr_link_span(&links->items[link]))
-            whole &= refs_describe_field(&refs->links[refs->link_count++], &store->components[i],
-                &links->items[link]);
+            whole &= refs_describe_field(refs, &refs->links[refs->link_count++],
+                &store->components[i], &links->items[link]);
     }
     return whole;
 }
@@ -138,12 +139,9 @@ void cdr_refs_destroy(cdr_refs *refs)
     const cdr_model *const model = refs->store->model;
     cdr_roots_destroy(refs);
     cdr_family_lists_destroy(refs);
-    for (uint32_t i = 0; i < refs->link_count; i++) {
-        cdr_link_state *const link = &refs->links[i];
-        refs_release_link(allocator, link);
-        cdr_release(allocator, (void *)link->deleting,
-            link->index.link->members * sizeof *link->deleting, CDR_ALIGNMENT);
-    }
+    cdr_rosters_free(refs);
+    for (uint32_t i = 0; i < refs->link_count; i++)
+        refs_release_link(allocator, &refs->links[i]);
     for (uint32_t i = 0; refs->tables && i < model->archetype_count; i++) {
         refs_release_table(allocator, &refs->tables[i]);
         CDR_ARRAY_FREE(allocator, &refs->tables[i].finalizers);

@@ -9,6 +9,7 @@
  * it has. */
 #include "refs/sweep.h"
 
+#include "refs/roster.h"
 #include "store/component.h"
 
 /* Rows that a scan reads in the time that an index needs for an entity newly deleted, which
@@ -107,31 +108,23 @@ cadre_status cdr_sweep_prepare(cdr_refs *refs, cdr_link_state *link, uint32_t ta
 
 cadre_status cdr_sweep_prepare_all(cdr_refs *refs, cdr_link_state *link, cadre_error *error)
 {
-    const cdr_link *const lead = link->index.link;
-    uint64_t targets = 0, fresh = 0;
-    for (uint32_t i = 0; i < cdr_link_span(lead); i++) {
-        const cdr_table_state *const target = &refs->tables[lead[i].target];
-        const uint32_t deleting = target->table->deleting_count;
-        targets += deleting;
-        fresh += deleting - CDR_MIN(deleting, target->waiting);
+    if (link->roster) {
+        const cdr_roster *const roster = cdr_roster_call(refs, link->roster);
+        return cdr_sweep_prepare(refs, link, (uint32_t)CDR_MIN(roster->targets, UINT32_MAX),
+            (uint32_t)CDR_MIN(roster->fresh, UINT32_MAX), error);
     }
-    return cdr_sweep_prepare(refs, link, (uint32_t)CDR_MIN(targets, UINT32_MAX),
-        (uint32_t)CDR_MIN(fresh, UINT32_MAX), error);
+    const cdr_table_state *const target = &refs->tables[link->index.link->target];
+    return cdr_sweep_prepare(refs, link, target->table->deleting_count, cdr_fresh_count(target),
+        error);
 }
 
-cdr_sweep_visitor cdr_sweep_deleting(cdr_link_state *link,
+cdr_sweep_visitor cdr_sweep_deleting(const cdr_refs *refs, const cdr_link_state *link,
     void (*visit)(void *, cdr_column *, uint32_t, const cdr_link *, uint32_t), void *context)
 {
-    const cdr_link *const lead = link->index.link;
-    const cdr_table *const first = link->index.target;
-    if (lead->members == 0)
-        return (cdr_sweep_visitor){first->deleting->head.present, lead, visit, context};
-    /* A null reference is looked up too, and its member may have no slots. */
-    static const uint64_t nobody = 0;
-    for (uint32_t i = 0; i < lead->members; i++) {
-        const cdr_table *const table = &first->store->tables[lead[i].target];
-        link->deleting[i] = table->capacity != 0 ? table->deleting->head.present : &nobody;
-    }
+    if (!link->roster)
+        return (cdr_sweep_visitor){
+            link->index.target->deleting->head.present, link->index.link, visit, context};
+    (void)cdr_roster_call(refs, link->roster);
     return (cdr_sweep_visitor){NULL, NULL, visit, context};
 }
 
@@ -140,28 +133,51 @@ static inline bool sweep_is_target(const cdr_link_state *state, const cdr_sweep_
     const cdr_link *link, uint32_t slot)
 {
     return visitor->link ? link == visitor->link && cdr_bits_test(visitor->targets, slot)
-                         : cdr_bits_test(state->deleting[link->member], slot);
+                         : cdr_bits_test(state->roster->deleting[link->member], slot);
 }
 
-/* The same for the `rows` of 64 family references that lie `size` bytes apart. Members and nulls
- * mix at random, so it does not branch on them; slot 0 is nobody's target. */
+/* What a loop over family references keeps in registers. `targets` is NULL for every member. */
+typedef struct sweep_aim {
+    const uint64_t *targets;
+    const uint64_t *const *deleting;
+    uint32_t member, member_mask;
+} sweep_aim;
+
+/* The same for a family reference as it lies. Members and nulls mix at random, so it does not
+ * branch on them; slot 0 is nobody's target. */
+CDR_INLINE uint64_t sweep_pair(sweep_aim aim, const unsigned char *place)
+{
+    const uint32_t *const halves = (const uint32_t *)(const void *)place;
+    return aim.targets ? cdr_bits_test(aim.targets, halves[0] & (0U - (halves[1] == aim.member)))
+                       : cdr_bits_test(aim.deleting[halves[1] & aim.member_mask], halves[0]);
+}
+
+/* Those of `rows` that hit, among 64 that lie `size` bytes apart. */
+CDR_INLINE uint64_t sweep_aimed_pairs(sweep_aim aim, const unsigned char *pairs, size_t size,
+    uint64_t rows)
+{
+    uint64_t hits = 0;
+    if (rows == UINT64_MAX) {
+        for (size_t row = 64; row != 0; row -= 4)
+            hits = 16 * hits + 8 * sweep_pair(aim, pairs + (row - 1) * size) +
+                   4 * sweep_pair(aim, pairs + (row - 2) * size) +
+                   2 * sweep_pair(aim, pairs + (row - 3) * size) +
+                   sweep_pair(aim, pairs + (row - 4) * size);
+        return hits;
+    }
+    for (; rows; rows &= rows - 1)
+        hits |= sweep_pair(aim, pairs + cdr_lowest_bit(rows) * size) << cdr_lowest_bit(rows);
+    return hits;
+}
+
 static uint64_t sweep_pairs(const cdr_link_state *state, const cdr_sweep_visitor *visitor,
     const unsigned char *pairs, size_t size, uint64_t rows)
 {
-    const uint64_t *const *const deleting = state->deleting;
-    const uint64_t *const targets = visitor->targets;
-    const uint32_t member = visitor->link ? visitor->link->member : CDR_NONE;
-    uint64_t hits = 0;
-    for (; rows; rows &= rows - 1) {
-        const uint32_t row = cdr_lowest_bit(rows);
-        cadre_family_ref pair;
-        memcpy(&pair, pairs + row * size, sizeof pair);
-        const bool hit =
-            targets ? cdr_bits_test(targets, pair.slot & (0U - (pair.member == member)))
-                    : cdr_bits_test(deleting[pair.member & (0U - (pair.slot != 0))], pair.slot);
-        hits |= (uint64_t)hit << row;
-    }
-    return hits;
+    if (visitor->targets)
+        return sweep_aimed_pairs((sweep_aim){visitor->targets, NULL, visitor->link->member, 0},
+            pairs, size, rows);
+    return sweep_aimed_pairs((sweep_aim){NULL, state->roster->deleting, 0, state->roster->mask},
+        pairs, size, rows);
 }
 
 /* For a single link in a dense column. The hits of a block are listed before any is visited, since
@@ -179,14 +195,14 @@ static void sweep_dense_block(const cdr_link_state *state, cdr_column *column, u
         if (rows[word] == 0)
             continue;
         const void *const slots = values + (first + word * 64) * size + lead->offset;
-        if (!cdr_link_is_direct(lead)) {
-            hits[word] = sweep_pairs(state, visitor, slots, size, rows[word]);
-            continue;
-        }
         /* The kernel is fastest on whole words, so a few that are not wanted are asked about too.
          */
         const uint64_t asked =
             cdr_count_bits(rows[word]) >= SWEEP_NEARLY_ALL ? present[word] : rows[word];
+        if (!cdr_link_is_direct(lead)) {
+            hits[word] = sweep_pairs(state, visitor, slots, size, asked) & rows[word];
+            continue;
+        }
         hits[word] = size == sizeof(uint32_t)
                          ? state->lookup(visitor->targets, slots, asked) & rows[word]
                          : cdr_bits_lookup_strided(visitor->targets, slots, size, rows[word]);
@@ -314,8 +330,11 @@ void cdr_sweep_all(const cdr_refs *refs, cdr_link_state *link, const cdr_sweep_v
         return;
     }
     const cdr_link *const lead = link->index.link;
-    for (uint32_t i = 0; i < cdr_link_span(lead); i++)
-        sweep_look_up_deleting(&refs->tables[lead[i].target], &link->index, lead + i, visitor);
+    const cdr_roster *const roster = link->roster;
+    for (uint32_t i = 0; i < (roster ? roster->dying_count : 1); i++) {
+        const cdr_link *const member = roster ? lead + roster->dying[i] : lead;
+        sweep_look_up_deleting(&refs->tables[member->target], &link->index, member, visitor);
+    }
 }
 
 void cdr_sweep_some(cdr_link_state *link, cadre_slots targets, const cdr_sweep_visitor *visitor)

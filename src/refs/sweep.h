@@ -18,8 +18,8 @@ typedef struct cdr_sweep_visitor {
 } cdr_sweep_visitor;
 
 /* The visitor whose targets are all the deleting entities that the field may refer to. It is good
- * until a table grows. */
-cdr_sweep_visitor cdr_sweep_deleting(cdr_link_state *link,
+ * for the present step of reaping. */
+cdr_sweep_visitor cdr_sweep_deleting(const cdr_refs *refs, const cdr_link_state *link,
     void (*visit)(void *, cdr_column *, uint32_t, const cdr_link *, uint32_t), void *context);
 
 /* Sets `link->indexed`, and then updates the index. `targets` is how many entities the sweep is

@@ -46,16 +46,22 @@ bool cdr_pairs_are_sound(const cdr_store *store, const cdr_links *links,
     return true;
 }
 
-/* Most words have not changed at all, which the C library finds out with the widest vectors. */
-uint64_t cdr_pairs_differ(const cadre_family_ref *some, const cadre_family_ref *others)
+/* A bit for each two adjacent bits, of which either is set. */
+static uint64_t reference_fold_halves(uint64_t bits)
 {
-    if (memcmp(some, others, 64 * sizeof *some) == 0)
-        return 0;
-    uint32_t mixed[64];
-    static const uint32_t zeroes[64] = {0};
-    for (uint32_t i = 0; i < 64; i++)
-        mixed[i] = (some[i].slot ^ others[i].slot) | (some[i].member ^ others[i].member);
-    return cdr_references_differ(mixed, zeroes);
+    bits = (bits | bits >> 1) & UINT64_C(0x5555555555555555);
+    bits = (bits | bits >> 1) & UINT64_C(0x3333333333333333);
+    bits = (bits | bits >> 2) & UINT64_C(0x0F0F0F0F0F0F0F0F);
+    bits = (bits | bits >> 4) & UINT64_C(0x00FF00FF00FF00FF);
+    bits = (bits | bits >> 8) & UINT64_C(0x0000FFFF0000FFFF);
+    return (bits | bits >> 16) & UINT32_MAX;
+}
+
+uint64_t cdr_pairs_differ(const void *some, const void *others)
+{
+    const uint32_t *const left = some, *const right = others;
+    return reference_fold_halves(cdr_references_differ(left, right)) |
+           reference_fold_halves(cdr_references_differ(left + 64, right + 64)) << 32;
 }
 
 uint32_t cdr_references_next_suspect(const cdr_component *component, const cdr_column *column,

@@ -80,7 +80,7 @@ static inline uint64_t cdr_references_differ(const uint32_t *some, const uint32_
 }
 
 /* The same for 64 family references. */
-uint64_t cdr_pairs_differ(const cadre_family_ref *some, const cadre_family_ref *others);
+uint64_t cdr_pairs_differ(const void *some, const void *others);
 
 /* The first present row at or after `slot` that needs that closer look, or CDR_NONE. */
 uint32_t cdr_references_next_suspect(const cdr_component *component, const cdr_column *column,

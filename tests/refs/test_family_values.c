@@ -273,6 +273,70 @@ static void a_restricting_root_is_named(void)
     cadre_world_destroy(world);
 }
 
+CADRE_EXTENSION(DeerGrief, Deer, CADRE_FINALIZER(PreyRef, waits_for, .on_delete = CADRE_CLEAR),
+    CADRE_ISOTOPE(PreyRef, owes));
+CADRE_EXTENSION(HareGrief, Hare, CADRE_FINALIZER(PreyRef, waits_for, .on_delete = CADRE_CLEAR));
+
+/* Deer and hares up to slot `count`. */
+static cadre_world *herd_create(uint32_t count)
+{
+    cadre_schema *const schema = hunt_schema();
+    CADRE_ADD_EXTENSION(schema, DeerGrief);
+    CADRE_ADD_EXTENSION(schema, HareGrief);
+    cadre_world *const world = make_world(schema, 1, NULL);
+    for (uint32_t i = 0; i < count; i++) {
+        CADRE_CREATE(world, Deer, .age = 0);
+        CADRE_CREATE(world, Hare, .age = 0);
+    }
+    return world;
+}
+
+static uint32_t herd_left(cadre_world *world, const char *archetype)
+{
+    return cadre_archetype_describe(world, cadre_archetype_find(world, archetype)).deleting;
+}
+
+/* Deer n waits for Hare n, who waits for Deer n + 1. */
+static void a_chain_of_finalizers_may_cross_members(void)
+{
+    const uint32_t count = 50, loop = 20;
+    cadre_world *const world = herd_create(count);
+    for (uint32_t slot = 1; slot <= count; slot++) {
+        CHECK_OK(CADRE_SET(world, Deer, waits_for, (DeerRef){slot}, HARE(slot)));
+        if (slot != count)
+            CHECK_OK(CADRE_SET(world, Hare, waits_for, (HareRef){slot},
+                DEER(slot == loop ? slot : slot + 1)));
+    }
+    CHECK_OK(CADRE_DELETE_ALL(world, Deer));
+    CHECK_OK(CADRE_DELETE_ALL(world, Hare));
+    CHECK_OK(cadre_flush(world));
+    CHECK(herd_left(world, "Deer") == loop && herd_left(world, "Hare") == loop);
+    CHECK_VALID(world);
+    CHECK_OK(CADRE_REMOVE(world, Hare, waits_for, (HareRef){loop}));
+    CHECK_OK(cadre_flush(world));
+    CHECK_EQ(herd_left(world, "Deer") + herd_left(world, "Hare"), 0);
+    cadre_world_destroy(world);
+}
+
+/* With so many keys, what deleting entities hold is read from an index of its own. */
+static void a_waiting_holder_keeps_what_its_keys_name(void)
+{
+    const uint32_t count = 100, keys = 12;
+    cadre_world *const world = herd_create(count);
+    const DeerRef debtor = {count};
+    CHECK_OK(CADRE_SET(world, Deer, waits_for, debtor, nobody));
+    for (uint32_t key = 0; key < keys; key++)
+        CHECK_OK(CADRE_SET_ISOTOPE(world, Deer, owes, key, debtor,
+            key % 3 ? HARE(60 + key) : DEER(key + 1)));
+    CHECK_OK(CADRE_DELETE_ALL(world, Deer));
+    CHECK_OK(CADRE_DELETE_ALL(world, Hare));
+    CHECK_OK(cadre_flush(world));
+    CHECK(herd_left(world, "Deer") == keys / 3 + 1 && herd_left(world, "Hare") == keys - keys / 3);
+    CHECK(cadre_archetype_describe(world, cadre_archetype_find(world, "Deer")).index_bytes != 0);
+    CHECK_VALID(world);
+    cadre_world_destroy(world);
+}
+
 static void copies_refer_to_copies(void)
 {
     cadre_world *const world = hunt_create(hunt_schema(), 1, NULL);
@@ -436,6 +500,8 @@ int main(void)
     RUN(a_system_cannot_leave_a_wrong_member);
     RUN(events_and_local_state_follow_the_rules);
     RUN(a_restricting_root_is_named);
+    RUN(a_chain_of_finalizers_may_cross_members);
+    RUN(a_waiting_holder_keeps_what_its_keys_name);
     RUN(copies_refer_to_copies);
     RUN(a_prefab_holds_them);
     RUN(orders_go_through_them);
