@@ -84,10 +84,12 @@ struct cdr_refs {
     CDR_ARRAY(struct cdr_root_shape) root_shapes;
 
     uint64_t round;
-    uint64_t step;           /* counts the passes over tables and their inbound links */
-    cdr_bits_lookup *lookup; /* NULL until a column is long enough to gain from the choice */
-    bool lent;               /* some index is */
-    bool finalizes;          /* some table has a finalizer */
+    uint64_t survey;            /* counts those of bereft.h */
+    CDR_ARRAY(uint64_t) bereft; /* by owning component: the last that found such an owner */
+    uint64_t step;              /* counts the passes over tables and their inbound links */
+    cdr_bits_lookup *lookup;    /* NULL until a column is long enough to gain from the choice */
+    bool lent;                  /* some index is */
+    bool finalizes;             /* some table has a finalizer */
     struct cdr_family_lists *families; /* NULL until the host asks for one */
     cdr_slot_array batch;
     CDR_ARRAY(cdr_entity) stack;

@@ -15,6 +15,7 @@
  *
  * Clearing may take a finalizer away, and another round follows. If that goes on, one round does
  * the work of all that are left, with the result that they would have had (chain.h). */
+#include "refs/bereft.h"
 #include "refs/chain.h"
 #include "refs/family_lists.h"
 #include "refs/holders.h"
@@ -42,7 +43,10 @@ static cdr_link_state *reap_take(const cdr_refs *refs, const cdr_table_state *st
     cadre_rule rule)
 {
     cdr_link_state *const link = cdr_refs_link(refs, state->table->model->inbound[at]);
-    return cdr_refs_take(refs, link) && link->index.link->rule == rule ? link : NULL;
+    return cdr_refs_take(refs, link) && link->index.link->rule == rule &&
+                   cdr_bereft_needs_sweep(refs, link)
+               ? link
+               : NULL;
 }
 
 /* Cascades spread in waves, so that no chain is too long for the stack, and so that one scan of a
@@ -109,6 +113,8 @@ static cadre_status cascade_from(cascade_run *run, const cdr_table_state *state,
 {
     cdr_refs *const refs = run->refs;
     const cdr_archetype_model *const model = state->table->model;
+    if (model->ownable && wave)
+        cdr_bereft_survey_wave(refs, state, *wave);
     if (model->owns && wave)
         cascade_to_parts(run, state->table, *wave);
     else if (model->owns)
@@ -116,7 +122,8 @@ static cadre_status cascade_from(cascade_run *run, const cdr_table_state *state,
     for (uint32_t i = 0; i < model->inbound_count; i++) {
         cdr_link_state *const link = cdr_refs_link(refs, model->inbound[i]);
         const cdr_link *const lead = link->index.link;
-        if (lead->rule != CADRE_CASCADE || (!wave && !cdr_refs_take(refs, link)))
+        if (lead->rule != CADRE_CASCADE || !cdr_bereft_needs_sweep(refs, link) ||
+            (!wave && !cdr_refs_take(refs, link)))
             continue;
         run->holders = &refs->tables[link->index.component->model->archetype];
         if (wave) {
@@ -139,6 +146,7 @@ static cadre_status reap_cascade(cdr_refs *refs, cadre_error *error)
     cascade_run run = {.refs = refs};
     cadre_status status = CADRE_OK;
     refs->step++;
+    cdr_bereft_survey(refs, CDR_SURVIVORS_ALIVE);
     for (uint32_t i = 0; i < refs->store->model->archetype_count && status == CADRE_OK; i++) {
         const cdr_table_state *const state = &refs->tables[i];
         if (state->cascades && state->blocks.count != 0)
@@ -577,6 +585,7 @@ static cadre_status reap_plan(cdr_refs *refs, cdr_chains *chains, reap_dangling 
     CDR_TRY(reap_keep(refs, chains != NULL, chains ? NULL : dangling, error));
     if (chains)
         CDR_TRY(reap_keep_chained(refs, chains, error));
+    cdr_bereft_survey(refs, chains ? CDR_SURVIVORS_ANY : CDR_SURVIVORS_KEPT);
     CDR_TRY(reap_prepare_clear(refs, error));
     size_t deleting = 0;
     for (uint32_t i = 0; i < refs->store->model->archetype_count; i++) {

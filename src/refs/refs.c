@@ -5,6 +5,7 @@
 #include "refs/roots.h"
 #include "refs/roster.h"
 #include "refs/waiting.h"
+#include "store/owners.h"
 #include "store/references.h"
 
 /* In reapings, of which a tick has two. A buffer goes once a whole period has had little use for
@@ -84,7 +85,9 @@ static bool refs_describe(cdr_refs *refs)
     cdr_store *const store = refs->store;
     const cdr_model *const model = store->model;
     refs->tables = CDR_NEW(&store->allocator, cdr_table_state, model->archetype_count);
-    if (!refs->tables || !refs_describe_links(refs))
+    const uint32_t owning = store->ownership ? store->ownership->components.count : 0;
+    if (!refs->tables || !refs_describe_links(refs) ||
+        !CDR_EXTEND(&store->allocator, &refs->bereft, owning))
         return false;
     for (uint32_t i = 0; i < model->archetype_count; i++) {
         if (!refs_describe_table(refs, &refs->tables[i], &store->tables[i]))
@@ -152,6 +155,7 @@ void cdr_refs_destroy(cdr_refs *refs)
     CDR_DELETE(allocator, refs->first_link, model->component_count);
     CDR_ARRAY_FREE(allocator, &refs->states);
     CDR_ARRAY_FREE(allocator, &refs->holding);
+    CDR_ARRAY_FREE(allocator, &refs->bereft);
     CDR_ARRAY_FREE(allocator, &refs->cells);
     CDR_ARRAY_FREE(allocator, &refs->batch);
     CDR_ARRAY_FREE(allocator, &refs->stack);

@@ -1,5 +1,6 @@
 /* Owning references, case by case. test_owners_model.c mixes them at random. */
 #include "check.h"
+#include "refs/internal.h"
 #include "store/owners.h"
 #include "world/world.h"
 
@@ -162,6 +163,22 @@ static void test_deleting_a_part(void)
     CHECK_OK(CADRE_DELETE_ALL(world, Brain));
     CHECK_OK(cadre_flush(world));
     CHECK(CADRE_COUNT(world, Wolf) == 0 && CADRE_COUNT(world, Item) == 0);
+    close_world(world);
+}
+
+static void test_parts_that_go_with_owners_need_no_index(void)
+{
+    cadre_world *const world = make_world(base_schema(), 1, NULL);
+    for (int i = 0; i < 20000; i++)
+        (void)make_wolf(world, 1);
+    for (uint32_t slot = 1; slot <= 20; slot++) {
+        CHECK_OK(CADRE_DELETE(world, Wolf, (WolfRef){slot * 1000}));
+        CHECK_OK(cadre_flush(world));
+    }
+    const cdr_refs *const refs = world->refs;
+    for (uint32_t i = 0; i < refs->link_count; i++)
+        CHECK(!refs->links[i].index.link->owns || !refs->links[i].index.built);
+    CHECK(CADRE_COUNT(world, Item) == 19980 && CADRE_COUNT(world, Brain) == 19980);
     close_world(world);
 }
 
@@ -406,6 +423,7 @@ int main(void)
     RUN(test_circles);
     RUN(test_writes_in_place_go_back);
     RUN(test_deleting_a_part);
+    RUN(test_parts_that_go_with_owners_need_no_index);
     RUN(test_finalizers);
     RUN(test_long_chains);
     RUN(test_systems_hand_over);
