@@ -105,9 +105,10 @@ CDR_INLINE void spawn_patch(const cdr_store *store, const cdr_prefab_row *row, u
     const cdr_prefab_patch *patch, uint32_t target, void *place)
 {
     memcpy(place, &target, sizeof target);
-    if (patch->owned != CDR_NONE)
-        cdr_owner_set((cdr_resident){&store->tables[patch->owned], target},
-            (cdr_owner){.holder = slot, .component = row->component, .mark = CDR_OWNER_FIRM});
+    if (patch->owned == CDR_NONE)
+        return;
+    const cdr_owning_row owner = cdr_owning_row_of(&store->components[row->component], 0, slot);
+    cdr_owner_set((cdr_resident){&store->tables[patch->owned], target}, &owner);
 }
 
 /* Apart, so that the loop over the usual rows keeps all that it needs in registers. */
