@@ -150,9 +150,11 @@ cadre_impl_resolved cadre_impl_resolve_member(cadre_world *world, const cadre_ch
             member_resolve(lane->store, &request, &id, cdr_failure_sink(&lane->failure));
         return (cadre_impl_resolved){id, cdr_failure_note(&lane->failure, status, site)};
     }
+    if (!world)
+        return (cadre_impl_resolved){0, CADRE_ERROR_ARGUMENT};
     /* As in cadre_resolve_component, the call that takes the handle is the one that a tick refuses.
      * Meanwhile other threads may be changing the tables. */
-    if (world && world->activity == CDR_IN_TICK) {
+    if (world->activity == CDR_IN_TICK) {
         request.blind = true;
         if (member_resolve(world->store, &request, &id, NULL) == CADRE_OK && id != 0)
             return (cadre_impl_resolved){id, CADRE_OK};

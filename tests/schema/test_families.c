@@ -149,6 +149,10 @@ static void a_family_is_not_state(void)
     make_thing(plain, 2, 5);
     make_thing(wider, 2, 5);
     CHECK(cadre_hash(plain) == cadre_hash(wider));
+    unsigned char bytes[4096];
+    size_t size;
+    CHECK_OK(cadre_save_memory(plain, bytes, sizeof bytes, &size));
+    check_saves_as(wider, bytes, size);
     CHECK_EQ(cadre_count(plain, cadre_archetype_find(wider, "F")), 0);
     CHECK_ERROR(plain, CADRE_ERROR_ARGUMENT, "not of this world's schema");
     cadre_world_destroy(plain);
