@@ -36,22 +36,32 @@ if(NOT CADRE_NATIVE)
     return()
 endif()
 
-function(cadre_add_mistakes name cmake_language language standard)
-    if(MSVC OR NOT CMAKE_${cmake_language}_COMPILER_ID MATCHES "GNU|Clang")
-        cadre_skip(${name} "needs gcc or clang")
-        return()
-    endif()
-    cadre_add_run(${name} "${CMAKE_COMMAND}" "-DCOMPILER=${CMAKE_${cmake_language}_COMPILER}"
-        -DLANGUAGE=${language} -DSTANDARD=${standard} "-DINCLUDE=${PROJECT_SOURCE_DIR}/include"
-        -P "${CMAKE_CURRENT_SOURCE_DIR}/run.cmake")
+# Runs a script that makes mistakes, once for C and once for C++.
+function(cadre_add_mistakes name script)
+    set(c C c c11)
+    set(cxx CXX c++ c++20)
+    foreach(suffix IN ITEMS c cxx)
+        list(POP_FRONT ${suffix} cmake_language language standard)
+        set(id "${CMAKE_${cmake_language}_COMPILER_ID}")
+        if(suffix STREQUAL "cxx" AND NOT CADRE_HAS_CXX)
+            cadre_skip(${name}_${suffix} "needs a C++20 compiler")
+        elseif(MSVC OR NOT id MATCHES "GNU|Clang" OR
+            (script STREQUAL "count.cmake" AND id STREQUAL "GNU" AND
+             CMAKE_${cmake_language}_COMPILER_VERSION VERSION_LESS 10))
+            cadre_skip(${name}_${suffix} "needs gcc or clang")
+        else()
+            cadre_add_run(${name}_${suffix} "${CMAKE_COMMAND}"
+                "-DCOMPILER=${CMAKE_${cmake_language}_COMPILER}" -DCOMPILER_ID=${id}
+                -DLANGUAGE=${language} -DSTANDARD=${standard}
+                "-DINCLUDE=${PROJECT_SOURCE_DIR}/include"
+                "-DFOLDER=${CMAKE_CURRENT_BINARY_DIR}/${name}_${suffix}"
+                -P "${CMAKE_CURRENT_SOURCE_DIR}/${script}")
+        endif()
+    endforeach()
 endfunction()
 
-cadre_add_mistakes(compile_mistakes_c C c c11)
-if(CADRE_HAS_CXX)
-    cadre_add_mistakes(compile_mistakes_cxx CXX c++ c++20)
-else()
-    cadre_skip(compile_mistakes_cxx "needs a C++20 compiler")
-endif()
+cadre_add_mistakes(compile_mistakes run.cmake)
+cadre_add_mistakes(compile_slips count.cmake)
 
 if(MSVC)
     cadre_skip(compile_foreign_macros "needs gcc or clang")

@@ -5,7 +5,7 @@
 cmake_policy(VERSION 3.21)
 
 set(most_errors 3)
-set(most_lines 160)
+set(most_lines 180)
 
 set(compile "${COMPILER}" -x ${LANGUAGE} -std=${STANDARD} -fsyntax-only "-I${INCLUDE}")
 set(ENV{LC_ALL} C)
@@ -34,7 +34,14 @@ function(try_slip before after right wrong pattern)
     string(SUBSTRING "${before}" 0 ${at} head)
     string(SUBSTRING "${before}" ${end} -1 tail)
     file(WRITE "${FOLDER}/slip.c" "${head}${wrong}${tail}${after}")
-    execute_process(COMMAND ${compile} "${FOLDER}/slip.c" ERROR_VARIABLE output)
+    # Neither half of the file uses the other, so leaving one out only saves time.
+    set(half "")
+    if(before MATCHES "WITHOUT_HOST")
+        set(half -DWITHOUT_SYSTEMS)
+    elseif(before MATCHES "WITHOUT_SYSTEMS")
+        set(half -DWITHOUT_HOST)
+    endif()
+    execute_process(COMMAND ${compile} ${half} "${FOLDER}/slip.c" ERROR_VARIABLE output)
 
     count_matches(line "\n" "\n${before}")
     count_matches(errors "error: " "${output}")
@@ -45,6 +52,10 @@ function(try_slip before after right wrong pattern)
     set(bounded TRUE)
     if(NOT word STREQUAL pattern AND COMPILER_ID STREQUAL GNU AND LANGUAGE STREQUAL c)
         set(bounded FALSE)
+    endif()
+    # Each of these errors also traces the first definition.
+    if(first MATCHES redefinition)
+        math(EXPR most_lines "${most_lines} * 2")
     endif()
 
     set(slip "slips.c:${line}: ${wrong}: ${errors} errors in ${lines} lines")

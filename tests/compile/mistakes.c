@@ -24,14 +24,14 @@ CADRE_DESCRIBE(Existing, CADRE_FIELD(float, count));
 CADRE_DESCRIBE(Existing, CADRE_FIELD(int32_t, count));
 #endif
 
-#ifdef MISTAKE_type_without_a_table /* of_Bare */
+#ifdef MISTAKE_type_without_a_table /* of_Bare|Bare is no type */
 typedef int Bare;
 CADRE_STRUCT(Outer, CADRE_FIELD(Bare, inner));
 #else
 CADRE_STRUCT(Outer, CADRE_FIELD(Existing, inner));
 #endif
 
-#ifdef MISTAKE_unknown_component_in_a_term /* Unit_dot_morale */
+#ifdef MISTAKE_unknown_component_in_a_term /* Unit(_dot_| has no component )morale */
 CADRE_EACH(known, Unit, CADRE_WITHOUT(morale))
 #else
 CADRE_EACH(known, Unit, CADRE_WITHOUT(deleting))
@@ -128,7 +128,7 @@ void outside(cadre_world *world, UnitRef unit, SquadRef squad, Friends *friends)
 #else
     (void)CADRE_VIEW(world, Unit, goal);
 #endif
-#ifdef MISTAKE_view_of_another_component /* window_of_Unit_dot_armor */
+#ifdef MISTAKE_view_of_another_component /* component_of_Unit_dot_armor */
     (void)CADRE_VIEW_GET(armors, Unit, health, unit);
 #else
     (void)CADRE_VIEW_GET(armors, Unit, armor, unit);

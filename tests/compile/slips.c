@@ -28,9 +28,11 @@ CADRE_ARCHETYPE(Squad, CADRE_COMPUTED(float, morale), CADRE_REQUIRED(float, size
 CADRE_ARCHETYPE(Crate, CADRE_REQUIRED(int32_t, health));
 CADRE_ARCHETYPE(Brain, CADRE_REQUIRED(int32_t, fear));
 CADRE_ARCHETYPE(Tower, CADRE_REQUIRED(float, height), CADRE_TAG(manned), CADRE_OPTIONAL(int, guns));
-CADRE_EXTENSION(Magic, Unit, CADRE_REQUIRED(float, mana), CADRE_TAG(cursed)); /* Unit => Unti */
+CADRE_EXTENSION(Magic, Unit, CADRE_REQUIRED(float, mana), CADRE_TAG(cursed));
+CADRE_EXTENSION(Faith, Unit, CADRE_REQUIRED(float, piety), CADRE_TAG(blessed)); /* Unit => Unti */
 CADRE_FAMILY(Target, CADRE_REQUIRED(int32_t, health));
 
+#ifndef WITHOUT_SYSTEMS
 CADRE_EACH(move, Unit, /* Unit => Unti */
     CADRE_WRITE(position), /* position => positon */
     CADRE_READ(velocity), /* CADRE_READ(velocity) => CADRE_READ(velocity), CADRE_READ(velocity) @ velocity */
@@ -42,7 +44,7 @@ CADRE_EACH(move, Unit, /* Unit => Unti */
     CADRE_READ_GLOBAL(Clock, clock)) /* Clock => Clok */
 {
     position->x += velocity->x * clock->dt;
-    position->y += velocity->y * clock->dt; /* position => velocity @ read-only.*velocity|velocity.*(const|read-only)|member .y. in read-only */
+    position->y += velocity->y * clock->dt; /* position => velocity @ read-only|const */
     position->x += armor ? *armor * (float)*wood : position->y;
 }
 
@@ -72,7 +74,7 @@ CADRE_EACH(fight, Unit, CADRE_READ(squad),
     CADRE_AT(healths, CADRE_WIDEN(Target, Unit, self)) -= 1;
     *dread = 1; /* dread => fear @ fear|read-only */
     if (CADRE_CONTAINS(sleepers, self) && CADRE_ALIVE(squads, Squad, *squad))
-        CADRE_DELETE(units, Unit, self); /* units => crates @ CrateCommands */
+        CADRE_DELETE(units, Unit, self); /* units => crates @ Commands */
     CADRE_SPAWN(crates, Crate, cadre_prefab_named("crate")); /* Crate => Carte */
     const Hit hit = {{above ? above->x : 0, drift ? drift->y : *spirit}};
     CADRE_EMIT(hits, Hit, hit); /* Hit => Hti */
@@ -115,7 +117,9 @@ void declare(cadre_schema *schema)
     CADRE_ADD_SYSTEM(schema, watch, .after = "fight"); /* after => afetr */
     CADRE_ADD_CHANGES(schema, Unit, health); /* health => helth */
 }
+#endif
 
+#ifndef WITHOUT_HOST
 float host(cadre_world *world, UnitRef unit, SquadRef squad, TargetRef target, Path *path)
 {
     const Vec2 here = *CADRE_GET(world, Unit, position, unit); /* position => positon */
@@ -141,6 +145,8 @@ float host(cadre_world *world, UnitRef unit, SquadRef squad, TargetRef target, P
     CADRE_CREATE(world, Unit, .squad = squad); /* = squad => = unit @ UnitRef */
     CADRE_CREATE(world, Unit, .armor = CADRE_SOME(1.0f)); /* CADRE_SOME(1.0f) => 1.0f @ CADRE_SOME|armor */
     CADRE_CREATE(world, Crate, .health = 1); /* Crate => Target */
+    CADRE_CREATE(world, Unit, CADRE_EXTEND(Magic, .mana = 1)); /* Magic => Magik */
+    CADRE_CREATE(world, Unit, CADRE_EXTEND(Magic, .cursed = true)); /* cursed => curst */
     CADRE_CREATE_MANY(world, Unit, 1, NULL, .position = &here); /* position => positon */
     CADRE_MAKE_PREFAB(world, Unit, unit, "unit"); /* Unit => Unti */
     CADRE_MAKE_PREFAB(world, Squad, squad, "band"); /* squad => unit @ SquadRef|UnitRef|who_of_Squad */
@@ -165,4 +171,5 @@ float host(cadre_world *world, UnitRef unit, SquadRef squad, TargetRef target, P
     CADRE_ROOT_ADD(world, UnitRef, &unit, .count = 1); /* UnitRef => UntiRef */
     return sum;
 }
+#endif
 // clang-format on

@@ -90,20 +90,25 @@ CADRE_IMPL_FAST bool cadre_impl_same_entity(cadre_family_ref a, cadre_family_ref
     CADRE_IMPL_HANDLE(F##Commands)                                                                 \
     CADRE_IMPL_HANDLE(CADRE_IMPL_OF(entities, F))                                                  \
     CADRE_IMPL_LABEL(CADRE_IMPL_OF(surname, F), F)                                                 \
-    CADRE_IMPL_PRINT(CADRE_IMPL_OF(kin, F),                                                        \
-        0 CADRE_IMPL_FOR(CADRE_IMPL_MEMBER_PRINT, ~, ~, ~, __VA_ARGS__))                           \
-    CADRE_IMPL_PRINT(CADRE_IMPL_OF(name, F), CADRE_IMPL_PRINT_OF(CADRE_IMPL_OF(surname, F)) +      \
-                                                 CADRE_IMPL_PRINT_OF(CADRE_IMPL_OF(kin, F)))       \
-    CADRE_IMPL_FAMILY_TYPE(F, F##Ref, CADRE_TYPE_FAMILY_REFERENCE, 1, F##Ref)                      \
-    CADRE_IMPL_FAMILY_TYPE(F, F##Weak, CADRE_TYPE_FAMILY_WEAK, 0, cadre_impl_no_reference)         \
-    CADRE_IMPL_FAMILY_CONVERSIONS(F, F##Ref, F##Weak, F##List)                                     \
-    CADRE_IMPL_KNOW(CADRE_IMPL_KNOWN_REFS(F)) CADRE_IMPL_DELETING_OF(F)
+    CADRE_IMPL_NEEDS_BEGIN CADRE_IMPL_FOR(CADRE_IMPL_MEMBER_NEED, ~, ~, ~, __VA_ARGS__)            \
+    CADRE_IMPL_NEEDS_END CADRE_IMPL_PRINT_IF(0 CADRE_IMPL_FOR(CADRE_IMPL_MEMBER_KNOWN, ~, ~, ~,    \
+                                                 __VA_ARGS__),                                     \
+        CADRE_IMPL_OF(kin, F), 0 CADRE_IMPL_FOR(CADRE_IMPL_MEMBER_PRINT, ~, ~, ~, __VA_ARGS__))    \
+        CADRE_IMPL_PRINT(CADRE_IMPL_OF(name, F), CADRE_IMPL_PRINT_OF(CADRE_IMPL_OF(surname, F)) +  \
+                                                     CADRE_IMPL_PRINT_OF(CADRE_IMPL_OF(kin, F)))   \
+            CADRE_IMPL_FAMILY_TYPE(F, F##Ref, CADRE_TYPE_FAMILY_REFERENCE, 1, F##Ref)              \
+                CADRE_IMPL_FAMILY_TYPE(F, F##Weak, CADRE_TYPE_FAMILY_WEAK, 0,                      \
+                    cadre_impl_no_reference)                                                       \
+                    CADRE_IMPL_FAMILY_CONVERSIONS(F, F##Ref, F##Weak, F##List)                     \
+                        CADRE_IMPL_KNOW(CADRE_IMPL_KNOWN_REFS(F)) CADRE_IMPL_DELETING_OF(F)
 
 /* The phases over the members. */
 #define CADRE_IMPL_MEMBER_POSITION(m, F, i, A) CADRE_IMPL_IN(position, F, A),
+#define CADRE_IMPL_MEMBER_NEED(m, c, i, A) CADRE_IMPL_NEED_REFS(~, A)
+#define CADRE_IMPL_MEMBER_KNOWN(m, c, i, A) +CADRE_IMPL_KNOWN_REFS(A)
 #define CADRE_IMPL_MEMBER_NAME(m, c, i, A) "," #A
 #define CADRE_IMPL_MEMBER_PRINT(m, c, i, A) \
-    +CADRE_IMPL_HASH_MEMBER(i, CADRE_IMPL_PRINT_OF(CADRE_IMPL_OF(name, A)))
+    +CADRE_IMPL_HASH_MEMBER(i, CADRE_IMPL_IF_REFS(A, CADRE_IMPL_PRINT_OF(CADRE_IMPL_OF(name, A))))
 
 #define CADRE_IMPL_FAMILY_TYPE(F, T, type_kind, is_guarded, Reference)               \
     CADRE_IMPL_DATA cadre_type CADRE_IMPL_OF(type, T) = {                            \

@@ -21,6 +21,18 @@
 #define CADRE_IMPL_PRINT_OF(print) print()
 #endif
 
+/* CADRE_IMPL_PRINT, but 0 if `known` is in error. gcc would else refuse each constant that follows
+ * from it. */
+#ifdef CADRE_IMPL_SKIPS
+#define CADRE_IMPL_PRINT_IF(known, print, value)                   \
+    enum {                                                         \
+        CADRE_IMPL_OF(sound, print) = _Generic(known, default : 1) \
+    };                                                             \
+    CADRE_IMPL_PRINT(print, __builtin_choose_expr(CADRE_IMPL_OF(sound, print), value, 0))
+#else
+#define CADRE_IMPL_PRINT_IF(known, print, value) CADRE_IMPL_PRINT(print, value)
+#endif
+
 #define CADRE_IMPL_PADDED(text) text "\0\0\0\0\0\0\0", sizeof text - 1
 
 /* CADRE_IMPL_LABEL(print, name) declares the hash of a name.

@@ -27,11 +27,11 @@
 #endif
 
 /* The names that are tried. An error shows them, so they say what is lacking. */
-#define CADRE_IMPL_KNOWN_REFS(A) CADRE_IMPL_OF(CADRE_REFS, A)
+#define CADRE_IMPL_KNOWN_REFS(A) CADRE_IMPL_JOIN_NOW(cadre_impl_CADRE_REFS_of_, A)
 #define CADRE_IMPL_KNOWN_ROW(A) CADRE_IMPL_OF(CADRE_ARCHETYPE, A)
 #define CADRE_IMPL_KNOWN_EXTENSION(Name) CADRE_IMPL_OF(CADRE_EXTENSION, Name)
-#define CADRE_IMPL_KNOWN_TYPE(T) CADRE_IMPL_OF(description, T)
-#define CADRE_IMPL_KNOWN_COMPONENT(A, c) CADRE_IMPL_IN(component, A, c)
+#define CADRE_IMPL_KNOWN_TYPE(T) CADRE_IMPL_JOIN_NOW(cadre_impl_description_of_, T)
+#define CADRE_IMPL_KNOWN_COMPONENT(A, c) CADRE_IMPL_IN_NOW(cadre_impl_component_of_, A, c)
 
 /* CADRE_IMPL_KNOW(name) declares such a name, and CADRE_IMPL_WITH(name, expression) tries it. */
 #if defined(CADRE_IMPL_SKIPS)
@@ -90,13 +90,11 @@ CADRE_IMPL_INLINE constexpr T operator->*(const Known &, T value)
 #define CADRE_IMPL_WITH_COMPONENT CADRE_IMPL_IF_COMPONENT
 #define CADRE_IMPL_IF_REFS(A, ...) _Generic(CADRE_IMPL_KNOWN_REFS(A), default : __VA_ARGS__)
 #define CADRE_IMPL_IF_TYPE(T, ...) _Generic(CADRE_IMPL_KNOWN_TYPE(T), default : __VA_ARGS__)
-#define CADRE_IMPL_IF_COMPONENT(A, c, ...)                        \
-    _Generic(CADRE_IMPL_KNOWN_REFS(A), default                    \
-             : _Generic(CADRE_IMPL_KNOWN_COMPONENT(A, c), default \
+#define CADRE_IMPL_IF_COMPONENT(A, c, ...)                                         \
+    _Generic(CADRE_IMPL_KNOWN_REFS(A), default                                     \
+             : _Generic(CADRE_IMPL_IN_NOW(cadre_impl_component_of_, A, c), default \
                         : __VA_ARGS__))
 #define CADRE_IMPL_TYPE_IF(known, T) __typeof__(*_Generic(known, default : (T *)0))
-#define CADRE_IMPL_ZERO_UNLESS(known, ...) \
-    __builtin_choose_expr(sizeof(CADRE_IMPL_TYPE_IF(known, char)) == 1, __VA_ARGS__, 0)
 #define CADRE_IMPL_ASSERT_IF(known, condition, message)                    \
     typedef __typeof__(_Generic(known, default                             \
                                 : (CADRE_IMPL_REQUIRE(condition, message), \
@@ -108,7 +106,6 @@ CADRE_IMPL_INLINE constexpr T operator->*(const Known &, T value)
 #define CADRE_IMPL_IF_TYPE(T, ...) __VA_ARGS__
 #define CADRE_IMPL_IF_COMPONENT(A, c, ...) __VA_ARGS__
 #define CADRE_IMPL_TYPE_IF(known, T) T
-#define CADRE_IMPL_ZERO_UNLESS(known, ...) __VA_ARGS__
 #define CADRE_IMPL_ASSERT_IF(known, condition, message) CADRE_IMPL_ASSERT(condition, message)
 #endif
 

@@ -21,12 +21,9 @@
 /* The names that the term's variable rests on, each given to a macro that begins with `how`. */
 #define CADRE_IMPL_MENTIONS(how, S, A, i, shape, ...) shape##_MENTIONS(how, S, A, __VA_ARGS__)
 /* Refuses a variable that an earlier term has. */
-#define CADRE_IMPL_NEED_VARIABLE(S, i, shape, ...)                                  \
-    CADRE_IMPL_JOIN(CADRE_IMPL_NEED_VARIABLE_, CADRE_IMPL_IS_MARK(shape##_IS_BARE)) \
-    (S, i, shape##_VARIABLE(__VA_ARGS__))
-#define CADRE_IMPL_FILTER_IS_BARE CADRE_IMPL_MARK
-#define CADRE_IMPL_NEED_VARIABLE_1(S, i, var)
-#define CADRE_IMPL_NEED_VARIABLE_0(S, i, var) CADRE_IMPL_NEED_NEW_IN(S, i, var)
+#define CADRE_IMPL_NEED_VARIABLE(S, i, shape, ...) \
+    CADRE_IMPL_IF_VARIABLE(shape)(CADRE_IMPL_NEED_NEW_VARIABLE(S, i, shape##_VARIABLE(__VA_ARGS__)))
+#define CADRE_IMPL_NEED_NEW_VARIABLE(S, i, var) CADRE_IMPL_NEED_NEW_IN(S, i, var)
 #define CADRE_IMPL_NEED_NEW_IN(S, i, var) CADRE_IMPL_NEED_NEW(variable_of_##S##_dot_##var, i, int)
 /* Checks, types and tables that precede the system. */
 #define CADRE_IMPL_PRELUDE(S, A, i, shape, ...) shape##_PRELUDE(S, A, __VA_ARGS__)
@@ -48,8 +45,11 @@
 #define CADRE_IMPL_HIDES_self CADRE_IMPL_MARK
 /* The term's cadre_term. */
 #define CADRE_IMPL_TERM(S, A, i, shape, ...) {shape##_TERM(S, A, __VA_ARGS__)},
-/* The body's parameter. */
-#define CADRE_IMPL_PARAMETER(S, A, i, shape, ...) shape##_PARAMETER(S, A, __VA_ARGS__)
+/* The body's parameter, without and with its name. */
+#define CADRE_IMPL_PARAMETER_TYPE(S, A, i, shape, ...) shape##_PARAMETER(S, A, __VA_ARGS__)
+#define CADRE_IMPL_PARAMETER(S, A, i, shape, ...) \
+    shape##_PARAMETER(S, A, __VA_ARGS__)          \
+        CADRE_IMPL_IF_VARIABLE(shape)(shape##_VARIABLE(__VA_ARGS__))
 /* A loop function's parameter, which is where `restrict` has effect, and its argument. */
 #define CADRE_IMPL_LOOP_PARAMETER(S, A, loop, i, shape, ...) \
     shape##_LOOP_PARAMETER(A, loop, __VA_ARGS__)
@@ -59,6 +59,13 @@
 #define CADRE_IMPL_BINDING(S, A, i, shape, ...) shape##_BINDING(S, i, __VA_ARGS__)
 /* The body's argument. */
 #define CADRE_IMPL_ARGUMENT(S, A, i, shape, ...) shape##_ARGUMENT(A, __VA_ARGS__)
+
+/* A macro that gives its arguments, unless the shape has no variable. */
+#define CADRE_IMPL_IF_VARIABLE(shape) \
+    CADRE_IMPL_JOIN(CADRE_IMPL_IF_VARIABLE_, CADRE_IMPL_IS_MARK(shape##_IS_FILTER))
+#define CADRE_IMPL_IF_VARIABLE_0(...) __VA_ARGS__
+#define CADRE_IMPL_IF_VARIABLE_1(...)
+#define CADRE_IMPL_FILTER_IS_FILTER CADRE_IMPL_MARK
 
 #define CADRE_IMPL_BOUND(var) CADRE_IMPL_OF(bound, var)
 #define CADRE_IMPL_GIVEN(i) cadre_impl_chunk->args[i]
@@ -100,7 +107,7 @@
 #define CADRE_IMPL_OWN_CREATES(...) 0
 #define CADRE_IMPL_OWN_VARIABLE(kind, c, key, keyed, access, var) var
 #define CADRE_IMPL_OWN_PARAMETER(S, A, kind, c, key, keyed, access, var) \
-    , CADRE_IMPL_UNUSED access##_CONST CADRE_IMPL_VALUE(A, c) * var
+    , CADRE_IMPL_UNUSED access##_CONST CADRE_IMPL_VALUE(A, c) *
 #define CADRE_IMPL_OWN_LOOP_PARAMETER(A, loop, kind, c, key, keyed, access, var) \
     , access##_CONST CADRE_IMPL_VALUE(A, c) * loop(access) CADRE_IMPL_BOUND(var)
 #define CADRE_IMPL_OWN_LOOP_ARGUMENT(A, i, kind, c, ...) \
@@ -133,7 +140,7 @@
 #define CADRE_IMPL_COMMON_CREATES(...) 0
 #define CADRE_IMPL_COMMON_VARIABLE(form, var, ...) var
 #define CADRE_IMPL_COMMON_PARAMETER(S, A, form, var, access, T, ...) \
-    , CADRE_IMPL_UNUSED access##_CONST CADRE_IMPL_DESCRIBED(T) * var
+    , CADRE_IMPL_UNUSED access##_CONST CADRE_IMPL_DESCRIBED(T) *
 #define CADRE_IMPL_COMMON_LOOP_PARAMETER(A, loop, form, var, access, T, ...) \
     , access##_CONST CADRE_IMPL_DESCRIBED(T) *__restrict CADRE_IMPL_BOUND(var)
 #define CADRE_IMPL_COMMON_LOOP_ARGUMENT(A, i, form, var, access, T, ...) , (T *)CADRE_IMPL_GIVEN(i)
@@ -148,7 +155,7 @@
 #define CADRE_IMPL_HELD_CREATES(form, ...) CADRE_IMPL_IS_MARK(form##_CREATES)
 #define CADRE_IMPL_HELD_VARIABLE CADRE_IMPL_COMMON_VARIABLE
 #define CADRE_IMPL_HELD_PARAMETER(S, A, form, var, ...) \
-    , CADRE_IMPL_UNUSED const CADRE_IMPL_IN(term, S, var) var
+    , CADRE_IMPL_UNUSED const CADRE_IMPL_IN(term, S, var)
 #define CADRE_IMPL_HELD_LOOP_PARAMETER(...)
 #define CADRE_IMPL_HELD_LOOP_ARGUMENT(...)
 #define CADRE_IMPL_HELD_BINDING(S, i, form, var, ...) \

@@ -68,8 +68,9 @@
 
 /* CADRE_IMPL_WALK(phase, (context...), head, tuples...) gives, for each tuple,
  * phase(context..., position, members...). A phase cannot walk in its turn. */
-#define CADRE_IMPL_WALK(phase, context, ...) \
-    CADRE_IMPL_FOR(CADRE_IMPL_SPREAD, phase, context, __VA_ARGS__)
+#define CADRE_IMPL_WALK(phase, context, ...)                                                      \
+    CADRE_IMPL_FOR_COUNTED(CADRE_IMPL_SPREAD, phase, context, CADRE_IMPL_TAIL_COUNT(__VA_ARGS__), \
+        __VA_ARGS__, ~)
 #define CADRE_IMPL_SPREAD(phase, context, position, tuple) \
     CADRE_IMPL_CALL(phase, CADRE_IMPL_UNPACK context, position, CADRE_IMPL_UNPACK tuple)
 #define CADRE_IMPL_CALL(phase, ...) phase(__VA_ARGS__)

@@ -24,23 +24,24 @@
 
 /** `CADRE_INITIALIZER(name, A, CADRE_WRITE(c), terms...) {...}` computes the zeroed `*c` where no
  * value was given. The other terms are CADRE_READ of required components and CADRE_MAYBE_READ. */
-#define CADRE_INITIALIZER(name, A, ...)                                                          \
-    CADRE_IMPL_TRY_NAMES(int, name, A, ~, __VA_ARGS__)                                           \
-    static CADRE_IMPL_SIGNATURE(void, int cadre_impl_none, name, A, ~, __VA_ARGS__);             \
-    static void CADRE_IMPL_OF(run, name)(CADRE_IMPL_UNUSED void *cadre_impl_context,             \
-        void *const *cadre_impl_values)                                                          \
-    {                                                                                            \
-        CADRE_IMPL_SOUND_BEGIN(name)                                                             \
-        CADRE_IMPL_OF(body, name)                                                                \
-        (0 CADRE_IMPL_WALK(CADRE_IMPL_INITIALIZER_ARGUMENT, (A), ~, __VA_ARGS__));               \
-        CADRE_IMPL_SOUND_END                                                                     \
-    }                                                                                            \
-    CADRE_IMPL_TERMS(name, A, ~, __VA_ARGS__)                                                    \
-    CADRE_IMPL_DATA cadre_initializer_desc CADRE_IMPL_OF(initializer, name) = {                  \
-        CADRE_IMPL_QUOTE(name), CADRE_IMPL_QUOTE(A), CADRE_IMPL_OF(terms, name),                 \
-        CADRE_IMPL_COUNT(~, __VA_ARGS__), CADRE_IMPL_OF(run, name), NULL};                       \
-    static CADRE_IMPL_SIGNATURE(void, CADRE_IMPL_FIRST_TYPE(name, int) cadre_impl_none, name, A, \
-        ~, __VA_ARGS__)
+#define CADRE_INITIALIZER(name, A, ...)                                                           \
+    CADRE_IMPL_TRY_NAMES(int, name, A, ~, __VA_ARGS__)                                            \
+    static CADRE_IMPL_SIGNATURE(void, CADRE_IMPL_PARAMETER_TYPE, int cadre_impl_none, name, A, ~, \
+        __VA_ARGS__);                                                                             \
+    static void CADRE_IMPL_OF(run, name)(CADRE_IMPL_UNUSED void *cadre_impl_context,              \
+        void *const *cadre_impl_values)                                                           \
+    {                                                                                             \
+        CADRE_IMPL_SOUND_BEGIN(name)                                                              \
+        CADRE_IMPL_OF(body, name)                                                                 \
+        (0 CADRE_IMPL_WALK(CADRE_IMPL_INITIALIZER_ARGUMENT, (A), ~, __VA_ARGS__));                \
+        CADRE_IMPL_SOUND_END                                                                      \
+    }                                                                                             \
+    CADRE_IMPL_TERMS(name, A, ~, __VA_ARGS__)                                                     \
+    CADRE_IMPL_DATA cadre_initializer_desc CADRE_IMPL_OF(initializer, name) = {                   \
+        CADRE_IMPL_QUOTE(name), CADRE_IMPL_QUOTE(A), CADRE_IMPL_OF(terms, name),                  \
+        CADRE_IMPL_COUNT(~, __VA_ARGS__), CADRE_IMPL_OF(run, name), NULL};                        \
+    static CADRE_IMPL_SIGNATURE(void, CADRE_IMPL_PARAMETER,                                       \
+        CADRE_IMPL_FIRST_TYPE(name, int) cadre_impl_none, name, A, ~, __VA_ARGS__)
 
 /** @cond */
 
@@ -108,9 +109,9 @@
 
 /* The body is declared first and defined last, so that the user's braces follow the macro. */
 #define CADRE_IMPL_BODY(...) CADRE_IMPL_FAST CADRE_IMPL_SIGNATURE(__VA_ARGS__)
-#define CADRE_IMPL_SIGNATURE(Result, first, S, A, ...) \
-    Result CADRE_IMPL_OF(body,                         \
-        S)(CADRE_IMPL_UNUSED first CADRE_IMPL_WALK(CADRE_IMPL_PARAMETER, (S, A), __VA_ARGS__))
+#define CADRE_IMPL_SIGNATURE(Result, parameter, first, S, A, ...) \
+    Result CADRE_IMPL_OF(body,                                    \
+        S)(CADRE_IMPL_UNUSED first CADRE_IMPL_WALK(parameter, (S, A), __VA_ARGS__))
 
 /* A run is taken in wide steps, then narrow ones, then row by row. At -O2, gcc vectorises only a
  * loop that leaves no remainder. */
@@ -173,19 +174,19 @@ CADRE_IMPL_FAST size_t cadre_impl_walk_plainly(cadre_impl_walk *walk, size_t *fi
     };
 
 #define CADRE_IMPL_SELF(Ref, ...) \
-    const Ref CADRE_IMPL_HEAD(CADRE_IMPL_WALK(CADRE_IMPL_HIDING, (~), __VA_ARGS__) self)
+    Ref const CADRE_IMPL_HEAD(CADRE_IMPL_WALK(CADRE_IMPL_HIDING, (~), __VA_ARGS__) self)
 
 #define CADRE_IMPL_EACH(S, A, ...)                                                             \
     CADRE_IMPL_TRY_NAMES(CADRE_IMPL_TYPE_NAMED(A, Ref), S, A, __VA_ARGS__)                     \
     CADRE_IMPL_CHECKS(S, 0, __VA_ARGS__)                                                       \
     CADRE_IMPL_WALK(CADRE_IMPL_PRELUDE, (S, A), __VA_ARGS__)                                   \
-    CADRE_IMPL_BODY(void, CADRE_IMPL_SELF(CADRE_IMPL_TYPE_NAMED(A, Ref), __VA_ARGS__), S, A,   \
-        __VA_ARGS__);                                                                          \
+    CADRE_IMPL_BODY(void, CADRE_IMPL_PARAMETER_TYPE,                                           \
+        CADRE_IMPL_SELF(CADRE_IMPL_TYPE_NAMED(A, Ref), __VA_ARGS__), S, A, __VA_ARGS__);       \
     CADRE_IMPL_DENSE_LOOP(S, A, __VA_ARGS__)                                                   \
     CADRE_IMPL_LIST_LOOP(S, A, __VA_ARGS__)                                                    \
     CADRE_IMPL_RUN(S, A, __VA_ARGS__)                                                          \
     CADRE_IMPL_DESCRIPTOR(CADRE_IMPL_OF(system, S), S, A, CADRE_IMPL_QUOTE(A), __VA_ARGS__)    \
-    CADRE_IMPL_BODY(void,                                                                      \
+    CADRE_IMPL_BODY(void, CADRE_IMPL_PARAMETER,                                                \
         CADRE_IMPL_SELF(CADRE_IMPL_FIRST_TYPE(S, CADRE_IMPL_JOIN(A, Ref)), __VA_ARGS__), S, A, \
         __VA_ARGS__)
 
@@ -297,7 +298,7 @@ typedef int CADRE_IMPL_OF(entities, CADRE_IMPL_NO_ROW);
 #define CADRE_IMPL_ONCE_OVER(desc, Result, store, S, A, ...)                                       \
     CADRE_IMPL_TRY_NAMES(int, S, A, __VA_ARGS__)                                                   \
     CADRE_IMPL_WALK(CADRE_IMPL_PRELUDE, (S, A), __VA_ARGS__)                                       \
-    CADRE_IMPL_BODY(Result, int cadre_impl_none, S, A, __VA_ARGS__);                               \
+    CADRE_IMPL_BODY(Result, CADRE_IMPL_PARAMETER_TYPE, int cadre_impl_none, S, A, __VA_ARGS__);    \
     CADRE_IMPL_FUNCTION void CADRE_IMPL_OF(once,                                                   \
         S)(CADRE_IMPL_UNUSED const cadre_chunk *cadre_impl_chunk                                   \
             CADRE_IMPL_WALK(CADRE_IMPL_LOOP_PARAMETER, (S, A, CADRE_IMPL_LISTED), __VA_ARGS__))    \
@@ -317,7 +318,8 @@ typedef int CADRE_IMPL_OF(entities, CADRE_IMPL_NO_ROW);
         CADRE_IMPL_SOUND_END                                                                       \
     }                                                                                              \
     CADRE_IMPL_DESCRIPTOR(desc, S, A, NULL, __VA_ARGS__)                                           \
-    CADRE_IMPL_BODY(Result, CADRE_IMPL_FIRST_TYPE(S, int) cadre_impl_none, S, A, __VA_ARGS__)
+    CADRE_IMPL_BODY(Result, CADRE_IMPL_PARAMETER, CADRE_IMPL_FIRST_TYPE(S, int) cadre_impl_none,   \
+        S, A, __VA_ARGS__)
 
 /** @endcond */
 

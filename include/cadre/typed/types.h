@@ -59,25 +59,23 @@
 
 /** Declares `Name`, an owned list `{type *items; uint32_t count, capacity;}`, and its table. A
  * zeroed one is empty. References in it follow the rule of the field or component that holds it. */
-#define CADRE_OWNED_LIST(Name, type)                                                     \
-    CADRE_IMPL_NEEDS_BEGIN CADRE_IMPL_NEED_TYPE(~, type)                                 \
-    CADRE_IMPL_NEEDS_END                                                                 \
-    typedef struct Name {                                                                \
-        type *items;                                                                     \
-        uint32_t count;                                                                  \
-        uint32_t capacity;                                                               \
-    } Name;                                                                              \
-    typedef CADRE_IMPL_DESCRIBED(type) CADRE_IMPL_OF(item, Name);                        \
-    CADRE_IMPL_DATA cadre_type CADRE_IMPL_JOIN(cadre_impl_type_of_, Name) = {            \
-        CADRE_IMPL_TYPE_HEAD(Name, CADRE_IMPL_QUOTE(Name), CADRE_TYPE_LIST),             \
-        .element = CADRE_TYPE(type)};                                                    \
-    CADRE_IMPL_LABEL(CADRE_IMPL_OF(title, Name), Name)                                   \
-    CADRE_IMPL_PRINT(CADRE_IMPL_OF(layout, Name),                                        \
-        CADRE_IMPL_ZERO_UNLESS(CADRE_IMPL_KNOWN_TYPE(type),                              \
-            CADRE_IMPL_MIX(CADRE_IMPL_HEAD_PRINT(Name, CADRE_TYPE_LIST),                 \
-                CADRE_IMPL_LAYOUT(type))))                                               \
-    CADRE_IMPL_TYPE_HELPERS(Name, 1,                                                     \
-        CADRE_IMPL_TYPE_IF(CADRE_IMPL_KNOWN_TYPE(type), CADRE_IMPL_OF(reference, type))) \
+#define CADRE_OWNED_LIST(Name, type)                                                           \
+    CADRE_IMPL_NEEDS_BEGIN CADRE_IMPL_NEED_TYPE(~, type)                                       \
+    CADRE_IMPL_NEEDS_END                                                                       \
+    typedef struct Name {                                                                      \
+        type *items;                                                                           \
+        uint32_t count;                                                                        \
+        uint32_t capacity;                                                                     \
+    } Name;                                                                                    \
+    typedef CADRE_IMPL_DESCRIBED(type) CADRE_IMPL_OF(item, Name);                              \
+    CADRE_IMPL_DATA cadre_type CADRE_IMPL_JOIN(cadre_impl_type_of_, Name) = {                  \
+        CADRE_IMPL_TYPE_HEAD(Name, CADRE_IMPL_QUOTE(Name), CADRE_TYPE_LIST),                   \
+        .element = CADRE_TYPE(type)};                                                          \
+    CADRE_IMPL_LABEL(CADRE_IMPL_OF(title, Name), Name)                                         \
+    CADRE_IMPL_PRINT_IF(CADRE_IMPL_KNOWN_TYPE(type), CADRE_IMPL_OF(layout, Name),              \
+        CADRE_IMPL_MIX(CADRE_IMPL_HEAD_PRINT(Name, CADRE_TYPE_LIST), CADRE_IMPL_LAYOUT(type))) \
+    CADRE_IMPL_TYPE_HELPERS(Name, 1,                                                           \
+        CADRE_IMPL_TYPE_IF(CADRE_IMPL_KNOWN_TYPE(type), CADRE_IMPL_OF(reference, type)))       \
     CADRE_IMPL_END
 
 /** `CADRE_PUSH(Name, list, value)` moves a value to the end of the list that `list` points to.
@@ -123,10 +121,10 @@ CADRE_IMPL_FAST void cadre_impl_trace(cadre_tracer *tracer, const cadre_type *ty
     };                                                                                           \
     CADRE_IMPL_LABEL(CADRE_IMPL_OF(title, T), T)                                                 \
     CADRE_IMPL_WALK(CADRE_IMPL_FIELD_LABEL, (T), ~, __VA_ARGS__)                                 \
-    CADRE_IMPL_PRINT(CADRE_IMPL_OF(layout, T),                                                   \
-        CADRE_IMPL_ZERO_UNLESS(0 CADRE_IMPL_WALK(CADRE_IMPL_FIELD_GUARDED, (T), ~, __VA_ARGS__), \
-            CADRE_IMPL_HEAD_PRINT(T, CADRE_TYPE_STRUCT)                                          \
-                CADRE_IMPL_WALK(CADRE_IMPL_FIELD_PRINT, (T), ~, __VA_ARGS__)))                   \
+    CADRE_IMPL_PRINT_IF(0 CADRE_IMPL_WALK(CADRE_IMPL_FIELD_GUARDED, (T), ~, __VA_ARGS__),        \
+        CADRE_IMPL_OF(layout, T),                                                                \
+        CADRE_IMPL_HEAD_PRINT(T, CADRE_TYPE_STRUCT)                                              \
+            CADRE_IMPL_WALK(CADRE_IMPL_FIELD_PRINT, (T), ~, __VA_ARGS__))                        \
     CADRE_IMPL_TYPE_HELPERS(T, 0 CADRE_IMPL_WALK(CADRE_IMPL_FIELD_GUARDED, (T), ~, __VA_ARGS__), \
         cadre_impl_no_reference)                                                                 \
     CADRE_IMPL_END

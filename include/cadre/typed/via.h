@@ -92,7 +92,7 @@ CADRE_IMPL_FAST void *cadre_impl_via_find(const cadre_impl_via *via, bool family
 #define CADRE_IMPL_VIA_HOLDS CADRE_IMPL_MARK
 #define CADRE_IMPL_VIA_VARIABLE(var, ...) var
 #define CADRE_IMPL_VIA_PARAMETER(S, A, var, access, term_kind, nested_kind, ref, c, B) \
-    , CADRE_IMPL_UNUSED access##_CONST CADRE_IMPL_VALUE(B, c) * var
+    , CADRE_IMPL_UNUSED access##_CONST CADRE_IMPL_VALUE(B, c) *
 #define CADRE_IMPL_VIA_LOOP_PARAMETER(...)
 #define CADRE_IMPL_VIA_LOOP_ARGUMENT(...)
 #define CADRE_IMPL_VIA_BINDING(S, i, var, ...) \
