@@ -1,4 +1,4 @@
-# Writes the whole library as one cadre.h and one cadre.c:
+# Writes the whole library as one cadre.h and one cadre.c, and the optional cadre.hpp:
 #     cmake -DOUTPUT=FOLDER -P cmake/amalgamate.cmake
 cmake_minimum_required(VERSION 3.21)
 
@@ -16,7 +16,7 @@ function(expand path result)
         return()
     endif()
     file(READ "${path}" rest)
-    if(rest MATCHES "#ifndef [A-Z0-9_]+_H\n#define ")
+    if(rest MATCHES "#ifndef [A-Z0-9_]+_H(PP)?\n#define ")
         set_property(GLOBAL PROPERTY "seen ${path}" TRUE)
     endif()
 
@@ -58,6 +58,8 @@ foreach(header "${root}/include/cadre/cadre.h" ${headers})
     string(APPEND header_text "${text}")
 endforeach()
 
+expand("${root}/include/cadre/cadre.hpp" cxx_text)
+
 set(source_text "${banner}")
 string(APPEND source_text [[
 
@@ -98,4 +100,5 @@ endforeach()
 
 file(WRITE "${OUTPUT}/cadre.h" "${header_text}")
 file(WRITE "${OUTPUT}/cadre.c" "${source_text}")
-message(STATUS "Wrote cadre.h and cadre.c in ${OUTPUT}")
+file(WRITE "${OUTPUT}/cadre.hpp" "${banner}\n#include \"cadre.h\"\n${cxx_text}")
+message(STATUS "Wrote cadre.h, cadre.c and cadre.hpp in ${OUTPUT}")

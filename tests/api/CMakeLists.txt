@@ -10,3 +10,5 @@ foreach(program IN LISTS programs)
     file(CONFIGURE OUTPUT "${as_cxx}" CONTENT "#include \"@program@\"\n" @ONLY)
     cadre_add_test(api_${topic}_cxx "${as_cxx}" LIBRARY cadre::cadre)
 endforeach()
+
+cadre_add_test(api_header header.cpp)

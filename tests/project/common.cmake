@@ -38,9 +38,9 @@ endfunction()
 # Sets `declared` to the functions that the headers export, and `header_only` to their public inline
 # functions and macros.
 function(read_public_names)
-    file(GLOB_RECURSE headers "${ROOT}/include/cadre/*.h")
+    file(GLOB_RECURSE headers "${ROOT}/include/cadre/*.h" "${ROOT}/include/cadre/*.hpp")
     read_code(code ${headers})
-    string(REGEX REPLACE "#ifndef [A-Z0-9_]+_H\n#define [A-Z0-9_]+_H\n" "" code "${code}")
+    string(REGEX REPLACE "#ifndef [A-Z0-9_]+_HP*\n#define [A-Z0-9_]+_HP*\n" "" code "${code}")
     set(function_name "[^(;]*[ *\n](cadre_[a-z0-9_]+)\\(")
     find_names(exported "\nCADRE_API${function_name}" "${code}")
     find_names(inline "\nCADRE_IMPL_INLINE${function_name}" "${code}")

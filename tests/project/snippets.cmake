@@ -1,4 +1,4 @@
-# Each C block of the README and the docs is a run of whole lines of a file under examples/,
+# Each C or C++ block of the README and the docs is a run of whole lines of a file under examples/,
 # indentation aside.
 cmake_minimum_required(VERSION 3.21)
 include("${CMAKE_CURRENT_LIST_DIR}/common.cmake")
@@ -10,7 +10,7 @@ function(read_unindented result path)
 endfunction()
 
 set(programs "")
-file(GLOB_RECURSE paths "${ROOT}/examples/*.c" "${ROOT}/examples/*.h")
+file(GLOB_RECURSE paths "${ROOT}/examples/*.c" "${ROOT}/examples/*.h" "${ROOT}/examples/*.cpp")
 foreach(path IN LISTS paths)
     read_unindented(text "${path}")
     string(APPEND programs "${text}(end of file)")
@@ -21,6 +21,7 @@ set(strays "")
 file(GLOB pages RELATIVE "${ROOT}" "${ROOT}/README.md" "${ROOT}/docs/*.md")
 foreach(page IN LISTS pages)
     read_unindented(rest "${ROOT}/${page}")
+    string(REPLACE "\n```cpp\n" "${opening}" rest "${rest}")
     set(line 0)
     string(FIND "${rest}" "${opening}" start)
     while(start GREATER_EQUAL 0)

@@ -66,6 +66,8 @@
         type *items;                                                                           \
         uint32_t count;                                                                        \
         uint32_t capacity;                                                                     \
+        CADRE_IMPL_RANGE(type, items, )                                                        \
+        CADRE_IMPL_RANGE(type const, items, const)                                             \
     } Name;                                                                                    \
     typedef CADRE_IMPL_DESCRIBED(type) CADRE_IMPL_OF(item, Name);                              \
     CADRE_IMPL_DATA cadre_type CADRE_IMPL_JOIN(cadre_impl_type_of_, Name) = {                  \
