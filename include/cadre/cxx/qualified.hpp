@@ -34,10 +34,8 @@
     CADRE_IMPL_QUALIFY_VALUE(layout, scope, T, from)                                               \
     CADRE_IMPL_QUALIFY_VALUE(reading, scope, T, from)                                              \
     CADRE_IMPL_QUALIFY_VALUE(writing, scope, T, from)                                              \
-    CADRE_IMPL_QUALIFY_CALL(logger, scope, T, from)                                                \
-    CADRE_IMPL_QUALIFY_CALL(set, scope, T, from)                                                   \
-    CADRE_IMPL_QUALIFY_CALL(emit, scope, T, from)                                                  \
     CADRE_IMPL_QUALIFY_CALL(target_of_cadre_impl_emitter, scope, T, from)                          \
+    namespace cadre_impl_description_of_##scope { CADRE_IMPL_KNOW(T) }                             \
     namespace cadre_impl_guarded_of_##scope { enum { T = from::cadre_impl_guarded_of_##T }; }      \
     namespace cadre_impl_logged_of_##scope { enum { T = from::cadre_impl_logged_of_##T }; }        \
     namespace cadre_impl_reference_of_##scope { using T = from::cadre_impl_reference_of_##T; }     \
