@@ -113,15 +113,16 @@ static OrcRef copy_breed(const trial *t, uint32_t which)
     return orc;
 }
 
-/* With a chief, whose rule refuses, it is made only if that is the orc itself. */
+/* Now and then the orc has a chief outside, whose rule refuses. The old prefab must then stand. */
 static void make(trial *t, uint32_t which)
 {
     const cadre_archetype orcs = CADRE_ARCHETYPE_OF(t->world, Orc);
     const OrcRef orc = {pick(t->world, &t->dice, orcs)};
-    const OrcRef chief = {rng_below(&t->dice, 4) ? 0 : pick(t->world, &t->dice, orcs)};
     if (orc.slot == 0)
         return;
-    if (chief.slot != 0 && chief.slot != orc.slot) {
+    if (rng_below(&t->dice, 4) == 0) {
+        const OrcRef chief = CADRE_CREATE(t->world, Orc);
+        CHECK_EQ(CADRE_CREATE(t->twin, Orc).slot, chief.slot);
         CHECK_OK(CADRE_SET(t->world, Orc, chief, orc, chief));
         CHECK_EQ(CADRE_MAKE_PREFAB(t->world, Orc, orc, breeds[which].name), CADRE_ERROR_REFERENCE);
         CHECK_OK(CADRE_REMOVE(t->world, Orc, chief, orc));

@@ -192,6 +192,30 @@ static void an_initializer_sees_the_root_of_a_later_spawn(void)
     finish(world);
 }
 
+CADRE_EACH(arm, Orc, CADRE_WITHOUT(captive), CADRE_COMMANDS(Orc, orcs), CADRE_SPAWNS(Sword, swords))
+{
+    const SwordRef sword = CADRE_SPAWN(swords, Sword, cadre_prefab_named("sword"));
+    CADRE_SET(orcs, Orc, captive, self, CADRE_WIDEN(Loot, Sword, sword));
+}
+
+static void a_spawned_root_can_be_given_to_an_owner(void)
+{
+    cadre_schema *const schema = camp_schema(NULL);
+    CADRE_ADD_SYSTEM(schema, arm, .grain = 2);
+    cadre_world *const world = camp_furnish(make_world(schema, 2, NULL));
+    CHECK_OK(CADRE_MAKE_PREFAB(world, Sword, CADRE_CREATE(world, Sword), "sword"));
+    for (int i = 0; i < 9; i++)
+        camp_spawn(world, "grunt");
+    CHECK_OK(cadre_tick(world));
+    CHECK_EQ(CADRE_COUNT(world, Sword), 19);
+    const SwordRef taken = *CADRE_GET(world, Orc, sword, (OrcRef){1});
+    CHECK(CADRE_SET(world, Orc, sword, (OrcRef){2}, taken) != CADRE_OK);
+    CHECK_OK(CADRE_DELETE_ALL(world, Orc));
+    CHECK_OK(cadre_flush(world));
+    CHECK_EQ(CADRE_COUNT(world, Sword), 1);
+    finish(world);
+}
+
 static uint32_t auras_seen;
 
 CADRE_EACH(sense, Aura, CADRE_ADDED(power))
@@ -271,6 +295,7 @@ int main(void)
     RUN(commands_suffice_only_where_they_cover_the_prefab);
     RUN(the_term_reaches_dependents_and_no_owner);
     RUN(an_initializer_sees_the_root_of_a_later_spawn);
+    RUN(a_spawned_root_can_be_given_to_an_owner);
     RUN(later_systems_see_the_parts_as_added);
     RUN(each_spawn_is_whole_or_absent_without_memory);
     RUN(clones_use_and_replace_a_prefab_on_their_own_threads);
