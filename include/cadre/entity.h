@@ -20,7 +20,9 @@ CADRE_API uint32_t cadre_create(cadre_world *world, cadre_archetype archetype,
 CADRE_API cadre_status cadre_create_many(cadre_world *world, cadre_archetype archetype,
     uint32_t count, const cadre_row *columns, uint32_t *created);
 
-/** Creates an entity with a copy of each of `slot`'s components. Returns its slot, or 0. */
+/** Creates an entity with a copy of each of `slot`'s components. Returns its slot, or 0. If the
+ * archetype has an owning reference, this is cadre_copy_entities with `alone`: what the entity owns
+ * is copied too, and references among them all point to the copies. */
 CADRE_API uint32_t cadre_clone(cadre_world *world, cadre_archetype archetype, uint32_t slot);
 
 /** Sets the tag `deleting`; twice is harmless. The next tick or flush applies the rules. */
