@@ -1,0 +1,8 @@
+cadre_add_program(dungeon content.c main.c rules.c)
+cadre_add_run(example_dungeon dungeon)
+
+if(CADRE_TESTS)
+    set_tests_properties(example_dungeon PROPERTIES
+        PASS_REGULAR_EXPRESSION "Ada has 26 health, a weapon of 9, and 6 in the pack.*0 monsters and 9 items.*the same way"
+        FAIL_REGULAR_EXPRESSION "Sanitizer|runtime error")
+endif()
