@@ -51,7 +51,9 @@ typedef struct cadre_term {
     /** If given, the world's component must have this kind and type. */
     const cadre_component_desc *declared CADRE_IMPL_ZERO;
     /** Of a global, an event, local state or parameters; under MATCH_ACROSS, of the component. On a
-     * family it may be the type of its references, whose members the world's must then be. */
+     * family it may be the type of its references, whose members the world's must then be.
+     * Under HOLDERS with a `field`, it may be the type of the targets that will be asked about:
+     * that of one member of the field's family has cadre_view_holders take that member's slots. */
     const cadre_type *type CADRE_IMPL_ZERO;
     /** On an isotope: a position in cadre_system_options::keys. LOOKUP and UPDATE ignore it: they
      * reach all of the system's keys or, if it has none, every key. */

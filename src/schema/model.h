@@ -170,13 +170,14 @@ typedef struct cdr_term_model {
     const cdr_term_kind *kind;
     const cadre_term *desc;
     uint32_t archetype, component;
-    uint32_t family;  /* in place of those two; `terms` then has the term for each member */
-    uint32_t shared;  /* the family's component, here and in the term for each member */
-    uint32_t key;     /* the key itself, for a term on one key of an isotope; else 0 */
-    uint32_t link;    /* among the component's links, for its holders */
-    uint32_t cell;    /* a global, local state, or an event queue */
-    uint32_t cursor;  /* the cell that counts the events that it has received */
-    uint32_t tracker; /* if its kind sees changes */
+    uint32_t family;        /* in place of those two; `terms` then has the term for each member */
+    uint32_t shared;        /* the family's component, here and in the term for each member */
+    uint32_t key;           /* the key itself, for a term on one key of an isotope; else 0 */
+    uint32_t link;          /* among the component's links, for its holders */
+    uint32_t target_member; /* whose slots they are asked by, if that link is to a family */
+    uint32_t cell;          /* a global, local state, or an event queue */
+    uint32_t cursor;        /* the cell that counts the events that it has received */
+    uint32_t tracker;       /* if its kind sees changes */
     /* MATCH: its filters. MATCH_ACROSS: a MATCH for each archetype that fits, whose terms are in
      * the declared order; a WITHOUT or ANY that the archetype lacks has no component. Nor has
      * a member of a family that lacks it, and one that cannot match has no archetype either. */

@@ -56,6 +56,34 @@ static cadre_status terms_tracker(const terms_scope *scope, cdr_term_model *term
         scope->model->archetypes[term->archetype].name, term->desc->component);
 }
 
+static bool terms_names_target(const cadre_term *term)
+{
+    return term->kind == CADRE_TERM_HOLDERS && term->field && term->type;
+}
+
+/* A member's number means nothing in another family, so the references by which a system asks for
+ * holders must be the field's own, or those of one of its members. */
+static cadre_status terms_asked_with(const terms_scope *scope, cdr_term_model *term)
+{
+    if (!terms_names_target(term->desc))
+        return CADRE_OK;
+    const cdr_component_model *const holder = &scope->model->components[term->component];
+    const cdr_link *const lead = &holder->links.items[term->link];
+    const cdr_type *const asked = cdr_type_of(term->desc->type);
+    bool fits = asked->member_count == lead->members;
+    for (uint32_t i = 0; fits && i < lead->members; i++)
+        fits = strcmp(asked->members[i].name, lead[i].target_name) == 0;
+    for (uint32_t i = 0; !fits && asked->desc.kind == CADRE_TYPE_REFERENCE && i < lead->members;
+         i++) {
+        fits = strcmp(asked->desc.target, lead[i].target_name) == 0;
+        term->target_member = i;
+    }
+    return fits ? CADRE_OK
+                : TERMS_REFUSE(scope, "the holders through %s.%s.%s cannot be asked for by a %s",
+                      scope->model->archetypes[term->archetype].name, holder->desc.name, lead->path,
+                      asked->desc.name);
+}
+
 /* Which member of which family a term is being resolved in. */
 typedef struct terms_member {
     uint32_t family; /* CDR_NONE for a term on an archetype */
@@ -96,7 +124,7 @@ static cadre_status terms_component(const terms_scope *scope, terms_member membe
         return TERMS_REFUSE(scope, "holders cannot be listed through the isotope '%s'",
             component->desc.name);
     term->link = cdr_model_find_link(model, term->component, term->desc->field, scope->error);
-    return term->link == CDR_NONE ? scope->error->status : CADRE_OK;
+    return term->link == CDR_NONE ? scope->error->status : terms_asked_with(scope, term);
 }
 
 static cadre_status terms_match(const terms_scope *scope, terms_member member, cdr_term_model *term)
@@ -310,7 +338,8 @@ static cadre_status terms_family(const terms_scope *scope, cdr_term_model *term,
 {
     const cdr_family_model *const family = &scope->model->families[term->family];
     const cadre_type *const reference = term->desc->type;
-    if (reference && reference->kind == CADRE_TYPE_FAMILY_REFERENCE)
+    if (reference && reference->kind == CADRE_TYPE_FAMILY_REFERENCE &&
+        !terms_names_target(term->desc))
         CDR_TRY(cdr_members_compare(family->name, family->roster, reference->target, scope->error));
     cdr_term_model *const members =
         CDR_ARENA_NEW(scope->builder->arena, cdr_term_model, family->member_count);

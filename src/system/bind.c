@@ -112,7 +112,8 @@ static cadre_status bind_new_view(bind_job *job, const cdr_term_model *term, cdr
     **view = (cdr_view){.base.column = &cdr_unreadable_column,
         .component = term->component != CDR_NONE ? bind_component(job, term) : NULL,
         .table = &job->store->tables[term->archetype],
-        .link = term->link};
+        .link = term->link,
+        .target_member = term->target_member};
     if (term->component == CDR_NONE && term->shared != CDR_NONE) {
         (*view)->base.column = &bind_lacking;
         (*view)->lacked = &job->store->model->shared[term->shared].desc;

@@ -262,7 +262,8 @@ uint32_t cadre_view_upgrade(const cadre_view *view, cadre_weak weak)
 
 cadre_slots cadre_view_holders(const cadre_view *view, uint32_t target)
 {
-    return cadre_view_family_holders(view, (cadre_family_ref){target, 0});
+    return cadre_view_family_holders(view,
+        (cadre_family_ref){target, view_of(view)->target_member});
 }
 
 cadre_slots cadre_view_family_holders(const cadre_view *view, cadre_family_ref target)

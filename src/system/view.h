@@ -21,6 +21,7 @@ typedef struct cdr_view {
     uint32_t key_count;
     bool edits, inserts;
     uint32_t link;          /* HOLDERS; else CDR_NONE */
+    uint32_t target_member; /* HOLDERS: whose slots cadre_view_holders takes */
     const cdr_index *index; /* HOLDERS */
 } cdr_view;
 

@@ -385,7 +385,7 @@ static void changes_are_merged(void)
 
 CADRE_SYSTEM(trace, CADRE_HOLDERS(Beast, prey, hunters), CADRE_HOLDERS(Cow, prey, cows),
     CADRE_HOLDERS(Beast, home, dwellers), CADRE_HOLDERS_BY(Den, lair, boss, Beast, dens),
-    CADRE_WRITE_GLOBAL(Log, log))
+    CADRE_HOLDERS_BY(Den, lair, boss, Cow, barns), CADRE_WRITE_GLOBAL(Log, log))
 {
     const DenRef den = {1};
     const BeastList of_bee = CADRE_HOLDERS_OF(hunters, beast(1, 1));
@@ -396,6 +396,8 @@ CADRE_SYSTEM(trace, CADRE_HOLDERS(Beast, prey, hunters), CADRE_HOLDERS(Cow, prey
     note(log, (int)CADRE_HOLDERS_OF(cows, beast(1, 1)).refs[0].slot);
     note(log, (int)CADRE_HOLDERS_OF(dens, beast(2, 1)).count);
     CHECK_EQ(CADRE_HOLDERS_OF(dens, beast(0, 1)).count, 0);
+    CHECK_EQ(CADRE_HOLDERS_OF(barns, cow1).count, 1);
+    CHECK_EQ(CADRE_HOLDERS_OF(barns, cow2).count, 0);
     CHECK_EQ(CADRE_HOLDERS_OF(hunters, beast(1, 0)).count, 0);
     CHECK_EQ(CADRE_HOLDERS_OF(hunters, beast(8, 1)).count, 0);
 }
@@ -487,6 +489,17 @@ static void commands_apply_after_every_member(void)
     cadre_world_destroy(world);
 }
 
+CADRE_SYSTEM(astray, CADRE_HOLDERS_BY(Den, lair, boss, Den, dens))
+{
+}
+
+static void a_stranger_has_no_holders(void)
+{
+    cadre_schema *schema = begin();
+    CADRE_ADD_SYSTEM(schema, astray);
+    check_refused(schema, CADRE_ERROR_SCHEMA, "Den.lair.boss cannot be asked for by a DenRef");
+}
+
 static void other_members_are_refused(void)
 {
     cadre_family_desc reordered = CADRE_IMPL_OF(family, Beast);
@@ -516,6 +529,7 @@ int main(void)
     RUN(holders_of_and_in_families);
     RUN(provisional_references_widen);
     RUN(commands_apply_after_every_member);
+    RUN(a_stranger_has_no_holders);
     RUN(other_members_are_refused);
     return 0;
 }

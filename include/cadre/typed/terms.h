@@ -108,15 +108,17 @@
 
 /** For CADRE_HOLDERS_OF: which entities of `A` refer to a given one through `c`, which is a
  * reference or an owned list of references. */
-#define CADRE_HOLDERS(A, c, var)                                                      \
-    (CADRE_IMPL_HELD, CADRE_IMPL_HOLDERS, var, A, c, NULL, CADRE_IMPL_REFERENT(A, c), \
-        !CADRE_IMPL_IS(cadre_impl_no_reference *, (CADRE_IMPL_REFERENT(A, c) *)0), var, A)
+#define CADRE_HOLDERS(A, c, var)                                                           \
+    (CADRE_IMPL_HELD, CADRE_IMPL_HOLDERS, var, A, c, NULL, CADRE_IMPL_REFERENT(A, c),      \
+        !CADRE_IMPL_IS(cadre_impl_no_reference *, (CADRE_IMPL_REFERENT(A, c) *)0), var, A, \
+        CADRE_IMPL_ROSTER)
 
-/** CADRE_HOLDERS through a member of `c`, such as `link.next`, that refers to `Target`. */
+/** CADRE_HOLDERS through a member of `c`, such as `link.next`, that refers to `Target`. Where it
+ * refers to a family, `Target` is that family or one of its members. */
 #define CADRE_HOLDERS_BY(A, c, field, Target, var)                                                \
     (CADRE_IMPL_HELD, CADRE_IMPL_HOLDERS, var, A, c, #field, CADRE_IMPL_TYPE_NAMED(Target, Ref),  \
         CADRE_IMPL_MAY_REFER(CADRE_IMPL_JOIN(Target, Ref), ((CADRE_IMPL_VALUE(A, c) *)0)->field), \
-        var, Target)
+        var, Target, CADRE_IMPL_ASKED_WITH)
 
 /** How the tracked component `c` differs from when the system last ran: a struct like
  * cadre_changes, whose `added`, `changed` and `removed` are `AList`s, and whose `removed_weak` and
@@ -171,9 +173,10 @@
  * MENTIONS. What lies outside the system's functions names nothing but through misspelt.h. */
 
 #define CADRE_IMPL_GIVEN_AS(T, i) ((const T *)CADRE_IMPL_GIVEN(i))
-#define CADRE_IMPL_NAMES(A, c)                                          \
+#define CADRE_IMPL_NAMES(A, c) CADRE_IMPL_NAMES_ALONE(A, c), CADRE_IMPL_ROSTER(A)
+#define CADRE_IMPL_NAMES_ALONE(A, c)                                    \
     .archetype = CADRE_IMPL_QUOTE(A), .component = CADRE_IMPL_QUOTE(c), \
-    .declared = CADRE_IMPL_DESC(A, c), CADRE_IMPL_ROSTER(A)
+    .declared = CADRE_IMPL_DESC(A, c)
 
 /* A family's lists and changes are laid out as an archetype's, but are of other types. */
 CADRE_IMPL_FAST cadre_slots cadre_impl_list_at(const void *given)
@@ -278,9 +281,9 @@ CADRE_IMPL_FAST cadre_changes cadre_impl_changes_at(const void *given)
     (CADRE_IMPL_IS(Ref *, &member) || CADRE_IMPL_IS(Ref(*)[1], &member) || \
         sizeof(member) > sizeof(Ref))
 
-#define CADRE_IMPL_HOLDERS_MENTIONS(how, S, A, c, path, Ref, fits, var, Target) \
+#define CADRE_IMPL_HOLDERS_MENTIONS(how, S, A, c, path, Ref, fits, var, Target, ...) \
     how##_REFS(S, A) how##_COMPONENT(S, A, c) how##_REFS(S, Target)
-#define CADRE_IMPL_HOLDERS_PRELUDE(Id, A, c, path, Ref, fits, var, Target)                    \
+#define CADRE_IMPL_HOLDERS_PRELUDE(Id, A, c, path, Ref, fits, var, Target, ...)               \
     CADRE_IMPL_ASSERT_IF(CADRE_IMPL_TRAITS(A, c) + CADRE_IMPL_MEMBERS(Target), fits,          \
         CADRE_IMPL_TITLE(A, c) " holds no such reference");                                   \
     typedef struct Id {                                                                       \
@@ -297,12 +300,14 @@ CADRE_IMPL_FAST cadre_changes cadre_impl_changes_at(const void *given)
                 cadre_impl_view_holders(cadre_impl_chunk, cadre_impl_index,                   \
                     CADRE_IMPL_MEMBERS(A) != 0, &cadre_impl_to, sizeof cadre_impl_to)));      \
     }
-#define CADRE_IMPL_HOLDERS_TERM(Id, A, c, path, ...) \
-    .kind = CADRE_TERM_HOLDERS, CADRE_IMPL_NAMES(A, c), .field = (path)
-#define CADRE_IMPL_HOLDERS_VALUE(S, i, A, c, path, Ref, fits, var, Target) \
-    {                                                                      \
-        cadre_impl_chunk, CADRE_IMPL_GIVEN_AS(cadre_view, i),              \
-            CADRE_IMPL_OF(holders, CADRE_IMPL_IN(term, S, var))            \
+#define CADRE_IMPL_HOLDERS_TERM(Id, A, c, path, Ref, fits, var, Target, type_of) \
+    .kind = CADRE_TERM_HOLDERS, CADRE_IMPL_NAMES_ALONE(A, c), type_of(Target), .field = (path)
+#define CADRE_IMPL_ASKED_WITH(Target) \
+    .type = CADRE_IMPL_IF_REFS(Target, CADRE_TYPE(CADRE_IMPL_JOIN(Target, Ref)))
+#define CADRE_IMPL_HOLDERS_VALUE(S, i, A, c, path, Ref, fits, var, Target, ...) \
+    {                                                                           \
+        cadre_impl_chunk, CADRE_IMPL_GIVEN_AS(cadre_view, i),                   \
+            CADRE_IMPL_OF(holders, CADRE_IMPL_IN(term, S, var))                 \
     }
 
 #define CADRE_IMPL_CHANGES_MENTIONS(how, S, A, c, ...) how##_REFS(S, A) how##_COMPONENT(S, A, c)
