@@ -88,7 +88,8 @@ CDR_INLINE cadre_status chunks_cut_by_slot(cdr_chunks *chunks, cadre_error *erro
     } else if (chunks->members) {
         return cdr_members_cut(chunks, error);
     } else {
-        chunks->matches.count = 1;
+        chunks->matches.count = chunks->count = chunks->rows_each = 1;
+        return CADRE_OK;
     }
     if (CDR_UNLIKELY(chunks->vias))
         CDR_TRY(cdr_vias_narrow(chunks->vias, chunks->query, &chunks->matches, error));
