@@ -174,7 +174,7 @@ static inline void handover_take_part(void *context, const cdr_link *link, uint3
     }
 }
 
-static CDR_NOINLINE cadre_status handover_to_row(const cdr_component *component, cdr_column *column,
+static cadre_status handover_to_row(const cdr_component *component, cdr_column *column,
     uint32_t slot, cadre_error *error)
 {
     handover_birth birth = {cdr_owning_row_of(component, column->key, slot), NULL, 0};
@@ -191,33 +191,42 @@ static CDR_NOINLINE cadre_status handover_to_row(const cdr_component *component,
     return CADRE_OK;
 }
 
-/* Most rows hold one reference, to an entity without a record. False for any other. */
-CDR_INLINE bool handover_take_one(const cdr_component *component, const cdr_column *column,
-    uint32_t slot, const void *value)
+static CDR_NOINLINE cadre_status handover_to_rows(const cdr_component *component, uint32_t slot,
+    cadre_error *error)
 {
-    const cdr_links *const links = &component->model->links;
-    if (links->count != 1 || !cdr_link_is_direct(links->items))
+    for (uint32_t key = 0; key < component->columns.count; key++) {
+        if (cdr_owning_value(component->columns.items[key], slot))
+            CDR_TRY(handover_to_row(component, component->columns.items[key], slot, error));
+    }
+    return CADRE_OK;
+}
+
+/* Most rows are absent, or just a reference to an entity without a record. False for any other. */
+CDR_INLINE bool handover_take_shortcut(const cdr_owning_shortcut *shortcut, uint32_t slot)
+{
+    const cdr_column *const column = shortcut->column;
+    if (column && !column->shape.required && !cdr_bits_test(column->head.present, slot))
+        return true;
+    if (!shortcut->owners)
         return false;
-    const cdr_owning_row row = cdr_owning_row_of(component, column->key, slot);
-    const cdr_resident part =
-        cdr_target_of(row.store, links->items, cdr_link_read(links->items, value));
-    if (cdr_bits_test(part.table->owners->head.present, part.slot))
-        return false;
-    if (part.slot != 0)
-        cdr_owner_set(part, &row);
+    const cadre_impl_column *const records = &shortcut->owners->head;
+    const uint32_t part = ((const uint32_t *)shortcut->column->head.values)[slot];
+    if (CDR_UNLIKELY(part == 0 || cdr_bits_test(records->present, part)))
+        return part == 0;
+    cdr_bits_set(records->present, part);
+    cdr_owner *const record = (cdr_owner *)records->values + part;
+    *record = shortcut->record;
+    record->holder = slot;
     return true;
 }
 
 cadre_status cdr_handover_to_new(const cdr_table *table, uint32_t slot, cadre_error *error)
 {
+    const cdr_owning_shortcut *const shortcuts =
+        &table->store->ownership->shortcuts.items[table->owning[0]->owning_number];
     for (uint32_t i = 0, count = table->owning_count; i < count; i++) {
-        const cdr_component *const component = table->owning[i];
-        for (uint32_t key = 0, keys = component->columns.count; key < keys; key++) {
-            cdr_column *const column = component->columns.items[key];
-            const void *const value = cdr_owning_value(column, slot);
-            if (value && !handover_take_one(component, column, slot, value))
-                CDR_TRY(handover_to_row(component, column, slot, error));
-        }
+        if (!handover_take_shortcut(&shortcuts[i], slot))
+            CDR_TRY(handover_to_rows(table->owning[i], slot, error));
     }
     return CADRE_OK;
 }

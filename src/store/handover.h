@@ -37,7 +37,7 @@ cadre_status cdr_handover_verdict(cdr_handover *handover);
 /* Last, the records become those of the new values, or go back. */
 void cdr_handover_end(cdr_handover *handover, bool stored);
 
-/* Approves the rows of an entity that is about to become live, which can close no circle. After a
+/* Approves the rows of an owner that is about to become live, which can close no circle. After a
  * failure, cdr_owners_release_entity must follow. */
 cadre_status cdr_handover_to_new(const cdr_table *table, uint32_t slot, cadre_error *error);
 

@@ -38,6 +38,25 @@ static bool owners_list_components(cdr_store *store, cdr_ownership *ownership)
     return true;
 }
 
+static bool owners_list_shortcuts(const cdr_store *store, cdr_ownership *ownership)
+{
+    if (!CDR_EXTEND(&store->allocator, &ownership->shortcuts, ownership->components.count))
+        return false;
+    for (uint32_t i = 0; i < ownership->components.count; i++) {
+        const cdr_component *const component = ownership->components.items[i];
+        const cdr_links *const links = &component->model->links;
+        const cdr_column *const column = component->column;
+        if (!column || column->sparse)
+            continue;
+        const cdr_table *const target = &store->tables[links->items->target];
+        const bool bare =
+            cdr_links_are_bare(links, column->shape.size) && !cdr_owners_have_keys(target);
+        ownership->shortcuts.items[i] = (cdr_owning_shortcut){
+            column, bare ? target->owners : NULL, cdr_owning_row_of(component, 0, 0).as_owner};
+    }
+    return true;
+}
+
 static cdr_column *owners_create_records(const cdr_table *table)
 {
     cdr_store *const store = table->store;
@@ -69,7 +88,7 @@ static bool owners_fill(cdr_store *store, cdr_ownership *ownership)
         if (!table->owners)
             return false;
     }
-    return owners_list_components(store, ownership);
+    return owners_list_components(store, ownership) && owners_list_shortcuts(store, ownership);
 }
 
 cadre_status cdr_owners_create(cdr_store *store, cadre_error *error)
@@ -97,6 +116,7 @@ void cdr_owners_destroy(cdr_store *store)
         CDR_ARRAY_FREE(&store->allocator, &ownership->estates[i].below);
     CDR_DELETE(&store->allocator, ownership->estates, store->model->estate_count);
     CDR_ARRAY_FREE(&store->allocator, &ownership->components);
+    CDR_ARRAY_FREE(&store->allocator, &ownership->shortcuts);
     CDR_ARRAY_FREE(&store->allocator, &ownership->former);
     CDR_DELETE(&store->allocator, ownership, 1);
 }

@@ -61,7 +61,15 @@ typedef struct cdr_former_owner {
     cdr_owning_row row; /* its holder is 0 if there was none */
 } cdr_former_owner;
 
+/* What a creation needs to know of an owning component, in one place. */
+typedef struct cdr_owning_shortcut {
+    const cdr_column *column; /* NULL unless it has just one, which is dense */
+    const cdr_column *owners; /* if that is an array of slots, whose records have no keys: those */
+    cdr_owner record;         /* but for its holder */
+} cdr_owning_shortcut;
+
 typedef struct cdr_ownership {
+    CDR_ARRAY(cdr_owning_shortcut) shortcuts; /* for each of `components` */
     cdr_estate *estates;
     CDR_ARRAY(cdr_component *) components; /* of one estate after another */
     CDR_ARRAY(cdr_former_owner) former;    /* of the handover under way */
