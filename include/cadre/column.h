@@ -44,7 +44,7 @@ CADRE_API uint32_t cadre_column_copy(cadre_world *world, cadre_component compone
 
 /** Does cadre_set for each of `count` slots in `rows` and its value, in order; or fails, drops them
  * all as it does, and changes nothing. For a tag the values are bools, or NULL to add it to all.
- * The arrays lie outside the world. */
+ * The arrays lie outside the world. Rows may exchange what they own. */
 CADRE_API cadre_status cadre_column_set(cadre_world *world, cadre_component component, uint32_t key,
     const uint32_t *rows, const void *values, uint32_t count);
 

@@ -1,6 +1,7 @@
 /* Owning references, case by case. test_owners_model.c mixes them at random. */
 #include "check.h"
 #include "refs/internal.h"
+#include "schedule/schedule.h"
 #include "store/owners.h"
 #include "world/world.h"
 
@@ -283,6 +284,86 @@ static void test_systems_hand_over(void)
     CHECK(rummage_on(1) == rummage_on(4));
 }
 
+static void trace_satchel(void *value, cadre_tracer *tracer)
+{
+    cadre_trace(tracer, "Item", value, 1);
+    cadre_trace(tracer, "Brain", (uint32_t *)value + 1, 1);
+}
+
+typedef struct Satchel {
+    uint32_t item, brain;
+} Satchel;
+
+CADRE_OPAQUE(Satchel, .target = "Item, Brain", .trace = trace_satchel);
+CADRE_EXTENSION(Memory, Brain, CADRE_REQUIRED(Satchel, satchel, .owns = true),
+    CADRE_DEFAULT_ISOTOPE(ItemRef, keepsake, .owns = true));
+
+CADRE_EACH(dream, Wolf, CADRE_READ(wish), CADRE_WRITE_VIA(brain, Brain, satchel))
+{
+    satchel->item = wish->slot;
+}
+
+static void test_parts_own_in_their_turn(void)
+{
+    cadre_schema *const schema = base_schema();
+    CADRE_ADD_EXTENSION(schema, Memory);
+    CADRE_ADD_SYSTEM(schema, dream, .grain = 1);
+    CADRE_ADD_CHANGES(schema, Wolf, gear);
+    cadre_world *const world = make_world(schema, 2, NULL);
+    cadre_snapshot *const empty = cadre_snapshot_create(world);
+    const WolfRef a = make_wolf(world, 0), b = make_wolf(world, 0);
+    const ItemRef wanted = CADRE_CREATE(world, Item), kept = CADRE_CREATE(world, Item);
+    CHECK_OK(CADRE_SET(world, Wolf, wish, a, wanted));
+    CHECK_OK(CADRE_SET(world, Wolf, wish, b, wanted));
+    CHECK_EQ(cadre_tick(world), CADRE_ERROR_REFERENCE);
+    CHECK_ERROR(world, CADRE_ERROR_REFERENCE,
+        "system dream: Brain 2's satchel cannot own Item 1, since Brain 1's satchel does");
+    CHECK_OK(CADRE_SET_ISOTOPE(world, Brain, keepsake, 4, (BrainRef){1}, kept));
+    CHECK(CADRE_SET_ISOTOPE(world, Brain, keepsake, 5, (BrainRef){1}, kept) != CADRE_OK);
+    CHECK_ERROR(world, CADRE_ERROR_REFERENCE, "since Brain 1's keepsake[4] does");
+    CHECK_VALID(world);
+
+    cadre_snapshot *const full = cadre_snapshot_create(world);
+    CHECK_OK(cadre_snapshot_restore(world, empty));
+    CHECK_VALID(world);
+    CHECK_OK(cadre_snapshot_restore(world, full));
+    CHECK_VALID(world);
+    CHECK_OK(CADRE_DELETE(world, Wolf, a));
+    CHECK_OK(cadre_flush(world));
+    CHECK(CADRE_COUNT(world, Item) == 0 && CADRE_COUNT(world, Brain) == 1);
+    cadre_snapshot_destroy(empty);
+    cadre_snapshot_destroy(full);
+    close_world(world);
+}
+
+CADRE_EACH(prune, Node, CADRE_WRITE(child))
+{
+    child->slot = 0;
+}
+
+CADRE_EACH(fumble, Drop, CADRE_WRITE(item))
+{
+    item->slot = 0;
+}
+
+CADRE_EACH(unpack, Wolf, CADRE_WRITE(gear))
+{
+    gear->bag.count = 0;
+}
+
+/* Drops and wolves both own items, and nodes have nothing to do with either. */
+static void test_who_may_overlap(void)
+{
+    cadre_schema *const schema = base_schema();
+    CADRE_ADD_SYSTEM(schema, prune);
+    CADRE_ADD_SYSTEM(schema, fumble);
+    CADRE_ADD_SYSTEM(schema, unpack);
+    cadre_world *const world = make_world(schema, 2, NULL);
+    const cdr_plan *const plan = &world->schedule->plan;
+    CHECK(plan->steps[1].waits == 0 && plan->steps[2].waits == 1);
+    close_world(world);
+}
+
 static void test_epochs_start_again(void)
 {
     cadre_world *const world = make_world(base_schema(), 1, NULL);
@@ -427,6 +508,8 @@ int main(void)
     RUN(test_finalizers);
     RUN(test_long_chains);
     RUN(test_systems_hand_over);
+    RUN(test_parts_own_in_their_turn);
+    RUN(test_who_may_overlap);
     RUN(test_epochs_start_again);
     RUN(test_validate_finds_a_second_owner);
     RUN(test_state_from_elsewhere_is_checked);

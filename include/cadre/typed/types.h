@@ -23,7 +23,7 @@
     CADRE_IMPL_WALK(CADRE_IMPL_FIELD_CHECK, (T), ~, __VA_ARGS__) \
     CADRE_IMPL_STRUCT_TABLE(T, __VA_ARGS__)
 
-/** `CADRE_FIELD(type, name, options...)`: a member. Options: `.on_delete`, `.alias`. */
+/** `CADRE_FIELD(type, name, options...)`: a member. Options: `.on_delete`, `.alias`, `.owns`. */
 #define CADRE_FIELD(type, ...) (CADRE_IMPL_SINGLE, type, CADRE_IMPL_PAD(__VA_ARGS__))
 
 /** `CADRE_ARRAY(type, name, n, options...)`: the member `type name[n]`. Options as CADRE_FIELD. */
