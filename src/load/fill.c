@@ -103,8 +103,9 @@ static cadre_status fill_saved(fill_job *job, const cdr_component *component, cd
             fill_computed_default(component), &progress->stop);
     }
     /* An optional value is dropped with the store once it is present, so one that owns something
-     * becomes present only as it is made. */
-    if (column->sparse || saved->rows.form == CDR_SET_PAGED || (fit && fit->to->owned))
+     * becomes present only as it is made. A few rows are cheaper that way too. */
+    if (column->sparse || cdr_save_lists_dense(saved->rows.count, saved->rows.end) ||
+        (fit && fit->to->owned))
         return fill_one_by_one(&decoder, fit, column, &saved->rows);
     fill_presence(column, &saved->rows);
     const cdr_slot_set rows = {(const unsigned char *)column->head.present, saved->rows.end,

@@ -152,7 +152,8 @@
 #define CADRE_LOCAL(T, var) \
     (CADRE_IMPL_COMMON, CADRE_IMPL_STATE, var, CADRE_IMPL_WRITES, T, CADRE_TERM_LOCAL)
 
-/** Gives `const T *var`, the `.params` with which the system was added. */
+/** Gives `const T *var`, the system's `.params`, or what CADRE_SET_PARAMS has put in their place.
+ */
 #define CADRE_PARAMS(T, var) \
     (CADRE_IMPL_COMMON, CADRE_IMPL_STATE, var, CADRE_IMPL_READS, T, CADRE_TERM_PARAMS)
 
