@@ -14,6 +14,7 @@
 #include "owned.h"
 #include "prefab.h"
 #include "query.h"
+#include "random.h"
 #include "reference.h"
 #include "reflect.h"
 #include "save.h"
