@@ -284,6 +284,7 @@ void still(bench::workload &work, const tree &shape)
     mixed_scene mixed(shape);
     work.items(shape.size());
     work.calls(static_cast<int>(std::min(1'000'000 / shape.size(), 200U)) + 1);
+    work.repeats(25);
     created.enter(work, "as created");
     arranged.arrange().enter(work, "arranged");
     work.add("a family of two, as created",
@@ -467,6 +468,20 @@ void one_move(bench::workload &work, uint32_t depth)
     work.measure();
 }
 
+void draw_power_by_hand(uint32_t *__restrict powers, uint32_t *__restrict rages,
+    const uint32_t *__restrict brains, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        powers[i] += rages[brains[i]];
+}
+
+void seethe_by_hand(uint32_t *__restrict powers, uint32_t *__restrict rages,
+    const uint32_t *__restrict brains, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        rages[brains[i]] += powers[i];
+}
+
 /* With `watched`, a snapshot has been taken, so writes are stamped. */
 void following(bench::workload &work, uint32_t nominal, bool writes, bool shuffled, bool watched)
 {
@@ -497,16 +512,8 @@ void following(bench::workload &work, uint32_t nominal, bool writes, bool shuffl
         return values_sum<uint32_t>(world, "power") + values_sum<uint32_t>(world, "rage") +
                digest(0U);
     });
-    work.add("by hand",
-            [&] {
-                uint32_t *__restrict const power = powers.data(), *__restrict const rage =
-                                                                      rages.data();
-                const uint32_t *__restrict const brain = brains.data();
-                for (size_t i = 0; writes && i < count; i++)
-                    rage[brain[i]] += power[i];
-                for (size_t i = 0; !writes && i < count; i++)
-                    power[i] += rage[brain[i]];
-            })
+    const auto by_hand = writes ? seethe_by_hand : draw_power_by_hand;
+    work.add("by hand", [&] { by_hand(powers.data(), rages.data(), brains.data(), count); })
         .checksum([&] { return values_sum(powers) + values_sum(rages); });
     work.target("cadre", "by hand", watched || nominal < 100'000 ? 0 : 1.1);
     work.measure();

@@ -39,6 +39,25 @@ CADRE_EACH(known, Unit, CADRE_WITHOUT(deleting))
 {
 }
 
+#ifdef MISTAKE_via_another_archetype /* Unit.squad is no reference to a Unit */
+CADRE_EACH(rally, Unit, CADRE_READ_VIA(squad, Unit, health, morale))
+#else
+CADRE_EACH(rally, Unit, CADRE_READ_VIA(squad, Squad, morale))
+#endif
+{
+#ifdef MISTAKE_write_through_read_via /* read-only|const */
+    *morale = 1;
+#endif
+}
+
+#ifdef MISTAKE_tag_of_a_parent /* Unit.asleep is a tag or an isotope */
+CADRE_EACH(inherit, Unit, CADRE_FROM_PARENT(link, asleep, above))
+#else
+CADRE_EACH(inherit, Unit, CADRE_FROM_PARENT(link, armor, above))
+#endif
+{
+}
+
 #ifdef MISTAKE_own_row_without_an_archetype /* only_CADRE_EACH_has_a_row */
 CADRE_SYSTEM(rowless, CADRE_READ(armor))
 #else

@@ -6,6 +6,7 @@
  * | FILTER | with, without, any, added, changed | nothing |
  * | OWN | read, write | a pointer into a column |
  * | MAYBE | maybe-read, maybe-write | a pointer or NULL |
+ * | VIA, PARENT | those of via.h | a pointer into the row of another entity |
  * | COMMON | globals, reductions, local state, parameters | one pointer for all rows |
  * | HELD | views, lists and handles | one small struct for all rows |
  *

@@ -30,17 +30,19 @@
 /* Copies of what a loop needs, which the compiler may hold in registers. */
 typedef struct cadre_impl_via {
     const cadre_via *via;
-    const uint32_t *slots, *members;
+    const uint32_t *slots, *members; /* by row: an index that cannot wrap lets a loop vectorise */
+    uint32_t first;
     const cadre_impl_column *const *columns;
     cadre_impl_column only; /* of an archetype */
 } cadre_impl_via;
 
-CADRE_IMPL_FAST cadre_impl_via cadre_impl_via_open(const void *argument)
+CADRE_IMPL_FAST cadre_impl_via cadre_impl_via_open(const void *argument, uint32_t first)
 {
     cadre_impl_via opened;
     opened.via = (const cadre_via *)argument;
-    opened.slots = opened.via->impl_slots;
-    opened.members = opened.via->impl_members;
+    opened.slots = opened.via->impl_slots + first;
+    opened.members = opened.via->impl_members ? opened.via->impl_members + first : NULL;
+    opened.first = first;
     opened.columns = opened.via->impl_columns;
     opened.only = *opened.columns[0];
     return opened;
@@ -48,15 +50,15 @@ CADRE_IMPL_FAST cadre_impl_via cadre_impl_via_open(const void *argument)
 
 /* All but the first and the last argument are constants. `sure` says that there is a value. */
 CADRE_IMPL_FAST void *cadre_impl_via_find(const cadre_impl_via *via, bool family, bool sure,
-    unsigned traits, size_t size, uint32_t slot)
+    unsigned traits, size_t size, size_t row)
 {
-    const uint32_t target = via->slots[slot];
+    const uint32_t target = via->slots[row];
     if (!sure && target == 0)
         return NULL;
-    const cadre_impl_column *column = family ? via->columns[via->members[slot]] : &via->only;
+    const cadre_impl_column *column = family ? via->columns[via->members[row]] : &via->only;
     if (!(traits & CADRE_IMPL_ALWAYS)) {
         if (!CADRE_IMPL_LIKELY(target < column->readable))
-            return cadre_via_get(via->via, slot);
+            return cadre_via_get(via->via, via->first + (uint32_t)row);
         if (!sure && !cadre_impl_bit(column->present, target))
             return NULL;
     }
@@ -96,11 +98,12 @@ CADRE_IMPL_FAST void *cadre_impl_via_find(const cadre_impl_via *via, bool family
 #define CADRE_IMPL_VIA_LOOP_PARAMETER(...)
 #define CADRE_IMPL_VIA_LOOP_ARGUMENT(...)
 #define CADRE_IMPL_VIA_BINDING(S, i, var, ...) \
-    cadre_impl_via CADRE_IMPL_BOUND(var) = cadre_impl_via_open(CADRE_IMPL_GIVEN(i));
+    cadre_impl_via CADRE_IMPL_BOUND(var) =     \
+        cadre_impl_via_open(CADRE_IMPL_GIVEN(i), cadre_impl_chunk->first);
 #define CADRE_IMPL_VIA_ARGUMENT(A, var, access, term_kind, nested_kind, ref, c, B)            \
     , (CADRE_IMPL_VALUE(B, c) *)cadre_impl_via_find(&CADRE_IMPL_BOUND(var),                   \
           CADRE_IMPL_IS_WIDE(CADRE_IMPL_JOIN(B, Ref)), (term_kind) != CADRE_TERM_FROM_PARENT, \
-          CADRE_IMPL_TRAITS(B, c), sizeof(CADRE_IMPL_VALUE(B, c)), cadre_impl_self.slot)
+          CADRE_IMPL_TRAITS(B, c), sizeof(CADRE_IMPL_VALUE(B, c)), cadre_impl_row)
 
 #define CADRE_IMPL_PARENT_MENTIONS(how, S, A, var, access, term_kind, nested_kind, ref, c) \
     how##_COMPONENT(S, A, ref) how##_COMPONENT(S, A, c)
