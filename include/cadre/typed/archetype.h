@@ -19,9 +19,8 @@
 
 /** `CADRE_EXTENSION(Name, A, components...)` declares more components for `A`, of which it needs
  * only CADRE_REFS. Macros then take them as `A`'s, and creation takes them in a CADRE_EXTEND. */
-#define CADRE_EXTENSION(Name, A, ...)                \
-    CADRE_IMPL_DECLARE_COMPONENTS(A, ~, __VA_ARGS__) \
-    CADRE_IMPL_EXTENSION_OVER(Name, A, CADRE_IMPL_PARTS(A, ~, __VA_ARGS__))
+#define CADRE_EXTENSION(Name, A, ...) \
+    CADRE_IMPL_EXTENSION_OVER(Name, A, (~, __VA_ARGS__), CADRE_IMPL_PARTS(A, ~, __VA_ARGS__))
 
 /** @cond */
 
@@ -37,11 +36,10 @@
 #endif
 #define CADRE_IMPL_OPERATORS
 
-#define CADRE_IMPL_ARCHETYPE(A, ...)              \
-    CADRE_IMPL_DECLARE_COMPONENTS(A, __VA_ARGS__) \
-    CADRE_IMPL_ARCHETYPE_OVER(A, CADRE_IMPL_PARTS(A, __VA_ARGS__))
-#define CADRE_IMPL_ARCHETYPE_OVER(A, ...)                                                \
-    CADRE_IMPL_COMPONENT_TABLE(CADRE_IMPL_OF(archetype, A), A, __VA_ARGS__)              \
+#define CADRE_IMPL_ARCHETYPE(A, ...) \
+    CADRE_IMPL_ARCHETYPE_OVER(A, (__VA_ARGS__), CADRE_IMPL_PARTS(A, __VA_ARGS__))
+#define CADRE_IMPL_ARCHETYPE_OVER(A, tuples, ...)                                        \
+    CADRE_IMPL_COMPONENTS_OVER(CADRE_IMPL_OF(archetype, A), A, tuples, __VA_ARGS__)      \
     CADRE_IMPL_PRINT(CADRE_IMPL_OF(whole, A),                                            \
         CADRE_IMPL_IF_REFS(A, CADRE_IMPL_PRINT_OF(CADRE_IMPL_OF(name, A))                \
                                   CADRE_IMPL_PASS(CADRE_IMPL_PART_OF_ROW, __VA_ARGS__))) \
@@ -54,23 +52,29 @@
     CADRE_IMPL_CREATORS(A, __VA_ARGS__)                                                  \
     CADRE_IMPL_END
 
-#define CADRE_IMPL_EXTENSION_OVER(Name, A, ...)                                \
-    CADRE_IMPL_COMPONENT_TABLE(CADRE_IMPL_OF(extension, Name), A, __VA_ARGS__) \
-    CADRE_IMPL_KNOW(CADRE_IMPL_KNOWN_EXTENSION(Name))                          \
+#define CADRE_IMPL_EXTENSION_OVER(Name, A, tuples, ...)                                \
+    CADRE_IMPL_COMPONENTS_OVER(CADRE_IMPL_OF(extension, Name), A, tuples, __VA_ARGS__) \
+    CADRE_IMPL_KNOW(CADRE_IMPL_KNOWN_EXTENSION(Name))                                  \
     CADRE_IMPL_EXTENDERS(Name, A, __VA_ARGS__) CADRE_IMPL_END
 
-#define CADRE_IMPL_COMPONENTS(desc, A, ...)       \
-    CADRE_IMPL_DECLARE_COMPONENTS(A, __VA_ARGS__) \
-    CADRE_IMPL_COMPONENT_TABLE(desc, A, CADRE_IMPL_PARTS(A, __VA_ARGS__))
+#define CADRE_IMPL_COMPONENTS(desc, A, ...) \
+    CADRE_IMPL_COMPONENTS_OVER(desc, A, (__VA_ARGS__), CADRE_IMPL_PARTS(A, __VA_ARGS__))
 
-/* Once they are declared, components travel as a counted list of parts, `(shape, i, c, id, T, V)`,
+/* Components also travel as a counted list of parts, `(shape, i, c, id, T, V)`,
  * which need no context. `id` is what ends their generated names, and V their own name for T. */
 #define CADRE_IMPL_PARTS(A, ...) \
     CADRE_IMPL_COUNTED(~CADRE_IMPL_WALK(CADRE_IMPL_PART, (A), __VA_ARGS__))
 #define CADRE_IMPL_PART(A, i, shape, kind, traits, T, c, ...) \
     , (shape, i, c, A##_dot_##c, T, cadre_impl_value_of_##A##_dot_##c)
 
-#define CADRE_IMPL_COMPONENT_TABLE(desc, A, ...)                                      \
+/* Declares the components, and their table `desc`. `tuples` are in parentheses, behind a head. */
+#define CADRE_IMPL_COMPONENTS_OVER(desc, A, tuples, ...)                              \
+    CADRE_IMPL_NEEDS_BEGIN                                                            \
+    CADRE_IMPL_NEED_REFS(~, A)                                                        \
+    CADRE_IMPL_NEED_PARTS(desc, __VA_ARGS__)                                          \
+    CADRE_IMPL_NEEDS_END                                                              \
+    typedef CADRE_IMPL_TYPE_NAMED(A, Ref) CADRE_IMPL_OF(own_ref, A);                  \
+    CADRE_IMPL_WALK(CADRE_IMPL_COMPONENT, (A), CADRE_IMPL_UNPACK tuples)              \
     CADRE_IMPL_DATA cadre_component_desc *const CADRE_IMPL_OF(components, desc)[] = { \
         CADRE_IMPL_PASS(CADRE_IMPL_COMPONENT_ENTRY, __VA_ARGS__) NULL};               \
     CADRE_IMPL_DATA cadre_archetype_desc desc = {                                     \

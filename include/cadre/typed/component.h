@@ -257,32 +257,27 @@ template <class Facts> struct cadre_impl_update {
 
 #endif
 
-/* Declares all that belongs to each of these components. Every program pays for it with each one,
- * so whatever can be declared for a type, or where it is used, is not here. */
-#define CADRE_IMPL_DECLARE_COMPONENTS(A, ...)                        \
-    CADRE_IMPL_NEEDS_BEGIN                                           \
-    CADRE_IMPL_NEED_REFS(~, A)                                       \
-    typedef CADRE_IMPL_TYPE_NAMED(A, Ref) CADRE_IMPL_OF(own_ref, A); \
-    CADRE_IMPL_WALK(CADRE_IMPL_COMPONENT, (A), __VA_ARGS__)          \
-    CADRE_IMPL_NEEDS_END
-
-/* The built-in tag. It cannot walk, as CADRE_REFS is in a loop already. */
-#define CADRE_IMPL_DELETING_OF(A)                                                  \
-    typedef A##Ref cadre_impl_own_ref_of_##A;                                      \
-    CADRE_IMPL_COMPONENT_AS(A##_dot_deleting, A, "deleting", CADRE_IMPL_FLAG_TYPE, \
+/* What all of `A`'s components rest on, and the built-in tag. It cannot walk, as CADRE_REFS is in a
+ * loop already. */
+#define CADRE_IMPL_DELETING_OF(A)                                                         \
+    typedef A##Ref cadre_impl_own_ref_of_##A;                                             \
+    enum {                                                                                \
+        cadre_impl_familial_of_##A = CADRE_IMPL_MEMBERS(A) != 0 ? CADRE_IMPL_FAMILIAL : 0 \
+    };                                                                                    \
+    CADRE_IMPL_COMPONENT_AS(A##_dot_deleting, A, "deleting", CADRE_IMPL_FLAG_TYPE,        \
         CADRE_COMPONENT_TAG, 0, cadre_impl_tag, )
 
-/* The names are those of CADRE_IMPL_IN, pasted in one step. */
+/* The phase that declares all that belongs to one component. Every program pays for it with each
+ * one, so whatever can be declared for a type, or where it is used, is not here. The names are
+ * those of CADRE_IMPL_IN, pasted in one step. */
 #define CADRE_IMPL_COMPONENT(A, i, shape, kind, traits, T, c, ...) \
-    CADRE_IMPL_NEED_NEW(component_of_##A##_dot_##c, i, T)          \
     CADRE_IMPL_COMPONENT_AS(A##_dot_##c, A, #c, shape##_TYPE, kind, traits, T, __VA_ARGS__)
 #define CADRE_IMPL_COMPONENT_AS(id, A, text, type_of, component_kind, component_traits, T, ...)   \
     typedef T cadre_impl_value_of_##id;                                                           \
     typedef CADRE_IMPL_TYPE_IF(cadre_impl_description_of_##T, cadre_impl_reference_of_##T)        \
         cadre_impl_referent_of_##id;                                                              \
     CADRE_IMPL_FACTS(id, cadre_impl_own_ref_of_##A, T,                                            \
-        component_traits |                                                                        \
-            (CADRE_IMPL_IF_REFS(A, cadre_impl_members_of_##A) != 0 ? CADRE_IMPL_FAMILIAL : 0))    \
+        component_traits | (int)CADRE_IMPL_IF_REFS(A, cadre_impl_familial_of_##A))                \
     CADRE_IMPL_DATA cadre_component_desc cadre_impl_desc_of_##id = {                              \
         .name = text, .type = type_of(T), .kind = component_kind, __VA_ARGS__};                   \
     CADRE_IMPL_HEAD_PRINT_PLUS(cadre_impl_print_of_##id, text,                                    \

@@ -204,7 +204,7 @@ CADRE_IMPL_FAST cadre_status cadre_impl_hand_event(cadre_impl_target target, con
 #define CADRE_IMPL_LOG_WRITE(shape, i, c, id, T, V) \
     shape##_WRITE((i) % 64, CADRE_IMPL_ROW_STORER(T, V), cadre_impl_row->c)
 
-#define CADRE_IMPL_BARE_MEASURE(size, member) +size
+#define CADRE_IMPL_BARE_MEASURE(size, member) +(unsigned)size
 #define CADRE_IMPL_BARE_WRITE(bit, logger, member) \
     cadre_impl_given |= 1ULL << bit;               \
     cadre_impl_at = logger(cadre_impl_at, CADRE_IMPL_LEND member);

@@ -161,8 +161,36 @@ template <> struct cadre_impl_stop<0> {};
         cadre_impl_only_one_##id =                                                      \
             CADRE_IMPL_IS_TYPE(cadre_impl_description_of_##T) ? __LINE__ * 128 + i : -1 \
     };                                                                                  \
-    CADRE_IMPL_ASSERT(cadre_impl_only_one_##id >= 0, CADRE_IMPL_UNDESCRIBED(T));        \
-    CADRE_IMPL_PROCEED(cadre_impl_only_one_##id == __LINE__ * 128 + i)
+    CADRE_IMPL_ASSERT((int)cadre_impl_only_one_##id >= 0, CADRE_IMPL_UNDESCRIBED(T));   \
+    CADRE_IMPL_PROCEED((int)cadre_impl_only_one_##id == __LINE__ * 128 + i)
+
+/* NEED_NEW for all of a counted list of parts, at a fraction of the cost. As in WITH, the first
+ * type without a description ends the trial, and its enumerator is then 0. */
+#define CADRE_IMPL_NEED_PARTS(name, n, ...)                                                        \
+    enum {                                                                                         \
+        CADRE_IMPL_OF(described, name) =                                                           \
+            CADRE_IMPL_DESCRIBED_BEGIN CADRE_IMPL_PASS(CADRE_IMPL_TRY_PART, n,                     \
+                __VA_ARGS__) 1 CADRE_IMPL_DESCRIBED_END(n, __VA_ARGS__),                           \
+        CADRE_IMPL_OF(line, name) = __LINE__ CADRE_IMPL_PASS(CADRE_IMPL_ONLY_PART, n, __VA_ARGS__) \
+    };                                                                                             \
+    CADRE_IMPL_PROCEED((int)CADRE_IMPL_OF(described, name) == 1 &&                                 \
+                       0LL CADRE_IMPL_PASS(CADRE_IMPL_PLUS_PART, n, __VA_ARGS__) ==                \
+                           (long long)CADRE_IMPL_OF(line, name) * n + n * (n + 1) / 2)
+#define CADRE_IMPL_ONLY_PART(shape, i, c, id, T, V) , cadre_impl_only_one_component_of_##id
+#define CADRE_IMPL_PLUS_PART(shape, i, c, id, T, V) +(int)cadre_impl_only_one_component_of_##id
+
+// clang-format off
+#ifdef __clang__
+#define CADRE_IMPL_DESCRIBED_BEGIN __extension__
+#define CADRE_IMPL_TRY_PART(shape, i, c, id, T, V) _Generic(sizeof(struct cadre_impl_description_of_##T), default:
+#define CADRE_IMPL_END_PART(...) )
+#define CADRE_IMPL_DESCRIBED_END(...) CADRE_IMPL_PASS(CADRE_IMPL_END_PART, __VA_ARGS__)
+#else
+#define CADRE_IMPL_DESCRIBED_BEGIN cadre_impl_pass(
+#define CADRE_IMPL_TRY_PART(shape, i, c, id, T, V) cadre_impl_description_of_##T{}.cadre_impl_traits +
+#define CADRE_IMPL_DESCRIBED_END(...) )
+#endif
+// clang-format on
 
 #else
 
@@ -170,6 +198,7 @@ template <> struct cadre_impl_stop<0> {};
 #define CADRE_IMPL_NEEDS_END
 #define CADRE_IMPL_NEED(name, message)
 #define CADRE_IMPL_NEED_NEW(id, i, T)
+#define CADRE_IMPL_NEED_PARTS(...)
 
 #endif
 
