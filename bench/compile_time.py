@@ -1,5 +1,6 @@
 #!/usr/bin/env python3
-"""Times the compilation of a generated file with 100 systems, as C11 and C++20, at -O2.
+"""Times the compilation of two generated files, as C11 and C++20: 100 systems at -O2, and the
+declarations of 40 archetypes of 25 components with no flags.
 
 usage: compile_time.py [COMPILER]...    (by default those of gcc and clang that are installed)
 """
@@ -13,7 +14,19 @@ from pathlib import Path
 
 ARCHETYPES = 10
 SYSTEMS = 100
-TARGET_SECONDS = 5
+WIDE_ARCHETYPES = 40
+WIDE_COMPONENTS = 25
+
+VEC3 = "CADRE_STRUCT(Vec3, CADRE_FIELD(float, x), CADRE_FIELD(float, y), CADRE_FIELD(float, z));"
+
+# Five kinds of component, in equal numbers.
+COMPONENTS = [
+    "CADRE_REQUIRED(Vec3, position{c})",
+    "CADRE_REQUIRED(float, health{c})",
+    "CADRE_OPTIONAL(int32_t, poison{c})",
+    "CADRE_REQUIRED(Kind0Ref, target{c}, .on_delete = CADRE_CLEAR)",
+    "CADRE_TAG(asleep{c})",
+]
 
 ARCHETYPE = """
 CADRE_ARCHETYPE(Kind{a}, CADRE_REQUIRED(Vec3, position), CADRE_REQUIRED(Vec3, velocity),
@@ -60,14 +73,28 @@ CADRE_SYSTEM(system{s}, CADRE_MATCH(Kind{a}, sleepers, CADRE_WITH(asleep)),
 ]
 
 
-def generate() -> str:
+def prologue(kinds: range) -> list[str]:
+    return [
+        "#include <cadre/cadre.h>",
+        f"CADRE_REFS({', '.join(f'Kind{a}' for a in kinds)});",
+        VEC3,
+    ]
+
+
+def generate_archetypes() -> str:
+    kinds = range(WIDE_ARCHETYPES)
+    components = ", ".join(
+        COMPONENTS[c % len(COMPONENTS)].format(c=c) for c in range(WIDE_COMPONENTS)
+    )
+    archetypes = (f"CADRE_ARCHETYPE(Kind{a}, {components});" for a in kinds)
+    return "\n".join([*prologue(kinds), *archetypes, ""])
+
+
+def generate_systems() -> str:
     kinds = range(ARCHETYPES)
     return "\n".join(
         [
-            "#include <cadre/cadre.h>",
-            f"CADRE_REFS({', '.join(f'Kind{a}' for a in kinds)});",
-            "CADRE_STRUCT(Vec3, CADRE_FIELD(float, x), CADRE_FIELD(float, y),",
-            "    CADRE_FIELD(float, z));",
+            *prologue(kinds),
             "CADRE_STRUCT(Clock, CADRE_FIELD(float, dt));",
             *(ARCHETYPE.format(a=a) for a in kinds),
             *(BODIES[s % len(BODIES)].format(s=s, a=s % ARCHETYPES) for s in range(SYSTEMS)),
@@ -82,17 +109,22 @@ def generate() -> str:
 def main() -> None:
     include = Path(__file__).resolve().parent.parent / "include"
     compilers = sys.argv[1:] or list(filter(shutil.which, ["gcc", "g++", "clang", "clang++"]))
+    cases = [
+        ("systems", generate_systems(), ["-O2"], 5),
+        ("archetypes", generate_archetypes(), [], 1),
+    ]
     with tempfile.TemporaryDirectory() as folder:
-        source = Path(folder, "systems.c")
-        source.write_text(generate())
-        for compiler in compilers:
-            language = ["-x", "c++", "-std=c++20"] if "++" in compiler else ["-std=c11"]
-            command = [compiler, *language, "-O2", f"-I{include}", "-c", str(source)]
-            start = time.perf_counter()
-            subprocess.run(command, cwd=folder, check=True)
-            seconds = time.perf_counter() - start
-            verdict = "met" if seconds < TARGET_SECONDS else "MISSED"
-            print(f"{compiler:10} {seconds:6.2f} s    under {TARGET_SECONDS} s {verdict}")
+        for name, text, flags, target in cases:
+            source = Path(folder, f"{name}.c")
+            source.write_text(text)
+            for compiler in compilers:
+                language = ["-x", "c++", "-std=c++20"] if "++" in compiler else ["-std=c11"]
+                command = [compiler, *language, *flags, f"-I{include}", "-c", str(source)]
+                start = time.perf_counter()
+                subprocess.run(command, cwd=folder, check=True)
+                seconds = time.perf_counter() - start
+                verdict = "met" if seconds < target else "MISSED"
+                print(f"{name:12}{compiler:10} {seconds:6.2f} s    under {target} s {verdict}")
 
 
 if __name__ == "__main__":

@@ -274,16 +274,16 @@ CADRE_IMPL_FAST cadre_status cadre_impl_set_by_call(cadre_world *world,
  * so the value can stay in registers; bytes copied from the stack would wait for their stores. */
 #define CADRE_IMPL_SETTER(function, T)                                                             \
     CADRE_IMPL_FAST cadre_status function(cadre_impl_target cadre_impl_to,                         \
-        cadre_impl_named cadre_impl_name, unsigned cadre_impl_traits, uint32_t cadre_impl_key,     \
-        cadre_family_ref cadre_impl_who, const T *cadre_impl_value)                                \
+        const cadre_impl_named *cadre_impl_name, unsigned cadre_impl_traits,                       \
+        uint32_t cadre_impl_key, cadre_family_ref cadre_impl_who, const T *cadre_impl_value)       \
     {                                                                                              \
         const uint32_t cadre_impl_slot = cadre_impl_who.slot;                                      \
         const bool cadre_impl_shared = (cadre_impl_traits & CADRE_IMPL_FAMILIAL) != 0;             \
         if (!CADRE_IMPL_OPTIMISED && !cadre_impl_to.inside && !cadre_impl_shared)                  \
-            return cadre_impl_set_by_call(cadre_impl_to.world, &cadre_impl_name, cadre_impl_key,   \
+            return cadre_impl_set_by_call(cadre_impl_to.world, cadre_impl_name, cadre_impl_key,    \
                 cadre_impl_slot, cadre_impl_value);                                                \
         const cadre_impl_entry *cadre_impl_hit =                                                   \
-            cadre_impl_search_to(cadre_impl_to, cadre_impl_name.print);                            \
+            cadre_impl_search_to(cadre_impl_to, cadre_impl_name->print);                           \
         if (cadre_impl_shared)                                                                     \
             cadre_impl_hit = cadre_impl_in_member(cadre_impl_hit, cadre_impl_who.member);          \
         if (CADRE_IMPL_LIKELY(cadre_impl_begin_set(cadre_impl_to, cadre_impl_hit,                  \
@@ -295,12 +295,12 @@ CADRE_IMPL_FAST cadre_status cadre_impl_set_by_call(cadre_world *world,
             return CADRE_OK;                                                                       \
         }                                                                                          \
         CADRE_IMPL_DEFER_SET(T, cadre_impl_to, cadre_impl_hit, cadre_impl_traits, cadre_impl_slot, \
-            cadre_impl_name.site, *cadre_impl_value)                                               \
+            cadre_impl_name->site, *cadre_impl_value)                                              \
         if (sizeof(T) > CADRE_IMPL_STACK_BYTES)                                                    \
-            return cadre_impl_set(cadre_impl_to, cadre_impl_hit, cadre_impl_name,                  \
+            return cadre_impl_set(cadre_impl_to, cadre_impl_hit, *cadre_impl_name,                 \
                 cadre_impl_shared, cadre_impl_key, cadre_impl_who, cadre_impl_value);              \
         CADRE_IMPL_COPY(T, cadre_impl_copy, cadre_impl_value);                                     \
-        return cadre_impl_set(cadre_impl_to, cadre_impl_hit, cadre_impl_name, cadre_impl_shared,   \
+        return cadre_impl_set(cadre_impl_to, cadre_impl_hit, *cadre_impl_name, cadre_impl_shared,  \
             cadre_impl_key, cadre_impl_who, cadre_impl_copy);                                      \
     }
 

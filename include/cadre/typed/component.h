@@ -135,7 +135,7 @@ CADRE_IMPL_FAST cadre_family_ref cadre_impl_who_at(const void *reference, size_t
 #if defined(__cplusplus)
 #define CADRE_IMPL_IF_UNNAMED(...)
 #define CADRE_IMPL_VIEW_WHO(view, reference) \
-    cadre_impl_who_at(cadre_impl_address<decltype((view).ref)>(reference), sizeof(view).ref)
+    cadre_impl_who_at(cadre_impl_address(1 ? (reference) : (view).ref), sizeof(view).ref)
 #define CADRE_IMPL_VIEW_CAST(view, pointer) static_cast<decltype((view).values)>(pointer)
 #elif defined(__GNUC__)
 #define CADRE_IMPL_IF_UNNAMED(...)
@@ -248,7 +248,7 @@ template <class Facts> struct cadre_impl_update {
             cadre_impl_traits_of_##id | CADRE_IMPL_WRITABLE)                                     \
     } cadre_impl_update_of_##id;                                                                 \
     CADRE_IMPL_INLINE cadre_status cadre_impl_set_of_##id(cadre_impl_target cadre_impl_to,       \
-        cadre_impl_named cadre_impl_name, uint32_t cadre_impl_key,                               \
+        const cadre_impl_named *cadre_impl_name, uint32_t cadre_impl_key,                        \
         cadre_family_ref cadre_impl_who, const cadre_impl_value_of_##id *cadre_impl_value)       \
     {                                                                                            \
         return CADRE_IMPL_IF_TYPE(T, cadre_impl_set_of_##T)(cadre_impl_to, cadre_impl_name,      \

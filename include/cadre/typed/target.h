@@ -243,9 +243,10 @@ CADRE_IMPL_FAST cadre_status cadre_impl_unresolved(cadre_impl_target target)
 /* The arguments that name an archetype, and the one that names a component. */
 #define CADRE_IMPL_ARCHETYPE_NAMED(A) \
     CADRE_IMPL_PRINT_OF(CADRE_IMPL_OF(name, A)), CADRE_IMPL_QUOTE(A), CADRE_IMPL_SITE
-#define CADRE_IMPL_NAMED(A, c)                                                                  \
-    CADRE_IMPL_LITERAL(cadre_impl_named, CADRE_IMPL_COMPONENT_PRINT(A, c), CADRE_IMPL_QUOTE(A), \
-        &CADRE_IMPL_IN(desc, A, c), CADRE_IMPL_SITE)
+#define CADRE_IMPL_NAMED(A, c) CADRE_IMPL_LITERAL(cadre_impl_named, CADRE_IMPL_NAMING(A, c))
+#define CADRE_IMPL_NAMING(A, c)                                                        \
+    CADRE_IMPL_COMPONENT_PRINT(A, c), CADRE_IMPL_QUOTE(A), &CADRE_IMPL_IN(desc, A, c), \
+        CADRE_IMPL_SITE
 #define CADRE_IMPL_COMPONENT_PRINT(A, c) \
     (CADRE_IMPL_PRINT_OF(CADRE_IMPL_IN(print, A, c)) + CADRE_IMPL_TAIL_PRINT(CADRE_IMPL_QUOTE(c)))
 
