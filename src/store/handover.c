@@ -205,12 +205,14 @@ static CDR_NOINLINE cadre_status handover_to_rows(const cdr_component *component
 CDR_INLINE bool handover_take_shortcut(const cdr_owning_shortcut *shortcut, uint32_t slot)
 {
     const cdr_column *const column = shortcut->column;
-    if (column && !column->shape.required && !cdr_bits_test(column->head.present, slot))
+    if (!column)
+        return false;
+    if (!column->shape.required && !cdr_bits_test(column->head.present, slot))
         return true;
     if (!shortcut->owners)
         return false;
     const cadre_impl_column *const records = &shortcut->owners->head;
-    const uint32_t part = ((const uint32_t *)shortcut->column->head.values)[slot];
+    const uint32_t part = ((const uint32_t *)column->head.values)[slot];
     if (CDR_UNLIKELY(part == 0 || cdr_bits_test(records->present, part)))
         return part == 0;
     cdr_bits_set(records->present, part);
