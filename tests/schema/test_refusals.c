@@ -338,7 +338,7 @@ static void malformed_terms(void)
         cadre_term terms[2];
     } rows[] = {
         {CADRE_ERROR_SCHEMA, "system 's': term 1 is of no known kind",
-            {reads, {.kind = (cadre_term_kind)25}}},
+            {reads, {.kind = (cadre_term_kind)200}}},
         {CADRE_ERROR_ARGUMENT, "its terms are null", {{CADRE_TERM_MATCH, .term_count = 1}}},
         {CADRE_ERROR_SCHEMA, "terms nest only one level deep", {{CADRE_TERM_MATCH, TERMS(nested)}}},
         {CADRE_ERROR_LAYOUT, "Unit.n is of the kind 'required', not 'optional'",
