@@ -419,6 +419,20 @@ static void orders_go_through_them(void)
     cadre_world_destroy(world);
 }
 
+/* Only the references to the sorted member are edges. */
+static void a_graph_takes_its_own_member(void)
+{
+    cadre_world *const world = hunt_create(hunt_schema(), 1, NULL);
+    CHECK_OK(CADRE_SET(world, Fox, leader, (FoxRef){1}, DEER(3)));
+    CHECK_OK(CADRE_SORT(world, Fox, CADRE_BY_NEIGHBOURS(Fox, leader)));
+    CHECK_EQ(*CADRE_GET(world, Fox, age, (FoxRef){2}), 2);
+    CHECK_OK(CADRE_SET(world, Fox, leader, (FoxRef){1}, FOX(3)));
+    CHECK_OK(CADRE_SORT(world, Fox, CADRE_BY_NEIGHBOURS(Fox, leader)));
+    CHECK_EQ(*CADRE_GET(world, Fox, age, (FoxRef){2}), 3);
+    CHECK_IS(*CADRE_GET(world, Fox, leader, (FoxRef){1}), FOX(2));
+    cadre_world_destroy(world);
+}
+
 static void they_are_text(void)
 {
     static const char text[] =
@@ -505,6 +519,7 @@ int main(void)
     RUN(copies_refer_to_copies);
     RUN(a_prefab_holds_them);
     RUN(orders_go_through_them);
+    RUN(a_graph_takes_its_own_member);
     RUN(they_are_text);
     RUN(bad_types_are_refused);
     RUN(indexing_survives_each_failed_allocation);
