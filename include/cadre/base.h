@@ -137,6 +137,10 @@ typedef struct cadre_weak {
     uint32_t generation;
 } cadre_weak;
 
+/** The value of a CADRE_COMPONENT_ID: a name for an entity that no rearrangement changes. No entity
+ * has the id 0, and one that the library made has its top bit set. */
+typedef uint64_t cadre_id;
+
 /** Slots of one archetype. The call that gave the list says who owns it. */
 typedef struct cadre_slots {
     const uint32_t *items;

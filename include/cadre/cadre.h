@@ -19,6 +19,7 @@
 #include "reflect.h"
 #include "save.h"
 #include "schedule.h"
+#include "simulation.h"
 #include "snapshot.h"
 #include "value.h"
 #include "via.h"

@@ -15,7 +15,10 @@ typedef enum cadre_component_kind {
     CADRE_COMPONENT_ISOTOPE = 5,   /**< An optional value under each uint32_t key. */
     /** A value under every key: zero, or what its initializer gives, until it is written. */
     CADRE_COMPONENT_DEFAULT_ISOTOPE = 6,
-    CADRE_COMPONENT_GIVEN = 7 /**< Always; a creation that does not give it is refused. */
+    CADRE_COMPONENT_GIVEN = 7, /**< Always; a creation that does not give it is refused. */
+    /** Always, and it never changes: a cadre_id, which is made unless one other than 0 is given. An
+     * archetype has at most one. */
+    CADRE_COMPONENT_ID = 8
 } cadre_component_kind;
 
 /** A component. Every archetype also has the built-in tag `deleting`. */

@@ -22,6 +22,9 @@ typedef struct cadre_copy_options {
     /** Hears of each copy, once all have been made. */
     void (*copied)(void *context, cadre_entity original, cadre_entity copy) CADRE_IMPL_ZERO;
     void *context CADRE_IMPL_ZERO;
+    /** The copies have the ids of their originals, as when entities move to another world. Without
+     * it they get new ones. It is refused within one world. */
+    bool keep_ids CADRE_IMPL_ZERO;
 } cadre_copy_options;
 
 /** Copies entities of `source`, which may be `world` itself, into `world`: all or none. With them

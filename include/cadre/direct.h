@@ -49,7 +49,11 @@ typedef struct cadre_impl_tail {
     /* At this time, this block was stamped in the live set and in every required column. */
     uint32_t born_block;
     uint64_t born_at;
+    uint64_t *made_ids; /* how many the host has made in the world; NULL for a table without ids */
 } cadre_impl_tail;
+
+/* Set in every id that the library makes. The host's are this plus their count. */
+#define CADRE_IMPL_MADE_ID (UINT64_C(1) << 63)
 
 /* In the entry of a family or of a shared component, `column` really points to `index` more
  * entries: the members' own. One whose member lacks the component has the id 0, and the live set.

@@ -65,7 +65,11 @@ typedef enum cadre_cell_kind {
     CADRE_CELL_CURSOR = 3,   /**< A uint32_t, as "EVENT@SYSTEM": the queued events it has seen. */
     CADRE_CELL_EVENTS = 4,   /**< A queue of events, oldest first, by their type. */
     CADRE_CELL_REMOVED = 5,  /**< A queue of change tracking's, about entities that were freed. */
-    CADRE_CELL_PARAMS = 6 /**< By system: the parameters that cadre_set_params gave it, if any. */
+    CADRE_CELL_PARAMS = 6, /**< By system: the parameters that cadre_set_params gave it, if any. */
+    /** The uint64_t "seed", the double "step", or the uint64_t "ids": how many the host has made.
+     */
+    CADRE_CELL_SIMULATION = 7,
+    CADRE_CELL_RUNS = 8 /**< A uint64_t, named as local state is: how often the system has run. */
 } cadre_cell_kind;
 
 /** A cell: something that a world holds outside its archetypes. Kind and name identify it. */

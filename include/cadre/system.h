@@ -40,7 +40,8 @@ typedef enum cadre_term_kind {
     CADRE_TERM_WRITE_VIA = 26,    /**< Writes that, through a reference that owns. cadre_via. */
     CADRE_TERM_FROM_PARENT = 27,  /**< Visits parents first, and reads the parent's. cadre_via. */
     /** COMMANDS on `archetype`, and on each one that its prefabs can have in them. NULL. */
-    CADRE_TERM_SPAWNS = 28
+    CADRE_TERM_SPAWNS = 28,
+    CADRE_TERM_TIME = 29 /**< The system's run count and the time step. cadre_time, const. */
 } cadre_term_kind;
 
 /** One thing that a system declares. Members that its kind does not use stay zero. */
@@ -92,6 +93,8 @@ typedef struct cadre_chunk {
     const struct cadre_run *impl_runs;
     uint32_t impl_skipped;
     uint32_t member; /**< In a system over a family, whose entities these are; else 0. */
+    /** The ids of the visited archetype, by slot and not by row; NULL if it has none. */
+    const cadre_id *ids;
 } cadre_chunk;
 
 /** A system, or a run condition: one without an archetype that writes only its local state. */

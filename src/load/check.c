@@ -1,6 +1,7 @@
 /* What makes a staged state impossible, beyond what an image can tell without the schema. */
 #include "load/load.h"
 #include "store/handover.h"
+#include "store/ids.h"
 #include "store/references.h"
 
 static cadre_status vet_queues(const cdr_store *staged, cadre_error *error)
@@ -103,6 +104,12 @@ cadre_status cdr_load_check(const cdr_loader *loader)
 {
     const cdr_store *const staged = loader->staged;
     CDR_TRY(vet_queues(staged, loader->error));
+    for (uint32_t i = 0; i < staged->model->archetype_count; i++) {
+        const uint32_t slot = cdr_table_lacks_id(&staged->tables[i]);
+        if (slot != CDR_NONE)
+            return CDR_FAIL(loader->error, CADRE_ERROR_CORRUPT, "in the save, %s %u has the id 0",
+                staged->tables[i].model->name, slot);
+    }
     for (uint32_t i = 0; i < staged->model->component_count; i++) {
         const cdr_component *const component = &staged->components[i];
         for (uint32_t j = 0; j < component->columns.count; j++)

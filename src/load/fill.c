@@ -5,6 +5,7 @@
 #include "load/decode.h"
 #include "load/load.h"
 #include "store/component.h"
+#include "store/ids.h"
 #include "types/value.h"
 
 /* The values of a required column in `rows`, below `stop`. */
@@ -180,6 +181,26 @@ static cadre_status fill_required_defaults(fill_job *job, const cdr_component *c
     return fill_defaults(job, component, component->column, saved ? saved->columns : NULL);
 }
 
+/* Where the ids were not saved as such, the values that they take over count as given. */
+static void fill_ids(const fill_job *job)
+{
+    const uint32_t index = job->table->model->id_component;
+    const cdr_image_component *const saved = job->loader->components[index].saved;
+    if (saved && saved->kind == CADRE_COMPONENT_ID)
+        return;
+    cadre_id *const ids = cdr_table_ids(job->table);
+    for (cdr_set_walk walk = cdr_set_start(&job->live);
+         job->live.count != 0 && cdr_set_next(&walk);) {
+        for (uint32_t slot = walk.first; slot - walk.first < walk.count; slot++)
+            cdr_pass_id(job->table, ids[slot]);
+    }
+    for (cdr_set_walk walk = cdr_set_start(&job->live);
+         job->live.count != 0 && cdr_set_next(&walk);) {
+        for (uint32_t slot = walk.first; slot - walk.first < walk.count; slot++)
+            ids[slot] = ids[slot] != 0 ? ids[slot] : cdr_next_id(job->table);
+    }
+}
+
 static cadre_status fill_components(fill_job *job)
 {
     const cdr_archetype_model *const model = job->table->model;
@@ -193,6 +214,8 @@ static cadre_status fill_components(fill_job *job)
         if (!component->model->initializer)
             CDR_TRY(fill_required_defaults(job, component));
     }
+    if (job->table->ids)
+        fill_ids(job);
     /* An initializer reads other components, so these come last, in the order that the model found.
      */
     for (uint32_t i = 0; i < model->initialized_count; i++)
@@ -276,10 +299,13 @@ static cadre_status fill_cell(cdr_loader *loader, cdr_cell *cell, const cdr_cell
 cadre_status cdr_load_fill(cdr_loader *loader)
 {
     const cdr_model *const model = loader->store->model;
+    const uint32_t count = model->made_ids; /* first, since a table may have to make ids */
+    if (count != CDR_NONE && loader->cells[count].saved)
+        CDR_TRY(fill_cell(loader, &loader->staged->cells[count], &loader->cells[count]));
     for (uint32_t i = 0; i < model->archetype_count; i++)
         CDR_TRY(fill_table(loader, i));
     for (uint32_t i = 0; i < model->cell_count; i++) {
-        if (loader->cells[i].saved)
+        if (loader->cells[i].saved && i != count)
             CDR_TRY(fill_cell(loader, &loader->staged->cells[i], &loader->cells[i]));
     }
     return CADRE_OK;

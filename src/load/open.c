@@ -170,6 +170,8 @@ static cadre_status open_archetypes(open_job *job)
                 table->name, CADRE_MAX_COMPONENTS);
         for (uint32_t j = 0; j < table->component_count; j++)
             CDR_TRY(open_component(job, archetype, table, &table->components[j]));
+        if (cdr_model_check_id(builder, archetype) != CADRE_OK)
+            return builder->error->status = CADRE_ERROR_CORRUPT;
     }
     return cdr_model_link(builder);
 }

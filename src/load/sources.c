@@ -78,6 +78,7 @@ static cdr_pair former_cell_names(cdr_loader *loader, uint32_t index)
         return (cdr_pair){.name = cell->name, .alias = model->systems[system].options->alias};
     case CDR_CELL_LOCAL:
     case CDR_CELL_PARAMS:
+    case CDR_CELL_RUNS:
         return (cdr_pair){.name = former_join(loader, "", cell->name, 0, system)};
     case CDR_CELL_CURSOR: {
         const cdr_image_cell *const queue = loader->cells[cell->queue].saved;
@@ -242,7 +243,8 @@ static bool map_holds_user_values(const cdr_model *model, uint32_t cell)
     const cdr_cell_kind kind = model->cells[cell].kind;
     if (kind == CDR_CELL_REMOVED)
         return map_tracker_of(model, cell)->removed_values == cell;
-    return kind != CDR_CELL_DISABLED && kind != CDR_CELL_CURSOR;
+    return kind != CDR_CELL_DISABLED && kind != CDR_CELL_CURSOR && kind != CDR_CELL_SIMULATION &&
+           kind != CDR_CELL_RUNS;
 }
 
 static void map_enter_cell(cdr_mapper *mapper, uint32_t cell)
@@ -319,7 +321,7 @@ cadre_status cdr_load_map(cdr_loader *loader)
     CDR_TRY(map_cells(loader, CDR_CELL_DISABLED));
     CDR_TRY(map_archetypes(loader));
     static const cdr_cell_kind kinds[] = {CDR_CELL_GLOBAL, CDR_CELL_EVENTS, CDR_CELL_LOCAL,
-        CDR_CELL_CURSOR, CDR_CELL_REMOVED, CDR_CELL_PARAMS};
+        CDR_CELL_CURSOR, CDR_CELL_REMOVED, CDR_CELL_PARAMS, CDR_CELL_SIMULATION, CDR_CELL_RUNS};
     for (size_t i = 0; i < sizeof kinds / sizeof *kinds; i++)
         CDR_TRY(map_cells(loader, kinds[i]));
     return CADRE_OK;

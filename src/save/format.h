@@ -30,8 +30,8 @@
 
 /* The last kinds that this library knows. Later ones need no new version, since a reader refuses by
  * name what it does not know. */
-#define CDR_SAVE_LAST_COMPONENT_KIND CADRE_COMPONENT_GIVEN
-#define CDR_SAVE_LAST_CELL_KIND CDR_CELL_PARAMS
+#define CDR_SAVE_LAST_COMPONENT_KIND CADRE_COMPONENT_ID
+#define CDR_SAVE_LAST_CELL_KIND CDR_CELL_RUNS
 
 /* How a column says which slots it has. */
 typedef enum cdr_set_form {
@@ -54,7 +54,7 @@ typedef enum cdr_set_form {
 /* Kinds are saved by number. Those of types and components are public, and so fixed already. */
 _Static_assert(CDR_CELL_GLOBAL == 0 && CDR_CELL_LOCAL == 1 && CDR_CELL_DISABLED == 2 &&
                    CDR_CELL_CURSOR == 3 && CDR_CELL_EVENTS == 4 && CDR_CELL_REMOVED == 5 &&
-                   CDR_CELL_PARAMS == 6,
+                   CDR_CELL_PARAMS == 6 && CDR_CELL_SIMULATION == 7 && CDR_CELL_RUNS == 8,
     "saves hold these numbers");
 
 static inline uint32_t cdr_save_pages(uint32_t end)

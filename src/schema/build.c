@@ -39,6 +39,7 @@ cdr_archetype_model *cdr_model_begin_archetype(cdr_model_builder *builder, uint3
     if (options.max_slots == 0)
         archetype->options.max_slots = CADRE_MAX_SLOTS;
     archetype->index = index;
+    archetype->id_component = CDR_NONE;
     layout_index(builder->model, CDR_NONE, name, index);
     archetype->first_component = builder->model->component_count;
     archetype->row_fingerprint = archetype->fingerprint = cdr_name_fingerprint(name);
@@ -63,6 +64,8 @@ void cdr_model_place(cdr_model *model, cdr_archetype_model *archetype,
         .never_null = plain && cdr_kind_of(&type->desc)->strong && desc->on_delete != CADRE_CLEAR,
         .fingerprint = cadre_impl_hash_component(archetype->fingerprint,
             cdr_name_fingerprint(desc->name), (uint32_t)kind, type ? type->fingerprint : 0)};
+    if (kind == CADRE_COMPONENT_ID && archetype->id_component == CDR_NONE)
+        archetype->id_component = model->component_count;
     layout_index(model, archetype->index, desc->name, model->component_count++);
     archetype->state_count = archetype->component_count;
 }
@@ -136,6 +139,7 @@ static cadre_status layout_archetype(cdr_model_builder *builder, const layout_ch
          i = chains->next_extension[i])
         CDR_TRY(layout_extend(builder, archetype, &schema->extensions.items[i]));
     archetype->user_count = archetype->component_count;
+    CDR_TRY(cdr_model_check_id(builder, archetype));
     cdr_model_place(model, archetype, &deleting, CDR_ROLE_DELETING);
     for (uint32_t i = chains->first_wish[archetype->index]; i != CDR_NONE;
          i = builder->wishes.items[i].next) {
@@ -414,7 +418,8 @@ static cadre_status model_build(cdr_model_builder *builder, const void *schema)
     }
     model->partitions = builder->schema->partitions.items;
     model->partition_count = builder->schema->partitions.count;
-    return cdr_model_add_params(builder);
+    CDR_TRY(cdr_model_add_params(builder));
+    return cdr_model_add_simulation(builder);
 }
 
 static cadre_status model_keep_cells(cdr_model_builder *builder)
@@ -465,6 +470,7 @@ cadre_status cdr_model_assemble(const cadre_allocator *allocator, cdr_model_step
     if (allocator)
         fresh->allocator = *allocator;
     fresh->users = 1;
+    fresh->seed = fresh->step = fresh->made_ids = CDR_NONE;
     const cadre_status status = model_fill(fresh, steps, context, error);
     if (status != CADRE_OK) {
         cdr_model_release(fresh);

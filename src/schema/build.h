@@ -60,6 +60,14 @@ cadre_status cdr_model_check_host_event(const cdr_model_builder *builder,
 /* Once the terms are resolved: adds a cell for each system that has parameters. */
 cadre_status cdr_model_add_params(cdr_model_builder *builder);
 
+/* Once the terms are resolved: adds the run counts, the seed, the time step and the count of ids,
+ * each where something uses it. */
+cadre_status cdr_model_add_simulation(cdr_model_builder *builder);
+
+/* Refuses an archetype with two ids, or an id of another type. */
+cadre_status cdr_model_check_id(const cdr_model_builder *builder,
+    const cdr_archetype_model *archetype);
+
 /* Fills in the hidden components, and adds the trackers' cells. */
 cadre_status cdr_model_add_trackers(cdr_model_builder *builder);
 

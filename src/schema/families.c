@@ -114,7 +114,9 @@ static cadre_status family_match(const cdr_model_builder *builder, cadre_compone
     if (*component == CDR_NONE)
         return needed ? CADRE_ERROR_UNKNOWN : CADRE_OK;
     const cadre_component_desc *const own = &model->components[*component].desc;
-    if (plain && cdr_kind_is_plain(own->kind))
+    /* An id is shared only as one, or the family could write it. */
+    if (plain && cdr_kind_is_plain(own->kind) && wanted.kind != CADRE_COMPONENT_ID &&
+        own->kind != CADRE_COMPONENT_ID)
         wanted.kind = own->kind;
     return cdr_component_compare(model->archetypes[archetype].name, own, &wanted, false,
         builder->error);

@@ -7,6 +7,8 @@ static const char *initializer_fault(const cadre_term *term, uint32_t position,
 {
     if (position == 0 && term->kind != CADRE_TERM_WRITE)
         return "must be written by the first term";
+    if (position == 0 && component->desc.kind == CADRE_COMPONENT_ID)
+        return "is an id, which cannot have an initializer";
     if (position == 0 && component->initializer)
         return "already has an initializer";
     if (position == 0 && (!component->type || component->desc.kind == CADRE_COMPONENT_REQUIRED ||

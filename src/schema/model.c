@@ -22,14 +22,15 @@ void cdr_model_release(cdr_model *model)
 const char *cdr_component_kind_name(cadre_component_kind kind)
 {
     static const char names[][16] = {"required", "computed", "optional", "tag", "finalizer",
-        "isotope", "default isotope", "given"};
+        "isotope", "default isotope", "given", "id"};
     return (size_t)kind < sizeof names / sizeof *names ? names[kind] : "unknown";
 }
 
 const char *cdr_cell_kind_name(cdr_cell_kind kind)
 {
     static const char names[][24] = {"global", "local state of system", "switch of system",
-        "event cursor", "event", "removed values", "parameters of system"};
+        "event cursor", "event", "removed values", "parameters of system", "the simulation's",
+        "run count of system"};
     return names[kind];
 }
 

@@ -33,7 +33,13 @@ typedef enum cdr_role {
 static inline bool cdr_kind_is_plain(cadre_component_kind kind)
 {
     return kind == CADRE_COMPONENT_REQUIRED || kind == CADRE_COMPONENT_COMPUTED ||
-           kind == CADRE_COMPONENT_GIVEN;
+           kind == CADRE_COMPONENT_GIVEN || kind == CADRE_COMPONENT_ID;
+}
+
+/* Whether a type, which may be NULL, is that of ids and of counts. */
+static inline bool cdr_is_uint64(const cadre_type *type)
+{
+    return type && type->kind == CADRE_TYPE_UINT && type->size == sizeof(uint64_t);
 }
 
 typedef struct cdr_component_model {
@@ -80,8 +86,9 @@ typedef struct cdr_archetype_model {
     uint32_t inbound_count;
     uint32_t groups[CDR_MAX_GROUPS], group_count; /* the positions that `group_by` names */
     uint64_t fingerprint, row_fingerprint;
-    bool owns, ownable; /* an owning link starts here; one ends here */
-    uint32_t estate;    /* see estates.h; CDR_NONE if neither */
+    bool owns, ownable;    /* an owning link starts here; one ends here */
+    uint32_t estate;       /* see estates.h; CDR_NONE if neither */
+    uint32_t id_component; /* its CADRE_COMPONENT_ID, as an index in the model; or CDR_NONE */
 } cdr_archetype_model;
 
 /* A component that the members of a family share. */
@@ -122,7 +129,9 @@ typedef enum cdr_cell_kind {
     CDR_CELL_REMOVED,  /* a queue of a tracker's: what it last saw of entities since freed */
     /* A system's parameters. Its count is 0 while they are `initial`, so that they are no state. It
      * then has a bitwise copy of that, which it does not own, for the system to read. */
-    CDR_CELL_PARAMS
+    CDR_CELL_PARAMS,
+    CDR_CELL_SIMULATION, /* the seed, the time step, or the count of the ids that the host made */
+    CDR_CELL_RUNS        /* a uint64_t: how often a system has run */
 } cdr_cell_kind;
 
 /* State outside columns. Kind and name together identify it, also across builds. */
@@ -139,7 +148,7 @@ typedef struct cdr_cell_model {
     /* Of a queue that observers read, its backlog; of an observer's cursor into such a queue, the
      * one into the backlog. Else 0. */
     uint32_t backlog;
-    uint32_t system;      /* for a system's local state, disabled flag, cursor or parameters */
+    uint32_t system; /* for a system's local state, disabled flag, cursor, parameters or runs */
     uint32_t max_waiting; /* of a queue of events; 0 unless they are for the host */
     bool pinned, transient;
 } cdr_cell_model;
@@ -195,7 +204,10 @@ typedef struct cdr_system_model {
     const cdr_term_model *terms;         /* desc->term_count of them */
     uint32_t condition;                  /* a system, or CDR_NONE */
     uint32_t disabled;                   /* a cell; CDR_NONE for a condition */
-    uint32_t params;        /* a cell, shared with its condition; CDR_NONE if it has none */
+    uint32_t params;    /* a cell, shared with its condition; CDR_NONE if it has none */
+    uint32_t runs;      /* a cell; CDR_NONE unless something that it does depends on the count */
+    uint64_t name_hash; /* where it has that cell; the same in every build */
+    bool makes_ids;     /* it may create an entity that has one */
     uint32_t first_tracker; /* its trackers are adjacent */
     uint64_t outline;       /* see namesakes.h; 0 for a condition */
     bool namesake;          /* it and a different system have one default name */
@@ -226,6 +238,8 @@ typedef struct cdr_model {
     uint32_t archetype_count, component_count, cell_count, global_count, tracker_count;
     uint32_t family_count, shared_count, estate_count;
     uint32_t system_count, condition_count, partition_count, watch_count;
+    /* Cells, or CDR_NONE where nothing uses them, as in an opened save. */
+    uint32_t seed, step, made_ids;
     bool observed; /* a system is an observer, or the host watches changes */
     bool owns;     /* a link does */
     bool packs;    /* an archetype is packed */

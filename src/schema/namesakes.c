@@ -73,7 +73,8 @@ void cdr_system_identify(const cdr_system_entry *entry, cadre_error *error)
 uint64_t cdr_outline_of_cell(const char *system, cdr_cell_kind kind, const char *name,
     const cdr_type *type)
 {
-    if (kind != CDR_CELL_LOCAL && kind != CDR_CELL_CURSOR && kind != CDR_CELL_REMOVED)
+    if (kind != CDR_CELL_LOCAL && kind != CDR_CELL_CURSOR && kind != CDR_CELL_REMOVED &&
+        kind != CDR_CELL_RUNS)
         return 0;
     const size_t length = strlen(name), own = strlen(system);
     if (length < own || strcmp(name + length - own, system) != 0 ||

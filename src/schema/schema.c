@@ -268,7 +268,7 @@ cadre_status cadre_schema_add_bundle(cadre_schema *schema, const cadre_bundle *b
 static const char *schema_component_fault(const cadre_component_desc *desc)
 {
     const cdr_type *const type = cdr_type_of(desc->type);
-    if ((uint32_t)desc->kind > CADRE_COMPONENT_GIVEN)
+    if ((uint32_t)desc->kind > CADRE_COMPONENT_ID)
         return "is of an unknown kind";
     if ((desc->kind == CADRE_COMPONENT_TAG) != !type)
         return type ? "is a tag, but has a type" : "has no type";

@@ -15,7 +15,8 @@ typedef enum cdr_subject {
     CDR_ON_GLOBAL,         /* this and the rest go by the term's type */
     CDR_ON_EVENTS,
     CDR_ON_LOCAL,
-    CDR_ON_PARAMS
+    CDR_ON_PARAMS,
+    CDR_ON_RUN /* nothing in the world, and it has no type */
 } cdr_subject;
 
 /* The parts of its subject that a term reads or writes. Two systems keep their order if one writes
@@ -62,6 +63,7 @@ typedef enum cdr_binding {
     CDR_BIND_CELL,     /* the cell's value */
     CDR_BIND_PART,     /* this chunk's part of a global, which the term's `merge` folds in */
     CDR_BIND_PARAMS,   /* the system's parameters */
+    CDR_BIND_TIME,     /* cadre_time */
     CDR_BIND_EMITTER,  /* nothing, but the log takes events */
     CDR_BIND_EVENTS    /* cadre_events, from a cursor of the term's own */
 } cdr_binding;
@@ -80,6 +82,7 @@ typedef struct cdr_term_kind {
     bool valued;     /* a tag will not do */
     bool all_keys;   /* of an isotope it reaches all the system's keys, not the one that it names */
     bool dependents; /* it nests a COMMANDS for each other archetype that can go with its own */
+    bool seeded;     /* it depends on the seed and the run count; see system/timing.h */
     bool descends;   /* the system visits parents first */
     cadre_term_kind reaches; /* READ or WRITE: the kind of the term that CDR_BIND_VIA nests */
 } cdr_term_kind;
@@ -151,6 +154,7 @@ static inline const cdr_term_kind *cdr_term_kind_of(cadre_term_kind kind)
             .reads = CDR_VALUES, .descends = true, .reaches = CADRE_TERM_READ},
         [CADRE_TERM_SPAWNS] = {"spawns", "commands", CDR_ON_ARCHETYPE, CDR_BIND_COMMANDS,
             .writes = CDR_ENTITIES, .dependents = true},
+        [CADRE_TERM_TIME] = {"time", NULL, CDR_ON_RUN, CDR_BIND_TIME, .reads = CDR_VALUES},
     };
     /* clang-format on */
     return (size_t)kind < sizeof rows / sizeof *rows && rows[kind].subject ? &rows[kind] : NULL;

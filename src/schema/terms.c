@@ -96,6 +96,15 @@ static cadre_status terms_shared(const terms_scope *scope, uint32_t family, cdr_
         term->desc->declared, &term->shared, scope->error);
 }
 
+static cadre_status terms_spare_id(const terms_scope *scope, const cdr_term_model *term)
+{
+    const cdr_component_model *const component = &scope->model->components[term->component];
+    if (!term->kind->writes || component->desc.kind != CADRE_COMPONENT_ID)
+        return CADRE_OK;
+    return TERMS_REFUSE(scope, "%s.%s is an id, which never changes",
+        scope->model->archetypes[component->archetype].name, component->desc.name);
+}
+
 static cadre_status terms_component(const terms_scope *scope, terms_member member,
     cdr_term_model *term)
 {
@@ -116,6 +125,7 @@ static cadre_status terms_component(const terms_scope *scope, terms_member membe
         return TERMS_REFUSE(scope, "the tag '%s' has no value", component->desc.name);
     if (term->kind->writes && component->role != CDR_ROLE_USER)
         return TERMS_REFUSE(scope, "only deleting an entity changes its tag 'deleting'");
+    CDR_TRY(terms_spare_id(scope, term));
     if (term->kind->sees)
         CDR_TRY(terms_tracker(scope, term));
     if (term->kind->binding != CDR_BIND_HOLDERS)
@@ -162,8 +172,10 @@ static cadre_status terms_table(const terms_scope *scope, const cadre_term *acro
     for (uint32_t i = 0; i < across->term_count; i++) {
         nested[i] = terms_blank(&across->terms[i], archetype);
         nested[i].component = cdr_across_match(scope->model, archetype, &across->terms[i], &tally);
-        if (nested[i].component != CDR_NONE)
-            CDR_TRY(terms_key(scope, &nested[i]));
+        if (nested[i].component == CDR_NONE)
+            continue;
+        CDR_TRY(terms_key(scope, &nested[i]));
+        CDR_TRY(terms_spare_id(scope, &nested[i]));
     }
     table->terms = nested;
     table->term_count = across->term_count;
@@ -420,6 +432,8 @@ static cadre_status terms_resolve(const terms_scope *scope, cdr_term_model *term
     case CDR_ON_PARAMS:
         CDR_TRY(terms_typed(scope, term));
         return terms_params(scope, cdr_type_of(term->desc->type));
+    case CDR_ON_RUN:
+        break;
     }
     return CADRE_OK;
 }

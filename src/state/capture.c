@@ -37,7 +37,9 @@ static cadre_status capture_each_row(capture_job *job, capture_visitor *visit)
         const cdr_table *const table = &job->store->tables[parts[first].archetype];
         for (uint32_t i = 0; i < table->model->user_count; i++) {
             const cdr_component *const component = &table->components[i];
-            for (uint32_t j = 0; j < component->columns.count; j++) {
+            for (uint32_t j = 0; j < component->columns.count &&
+                                 component->model->index != table->model->id_component;
+                 j++) {
                 capture_source source = {
                     component->model, component->columns.items[j], first, NULL};
                 for (; source.part < end; source.part++) {
@@ -187,6 +189,7 @@ static void capture_group(const capture_job *job)
     /* A default isotope may gain keys later, and a spawn must fill those too. */
     for (uint32_t i = 0; i < prefab->group_count; i++) {
         const cdr_table *const table = &job->store->tables[prefab->groups[i].archetype];
+        prefab->traits.ids |= table->ids != NULL;
         for (uint32_t j = 0; j < table->model->user_count; j++)
             prefab->traits.keyed |= table->components[j].model->fallback != NULL;
     }

@@ -6,6 +6,7 @@
 #include "state/staging.h"
 #include "store/component.h"
 #include "store/handover.h"
+#include "store/ids.h"
 #include "store/references.h"
 #include "types/value.h"
 
@@ -81,7 +82,8 @@ static cadre_status copy_plan(copy_job *job, const copy_group *group)
         return CADRE_ERROR_UNKNOWN;
     for (uint32_t i = 0; i < group->to->model->user_count; i++) {
         const cdr_component_model *const model = group->to->components[i].model;
-        if (model->required && !model->isotope)
+        const bool made = model->desc.kind == CADRE_COMPONENT_ID && !job->options->keep_ids;
+        if (model->required && !model->isotope && !made)
             CDR_TRY(copy_check_required(job, group, model));
     }
     CDR_TRY(cdr_table_make_room(group->to, group->end - group->first, job->error));
@@ -240,6 +242,9 @@ static cadre_status copy_prepare(copy_job *job)
     for (copy_group group = {0}; copy_next(job, &group);) {
         for (uint32_t i = 0; i < group.from->model->user_count; i++) {
             const cdr_component *const source = &group.from->components[i];
+            if (source->model->desc.kind == CADRE_COMPONENT_ID && !job->options->keep_ids &&
+                group.to->ids)
+                continue;
             for (uint32_t j = 0; j < source->columns.count; j++)
                 CDR_TRY(copy_stage_column(job, &group, source, source->columns.items[j]));
         }
@@ -270,6 +275,19 @@ static void copy_occupy(const copy_job *job, const copy_group *group)
     }
 }
 
+/* Once the values are in place. */
+static void copy_settle_ids(const copy_job *job, const copy_group *group)
+{
+    cadre_id *const ids = cdr_table_ids(group->to);
+    for (uint32_t i = group->first; ids && i < group->end; i++) {
+        const uint32_t slot = job->set->members.items[i].copy;
+        if (job->options->keep_ids)
+            cdr_pass_id(group->to, ids[slot]);
+        else
+            ids[slot] = cdr_next_id(group->to);
+    }
+}
+
 cadre_status cdr_copy_entities(cdr_store *to, const cdr_store *from, cdr_copy_set *set,
     const cadre_copy_options *options, cadre_error *error)
 {
@@ -291,6 +309,9 @@ cadre_status cdr_copy_entities(cdr_store *to, const cdr_store *from, cdr_copy_se
         if (row->staged)
             cdr_staging_take(&job.staging, place);
     }
+    for (copy_group group = {0};
+         status == CADRE_OK && to->model->made_ids != CDR_NONE && copy_next(&job, &group);)
+        copy_settle_ids(&job, &group);
     for (uint32_t i = job.names.count; status != CADRE_OK && i-- > 0;)
         cdr_key_forget_name(job.names.items[i].component, job.names.items[i].key);
     CDR_ARRAY_FREE(&to->allocator, &job.names);

@@ -34,7 +34,7 @@ static inline cadre_status component_admit(const cdr_component *component, uint3
         return CDR_FAIL(error, CADRE_ERROR_ARGUMENT,
             "%s.%s is always present, so it cannot be added or removed",
             component->table->model->name, model->desc.name);
-    return CADRE_OK;
+    return cdr_component_spare_id(component, error);
 }
 
 static inline cadre_status component_column(cdr_component *component, uint32_t key,

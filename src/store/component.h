@@ -76,6 +76,16 @@ static inline cdr_column *cdr_component_column(const cdr_component *component, u
     return CDR_LIKELY(component->column) ? component->column : cdr_isotope_find(component, key);
 }
 
+/* Refuses a write to an id. */
+static inline cadre_status cdr_component_spare_id(const cdr_component *component,
+    cadre_error *error)
+{
+    if (CDR_LIKELY(component->model->desc.kind != CADRE_COMPONENT_ID))
+        return CADRE_OK;
+    return CDR_FAIL(error, CADRE_ERROR_ARGUMENT, "%s.%s is an id, which never changes",
+        component->table->model->name, component->model->desc.name);
+}
+
 /* The value, or NULL. Any slot may be asked about. */
 const void *cdr_component_get(const cdr_component *component, uint32_t key, uint32_t slot);
 

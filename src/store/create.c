@@ -7,6 +7,7 @@
 
 #include "store/component.h"
 #include "store/handover.h"
+#include "store/ids.h"
 #include "types/value.h"
 
 cadre_status cdr_row_check(const cdr_table *table, const cadre_row *row, cadre_error *error)
@@ -142,6 +143,7 @@ typedef struct batch_state {
     cdr_table *table;
     const cadre_row *row;
     uint32_t count;
+    uint32_t made_ids; /* which the world counts only once nothing can fail */
     cdr_claims claims;
     cadre_error *error;
 } batch_state;
@@ -241,6 +243,16 @@ static void batch_place(const cdr_component *component, const void *given, const
     }
 }
 
+/* Before the initializers, which may read them. */
+static void batch_make_ids(batch_state *batch, const batch_run *run)
+{
+    cadre_id *const ids = cdr_table_ids(batch->table);
+    for (uint32_t slot = run->first; ids && slot < run->end; slot++) {
+        if (ids[slot] == 0)
+            ids[slot] = CADRE_IMPL_MADE_ID | (*batch->table->tail.made_ids + ++batch->made_ids);
+    }
+}
+
 /* Runs every initializer, even after a bad result, so that each value has been made. */
 static cadre_status batch_initialize(const batch_state *batch, const batch_run *run, bool check)
 {
@@ -301,6 +313,7 @@ static cadre_status batch_fill(batch_state *batch)
     for (batch_run run = {0}; placed && batch_next(batch, &run);) {
         for (uint32_t i = 0; i < table->model->user_count; i++)
             batch_place(&table->components[i], row_find(batch->row, &table->components[i]), &run);
+        batch_make_ids(batch, &run);
         const cadre_status initialized = batch_initialize(batch, &run, status == CADRE_OK);
         status = status == CADRE_OK ? initialized : status;
     }
@@ -334,6 +347,8 @@ cadre_status cdr_table_create_many(cdr_table *table, uint32_t count, const cadre
     batch_state batch = {.table = table, .row = columns, .count = count, .error = error};
     status = batch_fill(&batch);
     cdr_claims_end(&batch.claims, status != CADRE_OK);
+    if (status == CADRE_OK && batch.made_ids != 0)
+        *table->tail.made_ids += batch.made_ids;
     for (batch_run run = {0}; status == CADRE_OK && batch_next(&batch, &run);) {
         cdr_table_occupy_run(table, run.first, run.end);
         for (uint32_t i = 0; slots && i < run.end - run.first; i++)
@@ -435,15 +450,20 @@ CDR_INLINE void create_place_row(cdr_table *table, const cadre_row *row, uint32_
     }
 }
 
-static CDR_NOINLINE uint32_t create_owner(cdr_table *table, const cadre_row *row, uint32_t slot,
+/* The end of the short way, for a table that owns or has ids. */
+static CDR_NOINLINE uint32_t create_with_more(cdr_table *table, const cadre_row *row, uint32_t slot,
     cadre_error *error)
 {
     create_place_row(table, row, slot);
-    if (CDR_UNLIKELY(cdr_handover_to_new(table, slot, error) != CADRE_OK)) {
+    if (table->owning_count != 0 &&
+        CDR_UNLIKELY(cdr_handover_to_new(table, slot, error) != CADRE_OK)) {
         cdr_owners_release_entity(table, slot);
         batch_undo(&(batch_state){.table = table}, &(batch_run){slot, slot + 1, 0}, true);
         return 0;
     }
+    cadre_id *const ids = cdr_table_ids(table);
+    if (ids && ids[slot] == 0)
+        ids[slot] = cdr_next_id(table);
     cdr_table_occupy(table, slot);
     return slot;
 }
@@ -461,8 +481,8 @@ uint32_t cdr_table_create(cdr_table *table, const cadre_row *row, cadre_error *e
             cdr_row_discard(table, row, 1);
             return 0;
         }
-        if (table->owning_count != 0)
-            return create_owner(table, row, slot, error);
+        if (table->owning_count != 0 || table->ids)
+            return create_with_more(table, row, slot, error);
     }
     create_place_row(table, row, slot);
     cdr_table_occupy(table, slot);
@@ -499,6 +519,8 @@ static cadre_status create_copy_out(const cdr_component *component, uint32_t slo
     const cdr_type *const type = component->model->type;
     if (!component->column)
         return create_copy_keyed(component, slot, arena, given, error);
+    if (component->column == component->table->ids) /* the clone gets its own */
+        return CADRE_OK;
     const void *const value = cdr_column_find(component->column, slot);
     if (!value || !type) {
         *given = value ? &present : NULL;

@@ -62,6 +62,7 @@ typedef struct cdr_prefab {
     struct {
         bool early, owns_early; /* it has an early row; one with an owning link */
         bool keyed;             /* it has a row under a key, or a default isotope to fill */
+        bool ids;               /* a part needs one, for which it has no row */
     } traits;
     cdr_prefab_group *groups;
     cdr_prefab_row *rows;

@@ -6,6 +6,7 @@
 #include "store/spawn.h"
 
 #include "store/component.h"
+#include "store/ids.h"
 #include "store/owners.h"
 #include "types/value.h"
 
@@ -164,6 +165,19 @@ static CDR_NOINLINE void spawn_move_rows(const spawn_job *job)
     }
 }
 
+static CDR_NOINLINE void spawn_make_ids(spawn_job job, cadre_id root)
+{
+    const cdr_prefab *const prefab = job.prefab;
+    for (uint32_t i = 0, first = 0; i < prefab->group_count; first += prefab->groups[i++].count) {
+        const cdr_table *const table = &job.store->tables[prefab->groups[i].archetype];
+        cadre_id *const ids = cdr_table_ids(table);
+        for (uint32_t part = first; ids && part - first < prefab->groups[i].count; part++)
+            ids[job.slots[part]] = root == 0              ? cdr_next_id(table)
+                                   : part == prefab->root ? root
+                                                          : cdr_hashed_id(root, part);
+    }
+}
+
 static cadre_status spawn_choose_slots(const spawn_job *job, cadre_error *error)
 {
     uint32_t *next = job->slots;
@@ -295,13 +309,15 @@ static cadre_status spawn_in_steps(const spawn_job *job, cadre_error *error)
 }
 
 /* The job's slots are those on the stack. */
-static CDR_NOINLINE uint32_t spawn_generally(spawn_job job, cadre_error *error)
+static CDR_NOINLINE uint32_t spawn_generally(spawn_job job, cadre_id id, cadre_error *error)
 {
     const uint32_t count = job.prefab->part_count;
     if (count > SPAWN_STACK_PARTS)
         job.slots = CDR_NEW(&job.store->allocator, uint32_t, count);
     const cadre_status status = spawn_in_steps(&job, error);
     const uint32_t root = status == CADRE_OK ? job.slots[job.prefab->root] : 0;
+    if (status == CADRE_OK && job.prefab->traits.ids)
+        spawn_make_ids(job, id);
     if (count > SPAWN_STACK_PARTS)
         CDR_DELETE(&job.store->allocator, job.slots, count);
     if (status != CADRE_OK)
@@ -309,13 +325,15 @@ static CDR_NOINLINE uint32_t spawn_generally(spawn_job job, cadre_error *error)
     return root;
 }
 
-uint32_t cdr_spawn(cdr_store *store, const cdr_prefab *prefab, cadre_error *error)
+uint32_t cdr_spawn(cdr_store *store, const cdr_prefab *prefab, cadre_id id, cadre_error *error)
 {
     uint32_t slots[SPAWN_STACK_PARTS];
     if (prefab->traits.early || prefab->traits.keyed || prefab->part_count > SPAWN_STACK_PARTS ||
         !spawn_has_room(store, prefab))
-        return spawn_generally((spawn_job){store, prefab, slots}, error);
+        return spawn_generally((spawn_job){store, prefab, slots}, id, error);
     spawn_take_slots(store, prefab, slots);
     spawn_move_rows(&(spawn_job){store, prefab, slots});
+    if (CDR_UNLIKELY(prefab->traits.ids))
+        spawn_make_ids((spawn_job){store, prefab, slots}, id);
     return slots[prefab->root];
 }

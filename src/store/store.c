@@ -16,6 +16,10 @@ static cadre_status store_fill(cdr_store *store, cadre_error *error)
         CDR_TRY(cdr_table_init(&store->tables[i], store, i, error));
     for (uint32_t i = 0; i < model->cell_count; i++)
         CDR_TRY(cdr_cell_create(&store->cells[i], &model->cells[i], &store->allocator, error));
+    for (uint32_t i = 0; model->made_ids != CDR_NONE && i < model->archetype_count; i++) {
+        if (store->tables[i].ids)
+            store->tables[i].tail.made_ids = store->cells[model->made_ids].values;
+    }
     return cdr_directory_create(store) ? CADRE_OK
                                        : CDR_NO_MEMORY(error, "making a world's storage");
 }

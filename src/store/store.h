@@ -47,6 +47,7 @@ struct cdr_table {
     cdr_component *components; /* by position */
     cdr_column *live;          /* presence alone; deleting entities are included, slot 0 is not */
     cdr_column *deleting;      /* the built-in tag's column */
+    cdr_column *ids;           /* NULL unless it has an id; see store/ids.h */
     uint32_t rows, capacity;   /* of every column; the second is at least one block */
     uint32_t step; /* the least cdr_column_step of its columns, and a factor of `rows` */
     uint32_t end;  /* one past the highest slot used since it was last packed; state */
@@ -60,7 +61,7 @@ struct cdr_table {
     uint32_t first_hole; /* no word of `holes` before this one has a bit */
     cdr_quarantine quarantine;
     bool simple;      /* creation only moves bytes: no hook, initializer, isotope or sparse */
-    bool checks_rows; /* a component of the user's holds references, or must be given */
+    bool checks_rows; /* a component of the user's holds references, must be given, or is an id */
     uint32_t epochs;  /* counts changes of epoch without a replacement, for snapshots */
     cadre_impl_column blank; /* what inlined code sees of an isotope: nothing */
     cadre_impl_tail tail;    /* it has no `columns` if inlined code cannot add entities */

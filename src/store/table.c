@@ -37,7 +37,7 @@ cdr_column_shape cdr_component_shape(const cdr_component *component)
         .required = model->required && !model->desc.sparse,
         .sparse = model->desc.sparse,
         .plain = model->role == CDR_ROLE_USER && !(type && (type->owned || type->references)) &&
-                 (model->required || !model->initializer),
+                 (model->required || !model->initializer) && model->desc.kind != CADRE_COMPONENT_ID,
         .deep = deep};
 }
 
@@ -48,7 +48,8 @@ static bool table_init_component(cdr_table *table, cdr_component *component)
     if (model->role == CDR_ROLE_USER) {
         table->simple &=
             !model->isotope && !model->desc.sparse && model->desc.kind != CADRE_COMPONENT_COMPUTED;
-        table->checks_rows |= model->links.count > 0 || model->desc.kind == CADRE_COMPONENT_GIVEN;
+        table->checks_rows |= model->links.count > 0 || model->desc.kind == CADRE_COMPONENT_GIVEN ||
+                              model->desc.kind == CADRE_COMPONENT_ID;
     }
     if (model->isotope)
         return true;
@@ -57,6 +58,8 @@ static bool table_init_component(cdr_table *table, cdr_component *component)
     component->column = cdr_column_create(&shape, table->rows);
     if (component->column)
         component->columns.items[component->columns.count++] = component->column;
+    if (model->index == table->model->id_component)
+        table->ids = component->column;
     return component->column != NULL;
 }
 
@@ -70,7 +73,8 @@ static bool table_init_tail(cdr_table *table)
         const cdr_component *const component = &table->components[i];
         if (component->model->required &&
             (i >= model->declared_count || component->model->isotope ||
-                component->model->initializer || !component->column->shape.plain))
+                component->model->initializer ||
+                (!component->column->shape.plain && component->column != table->ids)))
             return true;
     }
     tail->columns =

@@ -1,5 +1,5 @@
 /* A store's invariants. */
-#include "store/table.h"
+#include "store/ids.h"
 
 /* Each function gives the invariant that is broken, or NULL. */
 static const char *validate_stamps(const cdr_stamps *stamps, uint32_t block, uint64_t clock)
@@ -74,6 +74,8 @@ static const char *validate_slots(const cdr_table *table)
         if (weak.id != 0 && cdr_identity_find(&table->identities, weak) != slot)
             return "a weak identity does not lead to its entity";
     }
+    if (cdr_table_lacks_id(table) != CDR_NONE)
+        return "an entity has no id";
     return validate_column(table, table->live);
 }
 

@@ -241,7 +241,7 @@ CDR_NOINLINE static size_t apply_spawn(const apply_pass *pass, const cdr_command
     cdr_provisional *const provisional = &pass->commands->provisional;
     if (CDR_LIKELY(command->slot < provisional->births.count)) { /* else there was no memory */
         apply_forget_aims(pass);                                 /* the tables may grow */
-        const uint32_t slot = cdr_spawn(pass->store, prefab, cdr_failure_sink(pass->failure));
+        const uint32_t slot = cdr_spawn(pass->store, prefab, 0, cdr_failure_sink(pass->failure));
         provisional->births.items[command->slot] = (struct cdr_birth){prefab->archetype, slot};
         if (slot == 0)
             cdr_failure_note(pass->failure, pass->failure->error.status, command->site);

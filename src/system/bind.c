@@ -483,6 +483,9 @@ static cadre_status bind_term(bind_job *job, const cdr_term_model *term, uint32_
     case CDR_BIND_PARAMS:
         *arg = job->store->cells[job->system->params].values;
         break;
+    case CDR_BIND_TIME:
+        *arg = &bound->timing.time;
+        break;
     case CDR_BIND_EMITTER:
         bound->commands.logs = true;
         bind_logged(&bound->commands, job->store->cells[term->cell].model->type);
@@ -779,6 +782,7 @@ cadre_status cdr_bind(cdr_bound *bound, const cdr_parts *parts, const cdr_system
         .inputs.refs = parts->refs,
         .writes = {store, .system = system->name},
         .commands = {system, .alignment = CDR_CACHE_LINE},
+        .timing = cdr_timing_of(store, system),
         .splits = system->desc->archetype != NULL};
     bind_job job = {bound, system, &bound->chunks, system->terms, NULL, store, parts->queries,
         arena, {bind_allocate, bind_abandon, .context = arena}, .error = error};

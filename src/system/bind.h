@@ -8,6 +8,7 @@
 #include "system/inputs.h"
 #include "system/reductions.h"
 #include "system/runner.h"
+#include "system/timing.h"
 
 /* A bound system: one part for each step of a run. */
 typedef struct cdr_bound {
@@ -16,6 +17,7 @@ typedef struct cdr_bound {
     cdr_writes writes;
     cdr_reductions reductions;
     cdr_commands commands;
+    cdr_timing timing;
     void **args;                  /* what each lane's arguments start as */
     CDR_ARRAY(cdr_column *) pins; /* the keys of isotopes that it keeps in being */
     bool splits;                  /* no chunk can reach what another writes */

@@ -1,6 +1,7 @@
 #include "system/chunks.h"
 
 #include "base/sorted.h"
+#include "store/ids.h"
 #include "system/descent.h"
 #include "system/members.h"
 
@@ -149,6 +150,7 @@ static void chunks_deliver(const cdr_chunks *chunks, cdr_lane *lane, uint32_t fi
     lane->chunk.first = first;
     lane->chunk.count = count;
     lane->chunk.rows = rows;
+    lane->chunk.ids = cdr_table_ids(chunks->table);
     chunks->desc->run(&lane->chunk);
 }
 
@@ -292,6 +294,7 @@ void cdr_chunks_aim(const cdr_chunks *chunks, cadre_chunk *call, void **args)
     call->rows = matches->slots;
     call->context = chunks->desc->context;
     call->impl_runs = matches->runs;
+    call->ids = cdr_table_ids(chunks->table);
     chunks_point(chunks, args, call->first);
 }
 

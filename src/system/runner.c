@@ -145,8 +145,11 @@ static cadre_status runner_gather(cdr_runner *runner, cadre_error *error)
 {
     cdr_bound *const bound = &runner->bound;
     const cadre_allocator *const allocator = &runner->store->allocator;
-    if (!runner->plain)
+    if (!runner->plain) {
+        if (bound->timing.runs)
+            cdr_timing_begin(&bound->timing, runner->store);
         CDR_TRY(cdr_inputs_collect(&bound->inputs, error));
+    }
     CDR_TRY(cdr_chunks_cut(&bound->chunks, error));
     const uint32_t chunks = bound->chunks.count;
     if (chunks == 0)
@@ -176,8 +179,11 @@ uint32_t cdr_runner_prepare(cdr_runner *runner)
         runner->stage = RUNNER_PREPARED;
         return 0;
     }
-    if (!runner->plain)
+    if (!runner->plain) {
         cdr_inputs_commit(&bound->inputs);
+        if (bound->timing.runs)
+            ++*bound->timing.runs;
+    }
     /* Last, so that the system's own trackers find these blocks newer than what they observed. */
     if (bound->chunks.count != 0) {
         cdr_writes_stamp(&bound->writes);

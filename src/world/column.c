@@ -72,6 +72,7 @@ static cadre_status bulk_edit(cdr_component *component, uint32_t key, void **val
         return CDR_FAIL(error, CADRE_ERROR_ARGUMENT,
             "%s.%s is %s, so it has no array of values to edit; use cadre_column_set",
             table->model->name, model->desc.name, model->type ? "sparse" : "a tag");
+    CDR_TRY(cdr_component_spare_id(component, error));
     const bool new_key = !cdr_component_column(component, key);
     cdr_column *column;
     CDR_TRY(cdr_isotope_ensure(component, key, &column, error));

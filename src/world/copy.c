@@ -49,6 +49,9 @@ cadre_status cadre_copy_entities(cadre_world *world, cadre_world *source,
     if (!source || (count > 0 && !entities)) {
         status = CDR_FAIL(&world->scratch, CADRE_ERROR_ARGUMENT,
             "the source or the entities to copy are null");
+    } else if (source == world && options && options->keep_ids) {
+        status = CDR_FAIL(&world->scratch, CADRE_ERROR_ARGUMENT,
+            "copies within one world cannot keep their ids");
     } else if (source != world && !cdr_world_enter_to_read(source, __func__, NULL)) {
         status = CDR_FAIL(&world->scratch, CADRE_ERROR_BUSY,
             "cannot copy from a world that is running a system or a hook");

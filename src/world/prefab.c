@@ -37,7 +37,7 @@ cadre_family_ref cadre_spawn(cadre_world *world, cadre_archetype archetype,
     const uint32_t member = cdr_prefab_member_in(world->store->model, found, archetype);
     cadre_status status = CADRE_OK;
     if (CDR_LIKELY(member != CDR_NONE)) {
-        root.slot = cdr_spawn(world->store, found, &world->scratch);
+        root.slot = cdr_spawn(world->store, found, 0, &world->scratch);
         root.member = root.slot != 0 ? member : 0;
         status = root.slot != 0 ? CADRE_OK : world->scratch.status;
     } else {

@@ -10,7 +10,7 @@
 const char *component_kind_name(cadre_component_kind kind)
 {
     static const char *const names[] = {"required", "computed", "optional", "tag", "finalizer",
-        "isotope", "default isotope", "given"};
+        "isotope", "default isotope", "given", "id"};
     return (size_t)kind < sizeof names / sizeof *names ? names[kind] : "unknown";
 }
 

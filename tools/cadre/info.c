@@ -77,7 +77,7 @@ static void print_type(const cadre_type *type)
 int run_info(cadre_world *world)
 {
     static const char *const cell_kinds[] = {"global", "local state", "disabled flag",
-        "event cursor", "events", "change tracking", "parameters"};
+        "event cursor", "events", "change tracking", "parameters", "simulation", "run count"};
     const cadre_save_info *const save = cadre_save_describe(world);
     printf("format version %u, %zu bytes, checksum %016" PRIx64 "\n\n", save->version, save->size,
         save->checksum);

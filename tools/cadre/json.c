@@ -84,10 +84,11 @@ json_t *table_json(const saved_table *table)
 
 json_t *cells_json(cadre_world *world)
 {
-    static const char *const groups[] = {
-        "globals", "local_state", "disabled", "cursors", "events", "removed", "params"};
+    static const char *const groups[] = {"globals", "local_state", "disabled", "cursors", "events",
+        "removed", "params", "simulation", "runs"};
     json_t *const json = json_object();
-    for (size_t i = 0; i < sizeof groups / sizeof *groups; i++)
+    /* The later groups appear only where the save has such a cell. */
+    for (size_t i = 0; i <= CADRE_CELL_PARAMS; i++)
         put(json, groups[i], json_object());
     for (uint32_t i = 0; i < cadre_cell_count(world); i++) {
         const cadre_cell_info cell = cadre_cell_describe(world, i);
@@ -96,6 +97,8 @@ json_t *cells_json(cadre_world *world)
         json_t *const value = queue ? json_array() : value_json(cell.type, values);
         for (size_t j = 0; queue && j < cell.count; j++)
             json_array_append_new(value, value_json(cell.type, values + j * cell.type->size));
+        if (!json_object_get(json, groups[cell.kind]))
+            put(json, groups[cell.kind], json_object());
         put(json_object_get(json, groups[cell.kind]), cell.name, value);
     }
     return json;

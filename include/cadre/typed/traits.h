@@ -14,6 +14,7 @@
 #define CADRE_IMPL_WRITABLE 64    /* of a view */
 #define CADRE_IMPL_FAMILIAL 128   /* shared by a family, so a reference to it has a member */
 #define CADRE_IMPL_UNLOGGABLE 256 /* guarded, and aligned beyond a record of the log */
+#define CADRE_IMPL_FIXED 512      /* an id, which nothing may write */
 
 /** @endcond */
 

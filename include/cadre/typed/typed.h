@@ -14,6 +14,7 @@
 #include "host_view.h"
 #include "prefab.h"
 #include "schema.h"
+#include "simulation.h"
 #include "system.h"
 #include "types.h"
 #include "via.h"
