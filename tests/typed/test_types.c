@@ -69,7 +69,7 @@ CADRE_ARCHETYPE(Thing, CADRE_REQUIRED(bool, flag), CADRE_REQUIRED(Scalars, scala
     CADRE_REQUIRED(OtherWeak, weak), CADRE_COMPUTED(int, computed),
     CADRE_OPTIONAL(OtherRef, optional, .on_delete = CADRE_CASCADE, .tracked = true),
     CADRE_OPTIONAL(Counted, rare, .sparse = true, .alias = "scarce"), CADRE_FINALIZER(int, final),
-    CADRE_TAG(exactly_8, .tracked = true), CADRE_TAG(exactly_16_bytes), CADRE_TAG(LONGEST_NAME),
+    CADRE_TAG(exactly_8, .tracked = true), CADRE_TAG(exactly_16_bytes), CADRE_TAG(a_name_of_24_bytes_is_it), CADRE_TAG(a_name_of_24_bytes_is_it2), CADRE_TAG(LONGEST_NAME),
     CADRE_ISOTOPE(float, isotope), CADRE_DEFAULT_ISOTOPE(long, defaulted));
 CADRE_ARCHETYPE(Other, CADRE_REQUIRED(float, x));
 CADRE_ARCHETYPE(Empty);
@@ -170,6 +170,8 @@ static void fingerprints_are_in_the_directory(void)
     CHECK_FOUND(world, Thing, final);
     CHECK_FOUND(world, Thing, exactly_8);
     CHECK_FOUND(world, Thing, exactly_16_bytes);
+    CHECK_FOUND(world, Thing, a_name_of_24_bytes_is_it);
+    CHECK_FOUND(world, Thing, a_name_of_24_bytes_is_it2);
     CHECK_FOUND(world, Thing, LONGEST_NAME);
     CHECK_FOUND(world, Thing, isotope);
     CHECK_FOUND(world, Thing, defaulted);

@@ -40,17 +40,9 @@
     CADRE_IMPL_ARCHETYPE_OVER(A, (__VA_ARGS__), CADRE_IMPL_PARTS(A, __VA_ARGS__))
 #define CADRE_IMPL_ARCHETYPE_OVER(A, tuples, ...)                                        \
     CADRE_IMPL_COMPONENTS_OVER(CADRE_IMPL_OF(archetype, A), A, tuples, __VA_ARGS__)      \
-    CADRE_IMPL_PRINT(CADRE_IMPL_OF(whole, A),                                            \
-        CADRE_IMPL_IF_REFS(A, CADRE_IMPL_PRINT_OF(CADRE_IMPL_OF(name, A))                \
-                                  CADRE_IMPL_PASS(CADRE_IMPL_PART_OF_ROW, __VA_ARGS__))) \
-    CADRE_IMPL_INLINE uint64_t CADRE_IMPL_OF(row_print, A)(void)                         \
-    {                                                                                    \
-        return CADRE_IMPL_PRINT_OF(CADRE_IMPL_OF(whole, A))                              \
-            CADRE_IMPL_TAILS_IN_ROW(CADRE_IMPL_TAIL_OF_PART, __VA_ARGS__);               \
-    }                                                                                    \
-    CADRE_IMPL_KNOW(CADRE_IMPL_KNOWN_ROW(A))                                             \
-    CADRE_IMPL_CREATORS(A, __VA_ARGS__)                                                  \
-    CADRE_IMPL_END
+    CADRE_IMPL_ROW_PRINTER(CADRE_IMPL_OF(row_print, A),                                  \
+        CADRE_IMPL_IF_REFS(A, CADRE_IMPL_PRINT_OF(CADRE_IMPL_OF(name, A))), __VA_ARGS__) \
+    CADRE_IMPL_KNOW(CADRE_IMPL_KNOWN_ROW(A)) CADRE_IMPL_CREATORS(A, __VA_ARGS__) CADRE_IMPL_END
 
 #define CADRE_IMPL_EXTENSION_OVER(Name, A, tuples, ...)                                \
     CADRE_IMPL_COMPONENTS_OVER(CADRE_IMPL_OF(extension, Name), A, tuples, __VA_ARGS__) \
@@ -79,12 +71,6 @@
         CADRE_IMPL_PASS(CADRE_IMPL_COMPONENT_ENTRY, __VA_ARGS__) NULL};               \
     CADRE_IMPL_DATA cadre_archetype_desc desc = {                                     \
         CADRE_IMPL_QUOTE(A), CADRE_IMPL_OF(components, desc), CADRE_IMPL_LENGTH(__VA_ARGS__)};
-
-#define CADRE_IMPL_PART_OF_ROW(shape, i, c, id, T, V) \
-    +CADRE_IMPL_HASH_IN_ROW(i, CADRE_IMPL_PRINT_OF(cadre_impl_print_of_##id))
-
-#define CADRE_IMPL_TAIL_OF_PART(shape, i, c, id, T, V) \
-    CADRE_IMPL_TAIL_IN_ROW(i, cadre_impl_print_of_##id, #c)
 
 #define CADRE_IMPL_COMPONENT_ENTRY(shape, i, c, id, T, V) &cadre_impl_desc_of_##id,
 

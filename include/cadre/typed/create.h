@@ -262,22 +262,32 @@ CADRE_IMPL_FAST cadre_status cadre_impl_reserve(cadre_world *world, uint64_t pri
 }
 
 /* The structs that the designators fill, and the functions that turn them into a cadre_row. */
-#define CADRE_IMPL_CREATORS(A, ...)                                                               \
-    typedef struct CADRE_IMPL_OF(row, A) {                                                        \
-        const char *cadre_impl_site CADRE_IMPL_ZERO;                                              \
-        CADRE_IMPL_PASS(CADRE_IMPL_ROW_MEMBER, __VA_ARGS__)                                       \
-        CADRE_IMPL_MORE(A)                                                                        \
-    } CADRE_IMPL_OF(row, A);                                                                      \
-    CADRE_IMPL_USUAL_ROW(A, CADRE_IMPL_OF(row, A), __VA_ARGS__)                                   \
-    typedef struct CADRE_IMPL_OF(columns, A) {                                                    \
-        const char *cadre_impl_site CADRE_IMPL_ZERO;                                              \
-        CADRE_IMPL_PASS(CADRE_IMPL_COLUMN_MEMBER, __VA_ARGS__)                                    \
-        CADRE_IMPL_MORE_COLUMNS(A)                                                                \
-    } CADRE_IMPL_OF(columns, A);                                                                  \
-    CADRE_IMPL_TEMPLATES_BEGIN CADRE_IMPL_APPENDER(A, __VA_ARGS__)                                \
-        CADRE_IMPL_ROW_LOGGER(A, __VA_ARGS__) CADRE_IMPL_OVER_ROW(A) CADRE_IMPL_FAST              \
-        CADRE_IMPL_OF(own_ref, A) CADRE_IMPL_OF(create, A)(cadre_impl_target cadre_impl_to,       \
-            const CADRE_IMPL_ROW(A) * cadre_impl_row)                                             \
+// clang-format off
+#define CADRE_IMPL_CREATORS(A, ...)                               \
+    typedef struct CADRE_IMPL_OF(row, A) {                        \
+        const char *cadre_impl_site CADRE_IMPL_ZERO;              \
+        CADRE_IMPL_PASS(CADRE_IMPL_ROW_MEMBER, __VA_ARGS__)       \
+        CADRE_IMPL_MORE(A)                                        \
+    } CADRE_IMPL_OF(row, A);                                      \
+    CADRE_IMPL_USUAL_ROW(A, CADRE_IMPL_OF(row, A), __VA_ARGS__)   \
+    typedef struct CADRE_IMPL_OF(columns, A) {                    \
+        const char *cadre_impl_site CADRE_IMPL_ZERO;              \
+        CADRE_IMPL_PASS(CADRE_IMPL_COLUMN_MEMBER, __VA_ARGS__)    \
+        CADRE_IMPL_MORE_COLUMNS(A)                                \
+    } CADRE_IMPL_OF(columns, A);                                  \
+    CADRE_IMPL_TEMPLATES_BEGIN                                    \
+    CADRE_IMPL_APPENDER(A, __VA_ARGS__)                           \
+    CADRE_IMPL_ROW_LOGGER(A, __VA_ARGS__)                         \
+    CADRE_IMPL_ROW_CREATOR(A, __VA_ARGS__)                        \
+    CADRE_IMPL_LARGE_CREATOR(A)                                   \
+    CADRE_IMPL_COLUMNS_CREATOR(A)                                 \
+    CADRE_IMPL_TEMPLATES_END
+// clang-format on
+
+#define CADRE_IMPL_ROW_CREATOR(A, ...)                                                            \
+    CADRE_IMPL_OVER_ROW(A)                                                                        \
+    CADRE_IMPL_FAST CADRE_IMPL_OF(own_ref, A) CADRE_IMPL_OF(create,                               \
+        A)(cadre_impl_target cadre_impl_to, const CADRE_IMPL_ROW(A) * cadre_impl_row)             \
     {                                                                                             \
         const cadre_impl_entry *cadre_impl_hit =                                                  \
             cadre_impl_row->cadre_impl_more                                                       \
@@ -300,16 +310,17 @@ CADRE_IMPL_FAST cadre_status cadre_impl_reserve(cadre_world *world, uint64_t pri
             cadre_impl_create(cadre_impl_to, cadre_impl_hit, CADRE_IMPL_OF(row_print, A)(),       \
                 &CADRE_IMPL_OF(archetype, A), cadre_impl_row->cadre_impl_site, cadre_impl_values, \
                 cadre_impl_row->cadre_impl_more));                                                \
-    }                                                                                             \
-    CADRE_IMPL_LARGE_CREATOR(A)                                                                   \
-    CADRE_IMPL_TEMPLATES_END CADRE_IMPL_FUNCTION cadre_status CADRE_IMPL_OF(create_many,          \
-        A)(cadre_world * cadre_impl_world, uint32_t cadre_impl_length,                            \
-        CADRE_IMPL_OF(own_ref, A) * cadre_impl_refs,                                              \
-        const CADRE_IMPL_OF(columns, A) * cadre_impl_row)                                         \
-    {                                                                                             \
-        return cadre_impl_create_many(cadre_impl_world, CADRE_IMPL_OF(row_print, A)(),            \
-            &CADRE_IMPL_OF(archetype, A), cadre_impl_row, cadre_impl_length,                      \
-            (uint32_t *)cadre_impl_refs);                                                         \
+    }
+
+#define CADRE_IMPL_COLUMNS_CREATOR(A)                                                              \
+    CADRE_IMPL_OVER_ROW(A)                                                                         \
+    CADRE_IMPL_FUNCTION cadre_status CADRE_IMPL_OF(create_many, A)(cadre_world * cadre_impl_world, \
+        uint32_t cadre_impl_length, CADRE_IMPL_OF(own_ref, A) * cadre_impl_refs,                   \
+        const CADRE_IMPL_OF(columns, A) * cadre_impl_row)                                          \
+    {                                                                                              \
+        return cadre_impl_create_many(cadre_impl_world, CADRE_IMPL_OF(row_print, A)(),             \
+            &CADRE_IMPL_OF(archetype, A), cadre_impl_row, cadre_impl_length,                       \
+            (uint32_t *)cadre_impl_refs);                                                          \
     }
 
 /* The phases over an archetype's parts. */

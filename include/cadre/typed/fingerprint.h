@@ -38,16 +38,53 @@
 /* CADRE_IMPL_LABEL(print, name) declares the hash of a name.
  *
  * CADRE_IMPL_HEAD_PRINT_PLUS(print, text, rest) declares `rest` plus as much of that hash as is
- * cheap to compile, and CADRE_IMPL_TAIL_PRINT(text) is the remainder: a constant 0 for nearly every
- * name. CADRE_IMPL_TAIL_IN_ROW is what that adds to a row's fingerprint. */
+ * cheap to compile for every component. CADRE_IMPL_TAIL_PRINT(text) is the remainder, for the place
+ * of use.
+ *
+ * CADRE_IMPL_ROW_PRINTER(function, archetype, parts...) declares a function that gives a row's
+ * fingerprint, from the archetype's and from a counted list of parts, as archetype.h has them. */
 #if !CADRE_IMPL_FOLDS || defined(__cplusplus)
-
 #define CADRE_IMPL_LABEL(print, name) \
     CADRE_IMPL_PRINT(print, cadre_impl_hash_name(CADRE_IMPL_PADDED(CADRE_IMPL_QUOTE(name))))
+#endif
+
+#if !CADRE_IMPL_FOLDS
+
 #define CADRE_IMPL_HEAD_PRINT_PLUS(print, text, rest) \
     CADRE_IMPL_PRINT(print, rest + cadre_impl_hash_name(CADRE_IMPL_PADDED(text)))
 #define CADRE_IMPL_TAIL_PRINT(text) 0
-#define CADRE_IMPL_TAILS_IN_ROW(phase, ...)
+#define CADRE_IMPL_ROW_PRINTER(function, archetype, ...) \
+    CADRE_IMPL_PRINT(function, archetype CADRE_IMPL_PASS(CADRE_IMPL_PART_OF_ROW, __VA_ARGS__))
+
+#elif defined(__cplusplus)
+
+/* No name is hashed until it is used: `Later` keeps a row's sum from being evaluated before. */
+extern "C++" {
+template <uint64_t value> inline constexpr uint64_t cadre_impl_constant = value;
+
+template <class Later>
+constexpr uint64_t cadre_impl_row_part(uint32_t index, uint64_t place, const char *padded,
+    size_t length)
+{
+    const uint64_t print = place + cadre_impl_hash_name(padded, length);
+    return CADRE_IMPL_HASH_IN_ROW(index, print);
+}
+}
+
+#define CADRE_IMPL_HEAD_PRINT_PLUS(print, text, rest) CADRE_IMPL_PRINT(print, rest)
+#define CADRE_IMPL_TAIL_PRINT(text) \
+    cadre_impl_constant<cadre_impl_hash_name(CADRE_IMPL_PADDED(text))>
+#define CADRE_IMPL_ROW_PRINTER(function, archetype, ...)                           \
+    extern "C++" {                                                                 \
+    template <class cadre_impl_Later = void> CADRE_IMPL_INLINE uint64_t function() \
+    {                                                                              \
+        constexpr uint64_t cadre_impl_sum =                                        \
+            archetype CADRE_IMPL_PASS(CADRE_IMPL_LATER_PART, __VA_ARGS__);         \
+        return cadre_impl_sum;                                                     \
+    }                                                                              \
+    }
+#define CADRE_IMPL_LATER_PART(shape, i, c, id, T, V) \
+    +cadre_impl_row_part<cadre_impl_Later>(i, cadre_impl_print_of_##id, CADRE_IMPL_PADDED(#c))
 
 #else
 
@@ -75,12 +112,20 @@
     CADRE_IMPL_DATA uint64_t print =                         \
         rest + CADRE_IMPL_HASH_HEAD(cadre_impl_letters_of_##print, CADRE_IMPL_TO_THE_END);
 
+/* A constant 0 for nearly every name. The rest is folded by an optimiser, or else computed. */
 #define CADRE_IMPL_TAIL_PRINT(text) \
     (sizeof text > CADRE_IMPL_HEAD_LETTERS + 1 ? cadre_impl_hash_tail(CADRE_IMPL_PADDED(text)) : 0)
-#define CADRE_IMPL_TAILS_IN_ROW CADRE_IMPL_PASS
-#define CADRE_IMPL_TAIL_IN_ROW(i, print, text)                          \
-    +(sizeof text > CADRE_IMPL_HEAD_LETTERS + 1                         \
-            ? cadre_impl_tail_in_row(i, print, CADRE_IMPL_PADDED(text)) \
+#define CADRE_IMPL_ROW_PRINTER(function, archetype, ...)                \
+    CADRE_IMPL_DATA uint64_t CADRE_IMPL_OF(heads, function) =           \
+        archetype CADRE_IMPL_PASS(CADRE_IMPL_PART_OF_ROW, __VA_ARGS__); \
+    CADRE_IMPL_INLINE uint64_t function(void)                           \
+    {                                                                   \
+        return CADRE_IMPL_OF(heads, function)                           \
+            CADRE_IMPL_PASS(CADRE_IMPL_TAIL_OF_PART, __VA_ARGS__);      \
+    }
+#define CADRE_IMPL_TAIL_OF_PART(shape, i, c, id, T, V)                                   \
+    +(sizeof #c > CADRE_IMPL_HEAD_LETTERS + 1                                            \
+            ? cadre_impl_tail_in_row(i, cadre_impl_print_of_##id, CADRE_IMPL_PADDED(#c)) \
             : 0)
 
 CADRE_IMPL_INLINE uint64_t cadre_impl_tail_in_row(uint32_t index, uint64_t head, const char *padded,
@@ -91,6 +136,9 @@ CADRE_IMPL_INLINE uint64_t cadre_impl_tail_in_row(uint32_t index, uint64_t head,
 }
 
 #endif
+
+#define CADRE_IMPL_PART_OF_ROW(shape, i, c, id, T, V) \
+    +CADRE_IMPL_HASH_IN_ROW(i, CADRE_IMPL_PRINT_OF(cadre_impl_print_of_##id))
 
 #define CADRE_IMPL_LAYOUT(T) CADRE_IMPL_IF_TYPE(T, CADRE_IMPL_PRINT_OF(CADRE_IMPL_OF(layout, T)))
 
