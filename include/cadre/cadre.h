@@ -11,6 +11,7 @@
 #include "family.h"
 #include "host.h"
 #include "isotope.h"
+#include "maths.h"
 #include "owned.h"
 #include "prefab.h"
 #include "query.h"

@@ -34,6 +34,37 @@ CADRE_API float cadre_random_float(cadre_random *random);
 /** A multiple of 2^-53 in [0, 1). It takes two words. */
 CADRE_API double cadre_random_double(cadre_random *random);
 
+/** An integer from `low` to `high`, both included, each exactly as likely; `low` if that is the
+ * greater. */
+CADRE_API int64_t cadre_random_between(cadre_random *random, int64_t low, int64_t high);
+
+/** Uniform in [low, high). It is `low` unless that is below `high`, and NaN unless both are finite.
+ * It takes two words. */
+CADRE_API double cadre_random_uniform(cadre_random *random, double low, double high);
+
+/** cadre_random_uniform for floats. It takes one word. */
+CADRE_API float cadre_random_uniformf(cadre_random *random, float low, float high);
+
+/** Normal. It is NaN if `deviation` is negative, or unless both are finite. */
+CADRE_API double cadre_random_normal(cadre_random *random, double mean, double deviation);
+
+/** Exponential, with the mean 1 / `rate`. It is infinity if `rate` is zero, and NaN if that is
+ * negative or NaN. It takes two words. */
+CADRE_API double cadre_random_exponential(cadre_random *random, double rate);
+
+/** Poisson, in a time that does not grow with `mean`. It is 0 unless `mean` is positive, and a mean
+ * above 2^62 counts as that. */
+CADRE_API uint64_t cadre_random_poisson(cadre_random *random, double mean);
+
+/** An index below `count`, as likely as its share of the weights; or `count` if none is positive.
+ * A weight that is negative or NaN counts as zero, and infinite ones share all the chance. It takes
+ * two words, and time in proportion to `count`. */
+CADRE_API uint32_t cadre_random_choice(cadre_random *random, const double *weights, uint32_t count);
+
+/** Puts `count` items of `size` bytes in a random order, each exactly as likely. It takes a word
+ * for each item but one. */
+CADRE_API void cadre_random_shuffle(cadre_random *random, void *items, uint32_t count, size_t size);
+
 /** @cond */
 
 /* In a system the position is then a constant, so no test of it remains and the loop can be
