@@ -11,6 +11,7 @@
 #define CADRE_CHUNK_H
 
 #include "direct.h"
+#include "random.h"
 #include "system.h"
 
 /** A system's access to one component, or to the entities of one archetype. */
@@ -135,6 +136,13 @@ CADRE_API cadre_status cadre_defer_remove(const cadre_chunk *chunk, cadre_compon
 CADRE_API cadre_status cadre_defer_emit(const cadre_chunk *chunk, uint32_t term, const void *event,
     const char *site);
 
+/** The start of a visited entity's random stream for this run. `term` is the position of a
+ * CADRE_TERM_RANDOM; a system without an archetype has one stream, and `slot` is ignored.
+ *
+ * The stream follows from the seed, the system's name and run count, the archetype's name, and the
+ * entity's id or, without one, its slot. A second such term gives other streams. */
+CADRE_API cadre_random cadre_chunk_random(const cadre_chunk *chunk, uint32_t term, uint32_t slot);
+
 /** cadre_resolve_archetype for use inside a system. */
 CADRE_API cadre_archetype cadre_chunk_resolve_archetype(const cadre_chunk *chunk, const char *name,
     const char *site);
@@ -162,6 +170,18 @@ typedef struct cadre_impl_member {
  * cadre_family_ref that lasts until the system returns. Without memory the run fails. */
 CADRE_API cadre_slots cadre_impl_gather_holders(const cadre_chunk *chunk, const cadre_view *view,
     cadre_family_ref target);
+
+/* The argument of a RANDOM term. */
+typedef struct cadre_impl_dice {
+    const uint64_t *run_key;
+    const uint64_t *salts; /* by member */
+} cadre_impl_dice;
+
+CADRE_IMPL_INLINE uint64_t cadre_impl_dice_key(const cadre_chunk *chunk, uint32_t term)
+{
+    const cadre_impl_dice *const dice = (const cadre_impl_dice *)chunk->args[term];
+    return *dice->run_key ^ dice->salts[chunk->member];
+}
 
 /* Inlined code writes the usual commands and events to the log itself. It does so only where the
  * library would neither refuse them nor allocate. */

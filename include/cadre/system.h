@@ -41,7 +41,8 @@ typedef enum cadre_term_kind {
     CADRE_TERM_FROM_PARENT = 27,  /**< Visits parents first, and reads the parent's. cadre_via. */
     /** COMMANDS on `archetype`, and on each one that its prefabs can have in them. NULL. */
     CADRE_TERM_SPAWNS = 28,
-    CADRE_TERM_TIME = 29 /**< The system's run count and the time step. cadre_time, const. */
+    CADRE_TERM_TIME = 29,  /**< The system's run count and the time step. cadre_time, const. */
+    CADRE_TERM_RANDOM = 30 /**< May call cadre_chunk_random with this term. Nothing public. */
 } cadre_term_kind;
 
 /** One thing that a system declares. Members that its kind does not use stay zero. */

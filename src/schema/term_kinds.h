@@ -64,6 +64,7 @@ typedef enum cdr_binding {
     CDR_BIND_PART,     /* this chunk's part of a global, which the term's `merge` folds in */
     CDR_BIND_PARAMS,   /* the system's parameters */
     CDR_BIND_TIME,     /* cadre_time */
+    CDR_BIND_RANDOM,   /* cadre_impl_dice */
     CDR_BIND_EMITTER,  /* nothing, but the log takes events */
     CDR_BIND_EVENTS    /* cadre_events, from a cursor of the term's own */
 } cdr_binding;
@@ -155,6 +156,8 @@ static inline const cdr_term_kind *cdr_term_kind_of(cadre_term_kind kind)
         [CADRE_TERM_SPAWNS] = {"spawns", "commands", CDR_ON_ARCHETYPE, CDR_BIND_COMMANDS,
             .writes = CDR_ENTITIES, .dependents = true},
         [CADRE_TERM_TIME] = {"time", NULL, CDR_ON_RUN, CDR_BIND_TIME, .reads = CDR_VALUES},
+        [CADRE_TERM_RANDOM] = {"random", NULL, CDR_ON_RUN, CDR_BIND_RANDOM, .reads = CDR_VALUES,
+            .seeded = true},
     };
     /* clang-format on */
     return (size_t)kind < sizeof rows / sizeof *rows && rows[kind].subject ? &rows[kind] : NULL;

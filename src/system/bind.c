@@ -4,6 +4,7 @@
 #include "schema/via.h"
 #include "store/component.h"
 #include "system/descent.h"
+#include "system/dice.h"
 #include "system/members.h"
 
 typedef struct bind_job {
@@ -486,6 +487,10 @@ static cadre_status bind_term(bind_job *job, const cdr_term_model *term, uint32_
     case CDR_BIND_TIME:
         *arg = &bound->timing.time;
         break;
+    case CDR_BIND_RANDOM:
+        *arg =
+            cdr_dice_create(job->store->model, job->system, position, &bound->timing, job->arena);
+        return *arg ? CADRE_OK : BIND_NO_MEMORY(job);
     case CDR_BIND_EMITTER:
         bound->commands.logs = true;
         bind_logged(&bound->commands, job->store->cells[term->cell].model->type);

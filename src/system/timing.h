@@ -12,6 +12,7 @@ typedef struct cdr_timing {
     /* Those of the prepared run. */
     cadre_time time;
     uint64_t seed;
+    uint64_t random_key;
     uint64_t name; /* cdr_system_model::name_hash */
 } cdr_timing;
 
@@ -19,6 +20,20 @@ static inline cdr_timing cdr_timing_of(const cdr_store *store, const cdr_system_
 {
     return (cdr_timing){system->runs != CDR_NONE ? store->cells[system->runs].values : NULL,
         .name = system->name_hash};
+}
+
+/* What the keys of one run are for. */
+enum {
+    CDR_KEY_OF_IDS,
+    CDR_KEY_OF_SHUFFLE,
+    CDR_KEY_OF_RANDOM
+};
+
+static inline uint64_t cdr_timing_key(const cdr_timing *timing, uint64_t use)
+{
+    return cdr_derive(cdr_derive(cdr_derive(cdr_derive(0, timing->seed), timing->name),
+                          timing->time.run),
+        use);
 }
 
 /* First in prepare, for a system that counts. The run is counted once prepare has succeeded. */
@@ -30,19 +45,7 @@ static inline void cdr_timing_begin(cdr_timing *timing, const cdr_store *store)
         timing->time.step = *(const double *)store->cells[model->step].values;
     if (model->seed != CDR_NONE)
         timing->seed = *(const uint64_t *)store->cells[model->seed].values;
-}
-
-/* What the keys of one run are for. */
-enum {
-    CDR_KEY_OF_IDS,
-    CDR_KEY_OF_SHUFFLE
-};
-
-static inline uint64_t cdr_timing_key(const cdr_timing *timing, uint64_t use)
-{
-    return cdr_derive(cdr_derive(cdr_derive(cdr_derive(0, timing->seed), timing->name),
-                          timing->time.run),
-        use);
+    timing->random_key = cdr_timing_key(timing, CDR_KEY_OF_RANDOM);
 }
 
 #endif

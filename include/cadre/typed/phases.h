@@ -9,6 +9,7 @@
  * | VIA, PARENT | those of via.h | a pointer into the row of another entity |
  * | COMMON | globals, reductions, local state, parameters | one pointer for all rows |
  * | HELD | views, lists and handles | one small struct for all rows |
+ * | DICE | random | a stream that starts afresh for each row; see random.h |
  *
  * COMMON and HELD terms each have a form, whose macros are in terms.h. */
 #ifndef CADRE_TYPED_PHASES_H

@@ -13,6 +13,7 @@
 #include "host.h"
 #include "host_view.h"
 #include "prefab.h"
+#include "random.h"
 #include "schema.h"
 #include "simulation.h"
 #include "system.h"
