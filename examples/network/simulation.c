@@ -45,24 +45,21 @@ CADRE_EACH(watch, Edge, CADRE_READ(from), CADRE_READ(to), CADRE_WRITE(spills),
     *spills = (CADRE_AT(soaked, *from) == 0) != (CADRE_AT(soaked, *to) == 0);
 }
 
-/* These two write other entities, so each keeps to one thread. They share no column that either
- * writes, so they run side by side. */
+/* These two change other entities, by sending to them, so even they are split. */
 CADRE_EACH(pour, Edge, CADRE_READ(from), CADRE_READ(to), CADRE_READ(flow),
-    CADRE_UPDATE(Node, level, levels))
+    CADRE_SUM_INTO(Node, level, levels))
 {
-    CADRE_AT(levels, *from) -= *flow;
-    CADRE_AT(levels, *to) += *flow;
+    CADRE_SEND(levels, *from, -*flow);
+    CADRE_SEND(levels, *to, *flow);
 }
 
 CADRE_EACH(flood, Edge, CADRE_READ(from), CADRE_READ(to), CADRE_READ(spills),
-    CADRE_UPDATE(Node, soaked, soaked))
+    CADRE_MAX_INTO(Node, soaked, soaked))
 {
     if (!*spills)
         return;
-    if (CADRE_AT(soaked, *from) == 0)
-        CADRE_AT(soaked, *from) = 1;
-    if (CADRE_AT(soaked, *to) == 0)
-        CADRE_AT(soaked, *to) = 1;
+    CADRE_SEND(soaked, *from, 1);
+    CADRE_SEND(soaked, *to, 1);
 }
 
 static cadre_world *create_world(uint32_t threads)

@@ -41,8 +41,13 @@ typedef enum cadre_term_kind {
     CADRE_TERM_FROM_PARENT = 27,  /**< Visits parents first, and reads the parent's. cadre_via. */
     /** COMMANDS on `archetype`, and on each one that its prefabs can have in them. NULL. */
     CADRE_TERM_SPAWNS = 28,
-    CADRE_TERM_TIME = 29,  /**< The system's run count and the time step. cadre_time, const. */
-    CADRE_TERM_RANDOM = 30 /**< May call cadre_chunk_random with this term. Nothing public. */
+    CADRE_TERM_TIME = 29,     /**< The system's run count and the time step. cadre_time, const. */
+    CADRE_TERM_RANDOM = 30,   /**< May call cadre_chunk_random with this term. Nothing public. */
+    CADRE_TERM_AT_START = 33, /**< LOOKUP, as of the system's start. A cadre_view. */
+    CADRE_TERM_SUM_INTO = 34, /**< May call cadre_defer_send, which adds. Nothing public. */
+    CADRE_TERM_MIN_INTO = 35, /**< Likewise, but it keeps the least. */
+    CADRE_TERM_MAX_INTO = 36, /**< Likewise, but it keeps the greatest. */
+    CADRE_TERM_CLAIMS = 37    /**< May call cadre_defer_claim. Nothing public. */
 } cadre_term_kind;
 
 /** One thing that a system declares. Members that its kind does not use stay zero. */
@@ -71,6 +76,13 @@ typedef struct cadre_term {
     void (*start)(void *part) CADRE_IMPL_ZERO;
     /** For REDUCE: folds a part into the global. Called in chunk order. */
     void (*merge)(void *total, const void *part) CADRE_IMPL_ZERO;
+    /** For REDUCE, in place of those two: CADRE_TERM_SUM_INTO, MIN_INTO or MAX_INTO. The parts then
+     * start at zero, or at the far end of each number's range, and are combined as sends are. */
+    cadre_term_kind combine CADRE_IMPL_ZERO;
+    /** For REDUCE: in each run, even of no entities, the global starts again as a part does. */
+    bool afresh CADRE_IMPL_ZERO;
+    /** For REDUCE: promises that the result is the same for any order and grouping of entities. */
+    bool order_free CADRE_IMPL_ZERO;
 } cadre_term;
 
 struct cadre_impl_directory;

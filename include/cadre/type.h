@@ -106,7 +106,7 @@ typedef struct cadre_value {
 } cadre_value;
 
 /** The static description of "bool", "char", "int8_t" to "uint64_t", "float", "double",
- * "cadre_string" or "cadre_prefab"; NULL for any other name. */
+ * "cadre_string", "cadre_prefab" or "cadre_sum"; NULL for any other name. */
 CADRE_API const cadre_type *cadre_builtin_type(const char *name);
 
 /** From a trace hook: reports `count` adjacent references into `archetype`. They may be

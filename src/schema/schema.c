@@ -521,7 +521,8 @@ bool cdr_terms_equal(const cadre_term *a, uint32_t a_count, const cadre_term *b,
         return false;
     for (uint32_t i = 0; i < a_count; i++, a++, b++) {
         if (a->kind != b->kind || a->key != b->key || !a->start != !b->start ||
-            !a->merge != !b->merge || !terms_same_text(a->archetype, b->archetype) ||
+            !a->merge != !b->merge || a->combine != b->combine || a->afresh != b->afresh ||
+            a->order_free != b->order_free || !terms_same_text(a->archetype, b->archetype) ||
             !terms_same_text(a->component, b->component) || !terms_same_text(a->field, b->field) ||
             !terms_same_type(a->type, b->type) ||
             !cdr_terms_equal(a->terms, a->term_count, b->terms, b->term_count))

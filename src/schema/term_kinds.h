@@ -65,6 +65,8 @@ typedef enum cdr_binding {
     CDR_BIND_PARAMS,   /* the system's parameters */
     CDR_BIND_TIME,     /* cadre_time */
     CDR_BIND_RANDOM,   /* cadre_impl_dice */
+    CDR_BIND_SENDS,    /* the lane's ports; see system/sends.h */
+    CDR_BIND_CLAIMS,   /* the lane's bids; see system/contests.h */
     CDR_BIND_EMITTER,  /* nothing, but the log takes events */
     CDR_BIND_EVENTS    /* cadre_events, from a cursor of the term's own */
 } cdr_binding;
@@ -84,6 +86,7 @@ typedef struct cdr_term_kind {
     bool all_keys;   /* of an isotope it reaches all the system's keys, not the one that it names */
     bool dependents; /* it nests a COMMANDS for each other archetype that can go with its own */
     bool seeded;     /* it depends on the seed and the run count; see system/timing.h */
+    bool at_start;   /* its view does not show what the system writes */
     bool descends;   /* the system visits parents first */
     cadre_term_kind reaches; /* READ or WRITE: the kind of the term that CDR_BIND_VIA nests */
 } cdr_term_kind;
@@ -158,6 +161,16 @@ static inline const cdr_term_kind *cdr_term_kind_of(cadre_term_kind kind)
         [CADRE_TERM_TIME] = {"time", NULL, CDR_ON_RUN, CDR_BIND_TIME, .reads = CDR_VALUES},
         [CADRE_TERM_RANDOM] = {"random", NULL, CDR_ON_RUN, CDR_BIND_RANDOM, .reads = CDR_VALUES,
             .seeded = true},
+        [CADRE_TERM_AT_START] = {"at_start", "at start", CDR_ON_COMPONENT, CDR_BIND_VIEW,
+            .reads = CDR_VALUES, .at_start = true},
+        [CADRE_TERM_SUM_INTO] = {"sum_into", "sum", CDR_ON_COMPONENT, CDR_BIND_SENDS,
+            .writes = CDR_VALUES | CDR_PRESENCE, .valued = true},
+        [CADRE_TERM_MIN_INTO] = {"min_into", "min", CDR_ON_COMPONENT, CDR_BIND_SENDS,
+            .writes = CDR_VALUES | CDR_PRESENCE, .valued = true},
+        [CADRE_TERM_MAX_INTO] = {"max_into", "max", CDR_ON_COMPONENT, CDR_BIND_SENDS,
+            .writes = CDR_VALUES | CDR_PRESENCE, .valued = true},
+        [CADRE_TERM_CLAIMS] = {"claims", "claims", CDR_ON_COMPONENT, CDR_BIND_CLAIMS,
+            .writes = CDR_VALUES | CDR_PRESENCE, .valued = true},
     };
     /* clang-format on */
     return (size_t)kind < sizeof rows / sizeof *rows && rows[kind].subject ? &rows[kind] : NULL;

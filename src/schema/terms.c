@@ -1,6 +1,7 @@
 /* Resolving and checking the terms of a system, each by its row in term_kinds.h. */
 #include "schema/across.h"
 #include "schema/build.h"
+#include "schema/contention.h"
 #include "schema/dependents.h"
 #include "schema/member_fit.h"
 #include "schema/via.h"
@@ -268,8 +269,6 @@ static cadre_status terms_cell(const terms_scope *scope, cdr_term_model *term, c
     term->cell = cdr_model_find_cell(scope->model, kind, name, scope->error);
     if (term->cell == CDR_NONE)
         return CADRE_ERROR_UNKNOWN;
-    if (term->kind->binding == CDR_BIND_PART && !term->desc->merge)
-        return TERMS_REFUSE(scope, "its reduction into '%s' has no merge function", name);
     if (term->kind->binding != CDR_BIND_EVENTS)
         return CADRE_OK;
     CDR_TRY(terms_cursor(scope, term->cell, &term->cursor));
@@ -517,6 +516,7 @@ cadre_status cdr_model_resolve_terms(cdr_model_builder *builder, uint32_t system
         if (condition && terms_writes_world(term))
             return TERMS_REFUSE(&scope, "a condition may write only its local state");
         CDR_TRY(terms_resolve(&scope, &terms[i]));
+        CDR_TRY(cdr_contention_check(scope.model, model, &terms[i], scope.error));
         if (model->options->observer)
             CDR_TRY(terms_check_traceless(&scope, &terms[i]));
         for (uint32_t j = 0; j < i; j++) {

@@ -120,7 +120,9 @@ static cadre_status bind_new_view(bind_job *job, const cdr_term_model *term, cdr
         (*view)->lacked = &job->store->model->shared[term->shared].desc;
         return CADRE_OK;
     }
-    return BIND_PUSH(job, &job->views, *view);
+    /* Nothing that the system writes shows in a view of the start, so that overlaps nothing. */
+    return term->kind->at_start ? BIND_PUSH(job, &job->bound->at_start, *view)
+                                : BIND_PUSH(job, &job->views, *view);
 }
 
 /* Gives a view of an isotope the system's keys. Without any it reaches them all. */
@@ -491,6 +493,12 @@ static cadre_status bind_term(bind_job *job, const cdr_term_model *term, uint32_
         *arg =
             cdr_dice_create(job->store->model, job->system, position, &bound->timing, job->arena);
         return *arg ? CADRE_OK : BIND_NO_MEMORY(job);
+    case CDR_BIND_SENDS: /* cdr_contention_bind does the rest of these two */
+        break;
+    case CDR_BIND_CLAIMS:
+        if (term->component != CDR_NONE && bind_component(job, term)->model->links.owns)
+            return bind_estate(job, bind_component(job, term)->table);
+        break;
     case CDR_BIND_EMITTER:
         bound->commands.logs = true;
         bind_logged(&bound->commands, job->store->cells[term->cell].model->type);
@@ -576,13 +584,15 @@ static cadre_status bind_family_term(bind_job *job, const cdr_term_model *term, 
 {
     cdr_inputs *const inputs = &job->bound->inputs;
     const cdr_binding binding = term->kind->binding;
-    if (binding != CDR_BIND_COMMANDS && binding != CDR_BIND_ENTITIES && !inputs->families) {
+    const bool defers =
+        binding == CDR_BIND_COMMANDS || binding == CDR_BIND_SENDS || binding == CDR_BIND_CLAIMS;
+    if (!defers && binding != CDR_BIND_ENTITIES && !inputs->families) {
         CDR_TRY(BIND_NEW(job, inputs->families, cdr_family_inputs, 1));
         inputs->families->allocator = &job->store->allocator;
     }
     if (binding == CDR_BIND_MATCHES || binding == CDR_BIND_CHANGES)
         return bind_family_lists(job, term, position, arg);
-    if (binding != CDR_BIND_COMMANDS)
+    if (!defers)
         return bind_family_view(job, term, position, arg);
     for (uint32_t i = 0; i < term->term_count; i++)
         CDR_TRY(bind_term(job, &term->terms[i], position, arg));
@@ -821,6 +831,8 @@ static void bind_free_chunks(cdr_chunks *chunks, const cadre_allocator *allocato
 void cdr_unbind(cdr_bound *bound, const cadre_allocator *allocator)
 {
     bind_free_chunks(&bound->chunks, allocator);
+    if (bound->contention)
+        cdr_contention_release(bound->contention, true);
     if (bound->inputs.families)
         cdr_family_inputs_free(bound->inputs.families);
     for (uint32_t i = 0; i < bound->inputs.matches.count; i++) {

@@ -5,6 +5,7 @@
 
 #include "system/chunks.h"
 #include "system/commands.h"
+#include "system/contention.h"
 #include "system/inputs.h"
 #include "system/reductions.h"
 #include "system/runner.h"
@@ -17,6 +18,8 @@ typedef struct cdr_bound {
     cdr_writes writes;
     cdr_reductions reductions;
     cdr_commands commands;
+    cdr_contention *contention;     /* NULL unless its runs need one */
+    CDR_ARRAY(cdr_view *) at_start; /* for that to bind */
     cdr_timing timing;
     void **args;                  /* what each lane's arguments start as */
     CDR_ARRAY(cdr_column *) pins; /* the keys of isotopes that it keeps in being */

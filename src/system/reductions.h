@@ -21,7 +21,7 @@ cadre_status cdr_reductions_reserve(const cdr_reductions *reductions, uint32_t c
 /* Starts a chunk's parts, and points its arguments at them. */
 void cdr_reductions_start(const cdr_reductions *reductions, uint32_t chunk, cdr_lane *lane);
 
-/* `lane` is any of the run's, once drained. */
+/* For a run whose prepare succeeded, even with no chunks. `lane` is any of its, once drained. */
 void cdr_reductions_merge(const cdr_reductions *reductions, uint32_t chunks,
     const cdr_provisional *provisional, cdr_lane *lane, cdr_failure *failure);
 

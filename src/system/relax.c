@@ -54,6 +54,8 @@ bool cdr_bound_relax(cdr_bound *bound, const cdr_lanes *lanes, cdr_slack *slack)
         cdr_members_relax(bound->chunks.members, allocator);
     if (bound->inputs.families)
         cdr_family_inputs_relax(bound->inputs.families);
+    if (bound->contention)
+        cdr_contention_release(bound->contention, false);
     if (bound->chunks.descent)
         cdr_descent_relax(bound->chunks.descent);
     if (!relax_prepared_is_due(bound, slack))

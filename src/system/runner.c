@@ -49,6 +49,7 @@ static cadre_status runner_create_one(const cdr_parts *parts, uint32_t system, u
     if (!cdr_lanes_create(&runner->lanes, bound->splits ? lanes : 1, &lane, model->desc->term_count,
             &runner->arena))
         return CDR_NO_MEMORY(error, "binding a system");
+    CDR_TRY(cdr_contention_bind(bound, &runner->lanes, &runner->arena, error));
     runner->steady.lane = runner->lanes.items[0];
     runner->plain = cdr_steady_watch(&runner->steady, bound, &bound->chunks);
     if (bound->chunks.members && runner->plain) {
@@ -122,6 +123,11 @@ cdr_stage cdr_runner_stage(const cdr_runner *runner, uint32_t chunk)
 
 cadre_status cdr_runner_validate(const cdr_runner *runner, cadre_error *error)
 {
+    const cdr_component *const stale =
+        runner->bound.contention ? cdr_contention_unsound(runner->bound.contention) : NULL;
+    if (stale)
+        return CDR_FAIL(error, CADRE_ERROR_INVALID, "system %s: its copy of %s.%s is out of date",
+            runner->bound.writes.system, stale->table->model->name, stale->model->desc.name);
     if (cdr_chunks_are_sound(&runner->bound.chunks))
         return CADRE_OK;
     return CDR_FAIL(error, CADRE_ERROR_INVALID,
@@ -152,6 +158,8 @@ static cadre_status runner_gather(cdr_runner *runner, cadre_error *error)
     }
     CDR_TRY(cdr_chunks_cut(&bound->chunks, error));
     const uint32_t chunks = bound->chunks.count;
+    if (!runner->plain)
+        CDR_TRY(cdr_reductions_reserve(&bound->reductions, chunks, allocator, error));
     if (chunks == 0)
         return CADRE_OK;
     if (runner_needs_spans(runner) && !CDR_RESERVE(allocator, &bound->commands.spans, chunks))
@@ -159,7 +167,8 @@ static cadre_status runner_gather(cdr_runner *runner, cadre_error *error)
     if (runner->plain)
         return CADRE_OK;
     CDR_TRY(cdr_inputs_refresh(&bound->inputs, error));
-    CDR_TRY(cdr_reductions_reserve(&bound->reductions, chunks, allocator, error));
+    if (bound->contention)
+        CDR_TRY(cdr_contention_prepare(bound->contention, error));
     if (bound->follows)
         CDR_TRY(cdr_chunks_open_targets(&bound->chunks, error));
     return cdr_writes_open(&bound->writes, error);
@@ -210,6 +219,8 @@ void cdr_runner_chunk(cdr_runner *runner, uint32_t chunk, uint32_t lane)
         own->failed_chunk = chunk;
     if (bound->reductions.count != 0)
         cdr_reductions_start(&bound->reductions, chunk, own);
+    if (CDR_UNLIKELY(bound->contention))
+        cdr_contention_start(bound->contention, chunk, bound->splits ? lane : 0);
     cdr_chunks_run(&bound->chunks, chunk, own);
     if (span)
         span->end = own->log.used;
@@ -227,10 +238,14 @@ cadre_status cdr_runner_finish(cdr_runner *runner)
         cdr_writes_clear_strays(&bound->writes);
     if (CDR_UNLIKELY(bound->writes.estates.count != 0))
         cdr_writes_defer_owners(&bound->writes);
-    if (cdr_lanes_drain(&runner->lanes, failure))
+    const bool began = failure->status == CADRE_OK;
+    const bool logged = cdr_lanes_drain(&runner->lanes, failure);
+    if (CDR_UNLIKELY(bound->contention))
+        cdr_contention_finish(bound->contention, failure);
+    if (logged)
         cdr_commands_apply(&bound->commands, &runner->lanes, bound->chunks.count, &bound->writes,
             failure, &checked);
-    if (bound->reductions.count != 0)
+    if (bound->reductions.count != 0 && began)
         cdr_reductions_merge(&bound->reductions, bound->chunks.count, provisional,
             runner->lanes.items[0], failure);
     if (CDR_UNLIKELY(failure->status != CADRE_OK))
@@ -244,6 +259,8 @@ cadre_status cdr_runner_finish(cdr_runner *runner)
     }
     if (CDR_UNLIKELY(bound->writes.estates.count != 0))
         cdr_writes_check_owners(&bound->writes, bound->commands.declared, failure);
+    if (CDR_UNLIKELY(failure->status != CADRE_OK) && bound->contention)
+        cdr_contention_withdraw(bound->contention);
     provisional->births.count = 0;
     runner->stage = RUNNER_AT_REST;
     const cadre_status status = failure->status;

@@ -4,6 +4,7 @@
 #include "types/walk.h"
 
 #include <cadre/prefab.h>
+#include <cadre/sum.h>
 #include <cadre/value.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -460,6 +461,10 @@ bool cdr_kind_allows_size(const cdr_type_kind *kind, uint32_t size)
         .name = #T, .kind = (what), .size = sizeof(T), .alignment = _Alignof(T) \
     }
 
+static const cadre_type builtin_digit = BUILTIN(int64_t, CADRE_TYPE_INT);
+static const cadre_field builtin_digits = {
+    "digits", &builtin_digit, .count = sizeof(cadre_sum) / sizeof(int64_t)};
+
 static const cadre_type builtin_types[] = {
     BUILTIN(bool, CADRE_TYPE_BOOL),
     BUILTIN(char, CADRE_TYPE_CHAR),
@@ -475,6 +480,8 @@ static const cadre_type builtin_types[] = {
     BUILTIN(double, CADRE_TYPE_FLOAT),
     BUILTIN(cadre_string, CADRE_TYPE_STRING),
     BUILTIN(cadre_prefab, CADRE_TYPE_PREFAB),
+    {"cadre_sum", CADRE_TYPE_STRUCT, sizeof(cadre_sum), _Alignof(cadre_sum), &builtin_digits,
+        .field_count = 1},
 };
 
 const cadre_type *cadre_builtin_type(const char *name)

@@ -8,6 +8,7 @@
 
 #include "exceptions.h"
 #include "phases.h"
+#include "types.h"
 
 /** @name The visited entity's own row
  * @{ */
@@ -143,10 +144,12 @@
 
 /** `CADRE_REDUCE(T, var, merge)` or `CADRE_REDUCE(T, var, merge, start)` gives `T *var`, one
  * chunk's part of the global `T`, so the system can be split. A part is zeroed and then passed to
- * `void start(T *part)`. `void merge(T *total, const T *part)` folds the parts in, in order. */
-#define CADRE_REDUCE(T, var, ...)                                     \
-    (CADRE_IMPL_COMMON, CADRE_IMPL_REDUCE, var, CADRE_IMPL_WRITES, T, \
-        CADRE_IMPL_STARTS(CADRE_IMPL_SECOND(__VA_ARGS__, )), __VA_ARGS__, ~)
+ * `void start(T *part)`. `void merge(T *total, const T *part)` folds the parts in, in order.
+ * A last argument may be CADRE_OPTIONS, with `.afresh` and `.order_free` as in cadre_term. */
+#define CADRE_REDUCE(T, var, ...)                                                       \
+    (CADRE_IMPL_COMMON, CADRE_IMPL_REDUCE, var, CADRE_IMPL_WRITES, T,                   \
+        CADRE_IMPL_STARTS(CADRE_IMPL_UNLESS_OPTIONS(CADRE_IMPL_SECOND(__VA_ARGS__, ))), \
+        __VA_ARGS__, ~, ~, ~)
 
 /** Gives `T *var`, the system's own state, which lasts between ticks. The system is not split. */
 #define CADRE_LOCAL(T, var) \
@@ -214,6 +217,12 @@ CADRE_IMPL_FAST cadre_changes cadre_impl_changes_at(const void *given)
 #define CADRE_IMPL_STARTS_01 0
 #define CADRE_IMPL_STARTS_11 1
 
+/* An argument that is no CADRE_OPTIONS, and the options in one that is; else a blank. */
+#define CADRE_IMPL_UNLESS_OPTIONS(item) \
+    CADRE_IMPL_JOIN(CADRE_IMPL_IF_VARIABLE_, CADRE_IMPL_HAS_TAIL(CADRE_IMPL_UNPACK item))(item)
+#define CADRE_IMPL_OPTIONS_IN(item) \
+    CADRE_IMPL_JOIN(CADRE_IMPL_ENUM_OPTIONS_, CADRE_IMPL_HAS_TAIL(CADRE_IMPL_UNPACK item))(item)
+
 #define CADRE_IMPL_REDUCE_PRELUDE(Id, T, starts, merger, ...)                                  \
     static void CADRE_IMPL_OF(merge, Id)(void *cadre_impl_total, const void *cadre_impl_part)  \
     {                                                                                          \
@@ -223,9 +232,10 @@ CADRE_IMPL_FAST cadre_changes cadre_impl_changes_at(const void *given)
         CADRE_IMPL_CATCHING(cadre_impl_chunk_after(cadre_impl_part, sizeof(T)))                \
     }                                                                                          \
     CADRE_IMPL_REDUCE_STARTER_##starts(Id, T, __VA_ARGS__)
-#define CADRE_IMPL_REDUCE_TERM(Id, T, starts, ...)    \
-    .kind = CADRE_TERM_REDUCE, .type = CADRE_TYPE(T), \
-    .start = CADRE_IMPL_REDUCE_START_##starts(Id), .merge = CADRE_IMPL_OF(merge, Id)
+#define CADRE_IMPL_REDUCE_TERM(Id, T, starts, merger, second, third, ...)             \
+    .kind = CADRE_TERM_REDUCE, .type = CADRE_TYPE(T),                                 \
+    .start = CADRE_IMPL_REDUCE_START_##starts(Id), .merge = CADRE_IMPL_OF(merge, Id), \
+    CADRE_IMPL_OPTIONS_IN(second) CADRE_IMPL_OPTIONS_IN(third)
 #define CADRE_IMPL_REDUCE_STARTER_0(...)
 #define CADRE_IMPL_REDUCE_STARTER_1(Id, T, starter, ...)                                         \
     static void CADRE_IMPL_OF(start, Id)(void *cadre_impl_part)                                  \

@@ -30,7 +30,7 @@
 #define CADRE_ARRAY(type, name, ...) (CADRE_IMPL_SEVERAL, type, name, CADRE_IMPL_PAD(__VA_ARGS__))
 
 /** `CADRE_OPTIONS(options...)`: for a struct `.drop`, `.copy` and `.alias`; for an enum `.alias`.
- */
+ * CADRE_REDUCE takes it too. */
 #define CADRE_OPTIONS(...) (CADRE_IMPL_SETTINGS, __VA_ARGS__)
 
 /** `CADRE_ENUM(T, enumerators...)` describes an enum, or a typedef of an integer, that is declared
