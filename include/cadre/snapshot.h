@@ -14,6 +14,12 @@
  * platform and for any order of declaration, and is blind to padding. It is not cryptographic. */
 CADRE_API uint64_t cadre_hash(cadre_world *world);
 
+/** A hash that ignores slots: of the globals, and of the values of each entity that is alive; 0 on
+ * an error. A reference, weak or not, counts as its target's id. If that has none, one that owns
+ * counts as its target's values, and any other as set or null. It is as portable as cadre_hash, and
+ * is the sum of a term for the globals and one for each entity. Hooks may not call it. */
+CADRE_API uint64_t cadre_digest(cadre_world *world);
+
 /** A copy of a world's state. It uses that world's allocator, and may outlive the world. */
 typedef struct cadre_snapshot cadre_snapshot;
 

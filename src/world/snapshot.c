@@ -3,6 +3,7 @@
 #include "arrange/upkeep.h"
 #include "query/cache.h"
 #include "state/compare.h"
+#include "state/digest.h"
 #include "state/hash.h"
 #include "store/component.h"
 #include "store/prefab.h"
@@ -39,6 +40,15 @@ uint64_t cadre_hash(cadre_world *world)
     const uint64_t hash = cdr_store_hash(world->store);
     snapshot_release(world, activity);
     return hash;
+}
+
+uint64_t cadre_digest(cadre_world *world)
+{
+    if (!cdr_world_enter_to_read(world, __func__, NULL))
+        return 0;
+    uint64_t digest;
+    const cadre_status status = cdr_store_digest(world->store, &digest, &world->scratch);
+    return cdr_world_leave(world, status, NULL) == CADRE_OK ? digest : 0;
 }
 
 cadre_status cadre_compare(cadre_world *world, cadre_world *other, cadre_desync *desync)
