@@ -200,7 +200,14 @@ typedef struct cadre_impl_issuer {
     const char *batch_site;
     size_t batch_end;
     uint32_t next_number, end_number; /* provisional references that may still be issued */
+    /* Where ids need it, the library hears which entity's body wrote each stretch of the log. */
+    bool by_body;
+    uint32_t visited;  /* the slot whose body runs */
+    size_t body_begin; /* the length of the log when that began */
 } cadre_impl_issuer;
+
+/* Notes that the log from `body_begin` on is the work of `visited`. */
+CADRE_API void cadre_impl_end_body(const cadre_chunk *chunk);
 
 /* How a lane begins. */
 typedef struct cadre_impl_lane {

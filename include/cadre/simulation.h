@@ -24,4 +24,13 @@ CADRE_API cadre_status cadre_set_seed(cadre_world *world, uint64_t seed);
 /** Sets the time step that systems see from now on. It must be finite. */
 CADRE_API cadre_status cadre_set_time_step(cadre_world *world, double step);
 
+/** In a system: the id of the entity that the visited one, or a system that runs once, has created
+ * or spawned last in this run. 0 if there is none, or its archetype has no id. */
+CADRE_API cadre_id cadre_defer_created_id(const cadre_chunk *chunk);
+
+/** In a system with `names_visits`: the commands and events that follow come from the entity of row
+ * number `position` of this call, which is 0 at first and may not fall. They are applied in the
+ * order of those entities' ids, and the ids of what they create follow from them. */
+CADRE_API cadre_status cadre_chunk_visit(const cadre_chunk *chunk, uint32_t position);
+
 #endif

@@ -154,6 +154,12 @@ typedef struct cadre_system_options {
     /** It writes only its local state and transient globals, and nothing of it is state: the hash,
      * snapshots and saves are those of a world without it, though it reads changes and events. */
     bool observer CADRE_IMPL_ZERO;
+    /** It visits its entities on one thread, in a new random order in each run. The order follows
+     * from the seed, its name, its run count and the order of their ids, or else of their slots. */
+    bool shuffled CADRE_IMPL_ZERO;
+    /** Its callback calls cadre_chunk_visit. Without this, one that has to say which entity issues
+     * each command and event is called with one row at a time. A typed system needs neither. */
+    bool names_visits CADRE_IMPL_ZERO;
 } cadre_system_options;
 
 #endif

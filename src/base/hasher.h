@@ -21,6 +21,13 @@ void cdr_hasher_add_number(cdr_hasher *hasher, uint64_t number);
 void cdr_hasher_add_text(cdr_hasher *hasher, const char *text);
 uint64_t cdr_hasher_result(const cdr_hasher *hasher);
 
+static inline uint64_t cdr_hash_text(const char *text)
+{
+    cdr_hasher hasher = {0};
+    cdr_hasher_add_text(&hasher, text);
+    return cdr_hasher_result(&hasher);
+}
+
 /* A writer that feeds the hasher and never fails. */
 cadre_writer cdr_hasher_writer(cdr_hasher *hasher);
 

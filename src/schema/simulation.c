@@ -23,7 +23,7 @@ cadre_status cdr_model_check_id(const cdr_model_builder *builder,
 
 /* What some terms depend on. */
 typedef struct simulation_needs {
-    bool seed, step, ids;
+    bool seed, step, ids, descends;
 } simulation_needs;
 
 static void simulation_gather(const cdr_model *model, const cdr_term_model *terms, uint32_t count,
@@ -31,6 +31,7 @@ static void simulation_gather(const cdr_model *model, const cdr_term_model *term
 {
     for (const cdr_term_model *term = terms; count != 0; term++, count--) {
         needs->seed |= term->kind->seeded;
+        needs->descends |= term->kind->descends;
         needs->step |= term->kind->binding == CDR_BIND_TIME;
         needs->ids |= term->kind->binding == CDR_BIND_COMMANDS && term->archetype != CDR_NONE &&
                       model->archetypes[term->archetype].id_component != CDR_NONE;
@@ -51,16 +52,19 @@ static cadre_status simulation_count_runs(cdr_model_builder *builder, uint32_t i
     cdr_system_model *const system = &builder->model->systems[index];
     simulation_needs own = {0};
     simulation_gather(builder->model, system->terms, system->desc->term_count, &own);
-    own.seed |= own.ids;
+    /* A condition shares its system's options. */
+    const bool shuffled = system->options->shuffled && index < builder->model->system_count;
+    if (shuffled && (!system->desc->archetype || own.descends))
+        return CDR_FAIL(builder->error, CADRE_ERROR_SCHEMA, "system '%s' is shuffled, but %s",
+            system->name, own.descends ? "visits parents first" : "visits no entities");
+    own.seed |= own.ids || shuffled;
     system->makes_ids = own.ids;
     system->runs = CDR_NONE;
     if (!own.seed && !own.step)
         return CADRE_OK;
     all->seed |= own.seed;
     all->step |= own.step;
-    cdr_hasher hasher = {0};
-    cdr_hasher_add_text(&hasher, system->name);
-    system->name_hash = cdr_hasher_result(&hasher);
+    system->name_hash = cdr_hash_text(system->name);
     const cdr_cell_model cell = {.kind = CDR_CELL_RUNS,
         .name = system->name,
         .system = index,

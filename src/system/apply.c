@@ -1,4 +1,5 @@
-/* Applying the lanes' logs in chunk order, which is the order of a serial run.
+/* Applying the lanes' logs in chunk order, which is the order of a serial run, or else body after
+ * body in the order of their ids (bodies.h).
  *
  * A provisional reference is always issued before it is used, so one pass can rewrite each value
  * as it leaves the log. Every value is moved into the world or dropped, whatever fails.
@@ -76,14 +77,6 @@ static bool apply_settle(const apply_pass *pass, const cdr_component *component,
     return false;
 }
 
-/* The size of what a row's entry holds at its offset. */
-static size_t apply_entry_size(const cdr_component_model *model)
-{
-    if (model->isotope)
-        return sizeof(cdr_logged_isotope);
-    return model->type ? model->type->desc.size : sizeof(bool);
-}
-
 /* Readies the entry for the creation, and returns its size. */
 static size_t apply_row_value(const apply_pass *pass, const cdr_component *component,
     unsigned char *log, size_t offset, const char *site)
@@ -92,7 +85,7 @@ static size_t apply_row_value(const apply_pass *pass, const cdr_component *compo
     if (CDR_LIKELY(!model->isotope)) {
         if (model->links.count != 0)
             apply_settle(pass, component, log + offset, site);
-        return apply_entry_size(model);
+        return cdr_log_entry_size(model);
     }
     cdr_logged_isotope *const logged = (cdr_logged_isotope *)(void *)(log + offset);
     logged->given.keys = logged->keys ? (const uint32_t *)(void *)(log + logged->keys) : NULL;
@@ -102,94 +95,39 @@ static size_t apply_row_value(const apply_pass *pass, const cdr_component *compo
     return sizeof *logged;
 }
 
-/* Gives a creation's row its count and components, and `*offsets`. Returns the offset after them.
- */
-CDR_INLINE size_t apply_row_head(cadre_row *row, const size_t **offsets, const unsigned char *log,
-    size_t at)
+/* Has a row give `*made` as its id, unless it gives one. Its values are the system's scratch. */
+static void apply_give_id(const cdr_commands *commands, const cdr_table *table, cadre_row *row,
+    const cadre_id *made)
 {
-    const cdr_logged_row *const logged = (const cdr_logged_row *)(const void *)(log + at);
-    at += sizeof *logged;
-    *offsets = (const size_t *)(const void *)(log + at);
-    row->count = logged->count;
-    at += row->count * sizeof(size_t);
-    if (!logged->named)
-        return at;
-    row->components = (const cadre_component *)(const void *)(log + at);
-    return at + row->count * sizeof *row->components;
-}
-
-/* Which components a CDR_COMMAND_ROW gives. `*at` is moved to their values. */
-CDR_INLINE uint64_t apply_read_given(const unsigned char *log, size_t *at)
-{
-    const uint64_t given = *(const uint64_t *)(const void *)(log + *at);
-    *at += sizeof given;
-    return given;
-}
-
-CDR_INLINE uint32_t apply_read_key(const unsigned char *log, size_t *at)
-{
-    const uint32_t key = *(const uint32_t *)(const void *)(log + *at);
-    *at += CDR_LOGGED_KEY_BYTES;
-    return key;
-}
-
-static size_t apply_skip_create(const cdr_table *table, const unsigned char *log, size_t at)
-{
-    const size_t *offsets;
-    cadre_row row = {0};
-    at = apply_row_head(&row, &offsets, log, at);
-    for (uint32_t i = 0; i < row.count; i++) {
-        if (offsets[i] != 0)
-            at = offsets[i] + apply_entry_size(cdr_row_component(table, &row, i)->model);
+    static const cadre_id none = 0;
+    const void **const values = commands->row_values;
+    const cdr_component_model *const id =
+        &table->store->model->components[table->model->id_component];
+    uint32_t at = row->components ? 0 : id->position;
+    while (row->components && at < row->count && row->components[at].id != id->id)
+        at++;
+    if (row->components && at == row->count) {
+        memcpy(commands->row_components, row->components, at * sizeof *row->components);
+        commands->row_components[at] = (cadre_component){id->id, NULL};
+        row->components = commands->row_components;
     }
-    return at;
-}
-
-/* This, and each function below that gives a size_t, takes the offset after the command's head and
- * returns that after its values. */
-static size_t apply_skip(const cdr_store *store, const cdr_command *command, unsigned char *log,
-    size_t at)
-{
-    const uint32_t target = cdr_command_target(command);
-    const cadre_type *type;
-    switch (cdr_command_kind_of(command)) {
-    case CDR_COMMAND_DELETE:
-    case CDR_COMMAND_ADD:
-    case CDR_COMMAND_REMOVE:
-        break;
-    case CDR_COMMAND_PUT:
-        return at + store->components[target].column->shape.size;
-    case CDR_COMMAND_ROW:
-        for (uint64_t given = apply_read_given(log, &at); given != 0; given &= given - 1)
-            at += CADRE_IMPL_LOG_ROUND(store->tables[target]
-                                           .components[cdr_lowest_bit(given)]
-                                           .column->shape.size);
-        break;
-    case CDR_COMMAND_CREATE:
-        return apply_skip_create(&store->tables[target], log, at);
-    case CDR_COMMAND_ADD_KEY:
-    case CDR_COMMAND_REMOVE_KEY:
-        return at + CDR_LOGGED_KEY_BYTES;
-    case CDR_COMMAND_SET:
-        type = &store->components[target].model->type->desc;
-        return cdr_round_up(at + CDR_LOGGED_KEY_BYTES, type->alignment) + type->size;
-    case CDR_COMMAND_SPAWN:
-        return at + sizeof(const cdr_prefab *);
-    case CDR_COMMAND_EMIT:
-        return *cdr_log_size_at(log, at);
-    }
-    return at;
+    while (row->count <= at)
+        values[row->count++] = NULL;
+    if (!values[at] || memcmp(values[at], &none, sizeof none) == 0)
+        values[at] = made;
 }
 
 /* Creates the entity of a row whose values have been settled. */
 static void apply_birth(const apply_pass *pass, const cdr_command *command, cdr_table *table,
-    const cadre_row *row)
+    cadre_row *row)
 {
     cdr_provisional *const provisional = &pass->commands->provisional;
     if (CDR_UNLIKELY(command->slot >= provisional->births.count)) { /* there was no memory */
         cdr_row_discard(table, row, 1);
         return;
     }
+    if (CDR_UNLIKELY(table->ids))
+        apply_give_id(pass->commands, table, row, &provisional->ids[command->slot]);
     apply_forget_aims(pass); /* the table may grow */
     const uint32_t slot = cdr_table_create(table, row, cdr_failure_sink(pass->failure));
     provisional->births.items[command->slot] = (struct cdr_birth){table->model->index, slot};
@@ -197,13 +135,15 @@ static void apply_birth(const apply_pass *pass, const cdr_command *command, cdr_
         cdr_failure_note(pass->failure, pass->failure->error.status, command->site);
 }
 
+/* This, and each function below that gives a size_t, takes the offset after the command's head and
+ * returns that after its values. */
 CDR_NOINLINE static size_t apply_create(const apply_pass *pass, const cdr_command *command,
     unsigned char *log, size_t at)
 {
     cdr_table *const table = &pass->store->tables[cdr_command_target(command)];
     const size_t *offsets;
     cadre_row row = {.values = pass->commands->row_values};
-    at = apply_row_head(&row, &offsets, log, at);
+    at = cdr_log_row_head(&row, &offsets, log, at);
     for (uint32_t i = 0; i < row.count; i++) {
         pass->commands->row_values[i] = offsets[i] != 0 ? log + offsets[i] : NULL;
         if (offsets[i] != 0)
@@ -220,8 +160,8 @@ static size_t apply_row_alone(const apply_pass *pass, const cdr_command *command
     static const bool present = true;
     cdr_table *const table = &pass->store->tables[cdr_command_target(command)];
     const void **const values = pass->commands->row_values;
-    const cadre_row row = {values, table->model->declared_count, NULL};
-    uint64_t given = apply_read_given(log, &at);
+    cadre_row row = {values, table->model->declared_count, NULL};
+    uint64_t given = cdr_log_read_given(log, &at);
     for (uint32_t i = 0; i < row.count; i++, given >>= 1) {
         const cdr_component *const component = &table->components[i];
         values[i] = given & 1 ? &present : NULL;
@@ -241,7 +181,8 @@ CDR_NOINLINE static size_t apply_spawn(const apply_pass *pass, const cdr_command
     cdr_provisional *const provisional = &pass->commands->provisional;
     if (CDR_LIKELY(command->slot < provisional->births.count)) { /* else there was no memory */
         apply_forget_aims(pass);                                 /* the tables may grow */
-        const uint32_t slot = cdr_spawn(pass->store, prefab, 0, cdr_failure_sink(pass->failure));
+        const cadre_id id = prefab->traits.ids ? provisional->ids[command->slot] : 0;
+        const uint32_t slot = cdr_spawn(pass->store, prefab, id, cdr_failure_sink(pass->failure));
         provisional->births.items[command->slot] = (struct cdr_birth){prefab->archetype, slot};
         if (slot == 0)
             cdr_failure_note(pass->failure, pass->failure->error.status, command->site);
@@ -249,17 +190,15 @@ CDR_NOINLINE static size_t apply_spawn(const apply_pass *pass, const cdr_command
     return at + sizeof(const cdr_prefab *);
 }
 
-/* Creates the rows that wait. They all lie in the present span. */
+/* Creates the rows that wait. A row holds no offset, so each may stand for a log of its own. */
 CDR_NOINLINE static void apply_brood(const apply_pass *pass)
 {
     cdr_brood *const brood = pass->brood;
     cdr_table *const table = &pass->store->tables[cdr_command_target(brood->records[0])];
     if (!cdr_brood_create(brood, table, &pass->commands->provisional)) {
-        unsigned char *const log = pass->span->lane->log.bytes;
-        for (uint32_t i = 0; i < brood->count; i++) {
-            const size_t head = (size_t)((const unsigned char *)brood->records[i] - log);
-            apply_row_alone(pass, brood->records[i], log, head + CADRE_IMPL_LOG_HEAD);
-        }
+        for (uint32_t i = 0; i < brood->count; i++)
+            apply_row_alone(pass, brood->records[i], (unsigned char *)brood->records[i],
+                CADRE_IMPL_LOG_HEAD);
     }
     brood->count = 0;
 }
@@ -276,8 +215,8 @@ CDR_NOINLINE static void apply_begin_brood(const apply_pass *pass, const cdr_com
 {
     apply_catch_up(pass);
     pass->brood->what = command->what;
-    pass->brood->size = apply_skip(pass->store, command, log, at) - at;
-    pass->brood->given = apply_read_given(log, &at);
+    pass->brood->size = cdr_log_skip(pass->store, command, log, at) - at;
+    pass->brood->given = cdr_log_read_given(log, &at);
 }
 
 CDR_INLINE void apply_set_value(const apply_pass *pass, const cdr_command *command, uint32_t key,
@@ -300,7 +239,7 @@ CDR_INLINE size_t apply_set(const apply_pass *pass, const cdr_command *command, 
 {
     const cadre_type *const type =
         &pass->store->components[cdr_command_target(command)].model->type->desc;
-    const uint32_t key = apply_read_key(log, &at);
+    const uint32_t key = cdr_log_read_key(log, &at);
     at = cdr_round_up(at, type->alignment);
     apply_set_value(pass, command, key, log + at);
     return at + type->size;
@@ -331,15 +270,15 @@ static bool apply_events_are_sound(const cdr_store *store, const cdr_links *link
  * provisional reference slows only its neighbours. */
 #define APPLY_EVENT_BYTES 4096U
 
-CDR_NOINLINE static size_t apply_emit(const apply_pass *pass, const cdr_command *command,
-    unsigned char *log, size_t at)
+/* Queues the events of a record that lie from `at` up to `end`. */
+CDR_NOINLINE static void apply_events(const apply_pass *pass, const cdr_command *command,
+    unsigned char *log, size_t at, size_t end)
 {
     cdr_store *const store = pass->store;
     cdr_cell *const queue = &store->cells[cdr_command_target(command)];
     const cdr_cell_model *const model = queue->model;
     const size_t size = model->type->desc.size;
-    const size_t end = *cdr_log_size_at(log, at);
-    at = cdr_round_up(at + sizeof end, model->type->desc.alignment);
+    at = cdr_round_up(at, model->type->desc.alignment);
     size_t left = end - at == size ? 1 : (end - at) / size;
     const size_t step = left == 1 || model->links.count == 0 ? left : APPLY_EVENT_BYTES / size + 1;
     while (left != 0) {
@@ -362,6 +301,27 @@ CDR_NOINLINE static size_t apply_emit(const apply_pass *pass, const cdr_command 
                 command->site);
         }
     }
+}
+
+/* The record may go on into other bodies' spans. */
+CDR_INLINE size_t apply_emit(const apply_pass *pass, const cdr_command *command, unsigned char *log,
+    size_t at)
+{
+    const size_t end = CDR_MIN(*cdr_log_size_at(log, at), pass->span->end);
+    apply_events(pass, command, log, at + sizeof end, end);
+    return end;
+}
+
+/* Queues the events with which a body lengthened an earlier one's record, and gives their end. */
+CDR_INLINE size_t apply_joined_events(const apply_pass *pass, unsigned char *log)
+{
+    const cdr_log_span *const span = pass->span;
+    const size_t end = CDR_MIN(cdr_span_first_record(span), span->end);
+    if (end != span->begin) {
+        size_t head = span->batch - CADRE_IMPL_LOG_HEAD;
+        apply_catch_up(pass);
+        apply_events(pass, cdr_log_read(log, &head), log, span->begin, end);
+    }
     return end;
 }
 
@@ -383,7 +343,7 @@ CDR_NOINLINE static void apply_create_ahead(apply_pass *pass, size_t from)
 {
     for (const cdr_log_span *span = pass->span; span < pass->end; span++) {
         unsigned char *const log = span->lane->log.bytes;
-        for (size_t at = span == pass->span ? from : span->begin; at < span->end;) {
+        for (size_t at = span == pass->span ? from : cdr_span_first_record(span); at < span->end;) {
             const cdr_command *const command = cdr_log_read(log, &at);
             if (cdr_command_kind_of(command) == CDR_COMMAND_ROW)
                 at = apply_row_alone(pass, command, log, at);
@@ -392,7 +352,7 @@ CDR_NOINLINE static void apply_create_ahead(apply_pass *pass, size_t from)
             else if (cdr_command_kind_of(command) == CDR_COMMAND_SPAWN)
                 at = apply_spawn(pass, command, log, at);
             else
-                at = apply_skip(pass->store, command, log, at);
+                at = cdr_log_skip(pass->store, command, log, at);
         }
     }
     pass->created = true;
@@ -438,7 +398,7 @@ CDR_INLINE size_t apply_any(apply_pass *pass, const cdr_command *command, unsign
         return at;
     case CDR_COMMAND_ADD_KEY:
     case CDR_COMMAND_REMOVE_KEY: {
-        const uint32_t key = apply_read_key(log, &at);
+        const uint32_t key = cdr_log_read_key(log, &at);
         apply_presence(pass, command, key, kind == CDR_COMMAND_ADD_KEY, at);
         return at;
     }
@@ -459,7 +419,7 @@ CDR_INLINE size_t apply_any(apply_pass *pass, const cdr_command *command, unsign
             return (kind == CDR_COMMAND_ROW ? apply_row_alone : apply_create)(pass, command, log,
                 at);
     }
-    return apply_skip(pass->store, command, log, at);
+    return cdr_log_skip(pass->store, command, log, at);
 }
 
 /* Below the limit there is no provisional reference, and nothing to drop, check or initialize. The
@@ -514,7 +474,7 @@ CDR_INLINE size_t apply_rows(const apply_pass *pass, unsigned char *log, size_t 
         const cdr_command *const command = (const cdr_command *)(const void *)(log + at);
         const uint32_t slot = command->slot;
         size_t values = at + CADRE_IMPL_LOG_HEAD;
-        if (command->what == what && apply_read_given(log, &values) == given) {
+        if (command->what == what && cdr_log_read_given(log, &values) == given) {
             brood->records[count++] = command;
             at += stride;
         } else if (command->what == aim.what && slot < aim.limit &&
@@ -542,7 +502,7 @@ static void apply_span(apply_pass *pass)
     apply_aim *const adding = &pass->aims[CDR_COMMAND_ADD];
     apply_aim *const removing = &pass->aims[CDR_COMMAND_REMOVE];
     apply_aim *const putting = &pass->aims[CDR_COMMAND_PUT];
-    for (size_t at = pass->span->begin, end = pass->span->end; at < end;) {
+    for (size_t at = apply_joined_events(pass, log), end = pass->span->end; at < end;) {
         const cdr_command *const command = cdr_log_read(log, &at);
         const cdr_command_kind kind = cdr_command_kind_of(command);
         const uint32_t slot = command->slot;
@@ -551,7 +511,7 @@ static void apply_span(apply_pass *pass)
                 deleting->to.table->deleting_count++;
         } else if (kind == CDR_COMMAND_ROW && !pass->created) {
             size_t values = at;
-            if (command->what != brood->what || apply_read_given(log, &values) != brood->given)
+            if (command->what != brood->what || cdr_log_read_given(log, &values) != brood->given)
                 apply_begin_brood(pass, command, log, at);
             if (CDR_LIKELY(cdr_brood_may_wait(&pass->store->tables[cdr_command_target(command)])))
                 at = apply_rows(pass, log, at - CADRE_IMPL_LOG_HEAD, end);
@@ -572,7 +532,30 @@ static void apply_span(apply_pass *pass)
             at = apply_any(pass, command, log, at);
         }
     }
-    apply_catch_up(pass);
+}
+
+/* How many spans ahead the log is fetched. In the order of ids, each is a jump. */
+#define APPLY_AHEAD 8
+
+/* Hands the creations their ids, and points the pass at the bodies in the order of theirs. */
+CDR_NOINLINE static void apply_by_body(apply_pass *pass, const cdr_lanes *lanes)
+{
+    cdr_bodies *const bodies = pass->commands->bodies;
+    cdr_provisional *const provisional = &pass->commands->provisional;
+    if (!cdr_bodies_hand_ids(bodies, lanes, provisional))
+        (void)CDR_FAILURE(pass->failure, NULL, CADRE_ERROR_MEMORY,
+            "out of memory while making ids");
+    if (!bodies->ordered)
+        return;
+    if (!cdr_bodies_order(bodies, lanes, pass->span, (uint32_t)(pass->end - pass->span)))
+        (void)CDR_FAILURE(pass->failure, NULL, CADRE_ERROR_MEMORY,
+            "out of memory while ordering commands and events by id");
+    if (bodies->spans.count == 0)
+        return;
+    if (bodies->creates_first && provisional->births.count != 0)
+        apply_create_ahead(pass, pass->span->begin);
+    pass->span = bodies->spans.items;
+    pass->end = pass->span + bodies->spans.count;
 }
 
 void cdr_commands_apply(cdr_commands *commands, const cdr_lanes *lanes, uint32_t chunks,
@@ -583,10 +566,12 @@ void cdr_commands_apply(cdr_commands *commands, const cdr_lanes *lanes, uint32_t
     cdr_log_span only = {0};
     for (uint32_t i = 0; i < lanes->count; i++) {
         cdr_lane *const lane = lanes->items[i];
+        if (CDR_UNLIKELY(commands->bodies))
+            cdr_body_end(lane); /* of a system that runs once, or was cut short */
         cdr_lane_end_batch(lane);
         if (lane->log.used != 0) {
             used_lanes++;
-            only = (cdr_log_span){lane, 0, lane->log.used};
+            only = (cdr_log_span){lane, 0, lane->log.used, 0};
         }
     }
     if (!cdr_provisional_close(&commands->provisional, lanes, &writes->store->allocator))
@@ -603,8 +588,16 @@ void cdr_commands_apply(cdr_commands *commands, const cdr_lanes *lanes, uint32_t
         spans + (used_lanes == 1 ? 1 : chunks), failure, checked, false, &writes->store->clock,
         aims, &brood};
     apply_forget_aims(&pass);
-    for (; pass.span < pass.end; pass.span++)
+    if (CDR_UNLIKELY(commands->bodies))
+        apply_by_body(&pass, lanes);
+    for (; pass.span < pass.end; pass.span++) {
+        if (pass.end - pass.span > APPLY_AHEAD && pass.span[APPLY_AHEAD].begin != 0)
+            CDR_PREFETCH(pass.span[APPLY_AHEAD].lane->log.bytes + pass.span[APPLY_AHEAD].begin);
         apply_span(&pass);
+    }
+    apply_catch_up(&pass);
+    if (CDR_UNLIKELY(commands->bodies))
+        cdr_bodies_reset(commands->bodies, lanes);
     for (uint32_t i = 0; i < lanes->count; i++) {
         cdr_lane *const lane = lanes->items[i];
         cdr_slack_note(&lane->slack, lane->log.used);

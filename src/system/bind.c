@@ -1,11 +1,13 @@
 #include "system/bind.h"
 
+#include "base/hasher.h"
 #include "base/sorted.h"
 #include "schema/via.h"
 #include "store/component.h"
 #include "system/descent.h"
 #include "system/dice.h"
 #include "system/members.h"
+#include "system/shuffled.h"
 
 typedef struct bind_job {
     cdr_bound *bound;
@@ -394,6 +396,8 @@ static cadre_status bind_commands(bind_job *job, const cdr_term_model *term)
             longest = CDR_MAX(longest, model->archetypes[i].user_count + 1);
         CDR_TRY(BIND_NEW(job, commands->declared, bool, model->archetype_count));
         CDR_TRY(BIND_NEW(job, commands->row_values, const void *, longest));
+        if (job->system->makes_ids)
+            CDR_TRY(BIND_NEW(job, commands->row_components, cadre_component, longest));
     }
     commands->declared[archetype] = commands->logs = true;
     const cdr_table *const table = &job->store->tables[archetype];
@@ -731,10 +735,68 @@ static cadre_status bind_overlaps(bind_job *job)
     return CADRE_OK;
 }
 
+static bool bind_visits_ids(const bind_job *job)
+{
+    const cdr_system_model *const system = job->system;
+    const cdr_model *const model = job->store->model;
+    const uint32_t *const visited = system->visited ? system->visited : &system->archetype;
+    const uint32_t count = system->visited ? model->families[system->family].member_count : 1;
+    for (uint32_t i = 0; i < count; i++) {
+        if (visited[i] != CDR_NONE && model->archetypes[visited[i]].id_component != CDR_NONE)
+            return true;
+    }
+    return false;
+}
+
+/* Once it is known whether the system logs. */
+static cadre_status bind_bodies(bind_job *job)
+{
+    cdr_commands *const commands = &job->bound->commands;
+    const bool ordered = commands->logs && bind_visits_ids(job);
+    if (!ordered && !job->system->makes_ids)
+        return CADRE_OK;
+    CDR_TRY(BIND_NEW(job, commands->bodies, cdr_bodies, 1));
+    commands->bodies->timing = job->system->makes_ids ? &job->bound->timing : NULL;
+    commands->bodies->ordered = ordered;
+    return CADRE_OK;
+}
+
+/* Whether a body can see anything that an earlier one left, such as a provisional reference. */
+static bool bind_bodies_meet(const bind_job *job)
+{
+    const cdr_bound *const bound = job->bound;
+    for (uint32_t i = 0; i < bound->writes.cells.count; i++) {
+        if (bound->writes.cells.items[i]->model->links.count != 0)
+            return true;
+    }
+    return !bound->splits || bound->chunks.descent || job->system->options->pinned;
+}
+
+/* Once what it visits is bound. */
+static cadre_status bind_shuffled(bind_job *job)
+{
+    cdr_chunks *const whole = &job->bound->chunks;
+    cdr_shuffled *shuffled;
+    CDR_TRY(BIND_NEW(job, shuffled, cdr_shuffled, 1));
+    *shuffled = (cdr_shuffled){&job->bound->timing, job->store,
+        .member_count = whole->members ? whole->members->count : 1, .by_id = bind_visits_ids(job)};
+    CDR_TRY(BIND_NEW(job, shuffled->members, cdr_shuffled_member, shuffled->member_count));
+    for (uint32_t i = 0; i < shuffled->member_count; i++)
+        shuffled->members[i].chunks = whole->members ? &whole->members->items[i].chunks : whole;
+    whole->shuffled = shuffled;
+    job->bound->splits = false;
+    return CADRE_OK;
+}
+
 /* Once the terms are bound. */
 static cadre_status bind_visit(bind_job *job)
 {
     job->chunks->scalar = job->bound->commands.logs;
+    if (job->bound->commands.bodies) {
+        job->chunks->name_hash = cdr_hash_text(job->chunks->table->model->name);
+        if (cdr_chunks_takes_runs(job->chunks) || !job->system->options->names_visits)
+            job->chunks->delivery = CDR_DELIVER_LISTED;
+    }
     CDR_TRY(bind_tests(job));
     return bind_overlaps(job);
 }
@@ -810,9 +872,15 @@ cadre_status cdr_bind(cdr_bound *bound, const cdr_parts *parts, const cdr_system
         else if (term->kind->subject != CDR_ON_OWN_ROW)
             CDR_TRY(bind_family_term(&job, term, i, &job.args[i]));
     }
-    if (system->family != CDR_NONE)
-        return bind_members(&job);
-    return table ? bind_visit(&job) : CADRE_OK;
+    CDR_TRY(bind_bodies(&job));
+    if (!system->desc->archetype)
+        return CADRE_OK;
+    CDR_TRY(table ? bind_visit(&job) : bind_members(&job));
+    if (system->options->shuffled)
+        CDR_TRY(bind_shuffled(&job));
+    if (bound->commands.bodies)
+        bound->commands.bodies->creates_first = bind_bodies_meet(&job);
+    return CADRE_OK;
 }
 
 static void bind_free_chunks(cdr_chunks *chunks, const cadre_allocator *allocator)
@@ -824,6 +892,8 @@ static void bind_free_chunks(cdr_chunks *chunks, const cadre_allocator *allocato
         cdr_vias_free(chunks->vias);
     if (chunks->descent)
         cdr_descent_clear(chunks->descent);
+    if (chunks->shuffled)
+        cdr_shuffled_free(chunks->shuffled);
     for (uint32_t i = 0; chunks->members && i < chunks->members->count; i++)
         bind_free_chunks(&chunks->members->items[i].chunks, allocator);
 }
@@ -852,6 +922,8 @@ void cdr_unbind(cdr_bound *bound, const cadre_allocator *allocator)
         if (--column->pins == 0 && column->isotope)
             cdr_column_stir(column);
     }
+    if (bound->commands.bodies)
+        cdr_bodies_free(bound->commands.bodies, allocator);
     CDR_ARRAY_FREE(allocator, &bound->commands.spans);
     CDR_ARRAY_FREE(allocator, &bound->commands.provisional.births);
 }

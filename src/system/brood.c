@@ -1,5 +1,6 @@
 #include "system/brood.h"
 
+#include "store/ids.h"
 #include "store/references.h"
 
 /* Where a record's first value lies. */
@@ -80,6 +81,18 @@ static inline void brood_blank_extensions(const cdr_table *table, const uint32_t
     }
 }
 
+/* Last, since a row may give its id, leave it zero, or have it in an extension. */
+static void brood_give_ids(const cdr_brood *brood, const cdr_table *table,
+    const cdr_provisional *provisional)
+{
+    cadre_id *const ids = cdr_table_ids(table);
+    for (uint32_t i = 0; i < brood->count; i++) {
+        const uint32_t number = brood->records[i]->slot;
+        cadre_id *const id = &ids[provisional->births.items[number].slot];
+        *id = *id != 0 ? *id : provisional->ids[number];
+    }
+}
+
 /* Rows of different shapes often take turns, and then no loop over a brood pays. */
 static void brood_create_one(const cdr_brood *brood, cdr_table *table, struct cdr_birth *births)
 {
@@ -106,6 +119,8 @@ bool cdr_brood_create(const cdr_brood *brood, cdr_table *table, cdr_provisional 
     struct cdr_birth *const births = provisional->births.items;
     if (brood->count == 1) {
         brood_create_one(brood, table, births);
+        if (CDR_UNLIKELY(table->ids))
+            brood_give_ids(brood, table, provisional);
         return true;
     }
     uint32_t slots[CDR_BROOD_ROWS + 64];
@@ -119,5 +134,7 @@ bool cdr_brood_create(const cdr_brood *brood, cdr_table *table, cdr_provisional 
         offset += CADRE_IMPL_LOG_ROUND(column->shape.size);
     }
     brood_blank_extensions(table, slots, brood->count);
+    if (CDR_UNLIKELY(table->ids))
+        brood_give_ids(brood, table, provisional);
     return true;
 }

@@ -2,8 +2,10 @@
 
 #include "base/sorted.h"
 #include "store/ids.h"
+#include "system/bodies.h"
 #include "system/descent.h"
 #include "system/members.h"
+#include "system/shuffled.h"
 
 /* Without a grain, matches are cut into this many chunks, within the two bounds below. Reductions
  * round by chunk, so changing any of the three changes results. */
@@ -106,6 +108,10 @@ cadre_status cdr_chunks_cut(cdr_chunks *chunks, cadre_error *error)
     if (CDR_UNLIKELY(chunks->descent) && chunks->count != 0) {
         CDR_TRY(cdr_descent_update(chunks->descent, error));
         chunks->count = chunks->descent->chunks.count;
+    } else if (CDR_UNLIKELY(chunks->shuffled) && chunks->count != 0) {
+        CDR_TRY(cdr_shuffled_update(chunks->shuffled, chunks->matches.count, error));
+        chunks->count = 1;
+        chunks->rows_each = chunks->matches.count;
     }
     return CADRE_OK;
 }
@@ -132,7 +138,8 @@ bool cdr_chunks_are_sound(const cdr_chunks *chunks)
             return false;
     }
     return (!chunks->vias || cdr_vias_are_sound(chunks->vias)) &&
-           (!chunks->descent || cdr_descent_is_sound(chunks->descent));
+           (!chunks->descent || cdr_descent_is_sound(chunks->descent)) &&
+           (!chunks->shuffled || cdr_shuffled_is_sound(chunks->shuffled));
 }
 
 void cadre_impl_fail(const cadre_chunk *chunk, cadre_status status, const char *text,
@@ -151,7 +158,10 @@ static void chunks_deliver(const cdr_chunks *chunks, cdr_lane *lane, uint32_t fi
     lane->chunk.count = count;
     lane->chunk.rows = rows;
     lane->chunk.ids = cdr_table_ids(chunks->table);
-    chunks->desc->run(&lane->chunk);
+    if (CDR_UNLIKELY(lane->issuer.by_body))
+        cdr_bodies_call(lane, chunks->desc, chunks->name_hash);
+    else
+        chunks->desc->run(&lane->chunk);
 }
 
 /* For columns that are all dense. */
@@ -266,6 +276,20 @@ CDR_NOINLINE static void chunks_descend(const cdr_chunks *whole, uint32_t chunk,
     }
 }
 
+CDR_NOINLINE static void chunks_visit_shuffled(const cdr_chunks *whole, cdr_lane *lane)
+{
+    const cdr_shuffled *const shuffled = whole->shuffled;
+    const uint32_t *const places = shuffled->places.items;
+    const uint32_t count = shuffled->slots.count;
+    for (uint32_t first = 0, end = 0; first < count; first = end) {
+        const uint32_t place = places ? places[first] : 0;
+        for (end = places ? first + 1 : count; end < count && places[end] == place;)
+            end++;
+        chunks_visit_list(whole->members ? cdr_members_enter(whole->members, place, lane) : whole,
+            lane, shuffled->slots.items + first, end - first);
+    }
+}
+
 void cdr_chunks_run(const cdr_chunks *chunks, uint32_t chunk, cdr_lane *lane)
 {
     const cdr_matches *const matches = &chunks->matches;
@@ -274,6 +298,8 @@ void cdr_chunks_run(const cdr_chunks *chunks, uint32_t chunk, cdr_lane *lane)
     lane->chunk.context = chunks->desc->context;
     if (CDR_UNLIKELY(chunks->descent)) {
         chunks_descend(chunks, chunk, lane);
+    } else if (CDR_UNLIKELY(chunks->shuffled)) {
+        chunks_visit_shuffled(chunks, lane);
     } else if (!chunks->table) {
         if (chunks->members)
             cdr_members_run(chunks->members, chunk, lane);

@@ -43,8 +43,10 @@ typedef struct cdr_chunks {
     cdr_query *query;              /* stands for the tests, unless one is on changes */
     struct cdr_members *members;   /* of a family, whose counts below are then the sums */
 
-    cdr_vias *vias;              /* NULL unless a term follows a reference */
-    struct cdr_descent *descent; /* if parents come first: it then has the chunks of the whole */
+    cdr_vias *vias;                /* NULL unless a term follows a reference */
+    struct cdr_descent *descent;   /* if parents come first: it then has the chunks of the whole */
+    struct cdr_shuffled *shuffled; /* if the order is random: the whole is then one chunk */
+    uint64_t name_hash; /* of the table's archetype, if the system tells its bodies apart */
 
     /* The prepared run. */
     cdr_slot_array tested;

@@ -1,25 +1,23 @@
 /* Commands and events. While a system runs they go to its lanes' logs (commands.c), and when it
- * returns they are applied in chunk order (apply.c). */
+ * returns they are applied in chunk order, or in the order of ids (apply.c). */
 #ifndef CDR_COMMANDS_H
 #define CDR_COMMANDS_H
 
+#include "system/bodies.h"
 #include "system/provisional.h"
 #include "system/writes.h"
 
-/* One chunk's share of a lane's log. */
-typedef struct cdr_log_span {
-    const cdr_lane *lane;
-    size_t begin, end;
-} cdr_log_span;
-
 typedef struct cdr_commands {
     const cdr_system_model *system;
-    bool *declared;                /* by archetype; NULL if it declares commands for none */
-    bool logs;                     /* it declares commands or events */
-    uint32_t alignment;            /* of the logs: enough for any value that they can take */
-    const void **row_values;       /* scratch for the longest row */
-    CDR_ARRAY(cdr_log_span) spans; /* by chunk; only with several lanes */
+    bool *declared;                  /* by archetype; NULL if it declares commands for none */
+    bool logs;                       /* it declares commands or events */
+    uint32_t alignment;              /* of the logs: enough for any value that they can take */
+    const void **row_values;         /* scratch for the longest row */
+    cadre_component *row_components; /* likewise, if it makes ids */
+    CDR_ARRAY(cdr_log_span) spans;   /* by chunk; only with several lanes */
     cdr_provisional provisional;
+    cdr_bodies
+        *bodies; /* NULL unless it makes ids, or logs while it visits entities that have them */
 } cdr_commands;
 
 /* Applies and empties the logs of a run of `chunks` chunks, and notes what fails in `failure`. If

@@ -31,6 +31,7 @@ void cdr_lanes_free(cdr_lanes *lanes, const cadre_allocator *allocator)
 {
     for (uint32_t i = 0; i < lanes->count; i++) {
         cdr_buffer_free(&lanes->items[i]->log, allocator);
+        cdr_author_free(&lanes->items[i]->author, allocator);
         cdr_gathered_destroy(lanes->items[i]->gathered);
         cdr_release(allocator, lanes->items[i]->args, lanes->bytes, CDR_CACHE_LINE);
     }

@@ -11,6 +11,39 @@
 
 #include <cadre/chunk.h>
 
+/* A body that wrote to the log. It begins where the lane's one before it ends. */
+typedef struct cdr_body {
+    uint64_t key;      /* its entity's id */
+    size_t end, batch; /* as in a cdr_log_span */
+} cdr_body;
+
+typedef struct cdr_made_id {
+    cadre_id id;
+    uint32_t number; /* of the creation's provisional reference */
+} cdr_made_id;
+
+/* What a lane keeps for bodies.h. */
+typedef struct cdr_author {
+    CDR_ARRAY(cdr_body) bodies;
+    CDR_ARRAY(cdr_made_id) made;
+    bool lost;         /* there was no memory for one of those */
+    uint32_t gathered; /* how many of the bodies have been put in line */
+    uint32_t number;   /* the first provisional number that has no id yet */
+    /* The rest is about the body that runs. */
+    uint32_t position;  /* in its call */
+    uint32_t creations; /* that have ids */
+    uint64_t archetype; /* the hash of the name of its entity's */
+    size_t batch;
+    size_t searched,
+        latest; /* for its latest creation: how far, and the offset after that's head */
+} cdr_author;
+
+static inline void cdr_author_free(cdr_author *author, const cadre_allocator *allocator)
+{
+    CDR_ARRAY_FREE(allocator, &author->bodies);
+    CDR_ARRAY_FREE(allocator, &author->made);
+}
+
 /* It begins as a cadre_impl_lane does. */
 typedef struct cdr_lane {
     cadre_chunk chunk;
@@ -26,6 +59,7 @@ typedef struct cdr_lane {
     void **args;
     cdr_slack slack;        /* of the log */
     cdr_gathered *gathered; /* NULL until it has asked for a family's holders */
+    cdr_author author;
 } cdr_lane;
 
 typedef struct cdr_lanes {

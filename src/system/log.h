@@ -74,6 +74,74 @@ CDR_INLINE const cdr_command *cdr_log_read(const unsigned char *log, size_t *at)
     return (const cdr_command *)(const void *)(log + head);
 }
 
+/* The size of what a row's entry holds at its offset. */
+static inline size_t cdr_log_entry_size(const cdr_component_model *model)
+{
+    if (model->isotope)
+        return sizeof(cdr_logged_isotope);
+    return model->type ? model->type->desc.size : sizeof(bool);
+}
+
+/* Gives a creation's row its count and components, and `*offsets`. Returns the offset after them.
+ */
+CDR_INLINE size_t cdr_log_row_head(cadre_row *row, const size_t **offsets, const unsigned char *log,
+    size_t at)
+{
+    const cdr_logged_row *const logged = (const cdr_logged_row *)(const void *)(log + at);
+    at += sizeof *logged;
+    *offsets = (const size_t *)(const void *)(log + at);
+    row->count = logged->count;
+    at += row->count * sizeof(size_t);
+    if (!logged->named)
+        return at;
+    row->components = (const cadre_component *)(const void *)(log + at);
+    return at + row->count * sizeof *row->components;
+}
+
+/* Which components a CDR_COMMAND_ROW gives. `*at` is moved to their values. */
+CDR_INLINE uint64_t cdr_log_read_given(const unsigned char *log, size_t *at)
+{
+    const uint64_t given = *(const uint64_t *)(const void *)(log + *at);
+    *at += sizeof given;
+    return given;
+}
+
+CDR_INLINE uint32_t cdr_log_read_key(const unsigned char *log, size_t *at)
+{
+    const uint32_t key = *(const uint32_t *)(const void *)(log + *at);
+    *at += CDR_LOGGED_KEY_BYTES;
+    return key;
+}
+
+/* Takes the offset after a command's head, and returns that after its values. */
+size_t cdr_log_skip(const cdr_store *store, const cdr_command *command, unsigned char *log,
+    size_t at);
+
+/* The id that a creation in a table with ids was given, or 0. `at` is as above. */
+cadre_id cdr_log_given_id(const cdr_table *table, const cdr_command *command,
+    const unsigned char *log, size_t at);
+
+static inline bool cdr_command_creates(const cdr_command *command)
+{
+    const cdr_command_kind kind = cdr_command_kind_of(command);
+    return kind == CDR_COMMAND_ROW || kind == CDR_COMMAND_CREATE || kind == CDR_COMMAND_SPAWN;
+}
+
+/* A stretch of a lane's log: one chunk's, or one body's. */
+typedef struct cdr_log_span {
+    cdr_lane *lane;
+    size_t begin, end;
+    /* A record of events may run through many bodies. If one was open at `begin`, this is the
+     * offset at which it says where it ends; else 0. */
+    size_t batch;
+} cdr_log_span;
+
+/* Where the first record that begins in a span lies; at or past its end if there is none. */
+static inline size_t cdr_span_first_record(const cdr_log_span *span)
+{
+    return span->batch != 0 ? *cdr_log_size_at(span->lane->log.bytes, span->batch) : span->begin;
+}
+
 /* Appends a value. Returns its offset, or 0: a head comes first, so no value lies there. */
 CDR_INLINE size_t cdr_log_value(cdr_lane *lane, const cdr_type *type, const void *value)
 {

@@ -1,5 +1,7 @@
 #include "system/provisional.h"
 
+#include "system/bodies.h"
+
 cadre_status cdr_provisional_take(cdr_provisional *provisional, cdr_lane *lane, const char *site)
 {
     const uint32_t taken = cdr_atomic_load32(&provisional->taken);
@@ -8,7 +10,9 @@ cadre_status cdr_provisional_take(cdr_provisional *provisional, cdr_lane *lane, 
             "too many creations in one run of a system");
     const uint32_t batch =
         CDR_MIN(CDR_MAX(taken / 2, CDR_PROVISIONAL_BATCH), CDR_PROVISIONAL_MAX_BATCH);
-    lane->issuer.next_number = cdr_atomic_add32(&provisional->taken, batch);
+    if (lane->issuer.by_body)
+        cdr_body_make_ids(lane);
+    lane->author.number = lane->issuer.next_number = cdr_atomic_add32(&provisional->taken, batch);
     lane->issuer.end_number = lane->issuer.next_number + batch;
     return CADRE_OK;
 }

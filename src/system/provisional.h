@@ -26,6 +26,7 @@
 typedef struct cdr_provisional {
     uint32_t taken;                     /* atomic while chunks run */
     CDR_ARRAY(struct cdr_birth) births; /* by number, from when the logs are applied */
+    const cadre_id *ids;                /* likewise, if the system makes ids */
     cdr_slack slack;                    /* of those */
 } cdr_provisional;
 

@@ -2,6 +2,7 @@
 
 #include "system/descent.h"
 #include "system/members.h"
+#include "system/shuffled.h"
 
 #define RELAX_BYTES(array, count) ((size_t)(count) * sizeof *(array).items)
 
@@ -58,6 +59,10 @@ bool cdr_bound_relax(cdr_bound *bound, const cdr_lanes *lanes, cdr_slack *slack)
         cdr_contention_release(bound->contention, false);
     if (bound->chunks.descent)
         cdr_descent_relax(bound->chunks.descent);
+    if (bound->chunks.shuffled)
+        cdr_shuffled_relax(bound->chunks.shuffled);
+    if (bound->commands.bodies)
+        cdr_bodies_relax(bound->commands.bodies, lanes);
     if (!relax_prepared_is_due(bound, slack))
         return false;
     CDR_ARRAY_FREE(allocator, &bound->chunks.tested);

@@ -42,6 +42,7 @@ static cadre_status runner_create_one(const cdr_parts *parts, uint32_t system, u
     bound->splits &= lanes != 0;
     const cdr_lane lane = {
         .chunk.verdict = system >= store->model->system_count ? &runner->verdict : NULL,
+        .issuer.by_body = bound->commands.bodies != NULL,
         .commands = &bound->commands,
         .log.alignment = bound->commands.alignment,
         .store = store,
@@ -131,7 +132,7 @@ cadre_status cdr_runner_validate(const cdr_runner *runner, cadre_error *error)
     if (cdr_chunks_are_sound(&runner->bound.chunks))
         return CADRE_OK;
     return CDR_FAIL(error, CADRE_ERROR_INVALID,
-        "system %s: what it keeps of the references that it follows is out of date",
+        "system %s: what it keeps of the references that it follows, or of ids, is out of date",
         runner->bound.writes.system);
 }
 
@@ -154,6 +155,8 @@ static cadre_status runner_gather(cdr_runner *runner, cadre_error *error)
     if (!runner->plain) {
         if (bound->timing.runs)
             cdr_timing_begin(&bound->timing, runner->store);
+        if (bound->commands.system->makes_ids)
+            bound->commands.bodies->key = cdr_timing_key(&bound->timing, CDR_KEY_OF_IDS);
         CDR_TRY(cdr_inputs_collect(&bound->inputs, error));
     }
     CDR_TRY(cdr_chunks_cut(&bound->chunks, error));
@@ -212,7 +215,7 @@ void cdr_runner_chunk(cdr_runner *runner, uint32_t chunk, uint32_t lane)
     cdr_log_span *const span =
         runner_needs_spans(runner) ? &bound->commands.spans.items[chunk] : NULL;
     if (span)
-        *span = (cdr_log_span){own, own->log.used, own->log.used};
+        *span = (cdr_log_span){own, own->log.used, own->log.used, 0};
     own->latest_chunk = chunk;
     cdr_lane_end_batch(own); /* a record belongs to one chunk */
     if (own->failure.status == CADRE_OK)

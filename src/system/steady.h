@@ -39,7 +39,7 @@ static inline bool cdr_steady_watch(cdr_steady *steady, const cdr_bound *bound,
     for (uint32_t i = 0; i < writes->columns.count; i++)
         steady->strays |= writes->columns.items[i].direct;
     if (cdr_inputs_any(&bound->inputs) || bound->reductions.count != 0 || bound->follows ||
-        bound->contention || bound->timing.runs)
+        bound->contention || bound->timing.runs || bound->commands.bodies)
         return false;
     /* A cell must be touched again only once a snapshot has settled it. */
     for (uint32_t i = 0; whole && i < writes->cells.count; i++) {

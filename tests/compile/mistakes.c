@@ -301,6 +301,40 @@ void enchant(cadre_world *world)
 #endif
 }
 
+CADRE_REFS(Citizen);
+CADRE_ARCHETYPE(Citizen, CADRE_ID(number), CADRE_REQUIRED(cadre_id, mother),
+    CADRE_OPTIONAL(CitizenRef, ward, .owns = true));
+
+#ifdef MISTAKE_write_an_id /* Citizen.number is an id */
+CADRE_EACH(renumber, Citizen, CADRE_WRITE(number))
+#endif
+#ifdef MISTAKE_maybe_write_an_id /* Citizen.number is an id */
+CADRE_EACH(renumber, Citizen, CADRE_MAYBE_WRITE(number))
+#endif
+#ifdef MISTAKE_update_an_id /* Citizen.number is an id */
+CADRE_EACH(renumber, Citizen, CADRE_UPDATE(Citizen, number, numbers))
+#endif
+#ifdef MISTAKE_write_an_id_via /* Citizen.number is an id */
+CADRE_EACH(renumber, Citizen, CADRE_WRITE_VIA(ward, Citizen, number))
+#endif
+#if !defined(MISTAKE_write_an_id) && !defined(MISTAKE_maybe_write_an_id) && \
+    !defined(MISTAKE_update_an_id) && !defined(MISTAKE_write_an_id_via)
+CADRE_EACH(renumber, Citizen, CADRE_READ(number), CADRE_WRITE(mother))
+#endif
+{
+}
+
+void forge_papers(cadre_world *world, CitizenRef citizen)
+{
+#ifdef MISTAKE_set_an_id /* Citizen.number is an id */
+    CADRE_SET(world, Citizen, number, citizen, 1);
+#endif
+#ifdef MISTAKE_edit_an_id /* Citizen.number is an id */
+    *CADRE_EDIT(world, Citizen, number, citizen) = 1;
+#endif
+    CADRE_SET(world, Citizen, mother, citizen, 1);
+}
+
 #ifdef __cplusplus
 struct Path {
     int *steps;

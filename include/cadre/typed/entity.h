@@ -107,6 +107,10 @@
     check(CADRE_IMPL_HAS_TRAIT(A, c, CADRE_IMPL_VALUED), \
         CADRE_IMPL_TITLE(A, c) " is a tag, and has no value")
 
+#define CADRE_IMPL_CHECK_WRITTEN(check, A, c, writes)                 \
+    check(!(writes) || !CADRE_IMPL_HAS_TRAIT(A, c, CADRE_IMPL_FIXED), \
+        CADRE_IMPL_TITLE(A, c) " is an id, which never changes")
+
 /* The arguments that find a value, behind the checks that it is one. */
 #define CADRE_IMPL_VALUE_AT(keyed, A, c, key, ref)                                       \
     CADRE_IMPL_NAMED(A, c),                                                              \
@@ -122,14 +126,16 @@
 #define CADRE_IMPL_EDIT(keyed, world, A, c, key, ref)     \
     CADRE_IMPL_WITH_COMPONENT(A, c,                       \
         ((CADRE_IMPL_VALUE(A, c) *)cadre_impl_edit(world, \
-            CADRE_IMPL_VALUE_AT(keyed, A, c, key, ref))))
+            CADRE_IMPL_VALUE_AT(keyed, A, c,              \
+                (CADRE_IMPL_CHECK_WRITTEN(CADRE_IMPL_REQUIRE, A, c, true), key), ref))))
 
-#define CADRE_IMPL_SET(keyed, to, A, c, key, ref, ...)                       \
-    CADRE_IMPL_WITH_COMPONENT(A, c,                                          \
-        CADRE_IMPL_SET_AS(A, c, CADRE_IMPL_TO(A, to),                        \
-            CADRE_IMPL_TEMPORARY(cadre_impl_named, CADRE_IMPL_NAMING(A, c)), \
-            (CADRE_IMPL_CHECK_KEYED(CADRE_IMPL_REQUIRE, A, c, keyed),        \
-                CADRE_IMPL_CHECK_VALUED(CADRE_IMPL_REQUIRE, A, c), key),     \
+#define CADRE_IMPL_SET(keyed, to, A, c, key, ref, ...)                          \
+    CADRE_IMPL_WITH_COMPONENT(A, c,                                             \
+        CADRE_IMPL_SET_AS(A, c, CADRE_IMPL_TO(A, to),                           \
+            CADRE_IMPL_TEMPORARY(cadre_impl_named, CADRE_IMPL_NAMING(A, c)),    \
+            (CADRE_IMPL_CHECK_KEYED(CADRE_IMPL_REQUIRE, A, c, keyed),           \
+                CADRE_IMPL_CHECK_VALUED(CADRE_IMPL_REQUIRE, A, c),              \
+                CADRE_IMPL_CHECK_WRITTEN(CADRE_IMPL_REQUIRE, A, c, true), key), \
             CADRE_IMPL_WHO(A, ref), CADRE_IMPL_HOLD(CADRE_IMPL_VALUE(A, c), __VA_ARGS__)))
 
 #define CADRE_IMPL_HAS(keyed, world, A, c, key, ref)                                            \

@@ -79,6 +79,9 @@
 
 #define CADRE_IMPL_READS_CONST const
 #define CADRE_IMPL_WRITES_CONST
+#define CADRE_IMPL_READS_CHECK(A, c)
+#define CADRE_IMPL_WRITES_CHECK(A, c) \
+    CADRE_IMPL_CHECK_WRITTEN(CADRE_IMPL_ASSERT_TRAITS, A, c, true);
 
 /* In a dense run nothing else reaches a written row. A row that is read may change through a view,
  * and so may any row in a list. */
@@ -104,7 +107,8 @@
 #define CADRE_IMPL_OWN_MENTIONS(how, S, A, kind, c, ...) how##_COMPONENT(S, A, c)
 #define CADRE_IMPL_OWN_PRELUDE(S, A, kind, c, key, keyed, access, var) \
     CADRE_IMPL_CHECK_KEYED(CADRE_IMPL_ASSERT_TRAITS, A, c, keyed);     \
-    CADRE_IMPL_CHECK_VALUED(CADRE_IMPL_ASSERT_TRAITS, A, c);
+    CADRE_IMPL_CHECK_VALUED(CADRE_IMPL_ASSERT_TRAITS, A, c);           \
+    access##_CHECK(A, c)
 #define CADRE_IMPL_OWN_TERM CADRE_IMPL_FILTER_TERM
 #define CADRE_IMPL_OWN_CREATES(...) 0
 #define CADRE_IMPL_OWN_VARIABLE(kind, c, key, keyed, access, var) var
@@ -120,7 +124,8 @@
 
 #define CADRE_IMPL_MAYBE_MENTIONS CADRE_IMPL_OWN_MENTIONS
 #define CADRE_IMPL_MAYBE_PRELUDE(S, A, kind, c, key, keyed, access, var) \
-    CADRE_IMPL_CHECK_KEYED(CADRE_IMPL_ASSERT_TRAITS, A, c, keyed);
+    CADRE_IMPL_CHECK_KEYED(CADRE_IMPL_ASSERT_TRAITS, A, c, keyed);       \
+    access##_CHECK(A, c)
 #define CADRE_IMPL_MAYBE_TERM CADRE_IMPL_FILTER_TERM
 #define CADRE_IMPL_MAYBE_CREATES(...) 0
 #define CADRE_IMPL_MAYBE_VARIABLE CADRE_IMPL_OWN_VARIABLE

@@ -16,6 +16,10 @@
 /** A term that gives `const cadre_time *var`. */
 #define CADRE_TIME(var) (CADRE_IMPL_COMMON, CADRE_IMPL_TIME, var, CADRE_IMPL_READS, cadre_time, ~)
 
+/** Given an `ACommands`: the cadre_id of the entity that this body has created or spawned last,
+ * through any commands. 0 if there is none, or its archetype has no id. */
+#define CADRE_CREATED_ID(commands) cadre_defer_created_id((commands).chunk)
+
 /** @cond */
 
 CADRE_IMPL_SCALAR(cadre_id, "uint64_t", CADRE_TYPE_UINT);

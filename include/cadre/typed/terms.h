@@ -249,8 +249,9 @@ CADRE_IMPL_FAST cadre_changes cadre_impl_changes_at(const void *given)
 
 #define CADRE_IMPL_VIEW_MENTIONS(how, S, term_kind, View, A, c, ...) \
     how##_REFS(S, A) how##_COMPONENT(S, A, c)
-#define CADRE_IMPL_VIEW_PRELUDE(Id, term_kind, View, A, c, qualifier, var) \
-    typedef CADRE_IMPL_TYPE_FOR(A, c, View) Id;                            \
+#define CADRE_IMPL_VIEW_PRELUDE(Id, term_kind, View, A, c, qualifier, var)                      \
+    CADRE_IMPL_CHECK_WRITTEN(CADRE_IMPL_ASSERT_TRAITS, A, c, (term_kind) == CADRE_TERM_UPDATE); \
+    typedef CADRE_IMPL_TYPE_FOR(A, c, View) Id;                                                 \
     CADRE_IMPL_VIEW_OPENER(Id, A, c, CADRE_IMPL_VALUE(A, c), qualifier)
 #define CADRE_IMPL_VIEW_TERM(Id, term_kind, View, A, c, ...) \
     .kind = (term_kind), CADRE_IMPL_NAMES(A, c)

@@ -85,7 +85,7 @@ CADRE_IMPL_FAST void *cadre_impl_via_find(const cadre_impl_via *via, bool family
     CADRE_IMPL_ASSERT_TRAITS((CADRE_IMPL_TRAITS(B, c) & (CADRE_IMPL_VALUED | CADRE_IMPL_KEYED)) == \
                                  CADRE_IMPL_VALUED,                                                \
         CADRE_IMPL_TITLE(B, c) " is a tag or an isotope, which needs CADRE_LOOKUP");               \
-    CADRE_IMPL_DATA cadre_term CADRE_IMPL_IN(reached, S, var) = {                                  \
+    access##_CHECK(B, c) CADRE_IMPL_DATA cadre_term CADRE_IMPL_IN(reached, S, var) = {             \
         .kind = (nested_kind), CADRE_IMPL_NAMES(B, c)};
 #define CADRE_IMPL_VIA_TERM(S, A, var, access, term_kind, nested_kind, ref, ...) \
     .kind = (term_kind), .component = #ref, .declared = CADRE_IMPL_DESC(A, ref), \
