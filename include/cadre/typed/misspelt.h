@@ -61,10 +61,16 @@ template <class T> CADRE_IMPL_INLINE constexpr T cadre_impl_pass(T value)
     return value;
 }
 
-template <class Known, class T, size_t = sizeof(Known::cadre_impl_traits)>
-CADRE_IMPL_INLINE constexpr T operator->*(const Known &, T value)
+/* Brings the operator into reach, even where a program's own hides it. */
+template <class T> struct cadre_impl_passed {
+    T value;
+};
+template <class T> cadre_impl_passed(T) -> cadre_impl_passed<T>;
+
+template <class Known, class T>
+CADRE_IMPL_INLINE constexpr T operator->*(const Known &, const cadre_impl_passed<T> &passed)
 {
-    return value;
+    return passed.value;
 }
 }
 
@@ -72,7 +78,7 @@ CADRE_IMPL_INLINE constexpr T operator->*(const Known &, T value)
     struct name {               \
         char cadre_impl_traits; \
     };
-#define CADRE_IMPL_WITH(name, ...) cadre_impl_pass(name{}->*(__VA_ARGS__))
+#define CADRE_IMPL_WITH(name, ...) cadre_impl_pass(name{}->*cadre_impl_passed{(__VA_ARGS__)})
 
 #else
 
