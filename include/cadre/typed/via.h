@@ -30,7 +30,7 @@
 /* Copies of what a loop needs, which the compiler may hold in registers. */
 typedef struct cadre_impl_via {
     const cadre_via *via;
-    const uint32_t *slots, *members; /* by row: an index that cannot wrap lets a loop vectorise */
+    const uint32_t *targets, *members; /* by row: an index that cannot wrap lets a loop vectorise */
     uint32_t first;
     const cadre_impl_column *const *columns;
     cadre_impl_column only; /* of an archetype */
@@ -40,7 +40,7 @@ CADRE_IMPL_FAST cadre_impl_via cadre_impl_via_open(const void *argument, uint32_
 {
     cadre_impl_via opened;
     opened.via = (const cadre_via *)argument;
-    opened.slots = opened.via->impl_slots + first;
+    opened.targets = opened.via->impl_slots + first;
     opened.members = opened.via->impl_members ? opened.via->impl_members + first : NULL;
     opened.first = first;
     opened.columns = opened.via->impl_columns;
@@ -52,7 +52,7 @@ CADRE_IMPL_FAST cadre_impl_via cadre_impl_via_open(const void *argument, uint32_
 CADRE_IMPL_FAST void *cadre_impl_via_find(const cadre_impl_via *via, bool family, bool sure,
     unsigned traits, size_t size, size_t row)
 {
-    const uint32_t target = via->slots[row];
+    const uint32_t target = via->targets[row];
     if (!sure && target == 0)
         return NULL;
     const cadre_impl_column *column = family ? via->columns[via->members[row]] : &via->only;
