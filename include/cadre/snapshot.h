@@ -2,9 +2,9 @@
  * A world's state as a whole: its hash, snapshots for rollback, clones, and finding a desync.
  *
  * State is all that a later call can observe: slots, values, the weak identities of present and
- * future entities, globals, the local state of systems and whether they are enabled, pending
- * events, and change tracking. Roots, prefabs, the names of keys, transient values and observers
- * are not state. */
+ * future entities, globals, the local state of systems and whether they are enabled, their
+ * changed parameters, pending events, and change tracking. Roots, prefabs, the names of keys,
+ * transient values and observers are not state. */
 #ifndef CADRE_SNAPSHOT_H
 #define CADRE_SNAPSHOT_H
 

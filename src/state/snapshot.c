@@ -19,12 +19,20 @@ typedef struct snapshot_cells {
     uint32_t a, b;
 } snapshot_cells;
 
-/* Moves on to the next two that are state. False if either model has none left. */
+static bool snapshot_is_params(const cdr_cell_model *cell)
+{
+    return cell->kind == CDR_CELL_PARAMS && !cell->transient;
+}
+
+/* Moves on to the next two that are state. False if either model has none left. Two models may
+ * differ in their systems' parameters, which then go by name instead. */
 static bool snapshot_next_cells(const cdr_model *a, const cdr_model *b, snapshot_cells *at)
 {
-    while (at->a < a->cell_count && a->cells[at->a].transient)
+    while (at->a < a->cell_count &&
+           (a->cells[at->a].transient || (a != b && snapshot_is_params(&a->cells[at->a]))))
         at->a++;
-    while (at->b < b->cell_count && b->cells[at->b].transient)
+    while (at->b < b->cell_count &&
+           (b->cells[at->b].transient || (a != b && snapshot_is_params(&b->cells[at->b]))))
         at->b++;
     return at->a < a->cell_count && at->b < b->cell_count;
 }
@@ -80,6 +88,41 @@ cadre_status cdr_snapshot_check(const cdr_model *a, const cdr_model *b, cadre_er
     if (mismatch)
         return CDR_FAIL(error, CADRE_ERROR_INCOMPATIBLE,
             "the snapshot's schema differs from the world's in %s; use a save instead", mismatch);
+    return CADRE_OK;
+}
+
+/* The parameters in `other` of the same system and type, or NULL. */
+static const cdr_cell *snapshot_same_params(const cdr_cell *params, const cdr_store *other)
+{
+    const uint32_t index =
+        cdr_model_find_cell(other->model, CDR_CELL_PARAMS, params->model->name, NULL);
+    const cdr_cell *const cell = index != CDR_NONE ? &other->cells[index] : NULL;
+    return cell && snapshot_is_params(cell->model) &&
+                   snapshot_same_type(cell->model->type, params->model->type)
+               ? cell
+               : NULL;
+}
+
+/* What a cell of parameters is copied from, in a store of another model. */
+static const cdr_cell *snapshot_params_source(const cdr_cell *params, const cdr_store *from)
+{
+    static const cdr_cell unchanged = {0};
+    const cdr_cell *const source = snapshot_same_params(params, from);
+    return source ? source : &unchanged;
+}
+
+/* Parameters that were changed are state, and so must have a place. */
+static cadre_status snapshot_check_params(const cdr_store *to, const cdr_store *from,
+    cadre_error *error)
+{
+    for (uint32_t i = 0; to->model != from->model && i < from->model->cell_count; i++) {
+        const cdr_cell *const cell = &from->cells[i];
+        if (snapshot_is_params(cell->model) && cell->count != 0 && !snapshot_same_params(cell, to))
+            return CDR_FAIL(error, CADRE_ERROR_INCOMPATIBLE,
+                "the snapshot's schema differs from the world's in the parameters of system '%s', "
+                "which were changed; use a save instead",
+                cell->model->name);
+    }
     return CADRE_OK;
 }
 
@@ -414,8 +457,21 @@ static bool snapshot_restore_runs_hooks(const snapshot_job *job)
     return false;
 }
 
+static cadre_status snapshot_prepare_cell(snapshot_job *job, cdr_cell *to, const cdr_cell *from)
+{
+    const cdr_type *const type = to->model->type;
+    if (!cdr_cell_reserve(to, &job->to->allocator, from->count))
+        return SNAPSHOT_NO_MEMORY(job);
+    for (uint32_t i = 0; type->owned && i < from->count; i++) {
+        void *copy;
+        CDR_TRY(cdr_staging_add(&job->staging, type, cdr_cell_at(from, i), &copy, job->error));
+    }
+    return CADRE_OK;
+}
+
 static cadre_status snapshot_prepare(snapshot_job *job)
 {
+    CDR_TRY(snapshot_check_params(job->to, job->from, job->error));
     const cdr_model *const model = job->to->model;
     const bool restores = job->to == job->history->world;
     const bool hooks = restores && snapshot_restore_runs_hooks(job);
@@ -431,15 +487,15 @@ static cadre_status snapshot_prepare(snapshot_job *job)
         /* A deep copy may fail, so it cannot wait to see whether a hook asks for the global. */
         to->awaited = snapshot_cell_differs(job, restores ? at.a : at.b) ||
                       (hooks && cell->kind == CDR_CELL_GLOBAL && cell->type->owned);
-        if (!to->awaited)
+        if (to->awaited)
+            CDR_TRY(snapshot_prepare_cell(job, to, from));
+    }
+    for (uint32_t i = 0; model != job->from->model && i < model->cell_count; i++) {
+        cdr_cell *const to = &job->to->cells[i];
+        if (!snapshot_is_params(to->model))
             continue;
-        if (!cdr_cell_reserve(to, &job->to->allocator, from->count))
-            return SNAPSHOT_NO_MEMORY(job);
-        for (uint32_t j = 0; cell->type->owned && j < from->count; j++) {
-            void *copy;
-            CDR_TRY(cdr_staging_add(&job->staging, cell->type, cdr_cell_at(from, j), &copy,
-                job->error));
-        }
+        to->awaited = true;
+        CDR_TRY(snapshot_prepare_cell(job, to, snapshot_params_source(to, job->from)));
     }
     return CADRE_OK;
 }
@@ -549,6 +605,11 @@ static void snapshot_commit(snapshot_job *job)
     snapshot_each_owner(job, cdr_owners_adopt);
     for (snapshot_cells at = {0}; snapshot_next_cells(model, job->from->model, &at); at.a++, at.b++)
         snapshot_commit_cell(job, &job->to->cells[at.a], &job->from->cells[at.b]);
+    for (uint32_t i = 0; model != job->from->model && i < model->cell_count; i++) {
+        cdr_cell *const to = &job->to->cells[i];
+        if (snapshot_is_params(to->model))
+            snapshot_commit_cell(job, to, snapshot_params_source(to, job->from));
+    }
 }
 
 static cdr_replacement snapshot_replacement(const snapshot_job *job)

@@ -140,6 +140,42 @@ static void rollback_and_clones_carry_them(void)
     CHECK_EQ(heap.blocks, 0);
 }
 
+static void only_changed_ones_keep_a_snapshot_from_another_schema(void)
+{
+    test_heap heap = {0};
+    cadre_schema *const schema = cadre_schema_create();
+    CADRE_ADD_GLOBAL(schema, Total);
+    CADRE_ADD_SYSTEM(schema, look, .name = "add");
+    cadre_world *const world = make_world(schema_of(1), 1, &heap), *const later =
+                                                                       make_world(schema_of(7), 1,
+                                                                           NULL);
+    cadre_world *const unlike[] = {plain_world(), make_world(schema, 1, NULL)};
+    cadre_snapshot *const own = cadre_snapshot_create(world);
+    for (uint32_t i = 0; i < LENGTH(unlike); i++) {
+        cadre_snapshot *const foreign = cadre_snapshot_create(unlike[i]);
+        CHECK_OK(cadre_snapshot_restore(unlike[i], own));
+        CHECK_OK(tune(world, 2, "x"));
+        CHECK_OK(cadre_snapshot_take(world, own));
+        CHECK_EQ(cadre_snapshot_restore(unlike[i], own), CADRE_ERROR_INCOMPATIBLE);
+        CHECK_ERROR(unlike[i], CADRE_ERROR_INCOMPATIBLE, "the parameters of system 'add'");
+        CHECK_EQ(cadre_snapshot_take(world, foreign), CADRE_ERROR_INCOMPATIBLE);
+        CHECK_OK(cadre_snapshot_restore(later, own));
+        CHECK_EQ(gain(later), 1002);
+
+        CHECK_OK(cadre_snapshot_restore(world, foreign));
+        CHECK_EQ(gain(world), 1);
+        CHECK_OK(cadre_snapshot_take(unlike[i], own));
+        CHECK_OK(cadre_snapshot_restore(later, own));
+        CHECK_EQ(gain(later), 7);
+        cadre_snapshot_destroy(foreign);
+        cadre_world_destroy(unlike[i]);
+    }
+    cadre_snapshot_destroy(own);
+    cadre_world_destroy(later);
+    cadre_world_destroy(world);
+    CHECK_EQ(heap.blocks, 0);
+}
+
 static bool note_difference(void *context, const cadre_difference *difference)
 {
     (void)snprintf(context, 200, "%s", difference->message);
@@ -225,6 +261,7 @@ int main(void)
     RUN(unchanged_ones_are_no_state);
     RUN(they_reach_the_system_and_its_condition);
     RUN(rollback_and_clones_carry_them);
+    RUN(only_changed_ones_keep_a_snapshot_from_another_schema);
     RUN(saves_hold_only_changed_ones);
     RUN(each_failed_allocation_changes_nothing);
     RUN(mistakes_are_refused_by_name);
