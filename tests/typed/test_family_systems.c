@@ -500,11 +500,24 @@ static void a_stranger_has_no_holders(void)
     check_refused(schema, CADRE_ERROR_SCHEMA, "Den.lair.boss cannot be asked for by a DenRef");
 }
 
-static void other_members_are_refused(void)
+/* These two neither read nor filter by a component of their own. */
+CADRE_EACH(roll_call, Beast, CADRE_WRITE_GLOBAL(Log, log))
 {
+    log->at[log->count++] = (int)self.member;
+}
+
+CADRE_EACH(delve, Beast, CADRE_READ_VIA(home, Den, lair))
+{
+}
+
+static cadre_schema *begin_reordered(void)
+{
+    static const cadre_component_desc *const shared[] = {
+        CADRE_IMPL_DESC(Beast, health), CADRE_IMPL_DESC(Beast, home)};
     cadre_family_desc reordered = CADRE_IMPL_OF(family, Beast);
     reordered.members = "Bee,Ant,Cow";
-    reordered.component_count = 1;
+    reordered.components = shared;
+    reordered.component_count = LENGTH(shared);
     cadre_schema *schema = cadre_schema_create();
     CADRE_ADD_ARCHETYPE(schema, Den);
     CADRE_ADD_ARCHETYPE(schema, Cow);
@@ -512,8 +525,25 @@ static void other_members_are_refused(void)
     CADRE_ADD_ARCHETYPE(schema, Ant);
     cadre_schema_add_family(schema, &reordered);
     CADRE_ADD_GLOBAL(schema, Log);
-    CADRE_ADD_SYSTEM(schema, hurt);
-    check_refused(schema, CADRE_ERROR_LAYOUT, "Bee,Ant,Cow");
+    return schema;
+}
+
+static void other_members_are_refused(void)
+{
+    cadre_schema *const schemas[] = {begin_reordered(), begin_reordered(), begin_reordered()};
+    CADRE_ADD_SYSTEM(schemas[0], hurt);
+    CADRE_ADD_SYSTEM(schemas[1], roll_call);
+    CADRE_ADD_SYSTEM(schemas[2], delve);
+    for (uint32_t i = 0; i < LENGTH(schemas); i++)
+        check_refused(schemas[i], CADRE_ERROR_LAYOUT, "Bee,Ant,Cow");
+
+    cadre_schema *schema = begin();
+    CADRE_ADD_SYSTEM(schema, roll_call);
+    cadre_world *world = make_world(schema, 1, NULL);
+    CADRE_CREATE(world, Cow);
+    CHECK_OK(cadre_tick(world));
+    CHECK(CADRE_GET_GLOBAL(world, Log)->count == 1 && CADRE_GET_GLOBAL(world, Log)->at[0] == 2);
+    cadre_world_destroy(world);
 }
 
 int main(void)

@@ -37,7 +37,7 @@
         (0 CADRE_IMPL_WALK(CADRE_IMPL_INITIALIZER_ARGUMENT, (A), ~, __VA_ARGS__));                \
         CADRE_IMPL_SOUND_END                                                                      \
     }                                                                                             \
-    CADRE_IMPL_TERMS(name, A, ~, __VA_ARGS__)                                                     \
+    CADRE_IMPL_TERMS(CADRE_IMPL_BLANK, name, A, ~, __VA_ARGS__)                                   \
     CADRE_IMPL_DATA cadre_initializer_desc CADRE_IMPL_OF(initializer, name) = {                   \
         CADRE_IMPL_QUOTE(name), CADRE_IMPL_QUOTE(A), CADRE_IMPL_OF(terms, name),                  \
         CADRE_IMPL_COUNT(~, __VA_ARGS__), CADRE_IMPL_OF(run, name), NULL};                        \
@@ -97,16 +97,39 @@
 #define CADRE_IMPL_INITIALIZER_ARGUMENT(A, i, shape, kind, c, key, keyed, access, var) \
     , (CADRE_IMPL_VALUE(A, c) *)cadre_impl_values[i]
 
-#define CADRE_IMPL_TERMS(S, A, ...)                          \
-    CADRE_IMPL_DATA cadre_term CADRE_IMPL_OF(terms, S)[] = { \
-        CADRE_IMPL_WALK(CADRE_IMPL_TERM, (S, A), __VA_ARGS__) CADRE_IMPL_EMPTY};
+/* A table of terms has one of two endings, whose TERM is there since C has no empty array. That of
+ * a CADRE_EACH counts if it visits a family and has no own-row term: nothing else would then tell
+ * the world for which members `self` was compiled. */
+#define CADRE_IMPL_BLANK_TERM(A) CADRE_IMPL_EMPTY
+#define CADRE_IMPL_BLANK_COUNTS(...) 0
+#define CADRE_IMPL_VISITED_TERM(A)                        \
+    {                                                     \
+        .kind = CADRE_TERM_ENTITIES, CADRE_IMPL_ROSTER(A) \
+    }
+#define CADRE_IMPL_VISITED_COUNTS(A, ...)                                           \
+    CADRE_IMPL_JOIN(CADRE_IMPL_VISITED_COUNTS_,                                     \
+        CADRE_IMPL_IS_MARK(CADRE_IMPL_WALK(CADRE_IMPL_ON_ROW, (~), __VA_ARGS__) ~)) \
+    (A)
+#define CADRE_IMPL_VISITED_COUNTS_0(A) CADRE_IMPL_IF_REFS(A, (CADRE_IMPL_MEMBERS(A) != 0))
+#define CADRE_IMPL_VISITED_COUNTS_1(A) 0
 
-#define CADRE_IMPL_DESCRIPTOR(desc, S, A, archetype_name, ...)                         \
-    CADRE_IMPL_TERMS(S, A, __VA_ARGS__)                                                \
-    CADRE_IMPL_DATA char CADRE_IMPL_OF(origin, S)[] = CADRE_IMPL_SITE;                 \
-    CADRE_IMPL_DATA cadre_system_desc desc = {CADRE_IMPL_QUOTE(S), archetype_name,     \
-        CADRE_IMPL_OF(terms, S), CADRE_IMPL_COUNT(__VA_ARGS__), CADRE_IMPL_OF(run, S), \
-        CADRE_IMPL_TAKES_RUNS};
+/* A mark for an own-row term, and else nothing. */
+#define CADRE_IMPL_ON_ROW(none, i, shape, ...) \
+    CADRE_IMPL_JOIN(CADRE_IMPL_HOLDS_, CADRE_IMPL_IS_MARK(shape##_ON_ROW))
+#define CADRE_IMPL_FILTER_ON_ROW CADRE_IMPL_MARK
+#define CADRE_IMPL_OWN_ON_ROW CADRE_IMPL_MARK
+#define CADRE_IMPL_MAYBE_ON_ROW CADRE_IMPL_MARK
+
+#define CADRE_IMPL_TERMS(ending, S, A, ...)                  \
+    CADRE_IMPL_DATA cadre_term CADRE_IMPL_OF(terms, S)[] = { \
+        CADRE_IMPL_WALK(CADRE_IMPL_TERM, (S, A), __VA_ARGS__) ending##_TERM(A)};
+
+#define CADRE_IMPL_DESCRIPTOR(ending, desc, S, A, archetype_name, ...)                            \
+    CADRE_IMPL_TERMS(ending, S, A, __VA_ARGS__)                                                   \
+    CADRE_IMPL_DATA char CADRE_IMPL_OF(origin, S)[] = CADRE_IMPL_SITE;                            \
+    CADRE_IMPL_DATA cadre_system_desc desc = {CADRE_IMPL_QUOTE(S), archetype_name,                \
+        CADRE_IMPL_OF(terms, S), CADRE_IMPL_COUNT(__VA_ARGS__) + ending##_COUNTS(A, __VA_ARGS__), \
+        CADRE_IMPL_OF(run, S), CADRE_IMPL_TAKES_RUNS};
 
 /* The body is declared first and defined last, so that the user's braces follow the macro. */
 #define CADRE_IMPL_BODY(...) CADRE_IMPL_FAST CADRE_IMPL_SIGNATURE(__VA_ARGS__)
@@ -177,18 +200,19 @@ CADRE_IMPL_FAST size_t cadre_impl_walk_plainly(cadre_impl_walk *walk, size_t *fi
 #define CADRE_IMPL_SELF(Ref, ...) \
     Ref const CADRE_IMPL_HEAD(CADRE_IMPL_WALK(CADRE_IMPL_HIDING, (~), __VA_ARGS__) self)
 
-#define CADRE_IMPL_EACH(S, A, ...)                                                             \
-    CADRE_IMPL_TRY_NAMES(CADRE_IMPL_TYPE_NAMED(A, Ref), S, A, __VA_ARGS__)                     \
-    CADRE_IMPL_CHECKS(S, 0, __VA_ARGS__)                                                       \
-    CADRE_IMPL_WALK(CADRE_IMPL_PRELUDE, (S, A), __VA_ARGS__)                                   \
-    CADRE_IMPL_BODY(void, CADRE_IMPL_PARAMETER_TYPE,                                           \
-        CADRE_IMPL_SELF(CADRE_IMPL_TYPE_NAMED(A, Ref), __VA_ARGS__), S, A, __VA_ARGS__);       \
-    CADRE_IMPL_DENSE_LOOP(S, A, __VA_ARGS__)                                                   \
-    CADRE_IMPL_LIST_LOOP(S, A, __VA_ARGS__)                                                    \
-    CADRE_IMPL_RUN(S, A, __VA_ARGS__)                                                          \
-    CADRE_IMPL_DESCRIPTOR(CADRE_IMPL_OF(system, S), S, A, CADRE_IMPL_QUOTE(A), __VA_ARGS__)    \
-    CADRE_IMPL_BODY(void, CADRE_IMPL_PARAMETER,                                                \
-        CADRE_IMPL_SELF(CADRE_IMPL_FIRST_TYPE(S, CADRE_IMPL_JOIN(A, Ref)), __VA_ARGS__), S, A, \
+#define CADRE_IMPL_EACH(S, A, ...)                                                                 \
+    CADRE_IMPL_TRY_NAMES(CADRE_IMPL_TYPE_NAMED(A, Ref), S, A, __VA_ARGS__)                         \
+    CADRE_IMPL_CHECKS(S, 0, __VA_ARGS__)                                                           \
+    CADRE_IMPL_WALK(CADRE_IMPL_PRELUDE, (S, A), __VA_ARGS__)                                       \
+    CADRE_IMPL_BODY(void, CADRE_IMPL_PARAMETER_TYPE,                                               \
+        CADRE_IMPL_SELF(CADRE_IMPL_TYPE_NAMED(A, Ref), __VA_ARGS__), S, A, __VA_ARGS__);           \
+    CADRE_IMPL_DENSE_LOOP(S, A, __VA_ARGS__)                                                       \
+    CADRE_IMPL_LIST_LOOP(S, A, __VA_ARGS__)                                                        \
+    CADRE_IMPL_RUN(S, A, __VA_ARGS__)                                                              \
+    CADRE_IMPL_DESCRIPTOR(CADRE_IMPL_VISITED, CADRE_IMPL_OF(system, S), S, A, CADRE_IMPL_QUOTE(A), \
+        __VA_ARGS__)                                                                               \
+    CADRE_IMPL_BODY(void, CADRE_IMPL_PARAMETER,                                                    \
+        CADRE_IMPL_SELF(CADRE_IMPL_FIRST_TYPE(S, CADRE_IMPL_JOIN(A, Ref)), __VA_ARGS__), S, A,     \
         __VA_ARGS__)
 
 #define CADRE_IMPL_RUN(S, A, ...)                                                            \
@@ -340,7 +364,7 @@ typedef int CADRE_IMPL_OF(entities, CADRE_IMPL_NO_ROW);
         CADRE_IMPL_CATCHING(cadre_impl_chunk)                                                      \
         CADRE_IMPL_SOUND_END                                                                       \
     }                                                                                              \
-    CADRE_IMPL_DESCRIPTOR(desc, S, A, NULL, __VA_ARGS__)                                           \
+    CADRE_IMPL_DESCRIPTOR(CADRE_IMPL_BLANK, desc, S, A, NULL, __VA_ARGS__)                         \
     CADRE_IMPL_BODY(Result, CADRE_IMPL_PARAMETER, CADRE_IMPL_FIRST_TYPE(S, int) cadre_impl_none,   \
         S, A, __VA_ARGS__)
 

@@ -89,9 +89,11 @@ CADRE_IMPL_FAST void *cadre_impl_via_find(const cadre_impl_via *via, bool family
         .kind = (nested_kind), CADRE_IMPL_NAMES(B, c)};
 #define CADRE_IMPL_VIA_TERM(S, A, var, access, term_kind, nested_kind, ref, ...) \
     .kind = (term_kind), .component = #ref, .declared = CADRE_IMPL_DESC(A, ref), \
+    .type = CADRE_IMPL_IF_COMPONENT(A, ref, CADRE_IMPL_ROSTER_TYPE(A)),          \
     .terms = &CADRE_IMPL_IN(reached, S, var), .term_count = 1
 #define CADRE_IMPL_VIA_CREATES(...) 0
 #define CADRE_IMPL_VIA_HOLDS CADRE_IMPL_MARK
+#define CADRE_IMPL_VIA_ON_ROW CADRE_IMPL_MARK
 #define CADRE_IMPL_VIA_VARIABLE(var, ...) var
 #define CADRE_IMPL_VIA_PARAMETER(S, A, var, access, term_kind, nested_kind, ref, c, B) \
     , CADRE_IMPL_UNUSED access##_CONST CADRE_IMPL_VALUE(B, c) *
@@ -111,6 +113,7 @@ CADRE_IMPL_FAST void *cadre_impl_via_find(const cadre_impl_via *via, bool family
 #define CADRE_IMPL_PARENT_TERM CADRE_IMPL_VIA_TERM
 #define CADRE_IMPL_PARENT_CREATES(...) 0
 #define CADRE_IMPL_PARENT_HOLDS CADRE_IMPL_MARK
+#define CADRE_IMPL_PARENT_ON_ROW CADRE_IMPL_MARK
 #define CADRE_IMPL_PARENT_VARIABLE CADRE_IMPL_VIA_VARIABLE
 #define CADRE_IMPL_PARENT_PARAMETER(S, A, ...) CADRE_IMPL_VIA_PARAMETER(S, A, __VA_ARGS__, A)
 #define CADRE_IMPL_PARENT_LOOP_PARAMETER(...)
