@@ -2,6 +2,9 @@
  * what the type is used for: a component, a global, an event or a system's own state. */
 #include "schema/rebind.h"
 
+#include "schema/families.h"
+#include "schema/via.h"
+
 static cdr_type_successor *hooks_find(const cdr_rebind *rebind, const cdr_type *known)
 {
     const uint32_t position =
@@ -76,17 +79,39 @@ static cadre_status hooks_match_term(cdr_rebind *rebind, const cadre_term *known
     return hooks_match(rebind, cdr_type_of(known->type), fresh->type);
 }
 
+/* A term in each archetype that it is on, and what it reaches through a reference. */
+static cadre_status hooks_match_members(cdr_rebind *rebind, const cdr_term_model *term,
+    const cadre_term *fresh)
+{
+    uint32_t count;
+    const cdr_term_model *const members = cdr_term_members(term, &count);
+    for (uint32_t i = 0; i < count; i++)
+        CDR_TRY(hooks_match_term(rebind, term->desc, fresh, members[i].component, term->cell));
+    return term->kind->binding == CDR_BIND_VIA
+               ? hooks_match_members(rebind, members->terms, fresh->terms)
+               : CADRE_OK;
+}
+
 /* `fresh` may be NULL. */
 static cadre_status hooks_match_terms(cdr_rebind *rebind, uint32_t system,
     const cadre_system_desc *fresh)
 {
-    for (uint32_t i = 0; fresh && i < fresh->term_count; i++) {
-        const cdr_term_model *const term = &rebind->model->systems[system].terms[i];
-        CDR_TRY(hooks_match_term(rebind, term->desc, &fresh->terms[i], term->component,
-            term->cell));
-        for (uint32_t j = 0; term->family != CDR_NONE && j < term->term_count; j++)
-            CDR_TRY(hooks_match_term(rebind, term->desc, &fresh->terms[i], term->terms[j].component,
-                CDR_NONE));
+    for (uint32_t i = 0; fresh && i < fresh->term_count; i++)
+        CDR_TRY(hooks_match_members(rebind, &rebind->model->systems[system].terms[i],
+            &fresh->terms[i]));
+    return CADRE_OK;
+}
+
+/* Reflection shows a shared component's type, so its hooks must not outlive their library either.
+ */
+static cadre_status hooks_match_shared(cdr_rebind *rebind, const cadre_archetype_desc *desc)
+{
+    const cdr_model *const model = rebind->model;
+    const uint32_t family = cdr_model_find_family(model, desc->name, NULL);
+    for (uint32_t i = 0; i < desc->component_count; i++) {
+        const cadre_component_desc *const fresh = desc->components[i];
+        const uint32_t known = cdr_model_find_shared(model, family, fresh->name, NULL);
+        CDR_TRY(hooks_match(rebind, cdr_type_of(model->shared[known].desc.type), fresh->type));
     }
     return CADRE_OK;
 }
@@ -152,5 +177,7 @@ cadre_status cdr_rebind_match_hooks(cdr_rebind *rebind)
         if (model->components[i].initializer)
             CDR_TRY(hooks_match_initializer(rebind, model->components[i].initializer));
     }
+    for (uint32_t i = 0; i < fresh->families.count; i++)
+        CDR_TRY(hooks_match_shared(rebind, &fresh->families.items[i].shared));
     return hooks_follow(rebind);
 }

@@ -192,6 +192,86 @@ static void rebinding_checks_families(void)
     cadre_world_destroy(world);
 }
 
+static void drop_first(void *value)
+{
+    *(int32_t *)value = 1;
+}
+
+static void drop_second(void *value)
+{
+    *(int32_t *)value = 2;
+}
+
+static void drop_third(void *value)
+{
+    *(int32_t *)value = 3;
+}
+
+static void run_nothing(const cadre_chunk *chunk)
+{
+    (void)chunk;
+}
+
+typedef enum mention {
+    BY_FAMILY,
+    BY_FAMILY_TERM,
+    BY_VIA_TERM,
+    BY_VIA_FAMILY_TERM,
+    MENTIONS
+} mention;
+
+/* Names the `mark` of heroes, which the caller describes, without declaring them. */
+static void mention_mark(cadre_schema *schema, mention how, const cadre_component_desc *mark)
+{
+    const cadre_term reached = {.kind = CADRE_TERM_READ,
+        .archetype = how == BY_VIA_TERM ? "Hero" : "Marked",
+        .component = "mark",
+        .declared = mark};
+    const cadre_term via = {
+        .kind = CADRE_TERM_READ_VIA, .component = "victim", .terms = &reached, .term_count = 1};
+    const bool direct = how == BY_FAMILY_TERM;
+    const cadre_system_desc system = {
+        "look", direct ? "Marked" : "Trap", direct ? &reached : &via, 1, run_nothing, NULL};
+    if (how == BY_FAMILY)
+        CHECK_OK(cadre_schema_add_family(schema,
+            &(cadre_family_desc){"Marked", "Wolf,Hero", &mark, 1}));
+    else
+        CHECK_OK(cadre_schema_add_system(schema, &system, NULL));
+}
+
+/* Each of three libraries has its own hook for one type. */
+static void rebinding_replaces_hooks_through_a_family_or_a_reference(void)
+{
+    void (*const drops[])(void *) = {drop_first, drop_second, drop_third};
+    cadre_type types[3];
+    cadre_component_desc marks[3];
+    for (uint32_t i = 0; i < 3; i++) {
+        types[i] = (cadre_type){"Mark", CADRE_TYPE_OPAQUE, 4, 4, .drop = drops[i]};
+        marks[i] = (cadre_component_desc){
+            .name = "mark", .type = &types[i], .kind = CADRE_COMPONENT_OPTIONAL};
+    }
+    const cadre_component_desc *const first = &marks[0];
+    for (uint32_t how = 0; how < MENTIONS; how++) {
+        cadre_schema *schema = bestiary_schema();
+        cadre_schema_add_extension(schema, &(cadre_archetype_desc){"Hero", &first, 1});
+        mention_mark(schema, BY_FAMILY, first);
+        if (how != BY_FAMILY)
+            mention_mark(schema, (mention)how, &marks[1]);
+        cadre_world *world = make_world(schema, 1, NULL);
+        schema = cadre_schema_create();
+        mention_mark(schema, (mention)how, &marks[2]);
+        CHECK_OK(cadre_rebind(world, schema));
+        cadre_schema_destroy(schema);
+        const char *const owners[] = {"Hero", "Marked"};
+        for (uint32_t i = 0; i < LENGTH(owners); i++) {
+            const cadre_component mark =
+                cadre_component_find(world, cadre_archetype_find(world, owners[i]), "mark");
+            CHECK(cadre_component_describe(world, mark)->type->drop == drop_third);
+        }
+        cadre_world_destroy(world);
+    }
+}
+
 int main(void)
 {
     RUN(bad_names_and_members);
@@ -200,5 +280,6 @@ int main(void)
     RUN(reflection_shows_families);
     RUN(a_family_is_not_state);
     RUN(rebinding_checks_families);
+    RUN(rebinding_replaces_hooks_through_a_family_or_a_reference);
     return 0;
 }
