@@ -59,7 +59,7 @@ static cadre_status schedule_fill(cdr_schedule *schedule, cadre_error *error)
     schedule->skippers = CDR_ARENA_NEW(&plan->arena, uint32_t, plan->count);
     schedule->samples = CDR_ARENA_NEW(&plan->arena, cdr_sample, plan->count);
     schedule->costs = CDR_ARENA_NEW(&plan->arena, uint64_t, plan->count);
-    schedule->timings = CDR_ARENA_NEW(&plan->arena, cdr_timing, plan->count);
+    schedule->timings = CDR_ARENA_NEW(&plan->arena, cdr_run_times, plan->count);
     if (!schedule->turns || !schedule->failures || !schedule->chosen || !schedule->samples ||
         !schedule->skippers || !schedule->costs || !schedule->timings)
         return CDR_NO_MEMORY(error, "planning the schedule");
@@ -155,7 +155,7 @@ CDR_INLINE bool schedule_loop(cdr_schedule *schedule, const bool *chosen)
     return sound;
 }
 
-static void schedule_time(cdr_timing *timing, const cdr_sample *sample)
+static void schedule_time(cdr_run_times *timing, const cdr_sample *sample)
 {
     timing->total += sample->nanoseconds;
     if (!sample->ran)

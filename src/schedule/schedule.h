@@ -29,10 +29,10 @@ typedef struct cdr_sample {
     bool ran;
 } cdr_sample;
 
-typedef struct cdr_timing {
+typedef struct cdr_run_times {
     uint64_t runs, last, longest, total;
     uint32_t rows;
-} cdr_timing;
+} cdr_run_times;
 
 typedef struct cdr_executor cdr_executor;
 
@@ -64,7 +64,7 @@ typedef struct cdr_schedule {
     cdr_watch **watches;
 
     cadre_profiler profiler;
-    cdr_timing *timings;
+    cdr_run_times *timings;
     cdr_timeline *timeline;
 } cdr_schedule;
 

@@ -127,7 +127,7 @@ cadre_system_info cadre_system_describe(cadre_world *world, uint32_t position)
     if (!step)
         return (cadre_system_info){0};
     const cdr_schedule *const schedule = world->schedule;
-    const cdr_timing *const timing = &schedule->timings[position];
+    const cdr_run_times *const timing = &schedule->timings[position];
     return (cadre_system_info){.name = step->system->name,
         .partition = step->system->options->partition,
         .enabled = !*schedule->turns[position].disabled,
