@@ -1,6 +1,7 @@
 #include "system/gathered.h"
 
 #include "system/family_inputs.h"
+#include "system/view.h"
 
 #define GATHERED_LEAST_ENTRIES 64U
 #define GATHERED_LEAST_REFS 256U
@@ -140,7 +141,10 @@ cadre_slots cadre_impl_gather_holders(const cadre_chunk *chunk, const cadre_view
     cadre_slots parts[CADRE_MAX_MEMBERS];
     uint64_t count = 0;
     for (uint32_t i = 0; i < view->column->readable; i++) {
-        parts[i] = cadre_view_family_holders(members[i].view, target);
+        /* A plain reference comes as member 0, and only the view knows which member it is of. */
+        const uint32_t member = target.member + ((const cdr_view *)members[i].view)->target_member;
+        parts[i] =
+            cadre_view_family_holders(members[i].view, (cadre_family_ref){target.slot, member});
         count += parts[i].count;
     }
     if (count == 0)

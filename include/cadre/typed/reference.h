@@ -63,13 +63,14 @@
                                     .values = CADRE_IMPL_POINTER(T, address), __VA_ARGS__),  \
                                 CADRE_IMPL_SITE))
 
-/* A field may also refer to just one member of a family. */
-#define CADRE_IMPL_PATH_TO(Target, A, c, field)                                                    \
-    (CADRE_IMPL_REQUIRE(CADRE_IMPL_MAY_REFER(CADRE_IMPL_JOIN(Target, Ref),                         \
-                            ((CADRE_IMPL_VALUE(A, c) *)0)->field) ||                               \
-                            (CADRE_IMPL_MEMBERS(Target) != 0 &&                                    \
-                                sizeof(((CADRE_IMPL_VALUE(A, c) *)0)->field) == sizeof(uint32_t)), \
-         CADRE_IMPL_TITLE(A, c) "." #field " does not refer to " CADRE_IMPL_QUOTE(Target)),        \
+/* A field may also refer to just one member of a family, or to another family that has one. */
+#define CADRE_IMPL_PATH_TO(Target, A, c, field)                                             \
+    (CADRE_IMPL_REQUIRE(CADRE_IMPL_MAY_REFER(CADRE_IMPL_JOIN(Target, Ref),                  \
+                            ((CADRE_IMPL_VALUE(A, c) *)0)->field) ||                        \
+                            (CADRE_IMPL_MEMBERS(Target) != 0 &&                             \
+                                sizeof(((CADRE_IMPL_VALUE(A, c) *)0)->field) <=             \
+                                    sizeof(cadre_family_ref)),                              \
+         CADRE_IMPL_TITLE(A, c) "." #field " does not refer to " CADRE_IMPL_QUOTE(Target)), \
         #field)
 
 /* Only the world knows whether two families, or a family and an archetype, have one in common. */
