@@ -23,6 +23,7 @@
 #include "schedule.h"
 #include "simulation.h"
 #include "snapshot.h"
+#include "space.h"
 #include "sum.h"
 #include "value.h"
 #include "via.h"

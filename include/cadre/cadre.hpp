@@ -7,6 +7,7 @@
 #include "cadre.h"
 
 #include "cxx/box.hpp"
+#include "cxx/neighbours.hpp"
 #include "cxx/owners.hpp"
 #include "cxx/qualified.hpp"
 #include "cxx/ranges.hpp"

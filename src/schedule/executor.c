@@ -4,6 +4,7 @@
  * come in stages, the last thread to leave one stage opens the next. */
 #include "base/clock.h"
 #include "base/thread.h"
+#include "index/spaces.h"
 #include "schedule/schedule.h"
 
 /* In nanoseconds: a system that is over before an invitation could be sent, and the work that is
@@ -29,6 +30,18 @@ typedef struct executor_set {
     uint32_t lowest; /* none is below it */
 } executor_set;
 
+/* Work that a prepare shares out, as the rebuilding of an index. There is one at a time, under the
+ * schedule's lock. Its owner waits only for tasks that are already running. */
+typedef struct executor_errand {
+    cdr_crew_task *task; /* NULL unless others may join */
+    void *job;
+    uint32_t count, next; /* the second is atomic */
+    uint32_t lane;        /* of its owner */
+    uint32_t helpers;
+    cdr_condition done;
+    executor_task *offer;
+} executor_errand;
+
 struct cdr_executor {
     cdr_schedule *schedule;
     uint32_t count, lanes, cores;
@@ -42,6 +55,7 @@ struct cdr_executor {
     cdr_mutex lock; /* guards all that follows, and the samples' times */
     cdr_condition roused;
     executor_task *tasks;
+    executor_errand errand;
     /* May start anywhere; may start on the calling thread; has chunks left. */
     executor_set ready, pinned, open;
     uint32_t unfinished;
@@ -176,9 +190,52 @@ static void executor_call_helpers(cdr_executor *executor, uint32_t lane, uint64_
     cdr_workers_invite(executor->schedule->workers, lane, (uint32_t)count);
 }
 
-static uint32_t executor_prepare(cdr_executor *executor, cdr_runner *runner)
+/* Runs tasks of the errand until none is left to take, and then closes it. Takes the lock. */
+static void executor_run_errand(cdr_executor *executor, cdr_crew_task *task)
+{
+    executor_errand *const errand = &executor->errand;
+    for (uint32_t i; (i = cdr_atomic_add32(&errand->next, 1)) < errand->count;)
+        task(errand->job, i);
+    cdr_mutex_lock(&executor->lock);
+    errand->task = NULL;
+    executor_offer(executor, errand->offer, 0, 0);
+}
+
+static void executor_send_errand(void *context, uint32_t count, cdr_crew_task *task, void *job)
+{
+    cdr_executor *const executor = context;
+    executor_errand *const errand = &executor->errand;
+    cdr_mutex_lock(&executor->lock);
+    errand->task = task;
+    errand->job = job;
+    errand->count = count;
+    errand->next = 0;
+    executor_offer(executor, errand->offer, count - 1, (uint64_t)count * CDR_HELPER_WORTH);
+    executor_call_helpers(executor, errand->lane, EXECUTOR_BRIEF);
+    executor_run_errand(executor, task);
+    while (errand->helpers > 0)
+        cdr_condition_wait(&errand->done, &executor->lock);
+    cdr_mutex_unlock(&executor->lock);
+}
+
+/* With the lock held. */
+static void executor_join_errand(cdr_executor *executor)
+{
+    executor_errand *const errand = &executor->errand;
+    cdr_crew_task *const task = errand->task;
+    errand->helpers++;
+    executor->busy++;
+    cdr_mutex_unlock(&executor->lock);
+    executor_run_errand(executor, task);
+    executor->busy--;
+    if (--errand->helpers == 0)
+        cdr_condition_signal(&errand->done);
+}
+
+static uint32_t executor_prepare(cdr_executor *executor, cdr_runner *runner, uint32_t lane)
 {
     cdr_mutex_lock(&executor->preparing);
+    executor->errand.lane = lane;
     const uint32_t chunks = cdr_runner_prepare(runner);
     cdr_mutex_unlock(&executor->preparing);
     return chunks;
@@ -273,10 +330,10 @@ static void executor_start(cdr_executor *executor, uint32_t position, uint32_t l
     executor_call_helpers(executor, lane, cost);
 
     const executor_span span = executor_begin(schedule, position, lane);
-    if (!condition ||
-        (executor_alone(executor, position, condition, executor_prepare(executor, condition)) &&
-            cdr_runner_verdict(condition))) {
-        const uint32_t chunks = executor_prepare(executor, runner);
+    if (!condition || (executor_alone(executor, position, condition,
+                           executor_prepare(executor, condition, lane)) &&
+                          cdr_runner_verdict(condition))) {
+        const uint32_t chunks = executor_prepare(executor, runner, lane);
         schedule->samples[position].ran = true;
         schedule->samples[position].rows = chunks > 0 ? cdr_runner_rows(runner) : 0;
         task->chunks = chunks;
@@ -293,6 +350,11 @@ static void executor_start(cdr_executor *executor, uint32_t position, uint32_t l
 /* With the lock held: does one piece of work, or returns false. */
 static bool executor_take(cdr_executor *executor, uint32_t lane)
 {
+    /* First, since every other prepare waits for it. */
+    if (CDR_UNLIKELY(executor->errand.task)) {
+        executor_join_errand(executor);
+        return true;
+    }
     executor_set *set = &executor->pinned;
     if (lane != 0 || set->count == 0)
         set = executor->ready.count != 0 ? &executor->ready : &executor->open;
@@ -337,10 +399,19 @@ static void executor_wait(cdr_executor *executor)
         cdr_condition_wait(&executor->roused, &executor->lock);
 }
 
+/* Lends the spaces its threads, or takes them back. */
+static void executor_lend(cdr_executor *executor, bool lends)
+{
+    const cdr_crew crew = {executor_send_errand, executor, lends ? executor->cores : 0};
+    if (executor->schedule->parts.spaces)
+        cdr_spaces_lend(executor->schedule->parts.spaces, crew);
+}
+
 void cdr_executor_run(cdr_executor *executor, const bool *chosen)
 {
     cdr_schedule *const schedule = executor->schedule;
     executor->running = true;
+    executor_lend(executor, true);
     cdr_workers_begin(schedule->workers, executor_help, executor);
     cdr_mutex_lock(&executor->lock);
     executor->unfinished = executor->count;
@@ -357,6 +428,7 @@ void cdr_executor_run(cdr_executor *executor, const bool *chosen)
             executor_wait(executor);
     cdr_mutex_unlock(&executor->lock);
     cdr_workers_end(schedule->workers);
+    executor_lend(executor, false);
     executor->running = false;
 }
 
@@ -376,6 +448,7 @@ uint32_t cdr_executor_cut_short(cdr_executor *executor)
     }
     executor->busy = 0;
     executor->spare_seats = executor->spare_work = 0;
+    executor_lend(executor, false);
     executor->running = false;
     const executor_task *const task = &executor->tasks[executor->own_span.position];
     return CDR_MIN(task->next, task->stage_end);
@@ -389,7 +462,7 @@ cadre_status cdr_executor_create(cdr_schedule *schedule, cadre_error *error)
     cdr_executor *const executor = CDR_ARENA_NEW(arena, cdr_executor, 1);
     uint64_t *const sets = CDR_ARENA_NEW(arena, uint64_t, 3 * words);
     executor_task *const tasks =
-        cdr_arena_allocate(arena, cdr_bytes(count, sizeof *tasks), CDR_CACHE_LINE);
+        cdr_arena_allocate(arena, cdr_bytes((size_t)count + 1, sizeof *tasks), CDR_CACHE_LINE);
     if (!executor || !sets || !tasks)
         return CDR_NO_MEMORY(error, "planning the schedule");
     *executor = (cdr_executor){.schedule = schedule,
@@ -397,12 +470,14 @@ cadre_status cdr_executor_create(cdr_schedule *schedule, cadre_error *error)
         .lanes = cdr_workers_count(schedule->workers),
         .cores = cdr_workers_cores(schedule->workers),
         .tasks = tasks,
+        .errand.offer = tasks + count,
         .ready = {.bits = sets},
         .pinned = {.bits = sets + words},
         .open = {.bits = sets + 2 * words}};
     schedule->executor = executor;
     CDR_TRY(cdr_mutex_create(&executor->preparing, error));
     CDR_TRY(cdr_mutex_create(&executor->lock, error));
+    CDR_TRY(cdr_condition_create(&executor->errand.done, error));
     return cdr_condition_create(&executor->roused, error);
 }
 
@@ -411,6 +486,7 @@ void cdr_executor_destroy(cdr_executor *executor)
     if (!executor)
         return;
     cdr_condition_destroy(&executor->roused);
+    cdr_condition_destroy(&executor->errand.done);
     cdr_mutex_destroy(&executor->lock);
     cdr_mutex_destroy(&executor->preparing);
 }

@@ -4,6 +4,7 @@
 #include "schema/estates.h"
 #include "schema/handles.h"
 #include "schema/namesakes.h"
+#include "schema/spaces.h"
 
 #define MODEL_DEFAULT_WAITING (UINT32_C(1) << 20)
 
@@ -406,6 +407,7 @@ static cadre_status model_build(cdr_model_builder *builder, const void *schema)
     CDR_TRY(cdr_model_gather_watches(builder));
     if (builder->wishes.count > 0)
         CDR_TRY(layout_model(builder));
+    CDR_TRY(cdr_model_add_spaces(builder));
     CDR_TRY(cdr_model_add_trackers(builder));
     CDR_TRY(cdr_model_link(builder));
     CDR_TRY(cdr_model_add_initializers(builder));

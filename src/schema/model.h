@@ -226,7 +226,8 @@ typedef struct cdr_model {
     cdr_component_model *components;
     cdr_family_model *families;
     cdr_shared_model *shared;
-    cdr_cell_model *cells; /* globals first, then event queues */
+    cdr_cell_model *cells;          /* globals first, then event queues */
+    struct cdr_space_model *spaces; /* see spaces.h */
     cdr_tracker_model *trackers;
     cdr_watch_model *watches;
     cdr_system_model *systems; /* in order of registration; after `system_count` come conditions */
@@ -236,7 +237,7 @@ typedef struct cdr_model {
     cdr_name_index family_names; /* likewise for families and their shared components */
     cdr_name_index cell_names;   /* a space for each kind */
     uint32_t archetype_count, component_count, cell_count, global_count, tracker_count;
-    uint32_t family_count, shared_count, estate_count;
+    uint32_t family_count, shared_count, estate_count, space_count;
     uint32_t system_count, condition_count, partition_count, watch_count;
     /* Cells, or CDR_NONE where nothing uses them, as in an opened save. */
     uint32_t seed, step, made_ids;

@@ -77,6 +77,7 @@ void cadre_schema_destroy(cadre_schema *schema)
     CDR_ARRAY_FREE(&allocator, &schema->families);
     CDR_ARRAY_FREE(&allocator, &schema->globals);
     CDR_ARRAY_FREE(&allocator, &schema->events);
+    CDR_ARRAY_FREE(&allocator, &schema->spaces);
     CDR_ARRAY_FREE(&allocator, &schema->watches);
     CDR_ARRAY_FREE(&allocator, &schema->systems);
     CDR_ARRAY_FREE(&allocator, &schema->initializers);
@@ -202,6 +203,16 @@ cadre_status cadre_schema_add_event_with(cadre_schema *schema, const cadre_type 
 cadre_status cadre_schema_add_event(cadre_schema *schema, const cadre_type *type)
 {
     return cadre_schema_add_event_with(schema, type, NULL);
+}
+
+cadre_status cadre_schema_add_space(cadre_schema *schema, const char *archetype,
+    const char *component, const cadre_space_options *options)
+{
+    CDR_TRY(schema_begin(schema, archetype ? component : NULL, "name for a space"));
+    cdr_space_entry entry = {archetype, component, options ? *options : (cadre_space_options){0}};
+    CDR_TRY(schema_keep_text(schema, &entry.archetype));
+    CDR_TRY(schema_keep_text(schema, &entry.component));
+    return SCHEMA_PUSH(schema, spaces, entry);
 }
 
 cadre_status cadre_schema_add_changes(cadre_schema *schema, const char *archetype,
@@ -767,6 +778,10 @@ cadre_status cdr_schema_copy(cadre_schema *to, const cadre_schema *from)
     for (uint32_t i = 0; i < from->events.count; i++) {
         const cdr_event_entry *const entry = &from->events.items[i];
         CDR_TRY(cadre_schema_add_event_with(to, &entry->type->desc, &entry->options));
+    }
+    for (uint32_t i = 0; i < from->spaces.count; i++) {
+        const cdr_space_entry *const entry = &from->spaces.items[i];
+        CDR_TRY(cadre_schema_add_space(to, entry->archetype, entry->component, &entry->options));
     }
     for (uint32_t i = 0; i < from->watches.count; i++) {
         const cdr_watch_entry *const entry = &from->watches.items[i];

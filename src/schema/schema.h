@@ -8,6 +8,7 @@
 #include "types/type.h"
 
 #include <cadre/schema.h>
+#include <cadre/space.h>
 
 typedef struct cdr_archetype_entry {
     cadre_archetype_desc desc;
@@ -36,6 +37,11 @@ typedef struct cdr_watch_entry {
     const char *name; /* made of those three */
 } cdr_watch_entry;
 
+typedef struct cdr_space_entry {
+    const char *archetype, *component;
+    cadre_space_options options;
+} cdr_space_entry;
+
 /* `options.name` is always set, and unique. */
 typedef struct cdr_system_entry {
     cadre_system_desc desc;
@@ -60,6 +66,7 @@ struct cadre_schema {
     CDR_ARRAY(cdr_family_entry) families;
     CDR_ARRAY(cdr_global_entry) globals;
     CDR_ARRAY(cdr_event_entry) events;
+    CDR_ARRAY(cdr_space_entry) spaces;
     CDR_ARRAY(cdr_watch_entry) watches;
     CDR_ARRAY(cdr_system_entry) systems;
     CDR_ARRAY(cadre_initializer_desc) initializers;

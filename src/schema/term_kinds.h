@@ -56,6 +56,7 @@ typedef enum cdr_binding {
     CDR_BIND_VIA,      /* cadre_via, for the one nested term */
     CDR_BIND_ENTITIES, /* a view of the live set */
     CDR_BIND_HOLDERS,  /* a view of the reverse index of the reference at the term's `field` */
+    CDR_BIND_SPACE,    /* cadre_space */
     CDR_BIND_MATCHES,  /* cadre_slots */
     CDR_BIND_TABLES,   /* cadre_tables */
     CDR_BIND_CHANGES,  /* cadre_changes */
@@ -129,6 +130,8 @@ static inline const cdr_term_kind *cdr_term_kind_of(cadre_term_kind kind)
         [CADRE_TERM_ENTITIES] = {"entities", NULL, CDR_ON_ARCHETYPE, CDR_BIND_ENTITIES,
             .reads = CDR_ENTITIES},
         [CADRE_TERM_HOLDERS] = {"holders", "holders", CDR_ON_COMPONENT, CDR_BIND_HOLDERS,
+            .reads = CDR_VALUES},
+        [CADRE_TERM_NEAR] = {"near", "near", CDR_ON_COMPONENT, CDR_BIND_SPACE,
             .reads = CDR_VALUES},
         [CADRE_TERM_CHANGES] = {"changes", "tracking", CDR_ON_COMPONENT, CDR_BIND_CHANGES,
             .reads = CDR_VALUES, .sees = CDR_SEES_ADDED | CDR_SEES_CHANGED | CDR_SEES_REMOVED},

@@ -2,6 +2,7 @@
 
 #include "base/hasher.h"
 #include "base/sorted.h"
+#include "schema/spaces.h"
 #include "schema/via.h"
 #include "store/component.h"
 #include "system/descent.h"
@@ -24,6 +25,7 @@ typedef struct bind_job {
     cdr_via
         *reaches; /* by term: the far side of one that follows a reference, which members share */
     cadre_error *error;
+    cdr_spaces *spaces;
 } bind_job;
 
 #define BIND_NO_MEMORY(job) CDR_NO_MEMORY((job)->error, "binding a system")
@@ -385,6 +387,20 @@ static cadre_status bind_tables(bind_job *job, const cdr_term_model *term, cadre
     return CADRE_OK;
 }
 
+/* A family has one space, and not one for each member. */
+static cadre_status bind_space(bind_job *job, const cdr_term_model *term, void **arg)
+{
+    const bool on_family = term->family != CDR_NONE;
+    const uint32_t index = cdr_model_find_space(job->store->model, on_family,
+        on_family ? term->shared : term->component, job->error);
+    if (index == CDR_NONE) {
+        cdr_error_prefix(job->error, "system '%s': ", job->system->name);
+        return CADRE_ERROR_UNKNOWN;
+    }
+    *arg = cdr_spaces_at(job->spaces, index);
+    return BIND_PUSH(job, &job->bound->inputs.spaces, *arg);
+}
+
 static cadre_status bind_commands(bind_job *job, const cdr_term_model *term)
 {
     const uint32_t archetype = term->archetype;
@@ -470,6 +486,8 @@ static cadre_status bind_term(bind_job *job, const cdr_term_model *term, uint32_
         CDR_TRY(bind_new_view(job, term, &view));
         *arg = view;
         return view->lacked ? CADRE_OK : BIND_PUSH(job, &bound->inputs.holders, view);
+    case CDR_BIND_SPACE:
+        return bind_space(job, term, arg);
     case CDR_BIND_MATCHES:
         CDR_TRY(BIND_NEW(job, *arg, cadre_slots, 1));
         return bind_matches(job, term, *arg);
@@ -588,6 +606,8 @@ static cadre_status bind_family_term(bind_job *job, const cdr_term_model *term, 
 {
     cdr_inputs *const inputs = &job->bound->inputs;
     const cdr_binding binding = term->kind->binding;
+    if (binding == CDR_BIND_SPACE)
+        return bind_space(job, term, arg);
     const bool defers =
         binding == CDR_BIND_COMMANDS || binding == CDR_BIND_SENDS || binding == CDR_BIND_CLAIMS;
     if (!defers && binding != CDR_BIND_ENTITIES && !inputs->families) {
@@ -862,7 +882,8 @@ cadre_status cdr_bind(cdr_bound *bound, const cdr_parts *parts, const cdr_system
         .timing = cdr_timing_of(store, system),
         .splits = system->desc->archetype != NULL};
     bind_job job = {bound, system, &bound->chunks, system->terms, NULL, store, parts->queries,
-        arena, {bind_allocate, bind_abandon, .context = arena}, .error = error};
+        arena, {bind_allocate, bind_abandon, .context = arena}, .error = error,
+        .spaces = parts->spaces};
     CDR_TRY(BIND_NEW(&job, bound->args, void *, system->desc->term_count));
     job.args = bound->args;
     for (uint32_t i = 0; i < system->desc->term_count; i++) {

@@ -58,6 +58,8 @@ cadre_status cdr_inputs_refresh(const cdr_inputs *inputs, cadre_error *error)
         *inputs->matches.items[i].list = *list;
         inputs_show_arrays(&inputs->matches.items[i], *list);
     }
+    for (uint32_t i = 0; i < inputs->spaces.count; i++)
+        CDR_TRY(cdr_space_refresh(inputs->spaces.items[i], error));
     for (uint32_t i = 0; i < inputs->holders.count; i++) {
         cdr_view *const view = inputs->holders.items[i];
         CDR_TRY(cdr_refs_prepare_holders(inputs->refs, view->component->model->index, view->link,

@@ -5,6 +5,7 @@
 #ifndef CDR_INPUTS_H
 #define CDR_INPUTS_H
 
+#include "index/spaces.h"
 #include "query/cache.h"
 #include "system/family_inputs.h"
 #include "system/tracking.h"
@@ -36,6 +37,7 @@ typedef struct cdr_inputs {
     const cadre_allocator *allocator;
     CDR_ARRAY(cdr_match_term) matches;
     CDR_ARRAY(cdr_view *) holders;
+    CDR_ARRAY(cadre_space *) spaces;
     CDR_ARRAY(cdr_tracker *) trackers;
     CDR_ARRAY(cdr_event_reader) readers;
     cdr_family_inputs *families; /* NULL unless a term needs it */
@@ -44,13 +46,13 @@ typedef struct cdr_inputs {
 static inline bool cdr_inputs_any(const cdr_inputs *inputs)
 {
     return inputs->matches.count || inputs->holders.count || inputs->trackers.count ||
-           inputs->readers.count;
+           inputs->readers.count || inputs->spaces.count;
 }
 
 /* Lists the events, and the changes, which may decide whether there is anything to visit. */
 cadre_status cdr_inputs_collect(const cdr_inputs *inputs, cadre_error *error);
 
-/* Brings matches and holders up to date, for a run that visits something. */
+/* Brings matches, spaces and holders up to date, for a run that visits something. */
 cadre_status cdr_inputs_refresh(const cdr_inputs *inputs, cadre_error *error);
 
 /* One of these two follows collect. The second marks the changes and events as seen. */

@@ -13,6 +13,7 @@ typedef struct cdr_parts {
     cdr_store *store;
     cdr_queries *queries;
     cdr_refs *refs;
+    struct cdr_spaces *spaces; /* NULL if the model has none */
 } cdr_parts;
 
 /* For one of the model's systems, with its condition. `lanes` is how many threads may run its

@@ -29,6 +29,7 @@ struct cadre_world {
     struct cdr_refs *refs;
     struct cdr_schedule *schedule;
     struct cdr_upkeep *upkeep; /* NULL until asked for */
+    struct cdr_spaces *spaces; /* NULL unless the model has some */
     struct cdr_packer *packer; /* NULL unless an archetype is packed */
     cdr_workers *workers;
     cadre_world_desc desc;

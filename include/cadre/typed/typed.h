@@ -18,6 +18,7 @@
 #include "reductions.h"
 #include "schema.h"
 #include "simulation.h"
+#include "space.h"
 #include "system.h"
 #include "types.h"
 #include "via.h"
