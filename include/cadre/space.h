@@ -29,9 +29,9 @@ typedef struct cadre_space cadre_space;
 
 /** A search, and its present batch of hits. It needs no initialiser and no freeing. */
 typedef struct cadre_search {
-    uint32_t count; /**< Of hits in the batch. */
-    bool more;      /**< False if no batch follows. */
-    uint32_t slots[CADRE_SEARCH_BATCH];
+    uint32_t count;                      /**< Of hits in the batch. */
+    bool more;                           /**< False if no batch follows. */
+    uint32_t items[CADRE_SEARCH_BATCH];  /**< Their slots. */
     uint8_t members[CADRE_SEARCH_BATCH]; /**< Filled only on a family. */
     double distances_squared[CADRE_SEARCH_BATCH];
     /** An array of the component's type. An integer that does not fit is the nearest that does. */

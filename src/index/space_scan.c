@@ -62,7 +62,7 @@ CDR_INLINE uint32_t scan_runs(const cadre_space *space, const cdr_entries *entri
                 batch->count = hits;
                 return run;
             }
-            bool hit = (batch->slots[hits] = entries->numbers[entry]) != 0;
+            bool hit = (batch->items[hits] = entries->numbers[entry]) != 0;
             float narrow = 0;
             double sum = 0;
             for (uint32_t axis = 0; axis < axes; axis++) {

@@ -87,7 +87,7 @@ CDR_AVX2 CDR_INLINE uint32_t wide_scan(const cadre_space *space, const cdr_entri
                 _mm256_cmp_ps(sum, limit, _CMP_LE_OQ)));
             const __m256i order = _mm256_cvtepu8_epi32(_mm_loadl_epi64((const __m128i *)(const void
                     *)&cdr_bit_indexes[mask]));
-            CDR_AVX2_STORE(batch->slots + hits, _mm256_permutevar8x32_epi32(numbers, order));
+            CDR_AVX2_STORE(batch->items + hits, _mm256_permutevar8x32_epi32(numbers, order));
             sum = _mm256_permutevar8x32_ps(sum, order);
             _mm256_storeu_pd(batch->distances_squared + hits,
                 _mm256_cvtps_pd(_mm256_castps256_ps128(sum)));

@@ -282,13 +282,13 @@ CDR_NOINLINE static void search_finish_batch(cadre_search *search)
     search_state *const state = search_state_of(search);
     const cadre_space *const space = state->space;
     if (search->more) {
-        state->last = cdr_space_key_of(space, search->slots[search->count - 1]);
+        state->last = cdr_space_key_of(space, search->items[search->count - 1]);
         state->last_distance = search->distances_squared[search->count - 1];
         state->version = space->version;
     }
     for (uint32_t i = 0; space->homes && i < search->count; i++) {
-        search->members[i] = space->homes[search->slots[i] >> CDR_BLOCK_SHIFT];
-        search->slots[i] -= space->members[search->members[i]].first_block << CDR_BLOCK_SHIFT;
+        search->members[i] = space->homes[search->items[i] >> CDR_BLOCK_SHIFT];
+        search->items[i] -= space->members[search->members[i]].first_block << CDR_BLOCK_SHIFT;
     }
 }
 
@@ -379,7 +379,7 @@ uint32_t cadre_search_box(cadre_search *search, const cadre_space *space, const 
 static void search_copy_hit(cadre_search *to, uint32_t at, const cadre_search *from, uint32_t hit,
     size_t size)
 {
-    to->slots[at] = from->slots[hit];
+    to->items[at] = from->items[hit];
     to->distances_squared[at] = from->distances_squared[hit];
     cdr_move(to->offsets + at * size, from->offsets + hit * size, size);
 }
@@ -390,7 +390,7 @@ CDR_INLINE bool search_is_nearer(const cadre_space *space, double distance, uint
 {
     return distance != best->distances_squared[other]
                ? distance < best->distances_squared[other]
-               : cdr_space_is_senior(space, number, best->slots[other]);
+               : cdr_space_is_senior(space, number, best->items[other]);
 }
 
 /* Whether an earlier batch of the nearest had this hit. */
@@ -410,7 +410,7 @@ static void search_keep_nearest(cadre_search *best, uint32_t room, const cadre_s
     const cadre_space *const space = state->space;
     for (uint32_t hit = 0; hit < walk->count; hit++) {
         const double distance = walk->distances_squared[hit];
-        const uint32_t number = walk->slots[hit];
+        const uint32_t number = walk->items[hit];
         if ((best->count == room && !search_is_nearer(space, distance, number, best, room - 1)) ||
             number == except ||
             (distance <= state->last_distance && search_was_given(state, distance, number)))
@@ -495,7 +495,7 @@ CDR_COLD static void search_catch_up(cadre_search *search)
         const uint32_t count = search->count;
         search->count = 0;
         for (uint32_t hit = 0; hit < count; hit++) {
-            const cdr_space_key key = cdr_space_key_of(state->space, search->slots[hit]);
+            const cdr_space_key key = cdr_space_key_of(state->space, search->items[hit]);
             if (!cdr_space_key_precedes(&state->last, &key))
                 continue;
             if (search->count != hit)

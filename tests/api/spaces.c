@@ -81,7 +81,7 @@ int main(void)
     CHECK_EQ(cadre_search_nearest(&search, space, &origin, 9, 1, except), 1);
     Spot offset;
     memcpy(&offset, search.offsets, sizeof offset);
-    CHECK(search.slots[0] == bee.slot && search.members[0] == 1 && offset.x == -1);
+    CHECK(search.items[0] == bee.slot && search.members[0] == 1 && offset.x == -1);
     CHECK(search.distances_squared[0] == 2 && !search.more && search.count <= CADRE_SEARCH_BATCH);
     cadre_world_destroy(world);
     return 0;

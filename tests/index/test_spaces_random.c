@@ -203,7 +203,7 @@ static void answer(const trial *t, const cadre_space *space)
         for (size_t i = 0; i < count; i++) {
             CHECK(seen < t->expected_count);
             const found *const wanted = &t->expected[seen++];
-            CHECK_EQ(search.slots[i], wanted->who.slot);
+            CHECK_EQ(search.items[i], wanted->who.slot);
             CHECK_EQ(t->members > 1 ? search.members[i] : 0, wanted->who.member);
             CHECK(search.distances_squared[i] == wanted->distance);
             for (uint32_t axis = 0; axis < t->shape.axes; axis++)

@@ -87,7 +87,7 @@ CADRE_IMPL_FAST cadre_family_ref cadre_impl_nearest(const cadre_space *space, co
     cadre_search search;
     if (cadre_search_nearest(&search, space, centre, radius, 1, except) == 0)
         return cadre_impl_whom(0, 0);
-    return cadre_impl_whom(search.slots[0], family ? search.members[0] : 0);
+    return cadre_impl_whom(search.items[0], family ? search.members[0] : 0);
 }
 
 CADRE_IMPL_FAST const cadre_space *cadre_impl_space_in(cadre_world *world, cadre_impl_named named,
@@ -156,7 +156,7 @@ CADRE_IMPL_FAST bool cadre_impl_take_hit(cadre_search *search, size_t *at, void 
     }
     const size_t hit = (*at)++;
     const cadre_family_ref who = {
-        search->slots[hit], ref_size == sizeof(cadre_family_ref) ? search->members[hit] : 0U};
+        search->items[hit], ref_size == sizeof(cadre_family_ref) ? search->members[hit] : 0U};
     memcpy(ref, &who, ref_size);
     memcpy(offset, search->offsets + hit * offset_size, offset_size);
     *distance_squared = search->distances_squared[hit];
