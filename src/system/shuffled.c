@@ -14,7 +14,9 @@ static bool shuffled_mark(const cdr_shuffled *shuffled, cdr_shuffled_member *mem
 {
     const cdr_matches *const matches = &member->chunks->matches;
     uint64_t *const bits = member->matching.items;
-    const uint32_t words = (uint32_t)cdr_word_count(member->chunks->table->end);
+    member->end = member->chunks->table->end;
+    member->ids = cdr_table_ids(member->chunks->table);
+    const uint32_t words = (uint32_t)cdr_word_count(member->end);
     memset(bits, 0, words * sizeof *bits);
     for (uint32_t i = 0; matches->runs && i < matches->run_count; i++)
         cdr_bits_fill(bits, matches->runs[i].first,
@@ -31,18 +33,18 @@ static bool shuffled_mark(const cdr_shuffled *shuffled, cdr_shuffled_member *mem
 }
 
 /* Keeps those who still match in the same slot, and takes them out of `matching`. */
-static uint32_t shuffled_strike_off(const cdr_shuffled *shuffled)
+CDR_INLINE uint32_t shuffled_strike_off(const cdr_shuffled *shuffled, bool several)
 {
+    const cdr_shuffled_member only = shuffled->members[0]; /* a copy, to be held in registers */
     cdr_keyed *const roll = shuffled->roll.items;
     uint32_t kept = 0;
     for (uint32_t i = 0, count = shuffled->roll.count; i < count; i++) {
         const cdr_keyed entry = roll[i];
-        const cdr_shuffled_member *const member = &shuffled->members[entry.group];
-        const cdr_table *const table = member->chunks->table;
-        if (CDR_UNLIKELY(entry.index >= table->end))
+        const cdr_shuffled_member *const member = several ? &shuffled->members[entry.group] : &only;
+        if (CDR_UNLIKELY(entry.index >= member->end))
             continue;
         uint64_t *const word = &member->matching.items[entry.index / 64];
-        const cadre_id *const ids = cdr_table_ids(table);
+        const cadre_id *const ids = member->ids;
         /* A free slot's value may never have been written. */
         if (!(*word & cdr_bit(entry.index)) || (ids && ids[entry.index] != entry.key))
             continue;
@@ -57,7 +59,7 @@ static void shuffled_list_newcomers(const cdr_shuffled *shuffled)
     cdr_keyed *next = shuffled->newcomers.items;
     for (uint32_t place = 0; place < shuffled->member_count; place++) {
         const cdr_shuffled_member *const member = &shuffled->members[place];
-        const cadre_id *const ids = cdr_table_ids(member->chunks->table);
+        const cadre_id *const ids = member->ids;
         for (uint32_t word = 0; word < member->enrolled.count; word++) {
             for (uint64_t bits = member->matching.items[word]; bits != 0; bits &= bits - 1) {
                 const uint32_t slot = word * 64 + cdr_lowest_bit(bits);
@@ -84,7 +86,9 @@ static void shuffled_call_roll(cdr_shuffled *shuffled, uint32_t count)
     if (stands)
         return;
     cdr_keyed *const roll = shuffled->roll.items, *const newcomers = shuffled->newcomers.items;
-    uint32_t kept = shuffled_strike_off(shuffled), left = count - kept;
+    uint32_t kept = shuffled->member_count > 1 ? shuffled_strike_off(shuffled, true)
+                                               : shuffled_strike_off(shuffled, false);
+    uint32_t left = count - kept;
     shuffled_list_newcomers(shuffled);
     cdr_sort_keyed(newcomers, roll + kept, left);
     for (; left != 0; left--) {

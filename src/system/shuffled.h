@@ -15,6 +15,9 @@ typedef struct cdr_shuffled_member {
     const cdr_chunks *chunks;
     CDR_ARRAY(uint64_t) enrolled, matching; /* a bit for each slot: on the roll, and scratch */
     uint32_t replacements;
+    /* The table's, for the present run: a walk of the roll would load them for each entry. */
+    uint32_t end;
+    const cadre_id *ids;
 } cdr_shuffled_member;
 
 typedef struct cdr_shuffled {

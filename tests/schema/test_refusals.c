@@ -224,7 +224,7 @@ static void malformed_components(void)
         {"archetype 'Tower': the name of component '' is not", {.type = &word_type}},
         {"is not an identifier of at most 63 bytes", {LONG_NAME, .type = &word_type}},
         {"component 'x': type 'Odd' has size 3", {"x", .type = &odd_type}},
-        {"'x' is of an unknown kind", {"x", &word_type, .kind = (cadre_component_kind)8}},
+        {"'x' is of an unknown kind", {"x", &word_type, .kind = (cadre_component_kind)99}},
         {"'x' is a tag, but has a type", {"x", &word_type, .kind = CADRE_COMPONENT_TAG}},
         {"'x' has an unknown on_delete rule", {"x", &ref_type, .on_delete = (cadre_rule)4}},
         {"'x' has an on_delete rule, but holds no reference",

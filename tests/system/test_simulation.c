@@ -2,6 +2,7 @@
 #include "check.h"
 
 #include <math.h>
+#include <setjmp.h>
 
 CADRE_REFS(Seed, Plant, Moss, Tree);
 CADRE_FAMILY_REFS(Green, Plant, Moss);
@@ -10,7 +11,7 @@ CADRE_EXTENSION(Numbered, Seed, CADRE_ID(id));
 CADRE_ARCHETYPE(Plant, CADRE_REQUIRED(uint32_t, size), CADRE_ID(id));
 CADRE_ARCHETYPE(Moss, CADRE_REQUIRED(uint32_t, size));
 CADRE_FAMILY(Green, CADRE_REQUIRED(uint32_t, size));
-CADRE_ARCHETYPE(Tree, CADRE_ID(id), CADRE_COMPUTED(cadre_id, twin), CADRE_OPTIONAL(TreeRef, parent));
+CADRE_ARCHETYPE(Tree, CADRE_ID(id), CADRE_COMPUTED(cadre_id, twin), CADRE_OPTIONAL(TreeRef, parent), CADRE_OPTIONAL(TreeRef, shoot));
 
 CADRE_STRUCT(Seen, CADRE_FIELD(uint64_t, run), CADRE_FIELD(double, step),
     CADRE_FIELD(uint32_t, count));
@@ -349,6 +350,66 @@ CADRE_EACH(descend, Tree, CADRE_FROM_PARENT(parent, twin, above))
 {
 }
 
+CADRE_EACH(graft, Tree, CADRE_READ(id), CADRE_MAYBE_WRITE(shoot),
+    CADRE_FROM_PARENT(parent, shoot, above), CADRE_COMMANDS(Tree, trees),
+    CADRE_EMITS(Rustle, rustles))
+{
+    *shoot = CADRE_CREATE(trees, Tree, .parent = CADRE_SOME_IF(above, above ? *above : self));
+    CADRE_EMIT(rustles, Rustle, (Rustle){(uint32_t)*id});
+}
+
+/* Each child has a lower id than its parent, and uses what that created. */
+static void parents_first_still_goes_by_id(void)
+{
+    cadre_schema *const schema = garden();
+    CADRE_ADD_SYSTEM(schema, graft);
+    cadre_world *const world = make_world(schema, 2, NULL);
+    TreeRef last = {0};
+    for (cadre_id id = 40; id != 0; id--)
+        last = CADRE_CREATE(world, Tree, .id = id, .parent = CADRE_SOME_IF(last.slot, last),
+            .shoot = CADRE_SOME((TreeRef){0}));
+    CHECK_OK(cadre_tick(world));
+    uint32_t count;
+    const Rustle *const heard = CADRE_TAKE_EVENTS(world, Rustle, &count);
+    CHECK_EQ(count, 40);
+    for (uint32_t i = 0; i < count; i++)
+        CHECK_EQ(heard[i].size, i + 1);
+    for (TreeRef tree = {2}; tree.slot <= 40; tree.slot++) {
+        const TreeRef shoot = *CADRE_GET(world, Tree, shoot, tree);
+        CHECK_EQ(CADRE_GET(world, Tree, parent, shoot)->slot,
+            CADRE_GET(world, Tree, shoot, (TreeRef){tree.slot - 1})->slot);
+    }
+    CHECK_VALID(world);
+    cadre_world_destroy(world);
+}
+
+static jmp_buf escape;
+
+CADRE_EACH(bolt, Plant, CADRE_READ(size), CADRE_EMITS(Rustle, rustles), CADRE_COMMANDS(Seed, seeds))
+{
+    CADRE_EMIT(rustles, Rustle, (Rustle){*size});
+    CADRE_CREATE(seeds, Seed);
+    if (*size == 5)
+        longjmp(escape, 1);
+}
+
+static void a_run_that_is_cut_short_keeps_its_order(void)
+{
+    cadre_schema *const schema = garden();
+    CADRE_ADD_SYSTEM(schema, bolt);
+    cadre_world *const world = make_world(schema, 1, NULL);
+    for (uint32_t size = 10; size != 0; size--)
+        CADRE_CREATE(world, Plant, .size = size, .id = size);
+    if (setjmp(escape) == 0)
+        (void)cadre_tick(world);
+    CHECK_OK(cadre_recover(world));
+    uint32_t count;
+    const Rustle *const heard = CADRE_TAKE_EVENTS(world, Rustle, &count);
+    CHECK(count == 6 && heard[0].size == 5 && heard[5].size == 10 && CADRE_COUNT(world, Seed) == 6);
+    CHECK_VALID(world);
+    cadre_world_destroy(world);
+}
+
 static void backtrack(const cadre_chunk *chunk)
 {
     CHECK_OK(cadre_chunk_visit(chunk, 1));
@@ -398,6 +459,8 @@ int main(void)
     RUN(equal_ids_go_by_slot_and_members_without_come_last);
     RUN(every_order_is_equally_likely);
     RUN(without_ids_each_is_visited_once);
+    RUN(parents_first_still_goes_by_id);
+    RUN(a_run_that_is_cut_short_keeps_its_order);
     RUN(mistakes_are_refused);
     RUN(making_such_a_world_survives_failures);
     return 0;
