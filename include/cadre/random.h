@@ -10,13 +10,14 @@
 /** A stream of 32-bit words, and a place in it. It is a plain value: a copy gives the same draws,
  * and a zeroed one is cadre_random_make(0).
  *
- * Words 4i to 4i + 3 are Philox 4x32-10 of the counter `stream << 64 | i` under `key`. Before the
- * first draw, `stream` may be set to choose among independent streams of one seed. */
+ * Words 4i to 4i + 3 are Philox 4x32-10 of the counter `stream << 64 | i` under `key`. Straight
+ * after cadre_random_make, `stream` may be set to choose among independent streams of one seed. */
 typedef struct cadre_random {
     uint64_t key;
     uint64_t stream;
     uint64_t position; /**< How many words have been drawn. */
-    uint32_t rest[4];  /**< Those of the present four that have not. */
+    uint64_t ready;    /**< How many of the next ones have been worked out. */
+    uint32_t rest[4];  /**< Those words. */
 } cadre_random;
 
 /** The stream whose key is `seed`. Any two seeds give independent streams. */
@@ -67,13 +68,16 @@ CADRE_API void cadre_random_shuffle(cadre_random *random, void *items, uint32_t 
 
 /** @cond */
 
-/* In a system the position is then a constant, so no test of it remains and the loop can be
- * vectorised. Without an optimiser, a call keeps the program small. */
+/* In a system `ready` is then a constant, so each of the first four draws is one load.
+ * Without an optimiser, a call keeps the program small. */
 #if defined(__OPTIMIZE__) || (defined(_MSC_VER) && !defined(__clang__))
 #define CADRE_IMPL_DRAW CADRE_IMPL_INLINE
 #else
 #define CADRE_IMPL_DRAW CADRE_IMPL_UNUSED static inline
 #endif
+
+#define CADRE_IMPL_PHILOX_FIRST UINT32_C(0xD2511F53)
+#define CADRE_IMPL_PHILOX_SECOND UINT32_C(0xCD9E8D57)
 
 /* 128 bits, least significant first. */
 typedef struct cadre_impl_words {
@@ -83,8 +87,8 @@ typedef struct cadre_impl_words {
 CADRE_IMPL_DRAW cadre_impl_words cadre_impl_philox_round(cadre_impl_words in, uint64_t key,
     uint32_t round)
 {
-    const uint64_t first = (uint64_t)in.a * UINT32_C(0xD2511F53);
-    const uint64_t second = (uint64_t)in.c * UINT32_C(0xCD9E8D57);
+    const uint64_t first = (uint64_t)in.a * CADRE_IMPL_PHILOX_FIRST;
+    const uint64_t second = (uint64_t)in.c * CADRE_IMPL_PHILOX_SECOND;
     const uint32_t key_low = (uint32_t)key + round * UINT32_C(0x9E3779B9);
     const uint32_t key_high = (uint32_t)(key >> 32) + round * UINT32_C(0xBB67AE85);
     const cadre_impl_words out = {(uint32_t)(second >> 32) ^ in.b ^ key_low, (uint32_t)second,
@@ -112,20 +116,28 @@ CADRE_IMPL_DRAW cadre_impl_words cadre_impl_philox(uint64_t key, uint64_t low, u
 
 CADRE_IMPL_DRAW cadre_random cadre_impl_random_make(uint64_t key, uint64_t stream)
 {
-    const cadre_random random = {key, stream, 0, {0, 0, 0, 0}};
+    const cadre_random random = {key, stream, 0, 0, {0, 0, 0, 0}};
     return random;
 }
+
+/* cadre_impl_philox, as a call. */
+CADRE_API CADRE_IMPL_PURE cadre_impl_words cadre_impl_random_words(uint64_t key, uint64_t low,
+    uint64_t high);
 
 /* The words move up and are never indexed, so that a stream can live in registers. */
 CADRE_IMPL_DRAW uint32_t cadre_impl_random_u32(cadre_random *random)
 {
-    cadre_impl_words words = {random->rest[0], random->rest[1], random->rest[2], 0};
-    if (random->position % 4 == 0)
-        words = cadre_impl_philox(random->key, random->position / 4, random->stream);
+    cadre_impl_words words = {random->rest[0], random->rest[1], random->rest[2], random->rest[3]};
+    if (random->ready == 0) {
+        words = cadre_impl_random_words(random->key, random->position / 4, random->stream);
+        random->ready = 4;
+    }
+    random->ready--;
     random->position++;
     random->rest[0] = words.b;
     random->rest[1] = words.c;
     random->rest[2] = words.d;
+    random->rest[3] = 0;
     return words.a;
 }
 
@@ -155,6 +167,24 @@ CADRE_IMPL_DRAW double cadre_impl_random_double(cadre_random *random)
     const uint64_t bits = high << 32 | cadre_impl_random_u32(random);
     return (double)(int64_t)(bits >> 11) * (1.0 / 9007199254740992.0);
 }
+
+#define CADRE_IMPL_BATCH 64U
+
+struct cadre_chunk;
+struct cadre_run;
+
+/* The streams of the next rows that a typed loop visits, and their first four words. */
+typedef struct cadre_impl_batch {
+    uint64_t streams[CADRE_IMPL_BATCH];
+    uint32_t words[4][CADRE_IMPL_BATCH];
+    const struct cadre_run *run; /* the one that has the next row, after `skipped` others */
+    uint32_t skipped;
+    uint32_t done; /* rows of the chunk; the caller zeroes this alone */
+} cadre_impl_batch;
+
+/* Moves the batch of a RANDOM term on to the chunk's next rows. */
+CADRE_API void cadre_impl_batch_fill(const struct cadre_chunk *chunk, uint32_t term,
+    cadre_impl_batch *batch);
 
 /* The functions are there for bindings, and for their addresses. */
 #define cadre_random_u32(random) cadre_impl_random_u32(random)

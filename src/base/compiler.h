@@ -25,6 +25,13 @@
 #define CDR_PRINTF(text, first)
 #endif
 
+/* Before a short loop of constant length, which gcc's -O2 would leave a loop. */
+#if defined(__OPTIMIZE__) && defined(__GNUC__) && !defined(__clang__)
+#define CDR_UNROLLED _Pragma("GCC unroll 16")
+#else
+#define CDR_UNROLLED
+#endif
+
 #define CDR_INLINE CADRE_IMPL_INLINE
 #define CDR_LIKELY(condition) CADRE_IMPL_LIKELY(condition)
 

@@ -45,9 +45,7 @@ CDR_INLINE uint64_t maths_negate_if(bool negative, uint64_t word)
 CDR_INLINE uint64_t maths_evaluate(maths_polynomial polynomial, bool alternates, uint64_t z)
 {
     uint64_t rest = 0;
-#if defined(__OPTIMIZE__) && defined(__GNUC__) && !defined(__clang__)
-#pragma GCC unroll 16
-#endif
+    CDR_UNROLLED
     for (size_t i = polynomial.count; i-- > 0;)
         rest = cdr_multiply_high(z, polynomial.terms[i] + (alternates ? 0 - rest : rest));
     return rest;

@@ -9,6 +9,11 @@ cadre_random cadre_random_make(uint64_t seed)
     return cadre_impl_random_make(seed, 0);
 }
 
+cadre_impl_words cadre_impl_random_words(uint64_t key, uint64_t low, uint64_t high)
+{
+    return cadre_impl_philox(key, low, high);
+}
+
 uint32_t(cadre_random_u32)(cadre_random *random)
 {
     return cadre_random_u32(random);
@@ -36,7 +41,8 @@ uint32_t cadre_impl_random_settle(uint64_t key, uint64_t stream, uint64_t positi
 {
     const uint32_t biased = n != 0 ? (0U - n) % n : 0;
     if ((uint32_t)product < biased) {
-        const cadre_impl_words words = cadre_impl_philox(key, position | RANDOM_ASIDE, stream);
+        const cadre_impl_words words =
+            cadre_impl_random_words(key, position | RANDOM_ASIDE, stream);
         cadre_random aside = cadre_impl_random_make((uint64_t)words.b << 32 | words.a,
             (uint64_t)words.d << 32 | words.c);
         while ((uint32_t)product < biased)

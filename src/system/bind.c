@@ -512,8 +512,8 @@ static cadre_status bind_term(bind_job *job, const cdr_term_model *term, uint32_
         *arg = &bound->timing.time;
         break;
     case CDR_BIND_RANDOM:
-        *arg =
-            cdr_dice_create(job->store->model, job->system, position, &bound->timing, job->arena);
+        *arg = cdr_dice_create(job->store->model, job->system, position, &bound->timing,
+            job->queries->kernels.avx2, job->arena);
         return *arg ? CADRE_OK : BIND_NO_MEMORY(job);
     case CDR_BIND_SENDS: /* cdr_contention_bind does the rest of these two */
         break;

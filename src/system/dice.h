@@ -9,6 +9,6 @@
 
 /* For the system's term `position`. NULL without memory. */
 cadre_impl_dice *cdr_dice_create(const cdr_model *model, const cdr_system_model *system,
-    uint32_t position, const cdr_timing *timing, cdr_arena *arena);
+    uint32_t position, const cdr_timing *timing, bool avx2, cdr_arena *arena);
 
 #endif

@@ -25,7 +25,13 @@ CADRE_FAMILY(Bug, CADRE_REQUIRED(Draw, draw));
 static Draw drawn(cadre_random *dice)
 {
     CHECK_EQ(dice->position, 0);
+    cadre_random fresh = cadre_random_make(dice->key);
+    fresh.stream = dice->stream;
     const uint32_t word = cadre_random_u32(dice);
+    CHECK_EQ(word, cadre_random_u32(&fresh));
+    for (uint32_t i = 0; i < 5; i++)
+        CHECK_EQ(cadre_random_u32(dice), cadre_random_u32(&fresh));
+    CHECK(memcmp(dice, &fresh, sizeof fresh) == 0);
     return (Draw){dice->key, dice->stream, word};
 }
 

@@ -6,6 +6,7 @@
 
 #include "../query.h"
 #include "exceptions.h"
+#include "random.h"
 #include "terms.h"
 
 /** `CADRE_EACH(name, A, terms...) {...}` runs for each entity of `A` that its terms match, in slot
@@ -186,6 +187,16 @@ CADRE_IMPL_FAST size_t cadre_impl_walk_plainly(cadre_impl_walk *walk, size_t *fi
     return count;
 }
 
+CADRE_IMPL_FAST size_t cadre_impl_walk_at_most(cadre_impl_walk *walk, size_t *first, size_t most)
+{
+    if (walk->run->count - walk->skipped <= most || walk->left <= most)
+        return cadre_impl_walk_plainly(walk, first);
+    *first = walk->run->first + walk->skipped;
+    walk->skipped += most;
+    walk->left -= most;
+    return most;
+}
+
 #define CADRE_IMPL_DENSE(access) access##_DENSE
 #define CADRE_IMPL_LISTED(access) access##_LISTED
 
@@ -255,8 +266,18 @@ CADRE_IMPL_FAST size_t cadre_impl_walk_plainly(cadre_impl_walk *walk, size_t *fi
         CADRE_IMPL_SOUND_END                                                                       \
     }
 
-#define CADRE_IMPL_STEPS_1(...) \
+#define CADRE_IMPL_STEPS_1(S, A, ...)                                              \
+    CADRE_IMPL_JOIN(CADRE_IMPL_ONE_STEP_,                                          \
+        CADRE_IMPL_IS_MARK(CADRE_IMPL_WALK(CADRE_IMPL_DEALS, (~), __VA_ARGS__) ~)) \
+    (S, A, __VA_ARGS__)
+#define CADRE_IMPL_ONE_STEP_0(...) \
     CADRE_IMPL_STEP(cadre_impl_walk_plainly(&cadre_impl_way, &cadre_impl_from), __VA_ARGS__)
+/* With random streams, a step ends where their batch does; see random.h. */
+#define CADRE_IMPL_ONE_STEP_1(S, A, ...)                                                         \
+    size_t cadre_impl_most;                                                                      \
+    CADRE_IMPL_WALK(CADRE_IMPL_DEAL_AHEAD, (~), __VA_ARGS__)                                     \
+    CADRE_IMPL_STEP(cadre_impl_walk_at_most(&cadre_impl_way, &cadre_impl_from, cadre_impl_most), \
+        S, A, __VA_ARGS__)
 #define CADRE_IMPL_STEPS_0(...)                                                                   \
     const size_t cadre_impl_count = cadre_impl_walk_on(&cadre_impl_way, &cadre_impl_from);        \
     CADRE_IMPL_STEP(cadre_impl_count & ~(size_t)(CADRE_IMPL_WIDE - 1), __VA_ARGS__)               \
