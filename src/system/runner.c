@@ -1,5 +1,6 @@
 /* The steps of one run, in their order. Each step is handed only its own part of the system. */
 #include "system/descent.h"
+#include "system/footprint.h"
 #include "system/relax.h"
 #include "system/steady_members.h"
 
@@ -134,6 +135,11 @@ cadre_status cdr_runner_validate(const cdr_runner *runner, cadre_error *error)
     return CDR_FAIL(error, CADRE_ERROR_INVALID,
         "system %s: what it keeps of the references that it follows, or of ids, is out of date",
         runner->bound.writes.system);
+}
+
+size_t cdr_runner_footprint(const cdr_runner *runner, const cdr_table *table)
+{
+    return runner->bound.follows ? cdr_chunks_footprint(&runner->bound.chunks, table) : 0;
 }
 
 const cadre_error *cdr_runner_error(const cdr_runner *runner)

@@ -1,8 +1,10 @@
 /* What a world is made of. */
 #include "query/cache.h"
 #include "refs/refs.h"
+#include "schedule/schedule.h"
 #include "schema/families.h"
 #include "store/component.h"
+#include "system/footprint.h"
 #include "types/value.h"
 #include "world/family.h"
 
@@ -70,6 +72,8 @@ cadre_archetype_info cadre_archetype_describe(cadre_world *world, cadre_archetyp
         .query_bytes = cdr_queries_bytes(world->queries, model->id),
         .index_bytes = cdr_refs_bytes(world->refs, model->index)};
     cdr_column_bytes(table->live, &info.value_bytes, &info.bookkeeping_bytes);
+    for (uint32_t i = 0; world->schedule && i < world->schedule->plan.count; i++)
+        info.index_bytes += cdr_runner_footprint(world->schedule->turns[i].runner, table);
     if (table->owners)
         cdr_column_bytes(table->owners, &info.index_bytes, &info.index_bytes);
     for (uint32_t i = 0; i < model->component_count; i++) {

@@ -315,6 +315,23 @@ static void keeping_the_order_allocates_nothing_and_returns_a_burst(void)
     cadre_world_destroy(world);
 }
 
+static void the_order_counts_as_an_index(void)
+{
+    test_heap heap = {0};
+    cadre_world *world = make_heap(4000, &heap);
+    const cadre_archetype nodes = CADRE_ARCHETYPE_OF(world, Node);
+    CHECK_OK(cadre_flush(world));
+    const size_t held = heap.bytes;
+    const cadre_archetype_info before = cadre_archetype_describe(world, nodes);
+    CHECK_OK(cadre_tick(world));
+    const cadre_archetype_info after = cadre_archetype_describe(world, nodes);
+    CHECK(after.index_bytes - before.index_bytes > 4000 * 24);
+    const size_t told =
+        after.index_bytes + after.query_bytes - before.index_bytes - before.query_bytes;
+    CHECK(told <= heap.bytes - held && heap.bytes - held < told + 64);
+    cadre_world_destroy(world);
+}
+
 int main(void)
 {
     RUN(the_order_is_by_depth_and_then_by_slot);
@@ -326,6 +343,7 @@ int main(void)
     RUN(a_long_chain_takes_no_stack);
     RUN(it_splits_unless_the_column_is_reached_another_way);
     RUN(each_failed_allocation_is_survived);
+    RUN(the_order_counts_as_an_index);
     RUN(keeping_the_order_allocates_nothing_and_returns_a_burst);
     return 0;
 }
