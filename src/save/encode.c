@@ -107,6 +107,16 @@ static inline bool encode_bool(void *output, const cadre_type *type, void *value
     return true;
 }
 
+/* A null one is saved as zeroes, whatever member it was left with. */
+static inline bool encode_family(void *output, const cadre_type *type, void *value, void *twin)
+{
+    (void)twin;
+    static const cadre_family_weak null = {0, 0, 0};
+    const bool is_null = memcmp(value, &null, sizeof null.id) == 0;
+    cdr_output_put(output, is_null ? &null : value, type->size);
+    return true;
+}
+
 /* A value whose padding all comes last. */
 static inline bool encode_unpadded(void *output, const cadre_type *type, void *value, void *twin)
 {
@@ -123,15 +133,18 @@ static inline bool encode_run(void *context, cdr_part run)
 {
     cdr_output *const output = ((cdr_encoder *)context)->output;
     const cdr_type *const type = cdr_type_of(run.type);
-    if (type->packed && !type->bools) {
+    const bool as_it_lies = !type->bools && !type->families;
+    if (type->packed && as_it_lies) {
         if (run.count != 0)
             cdr_output_put(output, run.value, run.count * run.type->size);
         return true;
     }
-    if (type->verbatim && !type->bools)
+    if (type->verbatim && as_it_lies)
         return cdr_walk_each(run, encode_unpadded, output);
     if (run.type->kind == CADRE_TYPE_BOOL)
         return cdr_walk_each(run, encode_bool, output);
+    if (type->families && cdr_kind_of(run.type)->family)
+        return cdr_walk_each(run, encode_family, output);
     (void)cdr_walk_each(run, encode_one, context);
     return true;
 }
@@ -186,6 +199,33 @@ static bool encode_cut_one(void *context, const cadre_type *type, void *value, v
     return cdr_walk_inside(type, value, twin, encode_cut_run, context);
 }
 
+/* Whether a null family reference is not all zero, in a part of fixed size that lies at `bytes` in
+ * slot 0. Few are, so the columns without one can still be gathered as they lie. */
+static bool encode_has_untidy_null(const cadre_type *type, const unsigned char *bytes,
+    size_t stride, const cdr_slot_set *rows)
+{
+    bool untidy = false;
+    for (const cadre_field *field = type->fields;
+         field && field != type->fields + type->field_count; field++) {
+        for (size_t i = 0; cdr_type_of(field->type)->families && i < cdr_field_length(field); i++)
+            untidy |= encode_has_untidy_null(field->type,
+                bytes + field->offset + i * field->type->size, stride, rows);
+    }
+    if (!cdr_kind_of(type)->family)
+        return untidy;
+    /* These are the slot and the member twice, or the id, the generation and the member. */
+    const size_t last = type->size - sizeof(uint32_t);
+    for (cdr_set_walk walk = cdr_set_start(rows); cdr_set_next(&walk);) {
+        for (size_t slot = walk.first; slot < (size_t)walk.first + walk.count; slot++) {
+            uint32_t numbers[3];
+            memcpy(numbers, bytes + slot * stride, 2 * sizeof *numbers);
+            memcpy(&numbers[2], bytes + slot * stride + last, sizeof *numbers);
+            untidy |= (numbers[0] == 0) & ((numbers[1] | numbers[2]) != 0);
+        }
+    }
+    return untidy;
+}
+
 void cdr_encode_rows(cdr_encoder *encoder, const cdr_type *type, const void *values,
     const cdr_slot_set *rows)
 {
@@ -194,6 +234,7 @@ void cdr_encode_rows(cdr_encoder *encoder, const cdr_type *type, const void *val
     cdr_pieces pieces = {.value_size = type->desc.size};
     /* The 64 rows of a word are gathered straight into the output's buffer, so they must fit it. */
     if (type->saved_size == 0 || type->saved_size > CDR_OUTPUT_BUFFER / 64 ||
+        (type->families && encode_has_untidy_null(&type->desc, bytes, size, rows)) ||
         !encode_cut_run(&(encode_cutting){&pieces, bytes}, cdr_part_of(&type->desc, bytes, 1))) {
         for (cdr_set_walk walk = cdr_set_start(rows); cdr_set_next(&walk);)
             cdr_encode(encoder, type, bytes + walk.first * size, walk.count);

@@ -47,6 +47,7 @@ static void type_include(cdr_type *type, const cdr_type *part)
     type->references |= part->references;
     type->weaks |= part->weaks;
     type->bools |= part->bools;
+    type->families |= part->families;
     type->verbatim &= part->verbatim;
     type->packed &= part->packed;
     type->canonical &= part->canonical;
@@ -96,6 +97,7 @@ void cdr_type_derive(cdr_type *type)
     type->references = kind->strong || desc->trace;
     type->weaks = kind->weak;
     type->bools = desc->kind == CADRE_TYPE_BOOL;
+    type->families = kind->family;
     type->verbatim = !kind->heap && !desc->save;
     type->saved_size = type->verbatim ? desc->size : 0;
     type->packed = !kind->heap && !hooked;

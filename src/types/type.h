@@ -27,6 +27,7 @@ typedef struct cdr_type {
     bool references;      /* holds strong references, here or in a field */
     bool weaks;           /* holds weak references, likewise */
     bool bools;           /* holds bools, likewise */
+    bool families;        /* holds family references, weak or not, likewise */
     bool verbatim;        /* a save holds its first `saved_size` bytes: any padding comes last */
     bool packed;          /* its bytes are its value: no padding, no heap, no save hook */
     bool canonical; /* packed, and without family references: it is hashed and compared as bytes */

@@ -165,6 +165,34 @@ static void a_null_with_a_member_is_null(void)
     cadre_world_destroy(world);
 }
 
+static cadre_world *with_nulls(uint32_t member)
+{
+    cadre_world *const world = hunt_create(hunt_schema(), 1, NULL);
+    const PreyRef null = {0, member & 1};
+    CHECK_OK(CADRE_SET(world, Hunter, aim, hunter, null));
+    CHECK_OK(CADRE_SET_ISOTOPE(world, Hunter, traps, 5, hunter, null));
+    CADRE_EDIT(world, Hunter, bag, hunter)->items[1] = null;
+    CADRE_GET_GLOBAL(world, Bounty)->wanted = null;
+    Plan *const plan = CADRE_EDIT(world, Hunter, plan, hunter);
+    plan->marks[1] = (PreyRef){0, member & 2};
+    plan->seen = (PreyWeak){0, member & 4, member & 8};
+    return world;
+}
+
+static void a_null_with_a_member_is_saved_as_any_other(void)
+{
+    static unsigned char bytes[1 << 13];
+    size_t size;
+    cadre_world *const tidy = with_nulls(0);
+    CHECK_OK(cadre_save_memory(tidy, bytes, sizeof bytes, &size));
+    for (uint32_t member = 1; member <= 8; member *= 2) {
+        cadre_world *const world = with_nulls(member);
+        check_saves_as(world, bytes, size);
+        cadre_world_destroy(world);
+    }
+    cadre_world_destroy(tidy);
+}
+
 /* Each hunter gets a new hare and a new fox, whose ages are the hunter's slot. */
 CADRE_EACH(breed, Hunter, CADRE_WRITE(quarry), CADRE_WRITE(plan), CADRE_WRITE(bag),
     CADRE_COMMANDS(Hare, hares), CADRE_COMMANDS(Fox, foxes), CADRE_EMITS(Shot, shots))
@@ -510,6 +538,7 @@ int main(void)
     RUN(bad_values_are_refused);
     RUN(bad_writes_put_back_both_halves);
     RUN(a_null_with_a_member_is_null);
+    RUN(a_null_with_a_member_is_saved_as_any_other);
     RUN(provisional_references_of_any_member_are_settled);
     RUN(a_system_cannot_leave_a_wrong_member);
     RUN(events_and_local_state_follow_the_rules);
