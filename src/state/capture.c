@@ -117,6 +117,11 @@ static cadre_status capture_renumber(const capture_job *job, const capture_sourc
 {
     const cdr_component_model *const model = source->model;
     void *const value = job->prefab->values + row->offset;
+    if (model->never_null && *(const uint32_t *)value == 0)
+        return CDR_FAIL(job->error, CADRE_ERROR_REFERENCE,
+            "%s of %s %u is null, which a required reference may be only under CADRE_CLEAR",
+            model->desc.name, job->store->model->archetypes[model->archetype].name,
+            job->set.members.items[source->part].slot);
     capture_renumbering renumbering = {job, row, NULL, 0};
     (void)cdr_links_each(&model->links, value, capture_reference, &renumbering);
     const cdr_link *const link = renumbering.refused;

@@ -167,8 +167,11 @@ static cadre_status copy_remap(copy_job *job, const cdr_component *component, ui
             archetype, holder, model->desc.name, link->path[0] ? "." : "", link->path,
             link->target_name, remapping.refused);
     cdr_links_close_gaps(&model->links, value);
-    if (model->never_null && *(const uint32_t *)value == 0)
-        return cdr_component_check(component, value, job->error);
+    if (model->never_null && *(const uint32_t *)value == 0) {
+        const cadre_status status = cdr_component_check(component, value, job->error);
+        cdr_error_prefix(job->error, "cannot copy %s %u: ", archetype, holder);
+        return status;
+    }
     cdr_value_map_weaks(model->type, value, (cdr_weak_map){copy_remap_weak, job});
     return CADRE_OK;
 }

@@ -275,7 +275,8 @@ void cdr_estate_tend(const cdr_store *store, cdr_estate *estate)
         return;
     for (uint32_t i = 0; i < store->model->archetype_count; i++) {
         const cdr_table *const table = &store->tables[i];
-        for (uint32_t slot = 1; table->estate == estate && table->owners && slot < table->end;
+        /* A restore may have left a lapsed record past the table's end. */
+        for (uint32_t slot = 1; table->estate == estate && table->owners && slot < table->rows;
              slot++) {
             cdr_owner *const owner = cdr_owner_of((cdr_resident){table, slot});
             if (owner)

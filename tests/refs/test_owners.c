@@ -378,6 +378,109 @@ static void test_epochs_start_again(void)
     close_world(world);
 }
 
+static void edit_and_flush(cadre_world *world, WolfRef wolf)
+{
+    CHECK(CADRE_EDIT(world, Wolf, gear, wolf));
+    CHECK_OK(cadre_flush(world));
+}
+
+static void test_a_lapsed_record_does_not_outlast_the_epochs(void)
+{
+    cadre_world *const world = make_world(base_schema(), 1, NULL);
+    const WolfRef wolf = make_wolf(world, 0);
+    cadre_snapshot *const snapshot = cadre_snapshot_create(world);
+    for (uint32_t i = 0; i < 10; i++)
+        edit_and_flush(world, wolf);
+    CADRE_EDIT(world, Wolf, gear, make_wolf(world, 1))->bag.count = 0;
+    CHECK_OK(cadre_flush(world));
+    CHECK_OK(cadre_snapshot_restore(world, snapshot));
+    cadre_snapshot_destroy(snapshot);
+    const cdr_table *const items = &world->store->tables[2];
+    while (items->estate->epoch != CDR_FIRST_EPOCH)
+        edit_and_flush(world, wolf);
+    const ItemRef item = CADRE_CREATE(world, Item);
+    for (uint32_t i = 0; i < 20; i++) {
+        edit_and_flush(world, wolf);
+        CHECK(!cdr_owner_of((cdr_resident){items, item.slot}));
+    }
+    close_world(world);
+}
+
+CADRE_EACH(split_off, Wolf, CADRE_READ(brain), CADRE_COMMANDS(Wolf, wolves))
+{
+    (void)CADRE_CREATE(wolves, Wolf, .brain = *brain);
+}
+
+CADRE_EACH(enrage, Wolf, CADRE_WRITE_VIA(brain, Brain, rage))
+{
+    ++*rage;
+}
+
+static void test_a_required_part_that_was_refused(void)
+{
+    cadre_schema *const schema = base_schema();
+    CADRE_ADD_SYSTEM(schema, split_off);
+    CADRE_ADD_SYSTEM(schema, enrage);
+    cadre_world *const world = make_world(schema, 1, NULL);
+    const BrainRef brain = *CADRE_GET(world, Wolf, brain, make_wolf(world, 0));
+    CHECK_EQ(cadre_tick(world), CADRE_ERROR_REFERENCE);
+    const WolfRef brainless = {2};
+    CHECK_EQ(CADRE_GET(world, Wolf, brain, brainless)->slot, 0);
+    CHECK_EQ(*CADRE_GET(world, Brain, rage, brain), 1);
+    CHECK_VALID(world);
+
+    CHECK(!CADRE_CLONE(world, Wolf, brainless).slot);
+    CHECK_ERROR(world, CADRE_ERROR_REFERENCE, "cannot copy Wolf 2: Wolf.brain cannot be null");
+    CHECK(CADRE_MAKE_PREFAB(world, Wolf, brainless, "wolf") != CADRE_OK);
+    CHECK_ERROR(world, CADRE_ERROR_REFERENCE, "prefab 'wolf': brain of Wolf 2 is null");
+    CHECK_OK(CADRE_SET(world, Wolf, brain, brainless, CADRE_CREATE(world, Brain)));
+    CHECK_OK(CADRE_MAKE_PREFAB(world, Wolf, brainless, "wolf"));
+    close_world(world);
+}
+
+#define WIDE 2048U
+
+/* Items, and archetypes with so many owning components in all. */
+static cadre_schema *many_owning(uint32_t count)
+{
+    static char names[WIDE][8];
+    static cadre_component_desc descs[WIDE];
+    static const cadre_component_desc *components[WIDE];
+    for (uint32_t i = 0; i < WIDE; i++) {
+        (void)snprintf(names[i], sizeof names[i], "n%u", i);
+        descs[i] = (cadre_component_desc){.name = names[i],
+            .type = CADRE_TYPE(ItemRef),
+            .kind = CADRE_COMPONENT_OPTIONAL,
+            .owns = true};
+        components[i] = &descs[i];
+    }
+    cadre_schema *const schema = cadre_schema_create();
+    CADRE_ADD_ARCHETYPE(schema, Item);
+    for (uint32_t first = 0; first < count; first += WIDE)
+        cadre_schema_add_archetype(schema,
+            &(cadre_archetype_desc){names[first / WIDE], components, CDR_MIN(count - first, WIDE)},
+            NULL);
+    return schema;
+}
+
+static void test_the_limit_of_owning_components(void)
+{
+    check_refused(many_owning(16385), CADRE_ERROR_LIMIT,
+        "16385 components have .owns; the limit is 16384");
+    cadre_world *const world = make_world(many_owning(16384), 1, NULL);
+    const cadre_archetype archetype = cadre_archetype_find(world, "n7");
+    const cadre_component last = cadre_component_find(world, archetype, "n2047");
+    const ItemRef item = CADRE_CREATE(world, Item);
+    CHECK_OK(cadre_create_many(world, archetype, 2, NULL, NULL));
+    CHECK_OK(cadre_set(world, last, 0, 1, &item));
+    CHECK(cadre_set(world, last, 0, 2, &item) != CADRE_OK);
+    CHECK_ERROR(world, CADRE_ERROR_REFERENCE, "since n7 1's n2047 does");
+    CHECK_OK(cadre_delete(world, archetype, 1));
+    CHECK_OK(cadre_flush(world));
+    CHECK_EQ(CADRE_COUNT(world, Item), 0);
+    close_world(world);
+}
+
 static void test_validate_finds_a_second_owner(void)
 {
     cadre_world *const world = make_world(base_schema(), 1, NULL);
@@ -511,6 +614,9 @@ int main(void)
     RUN(test_parts_own_in_their_turn);
     RUN(test_who_may_overlap);
     RUN(test_epochs_start_again);
+    RUN(test_a_lapsed_record_does_not_outlast_the_epochs);
+    RUN(test_a_required_part_that_was_refused);
+    RUN(test_the_limit_of_owning_components);
     RUN(test_validate_finds_a_second_owner);
     RUN(test_state_from_elsewhere_is_checked);
     RUN(test_an_opened_save_says_what_owns);
