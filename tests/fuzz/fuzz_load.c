@@ -1,6 +1,7 @@
 /* Any bytes, given right checksums, are refused with the world untouched or give a valid world that
  * runs and saves again. They go to the schemas that wrote the seeds, to later versions of those,
  * and to none. */
+#include "guild.h"
 #include "hunt.h"
 #include "realm.h"
 #include "seal.h"
@@ -177,6 +178,19 @@ static void try_families(saved save)
     (void)try_load(later, save, (cadre_load_options){.report = read_difference});
 }
 
+static void try_owners(saved save)
+{
+    static cadre_world *world;
+    if (!world)
+        world = make_world(guild_schema(), 1, NULL);
+    if (!try_load(world, save, (cadre_load_options){0}))
+        return;
+    (void)CADRE_CLONE(world, Smith, (SmithRef){1});
+    (void)CADRE_DELETE(world, Smith, (SmithRef){1});
+    (void)cadre_flush(world); /* a tick could overflow a skill */
+    check_round_trip(world);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     static cadre_world *same, *later;
@@ -196,6 +210,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     const bool changed =
         try_load(later, save, (cadre_load_options){&conversion, 1, .report = read_difference});
     try_families(save);
+    try_owners(save);
     try_open(save);
     free(save.bytes);
     if (loaded) {

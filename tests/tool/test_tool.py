@@ -123,6 +123,10 @@ class Tool(unittest.TestCase):
         self.assertEqual(save.cells[6, "practise"], [{"strokes": 3}])
         self.assertTrue(document["archetypes"]["Smith"]["components"]["hammer"]["owns"])
         self.assertTrue(document["types"]["Belt"]["fields"]["spare"]["owns"])
+        smith = entities(document, "Smith")[1]["components"]
+        self.assertEqual(smith["pattern"], "horseshoe")
+        self.assertEqual(smith["order"], {"archetype": "Ore", "slot": 9})
+        self.assertEqual(smith["belt"]["wish"], {"archetype": "Ore", "id": 7, "generation": 0})
         self.assertEqual(document["params"], {"practise": {"strokes": 3}})
         lines = [" ".join(line.split()) for line in run("info", GUILD).stdout.splitlines()]
         self.assertIn("format version 2", lines[0])
