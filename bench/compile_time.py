@@ -109,7 +109,7 @@ def generate_systems() -> str:
 def main() -> None:
     include = Path(__file__).resolve().parent.parent / "include"
     compilers = sys.argv[1:] or list(filter(shutil.which, ["gcc", "g++", "clang", "clang++"]))
-    cases = [
+    cases: list[tuple[str, str, list[str], int]] = [
         ("systems", generate_systems(), ["-O2"], 5),
         ("archetypes", generate_archetypes(), [], 1),
     ]

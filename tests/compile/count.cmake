@@ -17,6 +17,18 @@ if(NOT status EQUAL 0)
     message(FATAL_ERROR "slips.c does not compile as it stands:\n${output}")
 endif()
 
+# Precompiling the header saves much of the time, and changes no error.
+file(WRITE "${FOLDER}/prefix.h" "#include <cadre/cadre.h>\n")
+if(COMPILER_ID STREQUAL "GNU")
+    set(precompiled "${FOLDER}/prefix.h.gch")
+    list(APPEND compile -include "${FOLDER}/prefix.h")
+else()
+    set(precompiled "${FOLDER}/prefix.pch")
+    list(APPEND compile -include-pch "${precompiled}")
+endif()
+execute_process(COMMAND "${COMPILER}" -x ${LANGUAGE}-header -std=${STANDARD} "-I${INCLUDE}"
+    -c "${FOLDER}/prefix.h" -o "${precompiled}" COMMAND_ERROR_IS_FATAL ANY)
+
 function(count_matches count pattern text)
     string(REGEX MATCHALL "${pattern}" matches "${text}")
     list(LENGTH matches length)
