@@ -6,10 +6,8 @@
 #include <bit>
 #include <cadre/cadre.h>
 #include <cmath>
-#include <fstream>
 #include <memory>
 #include <numeric>
-#include <sstream>
 
 CADRE_REFS(Node, Edge, Body);
 
@@ -126,24 +124,13 @@ network sorted_by_hand(const network &source)
     return result;
 }
 
-network read_roads(const char *path)
+network read_roads()
 {
-    std::ifstream file(path);
+    road_map map = read_road_map();
     network roads;
-    for (std::string line; std::getline(file, line);) {
-        std::istringstream words(line);
-        std::string word;
-        uint32_t from = 0, to = 0;
-        if (line.starts_with("p") && words >> word >> word >> from) {
-            while (roads.levels.size() < from)
-                roads.add_node({});
-        } else if (words >> from >> to) {
-            bench::require(from - 1 < roads.levels.size() && to - 1 < roads.levels.size(),
-                "no such node: " + line);
-            roads.edges.emplace_back(from - 1, to - 1);
-        }
-    }
-    bench::require(!roads.edges.empty(), std::string("no edges in ") + path);
+    while (roads.levels.size() < map.node_count)
+        roads.add_node({});
+    roads.edges = std::move(map.edges);
     return roads;
 }
 
@@ -331,12 +318,10 @@ void sorting(bench::workload &work)
 
 void road_pass(bench::workload &work)
 {
-    const char *path = std::getenv("CADRE_BENCH_GRAPH");
-    if (!path || !*path) {
-        std::puts("  skipped: CADRE_BENCH_GRAPH names no .gr file");
+    const network roads = read_roads();
+    if (roads.edges.empty())
         return;
-    }
-    const network roads = read_roads(path), mixed = shuffled(roads);
+    const network mixed = shuffled(roads);
     const world_pointer filed = make_network(roads), unsorted = make_network(mixed),
                         sorted = make_network(mixed);
     require_ok(CADRE_SORT(sorted.get(), Node, CADRE_BY_NEIGHBOURS(Edge, from, to)));

@@ -75,26 +75,28 @@ CADRE_IMPL_INLINE void cadre_impl_store_number(void *to, uint32_t width, uint64_
 #define CADRE_IMPL_INFINITY(width) ((width) == 4 ? 0x7F800000U : UINT64_C(0x7FF) << 52)
 #define CADRE_IMPL_NAN(width) ((width) == 4 ? 0x7FC00000U : UINT64_C(0xFFF) << 51)
 
-/* The bits of a sum of floats. Which NaN an addition gives depends on the processor and on the
- * order in which a compiler put the operands, so all become one. */
-CADRE_IMPL_INLINE uint64_t cadre_impl_add_floats(const void *a, const void *b, uint32_t width)
+/* Which NaN an addition gives depends on the processor, and on the order in which a compiler put
+ * the operands, so all become one. A select would lengthen the chain of additions to one row, and
+ * the volatile keeps compilers from making one. */
+CADRE_IMPL_INLINE void cadre_impl_add_float(uint32_t width, void *to, const void *from)
 {
     float narrow[2];
     double wide[2];
     if (width == 4) {
-        memcpy(narrow, a, 4);
-        memcpy(narrow + 1, b, 4);
+        memcpy(narrow, to, 4);
+        memcpy(narrow + 1, from, 4);
         narrow[0] += narrow[1];
+        memcpy(to, narrow, 4);
     } else {
-        memcpy(wide, a, 8);
-        memcpy(wide + 1, b, 8);
+        memcpy(wide, to, 8);
+        memcpy(wide + 1, from, 8);
         wide[0] += wide[1];
+        memcpy(to, wide, 8);
     }
-    const uint64_t bits =
-        width == 4 ? cadre_impl_load_number(narrow, 4) : cadre_impl_load_number(wide, 8);
-    const uint64_t magnitude = bits & ~(UINT64_C(1) << (width == 4 ? 31 : 63));
-    return CADRE_IMPL_LIKELY(magnitude <= CADRE_IMPL_INFINITY(width)) ? bits
-                                                                      : CADRE_IMPL_NAN(width);
+    if (CADRE_IMPL_LIKELY(width == 4 ? narrow[0] <= narrow[0] : wide[0] <= wide[0]))
+        return;
+    const volatile uint64_t canonical = CADRE_IMPL_NAN(width);
+    cadre_impl_store_number(to, width, canonical);
 }
 
 /* Combines one number into another. `how` is the kind of a term that sends. */
@@ -105,8 +107,10 @@ CADRE_IMPL_INLINE void cadre_impl_combine(cadre_term_kind how, cadre_type_kind k
     const uint64_t sent = cadre_impl_load_number(from, width);
     const bool floats = kind == CADRE_TYPE_FLOAT;
     if (how == CADRE_TERM_SUM_INTO) {
-        cadre_impl_store_number(to, width,
-            floats ? cadre_impl_add_floats(to, from, width) : held + sent);
+        if (floats)
+            cadre_impl_add_float(width, to, from);
+        else
+            cadre_impl_store_number(to, width, held + sent);
         return;
     }
     /* Keys that are in the order of the numbers. */

@@ -60,13 +60,9 @@ static cadre_status contention_check_reduction(const cdr_model *model, const cdr
 cadre_status cdr_contention_check(const cdr_model *model, const cdr_system_model *system,
     const cdr_term_model *term, cadre_error *error)
 {
-    const cdr_binding binding = term->kind->binding;
-    if (binding == CDR_BIND_PART)
+    if (term->kind->binding == CDR_BIND_PART)
         return contention_check_reduction(model, term, error);
-    const char *const action = binding == CDR_BIND_SENDS    ? "send into"
-                               : binding == CDR_BIND_CLAIMS ? "claim through"
-                               : term->kind->at_start       ? "keep the start of"
-                                                            : NULL;
+    const char *const action = cdr_contention_action(term->kind);
     uint32_t count;
     const cdr_term_model *const members = cdr_term_members(term, &count);
     for (const cdr_term_model *own = members; action && own < members + count; own++) {

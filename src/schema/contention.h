@@ -5,6 +5,16 @@
 
 #include "schema/model.h"
 
+/* What messages say that a term of this kind does to a component; NULL unless it is one of the
+ * three, none of which takes an isotope. */
+static inline const char *cdr_contention_action(const cdr_term_kind *kind)
+{
+    return kind->binding == CDR_BIND_SENDS    ? "send into"
+           : kind->binding == CDR_BIND_CLAIMS ? "claim through"
+           : kind->at_start                   ? "keep the start of"
+                                              : NULL;
+}
+
 /* Checks a resolved term of a system, unless it is of another kind. */
 cadre_status cdr_contention_check(const cdr_model *model, const cdr_system_model *system,
     const cdr_term_model *term, cadre_error *error);

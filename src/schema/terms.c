@@ -34,7 +34,7 @@ static cadre_status terms_key(const terms_scope *scope, cdr_term_model *term)
 {
     const cadre_system_options *const options = scope->system->options;
     const cdr_component_model *const component = &scope->model->components[term->component];
-    if (!component->isotope || term->kind->all_keys)
+    if (!component->isotope || term->kind->all_keys || cdr_contention_action(term->kind))
         return CADRE_OK;
     if (term->desc->key >= options->key_count)
         return TERMS_REFUSE(scope,

@@ -11,7 +11,8 @@
 
 typedef struct contest_bid {
     uint64_t rank; /* in the order of the priorities */
-    uint32_t target, claimant;
+    uint32_t target;
+    uint32_t claimant;  /* 0 once it has lost */
     uint32_t component; /* the target's, in the model */
     uint32_t member;    /* the claimant's, among those that the system visits */
 } contest_bid;
@@ -27,8 +28,7 @@ struct cdr_contest {
     const cdr_system_model *system;
     contest_lane *lanes;
     uint32_t lane_count;
-    CDR_ARRAY(const contest_bid *) best; /* by target, open-addressed; at most half full */
-    cdr_slack slack;
+    uint32_t settled; /* how many bids the last run left in the first lane's list */
 };
 
 cdr_contest *cdr_contest_create(const cdr_system_model *system, uint32_t position,
@@ -102,80 +102,107 @@ static bool contest_beats(const cdr_contest *contest, const contest_bid *a, cons
     return a->member != b->member ? a->member < b->member : a->claimant < b->claimant;
 }
 
-static void contest_enter(const cdr_contest *contest, const contest_bid *bid)
+static cdr_component *contest_component(const cdr_contest *contest, const contest_bid *bid)
 {
-    if (cdr_column_has(contest->store->components[bid->component].column, bid->target))
+    return &contest->store->components[bid->component];
+}
+
+/* Moves the bids for targets that are free to the first lane's list, and empties the lanes. Gives
+ * their number. */
+static uint32_t contest_join(const cdr_contest *contest, cdr_failure *failure)
+{
+    contest_lane *const first = contest->lanes, *const end = first + contest->lane_count;
+    uint64_t total = 0;
+    for (const contest_lane *own = first; own < end; own++)
+        total += own->bids.count;
+    const bool room = CDR_RESERVE(&contest->store->allocator, &first->bids, total);
+    if (!room)
+        (void)CDR_FAILURE(failure, NULL, CADRE_ERROR_MEMORY, "out of memory while settling claims");
+    uint32_t count = 0;
+    for (contest_lane *own = first; own < end; own++) {
+        for (uint32_t i = 0; room && i < own->bids.count; i++) {
+            const contest_bid *const bid = &own->bids.items[i];
+            if (!cdr_column_has(contest_component(contest, bid)->column, bid->target))
+                first->bids.items[count++] = *bid;
+        }
+        cdr_slack_note(&own->slack,
+            (room && own == first ? (size_t)total : own->bids.count) * sizeof(contest_bid));
+        own->bids.count = 0;
+    }
+    return count;
+}
+
+/* Until the award, a target's own row holds the number of its best bid. So no table is needed, and
+ * claims on neighbours stay in the cache. */
+static void contest_enter(const cdr_contest *contest, contest_bid *bids, uint32_t number,
+    cdr_failure *failure)
+{
+    contest_bid *const bid = &bids[number];
+    const cdr_component *const component = contest_component(contest, bid);
+    uint32_t *best = cdr_column_find(component->column, bid->target);
+    if (!best) {
+        best = cdr_column_insert(component->column, bid->target);
+        if (!best) {
+            bid->claimant = 0;
+            (void)CDR_FAILURE(failure, NULL, CADRE_ERROR_MEMORY,
+                "out of memory while claiming a %s", component->table->model->name);
+            return;
+        }
+    } else if (contest_beats(contest, bid, &bids[*best])) {
+        bids[*best].claimant = 0;
+    } else {
+        bid->claimant = 0;
         return;
-    /* Eight neighbours share a cache line, as claims often go from neighbour to neighbour. */
-    const uint64_t group = ((uint64_t)bid->component << 32 | bid->target / 8) * 0x9E3779B97F4A7C15U;
-    const uint32_t mask = contest->best.count - 1;
-    uint32_t at = ((uint32_t)(group >> 32) + bid->target % 8) & mask;
-    const contest_bid **const best = contest->best.items;
-    while (best[at] && (best[at]->target != bid->target || best[at]->component != bid->component))
-        at = (at + 1) & mask;
-    if (!best[at] || contest_beats(contest, bid, best[at]))
-        best[at] = bid;
+    }
+    *best = number;
 }
 
 static void contest_award(const cdr_contest *contest, const contest_bid *bid, cdr_failure *failure)
 {
-    cdr_component *const component = &contest->store->components[bid->component];
+    cdr_component *const component = contest_component(contest, bid);
     const cdr_table *const visited = contest_visited(contest->store, contest->system, bid->member);
     /* A plain reference is the first half of this. */
     const cadre_family_ref winner = {
         bid->claimant, cdr_claimant_place(component->model, visited->model->index)};
+    if (!component->model->links.owns) {
+        uint32_t *const row = cdr_column_at(component->column, bid->target);
+        row[0] = winner.slot;
+        if (component->column->shape.size == sizeof winner)
+            row[1] = winner.member;
+        return;
+    }
+    cdr_column_erase(component->column, bid->target);
     cdr_failure_note(failure,
         cdr_component_set(component, 0, bid->target, &winner, cdr_failure_sink(failure)), NULL);
 }
 
 void cdr_contest_finish(cdr_contest *contest, cdr_failure *failure)
 {
-    uint64_t total = 0, size = 8;
-    for (uint32_t i = 0; i < contest->lane_count; i++)
-        total += contest->lanes[i].bids.count;
-    contest->best.count = 0;
-    if (total == 0)
-        return;
-    while (size < 2 * total)
-        size *= 2;
-    const bool room = CDR_RESERVE(&contest->store->allocator, &contest->best, size);
-    contest->best.count = room ? (uint32_t)size : 0;
-    if (room)
-        memset(contest->best.items, 0, contest->best.count * sizeof *contest->best.items);
-    else
-        (void)CDR_FAILURE(failure, NULL, CADRE_ERROR_MEMORY, "out of memory while settling claims");
-    cdr_slack_note(&contest->slack, contest->best.count * sizeof *contest->best.items);
-    for (contest_lane *own = contest->lanes; own < contest->lanes + contest->lane_count; own++) {
-        for (uint32_t i = 0; room && i < own->bids.count; i++)
-            contest_enter(contest, &own->bids.items[i]);
-        cdr_slack_note(&own->slack, own->bids.count * sizeof *own->bids.items);
-        own->bids.count = 0;
-    }
-    for (uint32_t i = 0; i < contest->best.count; i++) {
-        if (contest->best.items[i])
-            contest_award(contest, contest->best.items[i], failure);
+    const uint32_t count = contest->settled = contest_join(contest, failure);
+    contest_bid *const bids = contest->lanes->bids.items;
+    for (uint32_t i = 0; i < count; i++)
+        contest_enter(contest, bids, i, failure);
+    for (uint32_t i = 0; i < count; i++) {
+        if (bids[i].claimant != 0)
+            contest_award(contest, &bids[i], failure);
     }
 }
 
 void cdr_contest_withdraw(const cdr_contest *contest)
 {
-    for (uint32_t i = 0; i < contest->best.count; i++) {
-        const contest_bid *const bid = contest->best.items[i];
-        cdr_component *const component = bid ? &contest->store->components[bid->component] : NULL;
-        const uint32_t *const slot = bid ? cdr_column_find(component->column, bid->target) : NULL;
+    for (uint32_t i = 0; i < contest->settled; i++) {
+        const contest_bid *const bid = &contest->lanes->bids.items[i];
+        cdr_component *const component = contest_component(contest, bid);
+        const uint32_t *const slot = cdr_column_find(component->column, bid->target);
         if (slot && *slot == 0 && component->model->links.owns)
             (void)cdr_component_remove(component, 0, bid->target, NULL);
     }
 }
 
-void cdr_contest_release(cdr_contest *contest, bool for_good)
+void cdr_contest_release(const cdr_contest *contest, bool for_good)
 {
-    const cadre_allocator *const allocator = &contest->store->allocator;
     for (contest_lane *own = contest->lanes; own < contest->lanes + contest->lane_count; own++) {
-        if (for_good || cdr_slack_is_due(&own->slack, own->bids.capacity * sizeof *own->bids.items))
-            CDR_ARRAY_FREE(allocator, &own->bids);
+        if (for_good || cdr_slack_is_due(&own->slack, own->bids.capacity * sizeof(contest_bid)))
+            CDR_ARRAY_FREE(&contest->store->allocator, &own->bids);
     }
-    if (for_good ||
-        cdr_slack_is_due(&contest->slack, contest->best.capacity * sizeof *contest->best.items))
-        CDR_ARRAY_FREE(allocator, &contest->best);
 }

@@ -19,6 +19,6 @@ void cdr_contest_finish(cdr_contest *contest, cdr_failure *failure);
 void cdr_contest_withdraw(const cdr_contest *contest);
 
 /* Between ticks: frees what is not the arena's, if that is `for_good` or was mostly unused. */
-void cdr_contest_release(cdr_contest *contest, bool for_good);
+void cdr_contest_release(const cdr_contest *contest, bool for_good);
 
 #endif

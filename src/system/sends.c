@@ -6,7 +6,7 @@
 #include "types/numbers.h"
 
 /* The send to a block that gives it a page, which costs about what this many others do. */
-#define SENDS_FOR_A_PAGE 6U
+#define SENDS_FOR_A_PAGE 4U
 
 /* No larger value has pages. A column of such values is allocated in whole blocks. */
 #define SENDS_LARGEST_PAGED 256U
@@ -324,41 +324,57 @@ static void *sends_insert(const cdr_sender *sender, const cdr_component *compone
     return row;
 }
 
-/* Applies the records from offset `start` up to `end`. A constant `width` other than 0 says that
- * they are sums of such floats, whose logs alone get long. */
-CDR_INLINE void sends_replay_as(const cdr_sender *sender, const sends_outbox *outbox, size_t start,
-    size_t end, uint32_t width, cdr_failure *failure)
+/* Applies the records from offset `start` up to `end`. */
+static void sends_replay_any(const cdr_sender *sender, const sends_outbox *outbox, size_t start,
+    size_t end, cdr_failure *failure)
 {
     const cdr_component *const component = outbox->component;
-    cdr_column *const column = component->column;
-    const unsigned char *const bytes = outbox->log.bytes;
-    const size_t size = sender->type->desc.size;
-    const bool watched = component->watched;
-    for (size_t at = start; at < end; at += sizeof(uint32_t) + size) {
+    for (size_t at = start; at < end; at += sizeof(uint32_t) + sender->type->desc.size) {
         uint32_t slot;
-        memcpy(&slot, bytes + at, sizeof slot);
-        const unsigned char *const value = bytes + at + sizeof slot;
-        unsigned char *row = cdr_column_find(column, slot);
-        if (CDR_UNLIKELY(!row) && !(row = sends_insert(sender, component, slot, failure)))
+        memcpy(&slot, outbox->log.bytes + at, sizeof slot);
+        void *row = cdr_column_find(component->column, slot);
+        row = row ? row : sends_insert(sender, component, slot, failure);
+        if (!row)
             continue;
-        if (watched)
-            cdr_column_stamp_row(column, slot);
-        if (width == 0)
-            cdr_numbers_combine(sender->type, sender->how, row, value, 1);
-        for (size_t i = 0; width != 0 && i < size; i += width)
-            cadre_impl_combine(CADRE_TERM_SUM_INTO, CADRE_TYPE_FLOAT, width, row + i, value + i);
+        if (component->watched)
+            cdr_column_stamp_row(component->column, slot);
+        cdr_numbers_combine(sender->type, sender->how, row, outbox->log.bytes + at + sizeof slot,
+            1);
+    }
+}
+
+/* The same for sums of floats into a required column, whose logs get long. The row of a free slot
+ * means nothing, so it may take one too. */
+CDR_INLINE void sends_replay_floats(const sends_outbox *outbox, size_t start, size_t end,
+    uint32_t width, size_t size)
+{
+    cdr_column *const column = outbox->component->column;
+    unsigned char *const rows = column->head.values;
+    const unsigned char *const bytes = outbox->log.bytes;
+    uint32_t slot;
+    for (size_t at = start; at < end; at += sizeof slot + size) {
+        memcpy(&slot, bytes + at, sizeof slot);
+        for (size_t i = 0; i < size; i += width)
+            cadre_impl_add_float(width, rows + slot * size + i, bytes + at + sizeof slot + i);
+    }
+    for (size_t at = start; outbox->component->watched && at < end; at += sizeof slot + size) {
+        memcpy(&slot, bytes + at, sizeof slot);
+        cdr_column_stamp_row(column, slot);
     }
 }
 
 static void sends_replay(const cdr_sender *sender, const sends_outbox *outbox, size_t start,
     size_t end, cdr_failure *failure)
 {
-    if (!sender->ordered || !sender->number)
-        sends_replay_as(sender, outbox, start, end, 0, failure);
+    const uint32_t size = sender->type->desc.size;
+    if (!sender->ordered || !sender->number || !outbox->component->column->shape.required)
+        sends_replay_any(sender, outbox, start, end, failure);
+    else if (size == sizeof(float))
+        sends_replay_floats(outbox, start, end, sizeof(float), sizeof(float));
     else if (sender->number->size == sizeof(float))
-        sends_replay_as(sender, outbox, start, end, sizeof(float), failure);
+        sends_replay_floats(outbox, start, end, sizeof(float), size);
     else
-        sends_replay_as(sender, outbox, start, end, sizeof(double), failure);
+        sends_replay_floats(outbox, start, end, sizeof(double), size);
 }
 
 /* Replays the earliest stretch that is left among the lanes. False if there is none. */

@@ -79,6 +79,17 @@ CADRE_IMPL_FAST bool cadre_impl_send_to(const cadre_impl_sender *sender,
     return true;
 }
 
+/* Marked as rare and as throwing nothing, so that the loop around it keeps its registers. */
+#if defined(__GNUC__) || defined(__clang__)
+__attribute__((cold, nothrow))
+#endif
+CADRE_IMPL_APART cadre_status
+cadre_impl_send_slowly(const cadre_chunk *chunk, uint32_t term, cadre_family_ref who,
+    const void *value, const char *site)
+{
+    return cadre_defer_send(chunk, term, who, value, site);
+}
+
 /* The library sees only a copy, so that the value itself may stay in registers. */
 CADRE_IMPL_FAST cadre_status cadre_impl_send(const cadre_impl_sender *sender, unsigned traits,
     size_t size, cadre_family_ref who, const void *value, const char *site)
@@ -108,7 +119,7 @@ CADRE_IMPL_FAST cadre_status cadre_impl_send(const cadre_impl_sender *sender, un
     }
     uint64_t copy[CADRE_IMPL_SMALL_SEND / sizeof(uint64_t)];
     memcpy(copy, value, size);
-    return cadre_defer_send(sender->chunk, sender->term, who, copy, site);
+    return cadre_impl_send_slowly(sender->chunk, sender->term, who, copy, site);
 }
 
 /* As for CADRE_PUT, only plain C needs a function in the variable to convert the value. */
