@@ -9,30 +9,35 @@ static bool shuffled_ids_stand(const cdr_shuffled *shuffled, const cdr_shuffled_
            (!table->ids || table->ids->writes.latest <= shuffled->since);
 }
 
-/* Fills `matching`, and returns whether the roll is right for this member. */
+/* Enrols the member's matches, and marks those that were not enrolled as `fresh`. Returns whether
+ * the roll is right for this member as it is. */
 static bool shuffled_mark(const cdr_shuffled *shuffled, cdr_shuffled_member *member)
 {
     const cdr_matches *const matches = &member->chunks->matches;
-    uint64_t *const bits = member->matching.items;
-    member->end = member->chunks->table->end;
-    member->ids = cdr_table_ids(member->chunks->table);
-    const uint32_t words = (uint32_t)cdr_word_count(member->end);
-    memset(bits, 0, words * sizeof *bits);
+    const cdr_table *const table = member->chunks->table;
+    uint64_t *const enrolled = member->enrolled.items, *const fresh = member->fresh.items;
+    const uint32_t words = (uint32_t)cdr_word_count(table->end);
+    memset(fresh, 0, words * sizeof *fresh);
     for (uint32_t i = 0; matches->runs && i < matches->run_count; i++)
-        cdr_bits_fill(bits, matches->runs[i].first,
+        cdr_bits_fill(fresh, matches->runs[i].first,
             matches->runs[i].first + matches->runs[i].count);
     for (uint32_t i = 0; !matches->runs && i < matches->count; i++)
-        cdr_bits_set(bits, matches->slots[i]);
-    if (member->enrolled.count == words && shuffled_ids_stand(shuffled, member) &&
-        memcmp(member->enrolled.items, bits, words * sizeof *bits) == 0)
-        return true;
-    memcpy(member->enrolled.items, bits, words * sizeof *bits);
+        cdr_bits_set(fresh, matches->slots[i]);
+    bool stands = member->enrolled.count == words && shuffled_ids_stand(shuffled, member);
+    for (uint32_t i = 0, known = member->enrolled.count; i < words; i++) {
+        const uint64_t before = i < known ? enrolled[i] : 0;
+        stands &= before == fresh[i];
+        enrolled[i] = fresh[i];
+        fresh[i] &= ~before;
+    }
     member->enrolled.count = words;
-    member->replacements = member->chunks->table->replacements;
-    return false;
+    member->replacements = table->replacements;
+    member->end = table->end;
+    member->ids = cdr_table_ids(table);
+    return stands;
 }
 
-/* Keeps those who still match in the same slot, and takes them out of `matching`. */
+/* Keeps those who still match in the same slot. A slot that has another entity now is fresh too. */
 CDR_INLINE uint32_t shuffled_strike_off(const cdr_shuffled *shuffled, bool several)
 {
     const cdr_shuffled_member only = shuffled->members[0]; /* a copy, to be held in registers */
@@ -41,15 +46,12 @@ CDR_INLINE uint32_t shuffled_strike_off(const cdr_shuffled *shuffled, bool sever
     for (uint32_t i = 0, count = shuffled->roll.count; i < count; i++) {
         const cdr_keyed entry = roll[i];
         const cdr_shuffled_member *const member = several ? &shuffled->members[entry.group] : &only;
-        if (CDR_UNLIKELY(entry.index >= member->end))
+        if (entry.index >= member->end || !cdr_bits_test(member->enrolled.items, entry.index))
             continue;
-        uint64_t *const word = &member->matching.items[entry.index / 64];
-        const cadre_id *const ids = member->ids;
-        /* A free slot's value may never have been written. */
-        if (!(*word & cdr_bit(entry.index)) || (ids && ids[entry.index] != entry.key))
-            continue;
-        *word ^= cdr_bit(entry.index);
-        roll[kept++] = entry;
+        if (CDR_LIKELY(!member->ids || member->ids[entry.index] == entry.key))
+            roll[kept++] = entry;
+        else
+            cdr_bits_set(member->fresh.items, entry.index);
     }
     return kept;
 }
@@ -59,11 +61,10 @@ static void shuffled_list_newcomers(const cdr_shuffled *shuffled)
     cdr_keyed *next = shuffled->newcomers.items;
     for (uint32_t place = 0; place < shuffled->member_count; place++) {
         const cdr_shuffled_member *const member = &shuffled->members[place];
-        const cadre_id *const ids = member->ids;
         for (uint32_t word = 0; word < member->enrolled.count; word++) {
-            for (uint64_t bits = member->matching.items[word]; bits != 0; bits &= bits - 1) {
+            for (uint64_t bits = member->fresh.items[word]; bits != 0; bits &= bits - 1) {
                 const uint32_t slot = word * 64 + cdr_lowest_bit(bits);
-                *next++ = (cdr_keyed){ids ? ids[slot] : 0, place, slot};
+                *next++ = (cdr_keyed){member->ids ? member->ids[slot] : 0, place, slot};
             }
         }
     }
@@ -179,7 +180,7 @@ static bool shuffled_reserve(cdr_shuffled *shuffled, uint32_t count)
         cdr_shuffled_member *const member = &shuffled->members[i];
         const size_t words = cdr_word_count(member->chunks->table->end);
         if (!CDR_RESERVE(allocator, &member->enrolled, words) ||
-            !CDR_RESERVE(allocator, &member->matching, words))
+            !CDR_RESERVE(allocator, &member->fresh, words))
             return false;
     }
     return CDR_RESERVE(allocator, &shuffled->roll, count) &&
@@ -233,7 +234,7 @@ void cdr_shuffled_free(cdr_shuffled *shuffled)
     const cadre_allocator *const allocator = &shuffled->store->allocator;
     for (uint32_t i = 0; i < shuffled->member_count; i++) {
         CDR_ARRAY_FREE(allocator, &shuffled->members[i].enrolled);
-        CDR_ARRAY_FREE(allocator, &shuffled->members[i].matching);
+        CDR_ARRAY_FREE(allocator, &shuffled->members[i].fresh);
     }
     CDR_ARRAY_FREE(allocator, &shuffled->roll);
     CDR_ARRAY_FREE(allocator, &shuffled->newcomers);

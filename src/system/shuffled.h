@@ -13,7 +13,7 @@
 /* The system's archetype, or a member of its family that can match. */
 typedef struct cdr_shuffled_member {
     const cdr_chunks *chunks;
-    CDR_ARRAY(uint64_t) enrolled, matching; /* a bit for each slot: on the roll, and scratch */
+    CDR_ARRAY(uint64_t) enrolled, fresh; /* a bit for each slot: on the roll, and new to it */
     uint32_t replacements;
     /* The table's, for the present run: a walk of the roll would load them for each entry. */
     uint32_t end;

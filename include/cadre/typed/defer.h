@@ -35,7 +35,7 @@ CADRE_IMPL_INLINE void *cadre_impl_in_lane(const cadre_chunk *chunk, size_t offs
 CADRE_IMPL_FAST void cadre_impl_begin_body(const cadre_chunk *chunk, uint32_t slot)
 {
     cadre_impl_issuer *issuer = CADRE_IMPL_ISSUER(chunk);
-    if (CADRE_IMPL_LOG(chunk)->used != issuer->body_begin)
+    if (!CADRE_IMPL_LIKELY(CADRE_IMPL_LOG(chunk)->used == issuer->body_begin))
         cadre_impl_end_body(chunk);
     issuer->visited = slot;
 }
