@@ -35,6 +35,7 @@ int main()
     const cadre::schema schema;
     CADRE_ADD_ARCHETYPE(schema, Town);
     CADRE_ADD_ARCHETYPE(schema, Trader);
+    CADRE_ADD_SPACE(schema, Town, at, .cell = 10);
     CADRE_ADD_EVENT(schema, Arrived, .for_host = true);
     CADRE_ADD_SYSTEM(schema, travel);
     const cadre::world world(schema, {.threads = 2});
@@ -55,6 +56,9 @@ int main()
         visits[CADRE_UPGRADE(world, Town, arrived.town)]++;
     for (const TownRef town : CADRE_QUERY(world, Town))
         std::printf("%s: %d\n", (*CADRE_GET(world, Town, name, town))->c_str(), visits[town]);
+
+    for (const auto hit : CADRE_HITS_NEAR(Town, at, world, glm::vec2{}, 10))
+        std::printf("a town %g to the east\n", hit.offset.x);
 
     return visits[ash] != 2 || **CADRE_GET(world, Town, name, elm) != "Elmwood" ||
            cadre_snapshot_restore(world, start) != CADRE_OK;

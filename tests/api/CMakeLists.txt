@@ -12,3 +12,4 @@ foreach(program IN LISTS programs)
 endforeach()
 
 cadre_add_test(api_header header.cpp)
+cadre_add_test(api_neighbours neighbours.cpp)

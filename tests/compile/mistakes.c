@@ -39,6 +39,18 @@ CADRE_EACH(known, Unit, CADRE_WITHOUT(deleting))
 {
 }
 
+CADRE_EACH(look_around, Unit, CADRE_READ(position), CADRE_NEAR(Unit, position, crowd))
+{
+#ifdef MISTAKE_search_through_another_space /* Unit_dot_position|on another component */
+    CADRE_FOR_NEAR(hit, Unit, goal, crowd, *position, 1)
+#else
+    CADRE_FOR_NEAR(hit, Unit, position, crowd, *position, 1)
+#endif
+    {
+        (void)hit;
+    }
+}
+
 #ifdef MISTAKE_via_another_archetype /* Unit.squad is no reference to a Unit */
 CADRE_EACH(rally, Unit, CADRE_READ_VIA(squad, Unit, health, morale))
 #else
