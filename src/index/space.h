@@ -98,6 +98,13 @@ typedef struct cdr_space_room {
     size_t size;
 } cdr_space_room;
 
+/* For searches well inside a flat grid. A coordinate times `scale`, plus `below` or `above`, is no
+ * more or no less than its column or row. From `first` up to `end` nothing wraps, and no stray
+ * lies. Zeroed, it serves no search. */
+typedef struct cdr_shortcut {
+    double scale, below[2], above[2], first[2], end[2];
+} cdr_shortcut;
+
 struct cadre_space {
     cdr_space_form form;
     uint32_t axes;
@@ -108,6 +115,7 @@ struct cadre_space {
     cdr_point period, half; /* in the form; an unbounded axis has 0 and a half beyond any offset */
     cdr_space_scanner *scanner;
 
+    cdr_shortcut shortcut;
     cdr_entries entries;
     uint32_t entry_count;
     uint32_t *starts; /* the grid, with one more than its cells; NULL if `sites` serves */

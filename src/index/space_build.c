@@ -147,7 +147,7 @@ static void grid_choose_box(grid_job *job)
         space->extent[0] = space->extent[1] = space->extent[2] = job->cells = 0;
 }
 
-CDR_INLINE uint32_t grid_list_word(const grid_job *job, uint32_t word, grid_item *items,
+CDR_INLINE uint32_t grid_list_word(const grid_job *job, uint32_t word, grid_item *restrict items,
     cdr_space_form form, uint32_t axes)
 {
     const cadre_space *const space = job->space;
@@ -297,11 +297,35 @@ static void grid_sort(grid_job *job)
     cdr_crew_for(&space->crew, job->band_count, grid_sort_band, job);
 }
 
+static void grid_find_shortcut(cadre_space *space)
+{
+    cdr_shortcut *const shortcut = &space->shortcut;
+    const bool integers = space->form >= CDR_SPACE_INT32;
+    const double cell = space->cell, scale = 1 / cell;
+    *shortcut = (cdr_shortcut){0};
+    if (space->axes != 2 || space->form == CDR_SPACE_INT64 || cell < 0x1p-500 || cell > 0x1p30 ||
+        (integers && cell != (double)(int32_t)cell))
+        return;
+    shortcut->scale = scale;
+    for (uint32_t axis = 0; axis < 2; axis++) {
+        const double origin = (double)space->origin.at[axis], extent = space->extent[axis];
+        const double period = space->periods[axis], margin = integers ? 0 : period * 0x1p-21;
+        const double error = ((origin < 0 ? -origin : origin) + extent) * 0x1p-48;
+        /* A quarter more takes no integer across the edge of a cell, but clear of it. */
+        shortcut->below[axis] = (integers ? scale / 4 : -error) - origin;
+        shortcut->above[axis] = (integers ? scale / 4 : error) - origin;
+        shortcut->first[axis] = period != 0 ? CDR_MAX(margin * scale - origin, 0) : 0;
+        shortcut->end[axis] =
+            period != 0 ? CDR_MIN((period - margin) * scale - origin, extent) : extent;
+    }
+}
+
 /* Gives up the grid, for points that lie too far apart. */
 static bool grid_list_sites(cadre_space *space)
 {
     uint32_t *const numbers = space->entries.numbers;
     space->starts = NULL;
+    space->shortcut = (cdr_shortcut){0};
     space->entry_count = 0;
     for (uint32_t word = 0; word < space->block_count * CDR_BLOCK_WORDS; word++) {
         for (uint64_t bits = space->present[word]; bits != 0; bits &= bits - 1)
@@ -327,6 +351,7 @@ cadre_status cdr_space_rebuild(cadre_space *space, cadre_error *error)
     if (!grid_make_room(&job))
         return CDR_NO_MEMORY(error, "sorting its points");
     grid_sort(&job);
+    grid_find_shortcut(space);
     space->entry_count = space->starts[job.cells];
     const uint32_t outside = space->count - space->entry_count;
     if (space->strays.capacity / 4 > outside + 64)

@@ -92,11 +92,36 @@ void cdr_space_list_block(const cadre_space *space, uint32_t block, uint64_t wor
         words[i] &= present[i];
 }
 
+/* Copies 64 points of four-byte coordinates, and says whether all were finite and within their
+ * periods. Floats that are not negative compare as their bits do, so this vectorises. */
+CDR_INLINE bool mirror_copy_word(const cadre_space *space, const unsigned char *restrict values,
+    unsigned char *restrict points, cdr_space_form form, uint32_t axes)
+{
+    uint32_t masks[3], bounds[3], beyond = 0;
+    for (uint32_t axis = 0; axis < axes; axis++) {
+        const uint32_t period = (uint32_t)space->period.ints[axis];
+        masks[axis] = period != 0 ? UINT32_MAX : form == CDR_SPACE_FLOAT ? INT32_MAX : 0;
+        bounds[axis] = period != 0 ? period : UINT32_C(0x7F800000);
+    }
+    for (size_t row = 0; row < 64; row++) {
+        for (size_t axis = 0; axis < axes; axis++) {
+            uint32_t bits;
+            memcpy(&bits, values + (row * axes + axis) * sizeof bits, sizeof bits);
+            beyond |= (bits & masks[axis]) >= bounds[axis];
+        }
+    }
+    memcpy(points, values, 64 * sizeof(uint32_t) * axes);
+    return beyond == 0;
+}
+
 CDR_INLINE uint64_t mirror_load(const cadre_space *space, const cdr_column *column, uint32_t first,
     uint64_t bits, unsigned char *points, cdr_space_form form, uint32_t axes)
 {
     const size_t stride = (size_t)cdr_form_width(form) * axes, size = space->size;
     const unsigned char *const dense = column->sparse ? NULL : cdr_column_at(column, first);
+    if (cdr_form_width(form) == 4 && space->scalar_size == 4 && size == stride && dense &&
+        bits == UINT64_MAX && mirror_copy_word(space, dense, points, form, axes))
+        return bits;
     for (uint64_t left = bits; left != 0; left &= left - 1) {
         const uint32_t row = cdr_lowest_bit(left);
         const void *const value = dense ? dense + row * size : cdr_column_at(column, first + row);

@@ -32,6 +32,7 @@ static void patch_disturb(cadre_space *space, const cdr_site *site)
         cell = cell * space->extent[axis] + (uint32_t)at;
     }
     cdr_bits_set(space->disturbed, cell);
+    space->shortcut.end[0] = 0;
 }
 
 bool cdr_space_add_strays(cadre_space *space, uint32_t *numbers, uint32_t count)

@@ -91,10 +91,10 @@ CDR_INLINE uint32_t search_enter(const search_span *span, uint32_t at)
 CDR_INLINE void search_plan_rows(search_state *state)
 {
     const cadre_space *const space = state->space;
-    const search_span xs = state->spans[0], ys = state->spans[1], zs = state->spans[2];
+    const search_span *const xs = &state->spans[0], *const ys = xs + 1, *const zs = xs + 2;
     uint32_t count = 0, y = state->y;
-    for (uint32_t z = state->z; z < zs.end; z = search_enter(&zs, z + 1)) {
-        for (; y < ys.end; y = search_enter(&ys, y + 1)) {
+    for (uint32_t z = state->z; z < zs->end; z = search_enter(zs, z + 1)) {
+        for (; y < ys->end; y = search_enter(ys, y + 1)) {
             if (CDR_UNLIKELY(count + 2 > SEARCH_RUNS)) {
                 state->y = y;
                 state->z = z;
@@ -103,14 +103,14 @@ CDR_INLINE void search_plan_rows(search_state *state)
             }
             const uint32_t *const row =
                 space->starts + ((size_t)z * space->extent[1] + y) * space->extent[0];
-            state->runs[count] = (cdr_entry_run){row[xs.first], row[xs.gap]};
-            count += row[xs.first] != row[xs.gap];
-            if (xs.resume != xs.end) {
-                state->runs[count] = (cdr_entry_run){row[xs.resume], row[xs.end]};
-                count += row[xs.resume] != row[xs.end];
+            state->runs[count] = (cdr_entry_run){row[xs->first], row[xs->gap]};
+            count += row[xs->first] != row[xs->gap];
+            if (xs->resume != xs->end) {
+                state->runs[count] = (cdr_entry_run){row[xs->resume], row[xs->end]};
+                count += row[xs->resume] != row[xs->end];
             }
         }
-        y = search_enter(&ys, ys.first);
+        y = search_enter(ys, ys->first);
     }
     state->run_count = count;
     state->planned = true;
@@ -249,7 +249,6 @@ CDR_NOINLINE static void search_walk(cadre_search *search)
     search->more = !search_scan_up_to(search, CDR_NONE);
 }
 
-/* Starts the walk of the state's probe. The batch gets numbers in place of slots. */
 CDR_INLINE void search_set_out(cadre_search *search, cdr_space_form form, uint32_t axes)
 {
     search_state *const state = search_state_of(search);
@@ -257,8 +256,8 @@ CDR_INLINE void search_set_out(cadre_search *search, cdr_space_form form, uint32
     search_aim(state, form, axes);
     state->y = search_enter(&state->spans[1], state->spans[1].first);
     state->z = search_enter(&state->spans[2], state->spans[2].first);
-    state->entry = state->run = state->run_count = search->count = 0;
-    state->planned = search->more = false;
+    state->entry = state->run = state->run_count = 0;
+    state->planned = false;
     state->stray = CDR_LIKELY(space->strays.count == 0) || search_is_undisturbed(state)
                        ? CDR_NONE
                        : search_next_stray(state, 0);
@@ -272,9 +271,67 @@ CDR_INLINE void search_set_out(cadre_search *search, cdr_space_form form, uint32
     search_walk(search);
 }
 
-static void search_start_walk(cadre_search *search)
+CDR_NOINLINE static void search_go_the_long_way(cadre_search *search)
 {
     CDR_BY_SHAPE(search_state_of(search)->space, search_set_out, search);
+}
+
+/* Starts the walk of the state's probe. The batch gets numbers in place of slots. Most searches
+ * take the shortcut, which lists a few rows and needs no more state than that. */
+CDR_INLINE void search_start(cadre_search *search, const cadre_space *space, cdr_space_form form,
+    uint32_t axes)
+{
+    search_state *const state = search_state_of(search);
+    const cdr_shortcut *const shortcut = &space->shortcut;
+    double low[2] = {0, 0}, high[2] = {0, 0};
+    bool inside = axes == 2;
+    search->count = 0;
+    search->more = false;
+    for (uint32_t axis = 0; axes == 2 && axis < 2; axis++) {
+        const double centre = cdr_coordinate(&state->probe.centre, axis, form);
+        const double reach = state->probe.reach[axis] * (form >= CDR_SPACE_INT32 ? 1 : 1 + 0x1p-22);
+        low[axis] = (centre - reach) * shortcut->scale + shortcut->below[axis];
+        high[axis] = (centre + reach) * shortcut->scale + shortcut->above[axis];
+        inside = inside && low[axis] >= shortcut->first[axis] && high[axis] < shortcut->end[axis];
+    }
+    if (CDR_UNLIKELY(!inside || (int32_t)high[1] - (int32_t)low[1] >= (int32_t)SEARCH_RUNS)) {
+        search_go_the_long_way(search);
+        return;
+    }
+    const size_t width = space->extent[0], left = (size_t)(int32_t)low[0];
+    const size_t right = (size_t)(int32_t)high[0] + 1;
+    const uint32_t *row = space->starts + (size_t)(int32_t)low[1] * width;
+    uint32_t count = 0, end = 0, stride = 0;
+    for (int32_t y = (int32_t)low[1]; y <= (int32_t)high[1]; y++, row += width) {
+        const uint32_t first = row[left];
+        stride = row[right] - end;
+        end = row[right];
+        state->runs[count].first = first;
+        state->runs[count].end = end;
+        count += first != end;
+    }
+    /* Searches that follow a curve through the space come here soon, and no stride tells that. */
+    const size_t ahead = CDR_MIN((size_t)end + 2 * (size_t)stride + 16, space->entry_count);
+    CDR_PREFETCH((const char *)space->entries.axes[0] + ahead * cdr_form_width(form));
+    CDR_PREFETCH((const char *)space->entries.axes[1] + ahead * cdr_form_width(form));
+    CDR_PREFETCH(space->entries.numbers + ahead);
+    CDR_PREFETCH(space->starts + CDR_MIN((size_t)(row - space->starts) + 2 * width + right + 8,
+                                     width * space->extent[1]));
+    state->probe.folds = false;
+    const uint32_t done =
+        space->scanner(space, &space->entries, &state->probe, state->runs, count, search);
+    if (CDR_LIKELY(done == count))
+        return;
+    state->run = done;
+    state->run_count = count;
+    state->stray = CDR_NONE;
+    state->planned = search->more = true;
+}
+
+static void search_start_walk(cadre_search *search)
+{
+    const cadre_space *const space = search_state_of(search)->space;
+    CDR_BY_SHAPE(space, search_start, search, space);
 }
 
 CDR_NOINLINE static void search_finish_batch(cadre_search *search)
@@ -335,7 +392,7 @@ CDR_INLINE uint32_t search_near(cadre_search *search, const cadre_space *space, 
     if (CDR_UNLIKELY(!cdr_space_read(space, centre, &probe->centre, form, axes)))
         return 0;
     search_set_radius(probe, radius, form);
-    search_set_out(search, form, axes);
+    search_start(search, space, form, axes);
     return search_deliver(search, space);
 }
 
@@ -364,7 +421,7 @@ CDR_INLINE uint32_t search_box(cadre_search *search, const cadre_space *space, c
             return 0;
     }
     probe->limit = INFINITY;
-    search_set_out(search, form, axes);
+    search_start(search, space, form, axes);
     return search_deliver(search, space);
 }
 

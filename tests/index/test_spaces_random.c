@@ -239,6 +239,10 @@ static void begin(trial *t, uint32_t seed)
         const double period = periods[rng_below(random, LENGTH(periods))];
         t->options.period[axis] = t->shape.floating ? period : floor(period);
     }
+    if (seed % 3 == 0) { /* the usual case, in which most searches are well inside a grid */
+        t->options = (cadre_space_options){cells[rng_below(random, 4)], {seed % 2 * 40, 0}};
+        t->spread = 40;
+    }
     t->members = 1 + rng_below(random, 2);
     t->wild = 10U << 3 * rng_below(random, 4);
     t->optional = rng_below(random, 2);
@@ -301,7 +305,7 @@ static void run_trial(trial *t, uint32_t seed)
     static unsigned char save[1 << 18];
     size_t saved = 0;
     begin(t, seed);
-    const uint32_t range = rng_below(&t->random, 3) ? 150 : 900;
+    const uint32_t range = rng_below(&t->random, 2) ? 150 : 900;
     cadre_snapshot *const snapshot = cadre_snapshot_create(t->world);
     for (uint32_t step = 0; step < 40; step++) {
         const uint32_t what = step == 0 ? 0 : rng_below(&t->random, 16);

@@ -59,6 +59,8 @@ template <class Ref, class Point> class hits
 
         iterator &operator++()
         {
+            if (!CADRE_IMPL_LIKELY(at_ < search_->count) && cadre_impl_next_batch(search_))
+                at_ = 0;
             found_ = cadre_impl_take_hit(search_, &at_, &hit_.ref, sizeof hit_.ref, &hit_.offset,
                 sizeof hit_.offset, &hit_.distance_squared);
             return *this;

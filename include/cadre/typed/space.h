@@ -145,15 +145,12 @@ typedef struct cadre_impl_any_near {
 
 #endif
 
-/* Takes the hit at `*at`, from the next batch if this one is used up. */
-CADRE_IMPL_FAST bool cadre_impl_take_hit(cadre_search *search, size_t *at, void *ref,
+/* Takes the hit at `*at`, unless the batch is used up. */
+CADRE_IMPL_FAST bool cadre_impl_take_hit(const cadre_search *search, size_t *at, void *ref,
     size_t ref_size, void *offset, size_t offset_size, double *distance_squared)
 {
-    if (!CADRE_IMPL_LIKELY(*at < search->count)) {
-        if (CADRE_IMPL_LIKELY(!search->more) || cadre_search_next(search) == 0)
-            return false;
-        *at = 0;
-    }
+    if (*at >= search->count)
+        return false;
     const size_t hit = (*at)++;
     const cadre_family_ref who = {
         search->items[hit], ref_size == sizeof(cadre_family_ref) ? search->members[hit] : 0U};
@@ -163,24 +160,35 @@ CADRE_IMPL_FAST bool cadre_impl_take_hit(cadre_search *search, size_t *at, void 
     return true;
 }
 
-/* The outer loop runs once, and holds the search. The hit is apart from it, so that its address
- * does not escape and it can stay in registers. */
-#define CADRE_IMPL_FOR_HITS(hit, A, c, start, from, centre, ...)                            \
-    for (cadre_search CADRE_IMPL_OF(search, hit),                                           \
-         *CADRE_IMPL_OF(searching, hit) =                                                   \
-             (CADRE_IMPL_WITH_COMPONENT(A, c,                                               \
-                  start(&CADRE_IMPL_OF(search, hit), CADRE_IMPL_SPACE(A, c, from),          \
-                      CADRE_IMPL_HOLD(CADRE_IMPL_IN(value, A, c), centre), __VA_ARGS__)),   \
-                 &CADRE_IMPL_OF(search, hit));                                              \
-         CADRE_IMPL_OF(searching, hit); CADRE_IMPL_OF(searching, hit) = NULL)               \
-        for (struct {                                                                       \
-                 size_t cadre_impl_at;                                                      \
-                 CADRE_IMPL_TYPE_NAMED(A, Ref) ref;                                         \
-                 CADRE_IMPL_VALUE(A, c) offset;                                             \
-                 double distance_squared;                                                   \
-             } hit = CADRE_IMPL_EMPTY;                                                      \
-             cadre_impl_take_hit(&CADRE_IMPL_OF(search, hit), &hit.cadre_impl_at, &hit.ref, \
-                 sizeof hit.ref, &hit.offset, sizeof hit.offset, &hit.distance_squared);)
+/* The search with its next batch; NULL if it is NULL, or has none. */
+CADRE_IMPL_FAST cadre_search *cadre_impl_next_batch(cadre_search *search)
+{
+    return CADRE_IMPL_LIKELY(!search || !search->more) || cadre_search_next(search) == 0 ? NULL
+                                                                                         : search;
+}
+
+/* The outer loop takes batches, so the inner one has no call, around which a body's floats would
+ * stay in memory. The pointer is NULL while the body runs, so that a `break` ends both. The hit is
+ * apart from the search, whose address escapes, so that it can stay in registers. */
+#define CADRE_IMPL_FOR_HITS(hit, ...) \
+    CADRE_IMPL_FOR_HITS_IN(hit, CADRE_IMPL_OF(search, hit), CADRE_IMPL_OF(going, hit), __VA_ARGS__)
+#define CADRE_IMPL_FOR_HITS_IN(hit, search, going, A, c, start, from, centre, ...)               \
+    for (cadre_search search,                                                                    \
+         *going = (CADRE_IMPL_WITH_COMPONENT(A, c,                                               \
+                       start(&search, CADRE_IMPL_SPACE(A, c, from),                              \
+                           CADRE_IMPL_HOLD(CADRE_IMPL_IN(value, A, c), centre), __VA_ARGS__)),   \
+             &search);                                                                           \
+         going; going = cadre_impl_next_batch(going))                                            \
+        for (struct {                                                                            \
+                 size_t cadre_impl_at;                                                           \
+                 CADRE_IMPL_TYPE_NAMED(A, Ref) ref;                                              \
+                 CADRE_IMPL_VALUE(A, c) offset;                                                  \
+                 double distance_squared;                                                        \
+             } hit = CADRE_IMPL_EMPTY;                                                           \
+             (going = cadre_impl_take_hit(&search, &hit.cadre_impl_at, &hit.ref, sizeof hit.ref, \
+                          &hit.offset, sizeof hit.offset, &hit.distance_squared)                 \
+                          ? NULL                                                                 \
+                          : &search) == NULL;)
 
 /** @endcond */
 
