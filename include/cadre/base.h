@@ -73,7 +73,8 @@
     X(CADRE_ERROR_INCOMPATIBLE, 16, "data does not fit this schema")     \
     X(CADRE_ERROR_HOOK, 17, "a hook failed or is missing")               \
     X(CADRE_ERROR_INVALID, 18, "the world breaks one of its invariants") \
-    X(CADRE_ERROR_READ_ONLY, 19, "the world is read-only")
+    X(CADRE_ERROR_READ_ONLY, 19, "the world is read-only")               \
+    X(CADRE_ERROR_DUPLICATE, 20, "two entities have a value that must be unique")
 
 /** What a call that can fail returns. */
 typedef enum cadre_status {

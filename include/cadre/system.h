@@ -44,6 +44,7 @@ typedef enum cadre_term_kind {
     CADRE_TERM_TIME = 29,     /**< The system's run count and the time step. cadre_time, const. */
     CADRE_TERM_RANDOM = 30,   /**< May call cadre_chunk_random with this term. Nothing public. */
     CADRE_TERM_NEAR = 31,     /**< The component's space, as of the start. A cadre_space. */
+    CADRE_TERM_FIND = 32,     /**< The component's index, as of the start. A cadre_index. */
     CADRE_TERM_AT_START = 33, /**< LOOKUP, as of the system's start. A cadre_view. */
     CADRE_TERM_SUM_INTO = 34, /**< May call cadre_defer_send, which adds. Nothing public. */
     CADRE_TERM_MIN_INTO = 35, /**< Likewise, but it keeps the least. */

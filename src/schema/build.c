@@ -3,6 +3,7 @@
 
 #include "schema/estates.h"
 #include "schema/handles.h"
+#include "schema/indexes.h"
 #include "schema/namesakes.h"
 #include "schema/spaces.h"
 
@@ -408,6 +409,7 @@ static cadre_status model_build(cdr_model_builder *builder, const void *schema)
     if (builder->wishes.count > 0)
         CDR_TRY(layout_model(builder));
     CDR_TRY(cdr_model_add_spaces(builder));
+    CDR_TRY(cdr_model_add_indexes(builder));
     CDR_TRY(cdr_model_add_trackers(builder));
     CDR_TRY(cdr_model_link(builder));
     CDR_TRY(cdr_model_add_initializers(builder));

@@ -53,6 +53,7 @@ typedef struct cdr_component_model {
     uint32_t tracker; /* for the two hidden roles */
     bool required;    /* present wherever the entity is: a plain kind, or DEFAULT_ISOTOPE */
     bool isotope;
+    bool indexed;    /* a value index follows it */
     bool never_null; /* a required reference whose rule is not CADRE_CLEAR */
     /* An opened save holds a component of any kind sparse if its arrays would be out of proportion
      * to the save. This has it saved as a dense one all the same. */
@@ -226,8 +227,9 @@ typedef struct cdr_model {
     cdr_component_model *components;
     cdr_family_model *families;
     cdr_shared_model *shared;
-    cdr_cell_model *cells;          /* globals first, then event queues */
-    struct cdr_space_model *spaces; /* see spaces.h */
+    cdr_cell_model *cells;           /* globals first, then event queues */
+    struct cdr_space_model *spaces;  /* see spaces.h */
+    struct cdr_index_model *indexes; /* see indexes.h */
     cdr_tracker_model *trackers;
     cdr_watch_model *watches;
     cdr_system_model *systems; /* in order of registration; after `system_count` come conditions */
@@ -237,7 +239,7 @@ typedef struct cdr_model {
     cdr_name_index family_names; /* likewise for families and their shared components */
     cdr_name_index cell_names;   /* a space for each kind */
     uint32_t archetype_count, component_count, cell_count, global_count, tracker_count;
-    uint32_t family_count, shared_count, estate_count, space_count;
+    uint32_t family_count, shared_count, estate_count, space_count, index_count;
     uint32_t system_count, condition_count, partition_count, watch_count;
     /* Cells, or CDR_NONE where nothing uses them, as in an opened save. */
     uint32_t seed, step, made_ids;

@@ -3,6 +3,7 @@
 #include "schema/rebind.h"
 
 #include "schema/families.h"
+#include "schema/indexes.h"
 #include "schema/spaces.h"
 
 static cadre_status rebind_types(const cdr_rebind *rebind)
@@ -99,6 +100,7 @@ static cadre_status rebind_prepare(cdr_rebind *rebind, const cadre_rebind_option
     CDR_TRY(rebind_types(rebind));
     CDR_TRY(rebind_state(rebind));
     CDR_TRY(cdr_model_check_spaces(rebind->model, rebind->fresh, rebind->error));
+    CDR_TRY(cdr_model_check_indexes(rebind->model, rebind->fresh, rebind->error));
     CDR_TRY(cdr_rebind_match_systems(rebind));
     CDR_TRY(rebind_initializers(rebind));
     CDR_TRY(cdr_rebind_match_hooks(rebind));

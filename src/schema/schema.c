@@ -78,6 +78,7 @@ void cadre_schema_destroy(cadre_schema *schema)
     CDR_ARRAY_FREE(&allocator, &schema->globals);
     CDR_ARRAY_FREE(&allocator, &schema->events);
     CDR_ARRAY_FREE(&allocator, &schema->spaces);
+    CDR_ARRAY_FREE(&allocator, &schema->indexes);
     CDR_ARRAY_FREE(&allocator, &schema->watches);
     CDR_ARRAY_FREE(&allocator, &schema->systems);
     CDR_ARRAY_FREE(&allocator, &schema->initializers);
@@ -213,6 +214,16 @@ cadre_status cadre_schema_add_space(cadre_schema *schema, const char *archetype,
     CDR_TRY(schema_keep_text(schema, &entry.archetype));
     CDR_TRY(schema_keep_text(schema, &entry.component));
     return SCHEMA_PUSH(schema, spaces, entry);
+}
+
+cadre_status cadre_schema_add_index(cadre_schema *schema, const char *archetype,
+    const char *component, const cadre_index_options *options)
+{
+    CDR_TRY(schema_begin(schema, archetype ? component : NULL, "name for an index"));
+    cdr_index_entry entry = {archetype, component, options ? *options : (cadre_index_options){0}};
+    CDR_TRY(schema_keep_text(schema, &entry.archetype));
+    CDR_TRY(schema_keep_text(schema, &entry.component));
+    return SCHEMA_PUSH(schema, indexes, entry);
 }
 
 cadre_status cadre_schema_add_changes(cadre_schema *schema, const char *archetype,
@@ -782,6 +793,10 @@ cadre_status cdr_schema_copy(cadre_schema *to, const cadre_schema *from)
     for (uint32_t i = 0; i < from->spaces.count; i++) {
         const cdr_space_entry *const entry = &from->spaces.items[i];
         CDR_TRY(cadre_schema_add_space(to, entry->archetype, entry->component, &entry->options));
+    }
+    for (uint32_t i = 0; i < from->indexes.count; i++) {
+        const cdr_index_entry *const entry = &from->indexes.items[i];
+        CDR_TRY(cadre_schema_add_index(to, entry->archetype, entry->component, &entry->options));
     }
     for (uint32_t i = 0; i < from->watches.count; i++) {
         const cdr_watch_entry *const entry = &from->watches.items[i];

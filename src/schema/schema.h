@@ -7,6 +7,7 @@
 #include "base/name_index.h"
 #include "types/type.h"
 
+#include <cadre/index.h>
 #include <cadre/schema.h>
 #include <cadre/space.h>
 
@@ -42,6 +43,11 @@ typedef struct cdr_space_entry {
     cadre_space_options options;
 } cdr_space_entry;
 
+typedef struct cdr_index_entry {
+    const char *archetype, *component;
+    cadre_index_options options;
+} cdr_index_entry;
+
 /* `options.name` is always set, and unique. */
 typedef struct cdr_system_entry {
     cadre_system_desc desc;
@@ -67,6 +73,7 @@ struct cadre_schema {
     CDR_ARRAY(cdr_global_entry) globals;
     CDR_ARRAY(cdr_event_entry) events;
     CDR_ARRAY(cdr_space_entry) spaces;
+    CDR_ARRAY(cdr_index_entry) indexes;
     CDR_ARRAY(cdr_watch_entry) watches;
     CDR_ARRAY(cdr_system_entry) systems;
     CDR_ARRAY(cadre_initializer_desc) initializers;

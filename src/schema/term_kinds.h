@@ -57,6 +57,7 @@ typedef enum cdr_binding {
     CDR_BIND_ENTITIES, /* a view of the live set */
     CDR_BIND_HOLDERS,  /* a view of the reverse index of the reference at the term's `field` */
     CDR_BIND_SPACE,    /* cadre_space */
+    CDR_BIND_INDEX,    /* cadre_index */
     CDR_BIND_MATCHES,  /* cadre_slots */
     CDR_BIND_TABLES,   /* cadre_tables */
     CDR_BIND_CHANGES,  /* cadre_changes */
@@ -71,6 +72,17 @@ typedef enum cdr_binding {
     CDR_BIND_EMITTER,  /* nothing, but the log takes events */
     CDR_BIND_EVENTS    /* cadre_events, from a cursor of the term's own */
 } cdr_binding;
+
+/* When a term lets the order of slots show; schema/hazards.c has a case for each. */
+typedef enum cdr_hazard {
+    CDR_HAZARD_NONE,
+    CDR_HAZARD_LIST,        /* always */
+    CDR_HAZARD_SHARED,      /* where entities are visited by slot */
+    CDR_HAZARD_OVERLAP,     /* there, if another term reaches its column, and one of them writes */
+    CDR_HAZARD_COMBINING,   /* there, if it rounds, or its merge makes no promise */
+    CDR_HAZARD_VISITED_IDS, /* where a visited entity has no id */
+    CDR_HAZARD_FOUND_IDS    /* where one that it can find has none */
+} cdr_hazard;
 
 typedef struct cdr_term_kind {
     const char *name;
@@ -90,6 +102,8 @@ typedef struct cdr_term_kind {
     bool at_start;   /* its view does not show what the system writes */
     bool descends;   /* the system visits parents first */
     cadre_term_kind reaches; /* READ or WRITE: the kind of the term that CDR_BIND_VIA nests */
+    cdr_hazard hazard;
+    const char *peril; /* completes "its term ...", and says what to use unless that is an id */
 } cdr_term_kind;
 
 /* The row of a kind, or NULL for a number that is none. */
@@ -120,60 +134,93 @@ static inline const cdr_term_kind *cdr_term_kind_of(cadre_term_kind kind)
         [CADRE_TERM_CHANGED] = {"changed", "tracking", CDR_ON_OWN_ROW, CDR_BIND_NOTHING,
             .reads = CDR_VALUES, .sees = CDR_SEES_ADDED | CDR_SEES_CHANGED},
         [CADRE_TERM_LOOKUP] = {"lookup", "lookup", CDR_ON_COMPONENT, CDR_BIND_VIEW,
-            .reads = CDR_VALUES, .all_keys = true},
+            .reads = CDR_VALUES, .all_keys = true, .hazard = CDR_HAZARD_OVERLAP,
+            .peril = "sees what the system has written so far; use CADRE_AT_START"},
         [CADRE_TERM_UPDATE] = {"update", "update", CDR_ON_COMPONENT, CDR_BIND_VIEW,
-            .writes = CDR_VALUES | CDR_PRESENCE, .serial = true, .all_keys = true},
+            .writes = CDR_VALUES | CDR_PRESENCE, .serial = true, .all_keys = true,
+            .hazard = CDR_HAZARD_SHARED,
+            .peril = "shows each entity what earlier ones wrote; use CADRE_SUM_INTO or its like,"
+                     " CADRE_CLAIMS, or commands"},
         [CADRE_TERM_MATCH] = {"match", NULL, CDR_ON_MATCHES, CDR_BIND_MATCHES,
-            .reads = CDR_ENTITIES},
+            .reads = CDR_ENTITIES, .hazard = CDR_HAZARD_LIST,
+            .peril = "lists by slot; use a CADRE_EACH with a reduction, or CADRE_FINDS"},
         [CADRE_TERM_MATCH_ACROSS] = {"match_across", NULL, CDR_ON_MATCHES_ACROSS, CDR_BIND_TABLES,
-            .reads = CDR_ENTITIES},
+            .reads = CDR_ENTITIES, .hazard = CDR_HAZARD_LIST,
+            .peril = "lists by slot; use a CADRE_EACH on a family"},
         [CADRE_TERM_ENTITIES] = {"entities", NULL, CDR_ON_ARCHETYPE, CDR_BIND_ENTITIES,
             .reads = CDR_ENTITIES},
         [CADRE_TERM_HOLDERS] = {"holders", "holders", CDR_ON_COMPONENT, CDR_BIND_HOLDERS,
-            .reads = CDR_VALUES},
+            .reads = CDR_VALUES, .hazard = CDR_HAZARD_LIST,
+            .peril = "lists by slot; have the holders send, with CADRE_SUM_INTO or its like"},
         [CADRE_TERM_NEAR] = {"near", "near", CDR_ON_COMPONENT, CDR_BIND_SPACE,
-            .reads = CDR_VALUES},
+            .reads = CDR_VALUES, .hazard = CDR_HAZARD_FOUND_IDS,
+            .peril = "gives neighbours by slot"},
+        [CADRE_TERM_FIND] = {"find", "find", CDR_ON_COMPONENT, CDR_BIND_INDEX,
+            .reads = CDR_VALUES, .hazard = CDR_HAZARD_FOUND_IDS,
+            .peril = "gives equals by slot"},
         [CADRE_TERM_CHANGES] = {"changes", "tracking", CDR_ON_COMPONENT, CDR_BIND_CHANGES,
-            .reads = CDR_VALUES, .sees = CDR_SEES_ADDED | CDR_SEES_CHANGED | CDR_SEES_REMOVED},
+            .reads = CDR_VALUES, .sees = CDR_SEES_ADDED | CDR_SEES_CHANGED | CDR_SEES_REMOVED,
+            .hazard = CDR_HAZARD_LIST,
+            .peril = "lists by slot; use a CADRE_EACH with CADRE_ADDED or CADRE_CHANGED, or "
+                     "events"},
         [CADRE_TERM_COMMANDS] = {"commands", "commands", CDR_ON_ARCHETYPE, CDR_BIND_COMMANDS,
-            .writes = CDR_ENTITIES},
+            .writes = CDR_ENTITIES, .hazard = CDR_HAZARD_VISITED_IDS,
+            .peril = "is applied by slot"},
         [CADRE_TERM_READ_GLOBAL] = {"read_global", "read", CDR_ON_GLOBAL, CDR_BIND_CELL,
             .reads = CDR_VALUES, .hold = CDR_HOLD_SHARED},
         [CADRE_TERM_WRITE_GLOBAL] = {"write_global", "write", CDR_ON_GLOBAL, CDR_BIND_CELL,
-            .writes = CDR_VALUES, .hold = CDR_HOLD_EXCLUSIVE, .serial = true},
+            .writes = CDR_VALUES, .hold = CDR_HOLD_EXCLUSIVE, .serial = true,
+            .hazard = CDR_HAZARD_SHARED,
+            .peril = "shows each entity what earlier ones wrote; use CADRE_SUM_GLOBAL or its "
+                     "like, or events"},
         [CADRE_TERM_REDUCE] = {"reduce", "reduce", CDR_ON_GLOBAL, CDR_BIND_PART,
-            .writes = CDR_VALUES},
+            .writes = CDR_VALUES, .hazard = CDR_HAZARD_COMBINING,
+            .peril = "rounds in the order of slots; sum a cadre_sum or integers"},
         [CADRE_TERM_LOCAL] = {"local", "write", CDR_ON_LOCAL, CDR_BIND_CELL,
-            .writes = CDR_VALUES, .hold = CDR_HOLD_EXCLUSIVE, .serial = true},
+            .writes = CDR_VALUES, .hold = CDR_HOLD_EXCLUSIVE, .serial = true,
+            .hazard = CDR_HAZARD_SHARED,
+            .peril = "shows each entity what earlier ones wrote; use CADRE_TIME, CADRE_RANDOM, "
+                     "or a reduction"},
         [CADRE_TERM_PARAMS] = {"params", NULL, CDR_ON_PARAMS, CDR_BIND_PARAMS,
             .reads = CDR_VALUES},
         [CADRE_TERM_EMITS] = {"emits", "emit", CDR_ON_EVENTS, CDR_BIND_EMITTER,
-            .writes = CDR_VALUES},
+            .writes = CDR_VALUES, .hazard = CDR_HAZARD_VISITED_IDS,
+            .peril = "queues events by slot"},
         /* Exclusive, since two would give one cursor's name to two cells. */
         [CADRE_TERM_RECEIVES] = {"receives", "receive", CDR_ON_EVENTS, CDR_BIND_EVENTS,
             .reads = CDR_VALUES, .hold = CDR_HOLD_EXCLUSIVE},
         /* These three read the reference. What they do with its target, their nested term says. */
         [CADRE_TERM_READ_VIA] = {"read_via", "via", CDR_ON_OWN_ROW, CDR_BIND_VIA,
-            .reads = CDR_VALUES, .filter = CADRE_TERM_WITH, .reaches = CADRE_TERM_READ},
+            .reads = CDR_VALUES, .filter = CADRE_TERM_WITH, .reaches = CADRE_TERM_READ,
+            .hazard = CDR_HAZARD_OVERLAP,
+            .peril = "sees what the system has written so far; use CADRE_AT_START"},
         [CADRE_TERM_WRITE_VIA] = {"write_via", "via", CDR_ON_OWN_ROW, CDR_BIND_VIA,
-            .reads = CDR_VALUES, .filter = CADRE_TERM_WITH, .reaches = CADRE_TERM_WRITE},
+            .reads = CDR_VALUES, .filter = CADRE_TERM_WITH, .reaches = CADRE_TERM_WRITE,
+            .hazard = CDR_HAZARD_OVERLAP,
+            .peril = "writes rows that the system also visits; use two systems"},
         [CADRE_TERM_FROM_PARENT] = {"from_parent", "parent", CDR_ON_OWN_ROW, CDR_BIND_VIA,
-            .reads = CDR_VALUES, .descends = true, .reaches = CADRE_TERM_READ},
+            .reads = CDR_VALUES, .descends = true, .reaches = CADRE_TERM_READ,
+            .hazard = CDR_HAZARD_OVERLAP,
+            .peril = "sees what is written through another reference; use two systems"},
         [CADRE_TERM_SPAWNS] = {"spawns", "commands", CDR_ON_ARCHETYPE, CDR_BIND_COMMANDS,
-            .writes = CDR_ENTITIES, .dependents = true},
+            .writes = CDR_ENTITIES, .dependents = true, .hazard = CDR_HAZARD_VISITED_IDS,
+            .peril = "is applied by slot"},
         [CADRE_TERM_TIME] = {"time", NULL, CDR_ON_RUN, CDR_BIND_TIME, .reads = CDR_VALUES},
         [CADRE_TERM_RANDOM] = {"random", NULL, CDR_ON_RUN, CDR_BIND_RANDOM, .reads = CDR_VALUES,
-            .seeded = true},
+            .seeded = true, .hazard = CDR_HAZARD_VISITED_IDS,
+            .peril = "has a stream for each slot"},
         [CADRE_TERM_AT_START] = {"at_start", "at start", CDR_ON_COMPONENT, CDR_BIND_VIEW,
             .reads = CDR_VALUES, .at_start = true},
         [CADRE_TERM_SUM_INTO] = {"sum_into", "sum", CDR_ON_COMPONENT, CDR_BIND_SENDS,
-            .writes = CDR_VALUES | CDR_PRESENCE, .valued = true},
+            .writes = CDR_VALUES | CDR_PRESENCE, .valued = true, .hazard = CDR_HAZARD_COMBINING,
+            .peril = "rounds in the order of slots; send integers or a cadre_sum"},
         [CADRE_TERM_MIN_INTO] = {"min_into", "min", CDR_ON_COMPONENT, CDR_BIND_SENDS,
             .writes = CDR_VALUES | CDR_PRESENCE, .valued = true},
         [CADRE_TERM_MAX_INTO] = {"max_into", "max", CDR_ON_COMPONENT, CDR_BIND_SENDS,
             .writes = CDR_VALUES | CDR_PRESENCE, .valued = true},
         [CADRE_TERM_CLAIMS] = {"claims", "claims", CDR_ON_COMPONENT, CDR_BIND_CLAIMS,
-            .writes = CDR_VALUES | CDR_PRESENCE, .valued = true},
+            .writes = CDR_VALUES | CDR_PRESENCE, .valued = true, .hazard = CDR_HAZARD_VISITED_IDS,
+            .peril = "settles ties by slot"},
     };
     /* clang-format on */
     return (size_t)kind < sizeof rows / sizeof *rows && rows[kind].subject ? &rows[kind] : NULL;

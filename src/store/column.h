@@ -21,7 +21,7 @@ typedef struct cdr_column_shape {
     bool required;            /* has no presence of its own: `head.present` is the live set */
     bool sparse;
     bool plain; /* inlined code may write it: there is nothing to drop, check or initialize */
-    bool deep;  /* values lead to references on the heap, so reading a row may cost anything */
+    bool deep;  /* reading a row may cost anything: it is indexed, or has references on the heap */
 } cdr_column_shape;
 
 typedef struct cdr_column {

@@ -26,7 +26,10 @@ cdr_column_shape cdr_component_shape(const cdr_component *component)
     const cdr_component_model *const model = component->model;
     const cdr_type *const type = model->type;
     cdr_store *const store = component->table->store;
-    bool deep = false;
+    /* An index wants to hear of each row that comes or goes. The gate of an optional column would
+     * then open to writes that are not noted, so those go through the library. */
+    const bool followed = model->indexed && !model->desc.sparse;
+    bool deep = followed;
     for (uint32_t i = 0; i < model->links.count; i++)
         deep |= model->links.items[i].fixed == 0;
     return (cdr_column_shape){.allocator = &store->allocator,
@@ -37,7 +40,8 @@ cdr_column_shape cdr_component_shape(const cdr_component *component)
         .required = model->required && !model->desc.sparse,
         .sparse = model->desc.sparse,
         .plain = model->role == CDR_ROLE_USER && !(type && (type->owned || type->references)) &&
-                 (model->required || !model->initializer) && model->desc.kind != CADRE_COMPONENT_ID,
+                 (model->required || !(model->initializer || followed)) &&
+                 model->desc.kind != CADRE_COMPONENT_ID,
         .deep = deep};
 }
 

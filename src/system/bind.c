@@ -2,6 +2,7 @@
 
 #include "base/hasher.h"
 #include "base/sorted.h"
+#include "index/value_index.h"
 #include "schema/spaces.h"
 #include "schema/via.h"
 #include "store/component.h"
@@ -26,6 +27,7 @@ typedef struct bind_job {
         *reaches; /* by term: the far side of one that follows a reference, which members share */
     cadre_error *error;
     cdr_spaces *spaces;
+    cdr_value_indexes *indexes;
 } bind_job;
 
 #define BIND_NO_MEMORY(job) CDR_NO_MEMORY((job)->error, "binding a system")
@@ -401,6 +403,20 @@ static cadre_status bind_space(bind_job *job, const cdr_term_model *term, void *
     return BIND_PUSH(job, &job->bound->inputs.spaces, *arg);
 }
 
+/* Likewise. */
+static cadre_status bind_index(bind_job *job, const cdr_term_model *term, void **arg)
+{
+    const bool on_family = term->family != CDR_NONE;
+    const uint32_t position = cdr_model_find_index(job->store->model, on_family,
+        on_family ? term->shared : term->component, job->error);
+    if (position == CDR_NONE) {
+        cdr_error_prefix(job->error, "system '%s': ", job->system->name);
+        return CADRE_ERROR_UNKNOWN;
+    }
+    *arg = &job->indexes->items[position];
+    return BIND_PUSH(job, &job->bound->inputs.indexes, *arg);
+}
+
 static cadre_status bind_commands(bind_job *job, const cdr_term_model *term)
 {
     const uint32_t archetype = term->archetype;
@@ -488,6 +504,8 @@ static cadre_status bind_term(bind_job *job, const cdr_term_model *term, uint32_
         return view->lacked ? CADRE_OK : BIND_PUSH(job, &bound->inputs.holders, view);
     case CDR_BIND_SPACE:
         return bind_space(job, term, arg);
+    case CDR_BIND_INDEX:
+        return bind_index(job, term, arg);
     case CDR_BIND_MATCHES:
         CDR_TRY(BIND_NEW(job, *arg, cadre_slots, 1));
         return bind_matches(job, term, *arg);
@@ -606,8 +624,8 @@ static cadre_status bind_family_term(bind_job *job, const cdr_term_model *term, 
 {
     cdr_inputs *const inputs = &job->bound->inputs;
     const cdr_binding binding = term->kind->binding;
-    if (binding == CDR_BIND_SPACE)
-        return bind_space(job, term, arg);
+    if (binding == CDR_BIND_SPACE || binding == CDR_BIND_INDEX)
+        return bind_term(job, term, position, arg);
     const bool defers =
         binding == CDR_BIND_COMMANDS || binding == CDR_BIND_SENDS || binding == CDR_BIND_CLAIMS;
     if (!defers && binding != CDR_BIND_ENTITIES && !inputs->families) {
@@ -883,7 +901,7 @@ cadre_status cdr_bind(cdr_bound *bound, const cdr_parts *parts, const cdr_system
         .splits = system->desc->archetype != NULL};
     bind_job job = {bound, system, &bound->chunks, system->terms, NULL, store, parts->queries,
         arena, {bind_allocate, bind_abandon, .context = arena}, .error = error,
-        .spaces = parts->spaces};
+        .spaces = parts->spaces, .indexes = parts->indexes};
     CDR_TRY(BIND_NEW(&job, bound->args, void *, system->desc->term_count));
     job.args = bound->args;
     for (uint32_t i = 0; i < system->desc->term_count; i++) {

@@ -1,4 +1,5 @@
 #include "system/inputs.h"
+#include "index/value_index.h"
 
 static cadre_events inputs_unseen(cdr_event_source source)
 {
@@ -60,6 +61,8 @@ cadre_status cdr_inputs_refresh(const cdr_inputs *inputs, cadre_error *error)
     }
     for (uint32_t i = 0; i < inputs->spaces.count; i++)
         CDR_TRY(cdr_space_refresh(inputs->spaces.items[i], error));
+    for (uint32_t i = 0; i < inputs->indexes.count; i++)
+        CDR_TRY(cdr_value_index_prepare(inputs->indexes.items[i], error));
     for (uint32_t i = 0; i < inputs->holders.count; i++) {
         cdr_view *const view = inputs->holders.items[i];
         CDR_TRY(cdr_refs_prepare_holders(inputs->refs, view->component->model->index, view->link,

@@ -38,6 +38,7 @@ typedef struct cdr_inputs {
     CDR_ARRAY(cdr_match_term) matches;
     CDR_ARRAY(cdr_view *) holders;
     CDR_ARRAY(cadre_space *) spaces;
+    CDR_ARRAY(struct cadre_index *) indexes;
     CDR_ARRAY(cdr_tracker *) trackers;
     CDR_ARRAY(cdr_event_reader) readers;
     cdr_family_inputs *families; /* NULL unless a term needs it */
@@ -46,13 +47,13 @@ typedef struct cdr_inputs {
 static inline bool cdr_inputs_any(const cdr_inputs *inputs)
 {
     return inputs->matches.count || inputs->holders.count || inputs->trackers.count ||
-           inputs->readers.count || inputs->spaces.count;
+           inputs->readers.count || inputs->spaces.count || inputs->indexes.count;
 }
 
 /* Lists the events, and the changes, which may decide whether there is anything to visit. */
 cadre_status cdr_inputs_collect(const cdr_inputs *inputs, cadre_error *error);
 
-/* Brings matches, spaces and holders up to date, for a run that visits something. */
+/* Brings matches, spaces, indexes and holders up to date, for a run that visits something. */
 cadre_status cdr_inputs_refresh(const cdr_inputs *inputs, cadre_error *error);
 
 /* One of these two follows collect. The second marks the changes and events as seen. */

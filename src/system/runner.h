@@ -13,7 +13,8 @@ typedef struct cdr_parts {
     cdr_store *store;
     cdr_queries *queries;
     cdr_refs *refs;
-    struct cdr_spaces *spaces; /* NULL if the model has none */
+    struct cdr_spaces *spaces;         /* NULL if the model has none */
+    struct cdr_value_indexes *indexes; /* likewise */
 } cdr_parts;
 
 /* For one of the model's systems, with its condition. `lanes` is how many threads may run its

@@ -1,6 +1,7 @@
 /* Ticks, flushes and fixed steps. */
 #include "arrange/pack.h"
 #include "base/clock.h"
+#include "index/value_index.h"
 #include "schedule/schedule.h"
 #include "store/shedding.h"
 #include "world/world.h"
@@ -101,6 +102,15 @@ CDR_INLINE void tick_reap(tick_outcome *outcome, bool last)
         cdr_store_shed(world->store);
 }
 
+/* Last in a tick or a flush, so that what it reports follows from the state, and the slots that it
+ * names are still good. */
+CDR_NOINLINE static void tick_check_unique(tick_outcome *outcome)
+{
+    cadre_world *const world = outcome->world;
+    for (uint32_t i = 0; i < world->indexes->count; i++)
+        tick_note(outcome, cdr_value_index_check(&world->indexes->items[i], &world->scratch));
+}
+
 /* Not inlined, so that its frame lies between those of the public functions and the systems'. */
 CDR_NOINLINE static bool tick_run_systems(cadre_world *world, const bool *chosen)
 {
@@ -139,6 +149,8 @@ CDR_INLINE void tick_settle(tick_outcome *outcome, bool sound)
     if (world->upkeep)
         tick_note(outcome, cdr_upkeep_run(world->upkeep, world->store, world->refs, world->workers,
                                &world->scratch));
+    if (world->indexes)
+        tick_check_unique(outcome);
 }
 
 static void tick_run(tick_outcome *outcome, const bool *chosen)
@@ -185,6 +197,8 @@ cadre_status cadre_flush(cadre_world *world)
         return cdr_world_refusal(world);
     tick_note(&outcome, cdr_refs_check_host(world->refs, &world->scratch));
     tick_reap(&outcome, true);
+    if (world->indexes)
+        tick_check_unique(&outcome);
     return tick_leave(&outcome);
 }
 

@@ -3,6 +3,7 @@
 
 #include "arrange/pack.h"
 #include "index/spaces.h"
+#include "index/value_index.h"
 #include "refs/ownership.h"
 #include "schedule/schedule.h"
 #include "schema/schema.h"
@@ -24,6 +25,7 @@ static void world_free(cadre_world *world)
     cdr_upkeep_destroy(world->upkeep);
     cdr_packer_destroy(world->packer);
     cdr_spaces_destroy(world->spaces);
+    cdr_value_indexes_destroy(world->indexes);
     if (world->refs)
         cdr_refs_destroy(world->refs);
     if (world->queries)
@@ -51,10 +53,13 @@ static cadre_status world_fill(cadre_world *world, cdr_model *model, cadre_error
     CDR_TRY(cdr_refs_create(world->store, &world->refs, error));
     if (model->space_count != 0)
         CDR_TRY(cdr_spaces_create(world->store, &world->spaces, error));
+    if (model->index_count != 0)
+        CDR_TRY(cdr_value_indexes_create(world->store, &world->indexes, error));
     if (model->packs)
         CDR_TRY(cdr_packer_create(world->store, world->refs, &world->packer, error));
     CDR_TRY(cdr_workers_create(allocator, &world->desc, &world->workers, error));
-    const cdr_parts parts = {world->store, world->queries, world->refs, world->spaces};
+    const cdr_parts parts = {
+        world->store, world->queries, world->refs, world->spaces, world->indexes};
     return cdr_schedule_create(&parts, world->workers, world->desc.always_parallel,
         &world->schedule, error);
 }
@@ -149,6 +154,7 @@ static cadre_status world_validate(const cadre_world *world, cadre_error *error)
     CDR_TRY(cdr_refs_validate(world->refs, error));
     CDR_TRY(cdr_ownership_validate(world->store, error));
     CDR_TRY(cdr_spaces_validate(world->spaces, error));
+    CDR_TRY(cdr_value_indexes_validate(world->indexes, error));
     if (world->schedule)
         CDR_TRY(cdr_schedule_validate(world->schedule, error));
     return cdr_queries_validate(world->queries, error);

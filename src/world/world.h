@@ -28,9 +28,10 @@ struct cadre_world {
     struct cdr_queries *queries;
     struct cdr_refs *refs;
     struct cdr_schedule *schedule;
-    struct cdr_upkeep *upkeep; /* NULL until asked for */
-    struct cdr_spaces *spaces; /* NULL unless the model has some */
-    struct cdr_packer *packer; /* NULL unless an archetype is packed */
+    struct cdr_upkeep *upkeep;         /* NULL until asked for */
+    struct cdr_spaces *spaces;         /* NULL unless the model has some */
+    struct cdr_value_indexes *indexes; /* likewise */
+    struct cdr_packer *packer;         /* NULL unless an archetype is packed */
     cdr_workers *workers;
     cadre_world_desc desc;
     uintptr_t tick_frame; /* the systems of the latest tick ran deeper in the stack than this */

@@ -13,6 +13,7 @@
 #include "family.h"
 #include "host.h"
 #include "host_view.h"
+#include "index.h"
 #include "prefab.h"
 #include "random.h"
 #include "reductions.h"
