@@ -32,6 +32,7 @@ typedef struct grid_job {
     cadre_space *space;
     uint32_t most;  /* the points, if all are finite */
     uint32_t cells; /* of the box, and so the cell of what is outside */
+    bool central;   /* the box starts within 2^30 cells of the origin */
     uint32_t part_count, band_count, band_shift;
     grid_part *parts;
     grid_item *listed, *dealt;
@@ -106,6 +107,8 @@ static bool grid_try_box(grid_job *job, const cdr_site *low, const cdr_site *hig
         space->extent[axis] = (uint32_t)extent;
     }
     job->cells = (uint32_t)cells;
+    job->central = CDR_MAX(space->origin.at[0], space->origin.at[1]) < 1 << 30 &&
+                   CDR_MIN(space->origin.at[0], space->origin.at[1]) > -(1 << 30);
     return true;
 }
 
@@ -147,12 +150,44 @@ static void grid_choose_box(grid_job *job)
         space->extent[0] = space->extent[1] = space->extent[2] = job->cells = 0;
 }
 
+/* The cells of 64 points of floats, if all lie in the box at no negative coordinate. Truncation is
+ * then the floor, and the loop vectorises. */
+CDR_INLINE bool grid_list_floats(const cadre_space *space, uint32_t first,
+    grid_item *restrict items, bool divides)
+{
+    const float *const points = (const float *)(const void *)space->points + (size_t)first * 2;
+    const double cell = space->cell, inverse = space->inverse;
+    const uint32_t left = (uint32_t)space->origin.at[0], width = space->extent[0];
+    const uint32_t bottom = (uint32_t)space->origin.at[1], height = space->extent[1];
+    uint32_t bits[128], highest = 0, outside = 0;
+    memcpy(bits, points, sizeof bits);
+    for (size_t i = 0; i < 128; i++)
+        highest = CDR_MAX(highest, bits[i]);
+    float largest;
+    memcpy(&largest, &highest, sizeof largest);
+    if (highest > INT32_MAX || !(largest < cell * 0x1p30))
+        return false;
+    for (size_t i = 0; i < 64; i++) {
+        const double x = points[2 * i], y = points[2 * i + 1];
+        const uint32_t column = (uint32_t)(int32_t)(divides ? x / cell : x * inverse) - left;
+        const uint32_t row = (uint32_t)(int32_t)(divides ? y / cell : y * inverse) - bottom;
+        outside |= (column >= width) | (row >= height);
+        items[i] = (grid_item){row * width + column, first + (uint32_t)i};
+    }
+    return outside == 0;
+}
+
 CDR_INLINE uint32_t grid_list_word(const grid_job *job, uint32_t word, grid_item *restrict items,
     cdr_space_form form, uint32_t axes)
 {
     const cadre_space *const space = job->space;
     const uint32_t outside = job->cells;
     uint32_t count = 0;
+    if (form == CDR_SPACE_FLOAT && axes == 2 && job->central &&
+        space->present[word] == UINT64_MAX &&
+        (space->inverse != 0 ? grid_list_floats(space, word * 64, items, false)
+                             : grid_list_floats(space, word * 64, items, true)))
+        return 64;
     for (uint64_t bits = space->present[word]; bits != 0; bits &= bits - 1) {
         const uint32_t number = word * 64 + cdr_lowest_bit(bits);
         uint32_t cell = 0;
@@ -223,12 +258,24 @@ static void grid_sort_band(void *context, uint32_t band)
     const uint32_t first_cell = band << job->band_shift;
     const uint32_t end_cell = CDR_MIN((band + 1) << job->band_shift, job->cells + 1);
     memset(starts + first_cell, 0, (end_cell - first_cell) * sizeof *starts);
-    for (uint32_t i = first; i < end; i++)
-        starts[items[i].cell]++;
-    for (uint32_t cell = first_cell, sum = first; cell < end_cell; cell++)
-        starts[cell] = sum += starts[cell];
-    for (uint32_t i = end; i-- > first;)
-        numbers[--starts[items[i].cell]] = items[i].number;
+    /* Each item's rank in its cell waits in the band's own entries, so that placing it only reads.
+     */
+    unsigned char *const ranks =
+        (unsigned char *)space->entries.axes[0] + (size_t)first * cdr_form_width(space->form);
+    for (size_t i = first; i < end; i++) {
+        const uint32_t rank = starts[items[i].cell]++;
+        memcpy(ranks + (i - first) * sizeof rank, &rank, sizeof rank);
+    }
+    for (uint32_t cell = first_cell, sum = first; cell < end_cell; cell++) {
+        const uint32_t count = starts[cell];
+        starts[cell] = sum;
+        sum += count;
+    }
+    for (size_t i = first; i < end; i++) {
+        uint32_t rank;
+        memcpy(&rank, ranks + (i - first) * sizeof rank, sizeof rank);
+        numbers[starts[items[i].cell] + rank] = items[i].number;
+    }
     for (uint32_t cell = first_cell; space->ids && cell < CDR_MIN(end_cell, job->cells); cell++) {
         const uint32_t count = (cell + 1 < end_cell ? starts[cell + 1] : end) - starts[cell];
         if (count > 1)

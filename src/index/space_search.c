@@ -277,9 +277,11 @@ CDR_NOINLINE static void search_go_the_long_way(cadre_search *search)
 }
 
 /* Starts the walk of the state's probe. The batch gets numbers in place of slots. Most searches
- * take the shortcut, which lists a few rows and needs no more state than that. */
-CDR_INLINE void search_start(cadre_search *search, const cadre_space *space, cdr_space_form form,
-    uint32_t axes)
+ * take the shortcut, which lists a few rows and needs no more state than that. `reaches` are the
+ * probe's before rounding to a float: a search is one chain of latencies, which that would
+ * lengthen. */
+CDR_INLINE void search_start(cadre_search *search, const cadre_space *space,
+    const double reaches[2], cdr_space_form form, uint32_t axes)
 {
     search_state *const state = search_state_of(search);
     const cdr_shortcut *const shortcut = &space->shortcut;
@@ -289,12 +291,13 @@ CDR_INLINE void search_start(cadre_search *search, const cadre_space *space, cdr
     search->more = false;
     for (uint32_t axis = 0; axes == 2 && axis < 2; axis++) {
         const double centre = cdr_coordinate(&state->probe.centre, axis, form);
-        const double reach = state->probe.reach[axis] * (form >= CDR_SPACE_INT32 ? 1 : 1 + 0x1p-22);
+        const double reach = form >= CDR_SPACE_INT32 ? state->probe.reach[axis]
+                                                     : reaches[axis] * (1 + 0x1p-21) + 0x1p-126;
         low[axis] = (centre - reach) * shortcut->scale + shortcut->below[axis];
         high[axis] = (centre + reach) * shortcut->scale + shortcut->above[axis];
         inside = inside && low[axis] >= shortcut->first[axis] && high[axis] < shortcut->end[axis];
     }
-    if (CDR_UNLIKELY(!inside || (int32_t)high[1] - (int32_t)low[1] >= (int32_t)SEARCH_RUNS)) {
+    if (CDR_UNLIKELY(!inside || (int32_t)high[1] - (int32_t)low[1] >= (int32_t)SEARCH_RUNS / 2)) {
         search_go_the_long_way(search);
         return;
     }
@@ -306,9 +309,12 @@ CDR_INLINE void search_start(cadre_search *search, const cadre_space *space, cdr
         const uint32_t first = row[left];
         stride = row[right] - end;
         end = row[right];
-        state->runs[count].first = first;
-        state->runs[count].end = end;
+        /* As two runs, so that whether a row takes a second step of the scan is no branch. */
+        const uint32_t middle = CDR_MIN(first + CDR_SCAN_WIDTH, end);
+        state->runs[count] = (cdr_entry_run){first, middle};
         count += first != end;
+        state->runs[count] = (cdr_entry_run){middle, end};
+        count += middle != end;
     }
     /* Searches that follow a curve through the space come here soon, and no stride tells that. */
     const size_t ahead = CDR_MIN((size_t)end + 2 * (size_t)stride + 16, space->entry_count);
@@ -331,7 +337,7 @@ CDR_INLINE void search_start(cadre_search *search, const cadre_space *space, cdr
 static void search_start_walk(cadre_search *search)
 {
     const cadre_space *const space = search_state_of(search)->space;
-    CDR_BY_SHAPE(space, search_start, search, space);
+    CDR_BY_SHAPE(space, search_start, search, space, search_state_of(search)->probe.reach);
 }
 
 CDR_NOINLINE static void search_finish_batch(cadre_search *search)
@@ -391,8 +397,9 @@ CDR_INLINE uint32_t search_near(cadre_search *search, const cadre_space *space, 
     cdr_probe *const probe = &search_state_of(search)->probe;
     if (CDR_UNLIKELY(!cdr_space_read(space, centre, &probe->centre, form, axes)))
         return 0;
+    const double reaches[2] = {radius, radius};
     search_set_radius(probe, radius, form);
-    search_start(search, space, form, axes);
+    search_start(search, space, reaches, form, axes);
     return search_deliver(search, space);
 }
 
@@ -421,7 +428,7 @@ CDR_INLINE uint32_t search_box(cadre_search *search, const cadre_space *space, c
             return 0;
     }
     probe->limit = INFINITY;
-    search_start(search, space, form, axes);
+    search_start(search, space, probe->reach, form, axes);
     return search_deliver(search, space);
 }
 

@@ -34,7 +34,7 @@ typedef struct trial {
     rng random;
     shape shape;
     cadre_space_options options;
-    double spread;
+    double spread, lowest;
     uint32_t members, wild; /* one point in `wild` is odd */
     bool has_ids[2], optional;
     cadre_world *world;
@@ -102,7 +102,7 @@ static point random_point(trial *t)
     static const double odd[] = {1e6, -1e6, 3e9, -1e15, 1e30, -1e-30, INFINITY, NAN};
     point value = {{0}};
     for (uint32_t axis = 0; axis < t->shape.axes; axis++) {
-        double x = (rng_below(&t->random, 1 << 20) / 1048576.0 - 0.3) * t->spread;
+        double x = (rng_below(&t->random, 1 << 20) / 1048576.0 + t->lowest) * t->spread;
         if (rng_below(&t->random, 3) == 0)
             x = floor(x); /* for ties, and the edges of cells */
         if (rng_below(&t->random, t->wild) == 0)
@@ -246,6 +246,7 @@ static void begin(trial *t, uint32_t seed)
     t->members = 1 + rng_below(random, 2);
     t->wild = 10U << 3 * rng_below(random, 4);
     t->optional = rng_below(random, 2);
+    t->lowest = rng_below(random, 2) * -0.3;
     const cadre_field field = {"at", cadre_builtin_type(t->shape.scalar), .count = t->shape.axes};
     const cadre_type type = {"Point", CADRE_TYPE_STRUCT, t->shape.size,
         t->shape.size == 16 ? 16 : t->shape.width, &field, .field_count = 1};
