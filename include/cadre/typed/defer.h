@@ -31,13 +31,16 @@ CADRE_IMPL_INLINE void *cadre_impl_in_lane(const cadre_chunk *chunk, size_t offs
 #define CADRE_IMPL_ISSUER(chunk) \
     ((cadre_impl_issuer *)cadre_impl_in_lane(chunk, offsetof(cadre_impl_lane, issuer)))
 
-/* A body that wrote nothing costs a comparison and a store. The library ends the last of a call. */
-CADRE_IMPL_FAST void cadre_impl_begin_body(const cadre_chunk *chunk, uint32_t slot)
+/* Returns whether the library tells bodies apart. It ends the last one of a call itself. */
+CADRE_IMPL_FAST bool cadre_impl_begin_body(const cadre_chunk *chunk, uint32_t slot)
 {
     cadre_impl_issuer *issuer = CADRE_IMPL_ISSUER(chunk);
+    if (!issuer->by_body)
+        return false;
     if (!CADRE_IMPL_LIKELY(CADRE_IMPL_LOG(chunk)->used == issuer->body_begin))
         cadre_impl_end_body(chunk);
     issuer->visited = slot;
+    return true;
 }
 
 /* cadre_impl_search for a world or a handle on commands. */

@@ -308,36 +308,35 @@ CADRE_IMPL_FAST size_t cadre_impl_walk_at_most(cadre_impl_walk *walk, size_t *fi
 #define CADRE_IMPL_COMMANDS_LOGS CADRE_IMPL_MARK
 #define CADRE_IMPL_EMITS_LOGS CADRE_IMPL_MARK
 
-/* These open the loop over a list. A system whose bodies the library must tell apart is always
- * given lists, so that the dense loop need not ask. */
+/* What precedes the visit in the loop over a list. A system whose bodies the library must tell
+ * apart is always given lists, so that the dense loop need not ask. It takes them a row at a time,
+ * so that the inner loop need not either. */
 // clang-format off
 #define CADRE_IMPL_FOR_ROWS_0 \
-    for (size_t cadre_impl_at = 0; cadre_impl_at < cadre_impl_count; cadre_impl_at++) { \
-        const uint32_t cadre_impl_next = cadre_impl_rows[cadre_impl_at];
+    for (size_t cadre_impl_at = 0; cadre_impl_at < cadre_impl_count; cadre_impl_at++)
 #define CADRE_IMPL_FOR_ROWS_1 \
     const cadre_chunk *cadre_impl_own = cadre_impl_own_chunk(cadre_impl_chunk); \
-    bool cadre_impl_by_body = CADRE_IMPL_ISSUER(cadre_impl_own)->by_body; \
-    CADRE_IMPL_FOR_ROWS_0 \
-        if (cadre_impl_by_body) \
-            cadre_impl_begin_body(cadre_impl_own, cadre_impl_first + cadre_impl_next);
-#define CADRE_IMPL_END_ROWS }
+    for (size_t cadre_impl_at = 0; cadre_impl_at < cadre_impl_count;) \
+        for (const size_t cadre_impl_stop = cadre_impl_begin_body(cadre_impl_own, \
+                 cadre_impl_first + cadre_impl_rows[cadre_impl_at]) \
+                     ? cadre_impl_at + 1 : cadre_impl_count; \
+             cadre_impl_at != cadre_impl_stop; cadre_impl_at++)
 // clang-format on
 
-#define CADRE_IMPL_LIST_LOOP(S, A, ...)                                                   \
-    CADRE_IMPL_APART void CADRE_IMPL_OF(listed,                                           \
-        S)(const cadre_chunk *cadre_impl_chunk CADRE_IMPL_WALK(CADRE_IMPL_LOOP_PARAMETER, \
-        (S, A, CADRE_IMPL_LISTED), __VA_ARGS__))                                          \
-    {                                                                                     \
-        CADRE_IMPL_SOUND_BEGIN(S)                                                         \
-        const uint32_t *const cadre_impl_rows = cadre_impl_chunk->rows;                   \
-        const uint32_t cadre_impl_first = cadre_impl_chunk->first;                        \
-        const size_t cadre_impl_count = cadre_impl_chunk->count;                          \
-        CADRE_IMPL_BINDINGS(S, A, __VA_ARGS__)                                            \
-        CADRE_IMPL_JOIN(CADRE_IMPL_FOR_ROWS_,                                             \
-            CADRE_IMPL_IS_MARK(CADRE_IMPL_WALK(CADRE_IMPL_LOGS, (~), __VA_ARGS__) ~))     \
-        CADRE_IMPL_VISIT(cadre_impl_first, cadre_impl_next, S, A, __VA_ARGS__)            \
-        CADRE_IMPL_END_ROWS                                                               \
-        CADRE_IMPL_SOUND_END                                                              \
+#define CADRE_IMPL_LIST_LOOP(S, A, ...)                                                       \
+    CADRE_IMPL_APART void CADRE_IMPL_OF(listed,                                               \
+        S)(const cadre_chunk *cadre_impl_chunk CADRE_IMPL_WALK(CADRE_IMPL_LOOP_PARAMETER,     \
+        (S, A, CADRE_IMPL_LISTED), __VA_ARGS__))                                              \
+    {                                                                                         \
+        CADRE_IMPL_SOUND_BEGIN(S)                                                             \
+        const uint32_t *const cadre_impl_rows = cadre_impl_chunk->rows;                       \
+        const uint32_t cadre_impl_first = cadre_impl_chunk->first;                            \
+        const size_t cadre_impl_count = cadre_impl_chunk->count;                              \
+        CADRE_IMPL_BINDINGS(S, A, __VA_ARGS__)                                                \
+        CADRE_IMPL_JOIN(CADRE_IMPL_FOR_ROWS_,                                                 \
+            CADRE_IMPL_IS_MARK(CADRE_IMPL_WALK(CADRE_IMPL_LOGS, (~), __VA_ARGS__) ~))         \
+        CADRE_IMPL_VISIT(cadre_impl_first, cadre_impl_rows[cadre_impl_at], S, A, __VA_ARGS__) \
+        CADRE_IMPL_SOUND_END                                                                  \
     }
 
 #define CADRE_IMPL_VISIT(first, row, S, A, ...)                                      \
