@@ -5,7 +5,8 @@
  * order of hits, with an array for each axis, so that the cells of a row are one run for vectors.
  *
  * A run is found through the *grid*: a table of where each cell starts, over a box that holds most
- * points. Where no box of a fair size does, each entry has its cell instead, for binary search.
+ * points. Where no box of a fair size does, each entry has its cell instead: a small search finds
+ * those by hashing, and a large one by bisection.
  *
  * *Strays* are a short sorted list beside the entries: the points outside the box, and those that
  * changed since the last rebuild, whose old entries have the number 0. Each stray knows its place
@@ -122,6 +123,8 @@ struct cadre_space {
     cdr_site origin;
     uint32_t extent[3];
     cdr_site *sites;
+    uint32_t *heads; /* with those: by cdr_space_head, the first entry of each cell, or CDR_NONE */
+    size_t head_mask;
     CDR_ARRAY(cdr_stray) strays;
     uint64_t *disturbed; /* a bit for each cell of the grid that has had a stray */
     uint32_t count;      /* of points */
@@ -261,6 +264,19 @@ static inline bool cdr_space_key_precedes(const cdr_space_key *a, const cdr_spac
     if (!cdr_site_equal(&a->site, &b->site))
         return cdr_site_precedes(&a->site, &b->site);
     return a->id != b->id ? a->id < b->id : a->number < b->number;
+}
+
+/* Where `heads` has a cell, or would. Cells of a row go in eights, which share a cache line. */
+static inline uint32_t *cdr_space_head(const cadre_space *space, const cdr_site *site)
+{
+    const uint64_t odd = UINT64_C(0x9E3779B97F4A7C15), x = (uint64_t)site->at[0];
+    uint64_t hash = (((uint64_t)site->at[2] * odd + (uint64_t)site->at[1]) * odd + (x >> 3)) * odd;
+    hash = ((hash ^ hash >> 32) * odd >> 32) + (x & 7);
+    for (;; hash += 9) {
+        uint32_t *const head = &space->heads[hash & space->head_mask];
+        if (*head == CDR_NONE || cdr_site_equal(&space->sites[*head], site))
+            return head;
+    }
 }
 
 /* space_mirror.c */

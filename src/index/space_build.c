@@ -284,6 +284,21 @@ static void grid_sort_band(void *context, uint32_t band)
     CDR_BY_SHAPE(space, grid_gather, space, first, end);
 }
 
+/* At least twice as many as there are points, and fewer than four times. */
+static size_t grid_head_count(uint32_t points)
+{
+    size_t count = 1;
+    while (count / 2 < points && count < SIZE_MAX / 2)
+        count *= 2;
+    return count;
+}
+
+/* Six heads take the room of a site. */
+static size_t grid_site_bytes(uint32_t points)
+{
+    return cdr_bytes((size_t)points + grid_head_count(points) / 6 + 1, sizeof(cdr_site));
+}
+
 static bool grid_make_room(grid_job *job)
 {
     cadre_space *const space = job->space;
@@ -299,7 +314,7 @@ static bool grid_make_room(grid_job *job)
     /* Without a box the room is about to hold sites, and should not shrink first. */
     const size_t grid_bytes = bit_words * sizeof(uint64_t) + (job->cells + 1) * sizeof(uint32_t);
     if (!cdr_space_fit(space, &space->directory_room,
-            job->cells != 0 ? grid_bytes : cdr_bytes(padded, sizeof(cdr_site))))
+            job->cells != 0 ? grid_bytes : grid_site_bytes(job->most)))
         return false;
     job->parts = space->work_room.bytes;
     job->listed = (grid_item *)(void *)(job->parts + job->part_count);
@@ -378,12 +393,18 @@ static bool grid_list_sites(cadre_space *space)
         for (uint64_t bits = space->present[word]; bits != 0; bits &= bits - 1)
             numbers[space->entry_count++] = word * 64 + cdr_lowest_bit(bits);
     }
-    if (!cdr_space_fit(space, &space->directory_room, cdr_bytes(space->count, sizeof(cdr_site))) ||
+    if (!cdr_space_fit(space, &space->directory_room, grid_site_bytes(space->count)) ||
         !cdr_space_sort(space, numbers, space->count))
         return false;
     space->sites = space->directory_room.bytes;
-    for (uint32_t i = 0; i < space->count; i++)
+    space->head_mask = grid_head_count(space->count) - 1;
+    space->heads =
+        memset(space->sites + space->count, 0xFF, (space->head_mask + 1) * sizeof *space->heads);
+    for (uint32_t i = 0; i < space->count; i++) {
         space->sites[i] = cdr_space_key_of(space, numbers[i]).site;
+        if (i == 0 || !cdr_site_equal(&space->sites[i], &space->sites[i - 1]))
+            *cdr_space_head(space, &space->sites[i]) = i;
+    }
     CDR_BY_SHAPE(space, grid_gather, space, 0, space->count);
     return true;
 }

@@ -7,6 +7,9 @@
 
 #define SEARCH_RUNS 20U
 
+/* Without a grid, a search that is no more cells across than this looks each up. */
+#define SEARCH_HASHED_SIDE 8U
+
 /* The cells of one axis from `low` to `high` or, if `low` is greater, all but those between. */
 typedef struct search_range {
     int64_t low, high;
@@ -147,10 +150,46 @@ static uint32_t search_seek(const search_state *state, const void *sites, size_t
     return count;
 }
 
+/* Plans a whole search by the heads of its cells. False if it wraps, or has too many. */
+static bool search_plan_heads(search_state *state)
+{
+    const cadre_space *const space = state->space;
+    const search_range *const ranges = state->ranges;
+    for (uint32_t axis = 0; axis < 3; axis++) {
+        if ((uint64_t)(ranges[axis].high - ranges[axis].low) >= SEARCH_HASHED_SIDE)
+            return false;
+    }
+    if ((ranges[1].high - ranges[1].low + 1) * (ranges[2].high - ranges[2].low + 1) > SEARCH_RUNS)
+        return false;
+    state->run_count = 0;
+    for (int64_t z = ranges[2].low; z <= ranges[2].high; z++) {
+        for (int64_t y = ranges[1].low; y <= ranges[1].high; y++) {
+            cdr_site site = {{ranges[0].low, y, z}};
+            uint32_t first = CDR_NONE;
+            for (; first == CDR_NONE && site.at[0] <= ranges[0].high; site.at[0]++)
+                first = *cdr_space_head(space, &site);
+            if (first == CDR_NONE)
+                continue;
+            /* The scan reads each of these entries anyway, so seeking would save little. */
+            uint32_t end = first + 1;
+            for (const cdr_site *next = &space->sites[end];
+                 end < space->entry_count && next->at[0] <= ranges[0].high && next->at[1] == y &&
+                 next->at[2] == z;
+                 next++)
+                end++;
+            state->runs[state->run_count++] = (cdr_entry_run){first, end};
+        }
+    }
+    return true;
+}
+
 static void search_plan_sites(search_state *state)
 {
     const cadre_space *const space = state->space;
     const search_range xs = state->ranges[0];
+    state->planned = search_plan_heads(state);
+    if (state->planned)
+        return;
     for (state->run_count = 0; state->run_count < SEARCH_RUNS; state->run_count++) {
         const uint32_t first =
             search_seek(state, space->sites, sizeof(cdr_site), state->entry, space->entry_count);

@@ -197,7 +197,7 @@ static void memory_follows_the_entities(void)
         CADRE_SET(world, Mote, at, (MoteRef){2}, (Vec2){NAN, 0});
         const size_t before = heap.peak = heap.bytes;
         CHECK_EQ(count_near(motes_of(world), (Vec2){0, 0}, INFINITY), 9999);
-        CHECK(heap.peak - before < (size_t)10000 * 120);
+        CHECK(heap.peak - before < (size_t)10000 * 130);
         CHECK((motes_of(world)->starts != NULL) == (i < 2));
         CHECK_VALID(world);
         CADRE_DELETE_ALL(world, Mote);

@@ -167,6 +167,28 @@ CADRE_IMPL_FAST cadre_search *cadre_impl_next_batch(cadre_search *search)
                                                                                          : search;
 }
 
+/* In C++ it is `auto`, so that a misspelt name draws no error from each use. */
+#define CADRE_IMPL_HIT_MEMBERS(Ref, T) \
+    size_t cadre_impl_at;              \
+    Ref ref;                           \
+    T offset;                          \
+    double distance_squared;
+#ifdef __cplusplus
+extern "C++" {
+template <class Ref, class T> struct cadre_impl_hit {
+    CADRE_IMPL_HIT_MEMBERS(Ref, T)
+};
+}
+#define CADRE_IMPL_DECLARE_HIT(hit, A, c)      \
+    auto hit = CADRE_IMPL_WITH_COMPONENT(A, c, \
+        cadre_impl_zero<cadre_impl_hit<CADRE_IMPL_JOIN(A, Ref), CADRE_IMPL_IN(value, A, c)>>())
+#else
+#define CADRE_IMPL_DECLARE_HIT(hit, A, c)                                             \
+    struct {                                                                          \
+        CADRE_IMPL_HIT_MEMBERS(CADRE_IMPL_TYPE_NAMED(A, Ref), CADRE_IMPL_VALUE(A, c)) \
+    } hit = CADRE_IMPL_EMPTY
+#endif
+
 /* The outer loop takes batches, so the inner one has no call, around which a body's floats would
  * stay in memory. The pointer is NULL while the body runs, so that a `break` ends both. The hit is
  * apart from the search, whose address escapes, so that it can stay in registers. */
@@ -179,12 +201,7 @@ CADRE_IMPL_FAST cadre_search *cadre_impl_next_batch(cadre_search *search)
                            CADRE_IMPL_HOLD(CADRE_IMPL_IN(value, A, c), centre), __VA_ARGS__)),   \
              &search);                                                                           \
          going; going = cadre_impl_next_batch(going))                                            \
-        for (struct {                                                                            \
-                 size_t cadre_impl_at;                                                           \
-                 CADRE_IMPL_TYPE_NAMED(A, Ref) ref;                                              \
-                 CADRE_IMPL_VALUE(A, c) offset;                                                  \
-                 double distance_squared;                                                        \
-             } hit = CADRE_IMPL_EMPTY;                                                           \
+        for (CADRE_IMPL_DECLARE_HIT(hit, A, c);                                                  \
              (going = cadre_impl_take_hit(&search, &hit.cadre_impl_at, &hit.ref, sizeof hit.ref, \
                           &hit.offset, sizeof hit.offset, &hit.distance_squared)                 \
                           ? NULL                                                                 \
