@@ -52,3 +52,8 @@ foreach(program IN LISTS programs)
     cadre_add_program(bench_${topic} "${program}" ${parts} LIBRARY cadre_tuned)
     add_dependencies(benchmarks bench_${topic})
 endforeach()
+
+# It times the examples themselves.
+set(models flocking.c model.c picture.c schelling.c wolf_sheep.c)
+list(TRANSFORM models PREPEND "${PROJECT_SOURCE_DIR}/examples/models/")
+target_sources(bench_models PRIVATE ${models})

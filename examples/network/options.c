@@ -22,14 +22,13 @@ void options_print_help(void)
          "  --help            print this");
 }
 
-/* Whether `word` is the option, alone or as `name=value`. */
-static bool is_option(const char *word, const char *name)
+bool options_match(const char *word, const char *name)
 {
     const size_t length = strlen(name);
     return strncmp(word, name, length) == 0 && (word[length] == '\0' || word[length] == '=');
 }
 
-static bool parse_number(const char *name, const char *text, uint32_t least, uint32_t most,
+bool options_number(const char *name, const char *text, uint32_t least, uint32_t most,
     uint32_t *number)
 {
     char *end;
@@ -43,25 +42,37 @@ static bool parse_number(const char *name, const char *text, uint32_t least, uin
     return true;
 }
 
+bool options_file(const char *name, const char *text, const char **path)
+{
+    if (*text == '\0')
+        fprintf(stderr, "%s takes a file\n", name);
+    *path = text;
+    return *text != '\0';
+}
+
+const char *options_value(int count, char **words, int *at)
+{
+    const char *const equals = strchr(words[*at], '=');
+    if (equals)
+        return equals + 1;
+    return *at + 1 < count ? words[++*at] : "";
+}
+
 /* `value` is empty if the command line has none. */
 static bool parse_valued(options *chosen, const char *word, const char *value)
 {
-    if (is_option(word, "--side"))
-        return parse_number("--side", value, 1, MAX_SIDE, &chosen->side);
-    if (is_option(word, "--ticks"))
-        return parse_number("--ticks", value, 0, INT32_MAX, &chosen->ticks);
-    if (is_option(word, "--threads"))
-        return parse_number("--threads", value, 0, CADRE_MAX_THREADS, &chosen->threads);
-    if (is_option(word, "--delete-every"))
-        return parse_number("--delete-every", value, 1, UINT32_MAX, &chosen->delete_every);
-    if (!is_option(word, "--graph")) {
-        fprintf(stderr, "unknown option \"%s\"; --help lists them\n", word);
-        return false;
-    }
-    if (*value == '\0')
-        fputs("--graph takes a file\n", stderr);
-    chosen->graph_path = value;
-    return *value != '\0';
+    if (options_match(word, "--side"))
+        return options_number("--side", value, 1, MAX_SIDE, &chosen->side);
+    if (options_match(word, "--ticks"))
+        return options_number("--ticks", value, 0, INT32_MAX, &chosen->ticks);
+    if (options_match(word, "--threads"))
+        return options_number("--threads", value, 0, CADRE_MAX_THREADS, &chosen->threads);
+    if (options_match(word, "--delete-every"))
+        return options_number("--delete-every", value, 1, UINT32_MAX, &chosen->delete_every);
+    if (options_match(word, "--graph"))
+        return options_file("--graph", value, &chosen->graph_path);
+    fprintf(stderr, "unknown option \"%s\"; --help lists them\n", word);
+    return false;
 }
 
 bool options_parse(options *chosen, int count, char **words)
@@ -75,13 +86,8 @@ bool options_parse(options *chosen, int count, char **words)
             chosen->arrange = true;
         } else if (strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0) {
             chosen->help = true;
-        } else {
-            const char *const equals = strchr(word, '=');
-            const char *value = equals ? equals + 1 : "";
-            if (!equals && i + 1 < count)
-                value = words[++i];
-            if (!parse_valued(chosen, word, value))
-                return false;
+        } else if (!parse_valued(chosen, word, options_value(count, words, &i))) {
+            return false;
         }
     }
     return true;

@@ -7,7 +7,7 @@ function(run code)
     execute_process(COMMAND ${EMULATOR} "${PROGRAM}" ${ARGN}
         RESULT_VARIABLE result OUTPUT_VARIABLE text ERROR_VARIABLE text)
     if(NOT result STREQUAL code)
-        message(FATAL_ERROR "network ${ARGN} gave ${result}, not ${code}:\n${text}")
+        message(FATAL_ERROR "${PROGRAM} ${ARGN} gave ${result}, not ${code}:\n${text}")
     endif()
     string(REPLACE "\r" "" text "${text}")
     set(output "${text}" PARENT_SCOPE)

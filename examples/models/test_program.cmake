@@ -1,0 +1,33 @@
+# The command line: options, a file of roads, pictures, and what is refused.
+include("${CMAKE_CURRENT_LIST_DIR}/../network/tests/run.cmake")
+
+foreach(model flocking schelling wolf-sheep epidemic)
+    file(REMOVE state.ppm)
+    run(0 ${model} --size 1 --ticks=3 --threads 2 --picture state.ppm)
+    expect("\n3,")
+    expect("# digest ")
+    file(SIZE state.ppm size)
+    if(NOT size EQUAL 1920015)
+        message(FATAL_ERROR "the picture of ${model} has ${size} bytes")
+    endif()
+endforeach()
+
+# Crossing 3 has no road.
+file(WRITE roads.gr "p tw 3 1\n1 2\n")
+run(0 epidemic --graph roads.gr --size 30 --ticks 5 --picture state.ppm)
+expect("tick,susceptible,ill,recovered,in_bed\n0,29,1,0,0\n")
+
+run(0 --help)
+expect("usage: models")
+run(2 ants)
+expect("usage: models")
+run(2 flocking --size 0)
+expect("--size takes a whole number")
+run(2 flocking --graph roads.gr)
+expect("flocking has no option")
+run(2 flocking --picture)
+expect("--picture takes a file")
+run(1 flocking --ticks 0 --picture missing/state.ppm)
+expect("missing/state.ppm")
+run(1 epidemic --graph missing.gr)
+expect("missing.gr")
