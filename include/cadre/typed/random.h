@@ -9,7 +9,7 @@
 
 /** A term that gives `cadre_random *var`: the visited entity's stream for this run, or the run's
  * own where there is no entity. cadre_chunk_random has the rules. It is good during the body. */
-#define CADRE_RANDOM(var) (CADRE_IMPL_DICE, var)
+#define CADRE_RANDOM(var) (CADRE_IMPL_DICE, CADRE_IMPL_DICE, var)
 
 /** @cond */
 
@@ -47,25 +47,25 @@ CADRE_IMPL_FAST cadre_random *cadre_impl_deal(const cadre_chunk *chunk, cadre_im
     return random;
 }
 
-/* A shape of its own; see phases.h. */
+/* A shape of its own, and its own form; see phases.h. */
 #define CADRE_IMPL_DICE_HOLDS CADRE_IMPL_MARK
 #define CADRE_IMPL_DICE_DEALS CADRE_IMPL_MARK
 #define CADRE_IMPL_DICE_MENTIONS(...)
 #define CADRE_IMPL_DICE_PRELUDE(...)
 #define CADRE_IMPL_DICE_TERM(...) .kind = CADRE_TERM_RANDOM
 #define CADRE_IMPL_DICE_CREATES(...) 0
-#define CADRE_IMPL_DICE_VARIABLE(var) var
+#define CADRE_IMPL_DICE_VARIABLE(form, var) var
 #define CADRE_IMPL_DICE_PARAMETER(...) , CADRE_IMPL_UNUSED cadre_random *
 #define CADRE_IMPL_DICE_LOOP_PARAMETER(...)
 #define CADRE_IMPL_DICE_LOOP_ARGUMENT(...)
-#define CADRE_IMPL_DICE_BINDING(S, i, var)                                     \
+#define CADRE_IMPL_DICE_BINDING(S, i, form, var)                               \
     cadre_random CADRE_IMPL_BOUND(var);                                        \
     cadre_impl_dealer CADRE_IMPL_OF(dealer, var) = {                           \
         cadre_impl_dice_key(cadre_impl_chunk, i), CADRE_IMPL_BATCH, i, false}; \
     CADRE_IMPL_UNUSED cadre_impl_batch CADRE_IMPL_OF(batch, var);              \
     CADRE_IMPL_OF(batch, var).done = 0;
-#define CADRE_IMPL_DICE_ARGUMENT(A, var) \
-    , CADRE_IMPL_JOIN(CADRE_IMPL_DEAL_,  \
+#define CADRE_IMPL_DICE_ARGUMENT(A, form, var) \
+    , CADRE_IMPL_JOIN(CADRE_IMPL_DEAL_,        \
           CADRE_IMPL_IS_MARK(CADRE_IMPL_JOIN(CADRE_IMPL_ROWLESS_, A)))(var)
 #define CADRE_IMPL_DEAL_0(var)                                                                 \
     cadre_impl_deal(cadre_impl_chunk, &CADRE_IMPL_OF(dealer, var), &CADRE_IMPL_OF(batch, var), \
@@ -83,7 +83,7 @@ CADRE_IMPL_FAST cadre_random *cadre_impl_deal(const cadre_chunk *chunk, cadre_im
 #define CADRE_IMPL_DEAL_AHEAD(none, i, shape, ...) \
     CADRE_IMPL_JOIN(CADRE_IMPL_DEAL_AHEAD_, CADRE_IMPL_IS_MARK(shape##_DEALS))(__VA_ARGS__)
 #define CADRE_IMPL_DEAL_AHEAD_0(...)
-#define CADRE_IMPL_DEAL_AHEAD_1(var)                                                              \
+#define CADRE_IMPL_DEAL_AHEAD_1(form, var)                                                        \
     cadre_impl_refill(cadre_impl_chunk, &CADRE_IMPL_OF(dealer, var), &CADRE_IMPL_OF(batch, var)); \
     CADRE_IMPL_OF(dealer, var).ahead = true;                                                      \
     cadre_impl_most = CADRE_IMPL_BATCH - CADRE_IMPL_OF(dealer, var).used;
