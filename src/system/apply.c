@@ -219,6 +219,17 @@ CDR_NOINLINE static void apply_begin_brood(const apply_pass *pass, const cdr_com
     pass->brood->given = cdr_log_read_given(log, &at);
 }
 
+/* Makes the brood one of rows like this one, and returns whether they may wait in it. */
+CDR_INLINE bool apply_joins_brood(const apply_pass *pass, const cdr_command *command,
+    unsigned char *log, size_t at)
+{
+    size_t values = at;
+    if (command->what != pass->brood->what ||
+        cdr_log_read_given(log, &values) != pass->brood->given)
+        apply_begin_brood(pass, command, log, at);
+    return CDR_LIKELY(cdr_brood_may_wait(&pass->store->tables[cdr_command_target(command)]));
+}
+
 CDR_INLINE void apply_set_value(const apply_pass *pass, const cdr_command *command, uint32_t key,
     void *value)
 {
@@ -338,26 +349,46 @@ static bool apply_reads_open_row(const cdr_component *component, uint32_t key, u
     return false;
 }
 
-/* Makes the creations from offset `from` of the present span on, and checks the written rows. */
-CDR_NOINLINE static void apply_create_ahead(apply_pass *pass, size_t from)
+/* Adds one row to the brood, if it may wait. */
+static size_t apply_row_ahead(const apply_pass *pass, const cdr_command *command,
+    unsigned char *log, size_t at)
 {
+    cdr_brood *const brood = pass->brood;
+    if (!apply_joins_brood(pass, command, log, at))
+        return apply_row_alone(pass, command, log, at);
+    brood->records[brood->count++] = command;
+    if (brood->count == CDR_BROOD_ROWS)
+        apply_brood(pass);
+    return at + brood->size;
+}
+
+/* Makes the creations from offset `from` of the present span on, and checks the written rows.
+ * Returns whether all else there is a deletion. */
+CDR_NOINLINE static bool apply_create_ahead(apply_pass *pass, size_t from)
+{
+    bool only_deletes = true;
     for (const cdr_log_span *span = pass->span; span < pass->end; span++) {
         unsigned char *const log = span->lane->log.bytes;
         for (size_t at = span == pass->span ? from : cdr_span_first_record(span); at < span->end;) {
             const cdr_command *const command = cdr_log_read(log, &at);
-            if (cdr_command_kind_of(command) == CDR_COMMAND_ROW)
-                at = apply_row_alone(pass, command, log, at);
-            else if (cdr_command_kind_of(command) == CDR_COMMAND_CREATE)
-                at = apply_create(pass, command, log, at);
-            else if (cdr_command_kind_of(command) == CDR_COMMAND_SPAWN)
-                at = apply_spawn(pass, command, log, at);
-            else
+            const cdr_command_kind kind = cdr_command_kind_of(command);
+            if (kind == CDR_COMMAND_ROW) {
+                at = apply_row_ahead(pass, command, log, at);
+            } else if (cdr_command_creates(command)) {
+                apply_catch_up(pass);
+                at = (kind == CDR_COMMAND_SPAWN ? apply_spawn : apply_create)(pass, command, log,
+                    at);
+            } else if (kind != CDR_COMMAND_DELETE) {
+                only_deletes = false;
                 at = cdr_log_skip(pass->store, command, log, at);
+            }
         }
     }
+    apply_catch_up(pass);
     pass->created = true;
     cdr_writes_check_rows(pass->writes, cdr_provisional_births(&pass->commands->provisional),
         pass->checked);
+    return only_deletes;
 }
 
 /* The record ends at `at`. */
@@ -370,7 +401,7 @@ CDR_NOINLINE static void apply_presence(apply_pass *pass, const cdr_command *com
         return;
     if (CDR_UNLIKELY(component->model->initializer) && adds && !pass->created &&
         apply_reads_open_row(component, key, slot))
-        apply_create_ahead(pass, at);
+        (void)apply_create_ahead(pass, at);
     cadre_error *const sink = cdr_failure_sink(pass->failure);
     const cadre_status status = adds ? cdr_component_add(component, key, slot, sink)
                                      : cdr_component_remove(component, key, slot, sink);
@@ -497,7 +528,6 @@ CDR_INLINE size_t apply_rows(const apply_pass *pass, unsigned char *log, size_t 
 static void apply_span(apply_pass *pass)
 {
     unsigned char *const log = pass->span->lane->log.bytes;
-    cdr_brood *const brood = pass->brood;
     apply_aim *const deleting = &pass->aims[CDR_COMMAND_DELETE];
     apply_aim *const adding = &pass->aims[CDR_COMMAND_ADD];
     apply_aim *const removing = &pass->aims[CDR_COMMAND_REMOVE];
@@ -510,10 +540,7 @@ static void apply_span(apply_pass *pass)
             if (apply_flip(pass, deleting, slot, true))
                 deleting->to.table->deleting_count++;
         } else if (kind == CDR_COMMAND_ROW && !pass->created) {
-            size_t values = at;
-            if (command->what != brood->what || cdr_log_read_given(log, &values) != brood->given)
-                apply_begin_brood(pass, command, log, at);
-            if (CDR_LIKELY(cdr_brood_may_wait(&pass->store->tables[cdr_command_target(command)])))
+            if (apply_joins_brood(pass, command, log, at))
                 at = apply_rows(pass, log, at - CADRE_IMPL_LOG_HEAD, end);
             else
                 at = apply_row_alone(pass, command, log, at);
@@ -547,13 +574,15 @@ CDR_NOINLINE static void apply_by_body(apply_pass *pass, const cdr_lanes *lanes)
             "out of memory while making ids");
     if (!bodies->ordered)
         return;
+    /* No order of deletions differs from another. */
+    if (bodies->creates_first && provisional->births.count != 0 &&
+        apply_create_ahead(pass, pass->span->begin))
+        return;
     if (!cdr_bodies_order(bodies, lanes, pass->span, (uint32_t)(pass->end - pass->span)))
         (void)CDR_FAILURE(pass->failure, NULL, CADRE_ERROR_MEMORY,
             "out of memory while ordering commands and events by id");
     if (bodies->spans.count == 0)
         return;
-    if (bodies->creates_first && provisional->births.count != 0)
-        apply_create_ahead(pass, pass->span->begin);
     pass->span = bodies->spans.items;
     pass->end = pass->span + bodies->spans.count;
 }

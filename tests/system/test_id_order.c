@@ -104,6 +104,18 @@ CADRE_EACH(queue_up, Ant, CADRE_READ(id), CADRE_READ(hive), CADRE_WRITE_GLOBAL(T
         CADRE_ADD(ants, Ant, awake, elder);
 }
 
+/* It only creates and deletes, in broods. */
+CADRE_EACH(moult, Ant, CADRE_READ(id), CADRE_READ(hive), CADRE_COMMANDS(Ant, ants),
+    CADRE_COMMANDS(Egg, eggs))
+{
+    if (fold(*id, 1) % 4 != 0)
+        return;
+    CADRE_CREATE(ants, Ant, .hive = *hive, .awake = true);
+    CADRE_DELETE(ants, Ant, self);
+    if (fold(*id, 2) % 100 == 0)
+        CADRE_CREATE(eggs, Egg, .layer = *id);
+}
+
 /* Through the function API. Its context says whether it names its visits. */
 static void swarm(const cadre_chunk *chunk)
 {
@@ -142,6 +154,7 @@ static cadre_world *make_colony(uint64_t seed, uint32_t bugs, bool stirred, test
     CADRE_ADD_SYSTEM(schema, listen, .disabled = heap != NULL, .skips_events = true);
     CADRE_ADD_SYSTEM(schema, take_turns, .shuffled = true);
     CADRE_ADD_SYSTEM(schema, queue_up, .shuffled = true);
+    CADRE_ADD_SYSTEM(schema, moult, .shuffled = true);
     cadre_schema_add_system(schema,
         &(cadre_system_desc){"swarm", "Hive", terms, 2, swarm, named ? &names_visits : NULL},
         &(cadre_system_options){.grain = grain, .names_visits = named});
