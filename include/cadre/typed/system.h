@@ -303,7 +303,8 @@ CADRE_IMPL_FAST size_t cadre_impl_walk_at_most(cadre_impl_walk *walk, size_t *fi
     }
 
 /* A mark for a term that lets the body write the log, and else nothing. */
-#define CADRE_IMPL_LOGS(none, i, shape, form, ...) \
+#define CADRE_IMPL_LOGS(none, i, shape, ...) CADRE_IMPL_LOGS_AS(__VA_ARGS__, ~)
+#define CADRE_IMPL_LOGS_AS(form, ...) \
     CADRE_IMPL_JOIN(CADRE_IMPL_HOLDS_, CADRE_IMPL_IS_MARK(form##_LOGS))
 #define CADRE_IMPL_COMMANDS_LOGS CADRE_IMPL_MARK
 #define CADRE_IMPL_EMITS_LOGS CADRE_IMPL_MARK
