@@ -51,6 +51,15 @@ CADRE_EACH(look_around, Unit, CADRE_READ(position), CADRE_NEAR(Unit, position, c
     }
 }
 
+CADRE_EACH(count_alike, Unit, CADRE_READ(position), CADRE_FINDS(Unit, position, alike))
+{
+#ifdef MISTAKE_find_through_another_index /* Unit_dot_position|on another component */
+    (void)CADRE_FIND(alike, Unit, goal, *position);
+#else
+    (void)CADRE_FIND(alike, Unit, position, *position);
+#endif
+}
+
 #ifdef MISTAKE_via_another_archetype /* Unit.squad is no reference to a Unit */
 CADRE_EACH(rally, Unit, CADRE_READ_VIA(squad, Unit, health, morale))
 #else

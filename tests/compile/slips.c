@@ -60,6 +60,7 @@ CADRE_EACH(fight, Unit, CADRE_READ(squad),
     CADRE_COMMANDS(Unit, units), /* Unit => Unti */
     CADRE_SPAWNS(Crate, crates), /* Crate => Carte */
     CADRE_NEAR(Unit, position, crowd), /* position => positon */
+    CADRE_FINDS(Unit, health, peers), /* health => helth */
     CADRE_ENTITIES(Squad, squads), /* Squad => Sqaud */
     CADRE_READ_VIA(brain, Brain, fear), /* fear => feer */
     CADRE_READ_VIA(squad, Squad, size), /* squad => sqaud */
@@ -117,6 +118,7 @@ void declare(cadre_schema *schema)
     CADRE_ADD_SYSTEM(schema, fight, .condition = CADRE_IF(running)); /* running => runing */
     CADRE_ADD_SYSTEM(schema, watch, .after = "fight"); /* after => afetr */
     CADRE_ADD_SPACE(schema, Unit, position, .cell = 1); /* position => positon */
+    CADRE_ADD_INDEX(schema, Unit, health, .unique = true); /* health => helth */
     CADRE_ADD_CHANGES(schema, Unit, health); /* health => helth */
 }
 #endif
@@ -160,6 +162,7 @@ float host(cadre_world *world, UnitRef unit, SquadRef squad, TargetRef target, P
     (void)CADRE_GET_HOLDERS(world, Unit, squad, squad); /* Unit, squad => Unit, sqaud @ sqaud */
     CADRE_FOR_NEAR(hit, Unit, position, world, here, 1) sum += hit.offset.x; /* position => positon */
     (void)CADRE_GET_NEAREST(world, Unit, position, here, 1, unit); /* Unit => Unti */
+    (void)CADRE_FIND(world, Unit, health, 1); /* health => helth */
     (void)CADRE_PARENTS_FIRST(world, Unit, parent); /* parent => parnet */
     CADRE_SORT(world, Unit, CADRE_BY_VALUE(health)); /* health => helth */
     CADRE_SORT(world, Unit, CADRE_BY_VALUE(armor, .descending = true)); /* descending => decending */
