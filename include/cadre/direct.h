@@ -61,7 +61,7 @@ typedef struct cadre_impl_tail {
 typedef struct cadre_impl_entry {
     uint64_t fingerprint;
     const cadre_impl_column *column; /* an archetype's live set; NULL only for a cell */
-    const cadre_impl_tail *tail;     /* of a row that inlined code may add; else NULL */
+    const cadre_impl_tail *tail;     /* of a row that inlined code may add; or see index.h */
     uint32_t id;                     /* of the archetype or component; a cell's index plus 1 */
     uint32_t index;                  /* of the archetype or component, in the model */
 } cadre_impl_entry;

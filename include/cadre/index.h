@@ -13,6 +13,8 @@
 
 #include "base.h"
 
+#include <string.h>
+
 /** How one schema uses an index. */
 typedef struct cadre_index_options {
     /** While two entities have one value, each tick and flush ends with CADRE_ERROR_DUPLICATE, and
@@ -51,8 +53,60 @@ CADRE_API cadre_family_refs cadre_index_find_refs(const cadre_index *index, cons
 
 /** @cond */
 
-/* cadre_find for the `index` of a directory's entry. The world is idle, since it was found. */
-CADRE_API cadre_slots cadre_impl_find_equal(cadre_world *world, uint32_t component,
+/* An empty one is zeroed. With slot 0 alone, `member` tells the library where the entities are. */
+typedef struct cadre_impl_bucket {
+    uint64_t key;
+    cadre_family_ref who;
+} cadre_impl_bucket;
+
+/* How a cadre_index begins: what inlined code needs to find an integer. The `tail` of an indexed
+ * component's entry in the directory really points to this. */
+typedef struct cadre_impl_index {
+    cadre_impl_bucket *buckets; /* a power of two of them, and never full */
+    size_t mask;
+    uint64_t factor;
+    uint32_t shift;
+    uint32_t word; /* 4 or 8 if a value is that many bytes, which are its key; else 0 */
+    /* It has seen every write up to `since`, and is up to date if neither stamp is later. */
+    uint64_t since;
+    const uint64_t *latest[2];
+} cadre_impl_index;
+
+CADRE_IMPL_INLINE bool cadre_impl_index_stands(const cadre_impl_index *index)
+{
+    return *index->latest[0] <= index->since && *index->latest[1] <= index->since;
+}
+
+/* One multiplication spreads counts, the usual keys, more evenly than chance would. Each factor has
+ * strides that it spreads badly, so the library takes another when it feels the strain. */
+CADRE_IMPL_INLINE size_t cadre_impl_bucket_home(const cadre_impl_index *index, uint64_t bits)
+{
+    return (size_t)((bits ^ bits >> 32) * index->factor >> index->shift);
+}
+
+/* The bucket of a value of `size` bytes, which is `word`; an empty one if no entity has it. */
+CADRE_IMPL_INLINE const cadre_impl_bucket *cadre_impl_bucket_of(const cadre_impl_index *index,
+    const void *value, size_t size)
+{
+    uint32_t half = 0;
+    uint64_t key = 0;
+    if (size == sizeof half)
+        key = (memcpy(&half, value, sizeof half), half);
+    else
+        memcpy(&key, value, sizeof key);
+    const cadre_impl_bucket *const buckets = index->buckets;
+    size_t at = cadre_impl_bucket_home(index, key);
+    /* The first step takes no branch: one that waits for memory and then fails stalls later finds.
+     */
+    at = (at + (buckets[at].key != key)) & index->mask;
+    while (!CADRE_IMPL_LIKELY(buckets[at].key == key) &&
+           (buckets[at].who.slot | buckets[at].who.member) != 0)
+        at = (at + 1) & index->mask;
+    return &buckets[at];
+}
+
+/* cadre_find for the index of a directory's entry. The world is idle, since that was found. */
+CADRE_API cadre_slots cadre_impl_find_equal(cadre_world *world, const cadre_impl_index *index,
     const void *value, const char *site);
 
 /** @endcond */

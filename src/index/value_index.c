@@ -27,13 +27,13 @@ static void indexes_clear(cadre_index *index)
         cdr_notes_free(&member->notes, member->column);
     }
     cdr_value_table_clear(&index->table);
-    index->since = 0;
 }
 
 static bool indexes_fill(cadre_index *index, cdr_store *store, const cdr_index_model *model)
 {
-    *index = (cadre_index){0, {&indexes_always_later, &indexes_always_later, &indexes_always_later},
-        .model = model, .store = store,
+    *index = (cadre_index){.table.head.latest = {&indexes_always_later, &indexes_always_later},
+        .model = model,
+        .store = store,
         .members = CDR_NEW(&store->allocator, cdr_value_member, model->member_count)};
     if (!index->members)
         return false;
@@ -48,9 +48,12 @@ static bool indexes_fill(cadre_index *index, cdr_store *store, const cdr_index_m
         shape.ids |= table->ids != NULL;
         if (model->on_family)
             continue;
-        index->latest[0] = &component->column->writes.latest;
-        index->latest[1] = &table->live->presence.latest;
-        index->latest[2] = &table->deleting->presence.latest;
+        index->table.head.latest[0] = &component->column->writes.latest;
+        index->table.head.latest[1] = &table->deleting->presence.latest;
+        cadre_impl_entry *const entry =
+            (cadre_impl_entry *)cadre_impl_find(&store->directory, component->model->fingerprint);
+        if (entry && entry->column == &component->column->head)
+            entry->tail = (const cadre_impl_tail *)(const void *)&index->table.head;
     }
     cdr_value_table_init(&index->table, model->type, shape);
     return true;
@@ -64,16 +67,13 @@ cadre_status cdr_value_indexes_create(cdr_store *store, cdr_value_indexes **resu
     if (!indexes)
         return CDR_NO_MEMORY(error, "making indexes");
     indexes->store = store;
-    indexes->by_component = CDR_NEW(&store->allocator, cadre_index *, model->component_count);
     indexes->items = CDR_NEW(&store->allocator, cadre_index, model->index_count);
-    if (!indexes->by_component || !indexes->items)
+    if (!indexes->items)
         return CDR_NO_MEMORY(error, "making indexes");
     for (; indexes->count < model->index_count; indexes->count++) {
         cadre_index *const index = &indexes->items[indexes->count];
         if (!indexes_fill(index, store, &model->indexes[indexes->count]))
             return CDR_NO_MEMORY(error, "making indexes");
-        if (!index->model->on_family)
-            indexes->by_component[index->model->subject] = index;
     }
     return CADRE_OK;
 }
@@ -88,8 +88,27 @@ void cdr_value_indexes_destroy(cdr_value_indexes *indexes)
         CDR_DELETE(&store->allocator, index->members, index->model->member_count);
     }
     CDR_DELETE(&store->allocator, indexes->items, store->model->index_count);
-    CDR_DELETE(&store->allocator, indexes->by_component, store->model->component_count);
     CDR_DELETE(&store->allocator, indexes, 1);
+}
+
+size_t cdr_value_indexes_bytes(const cdr_value_indexes *indexes, const cdr_table *table)
+{
+    size_t bytes = 0;
+    for (uint32_t i = 0; indexes && i < indexes->count; i++) {
+        const cadre_index *const index = &indexes->items[i];
+        const cdr_value_member *member = index->members;
+        while (!member->table)
+            member++;
+        bytes += member->table == table ? cdr_value_table_bytes(&index->table) : 0;
+        for (; member < index->members + index->model->member_count; member++) {
+            if (member->table != table)
+                continue;
+            bytes += member->notes.slots / 8 + member->pages.capacity * sizeof(cdr_value_page *);
+            for (uint32_t block = 0; block < member->pages.count; block++)
+                bytes += member->pages.items[block] ? indexes_page_bytes(member) : 0;
+        }
+    }
+    return bytes;
 }
 
 static CDR_NOINLINE cdr_value_page *indexes_add_page(const cadre_index *index,
@@ -125,6 +144,8 @@ static bool indexes_repair_word(cadre_index *index, cdr_value_member *member, ui
                 cdr_key_stands_for(&table->keys, page->keys[row], value))
                 continue;
             *present &= ~cdr_bit(slot);
+            if (value)
+                cdr_value_table_prefetch(table, value);
             if (!cdr_value_table_leave(table, page->keys[row],
                     (cdr_peer){ids ? page->ids[row] : 0, slot, member->number}))
                 return false;
@@ -170,7 +191,7 @@ static bool indexes_repair_block(cadre_index *index, cdr_value_member *member, u
 static inline bool indexes_follow(cadre_index *index, cdr_value_member *member,
     const cdr_stamps *stamps, bool whole)
 {
-    const uint64_t since = index->since;
+    const uint64_t since = index->table.head.since;
     if (stamps->coarse <= since)
         return true;
     const uint32_t blocks = member->table->capacity >> CDR_BLOCK_SHIFT;
@@ -191,7 +212,7 @@ static bool indexes_take_notes(cadre_index *index, cdr_value_member *member)
     const uint32_t group_pages = CDR_FAN / CDR_NOTES_PAGE_BLOCKS;
     const cdr_notes *const notes = &member->notes;
     const cdr_stamps *const writes = &member->column->writes;
-    const uint64_t since = index->since;
+    const uint64_t since = index->table.head.since;
     const uint32_t pages = (uint32_t)cdr_word_count(notes->slots / 64);
     for (uint32_t group = 0; group * group_pages < pages; group++) {
         if (group % CDR_FAN == 0 && writes->regions[group / CDR_FAN] <= since) {
@@ -216,11 +237,12 @@ static bool indexes_take_notes(cadre_index *index, cdr_value_member *member)
     return true;
 }
 
-/* An id changes only with its entity, and so where the column is stamped or noted too. */
+/* An id changes only with its entity, and so where the column is stamped or noted too. So does the
+ * live set, but for the slots of deleting entities, and those that packing leaves for others. */
 static bool indexes_repair_member(cadre_index *index, cdr_value_member *member)
 {
     const cdr_table *const table = member->table;
-    if (index->since == 0) {
+    if (index->table.head.since == 0) {
         member->replacements = table->replacements;
         for (uint32_t block = 0; block < cdr_table_blocks(table); block++) {
             if (!indexes_repair_block(index, member, block, true))
@@ -228,7 +250,8 @@ static bool indexes_repair_member(cadre_index *index, cdr_value_member *member)
         }
     } else if (!indexes_follow(index, member, &member->column->writes, true) ||
                !indexes_take_notes(index, member) ||
-               !indexes_follow(index, member, &table->live->presence, false) ||
+               (table->model->options.packed &&
+                   !indexes_follow(index, member, &table->live->presence, false)) ||
                !indexes_follow(index, member, &table->deleting->presence, false)) {
         return false;
     }
@@ -250,9 +273,8 @@ static cadre_status indexes_repair(cadre_index *index, cadre_error *error)
     for (const cdr_value_member *member = index->members; member < end; member++) {
         if (!member->table)
             continue;
-        stamped |= member->column->writes.latest > index->since ||
-                   member->table->live->presence.latest > index->since ||
-                   member->table->deleting->presence.latest > index->since;
+        stamped |= member->column->writes.latest > index->table.head.since ||
+                   member->table->deleting->presence.latest > index->table.head.since;
         replaced |= member->replacements != member->table->replacements;
     }
     if (!stamped)
@@ -263,10 +285,10 @@ static cadre_status indexes_repair(cadre_index *index, cadre_error *error)
         if (member->table && !indexes_repair_member(index, member))
             return indexes_fail(index, error);
     }
-    index->since = cdr_clock_observe(&index->store->clock);
+    index->table.head.since = cdr_clock_observe(&index->store->clock);
     for (cdr_value_member *member = index->members; member < end; member++) {
         if (member->notes.rows)
-            cdr_notes_restart(&member->notes, member->column, index->since);
+            cdr_notes_restart(&member->notes, member->column, index->table.head.since);
     }
     return CADRE_OK;
 }

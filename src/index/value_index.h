@@ -26,10 +26,8 @@ typedef struct cdr_value_member {
 } cdr_value_member;
 
 struct cadre_index {
-    uint64_t since; /* it has seen every write up to here; 0 if it is empty, and starts over */
-    /* On an archetype, the latest stamps of the three trees that it follows. On a family they point
-     * to a number that is always later. */
-    const uint64_t *latest[3];
+    /* Its `since` is 0 if it is empty, and starts over. On a family, inlined code never finds that
+     * it stands. */
     cdr_value_table table;
     const cdr_index_model *model;
     cdr_store *store;
@@ -37,8 +35,7 @@ struct cadre_index {
 };
 
 typedef struct cdr_value_indexes {
-    cadre_index **by_component; /* NULL where there is none */
-    cadre_index *items;         /* as in the model; they never move */
+    cadre_index *items; /* as in the model; they never move */
     uint32_t count;
     cdr_store *store;
 } cdr_value_indexes;
@@ -48,12 +45,9 @@ cadre_status cdr_value_indexes_create(cdr_store *store, cdr_value_indexes **inde
     cadre_error *error);
 void cdr_value_indexes_destroy(cdr_value_indexes *indexes);
 
-/* True only if it needs no repair. */
-static inline bool cdr_value_index_stands(const cadre_index *index)
-{
-    return *index->latest[0] <= index->since && *index->latest[1] <= index->since &&
-           *index->latest[2] <= index->since;
-}
+/* What they have allocated for one table. A family's entities count for its first member that has
+ * the component. */
+size_t cdr_value_indexes_bytes(const cdr_value_indexes *indexes, const cdr_table *table);
 
 /* Brings one up to date, and gives the entities of one value. On a family the items are
  * cadre_family_refs. After a failure, here and below, the index is empty and starts over. */

@@ -273,3 +273,12 @@ void cdr_peers_free(cdr_peers *peers, const cdr_peers_shape *shape)
     cdr_release(shape->allocator, peers->items, peers_bytes(shape, peers->capacity), CDR_ALIGNMENT);
     *peers = (cdr_peers){0};
 }
+
+size_t cdr_peers_bytes(const cdr_peers *peers, const cdr_peers_shape *shape)
+{
+    const cdr_peers_backlog *const backlog = peers->backlog;
+    return peers_bytes(shape, peers->capacity) +
+           (backlog
+                   ? ((size_t)backlog->joined.capacity + backlog->left.capacity) * sizeof(cdr_keyed)
+                   : 0);
+}

@@ -45,6 +45,8 @@ bool cdr_peers_settle(cdr_peers *peers, const cdr_peers_shape *shape);
 /* Leaves them zeroed. */
 void cdr_peers_free(cdr_peers *peers, const cdr_peers_shape *shape);
 
+size_t cdr_peers_bytes(const cdr_peers *peers, const cdr_peers_shape *shape);
+
 /* Number `at` of the `count`. */
 cdr_peer cdr_peers_at(const cdr_peers *peers, const cdr_peers_shape *shape, uint32_t at);
 

@@ -11,8 +11,11 @@ static const cdr_bucket buckets_of_none[2] = {{0, {0, 0}}, {0, {0, 0}}};
 
 void cdr_value_table_init(cdr_value_table *table, const cdr_type *type, cdr_peers_shape shape)
 {
-    *table = (cdr_value_table){(cdr_bucket *)buckets_of_none, 1, UINT64_C(0x9E3779B97F4A7C15), 63,
-        cdr_value_keys_for(type), .shape = shape};
+    const cdr_value_keys keys = cdr_value_keys_for(type);
+    *table = (cdr_value_table){{(cdr_bucket *)buckets_of_none, 1, UINT64_C(0x9E3779B97F4A7C15), 63,
+                                   keys.form <= CDR_KEY_64 ? type->desc.size : 0, 0,
+                                   {table->head.latest[0], table->head.latest[1]}},
+        keys, .shape = shape};
 }
 
 void cdr_value_table_clear(cdr_value_table *table)
@@ -24,24 +27,25 @@ void cdr_value_table_clear(cdr_value_table *table)
     CDR_ARRAY_FREE(allocator, &table->unsettled);
     cdr_value_keys_clear(&table->keys, allocator);
     if (table->capacity != 0)
-        CDR_DELETE(allocator, table->buckets, table->capacity);
+        CDR_DELETE(allocator, table->head.buckets, table->capacity);
     cdr_value_table_init(table, cdr_type_of(table->keys.type), table->shape);
 }
 
 static size_t buckets_home_of(const cdr_value_table *table, uint64_t key)
 {
-    return cdr_bucket_home(table, cdr_keys_have_records(&table->keys) ? key & CDR_KEY_HASH : key);
+    return cadre_impl_bucket_home(&table->head,
+        cdr_keys_have_records(&table->keys) ? key & CDR_KEY_HASH : key);
 }
 
 static bool buckets_spread(cdr_value_table *table, size_t capacity)
 {
-    cdr_bucket *const old = table->buckets;
+    cdr_bucket *const old = table->head.buckets;
     cdr_bucket *const buckets = CDR_NEW(table->shape.allocator, cdr_bucket, capacity);
     if (!buckets)
         return false;
-    table->buckets = buckets;
-    table->mask = capacity - 1;
-    table->shift = 64 - cdr_lowest_bit(capacity);
+    table->head.buckets = buckets;
+    table->head.mask = capacity - 1;
+    table->head.shift = 64 - cdr_lowest_bit(capacity);
     table->strain = 0;
     for (size_t i = 0; i < table->capacity; i++) {
         if (!cdr_bucket_is_empty(&old[i]))
@@ -78,7 +82,7 @@ static inline bool buckets_make_room(cdr_value_table *table)
     /* By then the probes have cost what spreading anew does. */
     if (table->strain <= table->capacity / 4 + 256)
         return true;
-    table->factor = cdr_scramble(table->factor) | 1;
+    table->head.factor = cdr_scramble(table->head.factor) | 1;
     return buckets_spread(table, table->capacity);
 }
 
@@ -91,7 +95,8 @@ cdr_bucket *cdr_value_table_claim(cdr_value_table *table, const void *value)
     if (!cdr_bucket_is_empty(bucket))
         return bucket;
     table->strain +=
-        ((size_t)(bucket - table->buckets) - cdr_bucket_home(table, key)) & table->mask;
+        ((size_t)(bucket - table->head.buckets) - cadre_impl_bucket_home(&table->head, key)) &
+        table->head.mask;
     table->strain -= CDR_MIN(table->strain, (size_t)3);
     if (cdr_keys_have_records(&table->keys) &&
         !cdr_key_record(&table->keys, table->shape.allocator, value, &key))
@@ -143,8 +148,8 @@ static bool buckets_vacate(cdr_value_table *table, cdr_bucket *bucket)
 {
     if (cdr_keys_have_records(&table->keys))
         cdr_key_drop_record(&table->keys, bucket->key);
-    cdr_bucket *const buckets = table->buckets;
-    const size_t mask = table->mask;
+    cdr_bucket *const buckets = table->head.buckets;
+    const size_t mask = table->head.mask;
     size_t gap = (size_t)(bucket - buckets);
     for (size_t at = (gap + 1) & mask; !cdr_bucket_is_empty(&buckets[at]); at = (at + 1) & mask) {
         if (((at - buckets_home_of(table, buckets[at].key)) & mask) >= ((at - gap) & mask)) {
@@ -187,4 +192,15 @@ bool cdr_value_table_settle(cdr_value_table *table)
             return false;
     }
     return true;
+}
+
+size_t cdr_value_table_bytes(const cdr_value_table *table)
+{
+    size_t bytes = table->capacity * sizeof(cdr_bucket) +
+                   table->keys.records.capacity * sizeof(uint64_t) +
+                   table->groups.capacity * sizeof(cdr_value_group) +
+                   table->unsettled.capacity * sizeof(uint32_t);
+    for (uint32_t i = 0; i < table->groups.count; i++)
+        bytes += cdr_peers_bytes(&table->groups.items[i].peers, &table->shape);
+    return bytes;
 }

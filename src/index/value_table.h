@@ -6,12 +6,10 @@
 #include "index/value_keys.h"
 #include "index/value_peers.h"
 
-typedef struct cdr_bucket {
-    uint64_t key;
-    /* The one entity. With slot 0, `member` is the position of a group plus 1, or 0 if it is empty.
-     */
-    cadre_family_ref who;
-} cdr_bucket;
+#include <cadre/index.h>
+
+/* With slot 0, its `member` is the position of a group plus 1, or 0 if it is empty. */
+typedef cadre_impl_bucket cdr_bucket;
 
 /* The two or more entities of one value. */
 typedef struct cdr_value_group {
@@ -21,10 +19,7 @@ typedef struct cdr_value_group {
 } cdr_value_group;
 
 typedef struct cdr_value_table {
-    cdr_bucket *buckets; /* never NULL, but constant while `capacity` is 0 */
-    size_t mask;
-    uint64_t factor; /* see cdr_bucket_home */
-    uint32_t shift;
+    cadre_impl_index head; /* its buckets are constant while `capacity` is 0 */
     cdr_value_keys keys;
     cdr_peers_shape shape;
     CDR_ARRAY(cdr_value_group) groups;
@@ -35,9 +30,10 @@ typedef struct cdr_value_table {
     size_t strain;            /* how far recent keys went from home, beyond what chance explains */
 } cdr_value_table;
 
+/* It keeps `head.latest`. */
 void cdr_value_table_init(cdr_value_table *table, const cdr_type *type, cdr_peers_shape shape);
 
-/* Empties it and frees its memory. It must follow any failure below. */
+/* Empties it, frees its memory and sets `since` to 0. It must follow any failure below. */
 void cdr_value_table_clear(cdr_value_table *table);
 
 static inline bool cdr_bucket_is_empty(const cdr_bucket *bucket)
@@ -45,27 +41,21 @@ static inline bool cdr_bucket_is_empty(const cdr_bucket *bucket)
     return (bucket->who.slot | bucket->who.member) == 0;
 }
 
-/* One multiplication spreads counts, the usual keys, more evenly than chance would. Each factor has
- * strides that it spreads badly, so the table takes another when it feels the strain. */
-static inline size_t cdr_bucket_home(const cdr_value_table *table, uint64_t bits)
-{
-    return (size_t)((bits ^ bits >> 32) * table->factor >> table->shift);
-}
-
 /* The bucket that has a key or, for one that has no record, the empty one where it would go. */
 CDR_INLINE cdr_bucket *cdr_bucket_of_key(const cdr_value_table *table, uint64_t key, uint64_t bits)
 {
-    size_t at = cdr_bucket_home(table, bits);
-    while (table->buckets[at].key != key && !cdr_bucket_is_empty(&table->buckets[at]))
-        at = (at + 1) & table->mask;
-    return &table->buckets[at];
+    size_t at = cadre_impl_bucket_home(&table->head, bits);
+    while (table->head.buckets[at].key != key && !cdr_bucket_is_empty(&table->head.buckets[at]))
+        at = (at + 1) & table->head.mask;
+    return &table->head.buckets[at];
 }
 
 CDR_INLINE cdr_bucket *cdr_bucket_of_record(const cdr_value_table *table, uint64_t hash,
     const void *value)
 {
-    for (size_t at = cdr_bucket_home(table, hash);; at = (at + 1) & table->mask) {
-        cdr_bucket *const bucket = &table->buckets[at];
+    for (size_t at = cadre_impl_bucket_home(&table->head, hash);;
+         at = (at + 1) & table->head.mask) {
+        cdr_bucket *const bucket = &table->head.buckets[at];
         if (cdr_bucket_is_empty(bucket) || ((bucket->key & CDR_KEY_HASH) == hash &&
                                                cdr_key_record_is(&table->keys, bucket->key, value)))
             return bucket;
@@ -85,13 +75,19 @@ static inline cdr_value_group *cdr_bucket_group(const cdr_value_table *table,
 cdr_bucket *cdr_value_table_seek(const cdr_value_table *table, const void *value);
 
 /* The same, inlined for integers. */
-CDR_INLINE cdr_bucket *cdr_bucket_of_value(const cdr_value_table *table, const void *value)
+CDR_INLINE const cdr_bucket *cdr_bucket_of_value(const cdr_value_table *table, const void *value)
 {
-    if (table->keys.form > CDR_KEY_64)
-        return cdr_value_table_seek(table, value);
-    const uint64_t key = table->keys.form == CDR_KEY_32 ? cdr_word_key(CDR_KEY_32, 4, value)
-                                                        : cdr_word_key(CDR_KEY_64, 8, value);
-    return cdr_bucket_of_key(table, key, key);
+    return table->head.word != 0 ? cadre_impl_bucket_of(&table->head, value, table->head.word)
+                                 : cdr_value_table_seek(table, value);
+}
+
+/* So that the wait for an integer's bucket overlaps other work. */
+static inline void cdr_value_table_prefetch(const cdr_value_table *table, const void *value)
+{
+    if (table->head.word != 0)
+        CDR_PREFETCH(&table->head.buckets[cadre_impl_bucket_home(&table->head,
+            table->head.word == 4 ? cdr_word_key(CDR_KEY_32, 4, value)
+                                  : cdr_word_key(CDR_KEY_64, 8, value))]);
 }
 
 /* The bucket of a key that is in use. */
@@ -121,5 +117,7 @@ bool cdr_value_table_join(cdr_value_table *table, cdr_bucket *bucket, cadre_id f
 /* These give false without memory too. */
 bool cdr_value_table_leave(cdr_value_table *table, uint64_t key, cdr_peer peer);
 bool cdr_value_table_settle(cdr_value_table *table);
+
+size_t cdr_value_table_bytes(const cdr_value_table *table);
 
 #endif

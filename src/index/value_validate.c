@@ -6,9 +6,9 @@
 static bool mirror_block_is_stamped(const cadre_index *index, const cdr_value_member *member,
     uint32_t block)
 {
-    return cdr_stamps_at(&member->column->writes, block) > index->since ||
-           cdr_stamps_at(&member->table->live->presence, block) > index->since ||
-           cdr_stamps_at(&member->table->deleting->presence, block) > index->since;
+    return cdr_stamps_at(&member->column->writes, block) > index->table.head.since ||
+           cdr_stamps_at(&member->table->live->presence, block) > index->table.head.since ||
+           cdr_stamps_at(&member->table->deleting->presence, block) > index->table.head.since;
 }
 
 static bool mirror_block_is_sound(const cadre_index *index, const cdr_value_member *member,
@@ -66,7 +66,7 @@ static bool mirror_has_table(const cadre_index *index, uint64_t count)
     const cdr_value_table *const table = &index->table;
     size_t used = 0, shared = 0;
     for (size_t i = 0; i < table->capacity; i++) {
-        const cdr_bucket *const bucket = &table->buckets[i];
+        const cdr_bucket *const bucket = &table->head.buckets[i];
         if (cdr_bucket_is_empty(bucket))
             continue;
         const cdr_value_group *const group = cdr_bucket_group(table, bucket);
@@ -90,7 +90,7 @@ static bool mirror_is_sound(const cadre_index *index)
             for (uint32_t word = 0; member->pages.items[block] && word < CDR_BLOCK_WORDS; word++)
                 count += cdr_count_bits(member->pages.items[block]->present[word]);
         }
-        if (!member->table || index->since == 0 ||
+        if (!member->table || index->table.head.since == 0 ||
             member->replacements != member->table->replacements)
             continue;
         for (uint32_t block = 0; block < member->table->capacity >> CDR_BLOCK_SHIFT; block++) {

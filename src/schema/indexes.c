@@ -1,6 +1,6 @@
 #include "schema/indexes.h"
 
-#include "schema/families.h"
+#include "schema/subjects.h"
 
 #define INDEXES_REFUSE(error, ...) CDR_FAIL(error, CADRE_ERROR_SCHEMA, __VA_ARGS__)
 
@@ -26,14 +26,8 @@ static cadre_status indexing_resolve(const cdr_model *model, const cdr_index_ent
     cdr_index_model *index, uint32_t *known, cadre_error *error)
 {
     *index = (cdr_index_model){entry, entry->options, .member_count = 1};
-    const uint32_t family = cdr_model_find_family(model, entry->archetype, NULL);
-    index->on_family = family != CDR_NONE;
-    const uint32_t owner =
-        index->on_family ? family : cdr_model_find_archetype(model, entry->archetype, error);
-    if (owner == CDR_NONE)
-        return CADRE_ERROR_UNKNOWN;
-    index->subject = (index->on_family ? cdr_model_find_shared : cdr_model_find_component)(model,
-        owner, entry->component, error);
+    index->subject =
+        cdr_subject_named(model, entry->archetype, entry->component, &index->on_family, error);
     if (index->subject == CDR_NONE)
         return CADRE_ERROR_UNKNOWN;
     *known = cdr_model_find_index(model, index->on_family, index->subject, NULL);
@@ -101,10 +95,7 @@ uint32_t cdr_model_find_index(const cdr_model *model, bool on_family, uint32_t s
         if (model->indexes[i].subject == subject && model->indexes[i].on_family == on_family)
             return i;
     }
-    cdr_error_set(error, CADRE_ERROR_UNKNOWN, "%s.%s has no index; add one with CADRE_ADD_INDEX",
-        on_family ? model->families[model->shared[subject].family].name
-                  : model->archetypes[model->components[subject].archetype].name,
-        on_family ? model->shared[subject].desc.name : model->components[subject].desc.name);
+    cdr_subject_lacks(model, on_family, subject, "index", "CADRE_ADD_INDEX", error);
     return CDR_NONE;
 }
 

@@ -1,6 +1,6 @@
 #include "schema/spaces.h"
 
-#include "schema/families.h"
+#include "schema/subjects.h"
 
 #include <float.h>
 
@@ -81,18 +81,14 @@ static cadre_status spaces_check_options(const cdr_space_model *space, cadre_err
 static cadre_status spaces_find_subject(const cdr_model *model, const cdr_space_entry *entry,
     cdr_space_model *space, cadre_error *error)
 {
-    const uint32_t family = cdr_model_find_family(model, entry->archetype, NULL);
-    *space = (cdr_space_model){entry, .on_family = family != CDR_NONE, .member_count = 1};
-    if (space->on_family) {
-        space->subject = cdr_model_find_shared(model, family, entry->component, error);
-        space->member_count = model->families[family].member_count;
-    } else {
-        const uint32_t archetype = cdr_model_find_archetype(model, entry->archetype, error);
-        space->subject = archetype == CDR_NONE
-                             ? CDR_NONE
-                             : cdr_model_find_component(model, archetype, entry->component, error);
-    }
-    return space->subject == CDR_NONE ? CADRE_ERROR_UNKNOWN : CADRE_OK;
+    *space = (cdr_space_model){entry, .member_count = 1};
+    space->subject =
+        cdr_subject_named(model, entry->archetype, entry->component, &space->on_family, error);
+    if (space->subject == CDR_NONE)
+        return CADRE_ERROR_UNKNOWN;
+    if (space->on_family)
+        space->member_count = model->families[model->shared[space->subject].family].member_count;
+    return CADRE_OK;
 }
 
 static cadre_status spaces_compare(const cdr_space_model *known, const cdr_space_entry *entry,
@@ -152,10 +148,7 @@ uint32_t cdr_model_find_space(const cdr_model *model, bool on_family, uint32_t s
         if (model->spaces[i].subject == subject && model->spaces[i].on_family == on_family)
             return i;
     }
-    cdr_error_set(error, CADRE_ERROR_UNKNOWN, "%s.%s has no space; add one with CADRE_ADD_SPACE",
-        on_family ? model->families[model->shared[subject].family].name
-                  : model->archetypes[model->components[subject].archetype].name,
-        on_family ? model->shared[subject].desc.name : model->components[subject].desc.name);
+    cdr_subject_lacks(model, on_family, subject, "space", "CADRE_ADD_SPACE", error);
     return CDR_NONE;
 }
 

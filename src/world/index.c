@@ -1,5 +1,6 @@
 /* The public functions of index.h that take a world. */
 #include "index/value_index.h"
+#include "schema/subjects.h"
 #include "world/world.h"
 
 /* False for a handle that is not of this world. Else `*position` is as from cdr_model_find_index.
@@ -7,10 +8,10 @@
 static bool finding_resolve(const cdr_model *model, cadre_component handle, uint32_t *position,
     cadre_error *error)
 {
-    const uint32_t own = cdr_visible_component_index(model, handle.id);
-    const uint32_t subject = own != CDR_NONE ? own : cdr_shared_index(model, handle.id);
-    *position = subject != CDR_NONE ? cdr_model_find_index(model, own == CDR_NONE, subject, error)
-                                    : CDR_NONE;
+    bool on_family;
+    const uint32_t subject = cdr_subject_of_handle(model, handle, &on_family);
+    *position =
+        subject != CDR_NONE ? cdr_model_find_index(model, on_family, subject, error) : CDR_NONE;
     return subject != CDR_NONE;
 }
 
@@ -31,8 +32,8 @@ static cadre_slots finding_in(cadre_world *world, cadre_index *index, const void
     return found;
 }
 
-static CDR_NOINLINE cadre_slots finding_by_handle(cadre_world *world, const char *call,
-    cadre_component handle, bool on_family, const void *value)
+static cadre_slots finding_by_handle(cadre_world *world, const char *call, cadre_component handle,
+    bool on_family, const void *value)
 {
     uint32_t position;
     if (!cdr_world_at_rest(world, call, handle.site))
@@ -63,35 +64,15 @@ cadre_family_refs cadre_find_refs(cadre_world *world, cadre_component component,
     return (cadre_family_refs){(const cadre_family_ref *)(const void *)found.items, found.count};
 }
 
-static CDR_NOINLINE cadre_slots finding_slowly(cadre_world *world, uint32_t component,
+cadre_slots cadre_impl_find_equal(cadre_world *world, const cadre_impl_index *index,
     const void *value, const char *site)
 {
-    if (world->indexes && world->indexes->by_component[component])
-        return finding_in(world, world->indexes->by_component[component], value, site);
-    return cadre_find(world, cdr_component_handle(world->store->model, component, site), value);
-}
-
-/* The second half of a find, apart so that the way for integers needs no stack. */
-static CDR_NOINLINE cadre_slots finding_other(cadre_world *world, cadre_index *index,
-    const void *value, const char *site)
-{
-    const cdr_bucket *const bucket = cdr_value_table_seek(&index->table, value);
-    const cdr_value_group *const group = cdr_bucket_group(&index->table, bucket);
-    return group && group->peers.backlog ? finding_in(world, index, value, site)
-                                         : cdr_bucket_list(&index->table, bucket);
-}
-
-cadre_slots cadre_impl_find_equal(cadre_world *world, uint32_t component, const void *value,
-    const char *site)
-{
-    cadre_index *const index = world->indexes ? world->indexes->by_component[component] : NULL;
-    if (CDR_UNLIKELY(!index || !cdr_value_index_stands(index)))
-        return finding_slowly(world, component, value, site);
-    if (index->table.keys.form > CDR_KEY_64)
-        return finding_other(world, index, value, site);
-    const cdr_bucket *const bucket = cdr_bucket_of_value(&index->table, value);
-    const cdr_value_group *const group = cdr_bucket_group(&index->table, bucket);
-    if (CDR_UNLIKELY(group && group->peers.backlog))
-        return finding_slowly(world, component, value, site);
-    return cdr_bucket_list(&index->table, bucket);
+    cadre_index *const whole = (cadre_index *)(void *)index;
+    if (cadre_impl_index_stands(index)) {
+        const cdr_bucket *const bucket = cdr_bucket_of_value(&whole->table, value);
+        const cdr_value_group *const group = cdr_bucket_group(&whole->table, bucket);
+        if (!group || !group->peers.backlog)
+            return cdr_bucket_list(&whole->table, bucket);
+    }
+    return finding_in(world, whole, value, site);
 }

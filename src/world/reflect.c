@@ -1,4 +1,5 @@
 /* What a world is made of. */
+#include "index/value_index.h"
 #include "query/cache.h"
 #include "refs/refs.h"
 #include "schedule/schedule.h"
@@ -70,7 +71,8 @@ cadre_archetype_info cadre_archetype_describe(cadre_world *world, cadre_archetyp
         .bookkeeping_bytes = cdr_identities_bytes(&table->identities) +
                              cdr_word_count(table->capacity / 64) * sizeof *table->holes,
         .query_bytes = cdr_queries_bytes(world->queries, model->id),
-        .index_bytes = cdr_refs_bytes(world->refs, model->index)};
+        .index_bytes = cdr_refs_bytes(world->refs, model->index) +
+                       cdr_value_indexes_bytes(world->indexes, table)};
     cdr_column_bytes(table->live, &info.value_bytes, &info.bookkeeping_bytes);
     for (uint32_t i = 0; world->schedule && i < world->schedule->plan.count; i++)
         info.index_bytes += cdr_runner_footprint(world->schedule->turns[i].runner, table);

@@ -1,16 +1,17 @@
 /* The public functions of space.h that take a world. */
 #include "index/spaces.h"
 #include "schema/spaces.h"
+#include "schema/subjects.h"
 #include "world/world.h"
 
 /* False for a handle that is not of this world. Else `*index` is as from cdr_model_find_space. */
 static bool locating_find(const cdr_model *model, cadre_component handle, uint32_t *index,
     cadre_error *error)
 {
-    const uint32_t own = cdr_visible_component_index(model, handle.id);
-    const uint32_t subject = own != CDR_NONE ? own : cdr_shared_index(model, handle.id);
-    *index = subject != CDR_NONE ? cdr_model_find_space(model, own == CDR_NONE, subject, error)
-                                 : CDR_NONE;
+    bool on_family;
+    const uint32_t subject = cdr_subject_of_handle(model, handle, &on_family);
+    *index =
+        subject != CDR_NONE ? cdr_model_find_space(model, on_family, subject, error) : CDR_NONE;
     return subject != CDR_NONE;
 }
 

@@ -243,6 +243,8 @@ static void test_strides(void)
             CHECK_EQ(CADRE_FIND(world, Item, id, n * strides[i]).refs[0].slot, n);
         CHECK_VALID(world);
         const size_t full = heap.bytes;
+        CHECK(cadre_archetype_describe(world, CADRE_ARCHETYPE_OF(world, Item)).index_bytes >
+              3000 * 32);
         CADRE_DELETE_ALL(world, Item);
         CHECK_OK(cadre_flush(world));
         CHECK_EQ(CADRE_FIND(world, Item, id, strides[i]).count, 0);

@@ -22,11 +22,12 @@
 
 /** `CADRE_FIND(from, A, c, value)` is the `AList` of the entities whose `c` equals `value`, which
  * stays the caller's. A list whose `refs` is NULL is a failure. */
-#define CADRE_FIND(from, A, c, ...)                                                \
-    CADRE_IMPL_WITH_COMPONENT(A, c,                                                \
-        CADRE_IMPL_LIST(A, cadre_impl_find_in(CADRE_IMPL_FINDER(A, c, from),       \
-                               CADRE_IMPL_NAMED(A, c), CADRE_IMPL_MEMBERS(A) != 0, \
-                               CADRE_IMPL_HOLD(CADRE_IMPL_IN(value, A, c), __VA_ARGS__))))
+#define CADRE_FIND(from, A, c, ...)                                                      \
+    CADRE_IMPL_WITH_COMPONENT(A, c,                                                      \
+        CADRE_IMPL_LIST(A, cadre_impl_find_in(CADRE_IMPL_FINDER(A, c, from),             \
+                               CADRE_IMPL_NAMED(A, c), CADRE_IMPL_MEMBERS(A) != 0,       \
+                               CADRE_IMPL_HOLD(CADRE_IMPL_IN(value, A, c), __VA_ARGS__), \
+                               sizeof(CADRE_IMPL_IN(value, A, c)))))
 
 /** CADRE_FIND on a cadre_string, for a `const char *`. NULL is empty. */
 #define CADRE_FIND_TEXT(from, A, c, text) CADRE_FIND(from, A, c, cadre_impl_lend_text(text))
@@ -64,16 +65,39 @@ typedef struct cadre_impl_finder {
     const cadre_index *index;
 } cadre_impl_finder;
 
-CADRE_IMPL_FAST cadre_slots cadre_impl_find_in(cadre_impl_finder from, cadre_impl_named named,
-    bool family, const void *value)
+/* Finds an integer that one entity has, or none. False leaves it to the library. */
+CADRE_IMPL_FAST bool cadre_impl_find_alone(const cadre_impl_index *index, const void *value,
+    size_t size, cadre_slots *found)
 {
+    if ((size != 4 && size != 8) || !CADRE_IMPL_LIKELY(index->word == size))
+        return false;
+    const cadre_family_ref *const who = &cadre_impl_bucket_of(index, value, size)->who;
+    found->items = &who->slot;
+    found->count = who->slot != 0;
+    return CADRE_IMPL_LIKELY(who->slot != 0) || who->member == 0;
+}
+
+CADRE_IMPL_FAST cadre_slots cadre_impl_find_in(cadre_impl_finder from, cadre_impl_named named,
+    bool family, const void *value, size_t size)
+{
+    cadre_slots found;
+    if (from.inside && family)
+        return cadre_impl_as_slots(cadre_index_find_refs(from.index, value));
     if (from.inside)
-        return family ? cadre_impl_as_slots(cadre_index_find_refs(from.index, value))
-                      : cadre_index_find(from.index, value);
+        return from.index &&
+                       cadre_impl_find_alone((const cadre_impl_index *)(const void *)from.index,
+                           value, size, &found)
+                   ? found
+                   : cadre_index_find(from.index, value);
     const cadre_impl_entry *entry =
         family ? NULL : cadre_impl_search_world(from.world, named.print);
-    if (CADRE_IMPL_LIKELY(entry))
-        return cadre_impl_find_equal(from.world, entry->index, value, named.site);
+    if (CADRE_IMPL_LIKELY(entry && entry->tail)) {
+        const cadre_impl_index *const index = (const cadre_impl_index *)(const void *)entry->tail;
+        return CADRE_IMPL_LIKELY(cadre_impl_index_stands(index)) &&
+                       cadre_impl_find_alone(index, value, size, &found)
+                   ? found
+                   : cadre_impl_find_equal(from.world, index, value, named.site);
+    }
     const cadre_component component = cadre_impl_whole_component(from.world, named, family);
     return family ? cadre_impl_as_slots(cadre_find_refs(from.world, component, value))
                   : cadre_find(from.world, component, value);
