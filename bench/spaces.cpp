@@ -95,7 +95,10 @@ struct cell_list : points {
     std::vector<uint32_t> cells = std::vector<uint32_t>(positions.size());
     std::vector<entry> entries = std::vector<entry>(positions.size());
 
-    explicit cell_list(const points &from) : points(from)
+    bool by_index; /* it visits them as they lie instead, as a system does */
+
+    explicit cell_list(const points &from, bool as_they_lie = false)
+        : points(from), by_index(as_they_lie)
     {
     }
 
@@ -113,7 +116,17 @@ struct cell_list : points {
             starts[i] += starts[i - 1];
         for (auto i = static_cast<uint32_t>(cells.size()); i-- > 0;)
             entries[--starts[cells[i]]] = {positions[i], i};
-        for (const entry &own : entries) {
+        if (by_index)
+            look([&](uint32_t i) { return entry{positions[i], i}; });
+        else
+            look([&](uint32_t i) { return entries[i]; });
+        move();
+    }
+
+    template <typename Pick> void look(Pick pick)
+    {
+        for (uint32_t turn = 0; turn < entries.size(); turn++) {
+            const entry own = pick(turn);
             Sight sight = {};
             const uint32_t cell = cell_of(own.at);
             for (uint32_t row = cell - width; row <= cell + width; row += width) {
@@ -127,7 +140,6 @@ struct cell_list : points {
             }
             sights[own.index] = sight;
         }
-        move();
     }
 };
 
@@ -285,13 +297,15 @@ void neighbour_pass(bench::workload &work, bool arranged)
     flock shared(start, true, 2, arranged);
     if (arranged)
         start.arrange();
-    cell_list list(start);
+    cell_list list(start), plodding(start, true);
     work.items(plain.count);
     work.repeats(5);
     enter(work, "cadre", plain);
     enter(work, "cadre, shuffled ids", named);
     enter(work, "cadre, shuffled ids, 2 threads", shared);
     enter(work, "cell list", list);
+    enter(work, "cell list, visited by index", plodding);
+    work.compare("cadre", "cell list, visited by index");
 #if BENCH_NANOFLANN
     kd_tree tree(start);
     if (arranged) {

@@ -10,7 +10,7 @@
 typedef struct cdr_spaces cdr_spaces;
 
 /* For a model that has some. cdr_spaces_destroy follows, even after a failure, and accepts NULL. */
-cadre_status cdr_spaces_create(cdr_store *store, cdr_spaces **spaces, cadre_error *error);
+cadre_status cdr_spaces_create(cdr_store *store, cdr_spaces **result, cadre_error *error);
 void cdr_spaces_destroy(cdr_spaces *spaces);
 
 /* By the model's index. Its address never changes. */
