@@ -15,8 +15,8 @@ typedef struct cadre_archetype_info {
     size_t value_bytes;       /**< Component values. */
     size_t bookkeeping_bytes; /**< Presence, stamps, weak identities and shadow copies. */
     size_t query_bytes;       /**< Cached query results. */
-    /** Reverse indexes of the references that it holds, its entities' owners, and what systems keep
-     * to follow its references or to visit it parents first. */
+    /** Value indexes, reverse indexes of the references that it holds, its entities' owners, and
+     * what systems keep to follow its references or to visit it parents first. */
     size_t index_bytes;
 } cadre_archetype_info;
 

@@ -41,7 +41,7 @@ typedef struct cdr_value_indexes {
 } cdr_value_indexes;
 
 /* For a model that has some. Destroying follows even a failure, and accepts NULL. */
-cadre_status cdr_value_indexes_create(cdr_store *store, cdr_value_indexes **indexes,
+cadre_status cdr_value_indexes_create(cdr_store *store, cdr_value_indexes **result,
     cadre_error *error);
 void cdr_value_indexes_destroy(cdr_value_indexes *indexes);
 

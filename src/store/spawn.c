@@ -87,18 +87,19 @@ static inline void spawn_take_slots(cdr_store *store, const cdr_prefab *prefab, 
 
 static CDR_NOINLINE void spawn_stamp(cdr_column *column, uint32_t slot)
 {
-    cdr_column_stamp_presence(column, slot);
+    cdr_column_stamp_row_presence(column, slot);
 }
 
 /* Taking the slot has done this for a required column. An open gate spares the stamps, as it does
- * for inlined code. */
+ * for inlined code, except where rows that come are noted: there it says nothing of this one. */
 CDR_INLINE void spawn_mark(cdr_column *column, uint32_t slot)
 {
     if (column->shape.required)
         return;
     cdr_bits_set(column->head.present, slot);
     if (CDR_UNLIKELY(column->head.gate[slot >> CDR_BLOCK_SHIFT] !=
-                     cdr_clock_now(column->head.clock)))
+                         cdr_clock_now(column->head.clock) ||
+                     column->shape.deep))
         spawn_stamp(column, slot);
 }
 

@@ -230,6 +230,43 @@ static void test_new_id_in_a_slot(void)
     cadre_world_destroy(world);
 }
 
+CADRE_SYSTEM(restock, CADRE_SPAWNS(Item, items))
+{
+    CADRE_SET(items, Item, weight, (ItemRef){2}, 5);
+    CADRE_REMOVE(items, Item, weight, (ItemRef){3});
+    CADRE_SPAWN(items, Item, cadre_prefab_named("item"));
+    CADRE_CREATE(items, Item, .weight = CADRE_SOME(5));
+    CADRE_ADD(items, Item, weight, (ItemRef){4});
+}
+
+/* Once one row of a block has been noted, no way of adding another may take the block as stamped.
+ */
+static void test_arrivals_in_one_block(void)
+{
+    cadre_schema *schema = declare("Item", "weight", false);
+    CADRE_ADD_SYSTEM(schema, restock);
+    cadre_world *world = make_world(schema, 1, NULL);
+    const ItemRef model = CADRE_CREATE(world, Item, .weight = CADRE_SOME(5));
+    CHECK_OK(CADRE_MAKE_PREFAB(world, Item, model, "item"));
+    CADRE_CREATE(world, Item, .code = 2);
+    CADRE_CREATE(world, Item, .code = 3);
+    CADRE_CREATE(world, Item, .code = 4);
+    CHECK_EQ(CADRE_FIND(world, Item, weight, 5).count, 1);
+
+    CADRE_SET(world, Item, weight, (ItemRef){3}, 5);
+    CADRE_SPAWN(world, Item, cadre_prefab_named("item"));
+    CADRE_CREATE(world, Item, .weight = CADRE_SOME(5));
+    const cadre_entity original = {CADRE_ARCHETYPE_OF(world, Item), model.slot};
+    CHECK_OK(cadre_copy_entities(world, world, &original, 1, NULL, NULL));
+    CHECK_EQ(CADRE_FIND(world, Item, weight, 5).count, 5);
+
+    CHECK_OK(cadre_tick(world));
+    CHECK_EQ(CADRE_FIND(world, Item, weight, 5).count, 7);
+    CHECK_EQ(CADRE_FIND(world, Item, weight, 0).count, 1);
+    CHECK_VALID(world);
+    cadre_world_destroy(world);
+}
+
 /* Strides that one multiplier spreads badly, and a table that then empties. */
 static void test_strides(void)
 {
@@ -260,6 +297,7 @@ int main(void)
     RUN(test_refusals);
     RUN(test_duplicates);
     RUN(test_new_id_in_a_slot);
+    RUN(test_arrivals_in_one_block);
     RUN(test_strides);
     return 0;
 }
