@@ -135,6 +135,7 @@ void compare_sending(bench::workload &work, const road_map &map, shape form, boo
     }
     work.items(CADRE_COUNT(worlds[0].get(), Edge));
     work.calls(static_cast<int>(std::clamp<size_t>(10'000'000 / map.edges.size(), 8, 1000)));
+    work.repeats(21);
     work.target("send", "update", on_one);
     work.target("send, 2 threads", "update", on_two);
     work.compare("look up, 2 threads", "look up");

@@ -30,14 +30,17 @@ CADRE_API cadre_status cadre_defer_claim(const cadre_chunk *chunk, uint32_t term
 /* The argument of a term that sends is an array of these, one for each member, and each lane has
  * its own. It says which sends inlined code may make itself, and stands during a call. */
 typedef struct cadre_impl_port {
-    void *values;            /* row 0 of the column */
-    const uint64_t *present; /* its presence */
-    void *const *pages;      /* for each block: the rows to combine into, or NULL */
+    void *values;            /* row 0 of the column, or of the lane's mirror of it */
+    const uint64_t *present; /* the column's presence */
+    const uint8_t *counts;   /* for each block; it is open at CADRE_IMPL_OPEN_BLOCK */
     cadre_impl_buffer *log;  /* of records: a slot, and the value just after it */
-    uint32_t direct;         /* slots below this are combined into `values`, */
-    uint32_t paged;          /* those below this into their page, if they have one, */
+    uint32_t first, direct;  /* so many slots from the first on are combined into `values`, */
+    uint32_t gated;          /* so are those below this, if their block is open, */
     uint32_t logged;         /* and those below this are added to the log, if it has room */
 } cadre_impl_port;
+
+/* The send that opens a block, which costs about what this many others do. */
+#define CADRE_IMPL_OPEN_BLOCK 4U
 
 /* The type of the first number in a value, if it lies at most two structs deep. It has no loop, so
  * that a compiler works it out from a constant description. Inlined code combines only values

@@ -90,8 +90,11 @@ cadre_status cdr_contention_bind(cdr_bound *bound, const cdr_lanes *lanes, cdr_a
     return CADRE_OK;
 }
 
-cadre_status cdr_contention_prepare(const cdr_contention *contention, cadre_error *error)
+cadre_status cdr_contention_prepare(const cdr_contention *contention, uint32_t chunks,
+    cadre_error *error)
 {
+    for (uint32_t i = 0; i < contention->sender_count; i++)
+        cdr_sender_prepare(contention->senders[i], chunks);
     for (uint32_t i = 0; i < contention->original_count; i++)
         CDR_TRY(cdr_original_refresh(&contention->originals[i], error));
     return CADRE_OK;

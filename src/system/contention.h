@@ -13,7 +13,8 @@ cadre_status cdr_contention_bind(struct cdr_bound *bound, const cdr_lanes *lanes
     cadre_error *error);
 
 /* The steps of a run, as in runner.h. */
-cadre_status cdr_contention_prepare(const cdr_contention *contention, cadre_error *error);
+cadre_status cdr_contention_prepare(const cdr_contention *contention, uint32_t chunks,
+    cadre_error *error);
 void cdr_contention_start(const cdr_contention *contention, uint32_t chunk, uint32_t lane);
 void cdr_contention_finish(const cdr_contention *contention, cdr_failure *failure);
 

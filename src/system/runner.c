@@ -177,7 +177,7 @@ static cadre_status runner_gather(cdr_runner *runner, cadre_error *error)
         return CADRE_OK;
     CDR_TRY(cdr_inputs_refresh(&bound->inputs, error));
     if (bound->contention)
-        CDR_TRY(cdr_contention_prepare(bound->contention, error));
+        CDR_TRY(cdr_contention_prepare(bound->contention, chunks, error));
     if (bound->follows)
         CDR_TRY(cdr_chunks_open_targets(&bound->chunks, error));
     return cdr_writes_open(&bound->writes, error);

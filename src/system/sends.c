@@ -5,11 +5,23 @@
 #include "system/commands.h"
 #include "types/numbers.h"
 
-/* The send to a block that gives it a page, which costs about what this many others do. */
-#define SENDS_FOR_A_PAGE 4U
+/* A lane gets a mirror once it has logged a send for each so many rows in one run. */
+#define SENDS_ROWS_FOR_A_MIRROR 64U
 
-/* No larger value has pages. A column of such values is allocated in whole blocks. */
-#define SENDS_LARGEST_PAGED 256U
+/* No larger value has open blocks. A column of such values is allocated in whole blocks. */
+#define SENDS_LARGEST_GATED 256U
+
+/* The fewest runs that a window lasts. Nothing shows that one has become too wide, so each is found
+ * anew now and then, in turns. */
+#define SENDS_WINDOW_RUNS 24U
+
+typedef struct sends_window {
+    uint32_t first, end; /* blocks */
+    uint32_t runs;       /* that it has left */
+} sends_window;
+
+/* By chunk, for one column. Only the lane that has a chunk uses its window. */
+typedef CDR_ARRAY(sends_window) sends_windows;
 
 /* Where one chunk's records start in a log. */
 typedef struct sends_stretch {
@@ -23,15 +35,15 @@ typedef struct sends_outbox {
     cdr_component *component; /* NULL in a member that lacks it */
     bool alone;               /* no other term of the system reaches its values */
     bool in_place;
-    bool lends;     /* its pages are the column's own blocks */
-    uint32_t chunk; /* the latest that it began */
-    uint32_t paged; /* slots below this may have a page */
-    /* By block, and zero between runs but for `touched`, which lists those that have a count. */
-    CDR_ARRAY(void *) pages;
-    CDR_ARRAY(uint8_t) counts;
-    cdr_slot_array touched;
-    CDR_ARRAY(void *) pool; /* its private pages; the first `taken` are in use */
-    uint32_t taken;
+    bool busy;                 /* it has earned a mirror */
+    uint32_t chunk;            /* the latest that it began */
+    uint32_t gated;            /* slots below this count towards opening their block */
+    CDR_ARRAY(uint8_t) counts; /* by block; zero between runs */
+    cdr_slot_array touched;    /* the blocks that have a count */
+    uint32_t known;            /* how many of those had one when the chunk began */
+    sends_windows *windows;
+    cdr_buffer mirror; /* only its open blocks mean anything, or need take memory */
+    bool mirrored;     /* this run has opened one of those */
     CDR_ARRAY(sends_stretch) stretches; /* one in all, unless the order counts */
     uint32_t replayed;                  /* of those */
     cdr_slack slack;
@@ -86,20 +98,22 @@ cdr_sender *cdr_sender_create(const cdr_system_model *system, uint32_t position,
     sender->number = cdr_numbers_uniform(sender->type);
     sender->ordered = sender->how == CADRE_TERM_SUM_INTO && cdr_type_has_floats(sender->type);
     const cdr_term_model *const members = cdr_term_members(term, &sender->members);
+    sends_windows *const windows = CDR_ARENA_NEW(arena, sends_windows, sender->members);
     for (uint32_t lane = 0; lane < lanes->count; lane++) {
         const size_t size = sizeof(sends_lane) + sender->members * sizeof(cadre_impl_port);
         sends_lane *const own = by_lane[lane] =
             cdr_arena_allocate(arena, cdr_round_up(size, CDR_CACHE_LINE), CDR_CACHE_LINE);
         sends_outbox *const outboxes =
             cdr_arena_allocate(arena, sender->members * sizeof *outboxes, CDR_CACHE_LINE);
-        if (!own || !outboxes)
+        if (!windows || !own || !outboxes)
             return NULL;
         own->sender = sender;
         own->outboxes = outboxes;
         lanes->items[lane]->args[position] = own->ports;
         for (uint32_t i = 0; i < sender->members; i++) {
             const uint32_t component = members[i].component;
-            outboxes[i].log.alignment = CDR_CACHE_LINE;
+            outboxes[i].log.alignment = outboxes[i].mirror.alignment = CDR_CACHE_LINE;
+            outboxes[i].windows = &windows[i];
             if (component == CDR_NONE)
                 continue;
             outboxes[i].component = &store->components[component];
@@ -111,40 +125,146 @@ cdr_sender *cdr_sender_create(const cdr_system_model *system, uint32_t position,
     return sender;
 }
 
-static size_t sends_page_bytes(const cdr_sender *sender)
-{
-    return (size_t)sender->type->desc.size * CDR_BLOCK_SLOTS;
-}
-
-/* Pages only save time, so a run does without where memory is short. */
+/* Open blocks only save time, so a run does without where memory is short. */
 static bool sends_cover(const cdr_sender *sender, sends_outbox *outbox)
 {
     const uint32_t blocks = outbox->component->column->capacity >> CDR_BLOCK_SHIFT;
-    return sender->type->desc.size <= SENDS_LARGEST_PAGED &&
-           CDR_EXTEND(sender->allocator, &outbox->pages, blocks) &&
+    return sender->type->desc.size <= SENDS_LARGEST_GATED &&
            CDR_EXTEND(sender->allocator, &outbox->counts, blocks) &&
            CDR_RESERVE(sender->allocator, &outbox->touched, blocks);
 }
 
-/* Chooses the ways for one chunk. */
+static void sends_note_log(const cdr_sender *sender, sends_outbox *outbox)
+{
+    const size_t records = outbox->log.used / (sizeof(uint32_t) + sender->type->desc.size);
+    outbox->busy |= records > outbox->component->table->rows / SENDS_ROWS_FOR_A_MIRROR;
+}
+
+/* Whether the lane has a mirror for this chunk. A table keeps its size during a run, so one that is
+ * too small has no open block. */
+static bool sends_reflect(const cdr_sender *sender, sends_outbox *outbox)
+{
+    const cdr_column *const column = outbox->component->column;
+    /* Another term may remove an optional value, which a send must then bring back. */
+    if (sender->ordered || column->head.readable == 0 || !(outbox->alone || column->shape.required))
+        return false;
+    sends_note_log(sender, outbox);
+    if (!outbox->busy || !sends_cover(sender, outbox))
+        return false;
+    const size_t size = cdr_bytes(column->capacity, column->shape.size);
+    if (size <= outbox->mirror.capacity)
+        return true;
+    cdr_buffer_free(&outbox->mirror, sender->allocator);
+    return cdr_buffer_grow(&outbox->mirror, sender->allocator, 0, size);
+}
+
+void cdr_sender_prepare(const cdr_sender *sender, uint32_t chunks)
+{
+    for (uint32_t i = 0; i < sender->members; i++)
+        (void)CDR_EXTEND(sender->allocator, sender->by_lane[0]->outboxes[i].windows, chunks);
+}
+
+static void *sends_mirrored_row(const sends_outbox *outbox, uint32_t slot)
+{
+    return outbox->mirror.bytes + (size_t)slot * outbox->component->column->shape.size;
+}
+
+static bool sends_is_open(const sends_outbox *outbox, uint32_t block)
+{
+    return outbox->counts.items[block] == CADRE_IMPL_OPEN_BLOCK;
+}
+
+/* It may be open already. */
+static void sends_open_block(const cdr_sender *sender, sends_outbox *outbox, uint32_t block)
+{
+    if (sends_is_open(outbox, block))
+        return;
+    if (outbox->counts.items[block] == 0)
+        outbox->touched.items[outbox->touched.count++] = block;
+    outbox->counts.items[block] = CADRE_IMPL_OPEN_BLOCK;
+    if (outbox->in_place) {
+        cdr_column_stamp_write(outbox->component->column, block << CDR_BLOCK_SHIFT);
+        return;
+    }
+    cdr_numbers_start(sender->type, sender->how, CDR_FROM_NAN,
+        sends_mirrored_row(outbox, block << CDR_BLOCK_SHIFT), CDR_BLOCK_SLOTS);
+    outbox->mirrored = true;
+}
+
+/* After a chunk: if it opened more blocks than its window has, those around the middle one become
+ * the window. A few far sends then do not widen it. */
+static void sends_learn(sends_outbox *outbox)
+{
+    const uint32_t from = outbox->known, fresh = outbox->touched.count - from;
+    outbox->known = outbox->touched.count;
+    if (fresh == 0 || outbox->chunk >= outbox->windows->count)
+        return;
+    uint32_t opened = 0, middle = 0;
+    for (uint32_t i = 0; i < fresh; i++)
+        opened += sends_is_open(outbox, outbox->touched.items[from + i]);
+    sends_window *const window = &outbox->windows->items[outbox->chunk];
+    if (opened <= window->end - window->first)
+        return;
+    for (uint32_t i = 0, seen = 0; seen <= opened / 2; i++) {
+        middle = outbox->touched.items[from + i];
+        seen += sends_is_open(outbox, middle);
+    }
+    const uint32_t reach = opened / 2 + 2;
+    uint32_t first = middle, end = middle + 1;
+    while (first != 0 && middle - first < reach && sends_is_open(outbox, first - 1))
+        first--;
+    while (end < outbox->counts.count && end - middle <= reach && sends_is_open(outbox, end))
+        end++;
+    *window = (sends_window){first, end, SENDS_WINDOW_RUNS + outbox->chunk % SENDS_WINDOW_RUNS};
+}
+
+/* Opens the chunk's window, or all of a column whose every block the lane has sent to. */
+static void sends_open_window(const cdr_sender *sender, sends_outbox *outbox, cadre_impl_port *port)
+{
+    const uint32_t blocks = cdr_table_blocks(outbox->component->table);
+    sends_window window = {0};
+    if (outbox->chunk < outbox->windows->count) {
+        sends_window *const kept = &outbox->windows->items[outbox->chunk];
+        if (kept->runs != 0 && --kept->runs == 0)
+            *kept = window;
+        window = *kept;
+    }
+    if (outbox->touched.count >= blocks)
+        window = (sends_window){.end = blocks};
+    window.end = CDR_MIN(window.end, blocks);
+    if (window.first >= window.end)
+        return;
+    for (uint32_t block = window.first; block < window.end; block++)
+        sends_open_block(sender, outbox, block);
+    outbox->known = outbox->touched.count;
+    port->first = window.first << CDR_BLOCK_SHIFT;
+    port->direct = CDR_MIN(window.end << CDR_BLOCK_SHIFT, port->gated) - port->first;
+}
+
+/* Chooses the ways for one chunk, but for the log. */
 static cadre_impl_port sends_open(const cdr_sender *sender, sends_outbox *outbox, uint32_t chunk)
 {
     const cdr_column *const column = outbox->component->column;
     const uint32_t rows = column->head.readable;
+    sends_learn(outbox);
     if (chunk == 0)
-        outbox->in_place = outbox->lends = outbox->alone && rows != 0;
+        outbox->in_place = outbox->alone && rows != 0;
     else if (sender->ordered && chunk != outbox->chunk + 1)
         outbox->in_place = false;
     outbox->chunk = chunk;
     cadre_impl_port port = {column->head.values, column->head.present, .log = &outbox->log};
-    /* Another term may remove an optional value, which a send must then bring back. */
-    const bool may_page =
-        outbox->in_place || (!sender->ordered && (outbox->alone || column->shape.required));
-    if (outbox->in_place && !outbox->component->watched)
+    if (outbox->in_place && !outbox->component->watched) {
         port.direct = rows;
-    else if (may_page && rows != 0 && sends_cover(sender, outbox))
-        port.paged = rows;
-    port.pages = outbox->pages.items;
+    } else if (outbox->in_place) {
+        port.gated = sends_cover(sender, outbox) ? rows : 0;
+    } else if (sends_reflect(sender, outbox)) {
+        port.values = outbox->mirror.bytes;
+        port.gated = rows;
+    }
+    if (port.gated != 0)
+        sends_open_window(sender, outbox, &port);
+    port.counts = outbox->counts.items;
+    outbox->gated = port.gated;
     return port;
 }
 
@@ -173,12 +293,11 @@ void cdr_sender_start(const cdr_sender *sender, uint32_t chunk, uint32_t lane)
             continue;
         cadre_impl_port *const port = &own->ports[i];
         *port = sends_open(sender, outbox, chunk);
-        outbox->paged = port->paged;
         /* Without room for its stretch, the library hears of each send and tries again. */
-        if (!outbox->in_place && port->paged == 0 && sends_mark(sender, outbox))
+        if (!outbox->in_place && port->gated == 0 && sends_mark(sender, outbox))
             port->logged = outbox->component->table->rows;
         if (!sender->number)
-            port->direct = port->paged = 0;
+            port->direct = port->gated = 0;
     }
 }
 
@@ -215,48 +334,29 @@ cadre_status cdr_contention_aim(cdr_lane *lane, uint32_t term, cdr_binding bindi
     return CADRE_OK;
 }
 
-/* The rows for a block that has earned a page, or NULL without memory. */
-static void *sends_new_page(const cdr_sender *sender, sends_outbox *outbox, uint32_t block)
+/* Counts a send to a block, and gives whether that is open. */
+static bool sends_knock(const cdr_sender *sender, sends_outbox *outbox, uint32_t block)
 {
-    cdr_column *const column = outbox->component->column;
-    if (outbox->lends) {
-        cdr_column_stamp_write(column, block << CDR_BLOCK_SHIFT);
-        return cdr_column_at(column, block << CDR_BLOCK_SHIFT);
+    uint8_t *const count = &outbox->counts.items[block];
+    if (*count + 1U >= CADRE_IMPL_OPEN_BLOCK) {
+        sends_open_block(sender, outbox, block);
+        return true;
     }
-    if (outbox->taken == outbox->pool.count) {
-        if (!CDR_RESERVE(sender->allocator, &outbox->pool, outbox->taken + 1))
-            return NULL;
-        void *const fresh =
-            cdr_allocate(sender->allocator, sends_page_bytes(sender), CDR_CACHE_LINE);
-        if (!fresh)
-            return NULL;
-        outbox->pool.items[outbox->pool.count++] = fresh;
-    }
-    void *const page = outbox->pool.items[outbox->taken++];
-    cdr_numbers_start(sender->type, sender->how, CDR_FROM_NAN, page, CDR_BLOCK_SLOTS);
-    return page;
+    if ((*count)++ == 0)
+        outbox->touched.items[outbox->touched.count++] = block;
+    return false;
 }
 
 /* The row to combine a send into at once, or NULL if it must wait in the log. */
 static void *sends_row(const cdr_sender *sender, sends_outbox *outbox, uint32_t slot)
 {
     cdr_column *const column = outbox->component->column;
-    if ((!outbox->in_place && slot >= outbox->paged) || !cdr_column_has(column, slot))
+    if ((!outbox->in_place && slot >= outbox->gated) || !cdr_column_has(column, slot))
         return NULL;
-    if (slot < outbox->paged) {
-        const uint32_t block = slot >> CDR_BLOCK_SHIFT;
-        void **const page = &outbox->pages.items[block];
-        uint8_t *const count = &outbox->counts.items[block];
-        if (*count == 0)
-            outbox->touched.items[outbox->touched.count++] = block;
-        if (*count < SENDS_FOR_A_PAGE && ++*count == SENDS_FOR_A_PAGE)
-            *page = sends_new_page(sender, outbox, block);
-        if (*page)
-            return (char *)*page + (size_t)(slot % CDR_BLOCK_SLOTS) * column->shape.size;
-    }
+    const bool open = slot < outbox->gated && sends_knock(sender, outbox, slot >> CDR_BLOCK_SHIFT);
     if (!outbox->in_place)
-        return NULL;
-    if (outbox->component->watched)
+        return open ? sends_mirrored_row(outbox, slot) : NULL;
+    if (!open && outbox->component->watched)
         cdr_column_stamp_row(column, slot);
     return cdr_column_at(column, slot);
 }
@@ -294,17 +394,18 @@ cadre_status cadre_defer_send(const cadre_chunk *chunk, uint32_t term, cadre_fam
     return CADRE_OK;
 }
 
-static void sends_merge_pages(const cdr_sender *sender, sends_outbox *outbox)
+/* Combines the mirror's open blocks into the column, and shuts every block. */
+static void sends_merge_mirror(const cdr_sender *sender, sends_outbox *outbox)
 {
     cdr_column *const column = outbox->component->column;
+    sends_learn(outbox);
     for (uint32_t i = 0; i < outbox->touched.count; i++) {
         const uint32_t block = outbox->touched.items[i], first = block << CDR_BLOCK_SHIFT;
-        if (outbox->pages.items[block] && !outbox->lends) {
+        if (outbox->mirrored && sends_is_open(outbox, block)) {
             cdr_numbers_combine(sender->type, sender->how, cdr_column_at(column, first),
-                outbox->pages.items[block], CDR_BLOCK_SLOTS);
+                sends_mirrored_row(outbox, first), CDR_BLOCK_SLOTS);
             cdr_column_stamp_write(column, first);
         }
-        outbox->pages.items[block] = NULL;
         outbox->counts.items[block] = 0;
     }
 }
@@ -400,17 +501,19 @@ static bool sends_replay_next(const cdr_sender *sender, uint32_t member, cdr_fai
 
 static void sends_finish_member(const cdr_sender *sender, uint32_t member, cdr_failure *failure)
 {
-    /* Pages first: they hold nothing for the absent rows that the logs fill. */
+    /* Mirrors first: they hold nothing for the absent rows that the logs fill. */
     for (uint32_t lane = 0; lane < sender->lanes; lane++)
-        sends_merge_pages(sender, &sender->by_lane[lane]->outboxes[member]);
+        sends_merge_mirror(sender, &sender->by_lane[lane]->outboxes[member]);
     while (sends_replay_next(sender, member, failure)) {
     }
     for (uint32_t lane = 0; lane < sender->lanes; lane++) {
         sends_outbox *const outbox = &sender->by_lane[lane]->outboxes[member];
-        cdr_slack_note(&outbox->slack, outbox->log.used + outbox->taken * sends_page_bytes(sender));
+        sends_note_log(sender, outbox);
+        cdr_slack_note(&outbox->slack,
+            outbox->log.used + (outbox->mirrored ? outbox->mirror.capacity : 0));
         outbox->log.used = 0;
-        outbox->touched.count = outbox->taken = outbox->stretches.count = outbox->replayed = 0;
-        outbox->in_place = outbox->lends = false;
+        outbox->touched.count = outbox->known = outbox->stretches.count = outbox->replayed = 0;
+        outbox->in_place = outbox->mirrored = false;
     }
     /* Inlined code spares itself the test for null. */
     const cdr_column *const column = sender->by_lane[0]->outboxes[member].component->column;
@@ -429,11 +532,10 @@ void cdr_sender_finish(const cdr_sender *sender, cdr_failure *failure)
 static void sends_release(const cdr_sender *sender, sends_outbox *outbox)
 {
     const cadre_allocator *const allocator = sender->allocator;
-    for (uint32_t i = 0; i < outbox->pool.count; i++)
-        cdr_release(allocator, outbox->pool.items[i], sends_page_bytes(sender), CDR_CACHE_LINE);
+    outbox->busy = false;
     cdr_buffer_free(&outbox->log, allocator);
-    CDR_ARRAY_FREE(allocator, &outbox->pool);
-    CDR_ARRAY_FREE(allocator, &outbox->pages);
+    cdr_buffer_free(&outbox->mirror, allocator);
+    CDR_ARRAY_FREE(allocator, outbox->windows);
     CDR_ARRAY_FREE(allocator, &outbox->counts);
     CDR_ARRAY_FREE(allocator, &outbox->touched);
     CDR_ARRAY_FREE(allocator, &outbox->stretches);
@@ -444,8 +546,7 @@ void cdr_sender_release(const cdr_sender *sender, bool for_good)
     for (uint32_t lane = 0; lane < sender->lanes; lane++) {
         for (uint32_t i = 0; i < sender->members; i++) {
             sends_outbox *const outbox = &sender->by_lane[lane]->outboxes[i];
-            const size_t held =
-                outbox->log.capacity + outbox->pool.count * sends_page_bytes(sender);
+            const size_t held = outbox->log.capacity + outbox->mirror.capacity;
             if (for_good || cdr_slack_is_due(&outbox->slack, held))
                 sends_release(sender, outbox);
         }

@@ -5,12 +5,15 @@
  *
  * - In place. If no other term reaches the column, the lane that has chunk 0 may write it. A sum of
  *   floats must keep its order, so there the lane stops at the first chunk that another took.
- * - Into a *page*: a private block of rows, which is combined into the column when the run ends.
- *   A block gets one after a few sends, so few sends cost few. A sum of floats has none.
- * - Into the log, which is replayed when the run ends, in chunk order.
+ * - Into the lane's *mirror* of the column, which it gets once it has sent much. A block of that is
+ *   *opened* after a few sends, and only open ones are combined into the column when the run ends.
+ *   A sum of floats has none.
+ * - Into the log, which is replayed when the run ends, in chunk order. So few sends cost few.
  *
- * A lane that writes a watched column in place has pages too. They are the column's own blocks,
- * once it has stamped them. */
+ * A lane that writes a watched column in place opens its blocks too, by stamping them.
+ *
+ * Asking whether a block is open doubles the cost of a send. But a chunk mostly sends where it did
+ * in the last run, so that range, its *window*, is opened beforehand and needs no question. */
 #ifndef CDR_SENDS_H
 #define CDR_SENDS_H
 
@@ -22,6 +25,9 @@ typedef struct cdr_sender cdr_sender;
 /* Makes it in `arena`, and points the lanes' arguments at it. NULL without memory. */
 cdr_sender *cdr_sender_create(const cdr_system_model *system, uint32_t position,
     const cdr_lanes *lanes, cdr_arena *arena);
+
+/* Before a run of so many chunks. It needs no memory to succeed. */
+void cdr_sender_prepare(const cdr_sender *sender, uint32_t chunks);
 
 /* Before a chunk, on the thread that runs it. `lane` is a position among the lanes. */
 void cdr_sender_start(const cdr_sender *sender, uint32_t chunk, uint32_t lane);

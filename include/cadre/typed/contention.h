@@ -66,19 +66,6 @@ CADRE_IMPL_FAST cadre_impl_sender cadre_impl_sender_open(const cadre_chunk *chun
 /* The most bytes that inlined code sends. */
 #define CADRE_IMPL_SMALL_SEND 64
 
-/* Combines into one of `rows`, unless the entity lacks the component. */
-CADRE_IMPL_FAST bool cadre_impl_send_to(const cadre_impl_sender *sender,
-    const cadre_impl_port *port, unsigned traits, size_t size, uint32_t slot, void *rows,
-    uint32_t row, const void *value)
-{
-    if (!(traits & CADRE_IMPL_ALWAYS) && !cadre_impl_bit(port->present, slot))
-        return false;
-    for (size_t at = 0; at + sender->width <= size; at += sender->width)
-        cadre_impl_combine(sender->how, sender->kind, sender->width,
-            (char *)cadre_impl_element(rows, row, size) + at, (const char *)value + at);
-    return true;
-}
-
 /* Marked as rare and as throwing nothing, so that the loop around it keeps its registers. */
 #if defined(__GNUC__) || defined(__clang__)
 __attribute__((cold, nothrow))
@@ -99,15 +86,18 @@ CADRE_IMPL_FAST cadre_status cadre_impl_send(const cadre_impl_sender *sender, un
     if (!(traits & CADRE_IMPL_FAMILIAL) || CADRE_IMPL_LIKELY(who.member < sender->members)) {
         const cadre_impl_port *const port =
             (traits & CADRE_IMPL_FAMILIAL) ? sender->ports + who.member : &sender->only;
-        const uint32_t slot = who.slot, block = slot >> CADRE_IMPL_BLOCK_SHIFT;
-        if (CADRE_IMPL_LIKELY(slot < port->direct)) {
-            if (cadre_impl_send_to(sender, port, traits, size, slot, port->values, slot, value))
-                return CADRE_OK;
-        } else if (slot < port->paged && port->pages[block]) {
-            const uint32_t row = slot & ((1U << CADRE_IMPL_BLOCK_SHIFT) - 1);
-            if (cadre_impl_send_to(sender, port, traits, size, slot, port->pages[block], row,
-                    value))
-                return CADRE_OK;
+        const uint32_t slot = who.slot;
+        /* No way changes the row's address: it took twice as long where that waited for a load. */
+        const bool open =
+            CADRE_IMPL_LIKELY(slot - port->first < port->direct) ||
+            CADRE_IMPL_LIKELY(slot < port->gated && port->counts[slot >> CADRE_IMPL_BLOCK_SHIFT] ==
+                                                        CADRE_IMPL_OPEN_BLOCK);
+        if (open && ((traits & CADRE_IMPL_ALWAYS) || cadre_impl_bit(port->present, slot))) {
+            char *const row = (char *)cadre_impl_element(port->values, slot, size);
+            for (size_t at = 0; at + sender->width <= size; at += sender->width)
+                cadre_impl_combine(sender->how, sender->kind, sender->width, row + at,
+                    (const char *)value + at);
+            return CADRE_OK;
         }
         if (slot < port->logged && port->log->capacity - port->log->used >= sizeof slot + size) {
             unsigned char *const record = port->log->bytes + port->log->used;
