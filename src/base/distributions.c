@@ -107,14 +107,16 @@ static uint64_t chance_small_poisson(cadre_random *random, double mean)
     if (left < 1 - mean)
         return 0;
     const double first = cadre_exp(-mean);
-    for (;; left = cadre_random_double(random)) {
-        /* Rounding may leave the sum short of the draw, which is then made again. */
+    for (;;) {
         double chance = first;
-        for (uint32_t k = 0; chance > 0x1p-64; chance *= mean / ++k) {
+        for (uint32_t k = 0; chance > 0x1p-64; k++) {
             if (left < chance)
                 return k;
             left -= chance;
+            chance *= mean / (k + 1);
         }
+        /* Rounding has left the sum short of the draw. */
+        left = cadre_random_double(random);
     }
 }
 
