@@ -169,10 +169,27 @@ static void references_compare_and_hash()
     CHECK_EQ(hashes.size(), 4096);
 }
 
+namespace expressions
+{
+/* As a library of expression templates may have. */
+template <class Left, class Right> int operator->*(Left &&, Right &&)
+{
+    return -1;
+}
+
+static void a_programs_own_operator_changes_no_macro()
+{
+    const cadre::world world = make();
+    CHECK_EQ(CADRE_CREATE(world, Town).slot, 1);
+    CHECK_EQ(CADRE_COUNT(world, Town), 1);
+}
+} // namespace expressions
+
 int main()
 {
     RUN(qualified_types_serve_everywhere_and_lists_are_ranges);
     RUN(owners_free_what_they_hold_once);
     RUN(references_compare_and_hash);
+    RUN(expressions::a_programs_own_operator_changes_no_macro);
     return 0;
 }

@@ -67,8 +67,9 @@ template <class T> struct cadre_impl_passed {
 };
 template <class T> cadre_impl_passed(T) -> cadre_impl_passed<T>;
 
+/* It binds rvalues, or it would lose to a program's own that forwards any operands. */
 template <class Known, class T>
-CADRE_IMPL_INLINE constexpr T operator->*(const Known &, const cadre_impl_passed<T> &passed)
+CADRE_IMPL_INLINE constexpr T operator->*(Known &&, cadre_impl_passed<T> &&passed)
 {
     return passed.value;
 }
