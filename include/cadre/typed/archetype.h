@@ -26,10 +26,10 @@
 
 /* What cadre.hpp knows references by, and where it puts its operators in their namespace. */
 #ifdef __cplusplus
-#define CADRE_IMPL_REFERS_TO(names)                  \
-    static constexpr const char *cadre_impl_target() \
-    {                                                \
-        return names;                                \
+#define CADRE_IMPL_REFERS_TO(names)                                    \
+    CADRE_IMPL_UNUSED static constexpr const char *cadre_impl_target() \
+    {                                                                  \
+        return names;                                                  \
     }
 #else
 #define CADRE_IMPL_REFERS_TO(names)

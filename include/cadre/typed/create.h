@@ -234,7 +234,8 @@ CADRE_IMPL_FUNCTION cadre_status cadre_impl_create_many(cadre_world *world, uint
     if (columns[desc->component_count]) {
         const cadre_impl_creation creation = {target, print, site, created, count, true};
         const cadre_impl_share own = {NULL, desc, columns, NULL};
-        return (cadre_status)cadre_impl_go_on(columns[desc->component_count], &creation, &own);
+        const uint32_t status = cadre_impl_go_on(columns[desc->component_count], &creation, &own);
+        return (cadre_status)status;
     }
     const cadre_impl_entry *entry = cadre_impl_search(target, print);
     cadre_component components[CADRE_IMPL_MAX_ITEMS];
