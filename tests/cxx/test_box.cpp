@@ -2,7 +2,10 @@
 #include "check.h"
 
 #include <cadre/cadre.hpp>
+#include <map>
 #include <memory>
+#include <tuple>
+#include <variant>
 
 CADRE_REFS(Town, Ship);
 CADRE_FAMILY_REFS(Port, Town, Ship);
@@ -202,6 +205,35 @@ static void any_other_object_is_dropped_and_copied_but_not_saved()
     CHECK_EQ(Cargo::alive, 0);
 }
 
+struct Flag {
+    explicit Flag(int colour_given) : colour(colour_given)
+    {
+    }
+    int colour;
+};
+
+CADRE_BOX(Banner, Flag);
+CADRE_BOX(Decks, std::map<int, std::vector<std::unique_ptr<int>>>);
+
+static void a_type_needs_neither_a_default_nor_a_copy()
+{
+    Banner banner(3);
+    banner->colour++;
+    CHECK_EQ(std::as_const(banner)->colour, 4);
+    cadre_value_drop(CADRE_TYPE(Banner), &banner);
+
+    Decks decks{}, copy{};
+    (*decks)[1].push_back(std::make_unique<int>(1));
+    CHECK(!CADRE_TYPE(Decks)->copy(&copy, &decks));
+    cadre_value_drop(CADRE_TYPE(Decks), &decks);
+}
+
+/* A box refuses these, since the world would not keep the references in them. */
+template <class T> constexpr bool refused = cadre::impl::anywhere_in<cadre::impl::refers, T>();
+static_assert(refused<std::tuple<int, TownRef>> && refused<std::variant<int, PortRef>>);
+static_assert(refused<std::map<TownRef, int>> && refused<std::vector<std::pair<int, TownRef>>>);
+static_assert(!refused<std::map<TownWeak, std::tuple<int, std::string>>>);
+
 int main()
 {
     static_assert(!std::is_copy_assignable_v<Name> && sizeof(Name) == sizeof(void *));
@@ -210,5 +242,6 @@ int main()
     RUN(what_does_not_fit_is_not_loaded);
     RUN(later::a_family_may_change_between_saves);
     RUN(any_other_object_is_dropped_and_copied_but_not_saved);
+    RUN(a_type_needs_neither_a_default_nor_a_copy);
     return 0;
 }

@@ -5,6 +5,7 @@
 
 #include "contents.hpp"
 
+#include <cassert>
 #include <utility>
 
 /** `CADRE_BOX(Name, T)` declares `Name`, a cadre::box of `T`, and its table.
@@ -24,7 +25,8 @@
 namespace cadre
 {
 
-/** A pointer to a `T` on the C++ heap. Zeroed, it stands for `T()`.
+/** A pointer to a `T` on the C++ heap. Zeroed, it stands for `T()`; if there is no `T()`, it must
+ * be given a value before it is used.
  *
  * Like a cadre_string it has no destructor: the world that it is given to drops it, and copying a
  * box gives its `T` no second owner. So make one where it is given, as `.name = Name("Ann")`.
@@ -55,14 +57,21 @@ template <class T> class box
     /** What it holds. */
     const T &operator*() const
     {
-        static const T blank{};
-        return pointer_ ? *pointer_ : blank;
+        if constexpr (std::is_default_constructible_v<T>) {
+            static const T blank = T();
+            return pointer_ ? *pointer_ : blank;
+        } else {
+            return given();
+        }
     }
 
     /** What it holds, for writing. The first use allocates it. */
     T &operator*()
     {
-        return *(pointer_ ? pointer_ : pointer_ = new T());
+        if constexpr (std::is_default_constructible_v<T>)
+            return *(pointer_ ? pointer_ : pointer_ = new T());
+        else
+            return given();
     }
 
     const T *operator->() const
@@ -77,6 +86,12 @@ template <class T> class box
 
   private:
     template <class, const cadre_type *> friend struct impl::box_hooks;
+
+    T &given() const
+    {
+        assert(pointer_ && "this box was given no value, and its type has no default");
+        return *pointer_;
+    }
 
     T *pointer_;
 };
@@ -118,7 +133,7 @@ template <class T, const cadre_type *item> struct box_hooks {
     static bool copy(void *to, const void *from)
     {
         const T *const original = static_cast<const box<T> *>(from)->pointer_;
-        if constexpr (is_copyable<T>())
+        if constexpr (!anywhere_in<uncopyable, T>())
             return !original ||
                    attempt([&] { return (pointer(to) = new T(*original)) != nullptr; });
         return !original;

@@ -8,6 +8,7 @@
 #include <string>
 #include <string_view>
 #include <type_traits>
+#include <utility>
 #include <vector>
 
 /** @cond */
@@ -37,31 +38,50 @@ constexpr uint32_t sign_with(uint32_t signature, size_t word)
     return (signature ^ static_cast<uint32_t>(word)) * 0x01000193U + 1;
 }
 
-template <class T> constexpr bool mentions_reference()
+/* A pair, a tuple or a variant, told without the last two's headers. */
+template <class T>
+concept holds_its_arguments = requires
 {
-    if constexpr (requires { typename T::second_type; })
-        return mentions_reference<std::remove_const_t<typename T::first_type>>() ||
-               mentions_reference<typename T::second_type>();
+    std::tuple_size<T>::value;
+}
+|| requires(const T &value)
+{
+    value.valueless_by_exception();
+};
+
+template <class Test, class T> constexpr bool anywhere_in();
+
+template <class Test, class T> inline constexpr bool in_an_argument = false;
+template <class Test, template <class...> class Holder, class... Held>
+inline constexpr bool in_an_argument<Test, Holder<Held...>> = (anywhere_in<Test, Held>() || ...);
+
+/* Whether the test is true of `T`, or of what it holds as the standard library's types do. */
+template <class Test, class T> constexpr bool anywhere_in()
+{
+    if constexpr (Test::template of<std::remove_const_t<T>>)
+        return true;
     else if constexpr (requires { requires !std::is_same_v<typename T::value_type, T>; })
-        return mentions_reference<typename T::value_type>();
+        return anywhere_in<Test, typename T::value_type>();
+    else if constexpr (holds_its_arguments<T>)
+        return in_an_argument<Test, std::remove_const_t<T>>;
     else
-        return strong_reference<T>;
+        return false;
 }
 
+struct refers {
+    template <class T> static constexpr bool of = strong_reference<T>;
+};
+
 /* A container claims that it can be copied, even if its items cannot. */
-template <class T> constexpr bool is_copyable()
-{
-    if constexpr (requires { requires !std::is_same_v<typename T::value_type, T>; })
-        return std::is_copy_constructible_v<T> && is_copyable<typename T::value_type>();
-    else
-        return std::is_copy_constructible_v<T>;
-}
+struct uncopyable {
+    template <class T> static constexpr bool of = !std::is_copy_constructible_v<T>;
+};
 
 /* A type that cadre knows nothing of. The others have `save`, `load` and `sign` too, and `trace`
  * if they have a `target`. `verbatim` says that any bytes are a value, and are its portable form.
  * `item` is NULL, or the table of the innermost struct. */
 template <class T, const cadre_type *item> struct contents {
-    static_assert(!mentions_reference<T>(), "a box keeps references only in a std::vector");
+    static_assert(!anywhere_in<refers, T>(), "a box keeps references only in a std::vector");
     static constexpr bool portable = false, verbatim = false;
     static constexpr const char *target()
     {
