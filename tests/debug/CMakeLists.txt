@@ -17,4 +17,10 @@ foreach(debugger gdb lldb)
     cadre_add_run(debug_${debugger} "${Python3_EXECUTABLE}" -B
         "${CMAKE_CURRENT_SOURCE_DIR}/test_printers.py" ${debugger} "${CADRE_${debugger}}"
         $<TARGET_FILE:debugged>)
+    if(debugger STREQUAL "gdb" AND CADRE_HAS_CXX)
+        cadre_add_program(debugged_cxx debugged.cpp LIBRARY cadre_debugged)
+        cadre_add_run(debug_gdb_cxx "${Python3_EXECUTABLE}" -B
+            "${CMAKE_CURRENT_SOURCE_DIR}/test_printers.py" gdb "${CADRE_gdb}"
+            $<TARGET_FILE:debugged_cxx> c++)
+    endif()
 endforeach()

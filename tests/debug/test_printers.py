@@ -49,6 +49,18 @@ STEPS: Steps = [
     ("cadre-entity wolf book", ["that is no world"]),
 ]
 
+# For debugged.cpp.
+CXX_STEPS: Steps = [
+    ("up", []),
+    ("show wolf", ["= Wolf 1"]),
+    ("show thing", ["= Wolf 1"]),
+    ("show world", ["world of 1 entities in 2 archetypes"]),
+    (
+        "cadre-entity wolf",
+        ["Wolf 1 {at: {x = 1, y = 2.5}, age: {years = 4}, rank: empty, dens: count 0}"],
+    ),
+]
+
 # A value of each type that cadre.natvis shows.
 NATVIS_VALUES = {
     "cadre_world": "(*world)",
@@ -107,8 +119,8 @@ def run(words: list[str], environment: dict[str, str]) -> str:
     return subprocess.run(words, stdout=pipe, stderr=same, text=True, env=variables).stdout
 
 
-def main(name: str, program: str, debugged: str) -> int:
-    steps = STEPS + natvis_steps() if name == "gdb" else STEPS
+def main(name: str, program: str, debugged: str, language: str = "c") -> int:
+    steps = CXX_STEPS if language == "c++" else STEPS + natvis_steps() if name == "gdb" else STEPS
     commands = [command for command, _ in steps]
     start, *outputs = (run_gdb if name == "gdb" else run_lldb)(program, debugged, commands)
     if re.search("ptrace.*not permitted|Python scripting is not supported", start):

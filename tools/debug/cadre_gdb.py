@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import functools
 import importlib
 import os
+import re
 import sys
 from collections.abc import Iterator
 from typing import Any
@@ -16,6 +18,24 @@ gdb: Any = importlib.import_module("gdb")
 
 def is_pointer(value: Value) -> bool:
     return bool(value.type.strip_typedefs().code == gdb.TYPE_CODE_PTR)
+
+
+@functools.lru_cache(maxsize=None)
+def type_named(name: str, size: int) -> Any:
+    """The program's type of that size, or else bytes. A world does not know a C++ type's scope."""
+    # C knows `bool` only as a macro.
+    symbol = gdb.lookup_static_symbol("_Bool" if name == "bool" else name)
+    if symbol and symbol.addr_class == gdb.SYMBOL_LOC_TYPEDEF and symbol.type.sizeof == size:
+        return symbol.type
+    fitting = {}
+    listed = gdb.execute(rf"info types \b{name}$", to_string=True) if name.isidentifier() else ""
+    for scoped in re.findall(rf"\s((?:(?:\w+|\(anonymous namespace\))::)*{name});", listed):
+        symbol = gdb.lookup_global_symbol(scoped) or gdb.lookup_static_symbol(scoped)
+        if symbol and symbol.type.sizeof == size:
+            fitting[str(symbol.type.strip_typedefs())] = symbol.type
+    if len(fitting) == 1:
+        return fitting.popitem()[1]
+    return gdb.lookup_type("unsigned char").array(size - 1)
 
 
 class Gdb:
@@ -35,13 +55,7 @@ class Gdb:
         return bytes(gdb.selected_inferior().read_memory(address, size))
 
     def cast(self, address: int, name: str, size: int) -> Value:
-        # C knows `bool` only as a macro.
-        symbol = gdb.lookup_static_symbol("_Bool" if name == "bool" else name)
-        if symbol and symbol.addr_class == gdb.SYMBOL_LOC_TYPEDEF and symbol.type.sizeof == size:
-            found = symbol.type
-        else:
-            found = gdb.lookup_type("unsigned char").array(size - 1)
-        return gdb.Value(address).cast(found.pointer()).dereference()
+        return gdb.Value(address).cast(type_named(name, size).pointer()).dereference()
 
     def shape(self, value: Value) -> tuple[str, tuple[str, ...]]:
         found = value.type.strip_typedefs()
@@ -79,7 +93,20 @@ class ParentPrinter(Printer):
         return view.children
 
 
-def choose_printer(value: Value) -> Printer | None:
+class BoxPrinter:
+    def __init__(self, box: Value) -> None:
+        self.pointer = box["pointer_"]
+
+    def to_string(self) -> Value:
+        return self.pointer.dereference() if int(self.pointer) else "empty"
+
+
+def choose_printer(value: Value) -> Printer | BoxPrinter | None:
+    name, members = reader.debugger.shape(value)
+    if len(members) == 1 and str(members[0]).startswith("cadre::box<"):
+        return None if value.is_optimized_out else BoxPrinter(value)
+    if name == "cadre::world":
+        value = as_world(value)
     viewer = reader.viewer(value)
     if viewer is None or value.is_optimized_out:
         return None
@@ -136,9 +163,10 @@ class EntityCommand(gdb.Command):  # type: ignore[misc]
             raise gdb.GdbError("no world is on a stack: name one")
         try:
             print(reader.entity(worlds[0], values[0]))
-        except Refusal as refusal:
+        except (Refusal, gdb.error) as refusal:  # as for a value that was optimised out
             raise gdb.GdbError(str(refusal)) from None
 
 
 gdb.pretty_printers.append(choose_printer)
+gdb.events.new_objfile.connect(lambda _: type_named.cache_clear())
 EntityCommand("cadre-entity", gdb.COMMAND_DATA, gdb.COMPLETE_EXPRESSION)

@@ -76,12 +76,18 @@ class Reader:
         name, size = self.text(description, "name"), self.number(description, "size")
         return self.debugger.cast(address, name, size)
 
+    def table_of(self, type_name: str) -> Value | None:
+        """A type's description, which in C++ is in the type's namespace."""
+        scope, colons, name = type_name.rpartition("::")
+        return self.debugger.static(f"{scope}{colons}cadre_impl_type_of_{name}")
+
     def target(self, value: Value, type_name: str, stem: str, members: tuple[str, ...]) -> str:
         """The archetype of a reference. A family's table lists the names of its members."""
+        stem = stem.rpartition("::")[2]
         if "member" not in members:
             return stem
         member = self.number(value, "member")
-        table = self.debugger.static("cadre_impl_type_of_" + type_name)
+        table = self.table_of(type_name)
         names = [] if table is None else self.text(table, "target").split(",")
         return names[member].strip() if member < len(names) else f"{stem}[{member}]"
 
@@ -208,8 +214,7 @@ class Reader:
         if name.endswith("List") and members == ("refs", "count"):
             return lambda of: self.view_list(of, "refs")
         if name == "cadre_slots" or (
-            members == ("items", "count", "capacity")
-            and self.debugger.static("cadre_impl_type_of_" + name) is not None
+            members == ("items", "count", "capacity") and self.table_of(name) is not None
         ):
             return lambda of: self.view_list(of, "items")
         if name == "cadre_world" and not members:
