@@ -305,11 +305,11 @@ CADRE_IMPL_FAST cadre_changes cadre_impl_changes_at(const void *given)
     } Id;                                                                                     \
     CADRE_IMPL_FUNCTION CADRE_IMPL_TYPE_NAMED(A, List)                                        \
         CADRE_IMPL_OF(holders, Id)(const cadre_chunk *cadre_impl_chunk,                       \
-            const cadre_view *cadre_impl_index, Ref cadre_impl_to)                            \
+            const cadre_view *cadre_impl_whose, Ref cadre_impl_to)                            \
     {                                                                                         \
         return CADRE_IMPL_IF_REFS(A,                                                          \
             CADRE_IMPL_LIST(A,                                                                \
-                cadre_impl_view_holders(cadre_impl_chunk, cadre_impl_index,                   \
+                cadre_impl_view_holders(cadre_impl_chunk, cadre_impl_whose,                   \
                     CADRE_IMPL_MEMBERS(A) != 0, &cadre_impl_to, sizeof cadre_impl_to)));      \
     }
 #define CADRE_IMPL_HOLDERS_TERM(Id, A, c, path, Ref, fits, var, Target, type_of) \
