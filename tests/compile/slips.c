@@ -82,6 +82,17 @@ CADRE_EACH(fight, Unit, CADRE_READ(squad),
     CADRE_EMIT(hits, Hit, hit); /* Hit => Hti */
 }
 
+CADRE_EACH(contend, Unit, CADRE_READ(squad),
+    CADRE_SUM_INTO(Squad, size, sizes), /* size, => sise, @ sise */
+    CADRE_MAX_INTO(Target, health, healths), /* Target => Targte */
+    CADRE_CLAIMS(Unit, parent, children), /* parent => parnet */
+    CADRE_SUM_GLOBAL(Vec2, sum, .afresh = true)) /* Vec2 => Vce2 */
+{
+    CADRE_SEND(sizes, *squad, sum->x); /* *squad => self @ UnitRef|SquadRef|type mismatch */
+    CADRE_SEND(healths, CADRE_WIDEN(Target, Unit, self), 1);
+    CADRE_CLAIM(children, self, 1);
+}
+
 CADRE_SYSTEM(watch,
     CADRE_LOOKUP(Unit, armor, armors), /* CADRE_LOOKUP(Unit, armor, armors) => CADRE_READ(armor) @ only_CADRE_EACH_has_a_row.*armor */
     CADRE_MATCH(Unit, sleepers, CADRE_WITH(asleep)), /* asleep => aslep */
