@@ -57,10 +57,10 @@ CADRE_IMPL_INLINE uint64_t cadre_impl_load_number(const void *from, uint32_t wid
     uint16_t two;
     uint32_t four;
     uint64_t eight;
-    return width == 1   ? (memcpy(&one, from, 1), one)
-           : width == 2 ? (memcpy(&two, from, 2), two)
-           : width == 4 ? (memcpy(&four, from, 4), four)
-                        : (memcpy(&eight, from, 8), eight);
+    return width == 1   ? ((void)memcpy(&one, from, 1), one)
+           : width == 2 ? ((void)memcpy(&two, from, 2), two)
+           : width == 4 ? ((void)memcpy(&four, from, 4), four)
+                        : ((void)memcpy(&eight, from, 8), eight);
 }
 
 CADRE_IMPL_INLINE void cadre_impl_store_number(void *to, uint32_t width, uint64_t bits)

@@ -91,7 +91,7 @@ CADRE_IMPL_INLINE const cadre_impl_bucket *cadre_impl_bucket_of(const cadre_impl
     uint32_t half = 0;
     uint64_t key = 0;
     if (size == sizeof half)
-        key = (memcpy(&half, value, sizeof half), half);
+        key = ((void)memcpy(&half, value, sizeof half), half);
     else
         memcpy(&key, value, sizeof key);
     const cadre_impl_bucket *const buckets = index->buckets;
