@@ -105,8 +105,11 @@ template <class T, size_t length> constexpr T *cadre_impl_array(T (&&items)[leng
 {
     return items;
 }
+
+/* With a bare list as the argument, g++ would add errors to one in an element. */
+template <class T> using cadre_impl_array_of = T[];
 }
-#define CADRE_IMPL_ARRAY(T, ...) cadre_impl_array<T>({__VA_ARGS__})
+#define CADRE_IMPL_ARRAY(T, ...) cadre_impl_array(cadre_impl_array_of<T>{__VA_ARGS__})
 #else
 #define CADRE_IMPL_ARRAY(T, ...) ((T[]){__VA_ARGS__})
 #endif
