@@ -32,6 +32,9 @@ typedef struct search_state {
     bool planned;   /* no more runs will come */
     uint32_t run, run_count;
     cdr_entry_run runs[SEARCH_RUNS];
+    /* The hits that lie beyond the end of a full batch, and whether the walk ended with them. */
+    uint32_t surplus;
+    bool walked;
     /* The last hit of a batch that is not the last, and the space's version then. */
     cdr_space_key last;
     double last_distance;
@@ -394,10 +397,19 @@ CDR_NOINLINE static void search_finish_batch(cadre_search *search)
     }
 }
 
+/* Where a scan stops depends on the processor and on the strays, and a host that changes the space
+ * sees where a batch ends. So each but the last is cut to one size, and the last is shorter. */
 CDR_INLINE uint32_t search_deliver(cadre_search *search, const cadre_space *space)
 {
-    if (CDR_UNLIKELY(search->more || space->homes))
+    if (CDR_UNLIKELY(search->count >= CDR_FULL_BATCH)) {
+        search_state_of(search)->surplus = search->count - CDR_FULL_BATCH;
+        search_state_of(search)->walked = !search->more;
+        search->count = CDR_FULL_BATCH;
+        search->more = true;
         search_finish_batch(search);
+    } else if (CDR_UNLIKELY(space->homes)) {
+        search_finish_batch(search);
+    }
     return search->count;
 }
 
@@ -572,7 +584,9 @@ static uint32_t search_pick_nearest(cadre_search *search)
     }
     state->wanted -= search->count;
     search->more = search->count == room && state->wanted != 0;
-    return search_deliver(search, space);
+    if (search->more || space->homes)
+        search_finish_batch(search);
+    return search->count;
 }
 
 uint32_t cadre_search_nearest(cadre_search *search, const cadre_space *space, const void *centre,
@@ -594,10 +608,11 @@ uint32_t cadre_search_nearest(cadre_search *search, const cadre_space *space, co
 CDR_COLD static void search_catch_up(cadre_search *search)
 {
     const search_state *const state = search_state_of(search);
+    uint32_t kept = 0;
     for (search_start_walk(search);; search_walk(search)) {
         const uint32_t count = search->count;
-        search->count = 0;
-        for (uint32_t hit = 0; hit < count; hit++) {
+        search->count = kept;
+        for (uint32_t hit = kept; hit < count; hit++) {
             const cdr_space_key key = cdr_space_key_of(state->space, search->items[hit]);
             if (!cdr_space_key_precedes(&state->last, &key))
                 continue;
@@ -605,9 +620,21 @@ CDR_COLD static void search_catch_up(cadre_search *search)
                 search_copy_hit(search, search->count, search, hit, state->space->size);
             search->count++;
         }
-        if (search->count != 0 || !search->more)
+        kept = search->count;
+        if (kept >= CDR_FULL_BATCH || !search->more)
             return;
     }
+}
+
+static void search_go_on(cadre_search *search)
+{
+    const search_state *const state = search_state_of(search);
+    for (uint32_t hit = 0; hit < state->surplus; hit++)
+        search_copy_hit(search, hit, search, CDR_FULL_BATCH + hit, state->space->size);
+    search->count = state->surplus;
+    search->more = false;
+    if (!state->walked)
+        search_walk(search);
 }
 
 uint32_t cadre_search_next(cadre_search *search)
@@ -624,6 +651,6 @@ uint32_t cadre_search_next(cadre_search *search)
     if (state->version != state->space->version)
         search_catch_up(search);
     else
-        search_walk(search);
+        search_go_on(search);
     return search_deliver(search, state->space);
 }

@@ -225,6 +225,39 @@ static void a_search_goes_on_after_a_change(void)
     cadre_world_destroy(world);
 }
 
+/* Deletes the next in line at each hit. The loop learns of that only where a batch ends. */
+static uint64_t cull_ahead(uint32_t count, bool scalar, bool patched)
+{
+    cadre_world *world = make_world(full_schema(), 1, NULL);
+    const Vec2 origin = {0, 0};
+    for (uint32_t i = 1; i <= count; i++) {
+        if (patched && i == count - 9)
+            CHECK(motes_of(world));
+        CADRE_CREATE(world, Mote, .id = i, .at = {i % 7 == 0 ? 0.9F : 0.1F, 0});
+    }
+    if (scalar)
+        ((cadre_space *)motes_of(world))->scanner = cdr_space_scan;
+    uint64_t seen = 0;
+    CADRE_FOR_NEAR(hit, Mote, at, world, origin, 0.5) {
+        const MoteRef next = {hit.ref.slot + 1};
+        seen = seen * 1021 + hit.ref.slot;
+        if (next.slot <= count)
+            CHECK_OK(CADRE_DELETE(world, Mote, next));
+        CHECK(motes_of(world));
+    }
+    cadre_world_destroy(world);
+    return seen;
+}
+
+static void batches_end_alike_on_any_processor_and_after_any_history(void)
+{
+    for (uint32_t count = 70; count < 250; count += count < 90 ? 1 : 13) {
+        const uint64_t seen = cull_ahead(count, true, false);
+        CHECK(cull_ahead(count, false, false) == seen);
+        CHECK(cull_ahead(count, false, true) == seen);
+    }
+}
+
 static uint64_t run_motes(uint32_t threads, bool from_host)
 {
     cadre_schema *schema = full_schema();
@@ -319,6 +352,7 @@ int main(void)
     RUN(the_cost_follows_what_changed);
     RUN(memory_follows_the_entities);
     RUN(a_search_goes_on_after_a_change);
+    RUN(batches_end_alike_on_any_processor_and_after_any_history);
     RUN(threads_share_a_rebuild_and_change_nothing);
     RUN(a_failed_allocation_loses_nothing);
     RUN(a_rebind_keeps_the_spaces);
