@@ -94,22 +94,16 @@ double flock_on_arrays(bench::rng random, uint32_t count, uint32_t ticks)
 double town_on_arrays(bench::rng random, uint32_t count, uint32_t ticks)
 {
     const auto side = static_cast<uint32_t>(std::ceil(std::sqrt(count * 1.25))), width = side + 4;
-    std::vector<uint8_t> plots(size_t{width} * width), groups;
-    std::vector<uint32_t> vacancies, homes, restless(count);
+    std::vector<uint8_t> plots(size_t{width} * width), groups(count);
+    std::vector<uint32_t> homes(size_t{side} * side), restless(count);
     std::iota(restless.begin(), restless.end(), 0U);
-    uint32_t left[] = {side * side - count, count / 2, (count + 1) / 2};
-    for (uint32_t y = 2; y < side + 2; y++) {
-        for (uint32_t plot = y * width + 2; plot < y * width + 2 + side; plot++) {
-            const uint32_t drawn = random.below(left[0] + left[1] + left[2]);
-            const auto group =
-                static_cast<uint8_t>((drawn >= left[0]) + (drawn >= left[0] + left[1]));
-            left[group]--;
-            plots[plot] = group;
-            (group ? homes : vacancies).push_back(plot);
-            if (group)
-                groups.push_back(group);
-        }
+    for (uint32_t i = 0; i < side * side; i++) {
+        homes[i] = (2 + i / side) * width + 2 + i % side;
+        std::swap(homes[i], homes[random.below(i + 1)]);
     }
+    uint32_t *const vacancies = &homes[count];
+    for (uint32_t i = 0; i < count; i++)
+        plots[homes[i]] = groups[i] = static_cast<uint8_t>(1 + i % 2);
     for (uint32_t tick = 0; tick < ticks; tick++) {
         std::erase_if(restless, [&](uint32_t household) {
             const uint8_t group = groups[household],

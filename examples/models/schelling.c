@@ -6,6 +6,8 @@
 #include "model.h"
 
 #include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
 
 #define RADIUS 2
 #define ENOUGH 8
@@ -65,32 +67,32 @@ static void declare(cadre_schema *schema, const model_settings *settings)
     CADRE_ADD_SYSTEM(schema, settle);
 }
 
-/* A fifth of the plots are empty: 8,000 households have 100 by 100. */
+/* A fifth of the plots are empty: 8,000 households have 100 by 100. They move in at random, since
+ * they act in that order, and a sweep across the town would leave one end emptier. */
 static bool populate(cadre_world *world, const model_settings *settings, cadre_random *dice)
 {
     const uint32_t side = (uint32_t)ceil(sqrt(settings->size * 1.25)), width = side + 2 * RADIUS;
-    /* Each plot draws from those still to be placed, so the groups are exactly halves. */
-    uint32_t left[] = {side * side - settings->size, settings->size / 2, (settings->size + 1) / 2};
-    for (uint32_t y = 0; y < width; y++) {
-        for (uint32_t x = 0; x < width; x++) {
-            if (x - RADIUS >= side || y - RADIUS >= side) {
-                CADRE_CREATE(world, Plot, .group = 0);
-                continue;
-            }
-            const uint32_t drawn = cadre_random_below(dice, left[0] + left[1] + left[2]);
-            const uint8_t group = (uint8_t)((drawn >= left[0]) + (drawn >= left[0] + left[1]));
-            left[group]--;
-            const uint32_t address = CADRE_CREATE(world, Plot, .group = group).slot;
-            if (group == 0)
-                CADRE_CREATE(world, Vacancy, .address = address);
-            else
-                CADRE_CREATE(world, Household, .group = group, .home = address);
-        }
-        if (cadre_last_error(world)->status != CADRE_OK)
-            return false;
+    uint32_t *const addresses = malloc((size_t)side * side * sizeof *addresses);
+    if (!addresses) {
+        fputs("out of memory\n", stderr);
+        return false;
     }
+    for (uint32_t i = 0; i < side * side; i++)
+        addresses[i] = 1 + (RADIUS + i / side) * width + RADIUS + i % side;
+    cadre_random_shuffle(dice, addresses, side * side, sizeof *addresses);
+    bool made = true;
+    for (uint32_t i = 0; made && i < width * width; i++)
+        made = CADRE_CREATE(world, Plot, .group = 0).slot;
+    for (uint32_t i = 0; made && i < settings->size; i++) {
+        const uint8_t group = (uint8_t)(1 + i % 2);
+        made = CADRE_SET(world, Plot, group, (PlotRef){addresses[i]}, group) == CADRE_OK &&
+               CADRE_CREATE(world, Household, .group = group, .home = addresses[i]).slot;
+    }
+    for (uint32_t i = settings->size; made && i < side * side; i++)
+        made = CADRE_CREATE(world, Vacancy, .address = addresses[i]).slot;
+    free(addresses);
     *CADRE_GET_GLOBAL(world, Town) = (Town){width, side * side - settings->size, ENOUGH, *dice};
-    return true;
+    return made;
 }
 
 /* Of the pairs of households that are side by side, the part that are of one group. */

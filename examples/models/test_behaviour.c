@@ -39,6 +39,22 @@ static void the_town_segregates(void)
     CHECK(past->figures[0][1] == 8000 && past->figures[20][1] < 80);
 }
 
+/* If households acted in the order of their addresses, some 400 more would end in the south. */
+static void the_town_has_no_emptier_end(void)
+{
+    cadre_world *world = model_start(&schelling, &(model_settings){8000, 1, 1, NULL});
+    for (uint32_t tick = 0; tick < 20; tick++)
+        CHECK_OK(cadre_tick(world));
+    const cadre_column plots = cadre_column_get(world,
+        cadre_component_find(world, cadre_archetype_find(world, "Plot"), "group"), 0);
+    const uint8_t *const groups = plots.values;
+    int32_t surplus = 0;
+    for (uint32_t slot = 1; slot <= plots.end / 2; slot++)
+        surplus += (groups[slot] != 0) - (groups[plots.end - slot] != 0);
+    CHECK(surplus > -150 && surplus < 150);
+    cadre_world_destroy(world);
+}
+
 /* How often a figure has risen or fallen by a tenth since it last did the other. */
 static uint32_t swings(const history *past, uint32_t figure, uint32_t ticks)
 {
@@ -101,6 +117,7 @@ int main(void)
 {
     RUN(the_flock_aligns);
     RUN(the_town_segregates);
+    RUN(the_town_has_no_emptier_end);
     RUN(the_populations_oscillate);
     RUN(the_epidemic_rises_and_falls);
     RUN(the_epidemic_is_order_free);
