@@ -254,6 +254,7 @@ static void grid_sort_band(void *context, uint32_t band)
     const cadre_space *const space = job->space;
     uint32_t *const starts = space->starts, *const numbers = space->entries.numbers;
     grid_item *const items = job->dealt;
+    const bool by_id = space->ids != NULL;
     const uint32_t first = job->band_starts[band], end = job->band_starts[band + 1];
     const uint32_t first_cell = band << job->band_shift;
     const uint32_t end_cell = CDR_MIN((band + 1) << job->band_shift, job->cells + 1);
@@ -266,19 +267,30 @@ static void grid_sort_band(void *context, uint32_t band)
         const uint32_t rank = starts[items[i].cell]++;
         memcpy(ranks + (i - first) * sizeof rank, &rank, sizeof rank);
     }
-    for (uint32_t cell = first_cell, sum = first; cell < end_cell; cell++) {
+    uint32_t sum = first;
+    for (size_t cell = first_cell; cell < end_cell; cell++) {
         const uint32_t count = starts[cell];
         starts[cell] = sum;
         sum += count;
     }
+    /* The cells with several points are listed over the ranks already used. A walk over all cells
+     * would mispredict at each of them. */
+    size_t crowded = 0;
     for (size_t i = first; i < end; i++) {
+        const grid_item item = items[i];
         uint32_t rank;
         memcpy(&rank, ranks + (i - first) * sizeof rank, sizeof rank);
-        numbers[starts[items[i].cell] + rank] = items[i].number;
+        numbers[starts[item.cell] + rank] = item.number;
+        if (by_id) {
+            memcpy(ranks + crowded * sizeof item.cell, &item.cell, sizeof item.cell);
+            crowded += rank == 1;
+        }
     }
-    for (uint32_t cell = first_cell; space->ids && cell < CDR_MIN(end_cell, job->cells); cell++) {
+    for (size_t i = 0; i < crowded; i++) {
+        uint32_t cell;
+        memcpy(&cell, ranks + i * sizeof cell, sizeof cell);
         const uint32_t count = (cell + 1 < end_cell ? starts[cell + 1] : end) - starts[cell];
-        if (count > 1)
+        if (cell != job->cells)
             cdr_space_sort_cell(space, numbers + starts[cell], count, &items[first].cell);
     }
     CDR_BY_SHAPE(space, grid_gather, space, first, end);

@@ -10,6 +10,9 @@
 /* Without a grid, a search that is no more cells across than this looks each up. */
 #define SEARCH_HASHED_SIDE 8U
 
+/* A square with no more entries than this is not scanned. At most CDR_SCAN_WIDTH. */
+#define SEARCH_SQUARE_HITS 4U
+
 /* The cells of one axis from `low` to `high` or, if `low` is greater, all but those between. */
 typedef struct search_range {
     int64_t low, high;
@@ -462,12 +465,43 @@ uint32_t cadre_search_near(cadre_search *search, const cadre_space *space, const
     return CDR_BY_SHAPE(space, search_near, search, space, centre, radius);
 }
 
+/* Answers "who is on this square" for two int32_t in cells of 1, where each entry of one cell
+ * is a hit. No step branches on how many there are. False if a scan is needed after all. */
+CDR_NOINLINE static bool search_one_square(cadre_search *search, const cadre_space *space,
+    const int32_t at[2])
+{
+    const uint64_t x = (uint64_t)(at[0] - space->origin.at[0]);
+    const uint64_t y = (uint64_t)(at[1] - space->origin.at[1]);
+    if (space->cell != 1 || space->size != 2 * sizeof *at || !space->starts ||
+        x >= space->extent[0] || y >= space->extent[1])
+        return false;
+    const uint32_t cell = (uint32_t)(y * space->extent[0] + x);
+    const uint32_t first = space->starts[cell], count = space->starts[cell + 1] - first;
+    if (count > SEARCH_SQUARE_HITS || cdr_bits_test(space->disturbed, cell))
+        return false;
+    uint32_t numbers[SEARCH_SQUARE_HITS], dead = 0;
+    memcpy(numbers, space->entries.numbers + first, sizeof numbers);
+    for (uint32_t i = 0; i < SEARCH_SQUARE_HITS; i++)
+        dead |= (uint32_t)(numbers[i] == 0) << i;
+    if ((dead & ((1U << count) - 1)) != 0)
+        return false;
+    memcpy(search->items, numbers, sizeof numbers);
+    memset(search->distances_squared, 0, sizeof(double) * SEARCH_SQUARE_HITS);
+    memset(search->offsets, 0, sizeof *at * 2 * SEARCH_SQUARE_HITS);
+    search->count = count;
+    return true;
+}
+
 CDR_INLINE uint32_t search_box(cadre_search *search, const cadre_space *space, const void *centre,
     const unsigned char *reach, cdr_space_form form, uint32_t axes)
 {
     cdr_probe *const probe = &search_state_of(search)->probe;
     if (CDR_UNLIKELY(!cdr_space_read(space, centre, &probe->centre, form, axes)))
         return 0;
+    if (form == CDR_SPACE_INT32 && axes == 2 && space->scalar_size == sizeof(int32_t) &&
+        cdr_space_integer(reach, sizeof(int64_t)) == 0 &&
+        search_one_square(search, space, probe->centre.ints))
+        return search_deliver(search, space);
     for (size_t axis = 0; axis < axes; axis++) {
         const unsigned char *const bytes = reach + axis * space->scalar_size;
         cdr_point one;

@@ -168,6 +168,8 @@ static void ask(trial *t)
     for (uint32_t axis = 0; axis < t->shape.axes; axis++)
         put(&t->shape, &q->reach, axis,
             isnan(q->radius) && !t->shape.floating ? -1 : q->radius + axis);
+    if (rng_below(&t->random, 4) == 0) /* who is on this very spot */
+        memset(&q->reach, 0, sizeof q->reach);
     if (rng_below(&t->random, 2))
         q->k = rng_below(&t->random, rng_below(&t->random, 4) ? 8 : 300);
     q->except = (cadre_family_ref){rng_below(&t->random, 40), rng_below(&t->random, t->members)};
@@ -242,6 +244,10 @@ static void begin(trial *t, uint32_t seed)
     if (seed % 3 == 0) { /* the usual case, in which most searches are well inside a grid */
         t->options = (cadre_space_options){cells[rng_below(random, 4)], {seed % 2 * 40, 0}};
         t->spread = 40;
+    }
+    if (seed % (2 * LENGTH(shapes)) == 5) { /* a board of squares, with several on some */
+        t->options.cell = 1;
+        t->spread = 12;
     }
     t->members = 1 + rng_below(random, 2);
     t->wild = 10U << 3 * rng_below(random, 4);
