@@ -43,15 +43,28 @@ CDR_INLINE uint32_t shuffled_strike_off(const cdr_shuffled *shuffled, bool sever
     const cdr_shuffled_member only = shuffled->members[0]; /* a copy, to be held in registers */
     cdr_keyed *const roll = shuffled->roll.items;
     uint32_t kept = 0;
-    for (uint32_t i = 0, count = shuffled->roll.count; i < count; i++) {
-        const cdr_keyed entry = roll[i];
-        const cdr_shuffled_member *const member = several ? &shuffled->members[entry.group] : &only;
-        if (entry.index >= member->end || !cdr_bits_test(member->enrolled.items, entry.index))
-            continue;
-        if (CDR_LIKELY(!member->ids || member->ids[entry.index] == entry.key))
-            roll[kept++] = entry;
-        else
-            cdr_bits_set(member->fresh.items, entry.index);
+    for (uint32_t done = 0, count = shuffled->roll.count, batch; done < count; done += batch) {
+        /* Who has gone cannot be predicted, so it is gathered in words and not branched on. */
+        const cdr_keyed *const entries = roll + done;
+        uint64_t enrolled = 0, same = 0;
+        batch = CDR_MIN(count - done, 64);
+        for (uint32_t i = batch; i-- > 0;) {
+            const cdr_keyed *const entry = &entries[i];
+            const cdr_shuffled_member *const member =
+                several ? &shuffled->members[entry->group] : &only;
+            enrolled *= 2;
+            same *= 2;
+            if (entry->index >= member->end)
+                continue;
+            enrolled += cdr_bits_test(member->enrolled.items, entry->index);
+            same += !member->ids || member->ids[entry->index] == entry->key;
+        }
+        for (uint64_t bits = enrolled & ~same; bits != 0; bits &= bits - 1) {
+            const cdr_keyed *const entry = &entries[cdr_lowest_bit(bits)];
+            cdr_bits_set(shuffled->members[entry->group].fresh.items, entry->index);
+        }
+        for (uint64_t bits = enrolled & same; bits != 0; bits &= bits - 1)
+            roll[kept++] = entries[cdr_lowest_bit(bits)];
     }
     return kept;
 }
@@ -92,6 +105,16 @@ static void shuffled_call_roll(cdr_shuffled *shuffled, uint32_t count)
     uint32_t left = count - kept;
     shuffled_list_newcomers(shuffled);
     cdr_sort_keyed(newcomers, roll + kept, left);
+    /* Where many have come, a branch on whose turn it is would mispredict at each. */
+    const bool many = left > kept / 8;
+    for (uint32_t to = count; many && left != 0 && kept != 0;) {
+        const cdr_keyed *const newcomer = &newcomers[left - 1], *const old = &roll[kept - 1];
+        const uint32_t stayer = shuffled_precedes(newcomer, old);
+        const cdr_keyed *const last[] = {newcomer, old};
+        roll[--to] = *last[stayer];
+        kept -= stayer;
+        left -= 1 - stayer;
+    }
     for (; left != 0; left--) {
         const cdr_keyed newcomer = newcomers[left - 1];
         for (; kept != 0 && shuffled_precedes(&newcomer, &roll[kept - 1]); kept--)
