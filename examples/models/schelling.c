@@ -6,7 +6,6 @@
 #include "model.h"
 
 #include <math.h>
-#include <stdio.h>
 #include <stdlib.h>
 
 #define RADIUS 2
@@ -72,26 +71,28 @@ static void declare(cadre_schema *schema, const model_settings *settings)
 static bool populate(cadre_world *world, const model_settings *settings, cadre_random *dice)
 {
     const uint32_t side = (uint32_t)ceil(sqrt(settings->size * 1.25)), width = side + 2 * RADIUS;
+    const uint32_t count = settings->size;
     uint32_t *const addresses = malloc((size_t)side * side * sizeof *addresses);
-    if (!addresses) {
-        fputs("out of memory\n", stderr);
-        return false;
+    uint8_t *const groups = malloc(count), *const plots = calloc(width, width);
+    bool made = addresses && groups && plots;
+    if (made) {
+        for (uint32_t y = 0; y < side; y++) {
+            for (uint32_t x = 0; x < side; x++)
+                addresses[y * side + x] = 1 + (RADIUS + y) * width + RADIUS + x;
+        }
+        cadre_random_shuffle(dice, addresses, side * side, sizeof *addresses);
+        for (uint32_t i = 0; i < count; i++)
+            plots[addresses[i] - 1] = groups[i] = (uint8_t)(1 + i % 2);
+        made = CADRE_CREATE_MANY(world, Plot, width * width, NULL, .group = plots) == CADRE_OK &&
+               CADRE_CREATE_MANY(world, Household, count, NULL, .group = groups,
+                   .home = addresses) == CADRE_OK &&
+               CADRE_CREATE_MANY(world, Vacancy, side * side - count, NULL,
+                   .address = addresses + count) == CADRE_OK;
     }
-    for (uint32_t i = 0; i < side * side; i++)
-        addresses[i] = 1 + (RADIUS + i / side) * width + RADIUS + i % side;
-    cadre_random_shuffle(dice, addresses, side * side, sizeof *addresses);
-    bool made = true;
-    for (uint32_t i = 0; made && i < width * width; i++)
-        made = CADRE_CREATE(world, Plot, .group = 0).slot;
-    for (uint32_t i = 0; made && i < settings->size; i++) {
-        const uint8_t group = (uint8_t)(1 + i % 2);
-        made = CADRE_SET(world, Plot, group, (PlotRef){addresses[i]}, group) == CADRE_OK &&
-               CADRE_CREATE(world, Household, .group = group, .home = addresses[i]).slot;
-    }
-    for (uint32_t i = settings->size; made && i < side * side; i++)
-        made = CADRE_CREATE(world, Vacancy, .address = addresses[i]).slot;
     free(addresses);
-    *CADRE_GET_GLOBAL(world, Town) = (Town){width, side * side - settings->size, ENOUGH, *dice};
+    free(groups);
+    free(plots);
+    *CADRE_GET_GLOBAL(world, Town) = (Town){width, side * side - count, ENOUGH, *dice};
     return made;
 }
 

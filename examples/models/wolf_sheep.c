@@ -54,10 +54,9 @@ CADRE_EACH(graze, Sheep, CADRE_WRITE(cell), CADRE_WRITE(energy), CADRE_READ_GLOB
 {
     wander(field, cell, energy, dice);
     uint8_t *const countdown = &CADRE_AT(grass, patch_at(field, *cell));
-    if (*countdown == 0) {
-        *countdown = REGROWTH;
-        *energy += GRASS_ENERGY;
-    }
+    const int grown = *countdown == 0; /* a branch on it would often be mispredicted */
+    *countdown += (uint8_t)(grown * REGROWTH);
+    *energy += grown * GRASS_ENERGY;
     if (*energy < 0) {
         CADRE_DELETE(flock, Sheep, self);
     } else if (cadre_random_float(dice) < SHEEP_BREED) {
