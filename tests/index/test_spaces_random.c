@@ -41,6 +41,7 @@ typedef struct trial {
     cadre_archetype archetypes[2];
     cadre_component places[2], ids[2], indexed;
     query asked;
+    point newest; /* of the latest change, where a stray may lie */
     found expected[MOST];
     uint32_t expected_count, runs;
 } trial;
@@ -168,8 +169,11 @@ static void ask(trial *t)
     for (uint32_t axis = 0; axis < t->shape.axes; axis++)
         put(&t->shape, &q->reach, axis,
             isnan(q->radius) && !t->shape.floating ? -1 : q->radius + axis);
-    if (rng_below(&t->random, 4) == 0) /* who is on this very spot */
+    if (rng_below(&t->random, 4) == 0) { /* who is on this very spot */
         memset(&q->reach, 0, sizeof q->reach);
+        if (rng_below(&t->random, 2))
+            q->centre = t->newest;
+    }
     if (rng_below(&t->random, 2))
         q->k = rng_below(&t->random, rng_below(&t->random, 4) ? 8 : 300);
     q->except = (cadre_family_ref){rng_below(&t->random, 40), rng_below(&t->random, t->members)};
@@ -292,7 +296,7 @@ static void change(trial *t, uint32_t range)
 {
     const uint32_t member = rng_below(&t->random, t->members), what = rng_below(&t->random, 8);
     const uint32_t slot = 1 + rng_below(&t->random, range);
-    const point value = random_point(t);
+    const point value = t->newest = random_point(t);
     if (!cadre_alive(t->world, t->archetypes[member], slot)) {
         const cadre_id id = 1 + rng_below(&t->random, 5000);
         const void *const values[] = {&value, &id};
