@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-CADRE_REFS(Mote, Rock);
+CADRE_REFS(Mote, Rock, Pawn);
 CADRE_STRUCT(Vec2, CADRE_FIELD(float, x), CADRE_FIELD(float, y));
 CADRE_STRUCT(Tile, CADRE_FIELD(int8_t, x), CADRE_FIELD(int8_t, y));
 CADRE_STRUCT(Far, CADRE_FIELD(int64_t, x), CADRE_FIELD(int64_t, y));
@@ -22,6 +22,8 @@ CADRE_ARCHETYPE(Rock,
     CADRE_REQUIRED(float, mass),
     CADRE_ISOTOPE(Vec2, marks),
     CADRE_TAG(wet));
+CADRE_STRUCT(Square, CADRE_FIELD(int32_t, x), CADRE_FIELD(int32_t, y));
+CADRE_ARCHETYPE(Pawn, CADRE_REQUIRED(Square, on));
 
 /* What it notes depends on the order of its hits. */
 CADRE_EACH(drift, Mote, CADRE_WRITE(at), CADRE_WRITE(seen), CADRE_NEAR(Mote, at, motes))
@@ -344,11 +346,43 @@ static void a_rebind_keeps_the_spaces(void)
     cadre_world_destroy(world);
 }
 
+/* The slots on a square, as the digits of a number. */
+static uint32_t pawns_on(cadre_world *world, Square square)
+{
+    uint32_t digits = 0;
+    CADRE_FOR_BOX(pawn, Pawn, on, world, square, (Square){0, 0}) {
+        digits = digits * 10 + pawn.ref.slot;
+    }
+    return digits;
+}
+
+static void a_square_shows_who_came_and_who_left(void)
+{
+    cadre_schema *schema = cadre_schema_create();
+    CADRE_ADD_ARCHETYPE(schema, Pawn);
+    CADRE_ADD_SPACE(schema, Pawn, on, .cell = 1);
+    cadre_world *world = make_world(schema, 1, NULL);
+    const Square few = {-1, 2}, many = {0, 2};
+    for (uint32_t slot = 1; slot <= 8; slot++)
+        CADRE_CREATE(world, Pawn, .on = slot <= 3 ? few : many);
+    CHECK_EQ(pawns_on(world, few), 123);
+    CHECK_EQ(pawns_on(world, many), 45678);
+    CHECK_EQ(pawns_on(world, (Square){0, 1}), 0);
+    CHECK_EQ(pawns_on(world, (Square){INT32_MIN, INT32_MAX}), 0);
+    CHECK_OK(CADRE_DELETE(world, Pawn, (PawnRef){2}));
+    CHECK_OK(cadre_flush(world));
+    CHECK_EQ(pawns_on(world, few), 13);
+    CHECK_OK(CADRE_SET(world, Pawn, on, (PawnRef){5}, few));
+    CHECK_EQ(pawns_on(world, few), 135);
+    cadre_world_destroy(world);
+}
+
 int main(void)
 {
     RUN(bad_spaces_are_refused_by_name);
     RUN(bad_searches_find_nothing);
     RUN(wide_integers_keep_every_bit);
+    RUN(a_square_shows_who_came_and_who_left);
     RUN(the_cost_follows_what_changed);
     RUN(memory_follows_the_entities);
     RUN(a_search_goes_on_after_a_change);

@@ -41,7 +41,7 @@ typedef struct trial {
     cadre_archetype archetypes[2];
     cadre_component places[2], ids[2], indexed;
     query asked;
-    point newest; /* of the latest change, where a stray may lie */
+    point newest; /* where the latest change put a point, or took one from */
     found expected[MOST];
     uint32_t expected_count, runs;
 } trial;
@@ -169,9 +169,9 @@ static void ask(trial *t)
     for (uint32_t axis = 0; axis < t->shape.axes; axis++)
         put(&t->shape, &q->reach, axis,
             isnan(q->radius) && !t->shape.floating ? -1 : q->radius + axis);
-    if (rng_below(&t->random, 4) == 0) { /* who is on this very spot */
+    if (rng_below(&t->random, 3) == 0) { /* who is on this very spot */
         memset(&q->reach, 0, sizeof q->reach);
-        if (rng_below(&t->random, 2))
+        if (rng_below(&t->random, 4))
             q->centre = t->newest;
     }
     if (rng_below(&t->random, 2))
@@ -297,6 +297,11 @@ static void change(trial *t, uint32_t range)
     const uint32_t member = rng_below(&t->random, t->members), what = rng_below(&t->random, 8);
     const uint32_t slot = 1 + rng_below(&t->random, range);
     const point value = t->newest = random_point(t);
+    if (what < 4 && cadre_alive(t->world, t->archetypes[member], slot)) {
+        const void *const before = cadre_get(t->world, t->places[member], 0, slot);
+        if (before)
+            memcpy(&t->newest, before, t->shape.size);
+    }
     if (!cadre_alive(t->world, t->archetypes[member], slot)) {
         const cadre_id id = 1 + rng_below(&t->random, 5000);
         const void *const values[] = {&value, &id};
