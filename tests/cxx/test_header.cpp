@@ -102,15 +102,17 @@ static void qualified_types_serve_everywhere_and_lists_are_ranges()
     CHECK(CADRE_TAKE_EVENT_SPAN(world, Arrived).empty());
 
     const RiderList riders = CADRE_QUERY(world, Rider, CADRE_WITH(goal));
-    CHECK(std::ranges::equal(riders, std::vector{first, second}));
+    CHECK(std::vector(riders.begin(), riders.end()) == std::vector({first, second}));
     for (maths::flat::vec2 &point : *CADRE_EDIT(world, Rider, trail, second))
         point.x = 7;
     CHECK(CADRE_GET(world, Rider, trail, second)->begin()->x == 7);
+#ifdef __cpp_lib_ranges
     static_assert(std::is_same_v<std::ranges::range_reference_t<const Trail>,
         const maths::flat::vec2 &>);
     static_assert(std::ranges::contiguous_range<PlaceList> &&
                   std::ranges::sized_range<cadre_slots>);
     CHECK_EQ(std::ranges::distance(RiderList{}), 0);
+#endif
 }
 
 template <class World>

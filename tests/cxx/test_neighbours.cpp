@@ -19,7 +19,9 @@ CADRE_ARCHETYPE(Star, CADRE_REQUIRED(geo::point, at), CADRE_REQUIRED(double, pul
 CADRE_ARCHETYPE(Comet, CADRE_REQUIRED(geo::point, at));
 CADRE_FAMILY(Body, CADRE_REQUIRED(geo::point, at));
 
+#ifdef __cpp_lib_ranges
 static_assert(std::ranges::input_range<cadre::hits<StarRef, geo::point>>);
+#endif
 
 CADRE_EACH(attract, Star, CADRE_READ(at), CADRE_WRITE(pull), CADRE_NEAR(Body, at, bodies))
 {
