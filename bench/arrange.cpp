@@ -2,6 +2,7 @@
  * order, and a loop over an optional component after grouping. CADRE_BENCH_GRAPH may name a road
  * network as an unpacked PACE .gr file. */
 #include "peer.hpp"
+#include "roads.hpp"
 
 #include <bit>
 #include <cadre/cadre.h>

@@ -53,7 +53,7 @@ double flock_on_arrays(bench::rng random, uint32_t count, uint32_t ticks)
         birds.swap(sorted);
         random.shuffle(order);
         for (const uint32_t self : order) {
-            const auto [here, heading] = birds[self];
+            const Vec2 here = birds[self].position, heading = birds[self].heading;
             Vec2 steer = {0, 0};
             uint32_t seen = 0;
             const auto look = [&](uint32_t first, uint32_t end) {

@@ -67,7 +67,9 @@ static bool hunt(cadre_world *world)
 
     /* Two bites kill the hero. The crate goes too, and the wolf has no prey any more. */
     const ThingWeak remembered = CADRE_WEAK(world, Thing, prey);
-    const bool ticked = cadre_tick(world) == CADRE_OK && cadre_tick(world) == CADRE_OK;
+    bool ticked = true;
+    for (int i = 0; i < 2; i++)
+        ticked &= cadre_tick(world) == CADRE_OK;
     return is_hero && stacked && ticked && CADRE_COUNT(world, Thing) == 1 &&
            CADRE_UPGRADE(world, Thing, remembered).slot == 0 && !CADRE_HAS(world, Wolf, prey, wolf);
 }

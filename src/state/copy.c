@@ -115,13 +115,12 @@ static void copy_remap_reference(void *context, const cdr_link *link, uint32_t *
     *slot = cdr_copy_set_find(job->set, source, original);
     if (*slot != 0)
         return;
-    if (link->owns) { /* of a deleting entity, which cannot be given a second owner */
-        refused = link->rule != CADRE_CLEAR;
-    } else if (job->options->outside) {
+    /* A part that was not copied is deleting, and cannot be given a second owner. */
+    if (!link->owns && job->options->outside) {
         const cadre_entity target = {
             cdr_archetype_handle(job->from->model, source, NULL), original};
         *slot = job->options->outside(job->options->context, target);
-    } else if (job->to == job->from) {
+    } else if (!link->owns && job->to == job->from) {
         *slot = original;
     } else {
         refused = link->rule != CADRE_CLEAR;

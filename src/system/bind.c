@@ -244,7 +244,7 @@ static cadre_status bind_targets(bind_job *job, const cdr_term_model *term, cdr_
 }
 
 /* The order of the whole system, from its first term on the parent. */
-static cadre_status bind_descent(bind_job *job, const cdr_term_model *term)
+static cadre_status bind_descent(bind_job *job, const cdr_term_model *term, cdr_descent **result)
 {
     cdr_descent *descent;
     uint32_t count;
@@ -258,7 +258,7 @@ static cadre_status bind_descent(bind_job *job, const cdr_term_model *term)
     descent->grain = job->system->options->grain;
     descent->levels.allocator = &job->store->allocator;
     descent->levels.member_count = count;
-    job->bound->chunks.descent = descent;
+    *result = descent;
     return CADRE_OK;
 }
 
@@ -266,9 +266,9 @@ static cadre_status bind_descent(bind_job *job, const cdr_term_model *term)
 static cadre_status bind_parent(bind_job *job, uint32_t position, cdr_via *via)
 {
     const cdr_term_model *const term = &job->system->terms[position];
-    const cdr_chunks *const whole = &job->bound->chunks;
+    cdr_chunks *const whole = &job->bound->chunks;
     if (!whole->descent)
-        CDR_TRY(bind_descent(job, term));
+        CDR_TRY(bind_descent(job, term, &whole->descent));
     cdr_descent_member *const member =
         &whole->descent->members[cdr_term_place(term, job->chunks->table->model->index)];
     member->matches = &job->chunks->matches;

@@ -285,7 +285,8 @@ static void a_limit_refuses_the_whole(void)
 {
     const cadre_archetype_options few = {.max_slots = 2};
     cadre_world *const world = camp_furnish(make_world(camp_schema(&few), 1, NULL));
-    CHECK(camp_spawn(world, "grunt").slot == 1 && camp_spawn(world, "grunt").slot == 2);
+    CHECK_EQ(camp_spawn(world, "grunt").slot, 1);
+    CHECK_EQ(camp_spawn(world, "grunt").slot, 2);
     const uint64_t before = cadre_hash(world);
     CHECK_EQ(camp_spawn(world, "grunt").slot, 0);
     CHECK_ERROR(world, CADRE_ERROR_LIMIT,
