@@ -51,6 +51,7 @@ typedef struct cadre_impl_sender {
     cadre_term_kind how;
     cadre_type_kind kind; /* of the numbers, */
     uint32_t width;       /* and their size */
+    bool padded; /* a wider number seems to follow, and gcc would warn of reading up to it */
 } cadre_impl_sender;
 
 CADRE_IMPL_FAST cadre_impl_sender cadre_impl_sender_open(const cadre_chunk *chunk, uint32_t term,
@@ -58,8 +59,8 @@ CADRE_IMPL_FAST cadre_impl_sender cadre_impl_sender_open(const cadre_chunk *chun
 {
     const cadre_impl_port *const ports = (const cadre_impl_port *)chunk->args[term];
     const cadre_type *const number = cadre_impl_first_number(type);
-    const cadre_impl_sender opened = {
-        chunk, ports, *ports, term, members, how, number->kind, number->size};
+    const cadre_impl_sender opened = {chunk, ports, *ports, term, members, how, number->kind,
+        number->size, type->alignment > number->size && type->alignment <= sizeof(uint64_t)};
     return opened;
 }
 
@@ -92,14 +93,17 @@ CADRE_IMPL_FAST cadre_status cadre_impl_send(const cadre_impl_sender *sender, un
             CADRE_IMPL_LIKELY(slot - port->first < port->direct) ||
             CADRE_IMPL_LIKELY(slot < port->gated && port->counts[slot >> CADRE_IMPL_BLOCK_SHIFT] ==
                                                         CADRE_IMPL_OPEN_BLOCK);
-        if (open && ((traits & CADRE_IMPL_ALWAYS) || cadre_impl_bit(port->present, slot))) {
+        const bool in_place =
+            open && ((traits & CADRE_IMPL_ALWAYS) || cadre_impl_bit(port->present, slot));
+        if (in_place && !sender->padded) {
             char *const row = (char *)cadre_impl_element(port->values, slot, size);
             for (size_t at = 0; at + sender->width <= size; at += sender->width)
                 cadre_impl_combine(sender->how, sender->kind, sender->width, row + at,
                     (const char *)value + at);
             return CADRE_OK;
         }
-        if (slot < port->logged && port->log->capacity - port->log->used >= sizeof slot + size) {
+        if (!in_place && slot < port->logged &&
+            port->log->capacity - port->log->used >= sizeof slot + size) {
             unsigned char *const record = port->log->bytes + port->log->used;
             port->log->used += sizeof slot + size;
             memcpy(record, &slot, sizeof slot);

@@ -118,7 +118,20 @@ template <class T> CADRE_IMPL_FAST decltype(auto) cadre_impl_zero()
     }
 #define CADRE_IMPL_LITERAL(T, ...) (T{__VA_ARGS__})
 #define CADRE_IMPL_TEMPORARY(T, ...) cadre_impl_address(T{__VA_ARGS__})
+#ifdef __clang__
+/* Where a call of a template fails, clang names the types only in a note. */
+extern "C++" {
+template <class T> struct cadre_impl_held {
+    static constexpr const T *address(const T &value)
+    {
+        return &value;
+    }
+};
+}
+#define CADRE_IMPL_HOLD(T, ...) cadre_impl_held<T>::address(__VA_ARGS__)
+#else
 #define CADRE_IMPL_HOLD(T, ...) cadre_impl_address<T>(__VA_ARGS__)
+#endif
 #define CADRE_IMPL_EXACTLY(T, value) cadre_impl_convert<T>(value)
 #define CADRE_IMPL_POINTER(T, pointer) cadre_impl_convert<T *>(pointer)
 #define CADRE_IMPL_IS(T, pointer) (cadre_impl_same<T, decltype(pointer)>)
