@@ -92,6 +92,9 @@ class Term(ctypes.Structure):
         ("term_count", c_uint32),
         ("start", c_void_p),
         ("merge", c_void_p),
+        ("combine", c_int),
+        ("afresh", c_bool),
+        ("order_free", c_bool),
     ]
 
 
