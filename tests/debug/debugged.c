@@ -55,9 +55,10 @@ int main(void)
     const cadre_weak identity = {weak.id, weak.generation};
     const cadre_family_ref plain = {thing.slot, thing.member};
     const BookRef book = {12};
+    const Weather *weather = CADRE_GET_GLOBAL(world, Weather); /* or clang drops its type */
     look();
     const bool used = alphas.count && slots.count && identity.id && plain.slot && book.page &&
-                      !nobody.slot && CADRE_TYPE(ThingRef)->target;
+                      !nobody.slot && weather && CADRE_TYPE(ThingRef)->target;
     cadre_world_destroy(world);
     return status != CADRE_OK || !used;
 }

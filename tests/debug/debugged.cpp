@@ -38,6 +38,7 @@ int main()
     const cadre::world world(schema, {.threads = 1});
     const WolfRef wolf = CADRE_CREATE(world, Wolf, .at = {1, 2.5F}, .age = Age(Span{4}));
     const ThingRef thing = CADRE_WIDEN(Thing, Wolf, wolf);
+    [[maybe_unused]] const cadre_type *const table = CADRE_TYPE(ThingRef); /* or clang drops it */
     look();
     return thing.slot != wolf.slot;
 }
