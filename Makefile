@@ -7,7 +7,6 @@ ARGS ?=
 
 MAKEFLAGS += --no-print-directory
 compile = cmake --build $(BUILD) --parallel $(JOBS)
-benchmarks = $(sort $(patsubst bench/%.cpp,$(BUILD)/bench_%,$(wildcard bench/*.cpp)))
 
 .PHONY: all configure run test bench demo docs amalgamation exports clean
 
@@ -26,7 +25,7 @@ test: all
 
 bench: configure
 	@$(compile) --target benchmarks
-	@for program in $(benchmarks); do $$program $(ARGS) || exit; done
+	@for program in $$(cat $(BUILD)/benchmarks.txt); do $(BUILD)/$$program $(ARGS) || exit; done
 
 demo: configure
 	@$(compile) --target colony

@@ -6,8 +6,9 @@ file(GLOB_RECURSE programs "${ROOT}/tests/api/*.c" "${ROOT}/tests/api/*.cpp" "${
 read_code(code ${programs})
 find_names(used "([A-Za-z0-9_]+)" "${code}")
 
-read_public_names()
+file(GLOB addon_headers "${ROOT}/addons/*/include/cadre/*.h")
+read_public_names(${addon_headers})
 set(public ${declared} ${header_only})
-list(FILTER public EXCLUDE REGEX "^cadre_impl_")
+list(FILTER public EXCLUDE REGEX "^cadre_(impl|unstable)_")
 subtract(unused public used)
 refuse_any("No program in tests/api uses" ${unused})

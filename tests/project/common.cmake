@@ -36,10 +36,10 @@ function(find_names result pattern text)
 endfunction()
 
 # Sets `declared` to the functions that the headers export, and `header_only` to their public inline
-# functions and macros.
+# functions and macros. The arguments are headers to read besides the core's.
 function(read_public_names)
     file(GLOB_RECURSE headers "${ROOT}/include/cadre/*.h" "${ROOT}/include/cadre/*.hpp")
-    read_code(code ${headers})
+    read_code(code ${headers} ${ARGN})
     string(REGEX REPLACE "#ifndef [A-Z0-9_]+_HP*\n#define [A-Z0-9_]+_HP*\n" "" code "${code}")
     set(function_name "[^(;]*[ *\n](cadre_[a-z0-9_]+)\\(")
     find_names(exported "\nCADRE_API${function_name}" "${code}")

@@ -10,16 +10,20 @@ string(REGEX REPLACE "\n(_init|_fini|_end|_edata|__bss_start) [^\n]*" "" symbols
 find_names(exported "\n([^ \n]+) T " "${symbols}")
 find_names(data "\n([^ \n]+) [^T] " "${symbols}")
 
+# The add-ons' hooks are not kept for good.
+set(kept ${exported})
+list(FILTER kept EXCLUDE REGEX "^cadre_unstable_")
+
 set(list_file "${CMAKE_CURRENT_LIST_DIR}/exports.txt")
 if(UPDATE)
-    list(JOIN exported "\n" lines)
+    list(JOIN kept "\n" lines)
     file(WRITE "${list_file}" "${lines}\n")
 endif()
 file(STRINGS "${list_file}" listed)
 read_public_names()
 
 subtract(lost listed exported)
-subtract(added exported listed)
+subtract(added kept listed)
 subtract(undefined declared exported)
 subtract(undeclared exported declared)
 refuse_any("No longer exported, which breaks programs built before" ${lost})
