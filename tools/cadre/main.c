@@ -4,13 +4,6 @@
 
 #include <stdlib.h>
 
-static const char usage[] =
-    "usage: cadre info FILE   what a save holds, and how large each part is\n"
-    "       cadre json FILE   all of it, as JSON\n"
-    "       cadre diff A B    each difference between two saves\n"
-    "       cadre --version\n"
-    "Exits with 0, with 1 if the saves differ, or with 2 on an error.\n";
-
 void *resize(void *block, size_t count, size_t size)
 {
     const bool fits = size == 0 || count <= (SIZE_MAX - 1) / size;
@@ -32,40 +25,123 @@ static void *allocate_for_json(size_t size)
     return allocate(size, 1);
 }
 
-/* The world's default log prints the cause of a failure. */
-static bool open_save(cadre_world **world, const char *path)
+cadre_world *open_save(const char *path)
 {
-    *world = cadre_world_open(path, NULL, NULL);
-    return *world != NULL;
+    /* The world's default log prints the cause of a failure. */
+    return cadre_world_open(path, NULL, NULL);
 }
 
-static int run(int argc, char **argv, cadre_world **first, cadre_world **second)
+/* ---- Commands ---- */
+
+static int run_on_save(const char *path, int (*run)(cadre_world *))
 {
-    const char *const command = argc > 1 ? argv[1] : "";
-    if (argc == 3 && strcmp(command, "info") == 0)
-        return open_save(first, argv[2]) ? run_info(*first) : EXIT_TROUBLE;
-    if (argc == 3 && strcmp(command, "json") == 0)
-        return open_save(first, argv[2]) ? run_json(*first) : EXIT_TROUBLE;
-    if (argc == 4 && strcmp(command, "diff") == 0) {
-        const bool opened = open_save(first, argv[2]) && open_save(second, argv[3]);
-        return opened ? run_diff(*first, *second) : EXIT_TROUBLE;
+    cadre_world *const world = open_save(path);
+    const int status = world ? run(world) : EXIT_TROUBLE;
+    cadre_world_destroy(world);
+    return status;
+}
+
+static int info_command(int count, char **operands)
+{
+    return count == 1 ? run_on_save(operands[0], run_info) : WRONG_USAGE;
+}
+
+static int json_command(int count, char **operands)
+{
+    return count == 1 ? run_on_save(operands[0], run_json) : WRONG_USAGE;
+}
+
+static int diff_command(int count, char **operands)
+{
+    if (count != 2)
+        return WRONG_USAGE;
+    cadre_world *const left = open_save(operands[0]);
+    cadre_world *const right = left ? open_save(operands[1]) : NULL;
+    const int status = right ? run_diff(left, right) : EXIT_TROUBLE;
+    cadre_world_destroy(left);
+    cadre_world_destroy(right);
+    return status;
+}
+
+typedef struct command {
+    const char *name, *operands, *summary;
+    int (*run)(int count, char **operands); /* NULL if its add-on was not built */
+    const char *lacks;                      /* what that add-on would need */
+} command;
+
+/* The last two members of a row whose function lies in an add-on's folder. CMake defines
+ * CADRE_SCENE_LACKS and the like for those that are not built. */
+#ifdef CADRE_SCENE_LACKS
+#define WITH_SCENE(run) NULL, CADRE_SCENE_LACKS
+#else
+#define WITH_SCENE(run) run, NULL
+#endif
+#ifdef CADRE_INSPECTOR_LACKS
+#define WITH_INSPECTOR(run) NULL, CADRE_INSPECTOR_LACKS
+#else
+#define WITH_INSPECTOR(run) run, NULL
+#endif
+
+static const command commands[] = {
+    {"info", "FILE", "what a save holds, and how large each part is", info_command, NULL},
+    {"json", "FILE", "all of it, as JSON", json_command, NULL},
+    {"diff", "A B", "each difference between two saves", diff_command, NULL},
+};
+
+enum {
+    COMMAND_COUNT = sizeof commands / sizeof commands[0]
+};
+
+static void print_usage(FILE *out)
+{
+    int width = 0;
+    for (int i = 0; i < COMMAND_COUNT; i++) {
+        const int length = (int)(strlen(commands[i].name) + strlen(commands[i].operands));
+        width = length > width ? length : width;
     }
-    if (argc == 2 && strcmp(command, "--version") == 0) {
+    for (int i = 0; i < COMMAND_COUNT; i++) {
+        const command *const row = &commands[i];
+        (void)fprintf(out, "%s cadre %s %-*s   %s%s\n", i == 0 ? "usage:" : "      ", row->name,
+            width - (int)strlen(row->name), row->operands, row->summary,
+            row->run ? "" : " (not in this build)");
+    }
+    (void)fputs("       cadre --version\n"
+                "Exits with 0, with 1 if it finds a difference or a mistake, or with 2 on an "
+                "error.\n",
+        out);
+}
+
+int report_lack(const char *what, const char *lacks)
+{
+    (void)fprintf(stderr, "cadre: this build has no %s, which needs %s\n", what, lacks);
+    return EXIT_TROUBLE;
+}
+
+static int run(int argc, char **argv)
+{
+    const char *const name = argc > 1 ? argv[1] : "";
+    for (int i = 0; i < COMMAND_COUNT; i++) {
+        const command *const row = &commands[i];
+        if (strcmp(name, row->name) != 0)
+            continue;
+        const int status =
+            row->run ? row->run(argc - 2, argv + 2) : report_lack(row->name, row->lacks);
+        if (status != WRONG_USAGE)
+            return status;
+    }
+    if (argc == 2 && strcmp(name, "--version") == 0) {
         printf("cadre %s, save format %d\n", cadre_version(), CADRE_SAVE_VERSION);
         return EXIT_SUCCESS;
     }
-    const bool asked = argc == 2 && (strcmp(command, "--help") == 0 || strcmp(command, "-h") == 0);
-    (void)fputs(usage, asked ? stdout : stderr);
+    const bool asked = argc == 2 && (strcmp(name, "--help") == 0 || strcmp(name, "-h") == 0);
+    print_usage(asked ? stdout : stderr);
     return asked ? EXIT_SUCCESS : EXIT_TROUBLE;
 }
 
 int tool_main(int argc, char **argv)
 {
     json_set_alloc_funcs(allocate_for_json, free);
-    cadre_world *first = NULL, *second = NULL;
-    const int status = run(argc, argv, &first, &second);
-    cadre_world_destroy(first);
-    cadre_world_destroy(second);
+    const int status = run(argc, argv);
     if (fflush(stdout) == 0 && !ferror(stdout))
         return status;
     perror("cadre: cannot write the output");

@@ -9,6 +9,7 @@
 #include <string.h>
 
 enum {
+    WRONG_USAGE = -1, /* from a command: the tool prints its usage, and exits with EXIT_TROUBLE */
     EXIT_DIFFERENT = 1,
     EXIT_TROUBLE = 2
 };
@@ -18,6 +19,12 @@ enum {
 /* Never NULL. `block` is NULL or an earlier result. */
 void *resize(void *block, size_t count, size_t size);
 void *allocate(size_t count, size_t size);
+
+/* NULL once the cause has been printed. */
+cadre_world *open_save(const char *path);
+
+/* Says that `what` is not in this build for want of `lacks`, and gives EXIT_TROUBLE. */
+int report_lack(const char *what, const char *lacks);
 
 /* values.c */
 
