@@ -11,6 +11,12 @@
 #define CADRE_IMPL_PRINTF(text, first)
 #endif
 
+/* ---- Migration ---- */
+
+/* How often cadre_migrate has given the world a new schema. When it has changed, so may every
+ * handle, index, name, type and pointer that the world gave. Slots and weak identities stand. */
+CADRE_API uint32_t cadre_unstable_migrations(const cadre_world *world);
+
 /* ---- Errors and memory ---- */
 
 /* Makes this the world's last error, logs it, and returns `status`. In a tick it is refused like

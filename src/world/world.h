@@ -24,6 +24,7 @@ struct cadre_world {
      * mask at 0, so that every macro misses and meets a guard. */
     cdr_activity resting;
     uint64_t resting_mask;
+    uint32_t migrations; /* how many times the parts below were replaced */
     cdr_store *store;
     struct cdr_queries *queries;
     struct cdr_refs *refs;
