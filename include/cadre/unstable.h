@@ -40,4 +40,76 @@ CADRE_API void cadre_unstable_release(const cadre_allocator *allocator, void *bl
 
 /* ---- Watching a tick ---- */
 
+/* What has just happened. A tick goes
+ *
+ *     BEGAN  REAPED [PACKED]  SYSTEM...  TRIMMED  REAPED [PACKED] [SORTED]  ENDED
+ *
+ * and a flush BEGAN REAPED [PACKED] ENDED. Those between BEGAN and ENDED are the *steps*. */
+typedef enum cadre_unstable_moment {
+    CADRE_UNSTABLE_BEGAN,     /* all that the host changed since the last ENDED has been checked */
+    CADRE_UNSTABLE_REAPED,    /* the deletion rules ran, and slots were freed */
+    CADRE_UNSTABLE_PACKED,    /* only in a world with a packed archetype */
+    CADRE_UNSTABLE_SYSTEM,    /* one that is enabled and chosen had its turn */
+    CADRE_UNSTABLE_TRIMMED,   /* events that no reader waits for were dropped */
+    CADRE_UNSTABLE_SORTED,    /* only in a world with upkeep, whether or not that sorted */
+    CADRE_UNSTABLE_ENDED,     /* nothing has changed since the last step */
+    CADRE_UNSTABLE_MIGRATING, /* the world still has its old schema */
+    CADRE_UNSTABLE_MIGRATED,  /* it has the new one */
+    CADRE_UNSTABLE_DESTROYING /* it is still whole; the tap has been removed, and may be freed */
+} cadre_unstable_moment;
+
+typedef struct cadre_unstable_step {
+    cadre_unstable_moment moment;
+    /* From BEGAN to ENDED: */
+    bool flush;             /* it is a cadre_flush, and no tick */
+    bool replaced;          /* a restore or a load came before it */
+    bool closing;           /* the systems have had their turns */
+    const char *partitions; /* as the host named them; NULL for all systems, and in a recovery */
+    /* For SYSTEM. A condition that says no may still change state, such as its own. */
+    uint32_t position;
+    bool ran, failed;
+    uint32_t rows;
+    uint64_t nanoseconds; /* summed over threads */
+    /* For ENDED: the first failure so far of the call that runs the tick. */
+    cadre_status status;
+} cadre_unstable_step;
+
+/* `call` runs on the thread that ticks, while nothing else does. To it the world is at rest and
+ * read-only: it may query it, save it and take snapshots, and all that was written is stamped. It
+ * must return, and what fails in it is logged, but is the world's last error only until it returns.
+ */
+typedef struct cadre_unstable_tap {
+    void (*call)(void *context, cadre_world *world, const cadre_unstable_step *step);
+    void *context;
+    /* Whether it hears the steps too, which is read as each tick begins. While any tap does,
+     * systems run one at a time in the schedule's order. Each still splits. */
+    bool steps;
+
+    /* The library's. */
+    struct cadre_unstable_tap *next;
+    bool hears_tick, hears_steps;
+} cadre_unstable_tap;
+
+/* The world keeps the pointer until the tap is removed or the world is destroyed; clones have no
+ * taps. Taps are called in the order of adding, from the next tick or flush on. */
+CADRE_API cadre_status cadre_unstable_tap_add(cadre_world *world, cadre_unstable_tap *tap);
+
+/* A tap that is not there is accepted. A callback may remove any tap, and then free it. */
+CADRE_API cadre_status cadre_unstable_tap_remove(cadre_world *world, cadre_unstable_tap *tap);
+
+/* From a callback: if cadre_advance is running this tick, it is the last of that call. The others
+ * that were due are dropped, and the stepper's `ticks` counts those that ran. */
+CADRE_API void cadre_unstable_halt(cadre_world *world);
+
+/* `to` waits for `from`. Both are positions, and no edge is implied by others. */
+typedef struct cadre_unstable_edge {
+    uint32_t from, to;
+    char thing[1020];              /* what both touch, as "Bullet.position" or "entities of Ship" */
+    const char *from_use, *to_use; /* what each does with it, in a word or two; static */
+} cadre_unstable_edge;
+
+/* The plan's edge at `index`, as cadre_plan_save draws it. False past the last. */
+CADRE_API bool cadre_unstable_plan_edge(const cadre_world *world, uint32_t index,
+    cadre_unstable_edge *edge);
+
 #endif

@@ -1,5 +1,6 @@
 #include "schedule/access.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 typedef struct access_walk {
@@ -223,4 +224,43 @@ bool cdr_access_conflict(const cdr_claim *claims, const cdr_access *a, const cdr
         j += order >= 0;
     }
     return false;
+}
+
+cdr_claim_words cdr_claim_describe(const cdr_model *model, const cdr_claim *claim)
+{
+    cdr_claim_words words = {.name = "", .component = ""};
+    const char *lead = "";
+    switch (claim->resource) {
+    case CDR_RESOURCE_VALUES:
+    case CDR_RESOURCE_PRESENCE: {
+        const cdr_component_model *const component = &model->components[claim->index];
+        lead = claim->resource == CDR_RESOURCE_PRESENCE ? "presence of" : "";
+        words.name = model->archetypes[component->archetype].name;
+        words.component = component->desc.name;
+        if (claim->keyed)
+            (void)snprintf(words.key, sizeof words.key, "[%u]", (unsigned)claim->key);
+        break;
+    }
+    case CDR_RESOURCE_CELL:
+        lead = cdr_cell_kind_name(model->cells[claim->index].kind);
+        words.name = model->cells[claim->index].name;
+        break;
+    case CDR_RESOURCE_ENTITIES:
+        lead = "entities of";
+        words.name = model->archetypes[claim->index].name;
+        break;
+    case CDR_RESOURCE_OWNERS: {
+        const cdr_archetype_model *owned = model->archetypes;
+        while (owned->estate != claim->index || !owned->ownable)
+            owned++;
+        lead = "owners of";
+        words.name = owned->name;
+        break;
+    }
+    case CDR_RESOURCE_CALLER:
+        words.name = "the calling thread";
+        break;
+    }
+    (void)snprintf(words.lead, sizeof words.lead, "%s%s", lead, *lead ? " " : "");
+    return words;
 }

@@ -48,4 +48,13 @@ bool cdr_access_gather(cdr_access *access, cdr_claim_array *claims,
 bool cdr_access_conflict(const cdr_claim *claims, const cdr_access *a, const cdr_access *b,
     cdr_claim reason[2]);
 
+/* What a claim is on, in the order of writing; a dot precedes a component. Any may be empty. */
+typedef struct cdr_claim_words {
+    char lead[32];
+    const char *name, *component;
+    char key[16];
+} cdr_claim_words;
+
+cdr_claim_words cdr_claim_describe(const cdr_model *model, const cdr_claim *claim);
+
 #endif

@@ -64,6 +64,7 @@ struct cdr_executor {
     uint64_t spare_work;  /* and about how long they would take */
     uint32_t rousings;    /* atomic, for the calling thread to spin on */
     bool waiting;         /* the calling thread is, and has not been roused */
+    bool single;          /* the run is of one system, which releases nobody */
 };
 
 static void executor_add(executor_set *set, uint32_t position)
@@ -150,7 +151,8 @@ static void executor_make_ready(cdr_executor *executor, uint32_t position)
 static void executor_release(cdr_executor *executor, uint32_t position)
 {
     const cdr_plan *const plan = &executor->schedule->plan;
-    for (uint32_t i = plan->steps[position].first_edge; i != CDR_NONE;) {
+    for (uint32_t i = executor->single ? CDR_NONE : plan->steps[position].first_edge;
+         i != CDR_NONE;) {
         const cdr_edge *const edge = &plan->edges.items[i];
         if (--executor->tasks[edge->to].waits == 0)
             executor_make_ready(executor, edge->to);
@@ -407,14 +409,33 @@ static void executor_lend(cdr_executor *executor, bool lends)
         cdr_spaces_lend(executor->schedule->parts.spaces, crew);
 }
 
+/* Takes the lock. */
+static void executor_open_run(cdr_executor *executor, bool single)
+{
+    executor->running = true;
+    executor_lend(executor, true);
+    cdr_workers_begin(executor->schedule->workers, executor_help, executor);
+    cdr_mutex_lock(&executor->lock);
+    executor->single = single;
+    executor->unfinished = single ? 1 : executor->count;
+}
+
+/* Works until every system has finished, and drops the lock. */
+static void executor_complete_run(cdr_executor *executor)
+{
+    while (executor->unfinished > 0)
+        if (!executor_take(executor, 0))
+            executor_wait(executor);
+    cdr_mutex_unlock(&executor->lock);
+    cdr_workers_end(executor->schedule->workers);
+    executor_lend(executor, false);
+    executor->running = false;
+}
+
 void cdr_executor_run(cdr_executor *executor, const bool *chosen)
 {
     cdr_schedule *const schedule = executor->schedule;
-    executor->running = true;
-    executor_lend(executor, true);
-    cdr_workers_begin(schedule->workers, executor_help, executor);
-    cdr_mutex_lock(&executor->lock);
-    executor->unfinished = executor->count;
+    executor_open_run(executor, false);
     for (uint32_t i = 0; i < executor->count; i++) {
         schedule->samples[i] = (cdr_sample){0};
         /* A skipped system still passes through, since edges that it implies were left out. */
@@ -423,13 +444,17 @@ void cdr_executor_run(cdr_executor *executor, const bool *chosen)
         if (executor->tasks[i].waits == 0)
             executor_make_ready(executor, i);
     }
-    while (executor->unfinished > 0)
-        if (!executor_take(executor, 0))
-            executor_wait(executor);
-    cdr_mutex_unlock(&executor->lock);
-    cdr_workers_end(schedule->workers);
-    executor_lend(executor, false);
-    executor->running = false;
+    executor_complete_run(executor);
+}
+
+void cdr_executor_run_one(cdr_executor *executor, uint32_t position)
+{
+    executor_open_run(executor, true);
+    executor->schedule->samples[position] = (cdr_sample){0};
+    executor->tasks[position] = (executor_task){0};
+    /* As if pinned: there is no other system for the calling thread to start. */
+    executor_add(&executor->pinned, position);
+    executor_complete_run(executor);
 }
 
 uint32_t cdr_executor_cut_short(cdr_executor *executor)

@@ -21,39 +21,12 @@ static void drawing_nodes(cdr_document *document, const cdr_plan *plan, uint32_t
 
 static void drawing_thing(cdr_document *document, const cdr_model *model, const cdr_claim *claim)
 {
-    switch (claim->resource) {
-    case CDR_RESOURCE_VALUES:
-    case CDR_RESOURCE_PRESENCE: {
-        const cdr_component_model *const component = &model->components[claim->index];
-        if (claim->resource == CDR_RESOURCE_PRESENCE)
-            cdr_document_format(document, "presence of ");
-        cdr_document_dot(document, model->archetypes[component->archetype].name);
-        cdr_document_format(document, ".");
-        cdr_document_dot(document, component->desc.name);
-        if (claim->keyed)
-            cdr_document_format(document, "[%u]", (unsigned)claim->key);
-        break;
-    }
-    case CDR_RESOURCE_CELL:
-        cdr_document_format(document, "%s ", cdr_cell_kind_name(model->cells[claim->index].kind));
-        cdr_document_dot(document, model->cells[claim->index].name);
-        break;
-    case CDR_RESOURCE_ENTITIES:
-        cdr_document_format(document, "entities of ");
-        cdr_document_dot(document, model->archetypes[claim->index].name);
-        break;
-    case CDR_RESOURCE_OWNERS: {
-        const cdr_archetype_model *owned = model->archetypes;
-        while (owned->estate != claim->index || !owned->ownable)
-            owned++;
-        cdr_document_format(document, "owners of ");
-        cdr_document_dot(document, owned->name);
-        break;
-    }
-    case CDR_RESOURCE_CALLER:
-        cdr_document_format(document, "the calling thread");
-        break;
-    }
+    const cdr_claim_words words = cdr_claim_describe(model, claim);
+    cdr_document_format(document, "%s", words.lead);
+    cdr_document_dot(document, words.name);
+    cdr_document_format(document, "%s", *words.component ? "." : "");
+    cdr_document_dot(document, words.component);
+    cdr_document_format(document, "%s", words.key);
 }
 
 bool cdr_plan_draw(const cdr_plan *plan, const cadre_writer *writer)

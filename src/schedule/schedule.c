@@ -166,6 +166,23 @@ static void schedule_time(cdr_run_times *timing, const cdr_sample *sample)
     timing->longest = CDR_MAX(timing->longest, sample->nanoseconds);
 }
 
+/* Takes the sample of a system that had its turn. */
+static void schedule_learn(cdr_schedule *schedule, uint32_t position)
+{
+    const cdr_sample *const sample = &schedule->samples[position];
+    uint64_t cost = schedule->costs[position];
+    cost = cost == CDR_COST_UNKNOWN ? 0 : cost - cost / 4;
+    schedule->costs[position] = CDR_MIN(CDR_MAX(cost, sample->nanoseconds), CDR_COST_UNKNOWN - 1);
+    if (schedule->profiler.timings)
+        schedule_time(&schedule->timings[position], sample);
+}
+
+void cdr_schedule_run_one(cdr_schedule *schedule, uint32_t position)
+{
+    cdr_executor_run_one(schedule->executor, position);
+    schedule_learn(schedule, position);
+}
+
 /* `work` receives the sum of the enabled systems' costs. */
 static bool schedule_follow_plan(cdr_schedule *schedule, const bool *chosen, uint64_t *work)
 {
@@ -173,18 +190,11 @@ static bool schedule_follow_plan(cdr_schedule *schedule, const bool *chosen, uin
     *work = 0;
     bool sound = true;
     for (uint32_t i = 0; i < schedule->plan.count; i++) {
-        const cdr_sample *const sample = &schedule->samples[i];
-        uint64_t cost = schedule->costs[i];
         /* A system that was left out keeps its cost, since the next tick may choose it. */
-        if (!*schedule->turns[i].disabled && (!chosen || chosen[i])) {
-            cost = cost == CDR_COST_UNKNOWN ? 0 : cost - cost / 4;
-            cost = CDR_MIN(CDR_MAX(cost, sample->nanoseconds), CDR_COST_UNKNOWN - 1);
-            schedule->costs[i] = cost;
-        }
-        if (!*schedule->turns[i].disabled && cost != CDR_COST_UNKNOWN)
-            *work += cost;
-        if (schedule->profiler.timings)
-            schedule_time(&schedule->timings[i], sample);
+        if (!*schedule->turns[i].disabled && (!chosen || chosen[i]))
+            schedule_learn(schedule, i);
+        if (!*schedule->turns[i].disabled && schedule->costs[i] != CDR_COST_UNKNOWN)
+            *work += schedule->costs[i];
         sound = sound && !schedule->failures[i];
     }
     return sound;

@@ -87,9 +87,12 @@ static inline cdr_inbox *cdr_schedule_inbox(const cdr_schedule *schedule, uint32
 /* Runs each enabled system; unless `chosen` is NULL, only those. Returns false if any failed. */
 bool cdr_schedule_run(cdr_schedule *schedule, const bool *chosen);
 
-/* Ends a cdr_schedule_run that the calling thread left from inside a system. That system finishes
- * with what it had done, and those that no helper has run are left out. It fills `failures`.
- * False if it was a hook or an initializer that was left. */
+/* Runs one system, on as many threads as it is worth, and fills its sample and its failure. */
+void cdr_schedule_run_one(cdr_schedule *schedule, uint32_t position);
+
+/* Ends a cdr_schedule_run or cdr_schedule_run_one that the calling thread left from inside a
+ * system. That system finishes with what it had done, and those that no helper has run are left
+ * out. It fills `failures`. False if it was a hook or an initializer that was left. */
 bool cdr_schedule_cut_short(cdr_schedule *schedule);
 
 /* After a run: hands the host its events, and drops those that no reader is waiting for. */
@@ -105,6 +108,7 @@ void cdr_executor_destroy(cdr_executor *executor);
 /* Runs the systems as the plan allows, on as many threads as their costs are worth. It fills
  * `samples` and `failures`. */
 void cdr_executor_run(cdr_executor *executor, const bool *chosen);
+void cdr_executor_run_one(cdr_executor *executor, uint32_t position);
 
 /* If the calling thread left a run from inside a system, waits for the helpers and forgets the
  * rest. Returns how many of that system's chunks were handed out, if they were shared; else 0. */

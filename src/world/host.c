@@ -104,6 +104,7 @@ cadre_status cadre_take_family_changes(cadre_world *world, cadre_component compo
 
 void cdr_world_state_replaced(cadre_world *world)
 {
+    world->taps.replaced = true;
     cdr_refs_state_replaced(world->refs);
     for (uint32_t i = 0; i < world->schedule->inbox_count; i++)
         cdr_inbox_reset(&world->schedule->inboxes[i]);

@@ -78,7 +78,7 @@ void cdr_world_refuse(cadre_world *world, const char *call, const char *site)
 {
     if (!world)
         return;
-    if (world->activity == CDR_READ_ONLY) {
+    if (world->activity == CDR_READ_ONLY && !world->taps.calling) {
         (void)CDR_WORLD_FAIL(world, site, CADRE_ERROR_READ_ONLY,
             "%s cannot change a world that was opened from a save, which is read-only", call);
         return;

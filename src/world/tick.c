@@ -89,15 +89,25 @@ CDR_NOINLINE static void tick_report_losses(cadre_world *world)
     }
 }
 
+/* `tapped` is a constant wherever a tick has no tap, so that such a tick tests nothing. */
+CDR_INLINE void tick_tell(cadre_world *world, bool tapped, cadre_unstable_moment moment)
+{
+    if (tapped)
+        cdr_taps_tell_step(world, moment);
+}
+
 /* What blocks a tick's first reaping may be put right by a system, so only the last one reports it.
  * A reaping without memory frees nothing, and packing waits with it. */
-CDR_INLINE void tick_reap(tick_outcome *outcome, bool last)
+CDR_INLINE void tick_reap(tick_outcome *outcome, bool last, bool tapped)
 {
     cadre_world *const world = outcome->world;
     const cadre_status status = cdr_refs_reap(world->refs, &world->scratch);
     tick_note(outcome, status == CADRE_ERROR_DANGLING && !last ? CADRE_OK : status);
-    if (world->packer && (status == CADRE_OK || status == CADRE_ERROR_DANGLING))
+    tick_tell(world, tapped, CADRE_UNSTABLE_REAPED);
+    if (world->packer && (status == CADRE_OK || status == CADRE_ERROR_DANGLING)) {
         tick_note(outcome, cdr_packer_run(world->packer, world->upkeep, &world->scratch));
+        tick_tell(world, tapped, CADRE_UNSTABLE_PACKED);
+    }
     if (last)
         cdr_store_shed(world->store);
 }
@@ -121,6 +131,25 @@ CDR_NOINLINE static bool tick_run_systems(cadre_world *world, const bool *chosen
     return sound;
 }
 
+/* The same, one at a time, for the taps that hear each. */
+CDR_NOINLINE static bool tick_step_systems(cadre_world *world, const bool *chosen)
+{
+    cdr_schedule *const schedule = world->schedule;
+    bool sound = true;
+    for (uint32_t i = 0; i < schedule->plan.count; i++) {
+        if (*schedule->turns[i].disabled || (chosen && !chosen[i]))
+            continue;
+        world->taps.step.position = i;
+        world->tick_frame = CDR_FRAME();
+        world->activity = CDR_IN_TICK;
+        cdr_schedule_run_one(schedule, i);
+        world->activity = CDR_IN_CALL;
+        sound = sound && !schedule->failures[i];
+        cdr_taps_tell_system(world);
+    }
+    return sound;
+}
+
 /* Gives back the memory of a burst that has passed. */
 CDR_INLINE void tick_relax(cadre_world *world)
 {
@@ -133,9 +162,11 @@ CDR_INLINE void tick_relax(cadre_world *world)
 }
 
 /* What follows the systems. Unless `sound`, some may have failed. */
-CDR_INLINE void tick_settle(tick_outcome *outcome, bool sound)
+CDR_INLINE void tick_settle(tick_outcome *outcome, bool sound, bool tapped)
 {
     cadre_world *const world = outcome->world;
+    if (tapped)
+        world->taps.step.closing = true;
     if (!sound)
         tick_report_systems(outcome);
     if (world->refused_call)
@@ -144,25 +175,48 @@ CDR_INLINE void tick_settle(tick_outcome *outcome, bool sound)
     tick_note(outcome, cdr_schedule_trim_events(world->schedule, &world->scratch));
     if (world->schedule->inbox_count != 0)
         tick_report_losses(world);
+    tick_tell(world, tapped, CADRE_UNSTABLE_TRIMMED);
     tick_relax(world);
-    tick_reap(outcome, true);
-    if (world->upkeep)
+    tick_reap(outcome, true, tapped);
+    if (world->upkeep) {
         tick_note(outcome, cdr_upkeep_run(world->upkeep, world->store, world->refs, world->workers,
                                &world->scratch));
+        tick_tell(world, tapped, CADRE_UNSTABLE_SORTED);
+    }
     if (world->indexes)
         tick_check_unique(outcome);
 }
 
-static void tick_run(tick_outcome *outcome, const bool *chosen)
+CDR_INLINE void tick_take_steps(tick_outcome *outcome, const char *partitions, bool tapped)
 {
     cadre_world *const world = outcome->world;
+    const bool *const chosen = partitions ? world->schedule->chosen : NULL;
     cdr_timeline *const timeline = world->schedule->timeline;
     const uint64_t start = timeline ? cdr_nanoseconds() : 0;
     tick_note(outcome, cdr_refs_check_host(world->refs, &world->scratch));
-    tick_reap(outcome, false);
-    tick_settle(outcome, tick_run_systems(world, chosen));
+    if (tapped)
+        cdr_taps_begin(world, partitions, false);
+    tick_reap(outcome, false, tapped);
+    const bool sound = tapped && world->taps.stepping ? tick_step_systems(world, chosen)
+                                                      : tick_run_systems(world, chosen);
+    tick_settle(outcome, sound, tapped);
     if (timeline)
         cdr_timeline_add_tick(timeline, start, cdr_nanoseconds());
+}
+
+CDR_NOINLINE static bool tick_run_tapped(tick_outcome *outcome, const char *partitions)
+{
+    tick_take_steps(outcome, partitions, true);
+    return cdr_taps_end(outcome->world, outcome->status);
+}
+
+/* Unless `partitions` is NULL, they have been chosen. False if a tap wants no tick to follow. */
+static bool tick_run(tick_outcome *outcome, const char *partitions)
+{
+    if (CDR_UNLIKELY(outcome->world->taps.first))
+        return tick_run_tapped(outcome, partitions);
+    tick_take_steps(outcome, partitions, false);
+    return true;
 }
 
 cadre_status cadre_recover(cadre_world *world)
@@ -177,7 +231,13 @@ cadre_status cadre_recover(cadre_world *world)
     /* What was refused may have come from the host, after the system was left. */
     world->refused_call = NULL;
     tick_outcome outcome = {.world = world};
-    tick_settle(&outcome, false);
+    const bool tapped = world->taps.open;
+    world->taps.step.partitions = NULL; /* the text may have gone with its caller's frame */
+    if (world->taps.stepping)
+        cdr_taps_tell_system(world);
+    tick_settle(&outcome, false, tapped);
+    if (tapped)
+        (void)cdr_taps_end(world, outcome.status);
     return tick_leave(&outcome);
 }
 
@@ -186,7 +246,7 @@ cadre_status cadre_tick(cadre_world *world)
     tick_outcome outcome;
     if (!tick_enter(&outcome, world, "cadre_tick"))
         return cdr_world_refusal(world);
-    tick_run(&outcome, NULL);
+    (void)tick_run(&outcome, NULL);
     return tick_leave(&outcome);
 }
 
@@ -196,9 +256,14 @@ cadre_status cadre_flush(cadre_world *world)
     if (!tick_enter(&outcome, world, "cadre_flush"))
         return cdr_world_refusal(world);
     tick_note(&outcome, cdr_refs_check_host(world->refs, &world->scratch));
-    tick_reap(&outcome, true);
+    const bool tapped = world->taps.first != NULL;
+    if (tapped)
+        cdr_taps_begin(world, NULL, true);
+    tick_reap(&outcome, true, tapped);
     if (world->indexes)
         tick_check_unique(&outcome);
+    if (tapped)
+        (void)cdr_taps_end(world, outcome.status);
     return tick_leave(&outcome);
 }
 
@@ -215,7 +280,7 @@ cadre_status cadre_tick_partition(cadre_world *world, const char *partitions)
         return cdr_world_refusal(world);
     tick_note(&outcome, tick_choose(world, partitions));
     if (outcome.status == CADRE_OK)
-        tick_run(&outcome, world->schedule->chosen);
+        (void)tick_run(&outcome, partitions);
     return tick_leave(&outcome);
 }
 
@@ -258,8 +323,12 @@ cadre_status cadre_advance(cadre_world *world, cadre_stepper *stepper, double se
     if (status != CADRE_OK)
         return cdr_world_leave(world, status, NULL);
     tick_accumulate(stepper, seconds);
-    const bool *const chosen = stepper->partitions ? world->schedule->chosen : NULL;
-    for (uint32_t left = stepper->ticks; left > 0; left--)
-        tick_run(&outcome, chosen);
+    const char *const partitions = stepper->partitions;
+    for (uint32_t left = stepper->ticks; left > 0; left--) {
+        if (!tick_run(&outcome, partitions)) {
+            stepper->ticks -= left - 1;
+            break;
+        }
+    }
     return tick_leave(&outcome);
 }

@@ -142,8 +142,12 @@ void cadre_world_destroy(cadre_world *world)
 {
     if (cdr_world_was_left(world, CDR_FRAME()))
         (void)cadre_recover(world);
-    if (cdr_world_at_rest(world, __func__, NULL))
+    if (world && world->taps.calling) {
+        cdr_world_refuse(world, __func__, NULL);
+    } else if (cdr_world_at_rest(world, __func__, NULL)) {
+        cdr_taps_dismiss(world);
         world_free(world);
+    }
 }
 
 static cadre_status world_validate(const cadre_world *world, cadre_error *error)

@@ -5,12 +5,13 @@
 #include "base/thread.h"
 #include "base/workers.h"
 #include "store/table.h"
+#include "world/taps.h"
 
 #include <cadre/world.h>
 
 typedef enum cdr_activity {
     CDR_IDLE,
-    CDR_READ_ONLY, /* in place of CDR_IDLE, in a world that was opened from a save */
+    CDR_READ_ONLY, /* in place of CDR_IDLE, in a world that was opened from a save, or for a tap */
     CDR_IN_CALL,   /* hooks and callbacks may be running: they may read the world */
     CDR_IN_TICK    /* systems are running: every call is refused */
 } cdr_activity;
@@ -34,6 +35,7 @@ struct cadre_world {
     struct cdr_value_indexes *indexes; /* likewise */
     struct cdr_packer *packer;         /* NULL unless an archetype is packed */
     cdr_workers *workers;
+    cdr_taps taps;
     cadre_world_desc desc;
     uintptr_t tick_frame; /* the systems of the latest tick ran deeper in the stack than this */
     uint32_t relaxing;    /* the first of the systems whose buffers the next tick looks at */
