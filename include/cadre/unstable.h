@@ -34,6 +34,26 @@ CADRE_API void *cadre_unstable_resize(const cadre_allocator *allocator, void *bl
 /* Frees what cadre_unstable_resize gave. NULL is accepted. */
 CADRE_API void cadre_unstable_release(const cadre_allocator *allocator, void *block, size_t size);
 
+/* ---- Inspection ---- */
+
+/* How many ticks the world has run. It is not state. */
+CADRE_API uint64_t cadre_unstable_ticks(const cadre_world *world);
+
+/* Between these two, failures are the caller's own: they are not logged, and the second puts back
+ * the last error that the first kept. */
+CADRE_API void cadre_unstable_hush(cadre_world *world, cadre_error *kept);
+CADRE_API void cadre_unstable_unhush(cadre_world *world, const cadre_error *kept);
+
+/* Sets cadre_profiler::timings, leaves the rest of the program's profiler, and gives the old value.
+ */
+CADRE_API bool cadre_unstable_time_systems(cadre_world *world, bool timings);
+
+/* Reads a query's text as cadre_query_parse does, but caches nothing and makes no handle. Stores
+ * the name of its archetype or family. Unless `words` is NULL, it receives the matches in that
+ * archetype, or in that member of the family, as a set of bits of a cadre_column. */
+CADRE_API cadre_status cadre_unstable_match(cadre_world *world, const char *text, uint32_t member,
+    uint64_t *words, const char **subject, size_t *position);
+
 /* ---- Scenes ---- */
 
 /* ---- Changes, step by step ---- */
@@ -84,6 +104,9 @@ typedef struct cadre_unstable_tap {
     /* Whether it hears the steps too, which is read as each tick begins. While any tap does,
      * systems run one at a time in the schedule's order. Each still splits. */
     bool steps;
+    /* It hears of no tick or flush, and costs them nothing. Change this only while it is removed.
+     */
+    bool asleep;
 
     /* The library's. */
     struct cadre_unstable_tap *next;

@@ -44,7 +44,7 @@ void cdr_world_log(const cadre_world_desc *desc, const cadre_error *error)
 cadre_status cdr_world_report(cadre_world *world, const char *site)
 {
     const cadre_status status = world->scratch.status;
-    const bool fresh = report_is_new(world, site);
+    const bool fresh = !world->hushed && report_is_new(world, site);
     cdr_error_set(&world->error, status, "%s", world->scratch.message);
     cdr_error_locate(&world->error, site);
     world->scratch = world->interrupted;

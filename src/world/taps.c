@@ -45,12 +45,13 @@ void cdr_taps_begin(cadre_world *world, const char *partitions, bool flush)
 {
     cdr_taps *const taps = &world->taps;
     *taps = (cdr_taps){.first = taps->first,
+        .awake = true,
         .step = {.flush = flush, .replaced = taps->replaced, .partitions = partitions},
         .open = true};
     for (cadre_unstable_tap *tap = taps->first; tap; tap = tap->next) {
-        tap->hears_tick = true;
-        tap->hears_steps = tap->steps;
-        taps->stepping |= tap->steps;
+        tap->hears_tick = !tap->asleep;
+        tap->hears_steps = tap->hears_tick && tap->steps;
+        taps->stepping |= tap->hears_steps;
     }
     cdr_taps_tell_step(world, CADRE_UNSTABLE_BEGAN);
 }
@@ -115,6 +116,7 @@ cadre_status cadre_unstable_tap_add(cadre_world *world, cadre_unstable_tap *tap)
     tap->next = NULL;
     tap->hears_tick = tap->hears_steps = false;
     *link = tap;
+    world->taps.awake |= !tap->asleep;
     return CADRE_OK;
 }
 
@@ -128,6 +130,9 @@ cadre_status cadre_unstable_tap_remove(cadre_world *world, cadre_unstable_tap *t
     *link = tap->next;
     if (world->taps.waiting == tap)
         world->taps.waiting = tap->next;
+    world->taps.awake = false;
+    for (const cadre_unstable_tap *other = world->taps.first; other; other = other->next)
+        world->taps.awake |= !other->asleep;
     return CADRE_OK;
 }
 

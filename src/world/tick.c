@@ -154,10 +154,10 @@ CDR_NOINLINE static bool tick_step_systems(cadre_world *world, const bool *chose
 CDR_INLINE void tick_relax(cadre_world *world)
 {
     const cdr_schedule *const schedule = world->schedule;
-    for (uint32_t i = world->relaxing; i < schedule->plan.count; i += TICK_RELAX_TICKS)
+    const uint32_t first = (uint32_t)(world->ticks++ % TICK_RELAX_TICKS);
+    for (uint32_t i = first; i < schedule->plan.count; i += TICK_RELAX_TICKS)
         cdr_runner_relax(schedule->turns[i].runner);
-    cdr_queries_relax(world->queries, world->relaxing, TICK_RELAX_TICKS);
-    world->relaxing = (world->relaxing + 1) % TICK_RELAX_TICKS;
+    cdr_queries_relax(world->queries, first, TICK_RELAX_TICKS);
     cdr_store_relax(world->store);
 }
 
@@ -213,7 +213,7 @@ CDR_NOINLINE static bool tick_run_tapped(tick_outcome *outcome, const char *part
 /* Unless `partitions` is NULL, they have been chosen. False if a tap wants no tick to follow. */
 static bool tick_run(tick_outcome *outcome, const char *partitions)
 {
-    if (CDR_UNLIKELY(outcome->world->taps.first))
+    if (CDR_UNLIKELY(outcome->world->taps.awake))
         return tick_run_tapped(outcome, partitions);
     tick_take_steps(outcome, partitions, false);
     return true;
@@ -256,7 +256,7 @@ cadre_status cadre_flush(cadre_world *world)
     if (!tick_enter(&outcome, world, "cadre_flush"))
         return cdr_world_refusal(world);
     tick_note(&outcome, cdr_refs_check_host(world->refs, &world->scratch));
-    const bool tapped = world->taps.first != NULL;
+    const bool tapped = world->taps.awake;
     if (tapped)
         cdr_taps_begin(world, NULL, true);
     tick_reap(&outcome, true, tapped);

@@ -38,7 +38,7 @@ struct cadre_world {
     cdr_taps taps;
     cadre_world_desc desc;
     uintptr_t tick_frame; /* the systems of the latest tick ran deeper in the stack than this */
-    uint32_t relaxing;    /* the first of the systems whose buffers the next tick looks at */
+    uint64_t ticks;       /* that it has run, whatever was restored meanwhile */
     cdr_mutex refusing;   /* guards the next two while systems run */
     const char *refused_call, *refused_site; /* of those refused in this tick; NULL if none was */
     cadre_error scratch;                     /* what inner functions write to */
@@ -46,6 +46,7 @@ struct cadre_world {
     cadre_error error;
     uint64_t logged[CDR_LOGGED_CAUSES];
     uint32_t logged_count;
+    bool hushed; /* errors are not the program's, so they are not logged */
 };
 
 /* Where the calling function is on the stack, which grows downwards. */

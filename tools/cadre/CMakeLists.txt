@@ -23,6 +23,7 @@ elseif(NOT JANSSON_INCLUDE_DIR OR NOT JANSSON_LIBRARY)
 endif()
 
 cadre_add_program(cadre_tool diff.c entities.c info.c json.c main.c print.c values.c)
+target_sources(cadre_tool PRIVATE "${PROJECT_SOURCE_DIR}/addons/common/value_json.c")
 add_entry(cadre_tool)
 set_target_properties(cadre_tool PROPERTIES OUTPUT_NAME cadre)
 target_include_directories(cadre_tool SYSTEM PRIVATE "${JANSSON_INCLUDE_DIR}")

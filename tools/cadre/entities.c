@@ -1,6 +1,7 @@
 /* The archetypes of an opened save, and turning their columns into entities. A heap of cursors, one
  * for each column, keeps the time in proportion to the values even where an isotope has thousands
  * of keys. */
+#include "common/value_json.h"
 #include "tool.h"
 
 #include <stdlib.h>
@@ -9,9 +10,7 @@
 
 const char *component_kind_name(cadre_component_kind kind)
 {
-    static const char *const names[] = {"required", "computed", "optional", "tag", "finalizer",
-        "isotope", "default isotope", "given", "id"};
-    return (size_t)kind < sizeof names / sizeof *names ? names[kind] : "unknown";
+    return cdr_json_component_kind(kind);
 }
 
 bool is_isotope(const cadre_component_desc *component)

@@ -4,14 +4,18 @@
 
 #include <stdlib.h>
 
+void run_out_of_memory(void)
+{
+    (void)fputs("cadre: out of memory\n", stderr);
+    exit(EXIT_TROUBLE);
+}
+
 void *resize(void *block, size_t count, size_t size)
 {
     const bool fits = size == 0 || count <= (SIZE_MAX - 1) / size;
     void *const resized = fits ? realloc(block, count * size + 1) : NULL;
-    if (!resized) {
-        (void)fputs("cadre: out of memory\n", stderr);
-        exit(EXIT_TROUBLE);
-    }
+    if (!resized)
+        run_out_of_memory();
     return resized;
 }
 

@@ -16,6 +16,8 @@ enum {
 
 /* main.c */
 
+_Noreturn void run_out_of_memory(void);
+
 /* Never NULL. `block` is NULL or an earlier result. */
 void *resize(void *block, size_t count, size_t size);
 void *allocate(size_t count, size_t size);

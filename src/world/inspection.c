@@ -1,0 +1,89 @@
+/* Looking at a world without a trace in its log, its profiler or its cache of queries. */
+#include "query/cache.h"
+#include "query/family.h"
+#include "query/parse.h"
+#include "schedule/schedule.h"
+#include "world/world.h"
+
+uint64_t cadre_unstable_ticks(const cadre_world *world)
+{
+    return world->ticks;
+}
+
+void cadre_unstable_hush(cadre_world *world, cadre_error *kept)
+{
+    *kept = world->error;
+    world->hushed = true;
+}
+
+void cadre_unstable_unhush(cadre_world *world, const cadre_error *kept)
+{
+    world->error = *kept;
+    world->hushed = false;
+}
+
+bool cadre_unstable_time_systems(cadre_world *world, bool timings)
+{
+    cadre_profiler profiler = world->schedule->profiler;
+    const bool before = profiler.timings;
+    profiler.timings = timings;
+    if (before != timings)
+        cdr_schedule_watch(world->schedule, profiler, world->schedule->timeline);
+    return before;
+}
+
+static cadre_status inspection_match(cadre_world *world, cdr_filters *filters, uint64_t *words)
+{
+    cdr_filters_finish(filters);
+    const cadre_allocator *const allocator = &world->store->allocator;
+    const size_t source_count = (size_t)filters->count + CDR_IMPLIED_SOURCES;
+    cdr_source *const sources = CDR_NEW(allocator, cdr_source, source_count);
+    if (!sources)
+        return CDR_NO_MEMORY(&world->scratch, "matching a query");
+    const cdr_matcher matcher = cdr_matcher_make(filters, &world->queries->kernels, sources);
+    const size_t count = cdr_word_count(world->store->tables[filters->archetype].end);
+    memset(words, 0, count * sizeof *words);
+    uint64_t found[CDR_GROUP_WORDS];
+    for (uint32_t group = 0; group < cdr_matcher_groups(&matcher); group++) {
+        uint32_t blocks = cdr_matcher_candidates(&matcher, group);
+        if (blocks)
+            blocks = cdr_matcher_match(&matcher, group, blocks, found);
+        for (; blocks; blocks &= blocks - 1) {
+            const size_t offset = cdr_lowest_block_offset(blocks);
+            const size_t at = (size_t)group * (size_t)CDR_GROUP_WORDS + offset;
+            if (at < count)
+                memcpy(words + at, found + offset,
+                    CDR_MIN(count - at, (size_t)CDR_BLOCK_WORDS) * sizeof *words);
+        }
+    }
+    CDR_DELETE(allocator, sources, source_count);
+    return CADRE_OK;
+}
+
+static cadre_status inspection_match_member(cadre_world *world, const cdr_filters *filters,
+    uint32_t member, uint64_t *words)
+{
+    cdr_filters own;
+    cadre_status status = cdr_filters_narrow(filters, member, &own, &world->scratch);
+    if (status == CADRE_OK)
+        status = inspection_match(world, &own, words);
+    cdr_filters_free(&own);
+    return status;
+}
+
+cadre_status cadre_unstable_match(cadre_world *world, const char *text, uint32_t member,
+    uint64_t *words, const char **subject, size_t *position)
+{
+    if (!cdr_world_at_rest(world, "an add-on's function", NULL))
+        return cdr_world_refusal(world);
+    cdr_filters filters;
+    cdr_filters_start(&filters, world->store, 0);
+    cadre_status status = cdr_query_parse(text, &filters, position, &world->scratch);
+    if (status == CADRE_OK)
+        *subject = cdr_filters_subject(&filters);
+    if (status == CADRE_OK && words)
+        status = filters.family ? inspection_match_member(world, &filters, member, words)
+                                : inspection_match(world, &filters, words);
+    cdr_filters_free(&filters);
+    return status == CADRE_OK ? CADRE_OK : cdr_world_report(world, NULL);
+}
