@@ -56,6 +56,106 @@ CADRE_API cadre_status cadre_unstable_match(cadre_world *world, const char *text
 
 /* ---- Scenes ---- */
 
+/* The guard of an add-on's function `call`, which changes the world if it `writes`. */
+CADRE_API cadre_status cadre_unstable_admit(cadre_world *world, const char *call, bool writes);
+
+/* The halves of cadre_unstable_fail, for a call that has been admitted. Repeats are logged too. */
+CADRE_API void cadre_unstable_log(cadre_world *world, const cadre_error *error);
+CADRE_API void cadre_unstable_set_error(cadre_world *world, const cadre_error *error);
+
+/* The measure by which the library suggests names. */
+CADRE_API size_t cadre_unstable_distance(const char *wanted, const char *candidate);
+
+/* Equality as cadre_compare has it. `type` is one that a world gave. */
+CADRE_API bool cadre_unstable_equal(const cadre_type *type, const void *a, const void *b);
+
+/* Visits the references of an opaque value that are not null: archetype after archetype of its
+ * `target`, in the order of tracing. `type` is one that a world gave. */
+CADRE_API void cadre_unstable_trace(const cadre_type *type, void *value,
+    void (*visit)(void *context, const char *archetype, uint32_t *slot), void *context);
+
+/* The former names of the archetype at `index`, comma-separated; or NULL. */
+CADRE_API const char *cadre_unstable_alias(const cadre_world *world, uint32_t index);
+
+/* The first value of the global at `index`; NULL for zero. */
+CADRE_API const void *cadre_unstable_initial(const cadre_world *world, uint32_t index);
+
+/* An isotope's lowest key from `from` on that has no name and no values. */
+CADRE_API uint32_t cadre_unstable_unused_key(const cadre_world *world, cadre_component isotope,
+    uint32_t from);
+
+/* Undoes the naming of a key. */
+CADRE_API void cadre_unstable_forget_key(cadre_world *world, cadre_component isotope, uint32_t key);
+
+/* An empty world with this one's model and allocator, which logs nothing; or NULL. */
+CADRE_API cadre_world *cadre_unstable_blank(const cadre_world *world, cadre_error *error);
+
+/* What the add-on keeps for one world. Clones have none. */
+typedef struct cadre_unstable_tenant {
+    void (*replaced)(struct cadre_unstable_tenant *tenant); /* after a restore or a load */
+    void (*evicted)(struct cadre_unstable_tenant *tenant);  /* before the world is destroyed */
+} cadre_unstable_tenant;
+
+/* Where the world has its tenant, or NULL. */
+CADRE_API cadre_unstable_tenant **cadre_unstable_tenancy(cadre_world *world);
+
+typedef enum cadre_unstable_fate {
+    CADRE_UNSTABLE_IGNORED, /* and so are its rows */
+    CADRE_UNSTABLE_CREATED,
+    CADRE_UNSTABLE_KEPT,
+    CADRE_UNSTABLE_DELETED
+} cadre_unstable_fate;
+
+typedef struct cadre_unstable_entity {
+    cadre_unstable_fate fate;
+    uint32_t archetype; /* an index */
+    uint32_t slot;
+    cadre_weak weak;
+} cadre_unstable_entity;
+
+typedef enum cadre_unstable_action {
+    CADRE_UNSTABLE_SKIP,
+    CADRE_UNSTABLE_SET,    /* also adds a tag */
+    CADRE_UNSTABLE_REMOVE, /* of an entity that is kept */
+    CADRE_UNSTABLE_COMPUTE /* of one that is created, whose rows are adjacent */
+} cadre_unstable_action;
+
+#define CADRE_UNSTABLE_GLOBAL UINT32_MAX
+
+/* No two rows of a batch concern one value. */
+typedef struct cadre_unstable_row {
+    uint32_t entity;    /* in the batch, or CADRE_UNSTABLE_GLOBAL */
+    uint32_t component; /* the index in its archetype, or among the globals */
+    uint32_t key;
+    uint8_t action; /* a cadre_unstable_action */
+    bool placed;    /* the library's; false */
+    /* It is the caller's until the batch succeeds. It then holds the value that it replaced, for
+     * the caller to drop, or has become NULL. */
+    void *value;
+    const void *origin; /* the caller's */
+} cadre_unstable_row;
+
+/* Changes that are made together. New entities may refer to each other in any way. */
+typedef struct cadre_unstable_batch {
+    cadre_unstable_entity *entities;
+    cadre_unstable_row *rows;
+    uint32_t entity_count, row_count;
+    const cadre_world *prefabs; /* NULL, or a blank world whose prefabs this one takes too */
+    const uint32_t *removed;    /* other prefabs, by their indexes for cadre_prefab_at */
+    uint32_t removed_count;
+    const cadre_unstable_row *culprit; /* after a failure, the row that was refused; or NULL */
+} cadre_unstable_batch;
+
+/* Checks what the host wrote in place, and gives each entity that will be created its slot and its
+ * weak reference. Those hold if no entity is created or freed before the commit. This and the next
+ * write a failure to `error` alone. */
+CADRE_API cadre_status cadre_unstable_place(cadre_world *world, cadre_unstable_batch *batch,
+    cadre_error *error);
+
+/* Makes all of the changes or none. A required component without a row is zero, or a new id. */
+CADRE_API cadre_status cadre_unstable_commit(cadre_world *world, cadre_unstable_batch *batch,
+    cadre_error *error);
+
 /* ---- Changes, step by step ---- */
 
 /* ---- Watching a tick ---- */

@@ -100,33 +100,67 @@ cadre_status cdr_prefabs_refuse(const cdr_store *store, const cadre_prefab *name
     return CADRE_ERROR_UNKNOWN;
 }
 
-/* Makes room for one more name, with at most half of the places taken. */
-static bool prefabs_reserve(cdr_prefabs *prefabs, const cadre_allocator *allocator)
+static void prefabs_index(cdr_prefabs *prefabs)
 {
-    if (prefabs->all.count < prefabs->places.count / 2)
+    memset(prefabs->places.items, 0, prefabs->places.count * sizeof *prefabs->places.items);
+    for (uint32_t i = 0; i < prefabs->all.count; i++)
+        *cdr_prefabs_place(prefabs, &prefabs->all.items[i]->name) = i + 1;
+}
+
+/* Makes room for more names, with at most half of the places taken. */
+static bool prefabs_grow(cdr_prefabs *prefabs, const cadre_allocator *allocator, uint32_t count)
+{
+    uint64_t size = CDR_MAX(prefabs->places.count, 16U);
+    while (size / 2 < (uint64_t)prefabs->all.count + count)
+        size *= 2;
+    if (size == prefabs->places.count)
         return true;
-    const uint64_t size = CDR_MAX((uint64_t)prefabs->places.count * 2, 16);
     if (!CDR_RESERVE(allocator, &prefabs->all, size / 2) ||
         !CDR_RESERVE(allocator, &prefabs->places, size))
         return false;
     prefabs->places.count = (uint32_t)size;
-    memset(prefabs->places.items, 0, (size_t)size * sizeof *prefabs->places.items);
-    for (uint32_t i = 0; i < prefabs->all.count; i++)
-        *cdr_prefabs_place(prefabs, &prefabs->all.items[i]->name) = i + 1;
+    prefabs_index(prefabs);
     return true;
+}
+
+cadre_status cdr_prefabs_reserve(cdr_store *store, uint32_t count, cadre_error *error)
+{
+    if (!store->prefabs)
+        store->prefabs = CDR_NEW(&store->allocator, cdr_prefabs, 1);
+    if (store->prefabs && prefabs_grow(store->prefabs, &store->allocator, count))
+        return CADRE_OK;
+    if (store->prefabs && store->prefabs->all.count == 0)
+        cdr_prefabs_free(store); /* a set without places cannot be searched */
+    return PREFAB_NO_MEMORY(error);
+}
+
+void cdr_prefabs_remove(cdr_store *store, const uint32_t *positions, uint32_t count)
+{
+    cdr_prefabs *const prefabs = store->prefabs;
+    if (count == 0)
+        return;
+    store->prefabs = NULL; /* a drop hook may ask for them */
+    for (uint32_t i = 0; i < count; i++) {
+        cdr_prefab_release(store, prefabs->all.items[positions[i]]);
+        prefabs->all.items[positions[i]] = NULL;
+    }
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < prefabs->all.count; i++) {
+        if (prefabs->all.items[i])
+            prefabs->all.items[kept++] = prefabs->all.items[i];
+    }
+    prefabs->all.count = kept;
+    prefabs_index(prefabs);
+    store->prefabs = prefabs;
 }
 
 cadre_status cdr_prefabs_put(cdr_store *store, cdr_prefab *prefab, cadre_error *error)
 {
-    if (!store->prefabs)
-        store->prefabs = CDR_NEW(&store->allocator, cdr_prefabs, 1);
-    cdr_prefabs *const prefabs = store->prefabs;
-    if (!prefabs || !prefabs_reserve(prefabs, &store->allocator)) {
-        if (prefabs && prefabs->all.count == 0)
-            cdr_prefabs_free(store); /* a set without places cannot be searched */
+    if (cdr_prefabs_reserve(store, 1, error) != CADRE_OK) {
         cdr_prefab_release(store, prefab);
-        return PREFAB_NO_MEMORY(error);
+        return CADRE_ERROR_MEMORY;
     }
+    cdr_prefabs *const prefabs = store->prefabs;
     uint32_t *const place = cdr_prefabs_place(prefabs, &prefab->name);
     cdr_prefab *const replaced = *place != 0 ? prefabs->all.items[*place - 1] : NULL;
     if (!replaced)

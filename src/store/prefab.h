@@ -136,7 +136,13 @@ CDR_COLD cadre_status cdr_prefabs_refuse(const cdr_store *store, const cadre_pre
  * of it, even when it fails. */
 cadre_status cdr_prefabs_put(cdr_store *store, cdr_prefab *prefab, cadre_error *error);
 
-/* Gives a clone, which has none, the prefabs of its original. */
+/* After this, putting `count` prefabs cannot fail. */
+cadre_status cdr_prefabs_reserve(cdr_store *store, uint32_t count, cadre_error *error);
+
+/* Lets go of the prefabs at these different positions. The rest keep their order. */
+void cdr_prefabs_remove(cdr_store *store, const uint32_t *positions, uint32_t count);
+
+/* Gives a store the prefabs of another with its model, as a clone gets those of its original. */
 cadre_status cdr_prefabs_share(cdr_store *clone, const cdr_store *original, cadre_error *error);
 
 /* Lets go of all the store's prefabs. */

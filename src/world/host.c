@@ -108,4 +108,6 @@ void cdr_world_state_replaced(cadre_world *world)
     cdr_refs_state_replaced(world->refs);
     for (uint32_t i = 0; i < world->schedule->inbox_count; i++)
         cdr_inbox_reset(&world->schedule->inboxes[i]);
+    if (world->tenant)
+        world->tenant->replaced(world->tenant);
 }

@@ -30,10 +30,11 @@ struct cadre_world {
     struct cdr_queries *queries;
     struct cdr_refs *refs;
     struct cdr_schedule *schedule;
-    struct cdr_upkeep *upkeep;         /* NULL until asked for */
-    struct cdr_spaces *spaces;         /* NULL unless the model has some */
-    struct cdr_value_indexes *indexes; /* likewise */
-    struct cdr_packer *packer;         /* NULL unless an archetype is packed */
+    struct cdr_upkeep *upkeep;            /* NULL until asked for */
+    struct cdr_spaces *spaces;            /* NULL unless the model has some */
+    struct cdr_value_indexes *indexes;    /* likewise */
+    struct cdr_packer *packer;            /* NULL unless an archetype is packed */
+    struct cadre_unstable_tenant *tenant; /* NULL until a scene is loaded */
     cdr_workers *workers;
     cdr_taps taps;
     cadre_world_desc desc;
