@@ -93,6 +93,19 @@ CADRE_API cadre_status cadre_load_from(cadre_world *world, const cadre_reader *r
 CADRE_API cadre_status cadre_load_memory(cadre_world *world, const void *bytes, size_t size,
     const cadre_load_options *options);
 
+/** Gives the world a new schema, whole or not at all. Its state becomes what a save of it would
+ * load as, with the same `options` and report. Slots, weak references, roots, prefabs, transient
+ * values, upkeep, query handles and all that the host has yet to take follow it. A value with a
+ * drop hook and no save hook is moved, and its old hook then drops an empty one. No bundle
+ * populates.
+ *
+ * The old schema's hooks run during the call, and none of its functions afterwards. Clones and
+ * snapshots keep that schema. All that was good for the world's life ends, but for the addresses of
+ * globals and parameters that keep their names and layouts. A handle of an archetype or a component
+ * is refused unless it still means the same. */
+CADRE_API cadre_status cadre_migrate(cadre_world *world, const cadre_schema *schema,
+    const cadre_load_options *options);
+
 /** Opens the save at the UTF-8 `path` without its program, as a world made from the save's own
  * types. `desc` and `error` are as for cadre_world_create, and cadre_world_destroy ends it.
  *

@@ -4,7 +4,8 @@
  * One thread uses a world at a time, and never from inside its systems. A hook or an initializer
  * that runs outside a tick may read the world, but not change it. A call that fails changes
  * nothing, and leaves its message in cadre_last_error. A child that is forked between calls may go
- * on using a world. */
+ * on using a world. What is good "for the world's life" lasts until cadre_migrate, which says more.
+ */
 #ifndef CADRE_WORLD_H
 #define CADRE_WORLD_H
 

@@ -2,6 +2,7 @@
 #ifndef CDR_ORDERS_H
 #define CDR_ORDERS_H
 
+#include "schema/succession.h"
 #include "store/component.h"
 
 #include <cadre/arrange.h>
@@ -36,6 +37,11 @@ typedef struct cdr_order {
 /* A NULL `desc` is compaction. */
 cadre_status cdr_order_resolve(cdr_order *order, const cdr_model *model, uint32_t archetype,
     const cadre_order *desc, cadre_error *error);
+
+/* The same order in the new model of a migration, which has its archetype. It has no list or
+ * callback. */
+cadre_status cdr_order_successor(cdr_order *order, const cdr_order *former,
+    const cdr_succession *succession, cadre_error *error);
 
 /* Whether its link names each entity's parent. */
 static inline bool cdr_order_is_hierarchy(const cdr_order *order)

@@ -165,6 +165,18 @@ void cdr_upkeep_stop(cdr_upkeep *upkeep, uint32_t archetype)
     (void)upkeep_measure(upkeep);
 }
 
+cadre_status cdr_upkeep_inherit(cdr_upkeep *upkeep, const cdr_upkeep *former,
+    const cdr_succession *succession, uint32_t archetype, cadre_error *error)
+{
+    const upkeep_entry *const old = &former->entries[archetype];
+    cdr_upkeep_listen(upkeep, succession->archetypes[archetype], old->listener, old->context);
+    if (!old->rule.active)
+        return CADRE_OK;
+    cdr_order order;
+    CDR_TRY(cdr_order_successor(&order, &old->rule.order, succession, error));
+    return cdr_upkeep_start(upkeep, succession->model, &order, old->rule.threshold, error);
+}
+
 static cadre_status upkeep_apply(const upkeep_parts *parts, const cdr_order *order,
     const cdr_permutation *permutation, cadre_error *error)
 {

@@ -32,6 +32,11 @@ cadre_status cdr_upkeep_start(cdr_upkeep *upkeep, const cdr_model *model, const 
     double threshold, cadre_error *error);
 void cdr_upkeep_stop(cdr_upkeep *upkeep, uint32_t archetype);
 
+/* In a migration: gives the successor of one of the former archetypes its listener and its rule.
+ * It fails only if the rule makes no sense any more, and that is then left out. */
+cadre_status cdr_upkeep_inherit(cdr_upkeep *upkeep, const cdr_upkeep *former,
+    const cdr_succession *succession, uint32_t archetype, cadre_error *error);
+
 /* Rearranges now, and tells the listener. `upkeep` may be NULL. References have been checked. */
 cadre_status cdr_arrange(const cdr_upkeep *upkeep, const cdr_order *order, cdr_store *store,
     cdr_refs *refs, cdr_workers *workers, cadre_error *error);

@@ -100,6 +100,17 @@ static inline bool cdr_arena_keep(cdr_arena *arena, const char **text)
 #define CDR_ARENA_NEW(arena, T, count) \
     ((T *)cdr_arena_allocate(arena, cdr_bytes(count, sizeof(T)), CDR_ALIGNMENT))
 
+/* Exchanges the bytes of two places that do not overlap. */
+static inline void cdr_exchange(void *left, void *right, size_t size)
+{
+    unsigned char *const a = (unsigned char *)left, *const b = (unsigned char *)right;
+    for (size_t i = 0; i < size; i++) {
+        const unsigned char byte = a[i];
+        a[i] = b[i];
+        b[i] = byte;
+    }
+}
+
 /* memcpy of one value, without a call for the usual sizes. */
 CDR_INLINE void cdr_move(void *to, const void *from, size_t size)
 {

@@ -6,6 +6,7 @@
 #include "load/decode.h"
 
 #include "base/sorted.h"
+#include "load/loans.h"
 #include "save/pieces.h"
 #include "types/value.h"
 
@@ -170,8 +171,10 @@ static cadre_status decode_hooked(cdr_decoder *decoder, const cdr_fit *fit, void
 
 static cadre_status decode_converted(cdr_decoder *decoder, const cdr_fit *fit, void *value)
 {
+    const uint32_t settled = fit->loans ? fit->loans->count : 0;
     CDR_TRY(cdr_decode(decoder, fit->inner, fit->former, 1, NULL));
     const bool converted = fit->conversion->convert(fit->conversion->context, value, fit->former);
+    cdr_loans_recall(fit->loans, settled); /* the originals will be dropped in their place */
     cdr_value_drop(fit->inner->to, fit->former, 1);
     if (converted)
         return CADRE_OK;
@@ -215,6 +218,7 @@ static cadre_status decode_struct(cdr_decoder *decoder, const cdr_fit *fit, unsi
         }
         if (status == CADRE_OK)
             continue;
+        cdr_loans_recall(fit->loans, 0);
         for (const cdr_fit_step *done = fit->steps; done != step; done++) {
             if (done->kind == CDR_FIELD_DECODE || (done->kind == CDR_FIELD_DEFAULT && defaults))
                 cdr_value_drop(done->to, value + done->offset, done->count);
@@ -222,6 +226,17 @@ static cadre_status decode_struct(cdr_decoder *decoder, const cdr_fit *fit, unsi
         return status;
     }
     return CADRE_OK;
+}
+
+static cadre_status decode_lent(cdr_decoder *decoder, const cdr_fit *fit, void *value,
+    const void *defaults)
+{
+    CDR_TRY(cdr_decode(decoder, fit->inner, value, 1, defaults));
+    if (CDR_PUSH(decoder->allocator, fit->loans, ((cdr_loan_place){fit->to, value})))
+        return CADRE_OK;
+    cdr_loans_recall(fit->loans, 0);
+    cdr_value_disown(fit->to, value);
+    return CDR_NO_MEMORY(decoder->error, "moving values that have hooks");
 }
 
 static cadre_status decode_value(cdr_decoder *decoder, const cdr_fit *fit, void *value,
@@ -249,6 +264,8 @@ static cadre_status decode_value(cdr_decoder *decoder, const cdr_fit *fit, void 
         return decode_hooked(decoder, fit, value);
     case CDR_FIT_CONVERT:
         return decode_converted(decoder, fit, value);
+    case CDR_FIT_LENT:
+        return decode_lent(decoder, fit, value, defaults);
     }
     return CADRE_OK;
 }
@@ -262,6 +279,7 @@ cadre_status cdr_decode_each(cdr_decoder *decoder, const cdr_fit *fit, void *val
         const cadre_status status = decode_value(decoder, fit, (unsigned char *)values + i * size,
             defaults ? (const unsigned char *)defaults + i * default_stride : NULL);
         if (status != CADRE_OK) {
+            cdr_loans_recall(fit->loans, 0);
             cdr_value_drop(fit->to, values, i);
             return status;
         }

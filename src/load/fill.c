@@ -2,7 +2,6 @@
  *
  * A table has no live slot until every required column is full, so that dropping the store
  * never meets a value that was not made. Until then, the job lists the required values made. */
-#include "load/decode.h"
 #include "load/load.h"
 #include "store/component.h"
 #include "store/ids.h"
@@ -62,21 +61,24 @@ static void fill_presence(cdr_column *column, const cdr_slot_set *rows)
     cdr_stamps_mark_range(&column->writes, 0, blocks, now);
 }
 
-/* `fit` is NULL for a tag. */
+cadre_status cdr_load_fill_row(cdr_decoder *decoder, const cdr_fit *fit, cdr_column *column,
+    uint32_t slot)
+{
+    void *const value = cdr_column_insert(column, slot);
+    if (!value && column->sparse)
+        return CDR_NO_MEMORY(decoder->error, "loading");
+    const cadre_status status = fit ? cdr_decode(decoder, fit, value, 1, NULL) : CADRE_OK;
+    if (status != CADRE_OK)
+        cdr_column_erase(column, slot);
+    return status;
+}
+
 static cadre_status fill_one_by_one(cdr_decoder *decoder, const cdr_fit *fit, cdr_column *column,
     const cdr_slot_set *rows)
 {
     for (cdr_set_walk walk = cdr_set_start(rows); cdr_set_next(&walk);) {
-        for (uint32_t slot = walk.first; slot - walk.first < walk.count; slot++) {
-            void *const value = cdr_column_insert(column, slot);
-            if (!value && column->sparse)
-                return CDR_NO_MEMORY(decoder->error, "loading");
-            const cadre_status status = fit ? cdr_decode(decoder, fit, value, 1, NULL) : CADRE_OK;
-            if (status != CADRE_OK) {
-                cdr_column_erase(column, slot);
-                return status;
-            }
-        }
+        for (uint32_t slot = walk.first; slot - walk.first < walk.count; slot++)
+            CDR_TRY(cdr_load_fill_row(decoder, fit, column, slot));
     }
     return CADRE_OK;
 }
@@ -261,8 +263,10 @@ static cadre_status fill_table(cdr_loader *loader, uint32_t archetype)
     table->end = job.live.end;
 
     const cadre_status status = fill_components(&job);
-    if (status != CADRE_OK)
+    if (status != CADRE_OK) {
+        cdr_loans_recall(loader->mapper.loans, 0);
         fill_drop_made(&job);
+    }
     CDR_ARRAY_FREE(&loader->store->allocator, &job.made);
     CDR_TRY(status);
 
@@ -271,7 +275,7 @@ static cadre_status fill_table(cdr_loader *loader, uint32_t archetype)
     return saved ? fill_identities(table, saved, loader->error) : CADRE_OK;
 }
 
-static cadre_status fill_cell(cdr_loader *loader, cdr_cell *cell, const cdr_cell_source *source)
+cadre_status cdr_load_fill_cell(cdr_loader *loader, cdr_cell *cell, const cdr_cell_source *source)
 {
     const cadre_allocator *const allocator = &loader->store->allocator;
     const cdr_type *const type = cell->model->type;
@@ -289,10 +293,12 @@ static cadre_status fill_cell(cdr_loader *loader, cdr_cell *cell, const cdr_cell
     void *const value = cdr_arena_allocate(&loader->arena, type->desc.size, type->desc.alignment);
     if (!value)
         return CDR_NO_MEMORY(loader->error, "loading");
+    const uint32_t settled = loader->mapper.loans ? loader->mapper.loans->count : 0;
     CDR_TRY(cdr_decode(&decoder, source->fit, value, 1, cell->model->initial));
     cdr_value_drop(type, cell->values, cell->count);
     cell->count = 1;
     memcpy(cell->values, value, type->desc.size);
+    cdr_loans_follow(loader->mapper.loans, settled, value, cell->values, type->desc.size);
     return CADRE_OK;
 }
 
@@ -301,12 +307,12 @@ cadre_status cdr_load_fill(cdr_loader *loader)
     const cdr_model *const model = loader->store->model;
     const uint32_t count = model->made_ids; /* first, since a table may have to make ids */
     if (count != CDR_NONE && loader->cells[count].saved)
-        CDR_TRY(fill_cell(loader, &loader->staged->cells[count], &loader->cells[count]));
+        CDR_TRY(cdr_load_fill_cell(loader, &loader->staged->cells[count], &loader->cells[count]));
     for (uint32_t i = 0; i < model->archetype_count; i++)
         CDR_TRY(fill_table(loader, i));
     for (uint32_t i = 0; i < model->cell_count; i++) {
         if (loader->cells[i].saved && i != count)
-            CDR_TRY(fill_cell(loader, &loader->staged->cells[i], &loader->cells[i]));
+            CDR_TRY(cdr_load_fill_cell(loader, &loader->staged->cells[i], &loader->cells[i]));
     }
     return CADRE_OK;
 }

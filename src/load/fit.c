@@ -2,6 +2,7 @@
 #include "load/fit.h"
 
 #include "base/names.h"
+#include "schema/schema.h"
 
 #include <stdlib.h>
 
@@ -240,6 +241,14 @@ static cadre_status fit_family(cdr_mapper *mapper, cdr_fit *fit)
 static cadre_status fit_opaque(cdr_mapper *mapper, cdr_fit *fit)
 {
     const cadre_type *const to = &fit->to->desc;
+    const cdr_type *const former =
+        mapper->former ? cdr_type_find(&mapper->former->schema->types, fit->from->desc.name) : NULL;
+    if (former && !former->saveable) {
+        /* A migration has its bytes, which mean something only to hooks like its own. */
+        const bool alike = fit_is_namesake(fit) && former->desc.size == to->size &&
+                           !former->desc.drop == !to->drop && !former->desc.trace == !to->trace;
+        return alike ? CADRE_OK : fit_refuse(mapper, fit);
+    }
     if (!fit->to->saveable)
         return CDR_FAIL(mapper->error, CADRE_ERROR_HOOK, "%s is a %s, which has no load hook",
             mapper->path, to->name);
@@ -293,6 +302,7 @@ static cadre_status fit_steps(cdr_mapper *mapper, cdr_fit *fit, const cdr_pairin
             .from = cdr_type_of(saved->type)};
         if (pairing->saved[i].partner != CDR_NONE)
             CDR_TRY(fit_field(mapper, fit, saved, &to->fields[pairing->saved[i].partner], &step));
+        step.saved_field = i;
         cdr_fit_step *const last = count != 0 ? &steps[count - 1] : NULL;
         if (last && last->kind == CDR_FIELD_BYTES && step.kind == CDR_FIELD_BYTES &&
             last->offset + last->count == step.offset)
@@ -402,6 +412,21 @@ static cadre_status fit_same_kind(cdr_mapper *mapper, cdr_fit *fit)
         cdr_type_of(fit->to->desc.element), NULL, NULL, &fit->inner);
 }
 
+/* What a drop hook releases is not made anew by copying bytes or fields, as it is by a load hook.
+ */
+static cadre_status fit_lend(cdr_mapper *mapper, cdr_fit *fit)
+{
+    if (!mapper->loans || !fit->to->desc.drop || fit->kind == CDR_FIT_HOOK)
+        return CADRE_OK;
+    cdr_fit *const inner = CDR_ARENA_NEW(mapper->arena, cdr_fit, 1);
+    if (!inner)
+        return CDR_NO_MEMORY(mapper->error, "loading");
+    *inner = *fit;
+    fit->kind = CDR_FIT_LENT;
+    fit->inner = inner;
+    return CADRE_OK;
+}
+
 /* `owner` and `field` name the struct's field that is being fitted, if it is one. */
 static cadre_status fit_build(cdr_mapper *mapper, const cdr_type *from, const cdr_type *to,
     const char *owner, const char *field, const cdr_fit **result)
@@ -414,6 +439,7 @@ static cadre_status fit_build(cdr_mapper *mapper, const cdr_type *from, const cd
         .from = from,
         .to = to,
         .path = path,
+        .loans = mapper->loans,
         .from_signed = cdr_type_is_signed(&from->desc)};
     *result = fit;
     if (!mapper->probing && !mapper->unconverted)
@@ -427,6 +453,7 @@ static cadre_status fit_build(cdr_mapper *mapper, const cdr_type *from, const cd
         return fit_scalar(mapper, fit);
 
     CDR_TRY(fit_same_kind(mapper, fit));
+    CDR_TRY(fit_lend(mapper, fit));
     /* A list is fitted by its element, whatever it is called. */
     const bool nominal = cdr_kind_of(&to->desc)->named && !to->desc.element;
     if (!nominal || mapper->probing || strcmp(from->desc.name, to->desc.name) == 0)

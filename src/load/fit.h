@@ -13,7 +13,8 @@ typedef enum cdr_fit_kind {
     CDR_FIT_STRING,
     CDR_FIT_LIST,
     CDR_FIT_HOOK,
-    CDR_FIT_CONVERT
+    CDR_FIT_CONVERT,
+    CDR_FIT_LENT /* through `inner`, and then see loans.h */
 } cdr_fit_kind;
 
 /* One step through a struct. Steps are in the save's order, with the defaults last. */
@@ -25,6 +26,7 @@ typedef struct cdr_fit_step {
         CDR_FIELD_DEFAULT /* `count` values of `to`, which the save lacks */
     } kind;
     uint32_t offset, count;
+    uint32_t saved_field; /* its position in the saved struct, unless it is bytes or a default */
     const struct cdr_fit *fit;
     const cdr_type *from;
     const cdr_type *to;
@@ -51,7 +53,8 @@ typedef struct cdr_fit {
     const uint32_t *members;     /* by saved member: its present number, or CDR_NONE */
     const struct cdr_fit *inner; /* to a list's element, or to a conversion's `from` */
     const cadre_conversion *conversion;
-    void *former; /* room for one value of the conversion's `from` */
+    void *former;            /* room for one value of the conversion's `from` */
+    struct cdr_loans *loans; /* the mapper's */
 } cdr_fit;
 
 /* The archetypes that a reference of any kind may name. A plain one is as a family of one. */

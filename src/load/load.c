@@ -54,25 +54,53 @@ static cadre_status load_stage(cdr_loader *loader)
     return cdr_load_check(loader);
 }
 
-cadre_status cdr_load(cdr_store *store, const cdr_image *image, const cadre_load_options *options,
-    cadre_error *error)
+/* The swap leaves columns and queues where they are, but moves the bytes of other cells. */
+static void load_follow_loans(const cdr_loader *loader)
+{
+    const cdr_model *const model = loader->store->model;
+    for (uint32_t i = 0; loader->mapper.loans && i < model->cell_count; i++) {
+        const cdr_cell_model *const cell = &model->cells[i];
+        if (cell->type->hooked && !cdr_cell_is_queue(cell))
+            cdr_loans_follow(loader->mapper.loans, 0, loader->staged->cells[i].values,
+                loader->store->cells[i].values, cell->type->desc.size);
+    }
+}
+
+void cdr_loader_start(cdr_loader *loader, cdr_store *store, const cdr_image *image,
+    const cadre_load_options *options, cadre_error *error)
 {
     static const cadre_load_options plain = {0};
-    cdr_loader loader = {.store = store, .image = image, .error = error};
-    loader.arena.allocator = &store->allocator;
-    loader.mapper = (cdr_mapper){.arena = &loader.arena,
+    *loader = (cdr_loader){.store = store, .image = image, .error = error};
+    loader->arena.allocator = &store->allocator;
+    loader->mapper = (cdr_mapper){.arena = &loader->arena,
         .options = options ? options : &plain,
         .error = error,
         .model = store->model};
+}
 
-    cadre_status status = load_stage(&loader);
+cadre_status cdr_loader_run(cdr_loader *loader)
+{
+    cadre_status status = load_stage(loader);
     if (status == CADRE_OK)
-        status = cdr_store_swap_state(store, loader.staged, error);
-    for (uint32_t i = loader.given.count; status != CADRE_OK && i > 0; i--)
-        cdr_key_forget_name(loader.given.items[i - 1].component, loader.given.items[i - 1].key);
+        status = cdr_store_swap_state(loader->store, loader->staged, loader->error);
+    if (status == CADRE_OK)
+        load_follow_loans(loader);
+    else
+        cdr_loans_recall(loader->mapper.loans, 0);
+    for (uint32_t i = loader->given.count; status != CADRE_OK && i > 0; i--)
+        cdr_key_forget_name(loader->given.items[i - 1].component, loader->given.items[i - 1].key);
 
-    cdr_store_destroy(loader.staged);
-    CDR_ARRAY_FREE(&store->allocator, &loader.given);
+    cdr_store_destroy(loader->staged);
+    CDR_ARRAY_FREE(&loader->store->allocator, &loader->given);
+    return status;
+}
+
+cadre_status cdr_load(cdr_store *store, const cdr_image *image, const cadre_load_options *options,
+    cadre_error *error)
+{
+    cdr_loader loader;
+    cdr_loader_start(&loader, store, image, options, error);
+    const cadre_status status = cdr_loader_run(&loader);
     cdr_arena_free(&loader.arena);
     return status;
 }

@@ -3,7 +3,8 @@
 #ifndef CDR_LOAD_H
 #define CDR_LOAD_H
 
-#include "load/fit.h"
+#include "load/decode.h"
+#include "load/loans.h"
 #include "store/store.h"
 
 /* Replaces all of the store's state, or none. `options` may be NULL. After a success,
@@ -51,6 +52,11 @@ typedef struct cdr_loader {
     uint64_t unpaid_slots; /* in columns of dense isotopes for which the save has no bitmap */
 } cdr_loader;
 
+/* The two halves of cdr_load, for a caller that goes on to use the sources. It frees `arena`. */
+void cdr_loader_start(cdr_loader *loader, cdr_store *store, const cdr_image *image,
+    const cadre_load_options *options, cadre_error *error);
+cadre_status cdr_loader_run(cdr_loader *loader);
+
 /* The saved table of one of the model's archetypes, or NULL. */
 static inline const cdr_image_table *cdr_load_table_source(const cdr_loader *loader,
     uint32_t archetype)
@@ -71,6 +77,11 @@ cadre_status cdr_load_map_keys(cdr_loader *loader, uint32_t index);
 
 /* Fills the tables and cells of the staging store. */
 cadre_status cdr_load_fill(cdr_loader *loader);
+
+/* The parts of that for one cell, and for one absent row. `fit` is NULL for a tag. */
+cadre_status cdr_load_fill_cell(cdr_loader *loader, cdr_cell *cell, const cdr_cell_source *source);
+cadre_status cdr_load_fill_row(cdr_decoder *decoder, const cdr_fit *fit, cdr_column *column,
+    uint32_t slot);
 
 /* Checks the staging store once it is full. */
 cadre_status cdr_load_check(const cdr_loader *loader);

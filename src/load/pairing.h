@@ -33,6 +33,9 @@ typedef struct cdr_mapper {
     bool silent;      /* differences are not reported */
     bool probing;     /* a conversion is being tried: any difference in shape is a refusal */
     bool unconverted; /* the value is the library's own, and no conversion applies */
+    /* In a migration: the model that the save was made of, and see loans.h. Else NULL. */
+    const cdr_model *former;
+    struct cdr_loans *loans;
 } cdr_mapper;
 
 /* Appends a name to the path. Returns what cdr_path_leave takes to undo that. */

@@ -102,16 +102,6 @@ static void swap_isotope(swap_room *room, cdr_component *component, cdr_componen
     }
 }
 
-static void swap_bytes(void *left, void *right, size_t size)
-{
-    unsigned char *const a = left, *const b = right;
-    for (size_t i = 0; i < size; i++) {
-        const unsigned char byte = a[i];
-        a[i] = b[i];
-        b[i] = byte;
-    }
-}
-
 static void swap_table(swap_room *room, uint32_t index)
 {
     cdr_table *const table = &room->store->tables[index];
@@ -125,8 +115,8 @@ static void swap_table(swap_room *room, uint32_t index)
         else
             cdr_column_swap(table->components[i].column, other->components[i].column);
     }
-    swap_bytes(&table->end, &other->end, sizeof table->end);
-    swap_bytes(&table->identities, &other->identities, sizeof table->identities);
+    cdr_exchange(&table->end, &other->end, sizeof table->end);
+    cdr_exchange(&table->identities, &other->identities, sizeof table->identities);
     cdr_table_replaced(table, room->holes[2 * index]);
     cdr_table_replaced(other, room->holes[2 * index + 1]);
 }
@@ -134,10 +124,10 @@ static void swap_table(swap_room *room, uint32_t index)
 static void swap_cell(cdr_cell *cell, cdr_cell *other)
 {
     if (cdr_cell_is_queue(cell->model)) {
-        swap_bytes(cell, other, sizeof *cell);
+        cdr_exchange(cell, other, sizeof *cell);
     } else {
-        swap_bytes(cell->values, other->values, cell->model->type->desc.size);
-        swap_bytes(&cell->count, &other->count, sizeof cell->count);
+        cdr_exchange(cell->values, other->values, cell->model->type->desc.size);
+        cdr_exchange(&cell->count, &other->count, sizeof cell->count);
     }
     cdr_cell_accept(cell);
 }

@@ -3,6 +3,7 @@
 #define CDR_CACHE_H
 
 #include "query/query.h"
+#include "schema/succession.h"
 
 typedef struct cdr_query_handle {
     cdr_query *query; /* NULL if the handle is free */
@@ -48,6 +49,10 @@ cadre_status cdr_queries_open(cdr_queries *queries, cdr_filters *filters, bool s
 /* Gives a cache that has no handles those of another, whose store has the same model. */
 cadre_status cdr_queries_copy_handles(cdr_queries *queries, const cdr_queries *original,
     cadre_error *error);
+
+/* The same in a migration. A handle ends if something that its query names was removed. */
+cadre_status cdr_queries_inherit(cdr_queries *queries, const cdr_queries *former,
+    const cdr_succession *succession, cadre_error *error);
 
 /* Ends a handle that names a query. */
 void cdr_queries_close(cdr_queries *queries, cadre_query handle);

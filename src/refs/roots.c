@@ -3,6 +3,7 @@
 #include "refs/roots.h"
 
 #include "refs/internal.h"
+#include "refs/root_types.h"
 #include "store/references.h"
 
 /* The links of one type under one rule, which roots share. */
@@ -15,6 +16,7 @@ typedef struct cdr_root_shape {
 typedef struct root_record {
     cdr_cell cell; /* first, since `refs->cells` points to it */
     cdr_cell_model model;
+    cadre_rule rule;
     char name[CADRE_MAX_NAME + 1];
 } root_record;
 
@@ -98,6 +100,7 @@ static cadre_status root_insert(cdr_refs *refs, const cadre_root_desc *desc,
     root_record *const root = CDR_NEW(allocator, root_record, 1);
     if (!root)
         return CDR_NO_MEMORY(error, "adding a root");
+    root->rule = shape->rule;
     memcpy(root->name, name, strlen(name) + 1);
     root->model = (cdr_cell_model){
         .kind = CDR_CELL_GLOBAL, .name = root->name, .type = shape->type, .links = shape->links};
@@ -160,6 +163,47 @@ cadre_status cdr_root_remove(cdr_refs *refs, const void *values, cadre_error *er
         return CADRE_OK;
     }
     return CDR_FAIL(error, CADRE_ERROR_ARGUMENT, "no root was added at that address");
+}
+
+/* Roots of one shape are mostly added together, so `shape` is kept from the one `before`. */
+static cadre_status root_inherit(cdr_refs *refs, const root_record *root, const root_record *before,
+    const cdr_succession *succession, cdr_root_shape *shape, cadre_error *error)
+{
+    if (!before || before->model.type != root->model.type || before->rule != root->rule) {
+        shape->rule = root->rule;
+        CDR_TRY(cdr_root_type_successor(root->model.type, succession, &refs->root_arena,
+            &shape->type, error));
+        CDR_TRY(root_build_shape(refs, shape, error));
+    }
+    const cadre_root_desc desc = {.values = root->cell.values, .count = root->cell.count};
+    return root_insert(refs, &desc, shape, root->name, error);
+}
+
+cadre_status cdr_roots_inherit(cdr_refs *refs, const cdr_refs *former,
+    const cdr_succession *succession, cadre_error *error)
+{
+    cdr_root_shape shape = {0};
+    const root_record *before = NULL;
+    for (uint32_t i = former->store_cells; i < former->cells.count; i++) {
+        const root_record *const root = (const root_record *)former->cells.items[i];
+        const cadre_status status = root_inherit(refs, root, before, succession, &shape, error);
+        if (status != CADRE_OK) {
+            cdr_error_prefix(error, "root %s: ", root->name);
+            return status;
+        }
+        before = root;
+    }
+    return CADRE_OK;
+}
+
+void cdr_roots_follow(const cdr_refs *refs, const cdr_refs *former,
+    const cdr_succession *succession)
+{
+    for (uint32_t i = 0; i < former->cells.count - former->store_cells; i++) {
+        const cdr_cell *const cell = refs->cells.items[refs->store_cells + i];
+        cdr_root_values_follow(former->cells.items[former->store_cells + i]->model->type,
+            cell->model->type, succession, cell->values, cell->count);
+    }
 }
 
 void cdr_roots_destroy(cdr_refs *refs)

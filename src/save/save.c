@@ -7,6 +7,7 @@
 
 typedef struct save_job {
     const cdr_store *store;
+    bool transfer, without_cells; /* see cdr_save_for_transfer */
     /* What the measuring pass learnt, for the writing pass to take in the same order. */
     CDR_ARRAY(uint64_t) measures;
     uint32_t next_measure;
@@ -198,9 +199,10 @@ static void save_table(save_job *job, const cdr_table *table)
         save_component(job, &table->components[i], live);
 }
 
-static bool save_wants_cell(const cdr_cell *cell)
+static bool save_wants_cell(const save_job *job, const cdr_cell *cell)
 {
-    return !cell->model->transient && (cell->model->kind != CDR_CELL_PARAMS || cell->count != 0);
+    return !job->without_cells && !cell->model->transient &&
+           (cell->model->kind != CDR_CELL_PARAMS || cell->count != 0);
 }
 
 static void save_cells(save_job *job)
@@ -209,11 +211,11 @@ static void save_cells(save_job *job)
     const cdr_model *const model = job->store->model;
     uint32_t lasting = 0;
     for (uint32_t i = 0; i < model->cell_count; i++)
-        lasting += save_wants_cell(&job->store->cells[i]);
+        lasting += save_wants_cell(job, &job->store->cells[i]);
     cdr_output_number(output, lasting, 4);
     for (uint32_t i = 0; i < model->cell_count; i++) {
         const cdr_cell *const cell = &job->store->cells[i];
-        if (!save_wants_cell(cell))
+        if (!save_wants_cell(job, cell))
             continue;
         cdr_output_text(output, cell->model->name);
         cdr_output_number(output, (uint64_t)cell->model->kind, 1);
@@ -246,6 +248,15 @@ static cadre_status save_pass(save_job *job, const cadre_writer *writer, void *m
     return cdr_output_finish(output);
 }
 
+static cadre_status save_add_type(save_job *job, const cdr_type *type, cadre_error *error)
+{
+    if (!job->transfer)
+        return cdr_encoder_add(&job->encoder, type, error);
+    if (cdr_type_gather(&job->encoder.types, job->encoder.allocator, type))
+        return CADRE_OK;
+    return CDR_NO_MEMORY(error, "saving");
+}
+
 static cadre_status save_gather_types(save_job *job, cadre_error *error)
 {
     const cdr_model *const model = job->store->model;
@@ -254,7 +265,7 @@ static cadre_status save_gather_types(save_job *job, cadre_error *error)
         if (!component->type ||
             component->position >= model->archetypes[component->archetype].state_count)
             continue;
-        const cadre_status status = cdr_encoder_add(&job->encoder, component->type, error);
+        const cadre_status status = save_add_type(job, component->type, error);
         if (status != CADRE_OK) {
             cdr_error_prefix(error,
                 "cannot save %s.%s: ", model->archetypes[component->archetype].name,
@@ -264,9 +275,9 @@ static cadre_status save_gather_types(save_job *job, cadre_error *error)
     }
     for (uint32_t i = 0; i < model->cell_count; i++) {
         const cdr_cell_model *const cell = &model->cells[i];
-        if (!save_wants_cell(&job->store->cells[i]))
+        if (!save_wants_cell(job, &job->store->cells[i]))
             continue;
-        const cadre_status status = cdr_encoder_add(&job->encoder, cell->type, error);
+        const cadre_status status = save_add_type(job, cell->type, error);
         if (status != CADRE_OK) {
             cdr_error_prefix(error, "cannot save %s %s: ", cdr_cell_kind_name(cell->kind),
                 cell->name);
@@ -276,37 +287,76 @@ static cadre_status save_gather_types(save_job *job, cadre_error *error)
     return CADRE_OK;
 }
 
-/* `*size` is set as soon as it is known. */
-static cadre_status save_store(const cdr_store *store, const cdr_kernels *kernels,
-    const cadre_writer *writer, void *memory, uint64_t capacity, uint64_t *size, cadre_error *error)
+/* NULL without memory. */
+static save_job *save_job_create(const cdr_store *store, const cdr_kernels *kernels)
 {
-    const cadre_allocator *const allocator = &store->allocator;
-    save_job *const job = CDR_NEW(allocator, save_job, 1);
+    save_job *const job = CDR_NEW(&store->allocator, save_job, 1);
     if (!job)
-        return CDR_NO_MEMORY(error, "saving");
+        return NULL;
     job->store = store;
     job->encoder.output = &job->output;
-    job->encoder.allocator = allocator;
+    job->encoder.allocator = &store->allocator;
     job->encoder.kernels = kernels;
     /* A world that was opened from a save gives the same bytes again. */
     job->encoder.version = store->model->save ? store->model->save->version : CADRE_SAVE_VERSION;
+    return job;
+}
 
-    cadre_status status = save_gather_types(job, error);
-    if (status == CADRE_OK)
-        status = save_pass(job, NULL, NULL, 0, error);
-    if (status == CADRE_OK) {
-        *size = cdr_output_size(&job->output);
-        if (*size > capacity)
-            status = CDR_FAIL(error, CADRE_ERROR_LIMIT,
-                "the save takes %llu bytes, but there is room for %llu", (unsigned long long)*size,
-                (unsigned long long)capacity);
-        else if (writer || memory)
-            status = save_pass(job, writer, memory, *size, error);
-    }
-
+static void save_job_destroy(save_job *job)
+{
+    const cadre_allocator *const allocator = &job->store->allocator;
     cdr_encoder_free(&job->encoder);
     CDR_ARRAY_FREE(allocator, &job->measures);
     CDR_DELETE(allocator, job, 1);
+}
+
+/* `*size` is set as soon as it is known. */
+static cadre_status save_measure(save_job *job, uint64_t capacity, uint64_t *size,
+    cadre_error *error)
+{
+    CDR_TRY(save_gather_types(job, error));
+    CDR_TRY(save_pass(job, NULL, NULL, 0, error));
+    *size = cdr_output_size(&job->output);
+    if (*size > capacity)
+        return CDR_FAIL(error, CADRE_ERROR_LIMIT,
+            "the save takes %llu bytes, but there is room for %llu", (unsigned long long)*size,
+            (unsigned long long)capacity);
+    return CADRE_OK;
+}
+
+static cadre_status save_store(const cdr_store *store, const cdr_kernels *kernels,
+    const cadre_writer *writer, void *memory, uint64_t capacity, uint64_t *size, cadre_error *error)
+{
+    save_job *const job = save_job_create(store, kernels);
+    if (!job)
+        return CDR_NO_MEMORY(error, "saving");
+    cadre_status status = save_measure(job, capacity, size, error);
+    if (status == CADRE_OK && (writer || memory))
+        status = save_pass(job, writer, memory, *size, error);
+    save_job_destroy(job);
+    return status;
+}
+
+cadre_status cdr_save_for_transfer(const cdr_store *store, bool cells, void **bytes, size_t *size,
+    cadre_error *error)
+{
+    const cdr_kernels kernels = cdr_kernels_best();
+    save_job *const job = save_job_create(store, &kernels);
+    if (!job)
+        return CDR_NO_MEMORY(error, "saving");
+    job->transfer = true;
+    job->without_cells = !cells;
+    uint64_t measured = 0;
+    cadre_status status = save_measure(job, SIZE_MAX, &measured, error);
+    if (status == CADRE_OK) {
+        *size = (size_t)measured;
+        *bytes = cdr_allocate(&store->allocator, *size, CDR_ALIGNMENT);
+        if (*bytes)
+            status = save_pass(job, NULL, *bytes, measured, error);
+        else
+            status = CDR_NO_MEMORY(error, "saving");
+    }
+    save_job_destroy(job);
     return status;
 }
 

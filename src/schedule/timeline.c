@@ -34,6 +34,26 @@ cdr_timeline *cdr_timeline_create(const cadre_allocator *allocator, uint32_t cap
     return timeline;
 }
 
+cdr_timeline *cdr_timeline_inherit(const cdr_timeline *former, const cdr_plan *former_plan,
+    const cdr_plan *plan, const cadre_allocator *allocator)
+{
+    cdr_timeline *const timeline = cdr_timeline_create(allocator, former->capacity);
+    if (!timeline)
+        return NULL;
+    timeline->origin = former->origin;
+    for (uint32_t i = 0; i < former->count; i++) {
+        timeline_span span = former->spans[i];
+        const bool tick = span.position == CDR_NONE;
+        if (!tick)
+            span.position =
+                cdr_plan_find(plan, former_plan->steps[span.position].system->name, NULL);
+        if (tick || span.position != CDR_NONE)
+            timeline->spans[timeline->count++] = span;
+    }
+    timeline->dropped = former->dropped + (former->count - timeline->count);
+    return timeline;
+}
+
 void cdr_timeline_destroy(cdr_timeline *timeline)
 {
     if (!timeline)

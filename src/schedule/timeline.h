@@ -9,6 +9,10 @@ typedef struct cdr_timeline cdr_timeline;
 /* Room for `capacity` spans, or NULL. */
 cdr_timeline *cdr_timeline_create(const cadre_allocator *allocator, uint32_t capacity);
 
+/* A copy for another plan, or NULL. Spans go by their systems' names, or count as dropped. */
+cdr_timeline *cdr_timeline_inherit(const cdr_timeline *former, const cdr_plan *former_plan,
+    const cdr_plan *plan, const cadre_allocator *allocator);
+
 /* NULL is accepted. */
 void cdr_timeline_destroy(cdr_timeline *timeline);
 

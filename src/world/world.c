@@ -57,15 +57,11 @@ static cadre_status world_fill(cadre_world *world, cdr_model *model, cadre_error
         CDR_TRY(cdr_value_indexes_create(world->store, &world->indexes, error));
     if (model->packs)
         CDR_TRY(cdr_packer_create(world->store, world->refs, &world->packer, error));
-    CDR_TRY(cdr_workers_create(allocator, &world->desc, &world->workers, error));
-    const cdr_parts parts = {
-        world->store, world->queries, world->refs, world->spaces, world->indexes};
-    return cdr_schedule_create(&parts, world->workers, world->desc.always_parallel,
-        &world->schedule, error);
+    return CADRE_OK;
 }
 
-cadre_status cdr_world_create(cdr_model *model, const cadre_world_desc *desc, cadre_world **world,
-    cadre_error *error)
+cadre_status cdr_world_create_unscheduled(cdr_model *model, const cadre_world_desc *desc,
+    cadre_world **world, cadre_error *error)
 {
     *world = NULL;
     cadre_world *const fresh = CDR_NEW(&desc->allocator, cadre_world, 1);
@@ -78,6 +74,52 @@ cadre_status cdr_world_create(cdr_model *model, const cadre_world_desc *desc, ca
     else
         world_free(fresh);
     return status;
+}
+
+cadre_status cdr_world_schedule(cadre_world *world, cdr_workers *workers, cadre_error *error)
+{
+    const cdr_parts parts = {
+        world->store, world->queries, world->refs, world->spaces, world->indexes};
+    return cdr_schedule_create(&parts, workers, world->desc.always_parallel, &world->schedule,
+        error);
+}
+
+cadre_status cdr_world_create(cdr_model *model, const cadre_world_desc *desc, cadre_world **world,
+    cadre_error *error)
+{
+    CDR_TRY(cdr_world_create_unscheduled(model, desc, world, error));
+    cadre_world *const fresh = *world;
+    cadre_status status =
+        cdr_workers_create(&fresh->desc.allocator, &fresh->desc, &fresh->workers, error);
+    if (status == CADRE_OK)
+        status = cdr_world_schedule(fresh, fresh->workers, error);
+    if (status != CADRE_OK) {
+        world_free(fresh);
+        *world = NULL;
+    }
+    return status;
+}
+
+static void world_take_parts(cadre_world *world, const cadre_world *from)
+{
+    world->directory.entries = from->directory.entries;
+    world->resting_mask = from->resting_mask;
+    world->store = from->store;
+    world->queries = from->queries;
+    world->refs = from->refs;
+    world->schedule = from->schedule;
+    world->upkeep = from->upkeep;
+    world->spaces = from->spaces;
+    world->indexes = from->indexes;
+    world->packer = from->packer;
+}
+
+void cdr_world_exchange_parts(cadre_world *world, cadre_world *other)
+{
+    cadre_world held;
+    world_take_parts(&held, world);
+    world_take_parts(world, other);
+    world_take_parts(other, &held);
 }
 
 static cadre_status world_populate(cadre_world *world, const cadre_schema *schema,

@@ -72,6 +72,15 @@ cadre_status cdr_world_check_desc(const cadre_world_desc *desc, cadre_error *err
 cadre_status cdr_world_create(cdr_model *model, const cadre_world_desc *desc, cadre_world **world,
     cadre_error *error);
 
+/* The two halves of that, for a world that borrows its threads. */
+cadre_status cdr_world_create_unscheduled(cdr_model *model, const cadre_world_desc *desc,
+    cadre_world **world, cadre_error *error);
+cadre_status cdr_world_schedule(cadre_world *world, cdr_workers *workers, cadre_error *error);
+
+/* Exchanges all that follows from the model. `world` has been entered, and `other` can then only be
+ * destroyed. */
+void cdr_world_exchange_parts(cadre_world *world, cadre_world *other);
+
 /* Ends a public function that makes a world, which may be NULL. Unless `status` is CADRE_OK it
  * frees the world, and hands `cause` to `error` or, if that is NULL, to the log. */
 cadre_world *cdr_world_deliver(cadre_world *world, const cadre_world_desc *desc,

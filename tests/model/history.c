@@ -194,3 +194,12 @@ void step_change_worlds(trial *t)
     CHECK(cadre_hash(world) == cadre_hash(t->world));
     adopt_world(t, world);
 }
+
+/* To the same schema, so nothing may show: not to observers, queries, roots or upkeep either. */
+void step_migrate(trial *t)
+{
+    const uint64_t hash = cadre_hash(t->world);
+    ATTEMPT(t, cadre_migrate(t->world, t->schema, NULL));
+    lower_key_limits(t->world);
+    CHECK(cadre_hash(t->world) == hash);
+}

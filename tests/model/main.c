@@ -20,7 +20,7 @@ static const struct {
     STEP(enable, 2), STEP(tick, 10), STEP(sort, 3), STEP(upkeep, 1), STEP(take, 6),
     STEP(restore, 5), STEP(save, 1), STEP(load, 1), STEP(change_worlds, 1), STEP(query, 16),
     STEP(holders, 6), STEP(hierarchy, 2), STEP(revisions, 2), STEP(stray_key, 6), STEP(detour, 4),
-    STEP(retire_key, 2)};
+    STEP(retire_key, 2), STEP(migrate, 1)};
 
 enum {
     DEFAULT_SEEDS = 16,

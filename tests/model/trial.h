@@ -136,6 +136,7 @@ void step_restore(trial *t);
 void step_save(trial *t);
 void step_load(trial *t);
 void step_change_worlds(trial *t);
+void step_migrate(trial *t);
 
 /* detours.c */
 extern uint32_t detours_taken, detours_told_apart;
