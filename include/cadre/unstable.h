@@ -39,6 +39,17 @@ CADRE_API void cadre_unstable_release(const cadre_allocator *allocator, void *bl
 /* How many ticks the world has run. It is not state. */
 CADRE_API uint64_t cadre_unstable_ticks(const cadre_world *world);
 
+/* The monotonic clock by which systems are timed. */
+CADRE_API uint64_t cadre_unstable_nanoseconds(void);
+
+/* The name of an archetype or a family, without the cost of describing it; "" for a bad handle. */
+CADRE_API const char *cadre_unstable_name(const cadre_world *world, cadre_archetype archetype);
+
+/* Like cadre_upgrade, but it also finds an entity that is deleting. 0, with no error, for any other
+ * identity or a bad handle. */
+CADRE_API uint32_t cadre_unstable_locate(const cadre_world *world, cadre_archetype archetype,
+    cadre_weak identity);
+
 /* Between these two, failures are the caller's own: they are not logged, and the second puts back
  * the last error that the first kept. */
 CADRE_API void cadre_unstable_hush(cadre_world *world, cadre_error *kept);

@@ -1,13 +1,38 @@
 /* Looking at a world without a trace in its log, its profiler or its cache of queries. */
+#include "base/clock.h"
 #include "query/cache.h"
 #include "query/family.h"
 #include "query/parse.h"
 #include "schedule/schedule.h"
+#include "world/family.h"
 #include "world/world.h"
 
 uint64_t cadre_unstable_ticks(const cadre_world *world)
 {
     return world->ticks;
+}
+
+uint64_t cadre_unstable_nanoseconds(void)
+{
+    return cdr_nanoseconds();
+}
+
+const char *cadre_unstable_name(const cadre_world *world, cadre_archetype archetype)
+{
+    const cdr_archetype_model *const model = cdr_world_archetype_model(world, archetype);
+    const cdr_family_model *const family = model ? NULL : cdr_world_family_model(world, archetype);
+    return model ? model->name : family ? family->name : "";
+}
+
+uint32_t cadre_unstable_locate(const cadre_world *world, cadre_archetype archetype,
+    cadre_weak identity)
+{
+    const cdr_archetype_model *const model = cdr_world_archetype_model(world, archetype);
+    if (!model)
+        return 0;
+    const cdr_table *const table = &world->store->tables[model->index];
+    const uint32_t slot = cdr_identity_find(&table->identities, identity);
+    return cdr_table_live(table, slot) ? slot : 0;
 }
 
 void cadre_unstable_hush(cadre_world *world, cadre_error *kept)
