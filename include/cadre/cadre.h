@@ -8,6 +8,7 @@
 #include "column.h"
 #include "contention.h"
 #include "copy.h"
+#include "delta.h"
 #include "entity.h"
 #include "family.h"
 #include "host.h"

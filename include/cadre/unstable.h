@@ -3,6 +3,8 @@
 #ifndef CADRE_UNSTABLE_H
 #define CADRE_UNSTABLE_H
 
+#include "reflect.h"
+#include "snapshot.h"
 #include "world.h"
 
 #if defined(__GNUC__) && !defined(_WIN32)
@@ -168,6 +170,107 @@ CADRE_API cadre_status cadre_unstable_commit(cadre_world *world, cadre_unstable_
     cadre_error *error);
 
 /* ---- Changes, step by step ---- */
+
+/* A *step* is the body of a delta (docs/delta-format.md), of the version CADRE_DELTA_VERSION. It
+ * has no checksum and does not name its base or its schema. Its bytes follow from the two states
+ * alone, so two runs agree in a step exactly if its bytes are equal. Equal states give no bytes. */
+
+/* `data` is a block of cadre_unstable_resize with that allocator, or NULL. */
+typedef struct cadre_unstable_buffer {
+    const cadre_allocator *allocator;
+    unsigned char *data;
+    size_t size, capacity;
+} cadre_unstable_buffer;
+
+/* Appends the step from the shadow's state to the world's, and has the shadow take that state. Taps
+ * may call it. On failure the shadow and the buffer's size stand, though its block may have moved.
+ *
+ * `new_cell` may be NULL. It is set if a system's parameters were changed from their first ones: a
+ * world that was opened from an earlier save has no place for them, and passes them over. */
+CADRE_API cadre_status cadre_unstable_step_write(cadre_world *world, cadre_snapshot *shadow,
+    cadre_unstable_buffer *buffer, bool *new_cell);
+
+/* Applies a step as cadre_delta_apply does, also to a world that was opened from a save. In a world
+ * that is not in the step's first state, it writes what the step wrote or fails. */
+CADRE_API cadre_status cadre_unstable_step_apply(cadre_world *world, const void *bytes,
+    size_t size);
+
+/* Either may be NULL. Steps pass between worlds with equal sums of their schemas. That of the state
+ * tells as much as cadre_hash, and costs what was written since it was last asked for. */
+CADRE_API cadre_status cadre_unstable_sums(cadre_world *world, uint64_t *schema, uint64_t *state);
+
+typedef enum cadre_unstable_change_kind {
+    CADRE_UNSTABLE_CREATED, /* its values are changes of their own */
+    CADRE_UNSTABLE_FREED,   /* its values are not. Deleting it was gaining the tag `deleting`. */
+    CADRE_UNSTABLE_MOVED,
+    CADRE_UNSTABLE_VALUE, /* a component was added, removed or written */
+    CADRE_UNSTABLE_CELL
+} cadre_unstable_change_kind;
+
+/* All that it points to is good during the visit. References in `before` are slots of the world,
+ * and those in `after` are slots once the step is applied. */
+typedef struct cadre_unstable_change {
+    cadre_unstable_change_kind kind;
+    cadre_archetype archetype;
+    cadre_weak entity;
+    uint32_t old_slot, slot;   /* 0 where it does not exist */
+    cadre_component component; /* null for a hidden one of change tracking's, whose name has an @ */
+    uint32_t key;
+    cadre_cell_kind cell_kind;
+    const char *name;                   /* of the component or the cell */
+    const cadre_type *type;             /* NULL for a tag */
+    const void *before, *after;         /* NULL for a tag, or where the count is 0 */
+    uint32_t before_count, after_count; /* of a component: 1 if present, else 0 */
+    uint32_t same_count; /* values at the front of a queue that stand; the rest of `after` is new */
+} cadre_unstable_change;
+
+/* A part of the state: the cell of that kind and name or, if the name is NULL, the archetype's
+ * slots together with one key of the component, unless that is null. */
+typedef struct cadre_unstable_subject {
+    cadre_archetype archetype;
+    cadre_component component;
+    uint32_t key;
+    cadre_cell_kind cell_kind;
+    const char *cell_name;
+} cadre_unstable_subject;
+
+/* Lists what a step would change in a world that is in its first state: entities, then components,
+ * then cells, in an order that the schema fixes and then by slot. With a `subject` it decodes and
+ * lists only that, and costs next to nothing if the step leaves it alone. A value that only moves
+ * with its entity, or whose references only follow their targets, is no change. `visit` may read
+ * the world, and ends the list by giving false. */
+CADRE_API cadre_status cadre_unstable_step_list(cadre_world *world, const void *bytes, size_t size,
+    const cadre_unstable_subject *subject,
+    bool (*visit)(void *context, const cadre_unstable_change *change), void *context);
+
+typedef enum cadre_unstable_section_kind {
+    CADRE_UNSTABLE_SLOTS,     /* of an archetype; it has no values */
+    CADRE_UNSTABLE_ROWS,      /* of a column: the written values, packed, all of one size */
+    CADRE_UNSTABLE_PATCHES,   /* the same for values that are large or vary in size */
+    CADRE_UNSTABLE_LOST_KEY,  /* of an isotope with a default */
+    CADRE_UNSTABLE_CELL_PART, /* a patch to a cell */
+    CADRE_UNSTABLE_NAMED_CELL /* the same for one that the schema's sum leaves out */
+} cadre_unstable_section_kind;
+
+/* A step is the values of all its sections, and then a directory of them. */
+typedef struct cadre_unstable_section {
+    cadre_unstable_section_kind kind;
+    uint32_t number, key; /* the first is the same in every step of one schema */
+    size_t offset, size;  /* of its values in the step */
+    const unsigned char *list, *list_end;
+    bool damaged; /* why a walk ended */
+    /* Of the walk through its blocks. The slots are 512 * block + 64 * word + bit. */
+    uint32_t block, next_block;
+    uint64_t written[8], removed[8];
+} cadre_unstable_section;
+
+/* Walks from a zeroed section through all; false at the end. It reads only the directory, needs no
+ * world, and takes any bytes. */
+CADRE_API bool cadre_unstable_next_section(const void *bytes, size_t size,
+    cadre_unstable_section *section);
+
+/* Likewise through the blocks of a section of rows or patches. */
+CADRE_API bool cadre_unstable_next_block(cadre_unstable_section *section);
 
 /* ---- Watching a tick ---- */
 
