@@ -2,10 +2,13 @@
 #ifndef CDR_INSPECTOR_SESSION_H
 #define CDR_INSPECTOR_SESSION_H
 
+#include "common/bytes.h"
+
 #include <cadre/cadre.h>
 #include <cadre/inspector.h>
 #include <cadre/unstable.h>
 #include <jansson.h>
+#include <stdatomic.h>
 
 typedef struct cdr_server cdr_server;
 typedef struct cdr_past cdr_past;
@@ -28,6 +31,13 @@ struct cadre_inspector {
     cdr_server *server;
     cdr_past *past; /* NULL without a history */
     cdr_orders *orders;
+    bool watching;     /* someone has set a watch, so `tick` must be kept up even without clients */
+    atomic_bool knock; /* the server has something for a poll */
+    cadre_unstable_tap tap;
+    uint64_t ticks_seen; /* the world's own count, when `tick` was last brought up to it */
+    uint64_t edits;      /* changes that clients have made */
+    uint64_t left_at;    /* when a poll last left work undone; else 0 */
+    byte_buffer matches; /* of the latest query */
 };
 
 /* One request, while it is answered. */
@@ -49,6 +59,7 @@ typedef struct cdr_request {
      * world may be another. It keeps what it needs in `job`, which `end_job` frees afterwards, also
      * if the client has left. */
     bool again;
+    uint64_t epoch; /* of the schema and the past that `job` belongs to */
     void *job;
     void (*end_job)(cadre_inspector *inspector, void *job);
 } cdr_request;
