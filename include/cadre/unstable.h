@@ -200,8 +200,8 @@ CADRE_API cadre_status cadre_unstable_step_apply(cadre_world *world, const void 
 CADRE_API cadre_status cadre_unstable_sums(cadre_world *world, uint64_t *schema, uint64_t *state);
 
 typedef enum cadre_unstable_change_kind {
-    CADRE_UNSTABLE_CREATED, /* its values are changes of their own */
-    CADRE_UNSTABLE_FREED,   /* its values are not. Deleting it was gaining the tag `deleting`. */
+    CADRE_UNSTABLE_BORN,  /* its values are changes of their own */
+    CADRE_UNSTABLE_FREED, /* its values are not. Deleting it was gaining the tag `deleting`. */
     CADRE_UNSTABLE_MOVED,
     CADRE_UNSTABLE_VALUE, /* a component was added, removed or written */
     CADRE_UNSTABLE_CELL
