@@ -36,6 +36,37 @@ CADRE_API void *cadre_unstable_resize(const cadre_allocator *allocator, void *bl
 /* Frees what cadre_unstable_resize gave. NULL is accepted. */
 CADRE_API void cadre_unstable_release(const cadre_allocator *allocator, void *block, size_t size);
 
+/* ---- The core's portable plumbing ---- */
+
+/* From an arbitrary start. It never goes back. */
+CADRE_API uint64_t cadre_unstable_nanoseconds(void);
+
+/* XXH64 with seed 0, as in saves. */
+CADRE_API uint64_t cadre_unstable_checksum(const void *bytes, size_t size);
+
+/* Differs between a process and the child that it forks, in a build with threads. */
+CADRE_API uint64_t cadre_unstable_process(void);
+
+/* Replaces the file at the UTF-8 `path` with what `fill` writes, whole or not at all, as cadre_save
+ * does. A failure of the writer is kept, so `fill` may ignore it. */
+CADRE_API cadre_status cadre_unstable_replace_file(const cadre_allocator *allocator,
+    const char *path,
+    cadre_status (*fill)(void *context, const cadre_writer *writer, cadre_error *error),
+    void *context, cadre_error *error);
+
+/* A thread that calls `work` once for each post. One other thread at a time posts and waits. */
+typedef struct cadre_unstable_worker cadre_unstable_worker;
+
+CADRE_API cadre_status cadre_unstable_worker_create(const cadre_allocator *allocator,
+    void (*work)(void *context), void *context, cadre_unstable_worker **worker, cadre_error *error);
+CADRE_API void cadre_unstable_worker_post(cadre_unstable_worker *worker);
+
+/* Waits until at most `most` calls have yet to return, and gives how many have. */
+CADRE_API uint32_t cadre_unstable_worker_wait(cadre_unstable_worker *worker, uint32_t most);
+
+/* Waits for all calls. NULL is accepted. It is all that a forked child may do with a worker. */
+CADRE_API void cadre_unstable_worker_destroy(cadre_unstable_worker *worker);
+
 /* ---- Inspection ---- */
 
 /* How many ticks the world has run. It is not state. */
@@ -333,6 +364,9 @@ CADRE_API cadre_status cadre_unstable_tap_add(cadre_world *world, cadre_unstable
 
 /* A tap that is not there is accepted. A callback may remove any tap, and then free it. */
 CADRE_API cadre_status cadre_unstable_tap_remove(cadre_world *world, cadre_unstable_tap *tap);
+
+/* While a world is muted, no tap hears of its ticks and flushes. Not for callbacks. */
+CADRE_API void cadre_unstable_taps_mute(cadre_world *world, bool muted);
 
 /* From a callback: if cadre_advance is running this tick, it is the last of that call. The others
  * that were due are dropped, and the stepper's `ticks` counts those that ran. */

@@ -105,6 +105,13 @@ static cadre_unstable_tap **taps_link_to(cdr_taps *taps, const cadre_unstable_ta
     return link;
 }
 
+static void taps_find_awake(cdr_taps *taps)
+{
+    taps->awake = false;
+    for (const cadre_unstable_tap *tap = taps->first; tap && !taps->muted; tap = tap->next)
+        taps->awake |= !tap->asleep;
+}
+
 cadre_status cadre_unstable_tap_add(cadre_world *world, cadre_unstable_tap *tap)
 {
     if (!cdr_world_at_rest(world, "an add-on's function", NULL))
@@ -116,7 +123,7 @@ cadre_status cadre_unstable_tap_add(cadre_world *world, cadre_unstable_tap *tap)
     tap->next = NULL;
     tap->hears_tick = tap->hears_steps = false;
     *link = tap;
-    world->taps.awake |= !tap->asleep;
+    taps_find_awake(&world->taps);
     return CADRE_OK;
 }
 
@@ -130,10 +137,14 @@ cadre_status cadre_unstable_tap_remove(cadre_world *world, cadre_unstable_tap *t
     *link = tap->next;
     if (world->taps.waiting == tap)
         world->taps.waiting = tap->next;
-    world->taps.awake = false;
-    for (const cadre_unstable_tap *other = world->taps.first; other; other = other->next)
-        world->taps.awake |= !other->asleep;
+    taps_find_awake(&world->taps);
     return CADRE_OK;
+}
+
+void cadre_unstable_taps_mute(cadre_world *world, bool muted)
+{
+    world->taps.muted = muted;
+    taps_find_awake(&world->taps);
 }
 
 void cadre_unstable_halt(cadre_world *world)

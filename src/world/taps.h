@@ -9,9 +9,10 @@ typedef struct cdr_taps {
     cadre_unstable_tap *first;
     cadre_unstable_tap *waiting; /* the next to be called, which a callback may remove */
     cadre_unstable_step step;    /* of the present tick or flush */
-    bool awake;                  /* some tap is not asleep */
+    bool awake;                  /* some tap is not asleep, and the world is not muted */
     bool open;                   /* that has begun, and has not ended */
     bool stepping;               /* some tap hears its steps */
+    bool muted;
     bool calling;
     bool halted;
     bool replaced; /* the state was, since the last one began */
