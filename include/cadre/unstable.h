@@ -38,9 +38,6 @@ CADRE_API void cadre_unstable_release(const cadre_allocator *allocator, void *bl
 
 /* ---- The core's portable plumbing ---- */
 
-/* From an arbitrary start. It never goes back. */
-CADRE_API uint64_t cadre_unstable_nanoseconds(void);
-
 /* XXH64 with seed 0, as in saves. */
 CADRE_API uint64_t cadre_unstable_checksum(const void *bytes, size_t size);
 

@@ -1,16 +1,10 @@
-/* The core's portable plumbing, for add-ons: its clock, checksum, files and threads. */
-#include "base/clock.h"
+/* The core's portable plumbing, for add-ons: its checksum, files and threads. */
 #include "base/file.h"
 #include "base/memory.h"
 #include "base/thread.h"
 #include "save/checksum.h"
 
 #include <cadre/unstable.h>
-
-uint64_t cadre_unstable_nanoseconds(void)
-{
-    return cdr_nanoseconds();
-}
 
 uint64_t cadre_unstable_checksum(const void *bytes, size_t size)
 {
