@@ -86,16 +86,12 @@ static bool relocate_cells_refer(const cdr_refs *refs, uint32_t archetype)
     return false;
 }
 
-cadre_status cdr_relocation_prepare(cdr_relocation *relocation, const cdr_table *table,
+static cadre_status relocate_find_all(cdr_relocation *relocation, const cdr_table *table,
     cdr_moves moves, cadre_error *error)
 {
     cdr_refs *const refs = relocation->refs;
     const cdr_archetype_model *const model = table->model;
-    relocation->wanted = model->inbound_count != 0 || relocate_cells_refer(refs, model->index);
-    if (!relocation->wanted)
-        return CADRE_OK;
-    if (!CDR_EXTEND(&refs->store->allocator, &relocation->new_slots, table->end) ||
-        !CDR_EXTEND(&refs->store->allocator, &relocation->moving, table->capacity / 64))
+    if (!CDR_EXTEND(&refs->store->allocator, &relocation->moving, table->capacity / 64))
         return CDR_NO_MEMORY(error, "finding references");
     for (uint32_t i = 0; i < moves.count; i++)
         cdr_bits_set(relocation->moving.items, moves.from[i]);
@@ -108,6 +104,34 @@ cadre_status cdr_relocation_prepare(cdr_relocation *relocation, const cdr_table 
         cdr_bits_clear(relocation->moving.items, moves.from[i]);
     cdr_slack_note(&refs->relocated_slack, refs->relocated.count * sizeof(cdr_value_place));
     return status;
+}
+
+cadre_status cdr_relocation_prepare(cdr_relocation *relocation, const cdr_table *table,
+    cdr_moves moves, cadre_error *error)
+{
+    const cdr_refs *const refs = relocation->refs;
+    const cdr_archetype_model *const model = table->model;
+    relocation->wanted = model->inbound_count != 0 || relocate_cells_refer(refs, model->index);
+    if (!relocation->wanted)
+        return CADRE_OK;
+    if (!CDR_EXTEND(&refs->store->allocator, &relocation->new_slots, table->end))
+        return CDR_NO_MEMORY(error, "finding references");
+    return relocate_find_all(relocation, table, moves, error);
+}
+
+cadre_status cdr_relocation_each_holder(cdr_relocation *relocation, const cdr_table *table,
+    cadre_slots targets, cdr_holder_visitor *visit, void *context, cadre_error *error)
+{
+    CDR_TRY(relocate_find_all(relocation, table, (cdr_moves){targets.items, NULL, targets.count},
+        error));
+    const cdr_value_place *head = relocation->refs->relocated.items;
+    for (uint32_t i = 0; i < table->model->inbound_count; i++, head += 1 + head->holder) {
+        const cdr_component *const component =
+            &table->store->components[table->model->inbound[i].component];
+        for (uint32_t j = 1; j <= head->holder; j++)
+            CDR_TRY(visit(context, component, head[j].column, head[j].holder));
+    }
+    return CADRE_OK;
 }
 
 typedef struct relocate_rewrite {

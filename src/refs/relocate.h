@@ -27,6 +27,13 @@ cadre_status cdr_relocation_prepare(cdr_relocation *relocation, const cdr_table 
 /* Rewrites the references in columns, cells and roots. The entities must then move. */
 void cdr_relocation_commit(cdr_relocation *relocation, const cdr_table *table, cdr_moves moves);
 
+typedef cadre_status cdr_holder_visitor(void *context, const cdr_component *component,
+    const cdr_column *column, uint32_t holder);
+
+/* Only finds the rows that refer to any of the targets, and visits them until one visit fails. */
+cadre_status cdr_relocation_each_holder(cdr_relocation *relocation, const cdr_table *table,
+    cadre_slots targets, cdr_holder_visitor *visit, void *context, cadre_error *error);
+
 void cdr_relocation_release(cdr_relocation *relocation, const cadre_allocator *allocator);
 
 #endif

@@ -111,8 +111,7 @@ static const cdr_cell *snapshot_params_source(const cdr_cell *params, const cdr_
     return source ? source : &unchanged;
 }
 
-/* Parameters that were changed are state, and so must have a place. */
-static cadre_status snapshot_check_params(const cdr_store *to, const cdr_store *from,
+cadre_status cdr_snapshot_check_params(const cdr_store *to, const cdr_store *from,
     cadre_error *error)
 {
     for (uint32_t i = 0; to->model != from->model && i < from->model->cell_count; i++) {
@@ -322,13 +321,10 @@ typedef struct snapshot_tables {
     const cdr_table *world; /* one of the two; NULL if they can differ anywhere */
 } snapshot_tables;
 
-/* Stamps tell nothing of a table that was replaced or began an epoch since the two were equal. */
 static snapshot_tables snapshot_tables_at(const snapshot_job *job, uint32_t index)
 {
     const cdr_table *const world = &job->history->world->tables[index];
-    const cdr_snapshot_mark *const marks = job->history->marks;
-    const bool known = marks && marks[index].replacements == world->replacements &&
-                       marks[index].epochs == world->epochs;
+    const bool known = cdr_snapshot_knows(job->history, index);
     return (snapshot_tables){
         &job->to->tables[index], &job->from->tables[index], known ? world : NULL};
 }
@@ -413,15 +409,20 @@ static void snapshot_settle_cell(const cdr_store *world, cdr_cell *cell)
     cell->settled = true;
 }
 
+bool cdr_cell_written_since(const cdr_store *store, cdr_cell *cell, uint64_t since)
+{
+    if (!cdr_cell_is_stamped(cell->model))
+        return true;
+    snapshot_settle_cell(store, cell);
+    return cell->lent || cell->written_at > since;
+}
+
 /* Whether the two stores may differ in the world's cell at `index`. */
 static bool snapshot_cell_differs(const snapshot_job *job, uint32_t index)
 {
     const cdr_snapshot_history *const history = job->history;
-    cdr_cell *const cell = &history->world->cells[index];
-    if (!cdr_cell_is_stamped(cell->model))
-        return true;
-    snapshot_settle_cell(history->world, cell);
-    return !history->marks || cell->lent || cell->written_at > history->since;
+    return cdr_cell_written_since(history->world, &history->world->cells[index], history->since) ||
+           !history->marks;
 }
 
 /* Whether a restore may replace values of this table that have hooks. */
@@ -471,7 +472,7 @@ static cadre_status snapshot_prepare_cell(snapshot_job *job, cdr_cell *to, const
 
 static cadre_status snapshot_prepare(snapshot_job *job)
 {
-    CDR_TRY(snapshot_check_params(job->to, job->from, job->error));
+    CDR_TRY(cdr_snapshot_check_params(job->to, job->from, job->error));
     const cdr_model *const model = job->to->model;
     const bool restores = job->to == job->history->world;
     const bool hooks = restores && snapshot_restore_runs_hooks(job);
@@ -614,7 +615,8 @@ static void snapshot_commit(snapshot_job *job)
 
 static cdr_replacement snapshot_replacement(const snapshot_job *job)
 {
-    cdr_replacement replacement = {job->to, job->from, job->history->since, false};
+    cdr_replacement replacement = {
+        .store = job->to, .next = job->from, .since = job->history->since};
     for (uint32_t i = 0; i < job->to->model->archetype_count; i++) {
         if (!snapshot_tables_at(job, i).world)
             replacement.since = 0;

@@ -199,18 +199,6 @@ void cdr_identities_copy(cdr_identities *to, const cdr_identities *from, uint32_
     }
 }
 
-/* Whether no later entity can be born with an identity: it lies in the space that earlier epochs
- * used, or its slot's generation has moved on. */
-static bool identity_is_past(const cdr_identities *identities, cadre_weak weak)
-{
-    const uint32_t slot = weak.id - identities->id_base;
-    if (weak.id <= identities->id_base)
-        return true;
-    return weak.generation < identities->floor
-               ? slot < identities->span
-               : weak.generation - identities->floor < cdr_identity_age(identities, slot);
-}
-
 bool cdr_identities_valid(const cdr_identities *identities, const uint64_t *live, uint32_t end)
 {
     if (identities->id_base >= CADRE_MAX_SLOTS || identities->span > CADRE_MAX_SLOTS + 1 ||
@@ -228,8 +216,9 @@ bool cdr_identities_valid(const cdr_identities *identities, const uint64_t *live
         return false;
     for (uint32_t slot = 0; slot < identities->kept_count; slot++) {
         const cadre_weak weak = identities->kept[slot];
-        if (weak.id != 0 &&
-            (slot >= end || !cdr_bits_test(live, slot) || !identity_is_past(identities, weak)))
+        if (weak.id != 0 && (slot >= end || !cdr_bits_test(live, slot) ||
+                                !cdr_identity_is_past(identities, weak,
+                                    cdr_identity_age(identities, weak.id - identities->id_base))))
             return false;
     }
     return true;

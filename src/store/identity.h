@@ -59,6 +59,17 @@ static inline cadre_weak cdr_identity_of(const cdr_identities *identities, uint3
         identities->id_base + slot, identities->floor + cdr_identity_age(identities, slot)};
 }
 
+/* Whether no later entity can be born with an identity: it lies in the space that earlier epochs
+ * used, or its slot's generation has moved on to `age`. */
+static inline bool cdr_identity_is_past(const cdr_identities *identities, cadre_weak weak,
+    uint32_t age)
+{
+    if (weak.id <= identities->id_base)
+        return true;
+    return weak.generation < identities->floor ? weak.id - identities->id_base < identities->span
+                                               : weak.generation - identities->floor < age;
+}
+
 /* The only slot that can have this identity, or 0. The caller checks that it is live. */
 uint32_t cdr_identity_find(const cdr_identities *identities, cadre_weak weak);
 

@@ -12,6 +12,8 @@ static const cdr_component *observer_shadow(const cdr_store *store, uint32_t tra
 static uint32_t observer_next_slot(const cdr_replacement *replacement, uint32_t archetype,
     uint32_t slot)
 {
+    if (!replacement->next)
+        return replacement->next_slot(replacement->context, archetype, slot);
     const cdr_table *const next = &replacement->next->tables[archetype];
     const uint32_t found = cdr_identity_find(&next->identities,
         cdr_identity_of(&replacement->store->tables[archetype].identities, slot));

@@ -18,6 +18,9 @@ typedef struct cdr_replacement {
     const cdr_store *next;
     uint64_t since; /* slots differ only where the live sets were stamped later; 0 for anywhere */
     bool whole;     /* the columns themselves are replaced, so no shadow keeps a row */
+    /* Stands in for a `next` that is NULL: where the entity in a live slot will be, or 0. */
+    uint32_t (*next_slot)(const void *context, uint32_t archetype, uint32_t slot);
+    const void *context;
 } cdr_replacement;
 
 /* Makes the room that cdr_observers_let_go needs. False without memory. */

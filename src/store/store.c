@@ -75,6 +75,8 @@ void cdr_store_destroy(cdr_store *store)
     const cadre_allocator allocator = store->allocator;
     cdr_model *const model = store->model;
     cdr_store_drop_values(store);
+    if (store->deltas)
+        store->destroy_deltas(store);
     cdr_directory_destroy(store);
     cdr_owners_destroy(store);
     for (uint32_t i = 0; store->tables && i < model->archetype_count; i++)

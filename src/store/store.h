@@ -130,9 +130,11 @@ struct cdr_store {
     cadre_impl_directory directory;
     struct cdr_ownership *ownership; /* NULL unless it is a world's, and a link owns */
     struct cdr_prefabs *prefabs;     /* NULL until one is made; no part of the state */
-    uint32_t relaxing;               /* the first of the cells that cdr_store_relax visits next */
-    uint32_t unshed;                 /* ticks since emptied keys were last looked for */
-    bool dropped;                    /* its values have been dropped */
+    struct cdr_delta_layout *deltas; /* NULL until they are used; derived */
+    void (*destroy_deltas)(cdr_store *store);
+    uint32_t relaxing; /* the first of the cells that cdr_store_relax visits next */
+    uint32_t unshed;   /* ticks since emptied keys were last looked for */
+    bool dropped;      /* its values have been dropped */
 };
 
 /* An empty store, which retains the model. Cells have their initial values. */

@@ -1,5 +1,5 @@
 /* The public face of hashes, snapshots, clones and comparisons. */
-#include "state/snapshot.h"
+#include "world/snapshot.h"
 #include "arrange/upkeep.h"
 #include "query/cache.h"
 #include "state/compare.h"
@@ -8,14 +8,6 @@
 #include "store/component.h"
 #include "store/prefab.h"
 #include "world/world.h"
-
-/* A store of its own, and what is known of how it differs from one world's. */
-struct cadre_snapshot {
-    cdr_store *store;
-    uint32_t serial; /* of that world's store, which has the same model; 0 if nothing is known */
-    uint64_t since;
-    cdr_snapshot_mark *marks;
-};
 
 /* Hooks may run, but nothing changes: so a hook may ask too, and may not change the world. */
 static cdr_activity snapshot_hold(cadre_world *world)
@@ -71,38 +63,49 @@ cadre_status cadre_compare(cadre_world *world, cadre_world *other, cadre_desync 
     return status == CADRE_OK ? CADRE_OK : cdr_world_report(world, NULL);
 }
 
-/* Copies between the world and the snapshot, and notes that they are now equal. */
-static cadre_status snapshot_exchange(cadre_world *world, cadre_snapshot *snapshot, bool restore)
+cadre_status cdr_world_recall(cadre_world *world, const cadre_snapshot *snapshot,
+    cdr_snapshot_history *history)
 {
-    cdr_store *const store = world->store;
+    const cdr_store *const store = world->store;
     if (!snapshot)
         return CDR_FAIL(&world->scratch, CADRE_ERROR_ARGUMENT, "the snapshot is null");
-    CDR_TRY(cdr_snapshot_check(store->model, snapshot->store->model, &world->scratch));
-    const cadre_status checked = cdr_refs_check_host(world->refs, &world->scratch);
-    if (checked != CADRE_OK && !restore)
-        return checked;
-    if (checked != CADRE_OK)
-        (void)cdr_world_report(world, NULL); /* no reason to keep the state that has it */
+    const bool known = store->model == snapshot->store->model && snapshot->serial == store->serial;
+    *history = (cdr_snapshot_history){store, snapshot->since, known ? snapshot->marks : NULL};
+    return cdr_snapshot_check(store->model, snapshot->store->model, &world->scratch);
+}
 
-    const bool related = store->model == snapshot->store->model;
-    const bool known = related && snapshot->serial == store->serial;
-    const cdr_snapshot_history history = {store, snapshot->since, known ? snapshot->marks : NULL};
+cadre_status cdr_world_exchange(cadre_world *world, cadre_snapshot *snapshot,
+    const cdr_snapshot_history *history, bool restore)
+{
+    cdr_store *const store = world->store;
     CDR_TRY(cdr_snapshot_copy(restore ? store : snapshot->store, restore ? snapshot->store : store,
-        &history, &world->scratch));
+        history, &world->scratch));
     if (restore)
         cdr_world_state_replaced(world);
     else
         cdr_store_relax(snapshot->store);
 
     /* Systems stamp what they write only if it is watched, and the next copy goes by the stamps. */
-    for (uint32_t i = 0; !known && i < store->model->component_count; i++)
+    for (uint32_t i = 0; !history->marks && i < store->model->component_count; i++)
         store->components[i].watched = true;
     for (uint32_t i = 0; i < store->model->archetype_count; i++)
         snapshot->marks[i] =
             (cdr_snapshot_mark){store->tables[i].replacements, store->tables[i].epochs};
-    snapshot->serial = related ? store->serial : 0;
+    snapshot->serial = store->model == snapshot->store->model ? store->serial : 0;
     snapshot->since = cdr_clock_observe(&store->clock);
     return CADRE_OK;
+}
+
+static cadre_status snapshot_exchange(cadre_world *world, cadre_snapshot *snapshot, bool restore)
+{
+    cdr_snapshot_history history;
+    CDR_TRY(cdr_world_recall(world, snapshot, &history));
+    const cadre_status checked = cdr_refs_check_host(world->refs, &world->scratch);
+    if (checked != CADRE_OK && !restore)
+        return checked;
+    if (checked != CADRE_OK)
+        (void)cdr_world_report(world, NULL); /* no reason to keep the state that has it */
+    return cdr_world_exchange(world, snapshot, &history, restore);
 }
 
 static cadre_status snapshot_make(cadre_world *world, cadre_snapshot **snapshot)

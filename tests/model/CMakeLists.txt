@@ -1,5 +1,5 @@
 cadre_add_test(test_model main.c
-    columns.c compare.c detours.c history.c model.c observers.c plans.c reap.c schema.c steps.c
+    columns.c compare.c deltas.c detours.c history.c model.c observers.c plans.c reap.c schema.c steps.c
     systems.c targets.c typed.c)
 
 # Unoptimised macros call the function API, and this file is here to test the inlined ways.

@@ -105,7 +105,7 @@ void step_upkeep(trial *t)
         CHECK_OK(cadre_upkeep_stop(t->world, archetypes[UNIT]));
 }
 
-static void roll_back(trial *t, const model *past, uint64_t hash)
+void roll_back(trial *t, const model *past, uint64_t hash)
 {
     uint32_t roots[ROOTS];
     memcpy(roots, t->state.roots, sizeof roots);

@@ -20,7 +20,7 @@ static const struct {
     STEP(enable, 2), STEP(tick, 10), STEP(sort, 3), STEP(upkeep, 1), STEP(take, 6),
     STEP(restore, 5), STEP(save, 1), STEP(load, 1), STEP(change_worlds, 1), STEP(query, 16),
     STEP(holders, 6), STEP(hierarchy, 2), STEP(revisions, 2), STEP(stray_key, 6), STEP(detour, 4),
-    STEP(retire_key, 2), STEP(migrate, 1)};
+    STEP(retire_key, 2), STEP(migrate, 1), STEP(delta, 4)};
 
 enum {
     DEFAULT_SEEDS = 16,
@@ -45,6 +45,7 @@ static void end_trial(trial *t)
     for (uint32_t i = 0; i < RING; i++)
         cadre_snapshot_destroy(t->ring[i].snapshot);
     cadre_snapshot_destroy(t->undo.snapshot);
+    cadre_snapshot_destroy(t->present.snapshot);
     cadre_schema_destroy(t->schema);
     free(t->save.bytes);
     CHECK_EQ(t->heap.blocks, 0);

@@ -37,7 +37,7 @@ typedef struct trial {
     pools live;
     uint32_t live_slots[ARCHETYPES][SLOTS];
     uint32_t roots[ROOTS];
-    moment ring[RING], undo;
+    moment ring[RING], undo, present;
     struct {
         void *bytes;
         size_t size;
@@ -127,6 +127,7 @@ void step_tick(trial *t);
 /* history.c */
 void adopt_world(trial *t, cadre_world *world);
 void follow_upkeep(trial *t);
+void roll_back(trial *t, const model *past, uint64_t hash);
 void take_moment(trial *t, moment *m);
 void restore_moment(trial *t, const moment *m);
 void step_sort(trial *t);
@@ -137,6 +138,9 @@ void step_save(trial *t);
 void step_load(trial *t);
 void step_change_worlds(trial *t);
 void step_migrate(trial *t);
+
+/* deltas.c */
+void step_delta(trial *t);
 
 /* detours.c */
 extern uint32_t detours_taken, detours_told_apart;

@@ -1,0 +1,38 @@
+/* The loops in which deltas spend their time: comparing rows, packing them, and checksums. Every
+ * processor gives the same results. */
+#ifndef CDR_DELTA_KERNELS_H
+#define CDR_DELTA_KERNELS_H
+
+#include "base/bits.h"
+
+#define CDR_FOLD_LANES 8U
+#define CDR_FOLD_STRIPES 16U
+
+/* A mask is the bytes that count, repeated for as many rows as fit. */
+#define CDR_MASK_BYTES 256U
+
+typedef struct cdr_delta_kernels {
+    uint64_t keys[CDR_FOLD_STRIPES * CDR_FOLD_LANES];
+    unsigned char every_byte[CDR_MASK_BYTES];
+    bool avx2;
+} cdr_delta_kernels;
+
+void cdr_delta_kernels_start(cdr_delta_kernels *kernels);
+
+/* The checksum of docs/delta-format.md. A delta sums all that it reads and writes, so this must be
+ * several times as fast as memory, which the hashes of saves and of the state are not. */
+uint64_t cdr_fold(const cdr_delta_kernels *kernels, uint64_t seed, const void *bytes, size_t size);
+
+/* A bit for each of 64 rows that differs in a byte of the mask. `size` is at most CDR_MASK_BYTES.
+ */
+uint64_t cdr_rows_differ(const cdr_delta_kernels *kernels, const void *some, const void *others,
+    uint32_t size, const unsigned char *mask);
+
+/* Copies `length` bytes from each of 64 rows that `chosen` selects to adjacent packed rows, and the
+ * other way round. Each side has its stride. */
+void cdr_rows_gather(void *packed, size_t packed_stride, const void *rows, size_t stride,
+    size_t length, uint64_t chosen);
+void cdr_rows_scatter(void *rows, size_t stride, const void *packed, size_t packed_stride,
+    size_t length, uint64_t chosen);
+
+#endif
