@@ -7,3 +7,6 @@ endif()
 
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 cadre_add_addon(record "Recordings of cadre worlds" ${sources} MODULES libzstd)
+if(NOT CADRE_NO_THREADS)
+    target_link_libraries(cadre_record PRIVATE Threads::Threads)
+endif()

@@ -20,6 +20,15 @@ CADRE_API cadre_allocator cadre_unstable_recording_allocator(const cadre_recordi
 CADRE_API cadre_world *cadre_unstable_recording_step(cadre_recording *recording, uint64_t tick,
     uint32_t steps);
 
+/* Does one keyframe's or one tick's worth of the work of cadre_recording_world, and stores whether
+ * none is left. */
+CADRE_API cadre_status cadre_unstable_recording_approach(cadre_recording *recording, uint64_t tick,
+    bool *arrived);
+
+/* Another reader of the same bytes, with a place and a world of its own; or NULL with an error.
+ * Close it before `recording`, or its recorder, ends. */
+CADRE_API cadre_recording *cadre_unstable_recording_twin(cadre_recording *recording);
+
 /* Counts the worlds that the recording has made, so it changes whenever handles may have. */
 CADRE_API uint64_t cadre_unstable_recording_epoch(const cadre_recording *recording);
 

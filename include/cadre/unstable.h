@@ -51,19 +51,6 @@ CADRE_API cadre_status cadre_unstable_replace_file(const cadre_allocator *alloca
     cadre_status (*fill)(void *context, const cadre_writer *writer, cadre_error *error),
     void *context, cadre_error *error);
 
-/* A thread that calls `work` once for each post. One other thread at a time posts and waits. */
-typedef struct cadre_unstable_worker cadre_unstable_worker;
-
-CADRE_API cadre_status cadre_unstable_worker_create(const cadre_allocator *allocator,
-    void (*work)(void *context), void *context, cadre_unstable_worker **worker, cadre_error *error);
-CADRE_API void cadre_unstable_worker_post(cadre_unstable_worker *worker);
-
-/* Waits until at most `most` calls have yet to return, and gives how many have. */
-CADRE_API uint32_t cadre_unstable_worker_wait(cadre_unstable_worker *worker, uint32_t most);
-
-/* Waits for all calls. NULL is accepted. It is all that a forked child may do with a worker. */
-CADRE_API void cadre_unstable_worker_destroy(cadre_unstable_worker *worker);
-
 /* ---- Inspection ---- */
 
 /* How many ticks the world has run. It is not state. */

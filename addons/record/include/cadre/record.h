@@ -73,7 +73,8 @@ typedef struct cadre_recording_options {
 
 /** Opens the file at the UTF-8 `path`, up to its last whole tick. `options` and `error` may be
  * NULL. Gives NULL on failure: CADRE_ERROR_CORRUPT if it is no recording or ends within its first
- * keyframe, and CADRE_ERROR_VERSION for a newer format. Other damage shows when it is read. */
+ * keyframe, and CADRE_ERROR_VERSION for a newer format. Other damage shows when it is read,
+ * unless it hides where the next tick lies: then the recording ends there, unfinished. */
 CADRE_API cadre_recording *cadre_recording_open(const char *path,
     const cadre_recording_options *options, cadre_error *error);
 
@@ -134,7 +135,7 @@ typedef enum cadre_step_kind {
 typedef struct cadre_recorded_step {
     cadre_step_kind kind;
     bool flush;         /**< It belongs to a cadre_flush. */
-    bool replaced;      /**< The host restored or loaded a state in it. */
+    bool replaced;      /**< The host has restored or loaded a state since the last step. */
     const char *system; /**< NULL unless it is a system's turn; then the next five are set. */
     uint32_t position;  /**< In the schedule. */
     bool ran;           /**< False if its condition said no. */

@@ -1,0 +1,32 @@
+/* A file that is read and written at offsets, in place. Unlike a save's, it grows as it is used.
+ * Nothing is buffered, so what was written outlasts the program, and a reader sees it at once. */
+#ifndef CADRE_RECORD_FILE_H
+#define CADRE_RECORD_FILE_H
+
+#include "common/bytes.h"
+
+typedef struct rec_file {
+    int descriptor;
+    bool open;
+    byte_buffer path; /* for messages */
+} rec_file;
+
+/* With `writing` the file is made, or emptied. rec_file_close follows, even after a failure. */
+cadre_status rec_file_open(rec_file *file, const cadre_allocator *allocator, const char *path,
+    bool writing, cadre_error *error);
+
+/* Some file systems report a failed write only here. A zeroed file is accepted. */
+cadre_status rec_file_close(rec_file *file, cadre_error *error);
+
+cadre_status rec_file_size(const rec_file *file, uint64_t *size, cadre_error *error);
+
+/* Fails if the file ends before `size` bytes. */
+cadre_status rec_file_read(const rec_file *file, uint64_t offset, void *bytes, size_t size,
+    cadre_error *error);
+
+cadre_status rec_file_write(const rec_file *file, uint64_t offset, const void *bytes, size_t size,
+    cadre_error *error);
+
+cadre_status rec_file_truncate(const rec_file *file, uint64_t size, cadre_error *error);
+
+#endif
