@@ -20,7 +20,7 @@ enum {
     MOST_HEADER_BYTES = 16 << 10,
     MOST_UNSENT_BYTES = 64 << 20,
     IDLE_SECONDS = 5,      /* to send the headers; to send the body; to take more of the reply */
-    PATIENCE_SECONDS = 10, /* for the program to poll */
+    PATIENCE_SECONDS = 5,  /* for the program to poll */
     REST_SECONDS = 10,     /* of silence, after which the inspector frees what it keeps */
     PIECE_BYTES = 64 << 10,
     OWN_DESCRIPTORS = 2 /* the listening socket, and the pipe that wakes the thread */

@@ -3,5 +3,30 @@ if(NOT found OR NOT CADRE_TESTS)
     return()
 endif()
 
-cadre_add_program(inspected_world inspected_world.c LIBRARY cadre::inspector)
-target_include_directories(inspected_world PRIVATE "${PROJECT_SOURCE_DIR}/addons")
+# For programs that use the add-ons' private headers, and read replies.
+add_library(inspector_client INTERFACE)
+target_include_directories(inspector_client INTERFACE "${PROJECT_SOURCE_DIR}/addons")
+target_link_libraries(inspector_client INTERFACE cadre::inspector PkgConfig::cadre_jansson)
+
+cadre_add_program(inspected_world inspected_world.c LIBRARY inspector_client)
+cadre_add_test(test_inspector_requests requests.c LIBRARY inspector_client)
+
+if(Python3_FOUND)
+    set(script "${Python3_EXECUTABLE}" "${CMAKE_CURRENT_SOURCE_DIR}/test_server.py"
+        $<TARGET_FILE:inspected_world>)
+    cadre_add_run(test_inspector_server ${script} Guards)
+    cadre_add_run(test_inspector_use ${script} Use)
+    cadre_add_run(test_inspector_patience ${script} Patience)
+else()
+    cadre_skip(test_inspector_server "needs Python 3")
+endif()
+
+if(CADRE_FUZZ)
+    cadre_add_fuzzer(fuzz_request ../fuzz/fuzz_request.c)
+    target_include_directories(fuzz_request PRIVATE .)
+    target_link_libraries(fuzz_request PRIVATE inspector_client)
+    file(GLOB seeds "${PROJECT_SOURCE_DIR}/tests/fuzz/requests/*")
+    list(JOIN seeds "," seeds)
+    cadre_add_run(fuzz_request fuzz_request -seed=1 -runs=4000 -timeout=10 "-seed_inputs=${seeds}"
+        "-dict=${PROJECT_SOURCE_DIR}/tests/fuzz/request.dict")
+endif()

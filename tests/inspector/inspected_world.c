@@ -14,7 +14,7 @@
 
 static const char usage[] =
     "usage: inspected_world [--changes] [--million] [--paused] [--no-history] [--wait] [--deaf]\n"
-    "                       [--port N] [--ticks N] [--save FILE] [--record FILE]\n"
+    "                       [--drops N] [--port N] [--ticks N] [--save FILE] [--record FILE]\n"
     "--ticks runs that many at once, before the address is printed. --save and --record write the\n"
     "file after those, and exit. With --wait a paused poll blocks; with --deaf there is no poll.\n";
 
@@ -60,6 +60,8 @@ static bool read_choices(char **words, choices *chosen)
             chosen->options.no_wait = false;
         else if (strcmp(word, "--deaf") == 0)
             chosen->deaf = true;
+        else if (*words && strcmp(word, "--drops") == 0)
+            chosen->drops = (uint32_t)strtoul(*words++, NULL, 10);
         else if (*words && strcmp(word, "--port") == 0)
             chosen->options.port = (uint16_t)strtoul(*words++, NULL, 10);
         else if (*words && strcmp(word, "--ticks") == 0)
