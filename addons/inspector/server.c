@@ -19,11 +19,10 @@ enum {
     /* Browsers send the cookies of every other server on this machine along. */
     MOST_HEADER_BYTES = 16 << 10,
     MOST_UNSENT_BYTES = 64 << 20,
-    IDLE_SECONDS = 5,      /* to send the headers; to send the body; to take more of the reply */
-    PATIENCE_SECONDS = 5,  /* for the program to poll */
-    REST_SECONDS = 10,     /* of silence, after which the inspector frees what it keeps */
-    PIECE_BYTES = 64 << 10,
-    OWN_DESCRIPTORS = 2 /* the listening socket, and the pipe that wakes the thread */
+    IDLE_SECONDS = 5,     /* to send the headers; to send the body; to take more of the reply */
+    PATIENCE_SECONDS = 5, /* for the program to poll */
+    REST_SECONDS = 10,    /* of silence, after which the inspector frees what it keeps */
+    PIECE_BYTES = 64 << 10
 };
 
 #define DEFAULT_LOG_LEVELS (LLL_ERR | LLL_WARN | LLL_NOTICE)
@@ -191,6 +190,15 @@ static void abandon_call(cdr_server *server, connection *client)
 
 /* ---- Replying ---- */
 
+/* While a call waits, the library would spin on any further bytes. It does not write to a socket
+ * that it may not read. */
+static void allow_reading(struct lws *socket, bool allowed)
+{
+    (void)lws_rx_flow_control(socket, LWS_RXFLOW_REASON_APPLIES | LWS_RXFLOW_REASON_USER_BOOL |
+                                          LWS_RXFLOW_REASON_FLAG_PROCESS_NOW |
+                                          (allowed ? LWS_RXFLOW_REASON_APPLIES_ENABLE_BIT : 0));
+}
+
 static void begin_reply(connection *client)
 {
     buffer_clear(&client->bytes);
@@ -202,6 +210,7 @@ static int send_reply(struct lws *socket, connection *client, unsigned status, c
 {
     if (client->bytes.failed)
         return -1;
+    allow_reading(socket, true);
     client->phase = REPLYING;
     client->status = status;
     client->type = type;
@@ -370,6 +379,7 @@ static int read_body(struct lws *socket, connection *client, const void *bytes, 
         return send_fault(socket, client, HTTP_STATUS_SERVICE_UNAVAILABLE,
             "Too many requests wait.\n");
     }
+    allow_reading(socket, false);
     client->phase = CALLING;
     lws_set_timer_usecs(socket, (lws_usec_t)PATIENCE_SECONDS * LWS_US_PER_SEC);
     return 0;
@@ -491,8 +501,8 @@ static bool listen_on_loopback(cdr_server *server, uint16_t port)
     info.options = LWS_SERVER_OPTION_DISABLE_IPV6 | LWS_SERVER_OPTION_EXPLICIT_VHOSTS |
                    LWS_SERVER_OPTION_FAIL_UPON_UNABLE_TO_BIND |
                    LWS_SERVER_OPTION_SKIP_SERVER_CANONICAL_NAME;
-    /* It stops accepting one short of this. Later clients wait in the system's queue. */
-    info.fd_limit_per_thread = CDR_MOST_CONNECTIONS + OWN_DESCRIPTORS + 1;
+    /* Later clients wait in the system's queue. The one more is the listening socket. */
+    info.fd_limit_per_thread = CDR_MOST_CONNECTIONS + 1;
     info.max_http_header_data = MOST_HEADER_BYTES;
     info.max_http_header_pool = CDR_MOST_CONNECTIONS;
     info.timeout_secs = info.timeout_secs_ah_idle = IDLE_SECONDS;

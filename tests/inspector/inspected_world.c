@@ -85,7 +85,10 @@ static bool run_ticks(cadre_world *world, unsigned long count)
 
 static bool write_files(cadre_world *world, const choices *chosen)
 {
-    return run_ticks(world, chosen->ticks) &&
+    cadre_recorder *const recorder =
+        chosen->record ? cadre_recorder_start(world, chosen->record, NULL) : NULL;
+    const bool ran = (recorder || !chosen->record) && run_ticks(world, chosen->ticks);
+    return cadre_recorder_stop(recorder) == CADRE_OK && ran &&
            (!chosen->save || cadre_save(world, chosen->save) == CADRE_OK);
 }
 

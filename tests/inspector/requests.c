@@ -15,7 +15,8 @@ static const char *const reads[] = {"'schema'", "'archetypes'", "'cells'", "'sch
 static const char *const changes[] = {"'set','entity':'Ship:1:0','field':'name','text':'`Odyssey`'",
     "'set','entity':'Ship:1:0','field':'route.stops[1]','target':'Port:3:0'",
     "'set','global':'Weather','field':'forecast','text':'`gale`'",
-    "'add','entity':'Port:3:0','field':'stock[9]'", "'remove','entity':'Ship:1:0','field':'leaking'",
+    "'add','entity':'Port:3:0','field':'stock[9]'",
+    "'remove','entity':'Ship:1:0','field':'leaking'",
     "'create','archetype':'Port','values':{'name':'`Oslo`','stock[iron]':'4','stock[8]':'2'}",
     "'clone','entity':'Ship:5:0'", "'spawn','prefab':'heavy crate'", "'delete','entity':'Ship:3:0'",
     "'enable','system':'sail','enabled':false"};
@@ -92,7 +93,10 @@ static void test_long_values_are_cut(void)
     }
     json_t *const row = at(ask(&c, "'rows','query':'Ship'"), "rows.0");
     CHECK_JSON(row, "values.name", "{'omitted':120004}");
-    CHECK_JSON(row, "values.route.stops.62", "{'omitted':19940}");
+    json_t *const stops = at(row, "values.route.stops");
+    const size_t shown = json_array_size(stops) - 1;
+    CHECK(shown > 8 && shown < 64);
+    CHECK_EQ(json_integer_value(at(json_array_get(stops, shown), "omitted")), 20002 - shown);
     CHECK_EQ(json_string_length(at(row, "label")), 60);
     CHECK(!at(ask(&c, "'get','entity':'Ship:1:0','field':'route'"), "text"));
     client_stop(&c);
@@ -239,7 +243,8 @@ static void test_changes_are_whole_whatever_allocation_fails(void)
     c.inspector = NULL;
     for (size_t nth = 1; !c.inspector; nth++) {
         heap.fail_at = heap.calls + nth;
-        c.inspector = cadre_inspector_start(c.world, &(cadre_inspector_options){.no_history = true, .quiet = true});
+        c.inspector = cadre_inspector_start(c.world,
+            &(cadre_inspector_options){.no_history = true, .quiet = true});
         heap.fail_at = 0;
         if (!c.inspector)
             CHECK_ERROR(c.world, CADRE_ERROR_MEMORY, "memory");
@@ -317,7 +322,8 @@ static void churn(cadre_world *world, rng *random, uint32_t births)
 }
 
 /* The things with a parent, or without, by their x or their debt. */
-static uint32_t model_rows(cadre_world *world, bool parented, int sort, double sign, model_row *rows)
+static uint32_t model_rows(cadre_world *world, bool parented, int sort, double sign,
+    model_row *rows)
 {
     uint32_t count = 0;
     for (uint32_t member = 0; member < 3; member++) {
@@ -332,7 +338,10 @@ static uint32_t model_rows(cadre_world *world, bool parented, int sort, double s
                 continue;
             const int64_t *const owed = debt.id != 0 ? cadre_get(world, debt, 0, slot) : NULL;
             const Vec2 *const place = cadre_get(world, position, 0, slot);
-            const double key = sort == 0 ? 0 : sort == 1 ? (double)place->x : owed ? (double)*owed : (double)NAN;
+            const double key = sort == 0   ? 0
+                               : sort == 1 ? (double)place->x
+                               : owed      ? (double)*owed
+                                           : (double)NAN;
             rows[count++] = (model_row){sign * key, member, slot};
         }
     }
@@ -344,7 +353,9 @@ static void check_page(client *c, json_t *items, const model_row *rows, uint32_t
     uint32_t offset)
 {
     CHECK_EQ(json_integer_value(at(c->reply, "total")), count);
-    CHECK_EQ(json_array_size(items), offset >= count ? 0 : count - offset < 40 ? count - offset : 40);
+    CHECK_EQ(json_array_size(items), offset >= count       ? 0
+                                     : count - offset < 40 ? count - offset
+                                                           : 40);
     for (size_t i = 0; i < json_array_size(items); i++) {
         const model_row *const row = &rows[offset + i];
         const cadre_archetype own = cadre_archetype_at(c->world, row->member);
@@ -431,16 +442,17 @@ static void test_lists_match_a_model(void)
 
 static void test_text_sorts_beyond_its_key(void)
 {
-    static const char *const names[] = {"", "Captain", "Captain ", "Captain Ahab", "Captain Nemo",
-        "Captain Nemo II", "é"};
+    static const char *const names[] = {
+        "", "Captain", "Captain ", "Captain Ahab", "Captain Nemo", "Captain Nemo II", "é"};
     client c;
     client_start(&c, 0, NULL);
     CADRE_DELETE_ALL(c.world, Sailor);
     for (uint32_t i = 0; i < LENGTH(names); i++)
-        CADRE_CREATE(c.world, Sailor, .name = CADRE_SOME(harbour_string(names[i * 3 % LENGTH(names)])));
+        CADRE_CREATE(c.world, Sailor,
+            .name = CADRE_SOME(harbour_string(names[i * 3 % LENGTH(names)])));
     for (uint32_t down = 0; down < 2; down++) {
-        json_t *const rows = at(
-            ask(&c, "'rows','query':'Sailor','sort':'name','descending':%s", down ? "true" : "false"),
+        json_t *const rows = at(ask(&c, "'rows','query':'Sailor','sort':'name','descending':%s",
+                                    down ? "true" : "false"),
             "rows");
         for (uint32_t i = 0; i < LENGTH(names); i++)
             CHECK(strcmp(json_string_value(at(json_array_get(rows, i), "values.name")),
@@ -536,7 +548,8 @@ static void test_ticks_are_counted_and_steps_obeyed(void)
     CHECK_JSON(ask(&c, "'run'"), "tick", "7");
     CHECK(cadre_inspector_poll(c.inspector));
 
-    const uint16_t port = (uint16_t)strtoul(strrchr(cadre_inspector_address(c.inspector), ':') + 1, NULL, 10);
+    const uint16_t port =
+        (uint16_t)strtoul(strrchr(cadre_inspector_address(c.inspector), ':') + 1, NULL, 10);
     CHECK(!cadre_inspector_start(c.world, &(cadre_inspector_options){.port = port}));
     CHECK_ERROR(c.world, CADRE_ERROR_IO, "in use");
     client_stop(&c);

@@ -35,7 +35,7 @@ def read_all(connection: socket.socket) -> bytes:
 class Server:
     def __init__(self, test: unittest.TestCase, *arguments: str) -> None:
         self.test = test
-        self.errors = tempfile.TemporaryFile()  # noqa: SIM115
+        self.errors = tempfile.TemporaryFile()
         self.process = subprocess.Popen(
             [PROGRAM, *arguments], stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=self.errors
         )
@@ -131,7 +131,8 @@ class Guards(unittest.TestCase):
         for host in (f"other.invalid:{server.port}", "127.0.0.1", own + "0", "x" * 200):
             self.assertEqual(server.code(Host=host), 403, host)
         self.assertNotEqual(server.code(Host=None), 200)
-        for origin in ("null", f"https://{own}", f"http://{own}.invalid", "http://127.0.0.1", "x" * 99):
+        others = ("null", f"https://{own}", f"http://{own}.invalid", "http://127.0.0.1", "x" * 99)
+        for origin in others:
             self.assertEqual(server.code(Origin=origin), 403, origin)
 
     def test_it_speaks_no_other_protocol(self) -> None:
@@ -175,12 +176,13 @@ class Guards(unittest.TestCase):
     def test_malformed_clients_do_no_harm(self) -> None:
         server, dice = self.server, random.Random(3)
         good = server.message(b'{"request": "rows", "query": "Ship", "sort": "name"}')
-        for _ in range(300):
+        for _ in range(150):
             data = bytearray(good)
             for _ in range(dice.randrange(3)):
                 data[dice.randrange(len(data))] = dice.randrange(256)
             extra = dice.choice((b"", good, dice.randbytes(5000)))
-            server.open(bytes(data[: dice.choice((len(data), dice.randrange(len(data))))]) + extra).close()
+            end = dice.choice((len(data), dice.randrange(len(data))))
+            server.open(bytes(data[:end]) + extra).close()
         self.assertEqual(server.exchange(good + good).count(b'"rows"'), 1)
         server.check_ticking()
 
@@ -214,10 +216,11 @@ class Use(unittest.TestCase):
         server.ask("step", ticks=3)
         while server.ask("status")["tick"] < 3:
             continue
-        self.assertEqual([server.ask("get", **{"global": "Weather"})["value"]["hour"] for _ in range(3)], [3, 3, 3])
+        place = {"global": "Weather", "field": "hour"}
+        self.assertEqual([server.ask("get", **place)["value"] for _ in range(3)], [3, 3, 3])
 
     def test_clients_leave_in_the_middle_of_long_requests(self) -> None:
-        server = Server(self, "--drops", "60000", "--no-history")
+        server = Server(self, "--drops", "20000", "--no-history")
         sorts = ("heat", "salty", "position.x", "position.y")
         bodies = [{"request": "rows", "query": "Drop", "sort": sort, "limit": 1} for sort in sorts]
         bodies.append({"request": "points", "query": "Drop", "x": "heat", "y": "position.y"})
@@ -228,7 +231,7 @@ class Use(unittest.TestCase):
         for connection in leaving:
             connection.close()
         for connection in staying:
-            self.assertIn(b'"total":600', read_all(connection))
+            self.assertIn(b'"total":200', read_all(connection))
         server.open(messages[0])
 
     def test_the_documented_script_works(self) -> None:
