@@ -76,8 +76,8 @@ CADRE_API cadre_status cadre_scene_reload_memory(cadre_scene *scene, const void 
     size_t size);
 
 /** Whether to reload: a file differs from what the last load or reload read, even one that failed.
- * Ask once a frame. It waits until two calls in a row see the same contents, and while a file is
- * missing or empty, since an editor may be in the middle of saving. */
+ * Ask once a frame. Since an editor may be in the middle of saving, two calls in a row must see the
+ * same contents, and a file that is missing or empty is no change. */
 CADRE_API bool cadre_scene_changed(cadre_scene *scene);
 
 /** The path of a file that the last load or reload read or tried to, the scene's own first; NULL

@@ -1,0 +1,36 @@
+/* Numbers by name. One table serves many sets of names, each in a numbered *space*. */
+#ifndef SCENE_TABLE_H
+#define SCENE_TABLE_H
+
+#include <cadre/unstable.h>
+
+#define SCENE_NONE UINT32_MAX
+
+typedef struct scene_entry {
+    const char *text; /* NULL where the table is vacant */
+    uint32_t length, space, hash, value;
+} scene_entry;
+
+/* Set `allocator`, which outlives it, and zero the rest. It does not copy the names. */
+typedef struct scene_table {
+    const cadre_allocator *allocator;
+    scene_entry *entries;
+    size_t capacity, count;
+} scene_table;
+
+uint64_t scene_hash(uint64_t seed, const void *bytes, size_t size);
+
+/* Makes room for `more` names. */
+bool scene_table_reserve(scene_table *table, size_t more);
+
+/* SCENE_NONE if the name is not there. */
+uint32_t scene_table_get(const scene_table *table, uint32_t space, const char *text, size_t length);
+
+/* The name's entry, whose value is SCENE_NONE if it is new; NULL without memory. It is good until
+ * the next new name. Finding one that is there never fails. */
+scene_entry *scene_table_put(scene_table *table, uint32_t space, const char *text, size_t length);
+
+/* It stays usable. */
+void scene_table_free(scene_table *table);
+
+#endif
