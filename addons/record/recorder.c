@@ -14,9 +14,9 @@ enum {
     /* A ring drops a span at a time, so the ticks of one may take only this part of it. */
     SPANS_IN_RING = 8,
 
-    /* The work of seeking is counted in bytes of changes. These many take about 60 ms. */
-    SPAN_WORK = 80 << 20,
-    STEP_WORK = 4096,
+    /* The work of seeking is counted in bytes of changes. This many take about 75 ms. */
+    SPAN_WORK = 60 << 20,
+    STEP_WORK = 6144,
     TICK_WORK = 4096,
     /* In a world too large for that, keyframes are still only a small part of the recording. */
     SPAN_WORK_PER_KEYFRAME_BYTE = 16,

@@ -2,6 +2,7 @@
 #include "../../addons/record/reader.h"
 #include "fleet.h"
 #include "reading.h"
+#include "realm.h"
 
 #define FIXTURES CADRE_SOURCE_DIR "/tests/fixtures/"
 
@@ -181,6 +182,65 @@ static void transients_are_left_and_key_names_kept(void)
     CHECK_OK(cadre_recorder_stop(recorder));
     cadre_world_destroy(world);
     cadre_world_destroy(other);
+}
+
+/* The recording's own world has only the bytes that the hooks saved. */
+static void hooks_and_upkeep_come_through(bool inputs_only)
+{
+    uint64_t hashes[9];
+    cadre_world *const world = realm_create(1, NULL, 30);
+    cadre_recorder *const recorder =
+        start_recorder(world, NULL, (cadre_recorder_options){.inputs_only = inputs_only});
+    CHECK_OK(CADRE_UPKEEP_START(world, Unit, CADRE_BY_REF(home), 0));
+    for (uint32_t tick = 1; tick < LENGTH(hashes); tick++) {
+        const UnitRef unit = CADRE_QUERY(world, Unit).refs[tick];
+        CHECK_OK(CADRE_SET(world, Unit, oath, unit, oath_make((TownRef){2 + tick % 2}, tick)));
+        CHECK_OK(cadre_tick(world));
+        hashes[tick] = cadre_hash(world);
+    }
+    for (uint32_t tick = LENGTH(hashes) - 1; tick > 0; tick--) {
+        CHECK_OK(cadre_recording_seek(cadre_recorder_recording(recorder), world, tick, NULL));
+        CHECK(cadre_hash(world) == hashes[tick]);
+    }
+    const cadre_recorded_tick *const first =
+        cadre_recording_tick(cadre_recorder_recording(recorder), 1);
+    const cadre_recorded_step *const last = &first->steps[first->step_count - 1];
+    CHECK(last->kind == (inputs_only ? CADRE_STEP_HOST : CADRE_STEP_UPKEEP) && last->size != 0);
+    cadre_world_destroy(world);
+    CHECK_EQ(realm_oaths, 0);
+    CHECK_OK(cadre_recorder_stop(recorder));
+}
+
+static void owned_values_come_through(void)
+{
+    hooks_and_upkeep_come_through(false);
+    hooks_and_upkeep_come_through(true);
+}
+
+static void endless_flushes_give_way_to_a_keyframe(void)
+{
+    enum {
+        NAME = 2 << 20,
+        FLUSHES = 33
+    };
+    char *const name = calloc(NAME + 1, 1);
+    cadre_world *const world = realm_create(1, NULL, 0);
+    cadre_recorder *const recorder = start_recorder(world, NULL, usual);
+    const uint64_t first = cadre_hash(world);
+    CHECK(name);
+    for (int i = 0; i < FLUSHES; i++) {
+        memset(name, 'A' + i, NAME);
+        CHECK_OK(CADRE_SET(world, Town, name, (TownRef){2}, realm_text(name)));
+        CHECK_OK(cadre_flush(world));
+    }
+    CHECK_OK(cadre_tick(world));
+    cadre_recording *const recording = cadre_recorder_recording(recorder);
+    CHECK(hash_at(recording, 0) == first && hash_at(recording, 1) == cadre_hash(world));
+    const cadre_recorded_tick *const tick = cadre_recording_tick(recording, 1);
+    CHECK(tick->restarts && tick->step_count < FLUSHES);
+    CHECK_OK(cadre_recorder_stop(recorder));
+    cadre_world_destroy(world);
+    free(name);
 }
 
 static void a_ring_keeps_to_its_budget(void)
@@ -550,6 +610,8 @@ int main(void)
     RUN(steady_motion_takes_next_to_nothing);
     RUN(events_are_heard_once_each);
     RUN(transients_are_left_and_key_names_kept);
+    RUN(owned_values_come_through);
+    RUN(endless_flushes_give_way_to_a_keyframe);
     RUN(a_ring_keeps_to_its_budget);
     RUN(rewinding_forgets_what_followed);
     RUN(inputs_need_the_same_program);
