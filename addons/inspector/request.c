@@ -205,6 +205,7 @@ void cdr_request_turn(cdr_request *request, uint64_t nanoseconds)
     const char *const name = json_string_value(json_object_get(request->arguments, "request"));
     const cdr_request_kind *kind = find_kind(present_requests, name);
     kind = kind ? kind : find_kind(cdr_time_requests, name);
+    request->deadline = cadre_unstable_nanoseconds() + nanoseconds;
     if (!kind) {
         cdr_refuse(request, CADRE_ERROR_UNKNOWN, "there is no request '%.64s'", name);
     } else if (choose_world(request, kind->needs)) {

@@ -6,6 +6,7 @@
 
 #include <cadre/cadre.h>
 #include <cadre/inspector.h>
+#include <cadre/record.h>
 #include <cadre/unstable.h>
 #include <jansson.h>
 #include <stdatomic.h>
@@ -13,6 +14,7 @@
 typedef struct cdr_server cdr_server;
 typedef struct cdr_past cdr_past;
 typedef struct cdr_orders cdr_orders;
+typedef struct cdr_watches cdr_watches;
 
 struct cadre_inspector {
     /* The present: the program's world, a save's, or NULL for a recording or once it is gone. */
@@ -31,8 +33,9 @@ struct cadre_inspector {
     cdr_server *server;
     cdr_past *past; /* NULL without a history */
     cdr_orders *orders;
-    bool watching;     /* someone has set a watch, so `tick` must be kept up even without clients */
-    atomic_bool knock; /* the server has something for a poll */
+    cdr_watches *watches; /* NULL until the first is set */
+    bool watching;        /* there is a watch, so `tick` must be kept up even without clients */
+    atomic_bool knock;    /* the server has something for a poll */
     cadre_unstable_tap tap;
     uint64_t ticks_seen; /* the world's own count, when `tick` was last brought up to it */
     uint64_t edits;      /* changes that clients have made */
@@ -131,7 +134,7 @@ json_t *cdr_link(cadre_world *world, cadre_archetype archetype, uint32_t slot);
  * given, and the rest is omitted. */
 json_t *cdr_part_json(cadre_world *world, const cadre_part *part, size_t budget);
 
-/* timeline.c: the past */
+/* past.c and pausing.c: time */
 
 /* Ends with a NULL name. */
 extern const cdr_request_kind cdr_time_requests[];
@@ -145,7 +148,11 @@ cadre_status cdr_past_open(cadre_inspector *inspector, const char *path, cadre_e
 /* Called once, perhaps after the world's end. `inspector->past` may be NULL, here and below. */
 void cdr_past_stop(cadre_inspector *inspector);
 
-/* The state after a recorded tick, good until the next call; or NULL, with the request refused. */
+/* NULL without a history. */
+cadre_recording *cdr_past_recording(const cadre_inspector *inspector);
+
+/* The state after a recorded tick, good until the next call; or NULL, with the request refused or
+ * to be called again. */
 cadre_world *cdr_past_world(cdr_request *request, uint64_t tick);
 
 /* Adds `history`, `watches` and `hit` to a status. False without memory. */

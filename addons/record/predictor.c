@@ -443,6 +443,8 @@ cadre_status rec_predictor_decode(rec_predictor *predictor, uint32_t writer,
     const cadre_unstable_section *section, unsigned char *values, byte_cursor streams[REC_STREAMS])
 {
     const uint64_t form = cursor_varint(&streams[REC_OUTLINE], FORM_PLANES_AT_REST);
+    if (predictor->skims)
+        return CADRE_OK;
     column self = {0};
     if (form != FORM_VERBATIM) {
         const cadre_status status =

@@ -20,6 +20,7 @@ typedef enum rec_stream {
 typedef struct rec_predictor {
     byte_buffer tracks;
     size_t bytes, limit; /* of history */
+    bool skims;          /* it only passes over values, and leaves their place unset */
 } rec_predictor;
 
 /* Forgets and frees all history. */

@@ -197,24 +197,25 @@ static cadre_status end(cadre_recorder *recorder, bool flush)
     return flush ? CADRE_OK : end_tick(recorder, job);
 }
 
+cadre_step_kind rec_step_kind_of(cadre_unstable_moment moment)
+{
+    static const cadre_step_kind kinds[] = {[CADRE_UNSTABLE_BEGAN] = CADRE_STEP_HOST,
+        [CADRE_UNSTABLE_REAPED] = CADRE_STEP_DELETION,
+        [CADRE_UNSTABLE_PACKED] = CADRE_STEP_PACKING,
+        [CADRE_UNSTABLE_SYSTEM] = CADRE_STEP_SYSTEM,
+        [CADRE_UNSTABLE_TRIMMED] = CADRE_STEP_EXPIRY,
+        [CADRE_UNSTABLE_SORTED] = CADRE_STEP_UPKEEP};
+    return kinds[moment];
+}
+
 static cadre_status follow(cadre_recorder *recorder, const cadre_unstable_step *told)
 {
     if (!told->flush && told->moment > CADRE_UNSTABLE_BEGAN && told->moment <= CADRE_UNSTABLE_ENDED)
         rec_packer_job(&recorder->packer)->tick.nanoseconds +=
             cadre_unstable_nanoseconds() - recorder->resumed;
+    if (told->moment < CADRE_UNSTABLE_ENDED)
+        return add_step(recorder, rec_step_kind_of(told->moment), told);
     switch (told->moment) {
-    case CADRE_UNSTABLE_BEGAN:
-        return add_step(recorder, CADRE_STEP_HOST, told);
-    case CADRE_UNSTABLE_REAPED:
-        return add_step(recorder, CADRE_STEP_DELETION, told);
-    case CADRE_UNSTABLE_PACKED:
-        return add_step(recorder, CADRE_STEP_PACKING, told);
-    case CADRE_UNSTABLE_SYSTEM:
-        return add_step(recorder, CADRE_STEP_SYSTEM, told);
-    case CADRE_UNSTABLE_TRIMMED:
-        return add_step(recorder, CADRE_STEP_EXPIRY, told);
-    case CADRE_UNSTABLE_SORTED:
-        return add_step(recorder, CADRE_STEP_UPKEEP, told);
     case CADRE_UNSTABLE_ENDED:
         return end(recorder, told->flush);
     case CADRE_UNSTABLE_MIGRATED:

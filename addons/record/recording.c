@@ -27,6 +27,12 @@ void rec_recording_init(cadre_recording *recording, cadre_allocator allocator, s
     rec_tick_init(&recording->tick, &recording->allocator);
 }
 
+void rec_recording_init_twin(cadre_recording *twin, const cadre_recording *recording)
+{
+    rec_recording_init(twin, recording->allocator, recording->limit, recording->live);
+    twin->archive = recording->archive;
+}
+
 void rec_recording_free(cadre_recording *recording)
 {
     cadre_world_destroy(recording->world);
@@ -96,10 +102,8 @@ cadre_recording *cadre_unstable_recording_twin(cadre_recording *recording)
         return NULL;
     const cadre_recording_options options = {recording->allocator, recording->limit};
     cadre_recording *const twin = create(&options, &recording->error);
-    if (twin) {
-        twin->archive = recording->archive;
-        twin->live = recording->live;
-    }
+    if (twin)
+        rec_recording_init_twin(twin, recording);
     return twin;
 }
 
@@ -136,7 +140,7 @@ cadre_allocator cadre_unstable_recording_allocator(const cadre_recording *record
 
 /* ---- Ranges ---- */
 
-static bool enter(cadre_recording *recording)
+bool rec_enter(cadre_recording *recording)
 {
     return recording &&
            (!recording->live || rec_packer_settle(recording->live, &recording->error) == CADRE_OK);
@@ -144,7 +148,7 @@ static bool enter(cadre_recording *recording)
 
 cadre_recording_info cadre_recording_describe(cadre_recording *recording)
 {
-    if (!enter(recording))
+    if (!rec_enter(recording))
         return (cadre_recording_info){0};
     rec_archive *const archive = recording->archive;
     if (!recording->live && archive->file.open)
@@ -160,7 +164,7 @@ cadre_recording_info cadre_recording_describe(cadre_recording *recording)
 
 const rec_span *rec_enter_state(cadre_recording *recording, uint64_t tick)
 {
-    if (!enter(recording))
+    if (!rec_enter(recording))
         return NULL;
     const uint64_t first = rec_span_at(recording->archive, 0)->tick;
     const uint64_t last = rec_last_tick(recording->archive);

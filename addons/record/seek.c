@@ -101,6 +101,13 @@ cadre_world *cadre_unstable_recording_step(cadre_recording *recording, uint64_t 
     return recording->world;
 }
 
+cadre_status rec_approach(cadre_recording *recording, const rec_span *span, uint64_t tick)
+{
+    if (!is_on_the_way(recording, span, tick, 0))
+        return open_keyframe(recording, span);
+    return rec_advance(recording, span, recording->world_tick + (recording->world_tick < tick), 0);
+}
+
 cadre_status cadre_unstable_recording_approach(cadre_recording *recording, uint64_t tick,
     bool *arrived)
 {
@@ -108,11 +115,7 @@ cadre_status cadre_unstable_recording_approach(cadre_recording *recording, uint6
     const rec_span *const span = rec_enter_state(recording, tick);
     if (!span)
         return cadre_recording_error(recording)->status;
-    if (is_on_the_way(recording, span, tick, 0))
-        REC_TRY(rec_advance(recording, span, recording->world_tick + (recording->world_tick < tick),
-            0));
-    else
-        REC_TRY(open_keyframe(recording, span));
+    REC_TRY(rec_approach(recording, span, tick));
     *arrived = recording->world_tick == tick;
     return CADRE_OK;
 }
@@ -258,6 +261,15 @@ static cadre_status seek_by_running(cadre_recording *recording, const rec_span *
     return status;
 }
 
+cadre_status rec_tell_world(const cadre_recording *recording, cadre_world *world,
+    cadre_status status)
+{
+    const char *const message = cadre_recording_error(recording)->message;
+    if (status != CADRE_OK && world && strcmp(cadre_last_error(world)->message, message) != 0)
+        (void)cadre_unstable_fail(world, status, "%s", message);
+    return status;
+}
+
 /* `span` is NULL after a failure. */
 static cadre_status seek(cadre_recording *recording, const rec_span *span, uint64_t tick,
     cadre_world *world, const cadre_load_options *options)
@@ -272,11 +284,7 @@ static cadre_status seek(cadre_recording *recording, const rec_span *span, uint6
         status = seek_by_running(recording, span, tick, world, options);
     else
         status = load_state(recording, span, tick, world, options);
-
-    const char *const message = cadre_recording_error(recording)->message;
-    if (status != CADRE_OK && world && strcmp(cadre_last_error(world)->message, message) != 0)
-        (void)cadre_unstable_fail(world, status, "%s", message);
-    return status;
+    return rec_tell_world(recording, world, status);
 }
 
 cadre_status cadre_recording_seek(cadre_recording *recording, cadre_world *world, uint64_t tick,

@@ -168,7 +168,7 @@ cadre_status rec_tick_decode(rec_tick *tick, rec_predictor *predictor, const uns
         return CADRE_ERROR_MEMORY;
     for (uint64_t left = cursor_varint(outline, UINT32_MAX); left > 0; left--)
         REC_TRY(decode_step(tick, predictor, streams, limit));
-    for (int i = 0; i < REC_STREAMS; i++) {
+    for (int i = 0; i < (predictor->skims ? REC_OUTLINE + 1 : REC_STREAMS); i++) {
         if (streams[i].failed || streams[i].left != 0)
             return CADRE_ERROR_CORRUPT;
     }

@@ -287,6 +287,32 @@ CADRE_API bool cadre_unstable_next_section(const void *bytes, size_t size,
 /* Likewise through the blocks of a section of rows or patches. */
 CADRE_API bool cadre_unstable_next_block(cadre_unstable_section *section);
 
+/* Where a subject lies in the steps of one schema, for one entity. */
+typedef struct cadre_unstable_focus {
+    uint32_t table, deleting, column, cell; /* numbers of sections; UINT32_MAX for none */
+    uint32_t key, slot;
+    cadre_weak entity;
+} cadre_unstable_focus;
+
+/* For the steps that go on from the world's state. What the world lacks concerns no step. */
+CADRE_API cadre_status cadre_unstable_focus_on(cadre_world *world,
+    const cadre_unstable_subject *subject, cadre_weak entity, cadre_unstable_focus *focus);
+
+/* Whether the step writes the cell or the entity's value; creates, deletes or frees the entity; or
+ * is damaged. If not, the focus follows the entity's move. It reads only the directory. */
+CADRE_API bool cadre_unstable_step_concerns(const void *bytes, size_t size,
+    cadre_unstable_focus *focus);
+
+/* Refuses two worlds unless they differ only in systems, and in globals and events that one lacks.
+ * Stores whether their schemas have one sum. This and the next write a failure to `error` alone. */
+CADRE_API cadre_status cadre_unstable_steps_pass(cadre_world *recorded, cadre_world *present,
+    bool *same, cadre_error *error);
+
+/* For two such worlds: appends a step of `from` as one of `to`, without what that has no place for.
+ * Systems are matched by name or alias. After a failure the buffer's size stands. */
+CADRE_API cadre_status cadre_unstable_step_translate(cadre_world *from, cadre_world *to,
+    const void *bytes, size_t size, cadre_unstable_buffer *buffer, cadre_error *error);
+
 /* ---- Watching a tick ---- */
 
 /* What has just happened. A tick goes

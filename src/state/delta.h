@@ -34,4 +34,12 @@ cadre_status cdr_delta_list(cdr_store *store, cdr_span step, const cadre_unstabl
     bool (*visit)(void *context, const cadre_unstable_change *change), void *context,
     cadre_error *error);
 
+/* As cadre_unstable_focus_on, cadre_unstable_steps_pass and cadre_unstable_step_translate. */
+cadre_status cdr_delta_focus(cdr_store *store, const cadre_unstable_subject *subject,
+    cadre_weak entity, cadre_unstable_focus *focus, cadre_error *error);
+cadre_status cdr_delta_check_schemas(cdr_store *recorded, cdr_store *present, bool *same,
+    cadre_error *error);
+cadre_status cdr_delta_translate(cdr_store *from, cdr_store *to, cdr_span step, cdr_sink *sink,
+    cadre_error *error);
+
 #endif

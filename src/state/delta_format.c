@@ -112,6 +112,16 @@ void cdr_delta_put_section(cdr_sink *directory, cadre_unstable_section_kind kind
     cdr_sink_clear(list);
 }
 
+bool cdr_delta_put_directory(cdr_sink *sink, const cdr_sink *directory)
+{
+    const uint32_t length = (uint32_t)directory->buffer.size;
+    if (directory->failed || length != directory->buffer.size)
+        return false;
+    cdr_sink_put(sink, directory->buffer.data, length);
+    cdr_sink_put(sink, &length, length != 0 ? sizeof length : 0);
+    return true;
+}
+
 bool cadre_unstable_next_section(const void *bytes, size_t size, cadre_unstable_section *section)
 {
     if (size == 0 || section->damaged)

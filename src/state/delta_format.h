@@ -153,6 +153,9 @@ void cdr_delta_put_block(cdr_sink *list, uint32_t *next, uint32_t block, const u
 void cdr_delta_put_section(cdr_sink *directory, cadre_unstable_section_kind kind, uint32_t number,
     uint32_t key, size_t value_bytes, cdr_sink *list);
 
+/* Ends a step. False if the directory could not be made. */
+bool cdr_delta_put_directory(cdr_sink *sink, const cdr_sink *directory);
+
 /* Writes the shorter of the new bytes and their differences from the old. */
 void cdr_delta_put_patch(cdr_sink *sink, const cdr_delta_kernels *kernels, cdr_span old,
     cdr_span now, cdr_sink *scratch);

@@ -118,11 +118,21 @@ static cadre_status layout_add_components(layout_job *job, cdr_delta_table *entr
         CDR_TRY(layout_shape(job, model->type, &shape));
         layout->schema += cdr_derive(cdr_derive(tag, (uint64_t)model->desc.kind), shape);
         layout->numbers[model->index] = layout->components.count;
-        layout->components.items[layout->components.count++] = (cdr_delta_component){
-            .component = component, .table = entry, .tag = tag, .form = cdr_form_of(model->type)};
+        layout->components.items[layout->components.count++] =
+            (cdr_delta_component){.component = component,
+                .table = entry,
+                .tag = tag,
+                .shape = shape,
+                .form = cdr_form_of(model->type)};
     }
     entry->end_component = layout->components.count;
     return CADRE_OK;
+}
+
+uint64_t cdr_delta_cell_tag(const cdr_delta_layout *layout, cdr_cell_kind kind, const char *name,
+    uint64_t shape)
+{
+    return cdr_derive(cdr_fold(&layout->kernels, (uint64_t)kind, name, strlen(name)), shape);
 }
 
 static cadre_status layout_add_cells(layout_job *job, bool named)
@@ -141,16 +151,17 @@ static cadre_status layout_add_cells(layout_job *job, bool named)
             CDR_TRY(layout_check_saveable(job, model->type, cdr_cell_kind_name(model->kind), " ",
                 model->name));
         CDR_TRY(layout_shape(job, model->type, &shape));
-        const uint64_t tag =
-            cdr_derive(layout_text(job, (uint64_t)model->kind, model->name), shape);
+        const uint64_t tag = cdr_delta_cell_tag(layout, model->kind, model->name, shape);
         layout->schema += named ? 0 : tag;
         job->order[count++] = (cdr_keyed){tag, 0, i};
     }
     cdr_sort_keyed(job->order, job->order + job->most, count);
     for (uint32_t i = 0; i < count; i++) {
         cdr_cell *const cell = &store->cells[job->order[i].index];
-        layout->cells.items[layout->cells.count++] = (cdr_delta_cell){
-            .cell = cell, .tag = job->order[i].key, .form = cdr_form_of(cell->model->type)};
+        layout->cells.items[layout->cells.count++] = (cdr_delta_cell){.cell = cell,
+            .tag = job->order[i].key,
+            .shape = layout_known_shape(job, &cell->model->type->desc),
+            .form = cdr_form_of(cell->model->type)};
     }
     return CADRE_OK;
 }

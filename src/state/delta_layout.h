@@ -31,14 +31,14 @@ typedef struct cdr_delta_table {
 typedef struct cdr_delta_component {
     cdr_component *component;
     const cdr_delta_table *table;
-    uint64_t tag;
+    uint64_t tag, shape; /* the second is a checksum of its type */
     cdr_form form;
     CDR_ARRAY(cdr_column_sums) sums; /* for each of its columns */
 } cdr_delta_component;
 
 typedef struct cdr_delta_cell {
     cdr_cell *cell;
-    uint64_t tag; /* covers its type too */
+    uint64_t tag, shape; /* the first covers the second */
     cdr_form form;
     cdr_leaf_sum sum;
 } cdr_delta_cell;
@@ -62,6 +62,9 @@ typedef struct cdr_delta_layout {
 
 /* The store's, made if it has none. It refuses a type that cannot be saved. */
 cadre_status cdr_delta_layout_of(cdr_store *store, cdr_delta_layout **layout, cadre_error *error);
+
+uint64_t cdr_delta_cell_tag(const cdr_delta_layout *layout, cdr_cell_kind kind, const char *name,
+    uint64_t shape);
 
 /* The named cell with that tag, or NULL. */
 const cdr_delta_cell *cdr_delta_named_cell(const cdr_delta_layout *layout, uint64_t tag);

@@ -321,12 +321,7 @@ static cadre_status writing_step(writing_job *job)
             return status;
         }
     }
-    const uint32_t length = (uint32_t)job->directory.buffer.size;
-    if (job->directory.failed || length != job->directory.buffer.size)
-        return WRITING_NO_MEMORY(job);
-    cdr_sink_put(job->sink, job->directory.buffer.data, length);
-    cdr_sink_put(job->sink, &length, length != 0 ? sizeof length : 0);
-    return CADRE_OK;
+    return cdr_delta_put_directory(job->sink, &job->directory) ? CADRE_OK : WRITING_NO_MEMORY(job);
 }
 
 static cadre_status writing_delta(writing_job *job)

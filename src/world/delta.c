@@ -124,3 +124,40 @@ cadre_status cadre_unstable_step_list(cadre_world *world, const void *bytes, siz
         status = cdr_delta_list(world->store, step, subject, visit, context, &world->scratch);
     return cdr_world_leave(world, status, NULL);
 }
+
+cadre_status cadre_unstable_focus_on(cadre_world *world, const cadre_unstable_subject *subject,
+    cadre_weak entity, cadre_unstable_focus *focus)
+{
+    if (!cdr_world_enter_to_read(world, __func__, NULL))
+        return cdr_world_refusal(world);
+    return cdr_world_leave(world,
+        cdr_delta_focus(world->store, subject, entity, focus, &world->scratch), NULL);
+}
+
+static cadre_status delta_check_both_rest(const cadre_world *a, const cadre_world *b,
+    cadre_error *error)
+{
+    if (cdr_activity_is_rest(a->activity) && cdr_activity_is_rest(b->activity))
+        return CADRE_OK;
+    return CDR_FAIL(error, CADRE_ERROR_BUSY, "steps pass between worlds only between ticks");
+}
+
+cadre_status cadre_unstable_steps_pass(cadre_world *recorded, cadre_world *present, bool *same,
+    cadre_error *error)
+{
+    CDR_TRY(delta_check_both_rest(recorded, present, error));
+    return cdr_delta_check_schemas(recorded->store, present->store, same, error);
+}
+
+cadre_status cadre_unstable_step_translate(cadre_world *from, cadre_world *to, const void *bytes,
+    size_t size, cadre_unstable_buffer *buffer, cadre_error *error)
+{
+    CDR_TRY(delta_check_both_rest(from, to, error));
+    cdr_sink sink = {.buffer = *buffer};
+    const cadre_status status =
+        cdr_delta_translate(from->store, to->store, (cdr_span){bytes, size}, &sink, error);
+    if (status != CADRE_OK)
+        sink.buffer.size = buffer->size;
+    *buffer = sink.buffer;
+    return status;
+}

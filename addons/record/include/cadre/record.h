@@ -9,6 +9,7 @@
 
 #include <cadre/chunk.h>
 #include <cadre/save.h>
+#include <cadre/value.h>
 
 /** The format version that this library writes. It reads this one and all earlier ones. */
 #define CADRE_RECORDING_VERSION 1
@@ -171,5 +172,104 @@ CADRE_API cadre_status cadre_recording_events(cadre_recording *recording, uint64
     void (*hear)(void *context, const cadre_recorded_step *step, const cadre_type *type,
         cadre_events events),
     void *context);
+
+/* ---- Running again ---- */
+
+/** How to run again. */
+typedef struct cadre_rerun_options {
+    uint64_t from CADRE_IMPL_ZERO; /**< Starts from the state at this tick; 0 is the first one. */
+    uint64_t to CADRE_IMPL_ZERO;   /**< The last tick to run; 0 is the recording's. */
+    const cadre_load_options *load CADRE_IMPL_ZERO; /**< For the state that it starts from. */
+} cadre_rerun_options;
+
+/** Where a program first departs from a recording. Texts that are too long end in "...". */
+typedef struct cadre_divergence {
+    bool found;
+    uint64_t tick; /**< If none was found, the last that ran. */
+    /** Whether the members before `message` are known. A recording of inputs only has just ticks.
+     */
+    bool located;
+    cadre_step_kind by;
+    char system[256];                   /**< It may be one that only the recording has. */
+    char archetype[CADRE_MAX_NAME + 1]; /**< Empty if the difference lies outside entities. */
+    cadre_weak entity;
+    uint32_t slot, key;
+    /** The component, or else the global, system or event; empty if the entity itself differs. */
+    char name[256];
+    char field[256];              /**< As in cadre_desync. */
+    char recorded[256], now[256]; /**< As cadre_value_print gives them, or "present" or "absent". */
+    char message[2048];           /**< All of this, for people. */
+} cadre_divergence;
+
+/** Gives `world` the recording's first state, and runs each tick and flush again with the recorded
+ * changes of the host and partitions, until one ends differently. The world is left after that one.
+ * A difference is no failure, and nor is a system's error. A failure is the last error of both.
+ *
+ * Systems may have been added, removed, renamed, split or moved: only what they do counts. What
+ * just one side has, of globals, events and systems' own state, is not compared. The archetypes,
+ * and the types of all that both have, must be as they were, or it fails with
+ * CADRE_ERROR_INCOMPATIBLE. Prefabs and upkeep are not state, so give the world those first.
+ * `options` may be NULL. */
+CADRE_API cadre_status cadre_recording_rerun(cadre_recording *recording, cadre_world *world,
+    const cadre_rerun_options *options, cadre_divergence *divergence);
+
+/* ---- A field's history ---- */
+
+/** An entity, or a part of one or of a global. Set `archetype` and `entity`, or `global`. */
+typedef struct cadre_place {
+    const char *archetype CADRE_IMPL_ZERO;
+    cadre_weak entity CADRE_IMPL_ZERO;
+    const char *component CADRE_IMPL_ZERO; /**< NULL for only the entity's coming and going. */
+    uint32_t key CADRE_IMPL_ZERO;          /**< Of an isotope. */
+    const char *global CADRE_IMPL_ZERO;    /**< The name of its type. */
+    const char *path CADRE_IMPL_ZERO;      /**< In the value, as for cadre_value_find. */
+} cadre_place;
+
+/** What an entry of a history tells. */
+typedef enum cadre_history_kind {
+    /** The value with which the history starts; nobody made it. It comes first, and again if a ring
+     * has dropped the ticks that were next. */
+    CADRE_HISTORY_START = 0,
+    CADRE_HISTORY_CREATED = 1, /**< The entity was created, or a restore brought it back. */
+    CADRE_HISTORY_CHANGED = 2, /**< The value changed, came or went. */
+    CADRE_HISTORY_DELETED = 3, /**< The entity was deleted. Its values last until it is freed. */
+    CADRE_HISTORY_FREED = 4
+} cadre_history_kind;
+
+/** One thing that happened. Later versions may add members at the end. */
+typedef struct cadre_history_entry {
+    cadre_history_kind kind;
+    uint64_t tick;
+    cadre_step_kind by;
+    const char *system; /**< NULL unless a system did it. */
+    /** The value as cadre_value_print gives it, "true" for a tag, or NULL where it is absent. A
+     * reference is the slot that its target had when it was written. */
+    const char *before, *after;
+    cadre_part value;   /**< What `after` shows, to read; zero for a tag, or if it is absent. */
+    cadre_world *world; /**< Read-only, as that step left it. */
+} cadre_history_entry;
+
+/** Goes through what happened to one place. It is used like its recording, and destroyed first. */
+typedef struct cadre_history cadre_history;
+
+/** A history that starts with the state at the tick `from`, or at the recording's first if that is
+ * later. It copies `place`. Gives NULL, with the recording's last error, on failure; a recording of
+ * inputs only has no histories. After cadre_recorder_rewind, make a new one. */
+CADRE_API cadre_history *cadre_history_create(cadre_recording *recording, const cadre_place *place,
+    uint64_t from);
+
+/** Stores the next entry, which is good until the next call; or NULL if there is no more up to the
+ * tick `until` and the recording's last. A later call may go further, so small advances of `until`
+ * spread the work over frames, and follow a recorder. A failure is the recording's last error, and
+ * the call may be tried again. It is CADRE_ERROR_UNKNOWN if the place's names are unknown at the
+ * start; a place that a migration takes away is just absent.
+ *
+ * The entity is followed through sorting and packing, and a reference whose target only moved has
+ * not changed. A step that writes the value that was there is no change. */
+CADRE_API cadre_status cadre_history_next(cadre_history *history, uint64_t until,
+    const cadre_history_entry **entry);
+
+/** NULL is accepted. */
+CADRE_API void cadre_history_destroy(cadre_history *history);
 
 #endif
