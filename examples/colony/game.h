@@ -5,7 +5,12 @@
 #include "model.h"
 
 /* A new game, or NULL. `view` may add systems that draw, in a partition of their own. */
-cadre_world *game_create(uint32_t creeps, const cadre_world_desc *desc, const cadre_bundle *view);
+cadre_world *game_create(const Content *content, uint32_t creeps, const cadre_world_desc *desc,
+    const cadre_bundle *view);
+
+/* Gives a game this content. A rewind or a load brings back that of its time, so call it after
+ * those too; with the same content it changes nothing. */
+bool game_retune(cadre_world *world, const Content *content);
 
 /* Runs one tick, unless the game is lost. */
 bool game_step(cadre_world *world);

@@ -1,4 +1,5 @@
 /* Plays one scripted game in four ways, which must all end on the same hash. */
+#include "design.h"
 #include "game.h"
 #include "history.h"
 #include "map.h"
@@ -10,6 +11,7 @@
 enum {
     MOVE_TICKS = 10,
     SITES = 18,
+    SITES_IN_A_ROW = 3,
     SALE_TICK = 105
 };
 
@@ -19,7 +21,9 @@ static const char save_path[] = "colony-headless.cadre";
 static uint32_t site_plot(cadre_world *world, uint32_t site)
 {
     const Plots *plots = CADRE_GET_GLOBAL(world, Plots);
-    const Vec2 point = road_point(site % ROADS, 34 + site / ROADS * 4);
+    const Map *map = CADRE_GET_GLOBAL(world, Map);
+    const Course *road = &map->roads[site % map->count];
+    const Vec2 point = road_point(road, (34 + site / SITES_IN_A_ROW * 4) * road_steps(road) / 81);
     uint32_t best = PLOT_COUNT;
     float least = FIELD_WIDTH * FIELD_WIDTH;
     for (uint32_t plot = 0; plot < PLOT_COUNT; plot++) {
@@ -39,7 +43,7 @@ static bool make_move(cadre_world *world)
         return game_order(world, (Order){.plot = site_plot(world, 0), .sell = true});
     return tick % MOVE_TICKS != 0 ||
            game_order(world,
-               (Order){site_plot(world, site), (Weapon)(site / ROADS % WEAPONS), false});
+               (Order){site_plot(world, site), (Weapon)(site / SITES_IN_A_ROW % WEAPONS), false});
 }
 
 static bool play_until(cadre_world *world, History *history, uint32_t tick)
@@ -118,8 +122,13 @@ bool run_headless(const Options *options)
 {
     const cadre_world_desc one = {.threads = 1};
     const cadre_world_desc many = {.threads = options->threads, .always_parallel = true};
-    cadre_world *serial = game_create(options->creeps, &one, NULL);
-    cadre_world *world = game_create(options->creeps, &many, NULL);
+    Design design;
+    const bool opened = design_open(&design, options->scene);
+    design_close(&design);
+    if (!opened)
+        return false;
+    cadre_world *serial = game_create(&design.content, options->creeps, &one, NULL);
+    cadre_world *world = game_create(&design.content, options->creeps, &many, NULL);
     History history = {0};
     const bool good =
         serial && world && check(serial, world, &history, options->ticks ? options->ticks : 1200);

@@ -8,11 +8,12 @@
 #include <string.h>
 
 static const char usage[] =
-    "usage: colony [--headless] [--ticks N] [--threads N] [--creeps N]\n"
+    "usage: colony [--headless] [--ticks N] [--threads N] [--creeps N] [--scene FILE]\n"
     "  --headless   play a scripted game without a window, and check that it repeats\n"
     "  --ticks N    stop after N ticks (headless: 1200)\n"
     "  --threads N  threads that share a tick (one for each core)\n"
-    "  --creeps N   the size of the swarm (100000)\n";
+    "  --creeps N   the size of the swarm (100000)\n"
+    "  --scene FILE the map and the numbers (examples/colony/colony.yaml)\n";
 
 static bool read_number(const char *option, const char *text, unsigned long most, uint32_t *number)
 {
@@ -38,6 +39,11 @@ static bool read_options(char **words, Options *options)
             good = read_number(word, *++words, 256, &options->threads);
         } else if (strcmp(word, "--creeps") == 0) {
             good = read_number(word, *++words, 10000000, &options->creeps);
+        } else if (strcmp(word, "--scene") == 0) {
+            options->scene = *++words;
+            good = options->scene != NULL;
+            if (!good)
+                fputs("colony: --scene takes a file\n", stderr);
         } else {
             fprintf(stderr, "colony: unknown option '%s'\n%s", word, usage);
             good = false;

@@ -5,22 +5,35 @@
 #include "model.h"
 
 enum {
-    ROADS = 3,
-    ROAD_STEPS = 81, /* waypoints on each road */
+    STEPS_PER_BEND = 8,
+    MAX_STEPS = (MAX_BENDS - 1) * STEPS_PER_BEND + 1,
     ROAD_RADIUS = 34,
-    BLIGHT_WIDTH = 11 * PLOT_SIZE, /* nothing can be built this near the burrows */
-    COLONY_X = 888,
-    COLONY_Y = 336,
 };
 
-Vec2 road_point(uint32_t road, uint32_t step);
+/* What map_lay has made. */
+typedef struct Layout {
+    WaypointRef waypoints[MAX_ROADS][MAX_STEPS];
+    uint8_t road_of[MAX_ROADS * UINT8_MAX]; /* by the number of a burrow */
+    uint32_t burrows;
+} Layout;
+
+/* How many waypoints it has. */
+uint32_t road_steps(const Course *road);
+
+Vec2 road_point(const Course *road, uint32_t step);
 
 Vec2 plot_centre(uint32_t plot);
 
 /* PLOT_COUNT for a point off the field. */
 uint32_t plot_at(Vec2 point);
 
-/* Creates the waypoints, which it stores in `roads`, and opens the plots. */
-bool map_populate(cadre_world *world, WaypointRef roads[ROADS][ROAD_STEPS]);
+bool map_same(const Map *a, const Map *b);
+
+/* Decides where towers may be built, from the globals Map and Base. */
+void map_open_plots(cadre_world *world);
+
+/* Makes the waypoints and burrows of the global Map, in place of any others. Creeps go on towards
+ * the new waypoint that is nearest to their goal. */
+bool map_lay(cadre_world *world, Layout *layout);
 
 #endif

@@ -6,7 +6,6 @@
 
 enum {
     TICK_RATE = 60,
-    WAVE_TICKS = 15 * TICK_RATE,
 
     FIELD_WIDTH = 960,
     FIELD_HEIGHT = 672,
@@ -18,7 +17,8 @@ enum {
     CELL_COUNT = CELL_COLUMNS * (FIELD_HEIGHT / CELL_SIZE),
 
     FULL_SWARM = 100000,
-    FULL_WALLS = 40000,
+    MAX_ROADS = 8,
+    MAX_BENDS = 33, /* of one road, with its end */
     TOP_LEVEL = 3,
     DISMANTLE_TICKS = 45,
     SHELL_FLIGHT = 36,
@@ -92,7 +92,33 @@ CADRE_STRUCT(Order, CADRE_FIELD(uint32_t, plot), CADRE_FIELD(Weapon, weapon),
     CADRE_FIELD(bool, sell));
 CADRE_STRUCT(Casualty, CADRE_FIELD(bool, reached_colony));
 
-/* Globals. */
+/* Globals that hold the content of colony.yaml, which says what their fields mean. */
+CADRE_STRUCT(Base, CADRE_FIELD(Vec2, position), CADRE_FIELD(float, blight),
+    CADRE_FIELD(uint32_t, walls), CADRE_FIELD(uint32_t, credits));
+CADRE_STRUCT(WeaponSpec, CADRE_FIELD(uint32_t, price), CADRE_FIELD(float, range),
+    CADRE_FIELD(float, radius), CADRE_FIELD(uint16_t, harm), CADRE_FIELD(uint8_t, reload),
+    CADRE_FIELD(bool, burns), CADRE_FIELD(bool, chills));
+CADRE_STRUCT(Arsenal, CADRE_FIELD(WeaponSpec, laser), CADRE_FIELD(WeaponSpec, mortar),
+    CADRE_FIELD(WeaponSpec, frost));
+CADRE_STRUCT(Swarm, CADRE_FIELD(float, health), CADRE_FIELD(float, pace),
+    CADRE_FIELD(float, chilled_pace), CADRE_FIELD(uint8_t, ailment_ticks),
+    CADRE_FIELD(uint32_t, creeps_per_queen), CADRE_FIELD(float, queen_health),
+    CADRE_FIELD(uint8_t, brood), CADRE_FIELD(uint32_t, kills_per_credit));
+CADRE_STRUCT(Waves, CADRE_FIELD(uint32_t, ticks), CADRE_FIELD(float, growth));
+CADRE_STRUCT(Course, CADRE_FIELD(uint32_t, burrows), CADRE_FIELD(uint32_t, count),
+    CADRE_ARRAY(Vec2, bends, MAX_BENDS));
+/* In a game: what the waypoints and burrows were made from. */
+CADRE_STRUCT(Map, CADRE_FIELD(uint32_t, count), CADRE_ARRAY(Course, roads, MAX_ROADS));
+
+typedef struct Content {
+    Base base;
+    Arsenal arsenal;
+    Swarm swarm;
+    Waves waves;
+    Map map;
+} Content;
+
+/* The other globals. */
 CADRE_STRUCT(Clock, CADRE_FIELD(uint32_t, tick), CADRE_FIELD(uint32_t, population),
     CADRE_FIELD(float, creep_health));
 CADRE_STRUCT(Colony, CADRE_FIELD(uint32_t, walls), CADRE_FIELD(uint32_t, credits),
@@ -103,6 +129,20 @@ CADRE_STRUCT(Plots, CADRE_ARRAY(bool, open, PLOT_COUNT),
 /* This tick's blasts by cell, so that a creep makes one look-up however many there are. */
 CADRE_STRUCT(Hazards, CADRE_ARRAY(uint16_t, harm, CELL_COUNT),
     CADRE_ARRAY(uint8_t, ailments, CELL_COUNT));
+
+/* Accepts any number, since a loaded one may be no enumerator. */
+static inline const WeaponSpec *weapon_spec(const Arsenal *arsenal, Weapon weapon)
+{
+    return weapon == LASER    ? &arsenal->laser
+           : weapon == MORTAR ? &arsenal->mortar
+                              : &arsenal->frost;
+}
+
+/* For a divisor: an inspector may set a number to anything. */
+static inline uint32_t at_least_one(uint32_t number)
+{
+    return number ? number : 1;
+}
 
 static inline float distance_squared(Vec2 a, Vec2 b)
 {

@@ -10,6 +10,7 @@ typedef struct Options {
     uint32_t ticks;   /* 0 for the mode's default */
     uint32_t threads; /* 0 for one a core */
     uint32_t creeps;
+    const char *scene; /* NULL for the usual one */
 } Options;
 
 bool run_headless(const Options *options);

@@ -1,16 +1,15 @@
 #include "orders.h"
 
 #include "map.h"
-#include "towers.h"
 
-uint32_t level_price(Weapon weapon, uint32_t level)
+uint32_t level_price(const WeaponSpec *spec, uint32_t level)
 {
-    return weapon_spec(weapon)->price * level;
+    return spec->price * level;
 }
 
-uint32_t sale_price(Weapon weapon, uint32_t level)
+uint32_t sale_price(const WeaponSpec *spec, uint32_t level)
 {
-    return weapon_spec(weapon)->price * level * (level + 1) / 4;
+    return spec->price * level * (level + 1) / 4;
 }
 
 static bool spend(Colony *colony, uint32_t price)
@@ -21,18 +20,20 @@ static bool spend(Colony *colony, uint32_t price)
     return true;
 }
 
-/* An order that the rules do not allow is ignored. */
+/* An order that the rules do not allow is ignored. A tower that a new road has closed in can only
+ * be sold. */
 CADRE_SYSTEM(obey, CADRE_RECEIVES(Order, orders), CADRE_WRITE_GLOBAL(Colony, colony),
     CADRE_WRITE_GLOBAL(Plots, plots), CADRE_ENTITIES(Tower, built),
     CADRE_LOOKUP(Tower, weapon, weapons), CADRE_UPDATE(Tower, level, levels),
-    CADRE_COMMANDS(Tower, towers))
+    CADRE_READ_GLOBAL(Arsenal, arsenal), CADRE_COMMANDS(Tower, towers))
 {
     for (uint32_t i = 0; i < orders.count; i++) {
         const Order order = orders.items[i];
-        if (order.plot >= PLOT_COUNT || !plots->open[order.plot])
+        if (order.plot >= PLOT_COUNT || (!plots->open[order.plot] && !order.sell))
             continue;
         const TowerRef tower = plots->towers[order.plot];
-        if (tower.slot == 0 && !order.sell && spend(colony, level_price(order.weapon, 1))) {
+        if (tower.slot == 0 && !order.sell &&
+            spend(colony, level_price(weapon_spec(arsenal, order.weapon), 1))) {
             plots->towers[order.plot] =
                 CADRE_CREATE(towers, Tower, .position = plot_centre(order.plot),
                     .weapon = order.weapon, .level = 1, .standing = CADRE_SOME(DISMANTLE_TICKS));
@@ -43,18 +44,20 @@ CADRE_SYSTEM(obey, CADRE_RECEIVES(Order, orders), CADRE_WRITE_GLOBAL(Colony, col
         if (order.sell)
             CADRE_DELETE(towers, Tower, tower);
         else if (level < TOP_LEVEL &&
-                 spend(colony, level_price(CADRE_AT(weapons, tower), level + 1)))
+                 spend(colony,
+                     level_price(weapon_spec(arsenal, CADRE_AT(weapons, tower)), level + 1)))
             CADRE_AT(levels, tower)++;
     }
 }
 
 /* Once the finalizer is off, the tower is freed, and that clears its plot. */
 CADRE_EACH(dismantle, Tower, CADRE_WITH(deleting), CADRE_WRITE(standing), CADRE_READ(weapon),
-    CADRE_READ(level), CADRE_WRITE_GLOBAL(Colony, colony), CADRE_COMMANDS(Tower, towers))
+    CADRE_READ(level), CADRE_READ_GLOBAL(Arsenal, arsenal), CADRE_WRITE_GLOBAL(Colony, colony),
+    CADRE_COMMANDS(Tower, towers))
 {
     if (--*standing > 0)
         return;
-    colony->credits += sale_price(*weapon, *level);
+    colony->credits += sale_price(weapon_spec(arsenal, *weapon), *level);
     colony->sold++;
     CADRE_REMOVE(towers, Tower, standing, self);
 }

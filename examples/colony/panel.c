@@ -1,7 +1,6 @@
 #include "game.h"
 #include "map.h"
 #include "orders.h"
-#include "towers.h"
 #include "view.h"
 
 #include <inttypes.h>
@@ -48,12 +47,14 @@ static void draw_meter(Canvas *canvas, int y, float share, uint32_t colour)
 static void draw_status(Canvas *canvas, cadre_world *world)
 {
     const Colony *colony = CADRE_GET_GLOBAL(world, Colony);
-    const float walls = (float)colony->walls / FULL_WALLS;
+    const float walls =
+        (float)colony->walls / (float)at_least_one(CADRE_GET_GLOBAL(world, Base)->walls);
+    const uint32_t wave = at_least_one(CADRE_GET_GLOBAL(world, Waves)->ticks);
     draw_text(canvas, LEFT, 16, 4, BRIGHT, "Colony");
     draw_figure(canvas, 58, "Walls", BRIGHT, colony->walls);
     draw_meter(canvas, 58, walls, walls > 0.3F ? GREEN : RED);
     draw_figure(canvas, 79, "Wave", BRIGHT, game_wave(world));
-    draw_meter(canvas, 79, (float)(game_tick(world) % WAVE_TICKS) / WAVE_TICKS, 0xB070E0);
+    draw_meter(canvas, 79, (float)(game_tick(world) % wave) / (float)wave, 0xB070E0);
     draw_figure(canvas, 100, "Credits", GOLD, colony->credits);
     draw_figure(canvas, 121, "Kills", BRIGHT, colony->kills);
     draw_figure(canvas, 142, "Entities", GREEN, game_entities(world));
@@ -67,10 +68,12 @@ Weapon panel_button_at(Vec2 point)
     return (Weapon)(((int)point.x - LEFT) / BUTTON_WIDTH);
 }
 
-static void draw_buttons(Canvas *canvas, Weapon chosen, uint32_t credits)
+static void draw_buttons(Canvas *canvas, cadre_world *world, Weapon chosen)
 {
+    static const char *const names[WEAPONS] = {"Laser", "Mortar", "Frost"};
+    const uint32_t credits = CADRE_GET_GLOBAL(world, Colony)->credits;
     for (int i = 0; i < WEAPONS; i++) {
-        const WeaponSpec *spec = weapon_spec((Weapon)i);
+        const WeaponSpec *spec = weapon_spec(CADRE_GET_GLOBAL(world, Arsenal), (Weapon)i);
         const uint32_t colour = weapon_colour((Weapon)i);
         const int x = LEFT + i * BUTTON_WIDTH, width = BUTTON_WIDTH - 4;
         const bool lit = (Weapon)i == chosen;
@@ -78,7 +81,7 @@ static void draw_buttons(Canvas *canvas, Weapon chosen, uint32_t credits)
         snprintf(price, sizeof price, "$%" PRIu32, spec->price);
         fill_box(canvas, x, BUTTONS_TOP, width, BUTTON_HEIGHT, dim(colour, lit ? 0.28F : 0.08F));
         outline_box(canvas, x, BUTTONS_TOP, width, BUTTON_HEIGHT, lit ? colour : EDGE);
-        draw_text(canvas, x + 10, BUTTONS_TOP + 8, 2, colour, spec->name);
+        draw_text(canvas, x + 10, BUTTONS_TOP + 8, 2, colour, names[i]);
         draw_text(canvas, x + 10, BUTTONS_TOP + 28, 2, credits >= spec->price ? GOLD : FAINT,
             price);
     }
@@ -145,7 +148,8 @@ static void draw_cursor(Canvas *canvas, cadre_world *world, const Interface *ui)
     const bool built = CADRE_ALIVE(world, Tower, tower);
     const Weapon weapon = built ? *CADRE_GET(world, Tower, weapon, tower) : ui->weapon;
     const uint32_t level = built ? *CADRE_GET(world, Tower, level, tower) : 0;
-    const uint32_t price = level_price(weapon, level + 1);
+    const WeaponSpec *spec = weapon_spec(CADRE_GET_GLOBAL(world, Arsenal), weapon);
+    const uint32_t price = level_price(spec, level + 1);
     const bool allowed =
         plots->open[plot] && level < TOP_LEVEL && CADRE_GET_GLOBAL(world, Colony)->credits >= price;
 
@@ -154,17 +158,31 @@ static void draw_cursor(Canvas *canvas, cadre_world *world, const Interface *ui)
     outline_box(canvas, x - PLOT_SIZE / 2, y - PLOT_SIZE / 2, PLOT_SIZE, PLOT_SIZE,
         allowed ? GREEN : RED);
     if (plots->open[plot])
-        light_ring(canvas, centre, weapon_spec(weapon)->range, 1.2F,
-            dim(weapon_colour(weapon), 0.6F));
+        light_ring(canvas, centre, spec->range, 1.2F, dim(weapon_colour(weapon), 0.6F));
     if (!built)
         return;
     char text[48];
     if (level < TOP_LEVEL)
         snprintf(text, sizeof text, "Upgrade $%" PRIu32 ", sell $%" PRIu32, price,
-            sale_price(weapon, level));
+            sale_price(spec, level));
     else
-        snprintf(text, sizeof text, "Sell $%" PRIu32, sale_price(weapon, level));
+        snprintf(text, sizeof text, "Sell $%" PRIu32, sale_price(spec, level));
     draw_label(canvas, x, y > 2 * PLOT_SIZE ? y - 38 : y + 24, 2, BRIGHT, text);
+}
+
+/* It stays until the file is mended. */
+static void draw_mistake(Canvas *canvas, const char *text)
+{
+    char line[FIELD_WIDTH / LETTER - 3];
+    for (int y = 48; *text; y += 26, text += strlen(line)) {
+        const size_t length = strlen(text) < sizeof line ? strlen(text) : sizeof line - 1;
+        memcpy(line, text, length);
+        line[length] = '\0';
+        char *space = strrchr(line, ' ');
+        if (text[length] && space)
+            space[1] = '\0';
+        draw_label(canvas, FIELD_WIDTH / 2, y, 2, RED, line);
+    }
 }
 
 void panel_draw(Canvas *canvas, cadre_world *world, Interface *ui)
@@ -177,13 +195,15 @@ void panel_draw(Canvas *canvas, cadre_world *world, Interface *ui)
     }
     if (ui->notice || ui->paused)
         draw_label(canvas, FIELD_WIDTH / 2, 18, 2, GOLD, ui->notice ? ui->notice : "Paused");
+    if (ui->mistake)
+        draw_mistake(canvas, ui->mistake);
 
     fill_box(canvas, FIELD_WIDTH, 0, CANVAS_WIDTH - FIELD_WIDTH, CANVAS_HEIGHT, BACKGROUND);
     fill_box(canvas, 0, FIELD_HEIGHT, FIELD_WIDTH, CANVAS_HEIGHT - FIELD_HEIGHT, BACKGROUND);
     fill_box(canvas, FIELD_WIDTH, 0, 1, CANVAS_HEIGHT, EDGE);
     fill_box(canvas, 0, FIELD_HEIGHT, FIELD_WIDTH, 1, EDGE);
     draw_status(canvas, world);
-    draw_buttons(canvas, ui->weapon, CADRE_GET_GLOBAL(world, Colony)->credits);
+    draw_buttons(canvas, world, ui->weapon);
     draw_timings(canvas, world, ui);
     draw_keys(canvas);
 }

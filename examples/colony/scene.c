@@ -1,7 +1,5 @@
 /* Drawing is a partition of systems that only read the game. They share the canvas through a
  * transient global, which keeps them in order and out of hashes, saves and snapshots. */
-#include "map.h"
-#include "towers.h"
 #include "view.h"
 
 #include <math.h>
@@ -59,10 +57,10 @@ CADRE_EACH(draw_shell, Shell, CADRE_READ(origin), CADRE_READ(blast), CADRE_READ(
 CADRE_EACH(draw_tower, Tower, CADRE_ANY(standing), CADRE_ANY(deleting), CADRE_READ(standing),
     CADRE_READ(position), CADRE_READ(weapon), CADRE_READ(level), CADRE_READ(reload),
     CADRE_MAYBE_READ(target), CADRE_LOOKUP(Creep, position, places),
-    CADRE_WRITE_GLOBAL(Screen, screen))
+    CADRE_READ_GLOBAL(Arsenal, arsenal), CADRE_WRITE_GLOBAL(Screen, screen))
 {
     Canvas *canvas = screen->canvas;
-    const WeaponSpec *spec = weapon_spec(*weapon);
+    const WeaponSpec *spec = weapon_spec(arsenal, *weapon);
     const float size = (float)*standing / DISMANTLE_TICKS;
     const uint32_t colour = weapon_colour(*weapon);
     light_glow(canvas, *position, 26 * size, dim(colour, 0.4F));
@@ -79,15 +77,16 @@ CADRE_EACH(draw_tower, Tower, CADRE_ANY(standing), CADRE_ANY(deleting), CADRE_RE
         light_beam(canvas, *position, CADRE_AT(places, *target), colour);
         light_glow(canvas, CADRE_AT(places, *target), spec->radius * 1.4F, colour);
     } else if (*weapon == FROST && *reload > 0) {
-        const float left = (float)*reload / (float)spec->reload;
+        const float left = fminf((float)*reload / (float)spec->reload, 1);
         light_ring(canvas, *position, spec->radius * (1 - left * left), 4, dim(colour, left));
     }
 }
 
-CADRE_SYSTEM(draw_dome, CADRE_READ_GLOBAL(Colony, colony), CADRE_WRITE_GLOBAL(Screen, screen))
+CADRE_SYSTEM(draw_dome, CADRE_READ_GLOBAL(Colony, colony), CADRE_READ_GLOBAL(Base, base),
+    CADRE_WRITE_GLOBAL(Screen, screen))
 {
-    const Vec2 centre = {COLONY_X, COLONY_Y};
-    const float whole = (float)colony->walls / FULL_WALLS;
+    const Vec2 centre = base->position;
+    const float whole = (float)colony->walls / (float)at_least_one(base->walls);
     const uint32_t colour = add_light(dim(0x5AD1FF, whole), dim(0xFF4030, 1 - whole));
     fill_disc(screen->canvas, centre, 46, 0x0A1424);
     light_glow(screen->canvas, centre, 56, dim(colour, 0.55F));

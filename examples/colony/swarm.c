@@ -2,14 +2,6 @@
 
 #include <math.h>
 
-enum {
-    BURROWS = 8 * ROADS,
-    CREEPS_PER_QUEEN = 100,
-    BROOD = 4,
-    AILMENT_TICKS = 90,
-    BOUNTY_PER_CREDIT = 300,
-};
-
 CADRE_STRUCT(Ailment, CADRE_FIELD(uint32_t, key), CADRE_FIELD(float, harm));
 
 typedef struct Hatchling {
@@ -26,7 +18,7 @@ static float sway(float turns)
 }
 
 /* Each burrow's offset circles slowly, which braids its creeps into a strand. */
-static Hatchling hatchling(uint32_t burrow, float tick, uint32_t seed)
+static Hatchling hatchling(const Swarm *kind, uint32_t burrow, float tick, uint32_t seed)
 {
     const float turns = jitter(burrow, 1) + tick * (0.0022F + 0.0009F * jitter(burrow, 2));
     const float stray = jitter(seed, 1), spread = 3 + 13 * stray * stray * stray * stray;
@@ -34,15 +26,15 @@ static Hatchling hatchling(uint32_t burrow, float tick, uint32_t seed)
     return (Hatchling){
         .offset = {radius * sway(turns) + spread * jitter(seed, 2),
             radius * sway(turns + 0.25F) + spread * jitter(seed, 3)},
-        .pace = 0.42F + 0.04F * jitter(burrow, 4) + 0.004F * jitter(seed, 4),
-        .queen = scramble(seed, 5) % CREEPS_PER_QUEEN == 0,
+        .pace = kind->pace + 0.04F * jitter(burrow, 4) + 0.004F * jitter(seed, 4),
+        .queen = scramble(seed, 5) % at_least_one(kind->creeps_per_queen) == 0,
     };
 }
 
 CADRE_EACH(march, Creep, CADRE_WRITE(position), CADRE_READ(goal), CADRE_READ(offset),
     CADRE_READ(pace), CADRE_MAYBE_READ_ISOTOPE(ailment, CHILLED, chilled),
     CADRE_LOOKUP(Waypoint, position, places), CADRE_LOOKUP(Waypoint, next, nexts),
-    CADRE_COMMANDS(Creep, creeps))
+    CADRE_READ_GLOBAL(Swarm, kind), CADRE_COMMANDS(Creep, creeps))
 {
     if (goal->slot == 0)
         return;
@@ -54,7 +46,7 @@ CADRE_EACH(march, Creep, CADRE_WRITE(position), CADRE_READ(goal), CADRE_READ(off
         CADRE_SET(creeps, Creep, goal, self, CADRE_AT(nexts, *goal));
         return;
     }
-    const float share = *pace * (chilled ? 0.45F : 1) / length;
+    const float share = *pace * (chilled ? kind->chilled_pace : 1) / length;
     position->x += way.x * share;
     position->y += way.y * share;
 }
@@ -62,16 +54,16 @@ CADRE_EACH(march, Creep, CADRE_WRITE(position), CADRE_READ(goal), CADRE_READ(off
 CADRE_EACH(suffer, Creep, CADRE_READ(position), CADRE_WRITE(health),
     CADRE_MAYBE_READ_ISOTOPE(ailment, BURNING, burning),
     CADRE_MAYBE_READ_ISOTOPE(ailment, CHILLED, chilled), CADRE_READ_GLOBAL(Hazards, hazards),
-    CADRE_COMMANDS(Creep, creeps))
+    CADRE_READ_GLOBAL(Swarm, kind), CADRE_COMMANDS(Creep, creeps))
 {
     if (!on_field(*position))
         return;
     const int cell = (int)position->y / CELL_SIZE * CELL_COLUMNS + (int)position->x / CELL_SIZE;
     *health -= (float)hazards->harm[cell];
     if (!burning && hazards->ailments[cell] & 1 << BURNING)
-        CADRE_SET_ISOTOPE(creeps, Creep, ailment, BURNING, self, AILMENT_TICKS);
+        CADRE_SET_ISOTOPE(creeps, Creep, ailment, BURNING, self, kind->ailment_ticks);
     if (!chilled && hazards->ailments[cell] & 1 << CHILLED)
-        CADRE_SET_ISOTOPE(creeps, Creep, ailment, CHILLED, self, AILMENT_TICKS);
+        CADRE_SET_ISOTOPE(creeps, Creep, ailment, CHILLED, self, kind->ailment_ticks);
 }
 
 /* Added once for each ailment. It visits only the creeps that have that key. */
@@ -104,10 +96,9 @@ CADRE_EACH(die, Creep, CADRE_READ(health), CADRE_READ(goal), CADRE_READ(position
 
 /* A creep of a smaller swarm counts for more, so that prices and walls suit any size. */
 CADRE_SYSTEM(tally, CADRE_RECEIVES(Casualty, casualties), CADRE_READ_GLOBAL(Clock, clock),
-    CADRE_WRITE_GLOBAL(Colony, colony))
+    CADRE_READ_GLOBAL(Swarm, kind), CADRE_WRITE_GLOBAL(Colony, colony))
 {
-    const uint32_t weight = FULL_SWARM / (clock->population ? clock->population : 1);
-    const uint32_t worth = weight ? weight : 1;
+    const uint32_t worth = at_least_one(FULL_SWARM / at_least_one(clock->population));
     for (uint32_t i = 0; i < casualties.count; i++) {
         if (casualties.items[i].reached_colony) {
             colony->walls -= colony->walls < worth ? colony->walls : worth;
@@ -116,27 +107,27 @@ CADRE_SYSTEM(tally, CADRE_RECEIVES(Casualty, casualties), CADRE_READ_GLOBAL(Cloc
             colony->bounty += worth;
         }
     }
-    colony->credits += colony->bounty / BOUNTY_PER_CREDIT;
-    colony->bounty %= BOUNTY_PER_CREDIT;
+    colony->credits += colony->bounty / at_least_one(kind->kills_per_credit);
+    colony->bounty %= at_least_one(kind->kills_per_credit);
 }
 
 /* The burrows share out the replacements for the dead, so the swarm never shrinks. */
 CADRE_EACH(hatch, Burrow, CADRE_READ(road), CADRE_READ(number), CADRE_READ_GLOBAL(Clock, clock),
     CADRE_LOOKUP(Waypoint, position, places), CADRE_ENTITIES(Creep, swarm),
-    CADRE_COMMANDS(Creep, creeps))
+    CADRE_ENTITIES(Burrow, all), CADRE_READ_GLOBAL(Swarm, kind), CADRE_COMMANDS(Creep, creeps))
 {
-    const uint32_t alive = CADRE_COUNT(swarm, Creep);
+    const uint32_t alive = CADRE_COUNT(swarm, Creep), burrows = CADRE_COUNT(all, Burrow);
     const uint32_t missing = alive < clock->population ? clock->population - alive : 0;
-    const uint32_t share = (missing + (*number + clock->tick) % BURROWS) / BURROWS;
+    const uint32_t share = (missing + (*number + clock->tick) % burrows) / burrows;
     const Vec2 mouth = CADRE_AT(places, *road);
-    for (uint32_t i = 0; i < share && i < FULL_SWARM / BURROWS; i++) {
-        const Hatchling young =
-            hatchling(*number, (float)clock->tick, scramble(clock->tick, i * BURROWS + *number));
+    for (uint32_t i = 0; i < share && i < FULL_SWARM / burrows; i++) {
+        const Hatchling young = hatchling(kind, *number, (float)clock->tick,
+            scramble(clock->tick, i * burrows + *number));
         CADRE_CREATE(creeps, Creep,
             .position = {mouth.x + young.offset.x, mouth.y + young.offset.y},
             .offset = young.offset, .goal = *road, .pace = young.pace,
-            .health = clock->creep_health * (young.queen ? 3.0F : 1.0F),
-            .brood = CADRE_SOME_IF(young.queen, BROOD));
+            .health = clock->creep_health * (young.queen ? kind->queen_health : 1.0F),
+            .brood = CADRE_SOME_IF(young.queen, kind->brood));
     }
 }
 
@@ -165,26 +156,25 @@ void swarm_add_systems(cadre_schema *schema)
     CADRE_ADD_SYSTEM(schema, fade, .partition = "play");
 }
 
-bool swarm_populate(cadre_world *world, WaypointRef roads[ROADS][ROAD_STEPS])
+bool swarm_populate(cadre_world *world, const Layout *layout)
 {
-    for (uint32_t i = 0; i < BURROWS; i++) {
-        if (CADRE_CREATE(world, Burrow, .road = roads[i % ROADS][0], .number = i).slot == 0)
-            return false;
-    }
     const Clock clock = *CADRE_GET_GLOBAL(world, Clock);
+    const Swarm *kind = CADRE_GET_GLOBAL(world, Swarm);
+    const Map *map = CADRE_GET_GLOBAL(world, Map);
     for (uint32_t i = 0; i < clock.population; i++) {
-        const uint32_t burrow = i % BURROWS, road = burrow % ROADS;
-        const float steps = (jitter(i, 9) + 1) * ROAD_STEPS / 4;
+        const uint32_t burrow = i % layout->burrows, road = layout->road_of[burrow];
+        const Course *course = &map->roads[road];
+        const float steps = (jitter(i, 9) + 1) * (float)road_steps(course) / 4;
         const uint32_t step = (uint32_t)steps;
-        const Vec2 from = road_point(road, step), to = road_point(road, step + 1);
+        const Vec2 from = road_point(course, step), to = road_point(course, step + 1);
         const float t = steps - (float)step;
-        const Hatchling young = hatchling(burrow, steps * -30, i);
+        const Hatchling young = hatchling(kind, burrow, steps * -30, i);
         const Vec2 position = {from.x + (to.x - from.x) * t + young.offset.x,
             from.y + (to.y - from.y) * t + young.offset.y};
         const CreepRef creep = CADRE_CREATE(world, Creep, .position = position,
-            .offset = young.offset, .goal = roads[road][step + 1], .pace = young.pace,
-            .health = clock.creep_health * (young.queen ? 3.0F : 1.0F),
-            .brood = CADRE_SOME_IF(young.queen, BROOD));
+            .offset = young.offset, .goal = layout->waypoints[road][step + 1], .pace = young.pace,
+            .health = clock.creep_health * (young.queen ? kind->queen_health : 1.0F),
+            .brood = CADRE_SOME_IF(young.queen, kind->brood));
         if (creep.slot == 0)
             return false;
     }

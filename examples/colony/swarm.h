@@ -6,7 +6,7 @@
 
 void swarm_add_systems(cadre_schema *schema);
 
-/* Digs the burrows, and spreads the first creeps over the first half of each road. */
-bool swarm_populate(cadre_world *world, WaypointRef roads[ROADS][ROAD_STEPS]);
+/* Spreads the first creeps over the first half of each road. */
+bool swarm_populate(cadre_world *world, const Layout *layout);
 
 #endif

@@ -2,24 +2,12 @@
 
 #include <string.h>
 
-const WeaponSpec *weapon_spec(Weapon weapon)
-{
-    static const WeaponSpec specs[WEAPONS] = {
-        [LASER] = {"Laser", 50, .range = 110, .radius = 15, .harm = 5},
-        [MORTAR] = {"Mortar", 80, .range = 160, .radius = 34, .harm = 30, .reload = 80,
-            .ailments = 1 << BURNING},
-        [FROST] = {"Frost", 40, .range = 84, .radius = 84, .harm = 2, .reload = 45,
-            .ailments = 1 << CHILLED},
-    };
-    return &specs[(unsigned)weapon % WEAPONS];
-}
-
 /* A tower keeps its target until that leaves its range, or dies, which clears the reference. */
 CADRE_EACH(aim, Tower, CADRE_READ(position), CADRE_READ(weapon), CADRE_MAYBE_READ(target),
     CADRE_MATCH(Creep, queens, CADRE_WITH(brood)), CADRE_LOOKUP(Creep, position, places),
-    CADRE_COMMANDS(Tower, towers))
+    CADRE_READ_GLOBAL(Arsenal, arsenal), CADRE_COMMANDS(Tower, towers))
 {
-    const float reach = weapon_spec(*weapon)->range * weapon_spec(*weapon)->range;
+    const float range = weapon_spec(arsenal, *weapon)->range, reach = range * range;
     if (target && distance_squared(*position, CADRE_AT(places, *target)) <= reach)
         return;
 
@@ -40,17 +28,17 @@ CADRE_EACH(aim, Tower, CADRE_READ(position), CADRE_READ(weapon), CADRE_MAYBE_REA
 
 CADRE_EACH(fire, Tower, CADRE_READ(position), CADRE_READ(weapon), CADRE_READ(level),
     CADRE_WRITE(reload), CADRE_MAYBE_READ(target), CADRE_LOOKUP(Creep, position, places),
-    CADRE_COMMANDS(Shell, shells), CADRE_EMITS(Blast, blasts))
+    CADRE_READ_GLOBAL(Arsenal, arsenal), CADRE_COMMANDS(Shell, shells), CADRE_EMITS(Blast, blasts))
 {
     if (*reload > 0)
         --*reload;
     if (*reload > 0 || !target)
         return;
-    const WeaponSpec *spec = weapon_spec(*weapon);
+    const WeaponSpec *spec = weapon_spec(arsenal, *weapon);
     const Blast blast = {.centre = *weapon == FROST ? *position : CADRE_AT(places, *target),
         .radius = spec->radius,
         .harm = (uint16_t)(spec->harm << (*level - 1U) % TOP_LEVEL),
-        .ailments = spec->ailments};
+        .ailments = (uint8_t)(spec->burns << BURNING | spec->chills << CHILLED)};
     if (*weapon == MORTAR)
         CADRE_CREATE(shells, Shell, .origin = *position, .blast = blast);
     else

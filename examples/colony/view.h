@@ -13,13 +13,14 @@ typedef struct Interface {
     Weapon weapon;
     Vec2 pointer;
     bool paused;
-    const char *notice; /* or NULL */
+    const char *notice;  /* or NULL */
+    const char *mistake; /* in the scene file; NULL or empty for none */
     float frame_rate;
     float microseconds[MAX_TIMINGS]; /* smoothed, for each system */
 } Interface;
 
-/* terrain.c: the part of the field that never changes. */
-void terrain_draw(Canvas *canvas);
+/* terrain.c: the part of the field that changes only with the content. */
+void terrain_draw(Canvas *canvas, const Content *content);
 
 /* scene.c: the systems that draw entities, and a run of them over the terrain. */
 extern const cadre_bundle scene_bundle;

@@ -1,4 +1,5 @@
 /* The only file that uses SDL: it turns input into orders, and shows the canvas. */
+#include "design.h"
 #include "game.h"
 #include "history.h"
 #include "map.h"
@@ -22,6 +23,7 @@ typedef struct App {
     SDL_Window *window;
     SDL_Renderer *renderer;
     SDL_Texture *texture;
+    Design design;
     cadre_world *world;
     History history;
     Interface ui;
@@ -43,7 +45,7 @@ static bool start_game(App *app)
     const cadre_world_desc desc = {.threads = app->options->threads};
     history_clear(&app->history);
     cadre_world_destroy(app->world);
-    app->world = game_create(app->options->creeps, &desc, &scene_bundle);
+    app->world = game_create(&app->design.content, app->options->creeps, &desc, &scene_bundle);
     app->ui.paused = false;
     notify(app, "Build towers beside the roads, before the swarm reaches the colony");
     app->notice_left *= 3;
@@ -51,12 +53,13 @@ static bool start_game(App *app)
            cadre_set_profiler(app->world, &(cadre_profiler){.timings = true}) == CADRE_OK;
 }
 
-static void load_game(App *app)
+static bool load_game(App *app)
 {
     const bool loaded = cadre_load(app->world, save_path) == CADRE_OK;
     if (loaded)
         history_clear(&app->history);
     notify(app, loaded ? "Loaded colony.cadre" : "Could not load colony.cadre");
+    return game_retune(app->world, &app->design.content);
 }
 
 static bool press_key(App *app, const SDL_KeyboardEvent *event)
@@ -65,12 +68,15 @@ static bool press_key(App *app, const SDL_KeyboardEvent *event)
     const SDL_Scancode place = event->keysym.scancode; /* some layouts shift their digits */
     if (key == SDLK_r) {
         notify(app, "Rewinding: hold R to go further");
-        return history_rewind(&app->history, app->world);
+        return history_rewind(&app->history, app->world) &&
+               game_retune(app->world, &app->design.content);
     }
     if (event->repeat)
         return true;
     if (key == SDLK_n)
         return start_game(app);
+    if (key == SDLK_l)
+        return load_game(app);
     if (place >= SDL_SCANCODE_1 && place <= SDL_SCANCODE_3)
         app->ui.weapon = (Weapon)(place - SDL_SCANCODE_1);
     else if (key == SDLK_SPACE)
@@ -78,8 +84,6 @@ static bool press_key(App *app, const SDL_KeyboardEvent *event)
     else if (key == SDLK_s)
         notify(app, cadre_save(app->world, save_path) == CADRE_OK ? "Saved colony.cadre"
                                                                   : "Could not save colony.cadre");
-    else if (key == SDLK_l)
-        load_game(app);
     else if (key == SDLK_ESCAPE)
         app->quit = true;
     return true;
@@ -110,6 +114,24 @@ static bool handle_events(App *app)
             app->ui.pointer = (Vec2){(float)event.motion.x, (float)event.motion.y};
     }
     return good;
+}
+
+static bool open_design(App *app)
+{
+    if (!design_open(&app->design, app->options->scene))
+        return false;
+    app->ui.mistake = app->design.mistake;
+    terrain_draw(&app->terrain, &app->design.content);
+    return true;
+}
+
+static bool follow_design(App *app)
+{
+    if (!design_poll(&app->design))
+        return true;
+    notify(app, "Reloaded the scene");
+    terrain_draw(&app->terrain, &app->design.content);
+    return game_retune(app->world, &app->design.content);
 }
 
 /* cadre_advance would do, but for the snapshot and the sort that come between ticks. */
@@ -174,7 +196,8 @@ static bool play(App *app)
     double frame = 1.0 / TICK_RATE, average = frame;
     while (!app->quit) {
         const double start = now();
-        if (!handle_events(app) || !let_time_pass(app, frame) || !show_frame(app))
+        if (!handle_events(app) || !follow_design(app) || !let_time_pass(app, frame) ||
+            !show_frame(app))
             return false;
         const double spare = 1.0 / TICK_RATE - (now() - start);
         if (spare > 0)
@@ -186,6 +209,18 @@ static bool play(App *app)
     return true;
 }
 
+static void close_app(App *app)
+{
+    history_clear(&app->history);
+    cadre_world_destroy(app->world);
+    design_close(&app->design);
+    if (app->renderer)
+        SDL_DestroyRenderer(app->renderer); /* and its texture */
+    if (app->window)
+        SDL_DestroyWindow(app->window);
+    SDL_Quit();
+}
+
 bool run_window(const Options *options)
 {
     App *app = calloc(1, sizeof *app);
@@ -195,16 +230,8 @@ bool run_window(const Options *options)
     }
     app->options = options;
     app->ui.pointer.x = -1;
-    terrain_draw(&app->terrain);
-    const bool good = open_window(app) && start_game(app) && play(app);
-
-    history_clear(&app->history);
-    cadre_world_destroy(app->world);
-    if (app->renderer)
-        SDL_DestroyRenderer(app->renderer); /* and its texture */
-    if (app->window)
-        SDL_DestroyWindow(app->window);
-    SDL_Quit();
+    const bool good = open_design(app) && open_window(app) && start_game(app) && play(app);
+    close_app(app);
     free(app);
     return good;
 }

@@ -1,4 +1,10 @@
-cadre_add_program(dungeon content.c main.c rules.c)
+cadre_needs_addons(found example_dungeon scene)
+if(NOT found)
+    return()
+endif()
+
+cadre_add_program(dungeon main.c rules.c LIBRARY cadre::scene)
+target_compile_definitions(dungeon PRIVATE "DUNGEON_LEVEL=\"${CMAKE_CURRENT_SOURCE_DIR}/level.yaml\"")
 cadre_add_run(example_dungeon dungeon)
 
 if(CADRE_TESTS)

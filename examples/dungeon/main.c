@@ -1,18 +1,22 @@
 /* Plays the dungeon, saves it halfway, and then plays the second half again from that save. */
 #include "model.h"
 
+#include <cadre/scene.h>
 #include <stdio.h>
 
 #define HALF 40
 
-static cadre_world *open_dungeon(uint32_t threads)
+static cadre_world *open_dungeon(uint32_t threads, const char *path)
 {
     cadre_schema *schema = cadre_schema_create();
     add_rules(schema);
     cadre_world *world = cadre_world_create(schema,
         &(cadre_world_desc){.threads = threads, .always_parallel = true}, NULL);
     cadre_schema_destroy(schema);
-    if (world && make_prefabs(world))
+    cadre_scene *scene = world ? cadre_scene_load(world, path) : NULL;
+    const bool loaded = scene != NULL;
+    cadre_scene_destroy(scene); /* what it added stays */
+    if (loaded)
         return world;
     cadre_world_destroy(world);
     return NULL;
@@ -66,8 +70,7 @@ static void describe_party(cadre_world *world)
 /* The pause between monsters is changed before the save, which keeps it. */
 static bool play(cadre_world *world, cadre_world *resumed, const char *path)
 {
-    if (!make_level(world) || !play_half(world, 1, true) ||
-        CADRE_SET_PARAMS(world, "breed", int32_t, 3) != CADRE_OK ||
+    if (!play_half(world, 1, true) || CADRE_SET_PARAMS(world, "breed", int32_t, 3) != CADRE_OK ||
         cadre_save(world, path) != CADRE_OK || !play_half(world, HALF + 1, true))
         return false;
     describe_party(world);
@@ -81,9 +84,10 @@ static bool play(cadre_world *world, cadre_world *resumed, const char *path)
 
 int main(int argc, char **argv)
 {
-    cadre_world *world = open_dungeon(2), *resumed = open_dungeon(1);
-    const bool played =
-        world && resumed && play(world, resumed, argc > 1 ? argv[1] : "dungeon.cadre");
+    /* A save has no prefabs, so the world that will load one reads the level too. */
+    const char *level = argc > 2 ? argv[2] : DUNGEON_LEVEL;
+    cadre_world *world = open_dungeon(2, level), *resumed = world ? open_dungeon(1, level) : NULL;
+    const bool played = resumed && play(world, resumed, argc > 1 ? argv[1] : "dungeon.cadre");
     cadre_world_destroy(world);
     cadre_world_destroy(resumed);
     return !played;

@@ -42,8 +42,4 @@ CADRE_STRUCT(Found, CADRE_FIELD(HeroWeak, finder), CADRE_FIELD(ItemWeak, item));
 /* rules.c */
 void add_rules(cadre_schema *schema);
 
-/* content.c */
-bool make_prefabs(cadre_world *world);
-bool make_level(cadre_world *world);
-
 #endif
