@@ -53,7 +53,19 @@ static void drop_sound(void *value)
     handles -= ((Sound *)value)->handle;
 }
 
-CADRE_OPAQUE(Sound, .drop = drop_sound);
+static bool save_sound(const void *value, const cadre_writer *writer)
+{
+    return writer->write(writer->context, value, sizeof(Sound));
+}
+
+static bool load_sound(void *value, const cadre_reader *reader)
+{
+    const bool whole = reader->read(reader->context, value, sizeof(Sound)) == sizeof(Sound);
+    handles += whole ? ((Sound *)value)->handle : 0;
+    return whole;
+}
+
+CADRE_OPAQUE(Sound, .drop = drop_sound, .save = save_sound, .load = load_sound);
 CADRE_STRUCT(Voice, CADRE_FIELD(int32_t, pitch), CADRE_FIELD(Sound, sound));
 
 typedef struct Pair {

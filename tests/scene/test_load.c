@@ -284,6 +284,19 @@ static void test_all_errors_at_once(void)
     memcpy(shelf, files, sizeof files);
     CHECK_OK(cadre_scene_check(world, "good", &shelved));
     CHECK(CADRE_COUNT(world, Tank) == 0 && !has_prefab(world, "t"));
+
+    /* A save has enough of the schema. */
+    static unsigned char bytes[8192];
+    size_t size;
+    CHECK_OK(cadre_save_memory(world, bytes, sizeof bytes, &size));
+    cadre_world *const save =
+        cadre_world_open_memory(bytes, size, &(cadre_world_desc){.log = quiet_log}, NULL);
+    heard_count = 0;
+    CHECK_OK(cadre_scene_check(save, "good", &shelved));
+    CHECK(cadre_scene_check(save, "bad", &shelved) == CADRE_ERROR_UNKNOWN && heard_count == 4);
+    CHECK(!cadre_scene_load_with(save, "good", &shelved));
+    CHECK_ERROR(save, CADRE_ERROR_READ_ONLY, "cadre_scene_load_with");
+    cadre_world_destroy(save);
     finish(world, NULL);
 }
 
