@@ -9,7 +9,9 @@ static cadre_status delta_write(cadre_world *world, const cadre_snapshot *base,
     cdr_delta_request *request, cdr_sink *sink)
 {
     CDR_TRY(cdr_world_recall(world, base, &request->history));
-    CDR_TRY(cdr_refs_preview_host(world->refs, &world->scratch));
+    /* A tick has checked the host's writes, and to look at every global again costs each step. */
+    if (!(world->taps.calling && world->taps.open))
+        CDR_TRY(cdr_refs_preview_host(world->refs, &world->scratch));
     request->world = world->store;
     request->base = base->store;
     return cdr_delta_write(request, sink, &world->scratch);

@@ -64,7 +64,8 @@ int main(void)
     CHECK_OK(cadre_recorder_stop(recorder));
 
     cadre_error error;
-    const cadre_recording_options reading = {.allocator = {NULL}, .max_bytes = 1 << 20};
+    cadre_recording_options reading = {.max_bytes = 1 << 20};
+    reading.allocator.context = NULL;
     cadre_recording *recording = cadre_recording_open("tally.recording", &reading, &error);
     CHECK(recording);
     read_back(recording, world);
