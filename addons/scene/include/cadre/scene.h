@@ -88,4 +88,35 @@ CADRE_API const char *cadre_scene_file_at(const cadre_scene *scene, uint32_t ind
  * their values, but for the references that the scene gave them. A reload brings it all back. */
 CADRE_API cadre_status cadre_scene_unload(cadre_scene *scene);
 
+/* ---- Writing ---- */
+
+/** What to write. */
+typedef struct cadre_scene_write_options {
+    /** Unless it is NULL: only these entities and what they own, and no globals. A reference that
+     * leaves them is cleared if it is weak or under CADRE_CLEAR, and otherwise refused. */
+    const cadre_entity *entities CADRE_IMPL_ZERO;
+    uint32_t entity_count CADRE_IMPL_ZERO;
+    /** A scene of this world. The entities that it has named keep their names and their order. */
+    const cadre_scene *names CADRE_IMPL_ZERO;
+    /** A file for the scene to include, such as that of its prefabs; or NULL. */
+    const char *include CADRE_IMPL_ZERO;
+} cadre_scene_write_options;
+
+/** Writes the world's living entities and its globals as a scene, which gives an empty world the
+ * same cadre_digest. Prefabs are not written. The file is replaced whole or not at all, and the
+ * world may be one that cadre_world_open gave. `options` may be NULL. */
+CADRE_API cadre_status cadre_scene_write(cadre_world *world, const char *path,
+    const cadre_scene_write_options *options);
+
+/** The same through `writer`, which is not called unless all of it can be written. */
+CADRE_API cadre_status cadre_scene_write_to(cadre_world *world, const cadre_writer *writer,
+    const cadre_scene_write_options *options);
+
+/** Writes a JSON Schema of this world's scenes, with which editors complete and check them. The
+ * file is replaced whole or not at all. */
+CADRE_API cadre_status cadre_scene_write_schema(cadre_world *world, const char *path);
+
+/** The same through `writer`. */
+CADRE_API cadre_status cadre_scene_write_schema_to(cadre_world *world, const cadre_writer *writer);
+
 #endif
