@@ -14,7 +14,7 @@ static void hear_mistake(void *context, const cadre_scene_error *error)
     fprintf(stderr, "%s\n", error->message);
     const char *slash = strrchr(error->file, '/');
     if (!design->mistake[0])
-        snprintf(design->mistake, sizeof design->mistake, "%s",
+        snprintf(design->mistake, sizeof design->mistake, "%.399s",
             error->message + (slash ? slash + 1 - error->file : 0));
 }
 
