@@ -56,6 +56,7 @@ static void set_asleep(cadre_inspector *inspector, bool asleep)
 static void rest(cadre_inspector *inspector)
 {
     cdr_orders_free(inspector);
+    cdr_past_rest(inspector);
     buffer_free(&inspector->matches);
     if (inspector->timing)
         (void)cadre_unstable_time_systems(inspector->world, false);

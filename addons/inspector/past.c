@@ -56,13 +56,21 @@ cadre_status cdr_past_open(cadre_inspector *inspector, const char *path, cadre_e
     return error->status;
 }
 
+void cdr_past_rest(cadre_inspector *inspector)
+{
+    if (!inspector->past)
+        return;
+    cdr_chronicles_free(inspector->past);
+    inspector->past->seeking = false;
+}
+
 void cdr_past_stop(cadre_inspector *inspector)
 {
     cdr_past *const past = inspector->past;
     cdr_watches_free(inspector);
     if (!past)
         return;
-    cdr_chronicles_free(past);
+    cdr_past_rest(inspector);
     if (past->recorder)
         (void)cadre_recorder_stop(past->recorder);
     else

@@ -9,8 +9,8 @@
 /* About how many numbers a value in a change or an event may have. */
 #define CDR_PAST_VALUE_BUDGET 64
 
-/* Histories that are kept, so that asking again costs only the ticks since. */
-#define CDR_CHRONICLES 8
+/* Histories that are kept, so that asking again costs only the ticks since. Each has a world. */
+#define CDR_CHRONICLES 4
 
 typedef struct cdr_chronicle cdr_chronicle;
 

@@ -37,7 +37,11 @@ static json_t *pausing_resume(cdr_request *request)
         return NULL;
     if (tick == UINT64_MAX)
         return cdr_refuse(request, CADRE_ERROR_ARGUMENT, "'tick' is missing");
-    if (cadre_recorder_rewind(inspector->past->recorder, tick) != CADRE_OK)
+    /* If the recorder ends in the call, the world has gone back all the same; `status` tells. */
+    cadre_recorder *const recorder = inspector->past->recorder;
+    const bool ended = cadre_recorder_error(recorder)->status != CADRE_OK;
+    if (cadre_recorder_rewind(recorder, tick) != CADRE_OK &&
+        (ended || cadre_recorder_error(recorder)->status == CADRE_OK))
         return cdr_refuse_as_world(request);
     inspector->tick = tick;
     inspector->steps = 0;

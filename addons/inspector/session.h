@@ -145,6 +145,9 @@ cadre_status cdr_past_start(cadre_inspector *inspector);
 /* The same for the recording in a file, when there is no world. It sets `inspector->tick`. */
 cadre_status cdr_past_open(cadre_inspector *inspector, const char *path, cadre_error *error);
 
+/* Gives back what it keeps for clients, none of which is waiting. */
+void cdr_past_rest(cadre_inspector *inspector);
+
 /* Called once, perhaps after the world's end. `inspector->past` may be NULL, here and below. */
 void cdr_past_stop(cadre_inspector *inspector);
 

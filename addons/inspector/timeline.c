@@ -90,6 +90,7 @@ json_t *cdr_answer_timeline(cdr_request *request)
 
 /* What one step did. */
 typedef struct steps_tally {
+    cadre_world *world; /* before it */
     json_int_t changed, created, deleted;
     byte_buffer emitted; /* steps_emission */
 } steps_tally;
@@ -104,6 +105,8 @@ static bool steps_count(void *context, const cadre_unstable_change *change)
     steps_tally *const tally = context;
     if (change->kind == CADRE_UNSTABLE_BORN) {
         tally->created++;
+    } else if (change->kind == CADRE_UNSTABLE_FREED) { /* a cascade does both at once */
+        tally->deleted += cadre_alive(tally->world, change->archetype, change->old_slot);
     } else if (change->kind == CADRE_UNSTABLE_VALUE && strcmp(change->name, "deleting") == 0) {
         tally->deleted += change->after_count;
     } else if (change->kind == CADRE_UNSTABLE_VALUE) {
@@ -161,8 +164,8 @@ static bool steps_add(cdr_request *request, const cadre_recorded_tick *tick, uin
     const bool acts = step->kind == CADRE_STEP_HOST || step->kind == CADRE_STEP_DELETION;
     if (step->system ? !step->ran : !acts || step->size == 0)
         return true;
-    steps_tally tally = {.emitted.allocator = &request->inspector->allocator};
     cadre_world *world = cadre_unstable_recording_step(recording, tick->number, index);
+    steps_tally tally = {.world = world, .emitted.allocator = &request->inspector->allocator};
     bool sound = world != NULL;
     if (world && cadre_unstable_step_list(world, step->changes, step->size, NULL, steps_count,
                      &tally) != CADRE_OK) {

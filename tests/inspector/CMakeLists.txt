@@ -10,6 +10,7 @@ target_link_libraries(inspector_client INTERFACE cadre::inspector PkgConfig::cad
 
 cadre_add_program(inspected_world inspected_world.c LIBRARY inspector_client)
 cadre_add_test(test_inspector_requests requests.c LIBRARY inspector_client)
+cadre_add_test(test_inspector_time time.c LIBRARY inspector_client)
 
 if(Python3_FOUND)
     set(script "${Python3_EXECUTABLE}" "${CMAKE_CURRENT_SOURCE_DIR}/test_server.py"
