@@ -271,7 +271,8 @@ void cdr_seal_advance(cdr_seal *seal, const cdr_delta_kernels *kernels, const un
 {
     while (size - seal->size >= (last ? 1 : CDR_DELTA_CHUNK)) {
         const size_t taken = CDR_MIN(size - seal->size, CDR_DELTA_CHUNK);
-        seal->sum = cdr_fold(kernels, seal->sum, bytes + seal->size, taken);
+        seal->sum = cdr_fold_ahead(kernels, seal->sum, bytes + seal->size, taken,
+            (cdr_ahead){last ? bytes + seal->size + taken : bytes + size, NULL});
         seal->size += taken;
     }
 }

@@ -58,21 +58,29 @@ static void fold_stripes(uint64_t *lanes, const uint64_t *keys, const unsigned c
 
 /* fold_stripes from the start, into lanes that are zero. */
 static CDR_AVX2 void fold_stripes_avx2(uint64_t *lanes, const uint64_t *keys,
-    const unsigned char *bytes, size_t count)
+    const unsigned char *bytes, size_t count, cdr_ahead ahead)
 {
+    uintptr_t some = (uintptr_t)(ahead.some ? ahead.some : bytes);
+    uintptr_t others = (uintptr_t)(ahead.others ? ahead.others : bytes);
     __m256i low = _mm256_setzero_si256(), high = low;
-    for (; count >= CDR_FOLD_STRIPES; count -= CDR_FOLD_STRIPES) {
-        CDR_UNROLLED
-        for (size_t i = 0; i < CDR_FOLD_STRIPES; i++, bytes += FOLD_STRIPE) {
-            FOLD_TAKE(low, bytes, keys + i * CDR_FOLD_LANES);
-            FOLD_TAKE(high, bytes + 32, keys + i * CDR_FOLD_LANES + 4);
+    while (count != 0) {
+        const size_t round = CDR_MIN(count, CDR_FOLD_STRIPES);
+        for (size_t at = 0; at < round * FOLD_STRIPE; at += FOLD_STRIPE) {
+            /* NOLINTBEGIN(performance-no-int-to-ptr): they may lie past their arrays */
+            CDR_PREFETCH((const void *)(some + at));
+            CDR_PREFETCH((const void *)(others + at));
+            /* NOLINTEND(performance-no-int-to-ptr) */
+            FOLD_TAKE(low, bytes + at, (const unsigned char *)keys + at);
+            FOLD_TAKE(high, bytes + at + 32, (const unsigned char *)keys + at + 32);
         }
+        if (round < CDR_FOLD_STRIPES)
+            break;
         FOLD_STIR_LANES(low);
         FOLD_STIR_LANES(high);
-    }
-    for (size_t i = 0; i < count; i++, bytes += FOLD_STRIPE) {
-        FOLD_TAKE(low, bytes, keys + i * CDR_FOLD_LANES);
-        FOLD_TAKE(high, bytes + 32, keys + i * CDR_FOLD_LANES + 4);
+        count -= round;
+        bytes += round * FOLD_STRIPE;
+        some += round * FOLD_STRIPE;
+        others += round * FOLD_STRIPE;
     }
     CDR_AVX2_STORE(lanes, low);
     CDR_AVX2_STORE(lanes + 4, high);
@@ -150,11 +158,18 @@ static CDR_AVX2 uint64_t differ_avx2(const unsigned char *some, const unsigned c
 
 uint64_t cdr_fold(const cdr_delta_kernels *kernels, uint64_t seed, const void *bytes, size_t size)
 {
+    return cdr_fold_ahead(kernels, seed, bytes, size, (cdr_ahead){NULL, NULL});
+}
+
+uint64_t cdr_fold_ahead(const cdr_delta_kernels *kernels, uint64_t seed, const void *bytes,
+    size_t size, cdr_ahead ahead)
+{
+    (void)ahead;
     uint64_t lanes[CDR_FOLD_LANES] = {0};
     const size_t whole = size / FOLD_STRIPE;
 #ifdef CDR_KERNELS_AVX2
     if (kernels->avx2)
-        fold_stripes_avx2(lanes, kernels->keys, bytes, whole);
+        fold_stripes_avx2(lanes, kernels->keys, bytes, whole, ahead);
     else
 #endif
         fold_stripes(lanes, kernels->keys, bytes, 0, whole);
@@ -212,17 +227,17 @@ typedef struct rows_copy {
     size_t to_stride, from_stride;
 } rows_copy;
 
-CDR_INLINE void rows_copy_each(rows_copy copy, size_t length, uint64_t chosen, bool gathers)
+/* A row takes one move of `step` bytes or, if it is longer, two that overlap. */
+CDR_INLINE void rows_copy_each(rows_copy copy, size_t length, size_t step, uint64_t chosen,
+    bool gathers)
 {
-    for (; chosen != 0; chosen &= chosen - 1) {
+    for (size_t i = 0; chosen != 0; chosen &= chosen - 1, i++) {
         const size_t row = cdr_lowest_bit(chosen);
-        if (gathers) {
-            memcpy(copy.to, copy.from + row * copy.from_stride, length);
-            copy.to += copy.to_stride;
-        } else {
-            memcpy(copy.to + row * copy.to_stride, copy.from, length);
-            copy.from += copy.from_stride;
-        }
+        unsigned char *const to = copy.to + (gathers ? i : row) * copy.to_stride;
+        const unsigned char *const from = copy.from + (gathers ? row : i) * copy.from_stride;
+        memcpy(to, from, step);
+        if (length != step)
+            memcpy(to + length - step, from + length - step, step);
     }
 }
 
@@ -231,25 +246,53 @@ CDR_INLINE void rows_copy_chosen(rows_copy copy, size_t length, uint64_t chosen,
     if (chosen == UINT64_MAX && length == copy.to_stride && length == copy.from_stride)
         memcpy(copy.to, copy.from, 64 * length);
     else if (length == 4)
-        rows_copy_each(copy, 4, chosen, gathers);
+        rows_copy_each(copy, 4, 4, chosen, gathers);
     else if (length == 8)
-        rows_copy_each(copy, 8, chosen, gathers);
-    else if (length == 12)
-        rows_copy_each(copy, 12, chosen, gathers);
-    else if (length == 16)
-        rows_copy_each(copy, 16, chosen, gathers);
+        rows_copy_each(copy, 8, 8, chosen, gathers);
     else if (length == 1)
-        rows_copy_each(copy, 1, chosen, gathers);
-    else if (length == 2)
-        rows_copy_each(copy, 2, chosen, gathers);
+        rows_copy_each(copy, 1, 1, chosen, gathers);
+    else if (length < 4)
+        rows_copy_each(copy, length, 2, chosen, gathers);
+    else if (length < 8)
+        rows_copy_each(copy, length, 4, chosen, gathers);
+    else if (length < 16)
+        rows_copy_each(copy, length, 8, chosen, gathers);
+    else if (length <= 32)
+        rows_copy_each(copy, length, 16, chosen, gathers);
     else
-        rows_copy_each(copy, length, chosen, gathers);
+        rows_copy_each(copy, length, length, chosen, gathers);
+}
+
+/* Gathers all rows but the last with one move each, of `step` bytes. That is at most two rows, so
+ * what it takes too much is in the source, and the next row overwrites it. Gives the rest. */
+CDR_INLINE uint64_t rows_gather_loosely(rows_copy *copy, size_t step, uint64_t chosen)
+{
+    unsigned char *to = copy->to;
+    const unsigned char *const from = copy->from;
+    const size_t to_stride = copy->to_stride, from_stride = copy->from_stride;
+    if (chosen == UINT64_MAX) {
+        CDR_UNROLLED
+        for (size_t row = 0; row < 63; row++, to += to_stride)
+            memcpy(to, from + row * from_stride, step);
+        chosen = cdr_bit(63);
+    }
+    for (uint64_t rest; (rest = chosen & (chosen - 1)) != 0; chosen = rest, to += to_stride)
+        memcpy(to, from + cdr_lowest_bit(chosen) * from_stride, step);
+    copy->to = to;
+    return chosen;
 }
 
 void cdr_rows_gather(void *packed, size_t packed_stride, const void *rows, size_t stride,
     size_t length, uint64_t chosen)
 {
-    rows_copy_chosen((rows_copy){packed, rows, packed_stride, stride}, length, chosen, true);
+    rows_copy copy = {packed, rows, packed_stride, stride};
+    if (length == packed_stride && (length != stride || chosen != UINT64_MAX)) {
+        if (length >= 4 && length <= 8)
+            chosen = rows_gather_loosely(&copy, 8, chosen);
+        else if (length > 8 && length <= 16)
+            chosen = rows_gather_loosely(&copy, 16, chosen);
+    }
+    rows_copy_chosen(copy, length, chosen, true);
 }
 
 void cdr_rows_scatter(void *rows, size_t stride, const void *packed, size_t packed_stride,

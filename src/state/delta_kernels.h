@@ -23,6 +23,16 @@ void cdr_delta_kernels_start(cdr_delta_kernels *kernels);
  * several times as fast as memory, which the hashes of saves and of the state are not. */
 uint64_t cdr_fold(const cdr_delta_kernels *kernels, uint64_t seed, const void *bytes, size_t size);
 
+/* Two places that the caller is about to read or write. Either may be NULL. */
+typedef struct cdr_ahead {
+    const void *some, *others;
+} cdr_ahead;
+
+/* The same. Summing what is in the cache leaves memory idle, so it meanwhile fetches `size` bytes
+ * of each place. They need not be there. */
+uint64_t cdr_fold_ahead(const cdr_delta_kernels *kernels, uint64_t seed, const void *bytes,
+    size_t size, cdr_ahead ahead);
+
 /* A bit for each of 64 rows that differs in a byte of the mask. `size` is at most CDR_MASK_BYTES.
  */
 uint64_t cdr_rows_differ(const cdr_delta_kernels *kernels, const void *some, const void *others,

@@ -79,7 +79,7 @@ cadre_status cdr_sums_end(cdr_delta_layout *layout, uint64_t *sum, cadre_error *
 
 /* Does the part of the second that concerns a block, for a caller that has it in the cache. */
 cadre_status cdr_sums_refresh(cdr_delta_layout *layout, const cdr_delta_component *component,
-    uint32_t position, uint32_t block, cadre_error *error);
+    uint32_t position, uint32_t block, cdr_ahead ahead, cadre_error *error);
 
 /* The generations and the kept identities of a block's slots, in place or in the scratch. */
 const uint32_t *cdr_block_generations(const cdr_identities *identities, uint32_t block,

@@ -64,7 +64,7 @@ static uint64_t sums_of_slots(const cdr_delta_layout *layout, const cdr_delta_ta
 }
 
 static cadre_status sums_add_rows(cdr_delta_layout *layout, const cdr_delta_component *entry,
-    const cdr_column *column, uint32_t block, uint64_t *sum, cadre_error *error)
+    const cdr_column *column, uint32_t block, cdr_ahead ahead, uint64_t *sum, cadre_error *error)
 {
     uint64_t scratch[CDR_BLOCK_WORDS];
     const uint64_t *const words = cdr_table_rows(entry->component->table, column, block, scratch);
@@ -75,15 +75,16 @@ static cadre_status sums_add_rows(cdr_delta_layout *layout, const cdr_delta_comp
     if (!entry->component->model->required)
         term = cdr_fold(&layout->kernels, term, words, sizeof scratch);
     if (entry->form.plain && !column->sparse && count == CDR_BLOCK_SLOTS) {
-        term = cdr_fold(&layout->kernels, term, cdr_column_at(column, block << CDR_BLOCK_SHIFT),
-            (size_t)count * entry->form.size);
+        term =
+            cdr_fold_ahead(&layout->kernels, term, cdr_column_at(column, block << CDR_BLOCK_SHIFT),
+                (size_t)count * entry->form.size, ahead);
     } else if (entry->form.type) {
         cdr_sink *const sink = &layout->scratch[0];
         cdr_sink_clear(sink);
         CDR_TRY(cdr_form_write_rows(&entry->form, column, block, words, sink, error));
         if (sink->failed)
             return SUMS_NO_MEMORY(error);
-        term = cdr_fold(&layout->kernels, term, sink->buffer.data, sink->buffer.size);
+        term = cdr_fold_ahead(&layout->kernels, term, sink->buffer.data, sink->buffer.size, ahead);
     }
     *sum += term;
     return CADRE_OK;
@@ -97,7 +98,7 @@ static void sums_set(const cdr_delta_layout *layout, cdr_column_sums *sums, uint
 }
 
 cadre_status cdr_sums_refresh(cdr_delta_layout *layout, const cdr_delta_component *component,
-    uint32_t position, uint32_t block, cadre_error *error)
+    uint32_t position, uint32_t block, cdr_ahead ahead, cadre_error *error)
 {
     const cdr_column *const column = component->component->columns.items[position];
     cdr_column_sums *const sums = &component->sums.items[position];
@@ -112,7 +113,7 @@ cadre_status cdr_sums_refresh(cdr_delta_layout *layout, const cdr_delta_componen
         return CADRE_OK;
     uint64_t sum = 0;
     for (block = leaf << shift; block >> shift == leaf; block++)
-        CDR_TRY(sums_add_rows(layout, component, column, block, &sum, error));
+        CDR_TRY(sums_add_rows(layout, component, column, block, ahead, &sum, error));
     sums_set(layout, sums, leaf, sum);
     return CADRE_OK;
 }
@@ -214,7 +215,8 @@ static cadre_status sums_add_column(cdr_delta_layout *layout, const cdr_delta_co
         const uint32_t step = 1U << trees[i]->shift;
         for (uint32_t block = 0; (block = sums_next(sums, trees[i], block)) != CDR_NONE;
              block += step)
-            CDR_TRY(cdr_sums_refresh(layout, entry, position, block, error));
+            CDR_TRY(cdr_sums_refresh(layout, entry, position, block, (cdr_ahead){NULL, NULL},
+                error));
     }
     sums->since = layout->summed_at;
     *sum += sums->total;

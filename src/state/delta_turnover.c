@@ -134,6 +134,18 @@ static void turnover_write_slot(turnover_writing *writing, cdr_turnover_block *b
     }
 }
 
+/* Finding an entity that has moved is two steps to anywhere, so those of a block overlap. */
+static void turnover_fetch(const turnover_writing *writing, const uint32_t *slots, uint32_t count)
+{
+    const cdr_identities *const old = &writing->old->identities;
+    const cdr_identities *const now = &writing->now->identities;
+    for (uint32_t i = 0; old->kept_count != 0 && i < count && slots[i] < now->kept_count; i++) {
+        const uint32_t first = *cdr_identity_chain(old, now->kept[slots[i]]);
+        CDR_PREFETCH(&old->kept[first]);
+        CDR_PREFETCH(&old->lookup[first]);
+    }
+}
+
 static bool turnover_write_block(turnover_writing *writing, uint32_t block, const uint64_t *edited)
 {
     uint32_t slots[CDR_BLOCK_SLOTS + 1];
@@ -142,6 +154,7 @@ static bool turnover_write_block(turnover_writing *writing, uint32_t block, cons
     if (!opened)
         return false;
     cdr_delta_put_block(writing->list, &writing->next_block, block, edited, NULL);
+    turnover_fetch(writing, slots, count);
     for (uint32_t i = 0; i < count; i++)
         turnover_write_slot(writing, opened, slots[i]);
     return true;
@@ -217,14 +230,16 @@ void cdr_turnover_carry(const cdr_turnover *turnover, const cdr_turnover_block *
     uint32_t origins[CDR_BLOCK_SLOTS])
 {
     for (uint32_t i = 0; i < CDR_BLOCK_WORDS; i++)
-        carried[i] = had[i] & block->stays[i];
+        carried[i] =
+            (had[i] & block->stays[i]) | (old && old->shape.required ? block->moved[i] : 0);
     if (!old || !cdr_block_any(block->moved))
         return;
     const cdr_slot_edit *edit = &turnover->edits.items[block->first_edit];
     for (uint32_t count = cdr_block_count(block->edited); count != 0; count--, edit++) {
         const uint32_t row = edit->slot % CDR_BLOCK_SLOTS;
         origins[row] = edit->origin;
-        carried[row / 64] |= (uint64_t)cdr_column_has(old, edit->origin) << row % 64;
+        if (!old->shape.required)
+            carried[row / 64] |= (uint64_t)cdr_column_has(old, edit->origin) << row % 64;
     }
 }
 

@@ -2,6 +2,10 @@
 
 #include "types/value.h"
 
+/* Cutting a value into pieces takes a step for each of its parts, and a save may declare billions.
+ */
+#define FORM_MOST_CUT (256U << 10)
+
 static bool form_is_raw(const cdr_type *type)
 {
     return type->packed && !type->bools && !type->families;
@@ -55,6 +59,7 @@ cdr_form cdr_form_of(const cdr_type *type)
     form.saved_size = type->saved_size;
     form.whole = form.saved_size != 0 && form.saved_size <= CDR_DELTA_WHOLE_VALUE;
     form.flat = form.saved_size != 0 && !type->owned && !type->hooked &&
+                (form_is_raw(type) || form.size <= FORM_MOST_CUT) &&
                 form_cut(&form, &type->desc, 0, 1, &saved);
     form.plain = form.flat && form_is_raw(type);
     return form;
@@ -99,23 +104,46 @@ static inline void form_tidy(unsigned char *bytes, size_t length, bool family)
         memset(bytes, 0, length);
 }
 
-/* Saves the chosen ones of 64 flat rows, and gives their end. */
+/* Whether a mark's bools are each 0 or 1, in `count` saved rows. */
+static bool form_bools_are_tidy(const cdr_form *form, cdr_form_part mark,
+    const unsigned char *saved, size_t count)
+{
+    const size_t stride = form->saved_size;
+    unsigned bits = 0;
+    for (size_t i = 0; i < mark.length; i++) {
+        const unsigned char *at = saved + mark.saved_offset + i;
+        size_t row = 0;
+        for (; count - row >= 4; row += 4)
+            bits |= at[row * stride] | at[(row + 1) * stride] | at[(row + 2) * stride] |
+                    at[(row + 3) * stride];
+        for (; row < count; row++)
+            bits |= at[row * stride];
+    }
+    return bits <= 1;
+}
+
+/* Copies the pieces of the chosen ones of 64 flat rows, and gives their end. */
 static unsigned char *form_pack(const cdr_form *form, const unsigned char *values, uint64_t rows,
     unsigned char *saved)
 {
     const size_t stride = form->saved_size;
-    unsigned char *const end = saved + cdr_count_bits(rows) * stride;
     for (uint32_t i = 0; i < form->piece_count; i++) {
         const cdr_form_part piece = form->pieces[i];
         cdr_rows_gather(saved + piece.saved_offset, stride, values + piece.offset, form->size,
             piece.length, rows);
     }
-    for (uint32_t i = 0; i < form->mark_count; i++) {
+    return saved + cdr_count_bits(rows) * stride;
+}
+
+static void form_tidy_marks(const cdr_form *form, unsigned char *saved, size_t count)
+{
+    for (uint32_t i = 0; saved && i < form->mark_count; i++) {
         const cdr_form_part mark = form->marks[i];
-        for (unsigned char *row = saved; row < end; row += stride)
-            form_tidy(row + mark.saved_offset, mark.length, mark.family);
+        if (!mark.family && form_bools_are_tidy(form, mark, saved, count))
+            continue;
+        for (size_t row = 0; row < count; row++)
+            form_tidy(saved + row * form->saved_size + mark.saved_offset, mark.length, mark.family);
     }
-    return end;
 }
 
 static uint64_t form_first_rows(size_t count)
@@ -183,10 +211,12 @@ cadre_status cdr_form_write(const cdr_form *form, const void *values, size_t cou
     cadre_error *error)
 {
     if (form->flat) {
-        unsigned char *saved = cdr_sink_claim(sink, cdr_bytes(count, form->saved_size));
+        unsigned char *const start = cdr_sink_claim(sink, cdr_bytes(count, form->saved_size));
+        unsigned char *saved = start;
         for (size_t i = 0; saved && i < count; i += 64)
             saved = form_pack(form, (const unsigned char *)values + i * form->size,
                 form_first_rows(count - i), saved);
+        form_tidy_marks(form, start, count);
         return CADRE_OK;
     }
     form_writing writing = {sink, NULL};
@@ -210,7 +240,8 @@ cadre_status cdr_form_write_rows(const cdr_form *form, const cdr_column *column,
     }
     const size_t count = cdr_block_count(words);
     const uint32_t first = block << CDR_BLOCK_SHIFT;
-    unsigned char *saved = cdr_sink_claim(sink, count * form->saved_size);
+    unsigned char *const start = cdr_sink_claim(sink, count * form->saved_size);
+    unsigned char *saved = start;
     if (saved && form->plain && count == CDR_BLOCK_SLOTS) {
         memcpy(saved, cdr_column_at(column, first), count * form->size);
         return CADRE_OK;
@@ -219,6 +250,7 @@ cadre_status cdr_form_write_rows(const cdr_form *form, const cdr_column *column,
         if (words[i] != 0)
             saved = form_pack(form, cdr_column_at(column, first + 64 * i), words[i], saved);
     }
+    form_tidy_marks(form, start, count);
     return CADRE_OK;
 }
 
@@ -260,6 +292,13 @@ static void form_skim(const cadre_type *desc, cdr_source *source, uint64_t count
 
 bool cdr_form_fits(const cdr_form *form, cdr_span bytes, size_t count)
 {
+    if (form->flat) {
+        bool fits = bytes.size == (uint64_t)count * form->saved_size;
+        for (uint32_t i = 0; fits && count != 0 && i < form->mark_count; i++)
+            fits = form->marks[i].family ||
+                   form_bools_are_tidy(form, form->marks[i], bytes.bytes, count);
+        return fits;
+    }
     cdr_source source = cdr_source_of(bytes);
     form_skim(&form->type->desc, &source, count);
     return cdr_source_is_spent(&source);

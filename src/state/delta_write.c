@@ -25,7 +25,8 @@ typedef struct writing_column {
     const cdr_turnover *turnover;
     const cdr_stamps *stamps;  /* NULL if they may differ anywhere */
     const unsigned char *mask; /* NULL unless whole words of rows are compared at once */
-    uint32_t next_block;
+    uint32_t next;             /* the block to look at after the one in hand, the turnover aside */
+    uint32_t next_listed;
 } writing_column;
 
 /* What is known of one block. */
@@ -66,12 +67,13 @@ static CDR_NOINLINE uint64_t writing_differ_moved(const writing_job *job,
 {
     unsigned char gathered[64 * CDR_MASK_BYTES];
     const uint32_t size = column->entry->form.size;
+    const unsigned char *const old = column->old->head.values;
+    const uint32_t *const origins = rows->origins + (size_t)word * 64;
     if (chosen != UINT64_MAX)
         memset(gathered, 0, (size_t)64 * size);
     for (uint64_t rest = chosen; rest != 0; rest &= rest - 1) {
         const size_t row = cdr_lowest_bit(rest);
-        cdr_move(gathered + row * size,
-            cdr_column_at(column->old, rows->origins[(size_t)word * 64 + row]), size);
+        cdr_move(gathered + row * size, old + (size_t)origins[row] * size, size);
     }
     return chosen & cdr_rows_differ(&job->layout->kernels,
                         cdr_column_at(column->now, rows->first + word * 64), gathered, size,
@@ -130,6 +132,16 @@ static void writing_seal(writing_job *job, bool last)
             job->sink->buffer.size, last);
 }
 
+/* The values of the block that comes next. */
+static cdr_ahead writing_ahead(const writing_column *column)
+{
+    const uint64_t slot = (uint64_t)column->next << CDR_BLOCK_SHIFT;
+    if (!column->mask || slot >= CDR_MIN(column->now->rows, column->old->rows))
+        return (cdr_ahead){NULL, NULL};
+    return (cdr_ahead){
+        cdr_column_at(column->now, (uint32_t)slot), cdr_column_at(column->old, (uint32_t)slot)};
+}
+
 /* `turnover` is NULL if the block's slots stand. */
 static cadre_status writing_block(writing_job *job, writing_column *column, uint32_t block,
     const cdr_turnover_block *turnover)
@@ -158,8 +170,8 @@ static cadre_status writing_block(writing_job *job, writing_column *column, uint
     }
     if (job->request->framed && column->old)
         CDR_TRY(cdr_sums_refresh(job->base, column->old_entry, column->old_position, block,
-            job->error));
-    cdr_delta_put_block(&job->list, &column->next_block, block, written, removed);
+            writing_ahead(column), job->error));
+    cdr_delta_put_block(&job->list, &column->next_listed, block, written, removed);
     if (!form->type || !cdr_block_any(written))
         return CADRE_OK;
     CDR_TRY(form->whole
@@ -186,8 +198,9 @@ static cadre_status writing_blocks(writing_job *job, writing_column *column)
     const uint32_t blocks = cdr_table_blocks(column->entry->component->table);
     const cdr_turnover_block *const turned = column->turnover->blocks.items;
     const uint32_t count = column->turnover->blocks.count;
-    uint32_t next = writing_next_block(job, column, 0);
+    column->next = writing_next_block(job, column, 0);
     for (uint32_t i = 0;;) {
+        const uint32_t next = column->next;
         /* A block that only lost entities says nothing by itself. */
         while (i < count && turned[i].block < next && !turned[i].arrivals)
             i++;
@@ -196,9 +209,9 @@ static cadre_status writing_blocks(writing_job *job, writing_column *column)
         const uint32_t block = turnover ? turnover->block : next;
         if (block >= blocks)
             return CADRE_OK;
-        CDR_TRY(writing_block(job, column, block, turnover));
         if (block == next)
-            next = writing_next_block(job, column, block + 1);
+            column->next = writing_next_block(job, column, block + 1);
+        CDR_TRY(writing_block(job, column, block, turnover));
     }
 }
 

@@ -20,3 +20,9 @@ cadre_add_run(fuzz_query fuzz_query -seed=1 -runs=50000 -timeout=10 "-seed_input
 file(GLOB seeds "${CMAKE_CURRENT_SOURCE_DIR}/values/*")
 list(JOIN seeds "," seeds)
 cadre_add_run(fuzz_value fuzz_value -seed=1 -runs=20000 -timeout=10 "-seed_inputs=${seeds}")
+
+cadre_add_fuzzer(fuzz_delta fuzz_delta.c)
+set(step "${PROJECT_BINARY_DIR}/step") # with a number, the seeds that the fuzzer writes itself
+target_compile_definitions(fuzz_delta PRIVATE "SEEDS=\"${step}\"")
+cadre_add_run(fuzz_delta fuzz_delta -seed=1 -runs=4000 -malloc_limit_mb=128 -timeout=10
+    "-seed_inputs=${step}0,${step}1,${step}2,${step}3")

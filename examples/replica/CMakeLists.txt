@@ -1,0 +1,2 @@
+cadre_add_program(replica replica.c)
+cadre_add_run(replica replica)
