@@ -8,7 +8,7 @@ ARGS ?=
 MAKEFLAGS += --no-print-directory
 compile = cmake --build $(BUILD) --parallel $(JOBS)
 
-.PHONY: all configure run test bench demo docs amalgamation exports clean
+.PHONY: all configure run test bench demo inspect docs amalgamation exports clean
 
 all: configure
 	@$(compile)
@@ -30,6 +30,13 @@ bench: configure
 demo: configure
 	@$(compile) --target colony
 	$(BUILD)/colony $(ARGS)
+
+# With a window, unless this is Linux without a display.
+display = $(DISPLAY)$(WAYLAND_DISPLAY)$(filter-out Linux,$(shell uname))
+
+inspect: configure
+	@$(compile) --target colony
+	$(BUILD)/colony --inspect $(if $(display),,--headless) $(ARGS)
 
 docs:
 	@mkdir -p build/reference

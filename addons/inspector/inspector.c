@@ -11,12 +11,12 @@
 #define LEAST_SHARE_NANOSECONDS UINT64_C(2000000)
 #define MOST_SHARE_NANOSECONDS UINT64_C(20000000)
 
+/* Counts the ticks that the tap has slept through. */
 static void catch_up(cadre_inspector *inspector)
 {
-    if (!inspector->world)
-        return;
-    const uint64_t ticks = cadre_unstable_ticks(inspector->world) - inspector->ticks_seen;
-    inspector->ticks_seen += ticks;
+    const uint64_t now = cadre_unstable_ticks(inspector->world);
+    const uint64_t ticks = inspector->tap.asleep ? now - inspector->ticks_seen : 0;
+    inspector->ticks_seen = now;
     inspector->tick += ticks;
     inspector->revision += ticks;
 }
@@ -24,21 +24,28 @@ static void catch_up(cadre_inspector *inspector)
 static void hear_world(void *context, cadre_world *world, const cadre_unstable_step *step)
 {
     cadre_inspector *const inspector = context;
-    catch_up(inspector);
     if (step->moment == CADRE_UNSTABLE_BEGAN || step->moment == CADRE_UNSTABLE_MIGRATING)
         return;
     inspector->revision++;
     if (step->moment == CADRE_UNSTABLE_MIGRATED) {
         inspector->schema++;
     } else if (step->moment == CADRE_UNSTABLE_DESTROYING) {
+        catch_up(inspector);
         inspector->world = NULL;
         inspector->source = "gone";
         inspector->timing = inspector->paused = false;
-    } else if (!step->flush && inspector->paused) {
+    } else if (!step->flush) {
+        inspector->tick++;
         inspector->steps -= inspector->steps != 0;
-        if (inspector->steps == 0)
+        if (inspector->paused && inspector->steps == 0)
             cadre_unstable_halt(world);
     }
+}
+
+static bool may_sleep(const cadre_inspector *inspector)
+{
+    return inspector->options.no_history && !inspector->options.unseen_partitions &&
+           !inspector->paused && !inspector->watching;
 }
 
 /* While nothing needs to hear of each tick, the tap sleeps and ticks run as if it were not there.
@@ -47,6 +54,7 @@ static void set_asleep(cadre_inspector *inspector, bool asleep)
 {
     if (!inspector->world || inspector->tap.asleep == asleep)
         return;
+    catch_up(inspector);
     (void)cadre_unstable_tap_remove(inspector->world, &inspector->tap);
     inspector->tap.asleep = asleep;
     (void)cadre_unstable_tap_add(inspector->world, &inspector->tap);
@@ -66,7 +74,6 @@ static void rest(cadre_inspector *inspector)
 /* Gives each call that waits one turn, for as long as the poll's share lasts. */
 static void serve(cadre_inspector *inspector)
 {
-    catch_up(inspector);
     set_asleep(inspector, false);
     const uint64_t start = cadre_unstable_nanoseconds();
     uint64_t share = inspector->left_at != 0 ? (start - inspector->left_at) / 10 : 0;
@@ -89,7 +96,7 @@ static void serve(cadre_inspector *inspector)
     }
     if (cdr_server_settle(inspector->server)) {
         rest(inspector);
-        set_asleep(inspector, !inspector->past && !inspector->paused && !inspector->watching);
+        set_asleep(inspector, may_sleep(inspector));
     }
     inspector->left_at = atomic_load_explicit(&inspector->knock, memory_order_relaxed) ? now : 0;
 }
@@ -131,10 +138,9 @@ static cadre_inspector *create(cadre_world *world, const cadre_inspector_options
         .source = "program",
         .paused = options->paused,
         .ticks_seen = world ? cadre_unstable_ticks(world) : 0,
-        .tap = {.call = hear_world,
-            .context = inspector,
-            .asleep = options->no_history && !options->paused},
+        .tap = {.call = hear_world, .context = inspector, .ignores = options->unseen_partitions},
         .matches = {.allocator = &inspector->allocator}};
+    inspector->tap.asleep = may_sleep(inspector);
     if (world && cadre_unstable_tap_add(world, &inspector->tap) != CADRE_OK) {
         cdr_describe_error(error, CADRE_ERROR_BUSY, "an inspector starts only between ticks");
         inspector->world = NULL;
@@ -203,7 +209,6 @@ bool cadre_unstable_inspector_ask(cadre_inspector *inspector, const char *text, 
     for (bool working = arguments != NULL; working; working = request.again) {
         if (request.again && between)
             between(writer->context);
-        catch_up(inspector);
         cdr_request_turn(&request, 0);
     }
     bool binary;

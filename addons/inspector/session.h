@@ -37,7 +37,7 @@ struct cadre_inspector {
     bool watching;        /* there is a watch, so `tick` must be kept up even without clients */
     atomic_bool knock;    /* the server has something for a poll */
     cadre_unstable_tap tap;
-    uint64_t ticks_seen; /* the world's own count, when `tick` was last brought up to it */
+    uint64_t ticks_seen; /* the world's own count, when the tap fell asleep */
     uint64_t edits;      /* changes that clients have made */
     uint64_t left_at;    /* when a poll last left work undone; else 0 */
     byte_buffer matches; /* of the latest query */

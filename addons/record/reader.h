@@ -40,6 +40,10 @@ CADRE_API uint64_t cadre_unstable_recording_keyframe(cadre_recording *recording,
 CADRE_API cadre_status cadre_unstable_recording_seek_start(cadre_recording *recording,
     cadre_world *world, uint64_t tick, const cadre_load_options *options);
 
+/* Leaves out the ticks whose partitions are this text, which outlives the recorder. What they
+ * change is recorded as the host's. */
+CADRE_API void cadre_unstable_recorder_ignore(cadre_recorder *recorder, const char *partitions);
+
 /* A tick in brief. */
 typedef struct cadre_unstable_tick_summary {
     uint32_t microseconds;

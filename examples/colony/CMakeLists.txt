@@ -20,8 +20,23 @@ target_include_directories(colony_game INTERFACE .)
 target_compile_definitions(colony_game PUBLIC
     "COLONY_SCENE=\"${CMAKE_CURRENT_SOURCE_DIR}/colony.yaml\"")
 
+add_library(colony_inspect INTERFACE)
+target_link_libraries(colony_inspect INTERFACE colony_game)
+if(TARGET cadre_inspector)
+    target_link_libraries(colony_inspect INTERFACE cadre::inspector)
+    target_compile_definitions(colony_inspect INTERFACE COLONY_INSPECTOR)
+    cadre_add_run(colony_inspected colony --headless --inspect --ticks 12 --creeps 500)
+else()
+    get_property(lacks GLOBAL PROPERTY cadre_inspector_lacks)
+    if(NOT lacks)
+        set(lacks threads)
+    endif()
+    list(JOIN lacks ", " lacks)
+    target_compile_definitions(colony_inspect INTERFACE "COLONY_INSPECTOR_LACKS=\"${lacks}\"")
+endif()
+
 set(drawing canvas.c font.c panel.c scene.c terrain.c)
-cadre_add_program(colony headless.c main.c LIBRARY colony_game)
+cadre_add_program(colony headless.c main.c LIBRARY colony_inspect)
 
 cadre_add_run(colony_headless colony --headless --ticks 200 --threads 3 --creeps 1500)
 if(CADRE_TESTS)
@@ -41,7 +56,7 @@ if(TARGET SDL2::SDL2)
     cadre_add_run(colony_window "${CMAKE_COMMAND}" -E env SDL_VIDEODRIVER=dummy
         SDL_RENDER_DRIVER=software $<TARGET_FILE:colony> --ticks 5 --threads 2 --creeps 2000)
     if(CADRE_TESTS)
-        cadre_add_test(colony_keys test_keys.c ${drawing} LIBRARY colony_game)
+        cadre_add_test(colony_keys test_keys.c ${drawing} LIBRARY colony_inspect)
         target_link_libraries(colony_keys PRIVATE SDL2::SDL2)
         set_tests_properties(colony_keys PROPERTIES
             ENVIRONMENT "SDL_VIDEODRIVER=dummy;SDL_RENDER_DRIVER=software")

@@ -1,12 +1,23 @@
-/* Plays one scripted game in four ways, which must all end on the same hash. */
+/* Plays one scripted game in four ways, which must all end on the same hash; or once, for the
+ * inspector to show. */
+#ifndef _WIN32
+#define _POSIX_C_SOURCE 200809L /* NOLINT(*reserved*,cert-dcl*) */
+#endif
+
 #include "design.h"
 #include "game.h"
 #include "history.h"
+#include "inspect.h"
 #include "map.h"
 #include "modes.h"
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <time.h>
+
+#ifdef _WIN32
+__declspec(dllimport) void __stdcall Sleep(unsigned long milliseconds);
+#endif
 
 enum {
     MOVE_TICKS = 10,
@@ -118,14 +129,19 @@ static bool check(cadre_world *serial, cadre_world *world, History *history, uin
            agrees("loaded", world, serial);
 }
 
+static bool read_design(Design *design, const Options *options)
+{
+    const bool opened = design_open(design, options->scene);
+    design_close(design);
+    return opened;
+}
+
 bool run_headless(const Options *options)
 {
     const cadre_world_desc one = {.threads = 1};
     const cadre_world_desc many = {.threads = options->threads, .always_parallel = true};
     Design design;
-    const bool opened = design_open(&design, options->scene);
-    design_close(&design);
-    if (!opened)
+    if (!read_design(&design, options))
         return false;
     cadre_world *serial = game_create(&design.content, options->creeps, &one, NULL);
     cadre_world *world = game_create(&design.content, options->creeps, &many, NULL);
@@ -136,5 +152,49 @@ bool run_headless(const Options *options)
     history_clear(&history);
     cadre_world_destroy(world);
     cadre_world_destroy(serial);
+    return good;
+}
+
+static double seconds_now(void)
+{
+#ifdef _WIN32
+    return (double)clock() / CLOCKS_PER_SEC; /* which is the wall's time there */
+#else
+    struct timespec now = {0};
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+#endif
+}
+
+static void finish_frame(double start)
+{
+    const double spare = 1.0 / TICK_RATE - (seconds_now() - start);
+    if (spare <= 0)
+        return;
+#ifdef _WIN32
+    Sleep((unsigned long)(spare * 1e3));
+#else
+    nanosleep(&(struct timespec){.tv_nsec = (long)(spare * 1e9)}, NULL);
+#endif
+}
+
+/* A lost game stays open, so that one can go back and try again. A move is a tick of its own. */
+bool run_inspected(const Options *options)
+{
+    Design design;
+    if (!read_design(&design, options))
+        return false;
+    const cadre_world_desc desc = {.threads = options->threads};
+    cadre_world *world = game_create(&design.content, options->creeps, &desc, NULL);
+    cadre_inspector *inspector = NULL;
+    bool good = world && inspect_start(&inspector, world, options);
+    for (uint32_t frame = 0; good && (options->ticks == 0 || frame < options->ticks); frame++) {
+        const double start = seconds_now();
+        good = inspect_poll(inspector) && game_step(world) && inspect_poll(inspector) &&
+               make_move(world);
+        finish_frame(start);
+    }
+    inspect_stop(inspector);
+    cadre_world_destroy(world);
     return good;
 }

@@ -9,11 +9,14 @@
 
 static const char usage[] =
     "usage: colony [--headless] [--ticks N] [--threads N] [--creeps N] [--scene FILE]\n"
+    "              [--inspect [--paused]]\n"
     "  --headless   play a scripted game without a window, and check that it repeats\n"
     "  --ticks N    stop after N ticks (headless: 1200)\n"
     "  --threads N  threads that share a tick (one for each core)\n"
     "  --creeps N   the size of the swarm (100000)\n"
-    "  --scene FILE the map and the numbers (examples/colony/colony.yaml)\n";
+    "  --scene FILE the map and the numbers (examples/colony/colony.yaml)\n"
+    "  --inspect    serve the inspector and print its address; headless, play in real time\n"
+    "  --paused     wait for the inspector to start the game\n";
 
 static bool read_number(const char *option, const char *text, unsigned long most, uint32_t *number)
 {
@@ -33,6 +36,10 @@ static bool read_options(char **words, Options *options)
         const char *word = *words;
         if (strcmp(word, "--headless") == 0) {
             options->headless = true;
+        } else if (strcmp(word, "--inspect") == 0) {
+            options->inspect = true;
+        } else if (strcmp(word, "--paused") == 0) {
+            options->inspect = options->paused = true;
         } else if (strcmp(word, "--ticks") == 0) {
             good = read_number(word, *++words, 100000000, &options->ticks);
         } else if (strcmp(word, "--threads") == 0) {
@@ -63,8 +70,11 @@ int main(int argc, char **argv)
     Options options = {.creeps = FULL_SWARM};
     if (argc > 1 && !read_options(argv + 1, &options))
         return 2;
+#ifndef COLONY_WINDOW
+    options.headless |= options.inspect;
+#endif
     if (options.headless)
-        return run_headless(&options) ? 0 : 1;
+        return (options.inspect ? run_inspected : run_headless)(&options) ? 0 : 1;
 #ifdef COLONY_WINDOW
     return run_window(&options) ? 0 : 1;
 #else

@@ -7,6 +7,8 @@
 
 typedef struct Options {
     bool headless;
+    bool inspect;
+    bool paused;      /* by the inspector, from the start */
     uint32_t ticks;   /* 0 for the mode's default */
     uint32_t threads; /* 0 for one a core */
     uint32_t creeps;
@@ -14,6 +16,9 @@ typedef struct Options {
 } Options;
 
 bool run_headless(const Options *options);
+
+/* Plays the headless script in real time, under the inspector. */
+bool run_inspected(const Options *options);
 
 /* Only in a build with SDL2. */
 bool run_window(const Options *options);

@@ -2,6 +2,7 @@
 #include "design.h"
 #include "game.h"
 #include "history.h"
+#include "inspect.h"
 #include "map.h"
 #include "modes.h"
 #include "view.h"
@@ -25,6 +26,7 @@ typedef struct App {
     SDL_Texture *texture;
     Design design;
     cadre_world *world;
+    cadre_inspector *inspector; /* NULL unless it was asked for */
     History history;
     Interface ui;
     double due;         /* ticks not yet run */
@@ -44,12 +46,14 @@ static bool start_game(App *app)
 {
     const cadre_world_desc desc = {.threads = app->options->threads};
     history_clear(&app->history);
+    inspect_stop(app->inspector);
+    app->inspector = NULL;
     cadre_world_destroy(app->world);
     app->world = game_create(&app->design.content, app->options->creeps, &desc, &scene_bundle);
     app->ui.paused = false;
     notify(app, "Build towers beside the roads, before the swarm reaches the colony");
     app->notice_left *= 3;
-    return app->world &&
+    return app->world && inspect_start(&app->inspector, app->world, app->options) &&
            cadre_set_profiler(app->world, &(cadre_profiler){.timings = true}) == CADRE_OK;
 }
 
@@ -140,9 +144,9 @@ static bool let_time_pass(App *app, double seconds)
     app->notice_left -= seconds;
     if (app->notice_left <= 0)
         app->ui.notice = NULL;
-    if (!app->ui.paused)
+    if (inspect_poll(app->inspector) && !app->ui.paused)
         app->due = SDL_min(app->due + seconds * TICK_RATE, MAX_TICKS_PER_FRAME);
-    while (app->due >= 1 && !app->quit) {
+    while (app->due >= 1 && !app->quit && inspect_poll(app->inspector)) {
         if (!history_record(&app->history, app->world) || !game_step(app->world))
             return false;
         app->due--;
@@ -212,6 +216,7 @@ static bool play(App *app)
 static void close_app(App *app)
 {
     history_clear(&app->history);
+    inspect_stop(app->inspector);
     cadre_world_destroy(app->world);
     design_close(&app->design);
     if (app->renderer)

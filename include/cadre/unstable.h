@@ -362,6 +362,8 @@ typedef struct cadre_unstable_tap {
     /* It hears of no tick or flush, and costs them nothing. Change this only while it is removed.
      */
     bool asleep;
+    /* Unless it is NULL, it hears nothing of a tick whose partitions are this text. */
+    const char *ignores;
 
     /* The library's. */
     struct cadre_unstable_tap *next;

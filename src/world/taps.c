@@ -49,7 +49,9 @@ void cdr_taps_begin(cadre_world *world, const char *partitions, bool flush)
         .step = {.flush = flush, .replaced = taps->replaced, .partitions = partitions},
         .open = true};
     for (cadre_unstable_tap *tap = taps->first; tap; tap = tap->next) {
-        tap->hears_tick = !tap->asleep;
+        const bool ignores = partitions && tap->ignores && strcmp(partitions, tap->ignores) == 0;
+        taps->replaced |= ignores && taps->step.replaced; /* it has yet to hear of that */
+        tap->hears_tick = !tap->asleep && !ignores;
         tap->hears_steps = tap->hears_tick && tap->steps;
         taps->stepping |= tap->hears_steps;
     }

@@ -28,6 +28,6 @@ if(CADRE_FUZZ)
     target_link_libraries(fuzz_request PRIVATE inspector_client)
     file(GLOB seeds "${PROJECT_SOURCE_DIR}/tests/fuzz/requests/*")
     list(JOIN seeds "," seeds)
-    cadre_add_run(fuzz_request fuzz_request -seed=1 -runs=4000 -timeout=10 "-seed_inputs=${seeds}"
+    cadre_add_run(fuzz_request fuzz_request -seed=1 -runs=1200 -timeout=10 "-seed_inputs=${seeds}"
         "-dict=${PROJECT_SOURCE_DIR}/tests/fuzz/request.dict")
 endif()

@@ -12,7 +12,8 @@ int main(void)
         .no_history = false,
         .no_wait = true,
         .paused = true,
-        .quiet = true};
+        .quiet = true,
+        .unseen_partitions = "draw"};
     cadre_inspector *const paused = cadre_inspector_start(world, &options);
     cadre_inspector *const running = cadre_inspector_start(world, NULL);
     CHECK(paused && running);

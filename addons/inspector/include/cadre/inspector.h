@@ -25,6 +25,10 @@ typedef struct cadre_inspector_options {
     bool no_wait CADRE_IMPL_ZERO;
     bool paused CADRE_IMPL_ZERO; /**< Starts paused, so that a client sees the first tick. */
     bool quiet CADRE_IMPL_ZERO;  /**< Does not print the address on stderr. */
+    /** For a program that draws by cadre_tick_partition: the text that it passes. Those ticks are
+     * not counted, recorded or stepped through, so they can go on during a pause. What they change
+     * counts as the host's. It must outlive the inspector. */
+    const char *unseen_partitions CADRE_IMPL_ZERO;
 } cadre_inspector_options;
 
 /** Starts to serve the world, and prints the address. `options` may be NULL. Gives NULL and the
@@ -33,10 +37,10 @@ typedef struct cadre_inspector_options {
 CADRE_API cadre_inspector *cadre_inspector_start(cadre_world *world,
     const cadre_inspector_options *options);
 
-/** Answers the requests that wait, for about 2 ms at most; with none it reads one flag. Returns
- * whether the program should tick. While a client has paused the program it keeps answering, and
- * returns only once the client lets a tick run; but see cadre_inspector_options::no_wait. For NULL
- * it returns true.
+/** Answers the requests that wait, for about 2 ms or a tenth of a slow tick; with none it reads one
+ * flag. Returns whether the program should tick. While a client has paused the program it keeps
+ * answering, and returns only once the client lets a tick run; but see
+ * cadre_inspector_options::no_wait. For NULL it returns true.
  *
  * With `allow_changes`, pointers and references into the world last no longer than over a tick. */
 CADRE_API bool cadre_inspector_poll(cadre_inspector *inspector);
