@@ -1,6 +1,5 @@
 /* The request `schedule`: the systems, what they touch, their times, and who waits for whom. */
-#include "record/reader.h"
-#include "requests.h"
+#include "past.h"
 
 #include <stdio.h>
 
@@ -84,10 +83,59 @@ static json_t *live_system_json(cdr_request *request, uint32_t position)
     return json;
 }
 
+/* With the times of one tick. A system that had no turn in it counts as switched off, unless the
+ * tick ran only some partitions. */
+static json_t *recorded_schedule_json(cdr_request *request)
+{
+    cadre_recording_info extent;
+    if (!cdr_past_extent(request, &extent))
+        return NULL;
+    uint64_t number = extent.last_tick;
+    if (!cdr_take_count(request, "tick", INT64_MAX, &number))
+        return NULL;
+    cadre_recording *const recording = cdr_past_recording(request->inspector);
+    const cadre_recorded_tick none = {.partitions = ""};
+    const cadre_recorded_tick *const tick =
+        number == extent.first_tick ? &none : cadre_recording_tick(recording, number);
+    const cadre_unstable_recorded_schedule *const plan =
+        tick ? cadre_unstable_recording_schedule(recording, number) : NULL;
+    if (!plan)
+        return cdr_refuse_as_recording(request);
+    json_t *systems = json_array(), *edges = json_array();
+    for (uint32_t i = 0; i < plan->system_count; i++) {
+        const cadre_unstable_recorded_system *const system = &plan->systems[i];
+        cadre_system_info info = {.name = system->name,
+            .partition = system->partition,
+            .enabled = tick->partitions != NULL,
+            .pinned = system->pinned,
+            .splits = system->splits};
+        for (uint32_t j = 0; j < tick->step_count; j++) {
+            const cadre_recorded_step *const step = &tick->steps[j];
+            if (!step->system || step->position != i)
+                continue;
+            info.enabled = true;
+            info.runs = step->ran;
+            info.rows = step->rows;
+            info.last_nanoseconds = info.longest_nanoseconds = info.total_nanoseconds =
+                step->nanoseconds;
+        }
+        json_t *json = system_json(&info, system->archetype, system->condition);
+        for (uint32_t j = 0; j < system->term_count; j++)
+            json = with_term(json, &system->terms[j]);
+        systems = cdr_json_push(systems, json);
+    }
+    for (uint32_t i = 0; i < plan->edge_count; i++)
+        edges = cdr_json_push(edges, edge_json(&plan->edges[i]));
+    return json_pack("{s:o, s:o, s:i, s:I}", "systems", systems, "edges", edges, "threads", 1, "tick",
+        (json_int_t)number);
+}
+
 json_t *cdr_answer_schedule(cdr_request *request)
 {
     cadre_inspector *const inspector = request->inspector;
     cadre_world *const world = request->world;
+    if (inspector->past && (!world || json_is_integer(json_object_get(request->arguments, "tick"))))
+        return recorded_schedule_json(request);
     /* If the program has turned them on, they are the program's to turn off. */
     if (world && !cadre_unstable_time_systems(world, true))
         inspector->timing = true;

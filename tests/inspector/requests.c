@@ -532,6 +532,95 @@ static void test_requests_outlast_the_world_they_began_in(void)
     client_stop(&c);
 }
 
+static void migrate(void *context)
+{
+    client *const c = context;
+    if (c->turns++ != 0)
+        return;
+    const cadre_component_desc fresh = {.name = "fresh", .kind = CADRE_COMPONENT_TAG};
+    cadre_schema *const schema = harbour_schema();
+    cadre_schema_add_extension(schema,
+        &(cadre_archetype_desc){"Drop", (const cadre_component_desc *const[]){&fresh}, 1});
+    CHECK_OK(cadre_migrate(c->world, schema, NULL));
+    cadre_schema_destroy(schema);
+}
+
+static void test_a_request_starts_again_after_a_migration(void)
+{
+    client c;
+    client_start(&c, 9000, NULL);
+    ask(&c, "'schedule'");
+    c.between = migrate;
+    CHECK_JSON(ask(&c, "'rows','query':'Drop','sort':'heat','limit':1"), "total", "9000");
+    CHECK_JSON(ask(&c, "'status'"), "schema", "1");
+    CHECK_JSON(ask(&c, "'schema'"), "archetypes.4.components.3.name", "'fresh'");
+    DONE(ask(&c, "'add','entity':'Drop:7:0','field':'fresh'"));
+    CHECK_JSON(ask(&c, "'rows','query':'Drop: fresh'"), "rows.0.slot", "7");
+    CHECK_OK(cadre_tick(c.world));
+    CHECK_JSON(ask(&c, "'schedule'"), "systems.2.runs", "1");
+    client_stop(&c);
+}
+
+static void test_the_past_answers_as_the_present_did(void)
+{
+    client c = {.world = make_world(harbour_schema(), 1, NULL)};
+    harbour_populate(c.world, 50);
+    c.inspector = cadre_inspector_start(c.world,
+        &(cadre_inspector_options){.no_wait = true, .quiet = true, .unseen_partitions = "sea"});
+    CHECK_OK(cadre_tick(c.world));
+    CHECK_OK(cadre_tick_partition(c.world, "sea"));
+    CHECK_OK(cadre_tick(c.world));
+    json_t *const then = json_array();
+    for (size_t i = 4; i < LENGTH(reads); i++)
+        json_array_append(then, ask(&c, "%s", reads[i]));
+    CHECK_JSON(c.reply, "tick", "2");
+    json_t *const schedule = json_incref(ask(&c, "'schedule'"));
+
+    /* Unseen ticks use up no step. */
+    ask(&c, "'step','ticks':40");
+    while (cadre_inspector_poll(c.inspector)) {
+        CHECK_OK(cadre_tick_partition(c.world, "sea"));
+        CHECK_OK(cadre_tick(c.world));
+    }
+    CHECK_OK(cadre_tick_partition(c.world, "sea"));
+    CHECK_JSON(ask(&c, "'status'"), "tick", "42");
+    CHECK_JSON(c.reply, "history.last", "42");
+
+    for (size_t i = 4; i < LENGTH(reads); i++) {
+        if (!strstr(reads[i], "holders")) /* whose rules a recording does not keep */
+            CHECK(json_equal(ask(&c, "%s,'tick':2", reads[i]), json_array_get(then, i - 4)));
+    }
+    CHECK(json_equal(at(ask(&c, "'schedule','tick':2"), "edges"), at(schedule, "edges")));
+    CHECK(json_equal(at(c.reply, "systems.3.writes"), at(schedule, "systems.3.writes")));
+    CHECK_JSON(c.reply, "systems.2.rows", "12");
+    json_decref(schedule);
+    json_decref(then);
+    client_stop(&c);
+}
+
+static void drop_nothing(void *value)
+{
+    (void)value;
+}
+
+static void test_a_world_that_cannot_be_saved_goes_without_history(void)
+{
+    const cadre_type handle = {.name = "Handle",
+        .kind = CADRE_TYPE_OPAQUE,
+        .size = 8,
+        .alignment = 8,
+        .drop = drop_nothing};
+    cadre_schema *const schema = cadre_schema_create();
+    cadre_schema_add_global(schema, &handle, NULL);
+    client c = {.world = make_world(schema, 1, NULL)};
+    CHECK(!cadre_inspector_start(c.world, &(cadre_inspector_options){.history_bytes = 1 << 20}));
+    CHECK_CONTAINS(cadre_last_error(c.world)->message, "Handle");
+    c.inspector = cadre_inspector_start(c.world, NULL);
+    CHECK_JSON(ask(&c, "'status'"), "history", "null");
+    CHECK_JSON(ask(&c, "'cells'"), "cells.0.values", "[{'hex':'0000000000000000'}]");
+    client_stop(&c);
+}
+
 static void test_ticks_are_counted_and_steps_obeyed(void)
 {
     client c;
@@ -567,6 +656,9 @@ int main(void)
     RUN(test_text_sorts_beyond_its_key);
     RUN(test_a_kept_order_goes_stale_and_catches_up);
     RUN(test_requests_outlast_the_world_they_began_in);
+    RUN(test_a_request_starts_again_after_a_migration);
+    RUN(test_the_past_answers_as_the_present_did);
+    RUN(test_a_world_that_cannot_be_saved_goes_without_history);
     RUN(test_ticks_are_counted_and_steps_obeyed);
     return 0;
 }
