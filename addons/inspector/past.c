@@ -29,9 +29,16 @@ cadre_status cdr_past_start(cadre_inspector *inspector)
         &(cadre_recorder_options){.ring_bytes = past->budget});
     if (!past->recorder) {
         const cadre_error cause = *cadre_last_error(inspector->world);
-        return cadre_unstable_fail(inspector->world, cause.status,
-            "the inspector cannot keep a history, so set no_history: %s", cause.message);
+        cdr_past_stop(inspector);
+        inspector->options.no_history = true;
+        /* Not every world can be saved, and the two calls work for any. */
+        const bool needed = options->history_bytes != 0 || cause.status == CADRE_ERROR_MEMORY;
+        const cadre_status status =
+            cadre_unstable_fail(inspector->world, cause.status, "the inspector %s: %s",
+                needed ? "cannot keep a history" : "shows only the present", cause.message);
+        return needed ? status : CADRE_OK;
     }
+    cadre_unstable_recorder_ignore(past->recorder, options->unseen_partitions);
     past->recording = cadre_recorder_recording(past->recorder);
     return CADRE_OK;
 }
@@ -95,7 +102,7 @@ bool cdr_past_extent(cdr_request *request, cadre_recording_info *info)
     const cadre_inspector *const inspector = request->inspector;
     if (!inspector->past) {
         cdr_refuse(request, CADRE_ERROR_ARGUMENT, "there is no history: %s",
-            inspector->options.no_history ? "the program has set no_history"
+            inspector->options.no_history ? "the program keeps none"
                                           : "a save has only one state");
         return false;
     }

@@ -266,7 +266,7 @@ static json_t *reply(cdr_request *request, chart *map)
     if (!cdr_query_subject(request, map->query, &subject))
         return NULL;
     json_t *names = json_array();
-    for (uint32_t i = 0; (member = cdr_subject_member(request->world, subject, i)).id != 0; i++)
+    for (uint32_t i = 0; (member = cdr_subject_member(request, subject, i)).id != 0; i++)
         names = cdr_json_push(names, cdr_json_name(cadre_unstable_name(request->world, member)));
     request->bytes = map->points;
     request->byte_count = count * sizeof *map->points;

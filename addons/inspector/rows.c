@@ -52,7 +52,7 @@ static json_t *page_by_slot(cdr_request *request, const char *query, cadre_arche
     json_t *rows = json_array();
     uint64_t total = 0;
     cadre_archetype archetype;
-    for (uint32_t i = 0; (archetype = cdr_subject_member(request->world, subject, i)).id; i++) {
+    for (uint32_t i = 0; (archetype = cdr_subject_member(request, subject, i)).id; i++) {
         cdr_match_bits bits;
         if (!cdr_match_member(request, query, archetype, i, &bits)) {
             json_decref(rows);
@@ -75,13 +75,14 @@ static json_t *page_by_slot(cdr_request *request, const char *query, cadre_arche
     return cdr_json_with(cdr_page_reply(page, total, "rows", rows), "stale", json_false());
 }
 
-static json_t *page_by_rank(cadre_world *world, cadre_archetype subject, const cdr_ranking *ranking,
-    const cdr_window *page)
+static json_t *page_by_rank(const cdr_request *request, cadre_archetype subject,
+    const cdr_ranking *ranking, const cdr_window *page)
 {
+    cadre_world *const world = request->world;
     json_t *rows = json_array();
     for (uint64_t i = page->offset; i < page->offset + page->limit && i < ranking->count; i++) {
         const cdr_ranked *const item = &ranking->items[i];
-        const cadre_archetype archetype = cdr_subject_member(world, subject, item->member);
+        const cadre_archetype archetype = cdr_subject_member(request, subject, item->member);
         const uint32_t slot = cadre_unstable_locate(world, archetype, item->weak);
         rows = cdr_json_push(rows,
             slot != 0 ? row_json(world, (cadre_entity){archetype, slot}, page)
@@ -109,6 +110,6 @@ json_t *cdr_answer_rows(cdr_request *request)
         return page_by_slot(request, query, subject, &page);
     cdr_ranking ranking;
     return cdr_rank(request, query, sort, descending, fresh, &ranking)
-               ? page_by_rank(request->world, subject, &ranking, &page)
+               ? page_by_rank(request, subject, &ranking, &page)
                : NULL;
 }

@@ -7,7 +7,8 @@ static bool match(cdr_request *request, const char *query, uint32_t member, uint
     const char **subject)
 {
     size_t position = 0;
-    if (cadre_unstable_match(request->world, query, member, words, subject, &position) == CADRE_OK)
+    if (cadre_unstable_match(request->world, request->home, query, member, words, subject,
+            &position) == CADRE_OK)
         return true;
     cdr_refuse_as_world(request);
     if (request->error.status != CADRE_ERROR_MEMORY)
@@ -18,17 +19,25 @@ static bool match(cdr_request *request, const char *query, uint32_t member, uint
 bool cdr_query_subject(cdr_request *request, const char *query, cadre_archetype *subject)
 {
     const char *name;
-    if (!match(request, query, 0, NULL, &name))
-        return false;
-    *subject = cadre_archetype_find(request->world, name);
+    request->home = request->world;
+    if (!match(request, query, 0, NULL, &name)) {
+        request->home = request->inspector->world;
+        if (!request->past || !request->home || !match(request, query, 0, NULL, &name) ||
+            cadre_member_at(request->home, cadre_archetype_find(request->home, name), 0).id == 0)
+            return false;
+        request->error.status = CADRE_OK;
+        request->position = -1;
+    }
+    *subject = cadre_archetype_find(request->home, name);
     return true;
 }
 
-cadre_archetype cdr_subject_member(const cadre_world *world, cadre_archetype subject,
+cadre_archetype cdr_subject_member(const cdr_request *request, cadre_archetype subject,
     uint32_t member)
 {
-    const cadre_archetype found = cadre_member_at(world, subject, member);
-    return found.id == 0 && member == 0 ? subject : found;
+    const cadre_archetype found = cadre_member_at(request->home, subject, member);
+    return cadre_archetype_find(request->world,
+        cadre_unstable_name(request->home, found.id == 0 && member == 0 ? subject : found));
 }
 
 bool cdr_match_member(cdr_request *request, const char *query, cadre_archetype archetype,
@@ -50,7 +59,7 @@ bool cdr_count_matches(cdr_request *request, const char *query, cadre_archetype 
 {
     *count = 0;
     cadre_archetype archetype;
-    for (uint32_t i = 0; (archetype = cdr_subject_member(request->world, subject, i)).id; i++) {
+    for (uint32_t i = 0; (archetype = cdr_subject_member(request, subject, i)).id; i++) {
         cdr_match_bits bits;
         if (!cdr_match_member(request, query, archetype, i, &bits))
             return false;
@@ -76,7 +85,7 @@ bool cdr_scan_on(cdr_request *request, cdr_scan *scan, const char *query,
     cadre_archetype subject, archetype;
     if (!cdr_query_subject(request, query, &subject))
         return false;
-    while ((archetype = cdr_subject_member(request->world, subject, scan->member)).id != 0) {
+    while ((archetype = cdr_subject_member(request, subject, scan->member)).id != 0) {
         cdr_match_bits bits;
         if (!cdr_match_member(request, query, archetype, scan->member, &bits) ||
             !visitor->enter(request, visitor->context, archetype, scan->member))
@@ -157,13 +166,13 @@ bool cdr_gauge_open_any(cdr_request *request, cadre_archetype subject, const cha
     cdr_gauge *gauge)
 {
     cadre_archetype archetype;
-    for (uint32_t i = 0; (archetype = cdr_subject_member(request->world, subject, i)).id; i++) {
+    for (uint32_t i = 0; (archetype = cdr_subject_member(request, subject, i)).id; i++) {
         if (!cdr_gauge_open(request, archetype, text, gauge))
             return false;
         if (gauge->field.desc)
             return true;
     }
-    return open_or_refuse(request, cdr_subject_member(request->world, subject, 0), text, gauge);
+    return open_or_refuse(request, cdr_subject_member(request, subject, 0), text, gauge);
 }
 
 cdr_reading cdr_gauge_read_slowly(const cdr_gauge *gauge, uint32_t slot)

@@ -4,11 +4,12 @@
 
 #include "requests.h"
 
-/* The archetype or family that a query is on. */
+/* The archetype or family that a query is on, as a handle of the request's `home`. A recording has
+ * no families, so a past tick borrows those of the present. Each turn begins with this. */
 bool cdr_query_subject(cdr_request *request, const char *query, cadre_archetype *subject);
 
 /* A family's member, or for 0 an archetype itself; null past the last. */
-cadre_archetype cdr_subject_member(const cadre_world *world, cadre_archetype subject,
+cadre_archetype cdr_subject_member(const cdr_request *request, cadre_archetype subject,
     uint32_t member);
 
 /* A query's matches in one member, as bits by slot. They last until the next are asked for. */

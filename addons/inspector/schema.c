@@ -115,8 +115,10 @@ json_t *cdr_answer_schema(cdr_request *request)
     cadre_archetype at;
     for (uint32_t i = 0; (at = cadre_archetype_at(world, i)).id != 0; i++)
         archetypes = cdr_json_push(archetypes, table_json(world, at, &types));
-    for (uint32_t i = 0; (at = cadre_family_at(world, i)).id != 0; i++)
-        families = cdr_json_push(families, table_json(world, at, &types));
+    /* A recording keeps none, but its queries may name those of the present. */
+    cadre_world *const present = request->inspector->world;
+    for (uint32_t i = 0; present && (at = cadre_family_at(present, i)).id != 0; i++)
+        families = cdr_json_push(families, table_json(present, at, &types));
     for (uint32_t i = 0; i < cadre_cell_count(world); i++)
         types = with_type(types, cadre_cell_describe(world, i).type);
     return json_pack("{s:o, s:o, s:o, s:o, s:o}", "types", types, "archetypes", archetypes,

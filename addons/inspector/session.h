@@ -47,10 +47,11 @@ struct cadre_inspector {
 typedef struct cdr_request {
     cadre_inspector *inspector;
     const json_t *arguments;
-    cadre_world *world; /* under CDR_READS, the one that `tick` chose; else the present */
-    uint64_t tick;      /* that `world` shows */
-    bool past;          /* `world` is not the present */
-    uint64_t deadline;  /* of this poll's work, by cdr_request_late */
+    cadre_world *world;      /* under CDR_READS, the one that `tick` chose; else the present */
+    uint64_t tick;           /* that `world` shows */
+    bool past;               /* `world` is not the present */
+    const cadre_world *home; /* in which its query is read; see cdr_query_subject */
+    uint64_t deadline;       /* of this poll's work, by cdr_request_late */
     /* The answer: `reply`, or else `error`. With neither, memory ran out. */
     json_t *reply;
     cadre_error error;

@@ -99,9 +99,11 @@ static cdr_watches *watches_of(cadre_inspector *inspector)
         return inspector->watches;
     inspector->watches = cadre_unstable_resize(&inspector->allocator, NULL, 0, sizeof(cdr_watches));
     if (inspector->watches)
-        *inspector->watches =
-            (cdr_watches){.tap = {.call = watches_hear, .context = inspector, .steps = true},
-                .fresh.mark.allocator = &inspector->allocator};
+        *inspector->watches = (cdr_watches){.tap = {.call = watches_hear,
+                                                .context = inspector,
+                                                .steps = true,
+                                                .ignores = inspector->options.unseen_partitions},
+            .fresh.mark.allocator = &inspector->allocator};
     return inspector->watches;
 }
 

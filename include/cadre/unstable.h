@@ -78,9 +78,10 @@ CADRE_API bool cadre_unstable_time_systems(cadre_world *world, bool timings);
 
 /* Reads a query's text as cadre_query_parse does, but caches nothing and makes no handle. Stores
  * the name of its archetype or family. Unless `words` is NULL, it receives the matches in that
- * archetype, or in that member of the family, as a set of bits of a cadre_column. */
-CADRE_API cadre_status cadre_unstable_match(cadre_world *world, const char *text, uint32_t member,
-    uint64_t *words, const char **subject, size_t *position);
+ * archetype, or in that member of the family, as a set of bits of a cadre_column. The text is read
+ * in `home`: `world`, or one that has the families that `world` lacks. */
+CADRE_API cadre_status cadre_unstable_match(cadre_world *world, const cadre_world *home,
+    const char *text, uint32_t member, uint64_t *words, const char **subject, size_t *position);
 
 /* ---- Scenes ---- */
 

@@ -85,30 +85,55 @@ static cadre_status inspection_match(cadre_world *world, cdr_filters *filters, u
     return CADRE_OK;
 }
 
-static cadre_status inspection_match_member(cadre_world *world, const cdr_filters *filters,
-    uint32_t member, uint64_t *words)
+/* Filters on an archetype of any world, matched in this world's of the same name. */
+static cadre_status inspection_match_by_name(cadre_world *world, const cdr_filters *filters,
+    uint64_t *words)
 {
+    const cdr_model *const model = world->store->model;
+    const uint32_t archetype =
+        cdr_model_find_archetype(model, cdr_filters_subject(filters), &world->scratch);
+    if (archetype == CDR_NONE)
+        return world->scratch.status;
     cdr_filters own;
-    cadre_status status = cdr_filters_narrow(filters, member, &own, &world->scratch);
+    cdr_filters_start(&own, world->store, archetype);
+    cadre_status status = CADRE_OK;
+    for (uint32_t i = 0; status == CADRE_OK && i < filters->count; i++) {
+        cdr_filter filter = cdr_filter_unpack(filters->items[i]);
+        if (filter.component != CDR_NONE)
+            filter.component = cdr_model_find_component(model, archetype,
+                cdr_filters_describe(filters, filter.component)->name, NULL);
+        status = cdr_filters_add(&own, filter, &world->scratch);
+    }
     if (status == CADRE_OK)
         status = inspection_match(world, &own, words);
     cdr_filters_free(&own);
     return status;
 }
 
-cadre_status cadre_unstable_match(cadre_world *world, const char *text, uint32_t member,
-    uint64_t *words, const char **subject, size_t *position)
+static cadre_status inspection_match_member(cadre_world *world, const cdr_filters *filters,
+    uint32_t member, uint64_t *words)
+{
+    cdr_filters own;
+    cadre_status status = cdr_filters_narrow(filters, member, &own, &world->scratch);
+    if (status == CADRE_OK)
+        status = inspection_match_by_name(world, &own, words);
+    cdr_filters_free(&own);
+    return status;
+}
+
+cadre_status cadre_unstable_match(cadre_world *world, const cadre_world *home, const char *text,
+    uint32_t member, uint64_t *words, const char **subject, size_t *position)
 {
     if (!cdr_world_at_rest(world, "an add-on's function", NULL))
         return cdr_world_refusal(world);
     cdr_filters filters;
-    cdr_filters_start(&filters, world->store, 0);
+    cdr_filters_start(&filters, home->store, 0);
     cadre_status status = cdr_query_parse(text, &filters, position, &world->scratch);
     if (status == CADRE_OK)
         *subject = cdr_filters_subject(&filters);
     if (status == CADRE_OK && words)
         status = filters.family ? inspection_match_member(world, &filters, member, words)
-                                : inspection_match(world, &filters, words);
+                                : inspection_match_by_name(world, &filters, words);
     cdr_filters_free(&filters);
     return status == CADRE_OK ? CADRE_OK : cdr_world_report(world, NULL);
 }

@@ -18,7 +18,8 @@ typedef struct cadre_inspector_options {
     /** Clients may edit, create, delete, switch systems and resume from a past tick. Without it
      * they can look and pause, and no result of the program changes. */
     bool allow_changes CADRE_IMPL_ZERO;
-    /** Memory for the latest ticks, which are recorded so that clients can go back. 0 is 64 MiB. */
+    /** Memory for the latest ticks, which are recorded so that clients can go back. 0 is 64 MiB or,
+     * for a world that cannot be saved, none, with a message. */
     size_t history_bytes CADRE_IMPL_ZERO;
     bool no_history CADRE_IMPL_ZERO; /**< Records nothing: clients see only the present. */
     /** While the program is paused, a poll returns false at once, so that a window stays alive. */
