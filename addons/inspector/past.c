@@ -102,7 +102,7 @@ bool cdr_past_extent(cdr_request *request, cadre_recording_info *info)
     const cadre_inspector *const inspector = request->inspector;
     if (!inspector->past) {
         cdr_refuse(request, CADRE_ERROR_ARGUMENT, "there is no history: %s",
-            inspector->options.no_history ? "the program keeps none"
+            inspector->options.no_history ? "the program has set no_history, or cannot be saved"
                                           : "a save has only one state");
         return false;
     }

@@ -126,8 +126,8 @@ static json_t *recorded_schedule_json(cdr_request *request)
     }
     for (uint32_t i = 0; i < plan->edge_count; i++)
         edges = cdr_json_push(edges, edge_json(&plan->edges[i]));
-    return json_pack("{s:o, s:o, s:i, s:I}", "systems", systems, "edges", edges, "threads", 1, "tick",
-        (json_int_t)number);
+    return json_pack("{s:o, s:o, s:i, s:I}", "systems", systems, "edges", edges, "threads", 1,
+        "tick", (json_int_t)number);
 }
 
 json_t *cdr_answer_schedule(cdr_request *request)
