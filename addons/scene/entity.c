@@ -15,7 +15,7 @@ typedef struct pick {
 uint32_t scene_add_entity(scene_plan *plan, scene_node *node, uint32_t parent)
 {
     const uint32_t index = scene_entity_count(plan);
-    if (!scene_spend(plan, node, 16))
+    if (!scene_check_limits(plan, node))
         return SCENE_NONE;
     cadre_unstable_entity *const state = scene_append(plan, &plan->states, sizeof *state);
     scene_entity *const entity = state ? scene_append(plan, &plan->entities, sizeof *entity) : NULL;

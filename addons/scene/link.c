@@ -222,6 +222,11 @@ void scene_link(scene_plan *plan)
     for (uint32_t i = 0; i < SCENE_COUNT(scene_patch, plan->patches) && !plan->errors->stopped;
          i++) {
         scene_patch *const patch = &SCENE_ITEMS(scene_patch, plan->patches)[i];
+        const scene_node *const later = i + SCENE_AHEAD < SCENE_COUNT(scene_patch, plan->patches)
+                                            ? patch[SCENE_AHEAD].node
+                                            : NULL;
+        if (later && later->kind == SCENE_SCALAR)
+            scene_table_expect(&plan->names, SCENE_SPACE_ENTITIES, later->text, later->count);
         if (!patch->place && scene_is_nobody(patch->node))
             continue;
         if (patch->cascades && holder_of(plan, patch) != CADRE_UNSTABLE_GLOBAL)

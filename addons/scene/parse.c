@@ -48,22 +48,34 @@ static size_t stack_height(const parsing *job)
     return job->stack.size / sizeof(scene_node);
 }
 
-static bool push(parsing *job, const measured *item, const char *anchor)
+/* Room on the stack for one more item of what is open, or NULL. */
+static inline scene_node *push(parsing *job, uint64_t weight, uint32_t height)
 {
     measured *const holder = &job->open[job->depth].is;
-    holder->weight += item->weight;
-    holder->height = item->height < holder->height ? holder->height : item->height + 1;
+    holder->weight += weight;
+    holder->height = height < holder->height ? holder->height : height + 1;
     scene_node *const place = buffer_extend(&job->stack, sizeof *place);
     if (!place)
-        return scene_starve(job->errors);
-    *place = item->node;
-    if (!anchor)
-        return true;
+        scene_starve(job->errors);
+    return place;
+}
+
+static bool set_anchor(parsing *job, const char *anchor, const measured *item)
+{
     scene_entry *const entry = scene_table_put(&job->anchors, 0, anchor, strlen(anchor));
     if (!entry || !buffer_put(&job->anchored, item, sizeof *item))
         return scene_starve(job->errors);
     entry->value = (uint32_t)(job->anchored.size / sizeof *item - 1);
     return true;
+}
+
+/* `anchor` may be NULL. */
+static bool push_whole(parsing *job, const measured *item, const char *anchor)
+{
+    scene_node *const place = push(job, item->weight, item->height);
+    if (place)
+        *place = item->node;
+    return place && (!anchor || set_anchor(job, anchor, item));
 }
 
 /* Copies an event's anchor, which may be NULL. */
@@ -92,19 +104,24 @@ static bool on_scalar(parsing *job, const yaml_event_t *event)
     const char *const text = (const char *)event->data.scalar.value;
     const yaml_char_t *const tag = event->data.scalar.tag;
     const size_t length = event->data.scalar.length;
-    measured item = {node_at(job, event->start_mark, SCENE_SCALAR), 1 + length / 16, 0};
-    item.node.text = scene_arena_text(&job->documents->arena, text, length);
-    item.node.count = (uint32_t)length;
-    if (event->data.scalar.style != YAML_PLAIN_SCALAR_STYLE)
-        item.node.flags = memchr(text, '\0', length) ? SCENE_HAS_NUL : 0;
-    else if (!tag || strcmp((const char *)tag, YAML_STR_TAG) != 0)
-        item.node.flags = SCENE_PLAIN;
-    if (!item.node.text)
+    const uint64_t weight = 1 + length / 16;
+    scene_node *const node = push(job, weight, 0);
+    char *const copy = scene_arena_take(&job->documents->arena, length + 1, 1);
+    if (!node || !copy)
         return scene_starve(job->errors);
+    *node = node_at(job, event->start_mark, SCENE_SCALAR);
+    node->text = memcpy(copy, text, length);
+    node->count = (uint32_t)length;
+    copy[length] = '\0';
+    if (event->data.scalar.style != YAML_PLAIN_SCALAR_STYLE)
+        node->flags = memchr(text, '\0', length) ? SCENE_HAS_NUL : 0;
+    else if (!tag || strcmp((const char *)tag, YAML_STR_TAG) != 0)
+        node->flags = SCENE_PLAIN;
     if (tag)
-        check_tag(job, item.node, tag);
+        check_tag(job, *node, tag);
     const char *anchor;
-    return keep_anchor(job, event->data.scalar.anchor, &anchor) && push(job, &item, anchor);
+    return keep_anchor(job, event->data.scalar.anchor, &anchor) &&
+           (!anchor || set_anchor(job, anchor, &(measured){*node, weight, 0}));
 }
 
 static bool refuse_depth(const parsing *job, scene_node where)
@@ -146,7 +163,7 @@ static bool on_alias(parsing *job, const yaml_event_t *event)
         return refuse_depth(job, name);
     item.node.line = name.line;
     item.node.column = name.column;
-    return push(job, &item, NULL);
+    return push_whole(job, &item, NULL);
 }
 
 static bool on_start(parsing *job, scene_node node, const yaml_char_t *anchor,
@@ -214,6 +231,10 @@ static bool close_mapping(parsing *job, scene_node *mapping, size_t first)
         return scene_starve(job->errors);
     for (size_t i = first; i < end; i += 2) {
         scene_node *const key = stacked(job, i);
+        const scene_node *const later =
+            indexed && i + 2 * SCENE_AHEAD < end ? key + 2 * SCENE_AHEAD : NULL;
+        if (later && later->kind == SCENE_SCALAR)
+            scene_table_expect(&job->keys, 0, later->text, later->count);
         if (key->kind != SCENE_SCALAR) {
             scene_expected(job->errors, key, "a name as the key");
             continue;
@@ -250,7 +271,7 @@ static bool on_end(parsing *job)
                                              : close_mapping(job, &closed->is.node, closed->first)))
         return false;
     job->stack.size = closed->first * sizeof(scene_node);
-    return push(job, &closed->is, closed->anchor);
+    return push_whole(job, &closed->is, closed->anchor);
 }
 
 static bool on_event(parsing *job, const yaml_event_t *event)

@@ -52,14 +52,6 @@ void scene_plan_free(scene_plan *plan)
     scene_arena_free(&plan->arena);
 }
 
-void *scene_zeroed(scene_plan *plan, size_t size, size_t alignment)
-{
-    void *const bytes = scene_arena_take(&plan->arena, size, alignment);
-    if (!bytes)
-        scene_starve(plan->errors);
-    return bytes ? memset(bytes, 0, size) : NULL;
-}
-
 static bool within_limits(scene_plan *plan, scene_node *where, uint64_t entities, uint64_t cost,
     bool of_prefabs)
 {
@@ -78,9 +70,8 @@ static bool within_limits(scene_plan *plan, scene_node *where, uint64_t entities
     return false;
 }
 
-bool scene_spend(scene_plan *plan, scene_node *where, uint64_t cost)
+bool scene_check_limits(scene_plan *plan, scene_node *where)
 {
-    plan->cost += cost;
     const uint32_t count = scene_entity_count(plan);
     if (plan->entity == CADRE_UNSTABLE_GLOBAL ||
         scene_entity_at(plan, plan->entity)->prefab == SCENE_NONE)
@@ -176,6 +167,10 @@ static void declare_entities(scene_plan *plan, const scene_node *root)
     if (section && !scene_table_reserve(&plan->names, section->count))
         scene_starve(plan->errors);
     for (uint32_t i = 0; section && i < section->count && !plan->errors->stopped; i++) {
+        const scene_node *const later =
+            i + SCENE_AHEAD < section->count ? scene_key_at(section, i + SCENE_AHEAD) : NULL;
+        if (later)
+            scene_table_expect(&plan->names, SCENE_SPACE_ENTITIES, later->text, later->count);
         if (scene_value_at(section, i)->kind == SCENE_LIST)
             declare_list(plan, scene_value_at(section, i));
         else
@@ -209,14 +204,11 @@ static void read_prefabs(scene_plan *plan)
     plan->prefab_rows = scene_row_count(plan);
 }
 
-/* The prefabs' sizes are known by now, so too many copies are refused before any is made. */
+/* The prefabs' sizes are known by now, so too many copies are refused before any is made, and the
+ * names of their parts get room at once. */
 static void foresee_copies(scene_plan *plan)
 {
     uint64_t entities = scene_entity_count(plan), cost = plan->cost;
-    const uint64_t roots = plan->root_count;
-    if (entities + roots * (entities - roots) <= SCENE_MAX_ENTITIES &&
-        cost + roots * cost <= SCENE_MAX_COST)
-        return;
     for (uint32_t i = scene_prefab_count(plan); i < plan->root_count; i++) {
         scene_node *const node = scene_entity_at(plan, i)->node;
         const uint32_t prefab = scene_prefab_of(plan, node);
@@ -227,6 +219,8 @@ static void foresee_copies(scene_plan *plan)
         if (!within_limits(plan, node, entities, cost, false))
             return;
     }
+    if (!scene_table_reserve(&plan->names, (size_t)(entities - scene_entity_count(plan))))
+        scene_starve(plan->errors);
 }
 
 static void read_global(scene_plan *plan, uint32_t index, const scene_layer *layers, uint32_t count)
@@ -293,7 +287,7 @@ void scene_plan_read(scene_plan *plan, const scene_documents *documents)
     plan->root_count = scene_entity_count(plan);
     plan->cost = 0; /* so far it has only followed the size of the files */
     read_prefabs(plan);
-    if (!plan->errors->stopped)
+    if (!plan->errors->stopped && plan->cost != 0)
         foresee_copies(plan);
     for (uint32_t i = scene_prefab_count(plan); i < plan->root_count && !plan->errors->stopped; i++)
         read_tree(plan, i);

@@ -170,7 +170,13 @@ void scene_plan_read(scene_plan *plan, const scene_documents *documents);
 void scene_plan_free(scene_plan *plan);
 
 /* Zeroed bytes from the plan's arena, or NULL with an error. */
-void *scene_zeroed(scene_plan *plan, size_t size, size_t alignment);
+static inline void *scene_zeroed(scene_plan *plan, size_t size, size_t alignment)
+{
+    void *const bytes = scene_arena_take(&plan->arena, size, alignment);
+    if (!bytes)
+        scene_starve(plan->errors);
+    return bytes ? memset(bytes, 0, size) : NULL;
+}
 
 /* Room for one more item, or NULL with an error. */
 static inline void *scene_append(scene_plan *plan, byte_buffer *array, size_t size)
@@ -181,8 +187,16 @@ static inline void *scene_append(scene_plan *plan, byte_buffer *array, size_t si
     return item;
 }
 
-/* Counts work against the limits. False once reading must stop. */
-bool scene_spend(scene_plan *plan, scene_node *where, uint64_t cost);
+/* False once reading must stop. */
+bool scene_check_limits(scene_plan *plan, scene_node *where);
+
+/* The same after counting some work. */
+static inline bool scene_spend(scene_plan *plan, scene_node *where, uint64_t cost)
+{
+    plan->cost += cost;
+    return plan->cost <= SCENE_MAX_COST / SCENE_PREFABS_SHARE ? !plan->errors->stopped
+                                                              : scene_check_limits(plan, where);
+}
 
 static inline scene_entity *scene_entity_at(const scene_plan *plan, uint32_t index)
 {

@@ -8,21 +8,29 @@ static uint64_t stir(uint64_t hash, uint64_t word)
     return hash ^ hash >> 32;
 }
 
+static uint64_t load(const unsigned char *bytes, size_t size)
+{
+    uint64_t word = 0;
+    memcpy(&word, bytes, size);
+    return word;
+}
+
+/* The last bytes are read in pieces that may overlap, which spares short names a loop. */
 uint64_t scene_hash(uint64_t seed, const void *bytes, size_t size)
 {
     const unsigned char *next = bytes;
-    uint64_t hash = stir(stir(0, seed), size), word;
-    for (; size >= sizeof word; size -= sizeof word, next += sizeof word) {
-        memcpy(&word, next, sizeof word);
-        hash = stir(hash, word);
-    }
-    for (word = 0; size != 0; size--)
-        word = word << 8 | *next++;
+    uint64_t hash = stir(seed, (uint64_t)size << 32), word = 0;
+    for (; size > 8; size -= 8, next += 8)
+        hash = stir(hash, load(next, 8));
+    if (size >= 4)
+        word = load(next, 4) << 32 | load(next + size - 4, 4);
+    else if (size != 0)
+        word = (uint64_t)next[0] << 16 | (uint64_t)next[size / 2] << 8 | next[size - 1];
     return stir(stir(hash, word), 0);
 }
 
 /* The entry that is like `wanted`, or else the vacant one where it would go. */
-static scene_entry *probe(const scene_table *table, const scene_entry *wanted)
+static inline scene_entry *probe(const scene_table *table, const scene_entry *wanted)
 {
     for (size_t at = wanted->hash;; at++) {
         scene_entry *const entry = &table->entries[at & (table->capacity - 1)];
@@ -85,6 +93,17 @@ scene_entry *scene_table_put(scene_table *table, uint32_t space, const char *tex
     *entry = wanted;
     table->count++;
     return entry;
+}
+
+void scene_table_expect(const scene_table *table, uint32_t space, const char *text, size_t length)
+{
+#if defined(__GNUC__) || defined(__clang__)
+    if (table->capacity > 1024)
+        __builtin_prefetch(&table->entries[entry_for(space, text, length).hash &
+                                           (table->capacity - 1)]);
+#else
+    (void)table, (void)space, (void)text, (void)length;
+#endif
 }
 
 void scene_table_free(scene_table *table)

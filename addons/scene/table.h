@@ -30,6 +30,11 @@ uint32_t scene_table_get(const scene_table *table, uint32_t space, const char *t
  * the next new name. Finding one that is there never fails. */
 scene_entry *scene_table_put(scene_table *table, uint32_t space, const char *text, size_t length);
 
+/* A large table lies outside the caches. A loop hides that by announcing each name this many turns
+ * before it needs it. */
+#define SCENE_AHEAD 8U
+void scene_table_expect(const scene_table *table, uint32_t space, const char *text, size_t length);
+
 /* It stays usable. */
 void scene_table_free(scene_table *table);
 

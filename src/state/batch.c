@@ -12,7 +12,10 @@ typedef struct bulk_job {
     cdr_store *store;
     cadre_unstable_batch *batch;
     cdr_claims claims;
-    bool computed; /* the initializers have run */
+    /* What the rows ask for. A pass over them is dear, so those with nothing to do are left out. */
+    bool computes, owns, lets_go;
+    uint32_t first_global; /* no row before this one is a global's */
+    bool computed;         /* the initializers have run */
     cadre_error *error;
 } bulk_job;
 
@@ -106,26 +109,43 @@ static cadre_status bulk_blame(const bulk_job *job, const cadre_unstable_row *ro
     return status;
 }
 
-static cadre_status bulk_claim_keys(bulk_job *job)
+/* Also makes the columns of new keys. */
+static cadre_status bulk_survey(bulk_job *job)
 {
-    for (bulk_row at = {0}; bulk_next(job, &at);) {
+    uint32_t next = 0;
+    job->first_global = job->batch->row_count;
+    for (bulk_row at = {0}; bulk_next(job, &at); next = at.next) {
         cdr_column *column;
+        if (at.next != next + 1) /* rows were passed over */
+            job->first_global = CDR_MIN(job->first_global, next);
+        job->computes |= at.row->action == CADRE_UNSTABLE_COMPUTE;
+        job->owns |= at.component->model->links.owns;
+        job->lets_go |= at.component->model->links.owns && !at.created;
         if (!at.component->column && at.row->action == CADRE_UNSTABLE_SET)
             CDR_TRY(bulk_blame(job, at.row,
                 cdr_claims_add(&job->claims, at.component, at.row->key, &column, job->error)));
     }
+    job->first_global = CDR_MIN(job->first_global, next);
     return CADRE_OK;
 }
 
+/* Gives the new entities zeroes and defaults. Their slots mostly follow each other, so this goes by
+ * runs. */
 static void bulk_fill_required(const bulk_job *job)
 {
-    for (uint32_t i = 0; i < job->batch->entity_count; i++) {
-        const cdr_table *const table = bulk_table(job, i, CADRE_UNSTABLE_CREATED);
-        const uint32_t slot = job->batch->entities[i].slot;
+    const cadre_unstable_entity *const entities = job->batch->entities;
+    for (uint32_t first = 0, count; first < job->batch->entity_count; first += count) {
+        const cdr_table *const table = bulk_table(job, first, CADRE_UNSTABLE_CREATED);
+        const uint32_t slot = entities[first].slot;
+        count = 1;
+        while (table && first + count < job->batch->entity_count &&
+               bulk_table(job, first + count, CADRE_UNSTABLE_CREATED) == table &&
+               entities[first + count].slot == slot + count)
+            count++;
         for (uint32_t j = 0; table && j < table->model->user_count; j++) {
             const cdr_component *const component = &table->components[j];
             for (uint32_t k = 0; component->model->required && k < component->columns.count; k++)
-                cdr_component_fill(component, component->columns.items[k], slot, slot + 1);
+                cdr_component_fill(component, component->columns.items[k], slot, slot + count);
         }
     }
 }
@@ -136,6 +156,9 @@ static cadre_status bulk_fill(const bulk_job *job)
     for (bulk_row at = {0}; bulk_next(job, &at);) {
         if (at.row->action != CADRE_UNSTABLE_SET)
             continue;
+        if (at.component->model->links.count != 0)
+            CDR_TRY(bulk_blame(job, at.row,
+                cdr_component_check(at.component, at.row->value, job->error)));
         cdr_column *const column = bulk_column(&at);
         if (!at.created && (!column->sparse || cdr_column_has(column, at.slot)))
             continue;
@@ -214,34 +237,40 @@ static void bulk_show_new(const bulk_job *job, bool shown)
     }
 }
 
-/* The new entities count as live for as long as this takes. */
-static cadre_status bulk_check(const bulk_job *job)
+/* Fills the new entities and checks all references. They count as live while this runs. */
+static cadre_status bulk_build(bulk_job *job)
 {
-    cadre_status status = CADRE_OK;
-    bulk_show_new(job, true);
-    for (bulk_row at = {0}; status == CADRE_OK && bulk_next(job, &at);) {
-        if (at.component->model->links.count != 0 && bulk_new_value(&at))
-            status = bulk_blame(job, at.row,
-                cdr_component_check(at.component, bulk_new_value(&at), job->error));
+    CDR_TRY(bulk_fill(job));
+    if (job->store->model->made_ids != CDR_NONE)
+        bulk_make_ids(job);
+    if (job->computes) {
+        /* An initializer may read the world, and must not meet half an entity. */
+        bulk_show_new(job, false);
+        bulk_compute(job);
+        bulk_show_new(job, true);
     }
-    for (uint32_t i = 0; status == CADRE_OK && i < job->batch->row_count; i++) {
+    for (bulk_row at = {0}; job->computes && bulk_next(job, &at);) {
+        if (at.row->action == CADRE_UNSTABLE_COMPUTE)
+            CDR_TRY(bulk_blame(job, at.row,
+                cdr_component_check(at.component, bulk_new_value(&at), job->error)));
+    }
+    for (uint32_t i = job->first_global; i < job->batch->row_count; i++) {
         const cadre_unstable_row *const row = &job->batch->rows[i];
         if (!bulk_sets_global(row))
             continue;
         const cdr_cell_model *const cell = job->store->cells[row->component].model;
-        status = bulk_blame(job, row,
+        CDR_TRY(bulk_blame(job, row,
             cdr_check_references(job->store, &cell->links, row->value, cell->name, NULL,
-                job->error));
+                job->error)));
     }
-    bulk_show_new(job, false);
-    return status;
+    return CADRE_OK;
 }
 
 /* This is the last step that can fail. */
 static cadre_status bulk_hand_over(const bulk_job *job)
 {
     cdr_handover handover = cdr_handover_begin(job->store, true, job->error);
-    for (bulk_row at = {0}; bulk_next(job, &at);) {
+    for (bulk_row at = {0}; job->lets_go && bulk_next(job, &at);) {
         if (!at.created && at.component->model->links.owns)
             cdr_handover_let_go(&handover, at.component, bulk_column(&at), at.slot);
     }
@@ -260,14 +289,12 @@ static cadre_status bulk_prepare(bulk_job *job, const cdr_store *prefabs)
 {
     if (prefabs && prefabs->prefabs)
         CDR_TRY(cdr_prefabs_reserve(job->store, prefabs->prefabs->all.count, job->error));
-    CDR_TRY(bulk_claim_keys(job));
+    CDR_TRY(bulk_survey(job));
     bulk_fill_required(job);
-    CDR_TRY(bulk_fill(job));
-    if (job->store->model->made_ids != CDR_NONE)
-        bulk_make_ids(job);
-    bulk_compute(job);
-    CDR_TRY(bulk_check(job));
-    return job->store->ownership ? bulk_hand_over(job) : CADRE_OK;
+    bulk_show_new(job, true);
+    const cadre_status status = bulk_build(job);
+    bulk_show_new(job, false);
+    return status == CADRE_OK && job->owns ? bulk_hand_over(job) : status;
 }
 
 static void bulk_undo(const bulk_job *job)
@@ -324,7 +351,7 @@ static void bulk_finish(const bulk_job *job)
         else
             bulk_change(&at);
     }
-    for (uint32_t i = 0; i < batch->row_count; i++) {
+    for (uint32_t i = job->first_global; i < batch->row_count; i++) {
         if (!bulk_sets_global(&batch->rows[i]))
             continue;
         cdr_cell *const cell = &job->store->cells[batch->rows[i].component];
