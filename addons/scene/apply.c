@@ -176,10 +176,8 @@ static bool remember_entities(applying *job)
         if (!job->creates && twin != SCENE_NONE)
             records[i].newest =
                 scene_record_at(&job->scene->memory, job->match.records[twin])->newest;
-        if (entity->name)
-            buffer_put(&memory->named, &(scene_named){entity->name, i}, sizeof(scene_named));
     }
-    return records && !memory->named.failed;
+    return records != NULL;
 }
 
 static bool remember(applying *job)

@@ -286,10 +286,22 @@ static const scene_layer *unroll(const scene_plan *plan, uint32_t last,
     return room + SCENE_MAX_LAYERS - *count;
 }
 
+static uint32_t find_again(scene_plan *plan, uint32_t archetype, scene_node *name)
+{
+    const size_t at = (uintptr_t)name / (2 * sizeof *name) % SCENE_RECENT;
+    if (plan->recent[at].name != name || plan->recent[at].archetype != archetype) {
+        plan->recent[at].name = name;
+        plan->recent[at].archetype = archetype;
+        plan->recent[at].position = scene_find_component(plan, archetype, name);
+    }
+    return plan->recent[at].position;
+}
+
 static void pick_component(scene_plan *plan, uint32_t archetype, scene_node *name,
     scene_layer layer)
 {
-    const uint32_t position = scene_find_component(plan, archetype, name);
+    const uint32_t position = layer.local ? find_again(plan, archetype, name)
+                                          : scene_find_component(plan, archetype, name);
     if (position == SCENE_NONE)
         return;
     scene_component *const component = &plan->archetypes[archetype].components[position];

@@ -129,9 +129,7 @@ bool scene_offer(scene_nearest *nearest, const char *name)
         return false;
     errors->compared += (nearest->wanted->count + 2) * (strlen(name) + 2);
     const size_t distance = cadre_unstable_distance(nearest->wanted->text, name);
-    /* Names may come in the order of a hash table, so a tie goes by the alphabet. */
-    if (distance < nearest->distance ||
-        (distance == nearest->distance && nearest->best && strcmp(name, nearest->best) < 0)) {
+    if (distance < nearest->distance) {
         nearest->best = name;
         nearest->distance = distance;
     }

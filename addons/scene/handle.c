@@ -1,8 +1,6 @@
 /* Finding a scene's entities in the world as it is now. */
 #include "handle.h"
 
-#include "scene_names.h"
-
 scene_memory scene_memory_make(cadre_scene *scene)
 {
     const cadre_allocator *const allocator = &scene->allocator;
@@ -11,7 +9,7 @@ scene_memory scene_memory_make(cadre_scene *scene)
         .arena = {.allocator = allocator},
         .names = {.allocator = allocator},
         .records = empty,
-        .named = empty,
+
         .prefabs = empty,
         .witness = SCENE_NONE};
 }
@@ -22,7 +20,6 @@ void scene_memory_free(scene_memory *memory)
     scene_arena_free(&memory->arena);
     scene_table_free(&memory->names);
     buffer_free(&memory->records);
-    buffer_free(&memory->named);
     buffer_free(&memory->prefabs);
 }
 
@@ -70,23 +67,6 @@ void scene_state_replaced(cadre_scene *scene)
             memory->witness = i;
     }
     memory->rewound = memory->witness == SCENE_NONE;
-}
-
-cadre_world *scene_world(const cadre_scene *scene)
-{
-    return scene->world;
-}
-
-bool scene_name_at(const cadre_scene *scene, uint32_t index, const char **name,
-    cadre_entity *entity)
-{
-    if (!scene->world || index >= SCENE_COUNT(scene_named, scene->memory.named))
-        return false;
-    const scene_named *const named = &SCENE_ITEMS(scene_named, scene->memory.named)[index];
-    const cadre_unstable_entity found = scene_locate(scene, named->record);
-    *name = named->name;
-    *entity = (cadre_entity){cadre_archetype_at(scene->world, found.archetype), found.slot};
-    return true;
 }
 
 static void refuse_unknown(const cadre_scene *scene, const char *name)

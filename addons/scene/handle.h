@@ -14,16 +14,11 @@ typedef struct scene_record {
     bool absent;        /* the state that was restored last did not have it */
 } scene_record;
 
-typedef struct scene_named {
-    const char *name;
-    uint32_t record;
-} scene_named;
-
 typedef struct scene_memory {
     scene_files files;
     scene_arena arena;
     scene_table names;
-    byte_buffer records, named, prefabs; /* the last are names; abstract ones are left out */
+    byte_buffer records, prefabs; /* the last are names; abstract ones are left out */
     const char **archetypes;
     uint64_t migrations; /* while the world's count is this, those are in its order */
     bool gave_globals_references;

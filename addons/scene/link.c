@@ -26,12 +26,12 @@ uint32_t scene_follow(const scene_table *names, uint32_t space, const char *path
 
 void scene_offer_space(scene_nearest *nearest, const scene_table *names, uint32_t space)
 {
-    nearest->errors->compared += names->capacity;
+    nearest->errors->compared += names->count;
     if (!scene_may_offer(nearest))
         return;
-    for (size_t i = 0; i < names->capacity; i++) {
+    for (uint32_t i = 0; i < names->count; i++) {
         const scene_entry *const entry = &names->entries[i];
-        if (entry->text && entry->space == space && !scene_offer(nearest, entry->text))
+        if (entry->space == space && !scene_offer(nearest, entry->text))
             return;
     }
 }

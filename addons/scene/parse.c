@@ -30,12 +30,21 @@ typedef struct parsing {
     uint32_t depth;
 } parsing;
 
-static scene_node node_at(const parsing *job, yaml_mark_t mark, scene_node_kind kind)
+/* Nodes are filled where they lie: copying one that was just built stalls the processor. */
+static void place_at(const parsing *job, scene_node *node, yaml_mark_t mark, uint8_t kind)
 {
-    return (scene_node){.line = (uint32_t)mark.line + 1,
-        .column = (uint32_t)mark.column + 1,
-        .file = job->file,
-        .kind = (uint8_t)kind};
+    node->line = (uint32_t)mark.line + 1;
+    node->column = (uint32_t)mark.column + 1;
+    node->file = job->file;
+    node->kind = kind;
+}
+
+/* For a message. */
+static scene_node node_at(const parsing *job, yaml_mark_t mark)
+{
+    scene_node node = {.text = ""};
+    place_at(job, &node, mark, SCENE_SCALAR);
+    return node;
 }
 
 static scene_node *stacked(const parsing *job, size_t index)
@@ -69,15 +78,6 @@ static bool set_anchor(parsing *job, const char *anchor, const measured *item)
     return true;
 }
 
-/* `anchor` may be NULL. */
-static bool push_whole(parsing *job, const measured *item, const char *anchor)
-{
-    scene_node *const place = push(job, item->weight, item->height);
-    if (place)
-        *place = item->node;
-    return place && (!anchor || set_anchor(job, anchor, item));
-}
-
 /* Copies an event's anchor, which may be NULL. */
 static bool keep_anchor(parsing *job, const yaml_char_t *anchor, const char **copy)
 {
@@ -109,7 +109,8 @@ static bool on_scalar(parsing *job, const yaml_event_t *event)
     char *const copy = scene_arena_take(&job->documents->arena, length + 1, 1);
     if (!node || !copy)
         return scene_starve(job->errors);
-    *node = node_at(job, event->start_mark, SCENE_SCALAR);
+    place_at(job, node, event->start_mark, SCENE_SCALAR);
+    node->flags = 0;
     node->text = memcpy(copy, text, length);
     node->count = (uint32_t)length;
     copy[length] = '\0';
@@ -138,8 +139,8 @@ static bool refuse_alias(const parsing *job, scene_node name)
                 "the alias %s lies inside its own anchor", scene_show(&name).text);
     }
     scene_nearest nearest = scene_nearest_to(job->errors, &name);
-    for (size_t i = 0; i < job->anchors.capacity; i++) {
-        if (job->anchors.entries[i].text && !scene_offer(&nearest, job->anchors.entries[i].text))
+    for (uint32_t i = 0; i < job->anchors.count; i++) {
+        if (!scene_offer(&nearest, job->anchors.entries[i].text))
             break;
     }
     return scene_fail(job->errors, &name, CADRE_ERROR_UNKNOWN, "no anchor %s comes before this%s",
@@ -148,33 +149,38 @@ static bool refuse_alias(const parsing *job, scene_node name)
 
 static bool on_alias(parsing *job, const yaml_event_t *event)
 {
-    scene_node name = node_at(job, event->start_mark, SCENE_SCALAR);
+    scene_node name = node_at(job, event->start_mark);
     name.text = (const char *)event->data.alias.anchor;
     name.count = (uint32_t)strlen(name.text);
     const uint32_t index = scene_table_get(&job->anchors, 0, name.text, name.count);
     if (index == SCENE_NONE)
         return refuse_alias(job, name);
-    measured item = ((const measured *)(const void *)job->anchored.data)[index];
+    const measured item = ((const measured *)(const void *)job->anchored.data)[index];
     job->documents->aliased += item.weight;
     if (job->documents->aliased > SCENE_MAX_ALIASED)
         return scene_fail(job->errors, &name, CADRE_ERROR_LIMIT,
             "aliases expand to more than %u values", (unsigned)SCENE_MAX_ALIASED);
     if (job->depth + item.height > SCENE_MAX_NESTING)
         return refuse_depth(job, name);
-    item.node.line = name.line;
-    item.node.column = name.column;
-    return push_whole(job, &item, NULL);
+    scene_node *const node = push(job, item.weight, item.height);
+    if (node) {
+        *node = item.node;
+        place_at(job, node, event->start_mark, item.node.kind);
+    }
+    return node != NULL;
 }
 
-static bool on_start(parsing *job, scene_node node, const yaml_char_t *anchor,
+static bool on_start(parsing *job, yaml_mark_t mark, uint8_t kind, const yaml_char_t *anchor,
     const yaml_char_t *tag)
 {
     if (job->depth == SCENE_MAX_NESTING)
-        return refuse_depth(job, node);
+        return refuse_depth(job, node_at(job, mark));
     if (tag)
-        check_tag(job, node, tag);
+        check_tag(job, node_at(job, mark), tag);
     open_node *const opened = &job->open[++job->depth];
-    *opened = (open_node){{node, 1, 1}, stack_height(job), NULL};
+    place_at(job, &opened->is.node, mark, kind);
+    opened->is.weight = opened->is.height = 1;
+    opened->first = stack_height(job);
     return keep_anchor(job, anchor, &opened->anchor);
 }
 
@@ -231,10 +237,6 @@ static bool close_mapping(parsing *job, scene_node *mapping, size_t first)
         return scene_starve(job->errors);
     for (size_t i = first; i < end; i += 2) {
         scene_node *const key = stacked(job, i);
-        const scene_node *const later =
-            indexed && i + 2 * SCENE_AHEAD < end ? key + 2 * SCENE_AHEAD : NULL;
-        if (later && later->kind == SCENE_SCALAR)
-            scene_table_expect(&job->keys, 0, later->text, later->count);
         if (key->kind != SCENE_SCALAR) {
             scene_expected(job->errors, key, "a name as the key");
             continue;
@@ -266,12 +268,20 @@ static bool close_list(parsing *job, scene_node *list, size_t first)
 
 static bool on_end(parsing *job)
 {
-    open_node *const closed = &job->open[job->depth--];
-    if (!(closed->is.node.kind == SCENE_LIST ? close_list(job, &closed->is.node, closed->first)
-                                             : close_mapping(job, &closed->is.node, closed->first)))
+    const open_node *const closed = &job->open[job->depth--];
+    scene_node made = {.kind = closed->is.node.kind};
+    if (!(made.kind == SCENE_LIST ? close_list(job, &made, closed->first)
+                                  : close_mapping(job, &made, closed->first)))
         return false;
     job->stack.size = closed->first * sizeof(scene_node);
-    return push_whole(job, &closed->is, closed->anchor);
+    scene_node *const node = push(job, closed->is.weight, closed->is.height);
+    if (!node)
+        return false;
+    *node = closed->is.node;
+    node->items = made.items;
+    node->count = made.count;
+    return !closed->anchor || set_anchor(job, closed->anchor,
+                                  &(measured){*node, closed->is.weight, closed->is.height});
 }
 
 static bool on_event(parsing *job, const yaml_event_t *event)
@@ -282,11 +292,11 @@ static bool on_event(parsing *job, const yaml_event_t *event)
     case YAML_ALIAS_EVENT:
         return on_alias(job, event);
     case YAML_SEQUENCE_START_EVENT:
-        return on_start(job, node_at(job, event->start_mark, SCENE_LIST),
-            event->data.sequence_start.anchor, event->data.sequence_start.tag);
+        return on_start(job, event->start_mark, SCENE_LIST, event->data.sequence_start.anchor,
+            event->data.sequence_start.tag);
     case YAML_MAPPING_START_EVENT:
-        return on_start(job, node_at(job, event->start_mark, SCENE_MAPPING),
-            event->data.mapping_start.anchor, event->data.mapping_start.tag);
+        return on_start(job, event->start_mark, SCENE_MAPPING, event->data.mapping_start.anchor,
+            event->data.mapping_start.tag);
     case YAML_SEQUENCE_END_EVENT:
     case YAML_MAPPING_END_EVENT:
         return on_end(job);
@@ -314,8 +324,8 @@ static bool refuse_syntax(const parsing *job, const yaml_parser_t *parser, const
     if (parser->error == YAML_MEMORY_ERROR || !parser->problem)
         return scene_starve(job->errors);
     const bool unreadable = parser->error == YAML_READER_ERROR;
-    scene_node where = node_at(job,
-        unreadable ? mark_of_bad_bytes(parser, bytes) : parser->problem_mark, SCENE_SCALAR);
+    scene_node where =
+        node_at(job, unreadable ? mark_of_bad_bytes(parser, bytes) : parser->problem_mark);
     if (parser->context)
         return scene_fail(job->errors, &where, CADRE_ERROR_SYNTAX, "%s, %s from line %u",
             parser->problem, parser->context, (unsigned)parser->context_mark.line + 1);
@@ -351,7 +361,7 @@ static bool take_root(const parsing *job, scene_node *root)
         *root = *stacked(job, i);
         found = true;
     }
-    scene_node start = node_at(job, (yaml_mark_t){0}, SCENE_SCALAR);
+    scene_node start = node_at(job, (yaml_mark_t){0});
     return found || scene_fail(job->errors, &start, CADRE_ERROR_SYNTAX,
                         "the file is empty; a scene with nothing in it is '{}'");
 }

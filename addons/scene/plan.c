@@ -167,10 +167,6 @@ static void declare_entities(scene_plan *plan, const scene_node *root)
     if (section && !scene_table_reserve(&plan->names, section->count))
         scene_starve(plan->errors);
     for (uint32_t i = 0; section && i < section->count && !plan->errors->stopped; i++) {
-        const scene_node *const later =
-            i + SCENE_AHEAD < section->count ? scene_key_at(section, i + SCENE_AHEAD) : NULL;
-        if (later)
-            scene_table_expect(&plan->names, SCENE_SPACE_ENTITIES, later->text, later->count);
         if (scene_value_at(section, i)->kind == SCENE_LIST)
             declare_list(plan, scene_value_at(section, i));
         else

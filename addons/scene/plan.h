@@ -12,6 +12,7 @@
 #include "document.h"
 
 #define SCENE_MAX_LAYERS 64U
+#define SCENE_RECENT 256U
 
 /* A byte_buffer as an array. */
 #define SCENE_ITEMS(T, buffer) ((T *)(void *)(buffer).data)
@@ -130,6 +131,11 @@ typedef struct scene_plan {
     bool opened;               /* the world is a save, which lacks rules and hooks */
 
     scene_arena arena;
+    /* Components by the nodes that named them, since a prefab's come again for each copy. */
+    struct {
+        const scene_node *name;
+        uint32_t archetype, position;
+    } recent[SCENE_RECENT];
     scene_table schema; /* archetypes and globals, and each archetype's components */
     scene_archetype *archetypes;
     uint32_t archetype_count, global_count;

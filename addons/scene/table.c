@@ -2,6 +2,9 @@
 
 #include <string.h>
 
+/* So that the sizes fit 32 bits. */
+#define MOST_NAMES (UINT32_C(1) << 26)
+
 static uint64_t stir(uint64_t hash, uint64_t word)
 {
     hash = (hash ^ word) * UINT64_C(0x9E3779B97F4A7C15);
@@ -29,16 +32,36 @@ uint64_t scene_hash(uint64_t seed, const void *bytes, size_t size)
     return stir(stir(hash, word), 0);
 }
 
-/* The entry that is like `wanted`, or else the vacant one where it would go. */
-static inline scene_entry *probe(const scene_table *table, const scene_entry *wanted)
+static scene_entry *entry_at(const scene_table *table, uint32_t place)
 {
-    for (size_t at = wanted->hash;; at++) {
-        scene_entry *const entry = &table->entries[at & (table->capacity - 1)];
-        if (!entry->text || (entry->hash == wanted->hash && entry->space == wanted->space &&
-                                entry->length == wanted->length &&
-                                memcmp(entry->text, wanted->text, wanted->length) == 0))
-            return entry;
+    return &table->entries[(place & (table->capacity - 1)) - 1];
+}
+
+/* The place of the entry that is like `wanted`, or else the vacant one where it would go. */
+static inline uint32_t *probe(const scene_table *table, const scene_entry *wanted)
+{
+    for (uint32_t at = wanted->hash;; at++) {
+        uint32_t *const place = &table->places[at & (table->capacity - 1)];
+        if (*place == 0)
+            return place;
+        if ((*place ^ wanted->hash) >= table->capacity)
+            continue;
+        const scene_entry *const entry = entry_at(table, *place);
+        if (entry->space == wanted->space && entry->length == wanted->length &&
+            memcmp(entry->text, wanted->text, wanted->length) == 0)
+            return place;
     }
+}
+
+static void append(scene_table *table, uint32_t *place, const scene_entry *entry)
+{
+    table->entries[table->count++] = *entry;
+    *place = (entry->hash & ~(table->capacity - 1)) | table->count;
+}
+
+static size_t block_size(uint32_t capacity)
+{
+    return capacity / 2 * sizeof(scene_entry) + capacity * sizeof(uint32_t);
 }
 
 static scene_entry entry_for(uint32_t space, const char *text, size_t length)
@@ -49,22 +72,19 @@ static scene_entry entry_for(uint32_t space, const char *text, size_t length)
 
 bool scene_table_reserve(scene_table *table, size_t more)
 {
-    if (more > SIZE_MAX / 8 / sizeof(scene_entry) - table->count)
+    if (more > MOST_NAMES - table->count)
         return false;
-    scene_table grown = *table;
-    while (grown.capacity / 4 * 3 < table->count + more)
+    scene_table grown = {.allocator = table->allocator, .capacity = table->capacity};
+    while (grown.capacity / 2 < table->count + more)
         grown.capacity = grown.capacity != 0 ? grown.capacity * 2 : 16;
     if (grown.capacity == table->capacity)
         return true;
-    const size_t size = grown.capacity * sizeof(scene_entry);
-    grown.entries = cadre_unstable_resize(table->allocator, NULL, 0, size);
+    grown.entries = cadre_unstable_resize(table->allocator, NULL, 0, block_size(grown.capacity));
     if (!grown.entries)
         return false;
-    memset(grown.entries, 0, size);
-    for (size_t i = 0; i < table->capacity; i++) {
-        if (table->entries[i].text)
-            *probe(&grown, &table->entries[i]) = table->entries[i];
-    }
+    grown.places = memset(grown.entries + grown.capacity / 2, 0, grown.capacity * sizeof(uint32_t));
+    for (uint32_t i = 0; i < table->count; i++)
+        append(&grown, probe(&grown, &table->entries[i]), &table->entries[i]);
     scene_table_free(table);
     *table = grown;
     return true;
@@ -75,32 +95,34 @@ uint32_t scene_table_get(const scene_table *table, uint32_t space, const char *t
     if (table->count == 0)
         return SCENE_NONE;
     const scene_entry wanted = entry_for(space, text, length);
-    const scene_entry *const entry = probe(table, &wanted);
-    return entry->text ? entry->value : SCENE_NONE;
+    const uint32_t place = *probe(table, &wanted);
+    return place != 0 ? entry_at(table, place)->value : SCENE_NONE;
 }
 
 scene_entry *scene_table_put(scene_table *table, uint32_t space, const char *text, size_t length)
 {
     const scene_entry wanted = entry_for(space, text, length);
-    scene_entry *entry = table->capacity != 0 ? probe(table, &wanted) : NULL;
-    if (entry && entry->text)
-        return entry;
-    if (!entry || table->count == table->capacity / 4 * 3) {
+    uint32_t *place = table->capacity != 0 ? probe(table, &wanted) : NULL;
+    if (place && *place != 0)
+        return entry_at(table, *place);
+    if (!place || table->count == table->capacity / 2) {
         if (!scene_table_reserve(table, 1))
             return NULL;
-        entry = probe(table, &wanted);
+        place = probe(table, &wanted);
     }
-    *entry = wanted;
-    table->count++;
-    return entry;
+    append(table, place, &wanted);
+    return &table->entries[table->count - 1];
 }
 
 void scene_table_expect(const scene_table *table, uint32_t space, const char *text, size_t length)
 {
 #if defined(__GNUC__) || defined(__clang__)
-    if (table->capacity > 1024)
-        __builtin_prefetch(&table->entries[entry_for(space, text, length).hash &
-                                           (table->capacity - 1)]);
+    if (table->count < 1024)
+        return;
+    const uint32_t place =
+        table->places[entry_for(space, text, length).hash & (table->capacity - 1)];
+    if (place != 0)
+        __builtin_prefetch(entry_at(table, place));
 #else
     (void)table, (void)space, (void)text, (void)length;
 #endif
@@ -108,6 +130,6 @@ void scene_table_expect(const scene_table *table, uint32_t space, const char *te
 
 void scene_table_free(scene_table *table)
 {
-    cadre_unstable_release(table->allocator, table->entries, table->capacity * sizeof(scene_entry));
+    cadre_unstable_release(table->allocator, table->entries, block_size(table->capacity));
     *table = (scene_table){.allocator = table->allocator};
 }

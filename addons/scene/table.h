@@ -7,15 +7,18 @@
 #define SCENE_NONE UINT32_MAX
 
 typedef struct scene_entry {
-    const char *text; /* NULL where the table is vacant */
+    const char *text;
     uint32_t length, space, hash, value;
 } scene_entry;
 
 /* Set `allocator`, which outlives it, and zero the rest. It does not copy the names. */
 typedef struct scene_table {
     const cadre_allocator *allocator;
-    scene_entry *entries;
-    size_t capacity, count;
+    scene_entry *entries; /* in the order of adding */
+    /* Open-addressed, and small enough to stay in a cache. The bits below `capacity` are an entry's
+     * number plus 1, and the rest are those of its hash. */
+    uint32_t *places;
+    uint32_t capacity, count; /* there is room for half as many entries as places */
 } scene_table;
 
 uint64_t scene_hash(uint64_t seed, const void *bytes, size_t size);

@@ -287,10 +287,9 @@ static const scene_entry **list_steps(scene_roster *roster, const scene_memory *
 {
     const uint32_t count = scene_record_count(memory);
     const scene_entry **const steps = roster_take(roster, count + 1U, sizeof(scene_entry *));
-    for (size_t i = 0; steps && i < memory->names.capacity; i++) {
+    for (size_t i = 0; steps && i < memory->names.count; i++) {
         const scene_entry *const step = &memory->names.entries[i];
-        if (!step->text || step->value >= count ||
-            (step->space >= count && step->space != SCENE_SPACE_ENTITIES))
+        if (step->value >= count || (step->space >= count && step->space != SCENE_SPACE_ENTITIES))
             continue;
         /* A `$name` may be known further out too. Inner records have higher numbers. */
         const scene_entry *const best = steps[step->value];

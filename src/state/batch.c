@@ -8,7 +8,7 @@
 #include "store/prefab.h"
 #include "types/value.h"
 
-typedef struct bulk_job {
+typedef struct batching_job {
     cdr_store *store;
     cadre_unstable_batch *batch;
     cdr_claims claims;
@@ -17,19 +17,19 @@ typedef struct bulk_job {
     uint32_t first_global; /* no row before this one is a global's */
     bool computed;         /* the initializers have run */
     cadre_error *error;
-} bulk_job;
+} batching_job;
 
 /* A row of an entity, with what it names. */
-typedef struct bulk_row {
+typedef struct batching_row {
     cadre_unstable_row *row;
     cdr_component *component;
     uint32_t slot, next;
     bool created;
-} bulk_row;
+} batching_row;
 
-#define BULK_NO_MEMORY(error) CDR_NO_MEMORY(error, "adding entities")
+#define BATCHING_NO_MEMORY(error) CDR_NO_MEMORY(error, "adding entities")
 
-static cadre_status bulk_place(cdr_store *store, const cadre_unstable_batch *batch,
+static cadre_status batching_place(cdr_store *store, const cadre_unstable_batch *batch,
     uint32_t *numbers, cadre_error *error)
 {
     cadre_unstable_entity *const entities = batch->entities;
@@ -59,14 +59,14 @@ cadre_status cdr_batch_place(cdr_store *store, cadre_unstable_batch *batch, cadr
     const size_t count = (size_t)store->model->archetype_count + 1;
     uint32_t *const numbers = CDR_NEW(&store->allocator, uint32_t, count);
     if (!numbers)
-        return BULK_NO_MEMORY(error);
-    const cadre_status status = bulk_place(store, batch, numbers, error);
+        return BATCHING_NO_MEMORY(error);
+    const cadre_status status = batching_place(store, batch, numbers, error);
     CDR_DELETE(&store->allocator, numbers, count);
     return status;
 }
 
 /* Steps a zeroed one through the rows that do something to an entity. */
-static inline bool bulk_next(const bulk_job *job, bulk_row *at)
+static inline bool batching_next(const batching_job *job, batching_row *at)
 {
     while (at->next < job->batch->row_count) {
         cadre_unstable_row *const row = &job->batch->rows[at->next++];
@@ -84,24 +84,24 @@ static inline bool bulk_next(const bulk_job *job, bulk_row *at)
     return false;
 }
 
-static cdr_column *bulk_column(const bulk_row *at)
+static cdr_column *batching_column(const batching_row *at)
 {
     return cdr_component_column(at->component, at->row->key);
 }
 
 /* The table of the entity at `index` if that has this fate; else NULL. */
-static cdr_table *bulk_table(const bulk_job *job, uint32_t index, cadre_unstable_fate fate)
+static cdr_table *batching_table(const batching_job *job, uint32_t index, cadre_unstable_fate fate)
 {
     const cadre_unstable_entity *const entity = &job->batch->entities[index];
     return entity->fate == fate ? &job->store->tables[entity->archetype] : NULL;
 }
 
-static bool bulk_sets_global(const cadre_unstable_row *row)
+static bool batching_sets_global(const cadre_unstable_row *row)
 {
     return row->entity == CADRE_UNSTABLE_GLOBAL && row->action == CADRE_UNSTABLE_SET;
 }
 
-static cadre_status bulk_blame(const bulk_job *job, const cadre_unstable_row *row,
+static cadre_status batching_blame(const batching_job *job, const cadre_unstable_row *row,
     cadre_status status)
 {
     if (status != CADRE_OK && !job->batch->culprit)
@@ -110,11 +110,11 @@ static cadre_status bulk_blame(const bulk_job *job, const cadre_unstable_row *ro
 }
 
 /* Also makes the columns of new keys. */
-static cadre_status bulk_survey(bulk_job *job)
+static cadre_status batching_survey(batching_job *job)
 {
     uint32_t next = 0;
     job->first_global = job->batch->row_count;
-    for (bulk_row at = {0}; bulk_next(job, &at); next = at.next) {
+    for (batching_row at = {0}; batching_next(job, &at); next = at.next) {
         cdr_column *column;
         if (at.next != next + 1) /* rows were passed over */
             job->first_global = CDR_MIN(job->first_global, next);
@@ -122,7 +122,7 @@ static cadre_status bulk_survey(bulk_job *job)
         job->owns |= at.component->model->links.owns;
         job->lets_go |= at.component->model->links.owns && !at.created;
         if (!at.component->column && at.row->action == CADRE_UNSTABLE_SET)
-            CDR_TRY(bulk_blame(job, at.row,
+            CDR_TRY(batching_blame(job, at.row,
                 cdr_claims_add(&job->claims, at.component, at.row->key, &column, job->error)));
     }
     job->first_global = CDR_MIN(job->first_global, next);
@@ -131,15 +131,15 @@ static cadre_status bulk_survey(bulk_job *job)
 
 /* Gives the new entities zeroes and defaults. Their slots mostly follow each other, so this goes by
  * runs. */
-static void bulk_fill_required(const bulk_job *job)
+static void batching_fill_required(const batching_job *job)
 {
     const cadre_unstable_entity *const entities = job->batch->entities;
     for (uint32_t first = 0, count; first < job->batch->entity_count; first += count) {
-        const cdr_table *const table = bulk_table(job, first, CADRE_UNSTABLE_CREATED);
+        const cdr_table *const table = batching_table(job, first, CADRE_UNSTABLE_CREATED);
         const uint32_t slot = entities[first].slot;
         count = 1;
         while (table && first + count < job->batch->entity_count &&
-               bulk_table(job, first + count, CADRE_UNSTABLE_CREATED) == table &&
+               batching_table(job, first + count, CADRE_UNSTABLE_CREATED) == table &&
                entities[first + count].slot == slot + count)
             count++;
         for (uint32_t j = 0; table && j < table->model->user_count; j++) {
@@ -151,15 +151,15 @@ static void bulk_fill_required(const bulk_job *job)
 }
 
 /* Fills the new entities. One that is kept gets the sparse rows that it lacks, with zeroes. */
-static cadre_status bulk_fill(const bulk_job *job)
+static cadre_status batching_fill(const batching_job *job)
 {
-    for (bulk_row at = {0}; bulk_next(job, &at);) {
+    for (batching_row at = {0}; batching_next(job, &at);) {
         if (at.row->action != CADRE_UNSTABLE_SET)
             continue;
         if (at.component->model->links.count != 0)
-            CDR_TRY(bulk_blame(job, at.row,
+            CDR_TRY(batching_blame(job, at.row,
                 cdr_component_check(at.component, at.row->value, job->error)));
-        cdr_column *const column = bulk_column(&at);
+        cdr_column *const column = batching_column(&at);
         if (!at.created && (!column->sparse || cdr_column_has(column, at.slot)))
             continue;
         at.row->placed = !column->shape.required;
@@ -167,7 +167,7 @@ static cadre_status bulk_fill(const bulk_job *job)
             at.row->placed ? cdr_column_insert(column, at.slot) : cdr_column_at(column, at.slot);
         if (!place) {
             at.row->placed = false;
-            return BULK_NO_MEMORY(job->error);
+            return BATCHING_NO_MEMORY(job->error);
         }
         if (!at.created)
             memset(place, 0, column->shape.size);
@@ -178,11 +178,11 @@ static cadre_status bulk_fill(const bulk_job *job)
 }
 
 /* The count passes the ids that were given before it makes any. */
-static void bulk_make_ids(const bulk_job *job)
+static void batching_make_ids(const batching_job *job)
 {
     for (int making = 0; making < 2; making++) {
         for (uint32_t i = 0; i < job->batch->entity_count; i++) {
-            const cdr_table *const table = bulk_table(job, i, CADRE_UNSTABLE_CREATED);
+            const cdr_table *const table = batching_table(job, i, CADRE_UNSTABLE_CREATED);
             if (!table || !table->ids)
                 continue;
             cadre_id *const id = &cdr_table_ids(table)[job->batch->entities[i].slot];
@@ -196,14 +196,14 @@ static void bulk_make_ids(const bulk_job *job)
 
 /* An entity's initializers run in the model's order, when the first row that asks for one is met.
  */
-static void bulk_compute(bulk_job *job)
+static void batching_compute(batching_job *job)
 {
-    const cadre_unstable_row *const end = job->batch->rows + job->batch->row_count;
     uint32_t done = CADRE_UNSTABLE_GLOBAL;
-    for (bulk_row at = {0}; bulk_next(job, &at);) {
+    for (batching_row at = {0}; batching_next(job, &at);) {
         if (at.row->action != CADRE_UNSTABLE_COMPUTE || at.row->entity == done)
             continue;
         done = at.row->entity;
+        const cadre_unstable_row *const end = job->batch->rows + job->batch->row_count;
         const cdr_table *const table = at.component->table;
         for (uint32_t i = 0; i < table->model->initialized_count; i++) {
             const uint32_t position = table->model->initialized[i];
@@ -219,17 +219,17 @@ static void bulk_compute(bulk_job *job)
 }
 
 /* NULL if the row is to have none. */
-static const void *bulk_new_value(const bulk_row *at)
+static const void *batching_new_value(const batching_row *at)
 {
     if (at->row->action == CADRE_UNSTABLE_COMPUTE)
         return cdr_column_at(at->component->column, at->slot);
     return at->row->action == CADRE_UNSTABLE_SET ? at->row->value : NULL;
 }
 
-static void bulk_show_new(const bulk_job *job, bool shown)
+static void batching_show_new(const batching_job *job, bool shown)
 {
     for (uint32_t i = 0; i < job->batch->entity_count; i++) {
-        const cdr_table *const table = bulk_table(job, i, CADRE_UNSTABLE_CREATED);
+        const cdr_table *const table = batching_table(job, i, CADRE_UNSTABLE_CREATED);
         if (table && shown)
             cdr_bits_set(table->live->head.present, job->batch->entities[i].slot);
         else if (table)
@@ -238,28 +238,28 @@ static void bulk_show_new(const bulk_job *job, bool shown)
 }
 
 /* Fills the new entities and checks all references. They count as live while this runs. */
-static cadre_status bulk_build(bulk_job *job)
+static cadre_status batching_build(batching_job *job)
 {
-    CDR_TRY(bulk_fill(job));
+    CDR_TRY(batching_fill(job));
     if (job->store->model->made_ids != CDR_NONE)
-        bulk_make_ids(job);
+        batching_make_ids(job);
     if (job->computes) {
         /* An initializer may read the world, and must not meet half an entity. */
-        bulk_show_new(job, false);
-        bulk_compute(job);
-        bulk_show_new(job, true);
+        batching_show_new(job, false);
+        batching_compute(job);
+        batching_show_new(job, true);
     }
-    for (bulk_row at = {0}; job->computes && bulk_next(job, &at);) {
+    for (batching_row at = {0}; job->computes && batching_next(job, &at);) {
         if (at.row->action == CADRE_UNSTABLE_COMPUTE)
-            CDR_TRY(bulk_blame(job, at.row,
-                cdr_component_check(at.component, bulk_new_value(&at), job->error)));
+            CDR_TRY(batching_blame(job, at.row,
+                cdr_component_check(at.component, batching_new_value(&at), job->error)));
     }
     for (uint32_t i = job->first_global; i < job->batch->row_count; i++) {
         const cadre_unstable_row *const row = &job->batch->rows[i];
-        if (!bulk_sets_global(row))
+        if (!batching_sets_global(row))
             continue;
         const cdr_cell_model *const cell = job->store->cells[row->component].model;
-        CDR_TRY(bulk_blame(job, row,
+        CDR_TRY(batching_blame(job, row,
             cdr_check_references(job->store, &cell->links, row->value, cell->name, NULL,
                 job->error)));
     }
@@ -267,49 +267,49 @@ static cadre_status bulk_build(bulk_job *job)
 }
 
 /* This is the last step that can fail. */
-static cadre_status bulk_hand_over(const bulk_job *job)
+static cadre_status batching_hand_over(const batching_job *job)
 {
     cdr_handover handover = cdr_handover_begin(job->store, true, job->error);
-    for (bulk_row at = {0}; job->lets_go && bulk_next(job, &at);) {
+    for (batching_row at = {0}; job->lets_go && batching_next(job, &at);) {
         if (!at.created && at.component->model->links.owns)
-            cdr_handover_let_go(&handover, at.component, bulk_column(&at), at.slot);
+            cdr_handover_let_go(&handover, at.component, batching_column(&at), at.slot);
     }
-    for (bulk_row at = {0}; handover.status == CADRE_OK && bulk_next(job, &at);) {
-        if (!at.component->model->links.owns || !bulk_new_value(&at))
+    for (batching_row at = {0}; handover.status == CADRE_OK && batching_next(job, &at);) {
+        if (!at.component->model->links.owns || !batching_new_value(&at))
             continue;
-        cdr_handover_claim(&handover, at.component, at.row->key, at.slot, bulk_new_value(&at));
-        (void)bulk_blame(job, at.row, handover.status);
+        cdr_handover_claim(&handover, at.component, at.row->key, at.slot, batching_new_value(&at));
+        (void)batching_blame(job, at.row, handover.status);
     }
     const cadre_status status = cdr_handover_verdict(&handover);
     cdr_handover_end(&handover, status == CADRE_OK);
     return status;
 }
 
-static cadre_status bulk_prepare(bulk_job *job, const cdr_store *prefabs)
+static cadre_status batching_prepare(batching_job *job, const cdr_store *prefabs)
 {
     if (prefabs && prefabs->prefabs)
         CDR_TRY(cdr_prefabs_reserve(job->store, prefabs->prefabs->all.count, job->error));
-    CDR_TRY(bulk_survey(job));
-    bulk_fill_required(job);
-    bulk_show_new(job, true);
-    const cadre_status status = bulk_build(job);
-    bulk_show_new(job, false);
-    return status == CADRE_OK && job->owns ? bulk_hand_over(job) : status;
+    CDR_TRY(batching_survey(job));
+    batching_fill_required(job);
+    batching_show_new(job, true);
+    const cadre_status status = batching_build(job);
+    batching_show_new(job, false);
+    return status == CADRE_OK && job->owns ? batching_hand_over(job) : status;
 }
 
-static void bulk_undo(const bulk_job *job)
+static void batching_undo(const batching_job *job)
 {
-    for (bulk_row at = {0}; bulk_next(job, &at);) {
+    for (batching_row at = {0}; batching_next(job, &at);) {
         if (at.row->action == CADRE_UNSTABLE_COMPUTE && job->computed)
             cdr_value_drop(at.component->model->type, cdr_column_at(at.component->column, at.slot),
                 1);
         if (at.row->placed)
-            cdr_column_erase(bulk_column(&at), at.slot);
+            cdr_column_erase(batching_column(&at), at.slot);
         at.row->placed = false;
     }
 }
 
-static void bulk_swap(unsigned char *a, unsigned char *b, size_t size)
+static void batching_swap(unsigned char *a, unsigned char *b, size_t size)
 {
     for (size_t i = 0; i < size; i++) {
         const unsigned char byte = a[i];
@@ -318,48 +318,48 @@ static void bulk_swap(unsigned char *a, unsigned char *b, size_t size)
     }
 }
 
-static void bulk_change(const bulk_row *at)
+static void batching_change(const batching_row *at)
 {
     cadre_unstable_row *const row = at->row;
     if (row->action == CADRE_UNSTABLE_REMOVE) {
         (void)cdr_component_remove(at->component, row->key, at->slot, NULL);
         return;
     }
-    cdr_column *const column = bulk_column(at);
+    cdr_column *const column = batching_column(at);
     void *place = cdr_column_find(column, at->slot);
     const bool replaces = place && !row->placed;
     if (place)
         cdr_column_stamp_row(column, at->slot);
     else
         place = cdr_column_insert(column, at->slot);
-    bulk_swap(place, row->value, column->shape.size);
+    batching_swap(place, row->value, column->shape.size);
     if (!replaces)
         row->value = NULL;
 }
 
-static void bulk_finish(const bulk_job *job)
+static void batching_finish(const batching_job *job)
 {
     const cadre_unstable_batch *const batch = job->batch;
     for (uint32_t i = 0; i < batch->entity_count; i++) {
-        cdr_table *const table = bulk_table(job, i, CADRE_UNSTABLE_CREATED);
+        cdr_table *const table = batching_table(job, i, CADRE_UNSTABLE_CREATED);
         if (table)
             cdr_table_occupy(table, batch->entities[i].slot);
     }
-    for (bulk_row at = {0}; bulk_next(job, &at);) {
+    for (batching_row at = {0}; batching_next(job, &at);) {
         if (at.created)
             at.row->value = NULL;
         else
-            bulk_change(&at);
+            batching_change(&at);
     }
     for (uint32_t i = job->first_global; i < batch->row_count; i++) {
-        if (!bulk_sets_global(&batch->rows[i]))
+        if (!batching_sets_global(&batch->rows[i]))
             continue;
         cdr_cell *const cell = &job->store->cells[batch->rows[i].component];
-        bulk_swap(cell->values, batch->rows[i].value, cell->model->type->desc.size);
+        batching_swap(cell->values, batch->rows[i].value, cell->model->type->desc.size);
         cdr_cell_accept(cell);
     }
     for (uint32_t i = 0; i < batch->entity_count; i++) {
-        cdr_table *const table = bulk_table(job, i, CADRE_UNSTABLE_DELETED);
+        cdr_table *const table = batching_table(job, i, CADRE_UNSTABLE_DELETED);
         if (table)
             (void)cdr_table_delete(table, batch->entities[i].slot);
     }
@@ -368,19 +368,19 @@ static void bulk_finish(const bulk_job *job)
 cadre_status cdr_batch_commit(cdr_store *store, cadre_unstable_batch *batch,
     const cdr_store *prefabs, cadre_error *error)
 {
-    bulk_job job = {.store = store, .batch = batch, .error = error};
+    batching_job job = {.store = store, .batch = batch, .error = error};
     const uint32_t counter = store->model->made_ids;
     uint64_t *const made_ids = counter != CDR_NONE ? store->cells[counter].values : NULL;
     const uint64_t made_before = made_ids ? *made_ids : 0;
     batch->culprit = NULL;
-    const cadre_status status = bulk_prepare(&job, prefabs);
+    const cadre_status status = batching_prepare(&job, prefabs);
     if (status == CADRE_OK) {
-        bulk_finish(&job);
+        batching_finish(&job);
         if (prefabs)
             (void)cdr_prefabs_share(store, prefabs, NULL); /* it has room, and the same allocator */
         cdr_prefabs_remove(store, batch->removed, batch->removed_count);
     } else {
-        bulk_undo(&job);
+        batching_undo(&job);
         if (made_ids)
             *made_ids = made_before;
     }
