@@ -49,10 +49,10 @@ static bool focus_is_written(cadre_unstable_section *section, uint32_t slot)
 /* Follows the entity through a section of slots. False if it is born or freed. */
 static bool focus_follow(cadre_unstable_section *section, cadre_unstable_focus *focus)
 {
-    cdr_source list = {section->list, section->list_end, false};
+    cdr_input list = {section->list, section->list_end, false};
     uint64_t epoch[5]; /* end, id_base, floor, top, span */
     for (size_t i = 0; i < 5; i++)
-        epoch[i] = cdr_source_varint(&list, UINT32_MAX);
+        epoch[i] = cdr_input_varint(&list, UINT32_MAX);
     bool left = false;
     uint32_t origin = 0;
     for (section->list = list.at; !list.failed && cadre_unstable_next_block(section);
@@ -61,20 +61,20 @@ static bool focus_follow(cadre_unstable_section *section, cadre_unstable_focus *
         const uint32_t count = cdr_block_list(section->written, section->block, slots);
         list.at = section->list;
         for (uint32_t i = 0; i < count; i++) {
-            const uint64_t head = cdr_source_varint(&list, UINT64_MAX);
+            const uint64_t head = cdr_input_varint(&list, UINT64_MAX);
             const uint64_t fate = head % (1U << CDR_SLOT_FATE_BITS);
             uint64_t id = epoch[1] + slots[i], generation = epoch[2] + (head >> CDR_SLOT_FATE_BITS);
             left |= slots[i] == focus->slot && fate != CDR_SLOT_STAYS;
             if (fate == CDR_SLOT_MOVED) {
-                const uint32_t step = (uint32_t)cdr_source_varint(&list, UINT32_MAX);
+                const uint32_t step = (uint32_t)cdr_input_varint(&list, UINT32_MAX);
                 origin += step >> 1 ^ (0U - (step & 1));
                 if (origin == focus->slot) {
                     focus->slot = slots[i];
                     return true;
                 }
             } else if (fate == CDR_SLOT_NAMED) {
-                id = cdr_source_varint(&list, UINT32_MAX);
-                generation = cdr_source_varint(&list, UINT32_MAX);
+                id = cdr_input_varint(&list, UINT32_MAX);
+                generation = cdr_input_varint(&list, UINT32_MAX);
             }
             if ((fate == CDR_SLOT_BORN || fate == CDR_SLOT_NAMED) && id == focus->entity.id &&
                 generation == focus->entity.generation)

@@ -54,12 +54,12 @@ static void format_put_set(cdr_sink *list, const uint64_t *words)
         memcpy(place + 2 * i, &(uint16_t){(uint16_t)rows[i]}, 2);
 }
 
-static void format_take_set(cdr_source *list, bool given, uint64_t *words)
+static void format_take_set(cdr_input *list, bool given, uint64_t *words)
 {
-    const uint64_t form = given ? cdr_source_fixed(list, 1) : 0;
+    const uint64_t form = given ? cdr_input_fixed(list, 1) : 0;
     memset(words, given && form == SET_OF_ALL ? 0xFF : 0, CDR_BLOCK_SLOTS / 8);
     list->failed |= form > SET_AS_BITMAP;
-    const unsigned char *const bytes = cdr_source_take(list, 2 * form);
+    const unsigned char *const bytes = cdr_input_take(list, 2 * form);
     if (bytes && form == SET_AS_BITMAP)
         memcpy(words, bytes, CDR_BLOCK_SLOTS / 8);
     for (size_t i = 0; bytes && form < SET_AS_BITMAP && i < form; i++) {
@@ -87,8 +87,8 @@ bool cadre_unstable_next_block(cadre_unstable_section *section)
 {
     if (section->damaged || section->list == section->list_end)
         return false;
-    cdr_source list = {section->list, section->list_end, false};
-    const uint64_t head = cdr_source_varint(&list, UINT32_MAX);
+    cdr_input list = {section->list, section->list_end, false};
+    const uint64_t head = cdr_input_varint(&list, UINT32_MAX);
     section->block = section->next_block + (uint32_t)(head >> 2);
     section->next_block = section->block + 1;
     format_take_set(&list, head & 1, section->written);
@@ -135,19 +135,18 @@ bool cadre_unstable_next_section(const void *bytes, size_t size, cadre_unstable_
 
     const unsigned char *const first = bytes;
     const size_t values = size - sizeof length - length, offset = section->offset + section->size;
-    cdr_source directory = {
+    cdr_input directory = {
         section->list_end ? section->list_end : first + values, first + values + length, false};
     if (directory.at == directory.end) {
         section->damaged = offset != values;
         return false;
     }
-    const uint64_t head =
-        cdr_source_varint(&directory, (uint64_t)INT32_MAX << SECTION_NUMBER_SHIFT);
+    const uint64_t head = cdr_input_varint(&directory, (uint64_t)INT32_MAX << SECTION_NUMBER_SHIFT);
     section->number = (uint32_t)(head >> SECTION_NUMBER_SHIFT);
-    section->key = head & SECTION_KEYED ? (uint32_t)cdr_source_varint(&directory, UINT32_MAX) : 0;
+    section->key = head & SECTION_KEYED ? (uint32_t)cdr_input_varint(&directory, UINT32_MAX) : 0;
     section->offset = offset;
-    section->size = (size_t)cdr_source_varint(&directory, values - offset);
-    section->list = cdr_source_take(&directory, cdr_source_varint(&directory, length));
+    section->size = (size_t)cdr_input_varint(&directory, values - offset);
+    section->list = cdr_input_take(&directory, cdr_input_varint(&directory, length));
     section->list_end = directory.at;
     section->next_block = 0;
     section->damaged = directory.failed || (head & SECTION_KIND_MASK) > CADRE_UNSTABLE_NAMED_CELL;
@@ -241,7 +240,7 @@ void cdr_delta_put_patch(cdr_sink *sink, const cdr_delta_kernels *kernels, cdr_s
 }
 
 /* Adds the old bytes that lie where the new ones have come to. */
-static void patch_keep(cdr_source *source, cdr_span old, uint64_t size, cdr_sink *made)
+static void patch_keep(cdr_input *source, cdr_span old, uint64_t size, cdr_sink *made)
 {
     const size_t at = made->buffer.size;
     source->failed |= size != 0 && (at > old.size || size > old.size - at);
@@ -249,15 +248,15 @@ static void patch_keep(cdr_source *source, cdr_span old, uint64_t size, cdr_sink
         cdr_sink_put(made, old.bytes + at, (size_t)size);
 }
 
-cdr_span cdr_delta_take_patch(cdr_source *source, cdr_span old, cdr_sink *scratch)
+cdr_span cdr_delta_take_patch(cdr_input *source, cdr_span old, cdr_sink *scratch)
 {
     cdr_sink_clear(scratch);
-    const uint64_t head = cdr_source_varint(source, SIZE_MAX), size = head >> 1;
+    const uint64_t head = cdr_input_varint(source, SIZE_MAX), size = head >> 1;
     if (!(head & 1))
-        return (cdr_span){cdr_source_take(source, size), (size_t)size};
-    for (uint64_t length; (length = cdr_source_varint(source, size)) != 0;) {
-        patch_keep(source, old, cdr_source_varint(source, size), scratch);
-        const unsigned char *const bytes = cdr_source_take(source, length);
+        return (cdr_span){cdr_input_take(source, size), (size_t)size};
+    for (uint64_t length; (length = cdr_input_varint(source, size)) != 0;) {
+        patch_keep(source, old, cdr_input_varint(source, size), scratch);
+        const unsigned char *const bytes = cdr_input_take(source, length);
         if (bytes)
             cdr_sink_put(scratch, bytes, (size_t)length);
     }

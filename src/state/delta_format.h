@@ -85,18 +85,18 @@ typedef struct cdr_span {
 } cdr_span;
 
 /* Bytes being read, which may be anything. Once `failed`, it gives zeroes and NULL. */
-typedef struct cdr_source {
+typedef struct cdr_input {
     const unsigned char *at, *end;
     bool failed;
-} cdr_source;
+} cdr_input;
 
-static inline cdr_source cdr_source_of(cdr_span span)
+static inline cdr_input cdr_input_of(cdr_span span)
 {
     const unsigned char *const bytes = span.bytes ? span.bytes : (const unsigned char *)"";
-    return (cdr_source){bytes, bytes + span.size, false};
+    return (cdr_input){bytes, bytes + span.size, false};
 }
 
-static inline const unsigned char *cdr_source_take(cdr_source *source, uint64_t size)
+static inline const unsigned char *cdr_input_take(cdr_input *source, uint64_t size)
 {
     source->failed |= size > (size_t)(source->end - source->at);
     if (source->failed)
@@ -106,16 +106,16 @@ static inline const unsigned char *cdr_source_take(cdr_source *source, uint64_t 
 }
 
 /* An unsigned integer of at most 8 bytes. */
-static inline uint64_t cdr_source_fixed(cdr_source *source, size_t size)
+static inline uint64_t cdr_input_fixed(cdr_input *source, size_t size)
 {
     uint64_t number = 0;
-    const unsigned char *const bytes = cdr_source_take(source, size);
+    const unsigned char *const bytes = cdr_input_take(source, size);
     if (bytes)
         memcpy(&number, bytes, size);
     return number;
 }
 
-static inline uint64_t cdr_source_varint(cdr_source *source, uint64_t most)
+static inline uint64_t cdr_input_varint(cdr_input *source, uint64_t most)
 {
     uint64_t number = 0;
     for (uint32_t shift = 0; !source->failed && shift < 63 && source->at < source->end;
@@ -130,7 +130,7 @@ static inline uint64_t cdr_source_varint(cdr_source *source, uint64_t most)
     return 0;
 }
 
-static inline bool cdr_source_is_spent(const cdr_source *source)
+static inline bool cdr_input_is_spent(const cdr_input *source)
 {
     return !source->failed && source->at == source->end;
 }
@@ -162,7 +162,7 @@ void cdr_delta_put_patch(cdr_sink *sink, const cdr_delta_kernels *kernels, cdr_s
 
 /* The bytes that the next patch makes of the old, in the source or in `scratch`. Either may fail.
  */
-cdr_span cdr_delta_take_patch(cdr_source *source, cdr_span old, cdr_sink *scratch);
+cdr_span cdr_delta_take_patch(cdr_input *source, cdr_span old, cdr_sink *scratch);
 
 /* The checksum of a delta's bytes, as far as they have been taken. Zeroed, it has seen none. */
 typedef struct cdr_seal {

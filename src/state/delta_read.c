@@ -61,9 +61,9 @@ static void reading_advance(reading_job *job)
     job->more = cadre_unstable_next_section(job->step.bytes, job->step.size, &job->section);
 }
 
-static cdr_source reading_values(const reading_job *job)
+static cdr_input reading_values(const reading_job *job)
 {
-    return cdr_source_of((cdr_span){job->step.bytes + job->section.offset, job->section.size});
+    return cdr_input_of((cdr_span){job->step.bytes + job->section.offset, job->section.size});
 }
 
 static bool reading_is_column(const reading_job *job, uint32_t number)
@@ -86,13 +86,13 @@ static cadre_status reading_make(cdr_edits *edits, const cdr_form *form, cdr_spa
 }
 
 /* Takes the bytes of `count` values: whole, or as a patch to `old_count` old ones. */
-static cadre_status reading_take(cdr_edits *edits, const cdr_form *form, cdr_source *source,
+static cadre_status reading_take(cdr_edits *edits, const cdr_form *form, cdr_input *source,
     bool whole, cdr_span old_values, size_t count, cdr_span *bytes)
 {
     cdr_sink *const scratch = edits->layout->scratch;
     if (whole) {
         bytes->size = count * form->saved_size;
-        bytes->bytes = cdr_source_take(source, bytes->size);
+        bytes->bytes = cdr_input_take(source, bytes->size);
     } else {
         cdr_span old;
         CDR_TRY(cdr_form_view(form, old_values.bytes, old_values.size, &scratch[0], &old,
@@ -110,7 +110,7 @@ static cadre_status reading_take(cdr_edits *edits, const cdr_form *form, cdr_sou
 typedef struct reading_column {
     cdr_column_edit edit;
     const cdr_turnover *turnover;
-    cdr_source values;
+    cdr_input values;
     uint32_t row_count;                /* written so far */
     const uint64_t *given;             /* the block's rows that the step has values for */
     const uint64_t *moved;             /* NULL if its slots stand */
@@ -269,7 +269,7 @@ static cadre_status reading_key(reading_job *job, cdr_column_edit edit,
     reading_column column;
     column.edit = edit;
     column.turnover = &edits->turnovers[model->archetype];
-    column.values = section ? reading_values(job) : cdr_source_of((cdr_span){NULL, 0});
+    column.values = section ? reading_values(job) : cdr_input_of((cdr_span){NULL, 0});
     column.row_count = 0;
     const cadre_status status = reading_blocks(edits, &column, section);
     const bool gained = model->required && !edit.column;
@@ -279,7 +279,7 @@ static cadre_status reading_key(reading_job *job, cdr_column_edit edit,
     CDR_TRY(status);
     const uint32_t live_count = column.turnover->changed ? column.turnover->live_count
                                                          : edit.entry->component->table->live_count;
-    if ((section && section->damaged) || !cdr_source_is_spent(&column.values) ||
+    if ((section && section->damaged) || !cdr_input_is_spent(&column.values) ||
         (gained && column.row_count != live_count))
         return READING_CORRUPT(edits, "the delta's rows and values do not agree");
     return CADRE_OK;
@@ -319,8 +319,8 @@ const cdr_delta_cell *cdr_edits_cell_of(const cdr_delta_layout *layout,
 {
     if (section->kind == CADRE_UNSTABLE_CELL_PART && section->number < layout->numbered_cells)
         return &layout->cells.items[section->number];
-    cdr_source list = {section->list, section->list_end, false};
-    const uint64_t tag = cdr_source_fixed(&list, sizeof tag);
+    cdr_input list = {section->list, section->list_end, false};
+    const uint64_t tag = cdr_input_fixed(&list, sizeof tag);
     section->list = list.at;
     section->damaged |= list.failed || section->kind != CADRE_UNSTABLE_NAMED_CELL;
     return section->damaged ? NULL : cdr_delta_named_cell(layout, tag);
@@ -331,13 +331,13 @@ static cadre_status reading_cell(reading_job *job, const cdr_delta_cell *entry)
     cdr_edits *const edits = job->edits;
     const cdr_cell *const cell = entry->cell;
     const bool queue = cdr_cell_is_queue(cell->model);
-    cdr_source list = {job->section.list, job->section.list_end, false};
-    cdr_source values = reading_values(job);
-    cdr_cell_edit edit = {entry, NULL, (uint32_t)cdr_source_varint(&list, queue ? UINT32_MAX : 1)};
+    cdr_input list = {job->section.list, job->section.list_end, false};
+    cdr_input values = reading_values(job);
+    cdr_cell_edit edit = {entry, NULL, (uint32_t)cdr_input_varint(&list, queue ? UINT32_MAX : 1)};
     cdr_span bytes;
     CDR_TRY(reading_take(edits, &entry->form, &values, false, (cdr_span){cell->values, cell->count},
         edit.count, &bytes));
-    if (!cdr_source_is_spent(&list) || !cdr_source_is_spent(&values) ||
+    if (!cdr_input_is_spent(&list) || !cdr_input_is_spent(&values) ||
         (edit.count == 0 && !queue && cell->model->kind != CDR_CELL_PARAMS))
         return READING_CORRUPT(edits, "the delta's count and values do not agree");
     edit.values = reading_allocate(edits, &entry->form, CDR_MAX(edit.count, 1U));

@@ -246,7 +246,7 @@ void cdr_turnover_carry(const cdr_turnover *turnover, const cdr_turnover_block *
 typedef struct turnover_reading {
     cdr_turnover *turnover;
     const cdr_table *table;
-    cdr_source list;
+    cdr_input list;
     uint32_t last_origin;
     bool younger; /* a generation fell, which may make another slot's identity impossible */
     cdr_keyed_array named; /* the identities that were spelt out */
@@ -257,21 +257,21 @@ static bool turnover_read_slot(turnover_reading *reading, cdr_turnover_block *bl
 {
     const cdr_table *const table = reading->table;
     cdr_turnover *const turnover = reading->turnover;
-    cdr_source *const list = &reading->list;
-    const uint64_t head = cdr_source_varint(list, UINT64_MAX);
+    cdr_input *const list = &reading->list;
+    const uint64_t head = cdr_input_varint(list, UINT64_MAX);
     const uint64_t fate = head % (1U << CDR_SLOT_FATE_BITS), age = head >> CDR_SLOT_FATE_BITS;
     cdr_slot_edit edit = {.slot = slot, .generation = (uint32_t)age};
     if (fate == CDR_SLOT_STAYS) {
         edit.origin = edit.destination = slot;
     } else if (fate == CDR_SLOT_MOVED) {
-        const uint32_t step = (uint32_t)cdr_source_varint(list, UINT32_MAX);
+        const uint32_t step = (uint32_t)cdr_input_varint(list, UINT32_MAX);
         edit.origin = reading->last_origin += step >> 1 ^ (0U - (step & 1));
         list->failed |= edit.origin == slot;
     } else if (fate == CDR_SLOT_BORN) {
         edit.identity = turnover_natural(turnover, &edit);
     } else if (fate == CDR_SLOT_NAMED) {
-        edit.identity.id = (uint32_t)cdr_source_varint(list, UINT32_MAX);
-        edit.identity.generation = (uint32_t)cdr_source_varint(list, UINT32_MAX);
+        edit.identity.id = (uint32_t)cdr_input_varint(list, UINT32_MAX);
+        edit.identity.generation = (uint32_t)cdr_input_varint(list, UINT32_MAX);
         list->failed |= turnover_find(table, edit.identity) != 0;
         const cdr_keyed key = {(uint64_t)edit.identity.id << 32 | edit.identity.generation, 0, 0};
         if (!CDR_PUSH(&table->store->allocator, &reading->named, key))
@@ -375,15 +375,15 @@ cadre_status cdr_turnover_read(cdr_turnover *turnover, const cdr_table *table,
 {
     turnover_reading reading = {
         .turnover = turnover, .table = table, .list = {section->list, section->list_end, false}};
-    cdr_source *const list = &reading.list;
+    cdr_input *const list = &reading.list;
     cdr_identities *const epoch = &turnover->epoch;
     turnover->changed = true;
     turnover->live_count = table->live_count;
-    turnover->end = (uint32_t)cdr_source_varint(list, CADRE_MAX_SLOTS + 1);
-    epoch->id_base = (uint32_t)cdr_source_varint(list, CADRE_MAX_SLOTS - 1);
-    epoch->floor = (uint32_t)cdr_source_varint(list, UINT32_MAX);
-    epoch->top = (uint32_t)cdr_source_varint(list, UINT32_MAX - epoch->floor);
-    epoch->span = (uint32_t)cdr_source_varint(list, CADRE_MAX_SLOTS + 1);
+    turnover->end = (uint32_t)cdr_input_varint(list, CADRE_MAX_SLOTS + 1);
+    epoch->id_base = (uint32_t)cdr_input_varint(list, CADRE_MAX_SLOTS - 1);
+    epoch->floor = (uint32_t)cdr_input_varint(list, UINT32_MAX);
+    epoch->top = (uint32_t)cdr_input_varint(list, UINT32_MAX - epoch->floor);
+    epoch->span = (uint32_t)cdr_input_varint(list, CADRE_MAX_SLOTS + 1);
     list->failed |= turnover->end == 0 || section->size != 0 || section->key != 0;
 
     const bool enough = turnover_read_blocks(&reading, section);

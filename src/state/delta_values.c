@@ -268,22 +268,22 @@ cadre_status cdr_form_view(const cdr_form *form, const void *values, size_t coun
 }
 
 /* Each value takes a byte, so the work is bounded by the source. */
-static void form_skim(const cadre_type *desc, cdr_source *source, uint64_t count)
+static void form_skim(const cadre_type *desc, cdr_input *source, uint64_t count)
 {
     const cdr_type *const type = cdr_type_of(desc);
     source->failed |= count > (size_t)(source->end - source->at) || (count && !type->saveable);
     if (type->saved_size != 0 && !type->bools) {
-        (void)cdr_source_take(source, count * type->saved_size);
+        (void)cdr_input_take(source, count * type->saved_size);
         return;
     }
     for (; count != 0 && !source->failed; count--) {
         if (desc->kind == CADRE_TYPE_BOOL) {
-            const uint64_t value = cdr_source_fixed(source, 1);
+            const uint64_t value = cdr_input_fixed(source, 1);
             source->failed |= value > 1;
         } else if (desc->kind == CADRE_TYPE_LIST) {
-            form_skim(desc->element, source, cdr_source_fixed(source, 4));
+            form_skim(desc->element, source, cdr_input_fixed(source, 4));
         } else if (desc->kind != CADRE_TYPE_STRUCT) {
-            (void)cdr_source_take(source, cdr_source_fixed(source, 4));
+            (void)cdr_input_take(source, cdr_input_fixed(source, 4));
         }
         for (uint32_t i = 0; desc->kind == CADRE_TYPE_STRUCT && i < desc->field_count; i++)
             form_skim(desc->fields[i].type, source, cdr_field_length(&desc->fields[i]));
@@ -299,13 +299,13 @@ bool cdr_form_fits(const cdr_form *form, cdr_span bytes, size_t count)
                    form_bools_are_tidy(form, form->marks[i], bytes.bytes, count);
         return fits;
     }
-    cdr_source source = cdr_source_of(bytes);
+    cdr_input source = cdr_input_of(bytes);
     form_skim(&form->type->desc, &source, count);
-    return cdr_source_is_spent(&source);
+    return cdr_input_is_spent(&source);
 }
 
 typedef struct form_reading {
-    cdr_source source;
+    cdr_input source;
     const cadre_allocator *allocator;
     cadre_error *error;
 } form_reading;
@@ -314,7 +314,7 @@ static cadre_status form_read_run(form_reading *reading, cdr_part run);
 
 static size_t form_give(void *context, void *bytes, size_t size)
 {
-    cdr_source *const rest = context;
+    cdr_input *const rest = context;
     size = CDR_MIN(size, (size_t)(rest->end - rest->at));
     if (size != 0)
         memcpy(bytes, rest->at, size);
@@ -325,9 +325,9 @@ static size_t form_give(void *context, void *bytes, size_t size)
 static cadre_status form_read_hooked(form_reading *reading, const cadre_type *type, void *value,
     uint32_t length)
 {
-    cdr_source rest = cdr_source_of((cdr_span){cdr_source_take(&reading->source, length), length});
+    cdr_input rest = cdr_input_of((cdr_span){cdr_input_take(&reading->source, length), length});
     const bool loaded = type->load(value, &(cadre_reader){form_give, &rest});
-    if (loaded && cdr_source_is_spent(&rest))
+    if (loaded && cdr_input_is_spent(&rest))
         return CADRE_OK;
     cdr_value_drop(cdr_type_of(type), value, loaded);
     return CDR_FAIL(reading->error, CADRE_ERROR_HOOK, "the load hook of %s %s", type->name,
@@ -361,7 +361,7 @@ static cadre_status form_read_block(form_reading *reading, const cadre_type *typ
 static cadre_status form_read_one(form_reading *reading, const cadre_type *type, void *value)
 {
     if (type->kind != CADRE_TYPE_STRUCT) {
-        const uint32_t count = (uint32_t)cdr_source_fixed(&reading->source, 4);
+        const uint32_t count = (uint32_t)cdr_input_fixed(&reading->source, 4);
         if (type->load)
             return form_read_hooked(reading, type, value, count);
         return count != 0 ? form_read_block(reading, type, value, count) : CADRE_OK;
@@ -401,7 +401,7 @@ cadre_status cdr_form_read(const cdr_form *form, cdr_span bytes, void *values, s
     const cadre_allocator *allocator, cadre_error *error)
 {
     if (!form->flat || form->type->packed)
-        return form_read_run(&(form_reading){cdr_source_of(bytes), allocator, error},
+        return form_read_run(&(form_reading){cdr_input_of(bytes), allocator, error},
             cdr_part_of(&form->type->desc, values, count));
     for (size_t row = 0; row < count; row += 64) {
         for (uint32_t i = 0; i < form->piece_count; i++) {
