@@ -201,6 +201,14 @@ static cadre_status history_start(cadre_history *history, uint64_t tick, uint64_
     return CADRE_OK;
 }
 
+/* After a restore, a reference with the same bytes may name another entity. */
+static bool history_is_concerned(cadre_history *history, const cadre_recorded_step *step)
+{
+    return (step->replaced && history->focus.refers) ||
+           cadre_unstable_step_concerns(step->changes, step->size, step->kind == CADRE_STEP_HOST,
+               &history->focus);
+}
+
 /* Goes on in the present tick until it ends, an entry is pending, or the effort is spent. */
 static cadre_status history_read_tick(cadre_history *history, uint64_t *effort)
 {
@@ -215,9 +223,7 @@ static cadre_status history_read_tick(cadre_history *history, uint64_t *effort)
     for (; history->position <= tick->step_count && history->pending == 0; history->position++) {
         const cadre_recorded_step *const step =
             history->position != 0 ? &tick->steps[history->position - 1] : &restart;
-        if (step == &restart
-                ? !tick->restarts
-                : !cadre_unstable_step_concerns(step->changes, step->size, &history->focus))
+        if (step == &restart ? !tick->restarts : !history_is_concerned(history, step))
             continue;
         bool arrived;
         REC_TRY(history_follow(history, span, history->tick - 1, history->position, effort,

@@ -293,6 +293,7 @@ typedef struct cadre_unstable_focus {
     uint32_t table, deleting, column, cell; /* numbers of sections; UINT32_MAX for none */
     uint32_t key, slot;
     cadre_weak entity;
+    bool refers; /* the value may hold references */
 } cadre_unstable_focus;
 
 /* For the steps that go on from the world's state. What the world lacks concerns no step. */
@@ -300,8 +301,11 @@ CADRE_API cadre_status cadre_unstable_focus_on(cadre_world *world,
     const cadre_unstable_subject *subject, cadre_weak entity, cadre_unstable_focus *focus);
 
 /* Whether the step writes the cell or the entity's value; creates, deletes or frees the entity; or
- * is damaged. If not, the focus follows the entity's move. It reads only the directory. */
-CADRE_API bool cadre_unstable_step_concerns(const void *bytes, size_t size,
+ * is damaged. If not, the focus follows the entity's move. It reads only the directory.
+ *
+ * The host may both rewrite a reference and move its new target to the old one's slot, which leaves
+ * the bytes as they were. So any move `by_host` concerns a value that refers. */
+CADRE_API bool cadre_unstable_step_concerns(const void *bytes, size_t size, bool by_host,
     cadre_unstable_focus *focus);
 
 /* Refuses two worlds unless they differ only in systems, and in globals and events that one lacks.

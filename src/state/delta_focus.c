@@ -8,12 +8,14 @@ cadre_status cdr_delta_focus(cdr_store *store, const cadre_unstable_subject *sub
     const cdr_model *const model = store->model;
     cdr_delta_layout *layout;
     CDR_TRY(cdr_delta_layout_of(store, &layout, error));
-    *focus = (cadre_unstable_focus){CDR_NONE, CDR_NONE, CDR_NONE, CDR_NONE, 0, 0, entity};
+    *focus = (cadre_unstable_focus){CDR_NONE, CDR_NONE, CDR_NONE, CDR_NONE, 0, 0, entity, false};
     for (uint32_t i = 0; subject->cell_name && i < layout->numbered_cells; i++) {
         const cdr_cell_model *const cell = layout->cells.items[i].cell->model;
         if ((int)cell->kind == (int)subject->cell_kind &&
-            strcmp(cell->name, subject->cell_name) == 0)
+            strcmp(cell->name, subject->cell_name) == 0) {
             focus->cell = i;
+            focus->refers = cell->links.count != 0;
+        }
     }
     const uint32_t archetype = cdr_archetype_index(model, subject->archetype.id);
     if (archetype == CDR_NONE)
@@ -30,6 +32,7 @@ cadre_status cdr_delta_focus(cdr_store *store, const cadre_unstable_subject *sub
         }
         if (component->model->index == cdr_component_index(model, subject->component.id)) {
             focus->column = i;
+            focus->refers = component->model->links.count != 0;
             focus->key = component->model->isotope ? subject->key : 0;
         }
     }
@@ -46,8 +49,9 @@ static bool focus_is_written(cadre_unstable_section *section, uint32_t slot)
     return false;
 }
 
-/* Follows the entity through a section of slots. False if it is born or freed. */
-static bool focus_follow(cadre_unstable_section *section, cadre_unstable_focus *focus)
+/* Follows the entity through a section of slots. False if it is born or freed or, when
+ * `wary`, if any entity moves. */
+static bool focus_follow(cadre_unstable_section *section, cadre_unstable_focus *focus, bool wary)
 {
     cdr_input list = {section->list, section->list_end, false};
     uint64_t epoch[5]; /* end, id_base, floor, top, span */
@@ -65,6 +69,8 @@ static bool focus_follow(cadre_unstable_section *section, cadre_unstable_focus *
             const uint64_t fate = head % (1U << CDR_SLOT_FATE_BITS);
             uint64_t id = epoch[1] + slots[i], generation = epoch[2] + (head >> CDR_SLOT_FATE_BITS);
             left |= slots[i] == focus->slot && fate != CDR_SLOT_STAYS;
+            if (fate == CDR_SLOT_MOVED && wary)
+                return false;
             if (fate == CDR_SLOT_MOVED) {
                 const uint32_t step = (uint32_t)cdr_input_varint(&list, UINT32_MAX);
                 origin += step >> 1 ^ (0U - (step & 1));
@@ -85,14 +91,19 @@ static bool focus_follow(cadre_unstable_section *section, cadre_unstable_focus *
     return !left;
 }
 
-bool cadre_unstable_step_concerns(const void *bytes, size_t size, cadre_unstable_focus *focus)
+bool cadre_unstable_step_concerns(const void *bytes, size_t size, bool by_host,
+    cadre_unstable_focus *focus)
 {
+    const bool wary = by_host && focus->refers;
+    cadre_unstable_focus nobody = {0};
     cadre_unstable_focus after = *focus;
     cadre_unstable_section section = {0};
     while (cadre_unstable_next_section(bytes, size, &section)) {
         bool concerns = false;
         if (section.kind == CADRE_UNSTABLE_SLOTS)
-            concerns = section.number == after.table && !focus_follow(&section, &after);
+            concerns = section.number == after.table
+                           ? !focus_follow(&section, &after, wary)
+                           : wary && !focus_follow(&section, &nobody, wary);
         else if (section.kind >= CADRE_UNSTABLE_CELL_PART)
             concerns = section.kind == CADRE_UNSTABLE_CELL_PART && section.number == after.cell;
         else if (after.slot != 0 &&

@@ -254,6 +254,35 @@ static void histories_are_what_a_tap_saw(void)
           authors_seen[CADRE_STEP_SYSTEM]);
 }
 
+/* The host names another boat, and sorts that into the slot of the first; then it goes back. */
+static void a_reference_may_change_and_keep_its_bytes(void)
+{
+    cadre_world *const world = fleet_create(3, 1, NULL);
+    const cadre_archetype boats = CADRE_ARCHETYPE_OF(world, Boat);
+    CHECK_OK(CADRE_SET(world, Boat, escort, (BoatRef){1}, (BoatRef){2}));
+    cadre_recorder *const recorder = start_recorder(world, NULL, (cadre_recorder_options){0});
+    cadre_snapshot *const earlier = cadre_snapshot_create(world);
+    CHECK_OK(CADRE_SET(world, Boat, escort, (BoatRef){1}, (BoatRef){3}));
+    CHECK_OK(cadre_sort(world, boats,
+        &(cadre_order){.kind = CADRE_ORDER_LIST, .list = {(const uint32_t[]){1, 3, 2}, 3}}));
+    CHECK_OK(cadre_tick(world));
+    CHECK_OK(cadre_snapshot_restore(world, earlier));
+    CHECK_OK(cadre_tick(world));
+    cadre_history *const history = cadre_history_create(cadre_recorder_recording(recorder),
+        &(cadre_place){
+            .archetype = "Boat", .entity = cadre_make_weak(world, boats, 1), .component = "escort"},
+        0);
+    for (uint64_t tick = 0; tick <= 2; tick++) {
+        const cadre_history_entry *entry;
+        CHECK_OK(cadre_history_next(history, 2, &entry));
+        CHECK(entry && entry->tick == tick && strcmp(entry->after, "Boat 2") == 0);
+    }
+    cadre_history_destroy(history);
+    cadre_snapshot_destroy(earlier);
+    CHECK_OK(cadre_recorder_stop(recorder));
+    cadre_world_destroy(world);
+}
+
 static void check_no_history(cadre_recording *recording, cadre_place place, const char *part)
 {
     const cadre_history_entry *entry;
@@ -382,6 +411,7 @@ int main(int count, char **arguments)
     if (count > 1)
         seeds = (uint32_t)strtoul(arguments[1], NULL, 10);
     RUN(histories_are_what_a_tap_saw);
+    RUN(a_reference_may_change_and_keep_its_bytes);
     RUN(mistakes_are_named);
     RUN(a_history_follows_a_ring_and_a_migration);
     RUN(each_failed_allocation_may_be_tried_again);
