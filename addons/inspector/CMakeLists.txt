@@ -21,3 +21,4 @@ endif()
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 cadre_add_addon(inspector "A page that shows a cadre world, its past, and who changed what"
     ${sources} ../common/value_json.c "${page_source}" MODULES libwebsockets jansson ADDONS record)
+target_include_directories(cadre_inspector PRIVATE page) # for the generated source
