@@ -117,16 +117,16 @@ CDR_INLINE CDR_AVX2 uint64_t differ_words(const unsigned char *some, const unsig
 {
     uint64_t rows = 0;
     for (uint32_t row = 0; row < 64; row += 8) {
-        uint64_t same = 0;
+        uint64_t differing = 0;
         CDR_UNROLLED
         for (size_t i = 0; i < words; i++, some += 32, others += 32) {
             const __m256i bits =
                 _mm256_and_si256(_mm256_xor_si256(CDR_AVX2_LOAD(some), CDR_AVX2_LOAD(others)),
                     CDR_AVX2_LOAD(mask + 32 * i));
             const __m256i equal = _mm256_cmpeq_epi32(bits, _mm256_setzero_si256());
-            same |= (uint64_t)_mm256_movemask_ps(_mm256_castsi256_ps(equal)) << 8 * i;
+            differing |= (uint64_t)(_mm256_movemask_ps(_mm256_castsi256_ps(equal)) ^ 0xFF) << 8 * i;
         }
-        rows |= differ_narrow(same ^ UINT64_MAX >> (64 - 8 * words), words) << row;
+        rows |= differ_narrow(differing, words) << row;
     }
     return rows;
 }

@@ -14,8 +14,9 @@ static bool form_is_raw(const cdr_type *type)
 /* Joins the part to the last one if it can. */
 static bool form_add_part(cdr_form_part *parts, uint32_t *count, cdr_form_part part)
 {
-    cdr_form_part *const last = *count != 0 ? &parts[*count - 1] : NULL;
-    if (last && !last->family && !part.family && last->offset + last->length == part.offset &&
+    cdr_form_part *const last = &parts[CDR_MAX(*count, 1U) - 1];
+    if (*count != 0 && !last->family && !part.family &&
+        last->offset + last->length == part.offset &&
         last->saved_offset + last->length == part.saved_offset)
         last->length += part.length;
     else if (*count < CDR_FORM_PARTS)
