@@ -23,7 +23,7 @@ export function App() {
 
   // A past tick may be from before a migration. Isotopes gain keys without the schema's number
   // moving, so it is also read again now and then.
-  const migrated = status && status.schema > 1 ? tick : undefined;
+  const migrated = status && status.schema > 0 ? tick : undefined;
   const schema = useLoad(
     status ? () => ask("schema", { tick: migrated }).catch(() => ask("schema", {})) : null,
     { subject: null, detail: [status?.schema, migrated], stamp: liveStamp, every: 3000 },

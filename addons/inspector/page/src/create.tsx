@@ -3,7 +3,7 @@ import { useState } from "preact/hooks";
 import { asFailure, type Failure } from "./client";
 import type { Link } from "./protocol";
 import { go } from "./route";
-import { isIsotope, mayBeAbsent, queried, typeOf } from "./schema";
+import { exampleOf, isIsotope, mayBeAbsent, queried } from "./schema";
 import { entityRoute, useSession } from "./session";
 import { Choice, Dialog, Refusal } from "./widgets";
 
@@ -51,8 +51,7 @@ export function CreateDialog({ query, onClose }: { query: string; onClose: () =>
           onChange={setArchetype}
         />
         {components?.map((component, position) => {
-          const fields = typeOf(schema, component)?.fields?.map(({ name }) => `${name}: …`);
-          const form = fields ? `{${fields.join(", ")}}` : (component.type ?? "");
+          const form = exampleOf(schema, component);
           // Named by position: a component's own name could hide a member of the form.
           return (
             <label key={archetype + component.name}>

@@ -5,7 +5,7 @@ import { count, entityName } from "./format";
 import { useLoad } from "./load";
 import type { Component, Entity, History } from "./protocol";
 import { go } from "./route";
-import { findArchetype, isIsotope, mayBeAbsent } from "./schema";
+import { exampleOf, findArchetype, isIsotope, mayBeAbsent } from "./schema";
 import { entityRoute, traceRoute, useSession, useShown } from "./session";
 import { Editor, ValueTree } from "./values";
 import {
@@ -24,7 +24,7 @@ const HOLDERS = 20;
 
 /** A component that the entity lacks, or an isotope's further keys. */
 function Absent({ entity, component }: { entity: string; component: Component }) {
-  const { editable, command, act } = useSession();
+  const { schema, editable, command, act } = useSession();
   const [adding, setAdding] = useState(false);
   const { name } = component;
   const isotope = isIsotope(component);
@@ -61,7 +61,7 @@ function Absent({ entity, component }: { entity: string; component: Component })
         <Editor
           label={`New value of ${name}`}
           text=""
-          placeholder={isotope ? `key = ${component.type ?? ""}` : component.type}
+          placeholder={(isotope ? "key = " : "") + exampleOf(schema, component)}
           submit={submit}
           onDone={() => setAdding(false)}
         />
@@ -71,16 +71,16 @@ function Absent({ entity, component }: { entity: string; component: Component })
 }
 
 function Components({ data }: { data: Entity }) {
-  const { schema, act } = useSession();
+  const { schema, status, route, act } = useSession();
   const { entity } = data;
   return (
     <section aria-label="Components">
       {findArchetype(schema, data.archetype)?.components.flatMap((component) => {
         const present = data.components.filter(({ name }) => name === component.name);
-        const rows = present.map(({ field, value }) => (
+        const rows = present.map(({ field, key_name: key, value }) => (
           <ValueTree
             key={field}
-            name={field}
+            name={key === undefined ? field : `${component.name}[${key}]`}
             shape={component}
             value={value}
             place={{ entity, field }}
@@ -91,11 +91,17 @@ function Components({ data }: { data: Entity }) {
           rows.push(<Absent key={`+${component.name}`} entity={entity} component={component} />);
         return rows;
       })}
+      {status.history && route.field === undefined && (
+        <p class="hint">Choose a field's name to see who changed it.</p>
+      )}
     </section>
   );
 }
 
 function Holders({ entity }: { entity: string }) {
+  const { status, tick } = useSession();
+  // Files and past ticks do not hold the deletion rules.
+  const hasRules = status.source === "program" && tick === undefined;
   const [offset, setOffset] = useState(0);
   const { data, error } = useShown(
     "holders",
@@ -120,7 +126,7 @@ function Holders({ entity }: { entity: string }) {
               )}{" "}
               <code class="faint">{holder.field}</code>
             </span>
-            <span class="type">{holder.owns ? "owns" : holder.rule}</span>
+            <span class="type">{holder.owns ? "owns" : hasRules && holder.rule}</span>
           </li>
         ))}
       </ul>

@@ -1,13 +1,14 @@
 // A field's history: its plot, and each change with who made it.
 import { useEffect, useRef, useState } from "preact/hooks";
 import { ask } from "./client";
-import { archetypeOf, clamp, count, counted, entityName, placeName } from "./format";
+import { Life } from "./entity";
+import { archetypeOf, clamp, count, counted } from "./format";
 import { useLoad } from "./load";
 import { Plot } from "./plot";
 import type { Change, Place, Schema } from "./protocol";
 import { go, slide } from "./route";
-import { type Shape, shapeAt, shapeOfField, typeOf } from "./schema";
-import { goToTick, samePlace, type Session, useSession, useShown } from "./session";
+import { isNumeric, leaves, type Shape, shapeAt, shapeOfField, typeOf } from "./schema";
+import { goToTick, samePlace, type Session, traceRoute, useSession } from "./session";
 import { Inline } from "./values";
 import {
   authorColor,
@@ -18,6 +19,8 @@ import {
   Icon,
   IconButton,
   Pending,
+  PlaceName,
+  RouteLink,
   Swatch,
 } from "./widgets";
 
@@ -37,7 +40,13 @@ export function toggleWatch({ status, act }: Session, place: Place): void {
   else act("watch", place);
 }
 
-export const closeHistory = (): void => go({ global: undefined, field: undefined });
+export const closeHistory = (): void =>
+  go({ global: undefined, field: undefined, span: undefined });
+
+function parseSpan(text = ""): { from: number; to: number } | undefined {
+  const [, from, to] = /^(\d+)-(\d+)$/.exec(text) ?? [];
+  return from && to ? { from: Number(from), to: Number(to) } : undefined;
+}
 
 /** Newest first. `earlier` and `later` are ticks that lead to changes beyond these. */
 function Changes(props: { changes: Change[]; shape: Shape; earlier?: number; later?: number }) {
@@ -118,7 +127,7 @@ function Changes(props: { changes: Change[]; shape: Shape; earlier?: number; lat
 export function HistoryPanel({ place }: { place: Place }) {
   const session = useSession();
   const { status, schema, tick, liveStamp, live } = session;
-  const [span, setSpan] = useState<{ from: number; to: number }>();
+  const span = parseSpan(session.route.span);
   const [until, setUntil] = useState<number>();
   const load = (to: number | undefined) => () =>
     ask("history", { ...place, from: span?.from, to, limit: LISTED });
@@ -128,7 +137,6 @@ export function HistoryPanel({ place }: { place: Place }) {
     ...options,
     detail: [span, until],
   });
-  const owner = useShown("entity", place.entity ? { entity: place.entity } : null, { every: 2000 });
 
   // A reply lists only the last changes, so the list follows the shown tick when that leaves it.
   const listed = part.data ?? data;
@@ -142,18 +150,25 @@ export function HistoryPanel({ place }: { place: Place }) {
       );
   }, [tick, oldest, !data]);
 
+  // In a narrow window it opens below the fold.
+  const panel = useRef<HTMLElement>(null);
+  useEffect(() => {
+    panel.current?.scrollIntoView({ block: "nearest" });
+  }, []);
+
   const shape = shapeOfPlace(schema, place);
+  const numbers = leaves(schema, place.field ?? "", shape)
+    .filter(({ type }) => isNumeric(type))
+    .map(({ field }) => ({ field: field.replace(/^\./, "") }))
+    .slice(0, 6);
   const authors = new Map(changes.map(({ by }) => [by.kind + authorName(by), by]));
   const watched = status.watches.some((watch) => samePlace(watch, place));
 
   return (
-    <section class="history" aria-label="History">
+    <section ref={panel} class="history" aria-label="History">
       <header class="bar">
         <h2>
-          <code>{place.entity ? place.field : placeName(place)}</code>
-          {place.entity && (
-            <span class="label"> of {entityName(owner.data ?? { entity: place.entity })}</span>
-          )}
+          <PlaceName place={place} />
         </h2>
         {data && <span class="badge">{counted(data.total, "change")}</span>}
         <span class="authors">
@@ -164,8 +179,9 @@ export function HistoryPanel({ place }: { place: Place }) {
             </span>
           ))}
         </span>
+        {data && (data.created ?? data.deleted) && <Life history={data} />}
         {span && (
-          <button onClick={() => setSpan(undefined)}>
+          <button onClick={() => go({ span: undefined })}>
             Ticks {count(span.from)}–{count(span.to)} <Icon name="close" />
           </button>
         )}
@@ -195,8 +211,18 @@ export function HistoryPanel({ place }: { place: Place }) {
               history={data}
               changes={changes}
               type={typeOf(schema, shape)}
-              onZoom={(from, to) => setSpan(from < to ? { from, to } : undefined)}
+              onZoom={(from, to) => go({ span: from < to ? `${from}-${to}` : undefined })}
             />
+          )}
+          {!data.plot && numbers.length > 0 && (
+            <div class="plot empty">
+              <strong>Plot one of its numbers</strong>
+              {numbers.map(({ field }) => (
+                <p key={field}>
+                  <RouteLink to={traceRoute({ ...place, field })}>{field}</RouteLink>
+                </p>
+              ))}
+            </div>
           )}
           {data.total === 0 ? (
             <Empty title="No changes">

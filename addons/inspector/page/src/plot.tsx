@@ -132,8 +132,15 @@ export function Plot(props: Props) {
 
   useEffect(() => chart.current?.setSize(size), [theme, size]);
   useEffect(() => {
-    const { plot } = props.history;
-    if (plot) chart.current?.setData([plot.ticks, plot.values]);
+    const { plot, to } = props.history;
+    if (!plot) return;
+    // The last value lasts to the end.
+    const end = plot.ticks.at(-1) === to ? [] : [to];
+    const last = end.map(() => plot.values.at(-1) ?? null);
+    chart.current?.setData([
+      [...plot.ticks, ...end],
+      [...plot.values, ...last],
+    ]);
   }, [theme, props.history, props.changes, tick]);
 
   return (

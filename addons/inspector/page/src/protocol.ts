@@ -99,7 +99,7 @@ export interface Row extends Link {
 export interface Entity extends Link {
   archetype: string;
   deleting: boolean;
-  components: { name: string; field: string; value: Value }[];
+  components: { name: string; field: string; key_name?: string; value: Value }[];
 }
 
 export interface Holder {
@@ -216,7 +216,7 @@ export interface Requests {
     Paged & { rows: Row[]; stale: boolean },
   ];
   entity: [Past & { entity: string }, Entity];
-  get: [Past & Place, { value: Value; text?: string }];
+  get: [Past & Place, { value?: Value; text?: string }];
   holders: [Past & Page & { entity: string }, Paged & { holders: Holder[] }];
   tree: [
     Past & Page & { field: string; parent?: string },
@@ -236,7 +236,7 @@ export interface Requests {
     },
     Points,
   ];
-  schedule: [object, Schedule];
+  schedule: [Past, Schedule];
   set: [Place & { text: string }, object];
   add: [Place, object];
   remove: [Place, object];

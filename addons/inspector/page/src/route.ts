@@ -17,6 +17,7 @@ const members = [
   "entity",
   "global",
   "field",
+  "span",
   "tick",
 ] as const;
 

@@ -106,6 +106,7 @@ export interface Field {
   field: string;
   shape: Shape;
   type: Type | undefined;
+  optional?: boolean;
 }
 
 const SHORT_ARRAY = 4;
@@ -132,8 +133,20 @@ export function componentFields(component: Component): string[] {
 
 export const fieldsOf = (schema: Schema, archetype: Archetype): Field[] =>
   archetype.components.flatMap((component) =>
-    componentFields(component).flatMap((field) => leaves(schema, field, component)),
+    componentFields(component)
+      .flatMap((field) => leaves(schema, field, component))
+      .map((leaf) => ({ ...leaf, optional: mayBeAbsent(component) })),
   );
+
+/** A sketch of a shape's text form, to prompt with. */
+export function exampleOf(schema: Schema, shape: Shape): string {
+  const type = typeOf(schema, shape);
+  if (type?.fields) return `{${type.fields.map(({ name }) => `${name}: …`).join(", ")}}`;
+  if (type?.enumerators) return type.enumerators.map(({ name }) => name).join(" | ");
+  if (type?.targets) return `${type.targets[0] ?? ""} 1`;
+  if (type?.kind === "string") return '"…"';
+  return type?.kind === "list" ? "[…]" : (shape.type ?? "");
+}
 
 /** The shape of what a path leads to. */
 export function shapeAt(schema: Schema, shape: Shape, path: string): Shape {

@@ -61,13 +61,18 @@ export function tracedPlace({ entity, global, field }: Route): Place | undefined
   return entity !== undefined && field !== undefined ? { entity, field } : undefined;
 }
 
-export const traceRoute = ({ entity, global, field }: Place): Route =>
-  global === undefined ? { entity, global, field } : { global, field: field || undefined };
+export const traceRoute = ({ entity, global, field }: Place): Route => ({
+  ...(global === undefined && { entity }),
+  global,
+  field: field || undefined,
+  span: undefined,
+});
 
 export const entityRoute = (entity: string | undefined): Route => ({
   entity,
   global: undefined,
   field: undefined,
+  span: undefined,
 });
 
 export const samePlace = (a: Place, b: Place): boolean =>

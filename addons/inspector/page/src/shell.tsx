@@ -3,7 +3,7 @@ import type { FunctionComponent } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import { CreateDialog } from "./create";
 import { EntityPanel } from "./entity";
-import { count, placeName } from "./format";
+import { count } from "./format";
 import { closeHistory, HistoryPanel, shapeOfPlace, toggleWatch } from "./history";
 import { go } from "./route";
 import { entityRoute, tracedPlace, traceRoute, useSession } from "./session";
@@ -16,8 +16,9 @@ import { EventsView } from "./views/events";
 import { GlobalsView } from "./views/globals";
 import { HierarchyView } from "./views/hierarchy";
 import { MapView } from "./views/map";
+import { focusQuery } from "./views/query";
 import { ScheduleView } from "./views/schedule";
-import { AuthorName, Icon, IconButton, RouteLink } from "./widgets";
+import { AuthorName, Icon, IconButton, PlaceName, RouteLink } from "./widgets";
 
 const views: [title: string, view: FunctionComponent][] = [
   ["Archetypes", ArchetypesView],
@@ -61,8 +62,10 @@ function Banners({ busy, onRetry }: Props) {
         <p class="banner" role="alert">
           <strong>Paused by a watch.</strong> In tick {count(hit.change.tick)},{" "}
           <AuthorName by={hit.change.by} /> changed{" "}
-          <RouteLink to={traceRoute(hit)}>{placeName(hit)}</RouteLink> from{" "}
-          <Inline shape={shapeOfPlace(schema, hit)} value={hit.change.old} exact /> to{" "}
+          <RouteLink to={traceRoute(hit)}>
+            <PlaceName place={hit} />
+          </RouteLink>{" "}
+          from <Inline shape={shapeOfPlace(schema, hit)} value={hit.change.old} exact /> to{" "}
           <Inline shape={shapeOfPlace(schema, hit)} value={hit.change.new} exact />.
         </p>
       )}
@@ -92,8 +95,7 @@ export function Shell(props: Props) {
     ),
     "/": () => {
       if (route.view !== "map") go({ view: "entities" });
-      // After the view has been rendered.
-      queueMicrotask(() => focus(".query input"));
+      focusQuery();
     },
     "?": () => setDialog("help"),
     e: () => focus(".detail .field a"),

@@ -7,7 +7,7 @@ import type { Bucket } from "./protocol";
 import { go, slide } from "./route";
 import { goToTick, type Session, traceRoute, useSession } from "./session";
 import { useShortcuts } from "./shortcuts";
-import { Dialog, Icon, IconButton, RouteLink } from "./widgets";
+import { Dialog, Icon, IconButton, PlaceName, RouteLink } from "./widgets";
 
 const BUCKETS = 240;
 /** A recording plays at 60 ticks a second. */
@@ -84,7 +84,9 @@ function Watches() {
       {status.watches.map((watch) => (
         <li key={watch.watch}>
           <Icon name="eye" />
-          <RouteLink to={traceRoute(watch)}>{placeName(watch)}</RouteLink>
+          <RouteLink to={traceRoute(watch)}>
+            <PlaceName place={watch} />
+          </RouteLink>
           <IconButton
             icon="close"
             label={`Stop watching ${placeName(watch)}`}

@@ -146,7 +146,9 @@ export function ValueTree(props: {
         <span class="value" onDblClick={edit}>
           {unfolded ? (
             <span class="type">
-              {unfolded.list ? `${count(unfolded.parts.length + unfolded.more)} items` : shape.type}
+              {unfolded.list
+                ? `${count(unfolded.parts.length + unfolded.more)} items`
+                : shape.type !== name && shape.type}
             </span>
           ) : (
             <Inline shape={shape} value={value} exact={!whole} />

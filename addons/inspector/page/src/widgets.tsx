@@ -2,10 +2,10 @@
 import type { ComponentChildren, RefObject } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { Failure } from "./client";
-import { count, entityName } from "./format";
-import type { Author, Link } from "./protocol";
+import { count, entityName, placeName } from "./format";
+import type { Author, Link, Place } from "./protocol";
 import { go, href, type Route } from "./route";
-import { entityRoute, useSession } from "./session";
+import { entityRoute, useSession, useShown } from "./session";
 import { SERIES } from "./theme";
 
 const icons = {
@@ -97,6 +97,17 @@ export const EntityLink = ({ link, tabIndex }: { link: Link; tabIndex?: number }
     <EntityName link={link} />
   </RouteLink>
 );
+
+/** Names the entity by its slot, as everywhere else, which takes a request. */
+export function PlaceName({ place: { entity, global, field } }: { place: Place }) {
+  const { data } = useShown("entity", entity ? { entity } : null, { every: 2000 });
+  if (!entity) return <code>{placeName({ global, field })}</code>;
+  return (
+    <>
+      <code>{field}</code> <span class="label">of {entityName(data ?? { entity })}</span>
+    </>
+  );
+}
 
 export const TickLink = ({ tick }: { tick: number }) => (
   <RouteLink to={{ tick: String(tick) }}>tick {count(tick)}</RouteLink>

@@ -51,7 +51,7 @@ function curve(points: Point[]): string {
 
 export function layOut(systems: number, edges: Edge[]): Graph {
   const graph = new graphlib.Graph();
-  graph.setGraph({ nodesep: 20, ranksep: 26, edgesep: 12, marginx: 24, marginy: 24 });
+  graph.setGraph({ nodesep: 20, ranksep: 44, edgesep: 12, marginx: 24, marginy: 24 });
   const waits = directWaits(systems, edges);
   waits.forEach((_, i) => graph.setNode(String(i), { width: NODE_WIDTH, height: NODE_HEIGHT }));
   const labelled = waits.flatMap((earlier, to) =>

@@ -35,7 +35,7 @@ export function colouring(
 ): Colouring {
   if (!field) return { colors: [theme.color("accent")], index: () => 0, names: [] };
   const { type } = field;
-  const absent: Colouring["names"] = [["absent", NaN]];
+  const absent: Colouring["names"] = field.optional ? [["absent", NaN]] : [];
   const using = (colors: string[], pick: (value: number) => number) => ({
     colors: [theme.color("haze"), ...colors],
     index: (value: number) => (Number.isNaN(value) ? 0 : 1 + pick(value)),
@@ -64,14 +64,17 @@ export function colouring(
 
 export function Legend({ field, colours }: { field: string; colours: Colouring }) {
   const { colors, range, names } = colours;
+  // What the colours cannot tell from zero is zero.
+  const end = (n: number) =>
+    range && Math.abs(n) < (range[1] - range[0]) / 1e4 ? "0" : rounded(n, 4);
   return (
     <>
       <code>{field}</code>
       {range && (
         <div class="ramp">
           <div style={{ background: `linear-gradient(90deg, ${colors.slice(1).join()})` }} />
-          <span>{rounded(range[0], 4)}</span>
-          <span>{rounded(range[1], 4)}</span>
+          <span>{end(range[0])}</span>
+          <span>{end(range[1])}</span>
         </div>
       )}
       {names.map(([name, value]) => (

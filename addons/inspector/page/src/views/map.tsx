@@ -14,6 +14,7 @@ import {
   type Camera,
   fit,
   type Hit,
+  isHaze,
   type Layer,
   markers,
   nearest,
@@ -232,7 +233,11 @@ function Canvas(props: { query: string; x: string; y: string; color: Field | und
           {others.map((name, marker) => (
             <button key={name} aria-pressed={!hidden.includes(name)} onClick={() => toggle(name)}>
               <svg viewBox="-1.3 -1.3 2.6 2.6" aria-hidden>
-                <path d={markers[marker]} />
+                {layers.some((layer) => layer.marker === marker && isHaze(layer)) ? (
+                  <circle r="0.6" />
+                ) : (
+                  <path d={markers[marker]} />
+                )}
               </svg>
               {name}
             </button>

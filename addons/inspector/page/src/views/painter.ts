@@ -45,6 +45,9 @@ const FEW = 3000;
 /** Another archetype with more than this is only a haze. */
 const FEW_MARKERS = 150;
 
+export const isHaze = ({ marker, points }: Layer): boolean =>
+  marker !== undefined && points.count > FEW_MARKERS;
+
 const float = (points: Points, i: number, offset: number) =>
   points.data.getFloat32(i * POINT_BYTES + offset, true);
 const word = (points: Points, i: number, offset: number) =>
@@ -97,9 +100,10 @@ export function nearest(view: Viewport, layers: Layer[], to: Position, reach: nu
   const [x, y] = toWorld(view, ...to);
   let best: Hit | undefined;
   let least = reach / view.scale;
-  for (const { points, marker } of layers) {
+  for (const layer of layers) {
+    const { points, marker } = layer;
     // A marker is drawn over the crowd, so a click within it is for it.
-    const radius = marker !== undefined && points.count <= FEW_MARKERS ? 5 / view.scale : 0;
+    const radius = marker !== undefined && !isHaze(layer) ? 5 / view.scale : 0;
     for (let i = 0; i < points.count; i++) {
       const [dx, dy] = [float(points, i, 0) - x, float(points, i, 4) - y];
       const distance = Math.sqrt(dx * dx + dy * dy) - radius;
@@ -137,8 +141,14 @@ function paintGrid(context: Context, view: Viewport, theme: Theme): void {
   }
 }
 
-function paintDots(context: Context, view: Viewport, points: Points, palette: Palette): void {
-  const radius = clamp(130 / Math.sqrt(points.count), 0.9, 5);
+function paintDots(
+  context: Context,
+  view: Viewport,
+  points: Points,
+  palette: Palette,
+  largest: number,
+): void {
+  const radius = clamp(130 / Math.sqrt(points.count), 0.9, largest);
   // Setting a colour costs more than drawing a point, so the points go colour by colour.
   const groups = palette.colors.map((): number[] => []);
   for (let i = 0; i < points.count; i++) groups[palette.index(float(points, i, 8))]?.push(i);
@@ -187,10 +197,8 @@ export function paint(
   paintGrid(context, view, theme);
   const others = layers.filter(({ marker }) => marker !== undefined);
   const haze = { colors: [theme.color("haze")], index: () => 0 };
-  for (const { points } of others)
-    if (points.count > FEW_MARKERS) paintDots(context, view, points, haze);
+  for (const { points } of others.filter(isHaze)) paintDots(context, view, points, haze, 2);
   for (const { points, marker } of layers)
-    if (marker === undefined) paintDots(context, view, points, palette);
-  for (const layer of others)
-    if (layer.points.count <= FEW_MARKERS) paintMarkers(context, view, layer, theme);
+    if (marker === undefined) paintDots(context, view, points, palette, 5);
+  for (const layer of others) if (!isHaze(layer)) paintMarkers(context, view, layer, theme);
 }

@@ -9,6 +9,15 @@ import { useSession, useShown } from "../session";
 import { Empty, handleKey, Pending, RouteLink } from "../widgets";
 import { memoryOf } from "./archetypes";
 
+let focusWanted = false;
+
+/** Focuses the query's text, now or as soon as a view has one. */
+export function focusQuery(): void {
+  const input = document.querySelector<HTMLInputElement>(".query input");
+  focusWanted = !input;
+  input?.focus();
+}
+
 export function QueryBox({ query, invalid }: { query: string; invalid: boolean }) {
   const { schema } = useSession();
   const input = useRef<HTMLInputElement>(null);
@@ -16,6 +25,9 @@ export function QueryBox({ query, invalid }: { query: string; invalid: boolean }
     if (input.current) input.current.value = query;
   };
   useLayoutEffect(reset, [query]);
+  useLayoutEffect(() => {
+    if (focusWanted) focusQuery();
+  }, []);
   const archetype = queried(schema, query);
   return (
     <form

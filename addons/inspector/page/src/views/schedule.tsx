@@ -106,7 +106,7 @@ function Reasons(props: {
             </RouteLink>{" "}
             <code>{edge.thing}</code>
             <div class="type">
-              {name(edge.from)} {edge.first}, then {name(edge.to)} {edge.then}
+              {edge.first} in {name(edge.from)}, then {edge.then} in {name(edge.to)}
             </div>
           </li>
         ))}
@@ -196,9 +196,12 @@ function Ranking({ schedule: { systems, threads } }: { schedule: Schedule }) {
 }
 
 export function ScheduleView() {
-  const { status, route, liveStamp } = useSession();
-  const { data, error } = useLoad(() => ask("schedule", {}), {
+  const { status, route, tick: shown, liveStamp } = useSession();
+  // A program's schedule is the present one, so that its switches tell the truth.
+  const tick = status.source === "recording" ? shown : undefined;
+  const { data, error } = useLoad(() => ask("schedule", { tick }), {
     subject: null,
+    detail: tick,
     stamp: liveStamp,
     every: 500,
   });
@@ -206,7 +209,6 @@ export function ScheduleView() {
   if (data.systems.length === 0)
     return (
       <Empty title="No systems">
-        {status.source === "recording" && "Events lists those that ran in each recorded tick."}
         {status.source === "save" && "A save holds state, and no code."}
       </Empty>
     );
