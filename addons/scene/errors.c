@@ -136,12 +136,18 @@ bool scene_offer(scene_nearest *nearest, const char *name)
     return true;
 }
 
+static bool is_near(const scene_nearest *nearest)
+{
+    return nearest->distance <= 2 || nearest->distance <= nearest->wanted->count / 2;
+}
+
 scene_words scene_suggest(const scene_nearest *nearest)
 {
     scene_words words = {""};
     if (nearest->best) {
         const scene_node best = {.text = nearest->best, .count = (uint32_t)strlen(nearest->best)};
-        (void)snprintf(words.text, sizeof words.text, "; did you mean %.80s?",
+        (void)snprintf(words.text, sizeof words.text,
+            is_near(nearest) ? "; did you mean %.80s?" : "; the nearest is %.80s",
             scene_show(&best).text);
     }
     return words;
@@ -150,10 +156,18 @@ scene_words scene_suggest(const scene_nearest *nearest)
 bool scene_unknown_key(scene_errors *errors, scene_node *key, const char *const *known)
 {
     scene_nearest nearest = scene_nearest_to(errors, key);
-    while (*known && scene_offer(&nearest, *known))
-        known++;
+    char list[160] = "; expected";
+    for (const char *const *name = known; *name; name++) {
+        (void)scene_offer(&nearest, *name);
+        const size_t length = strlen(list);
+        (void)snprintf(list + length, sizeof list - length, "%s '%s'",
+            name == known ? ""
+            : name[1]     ? ","
+                          : " or",
+            *name);
+    }
     return scene_fail(errors, key, CADRE_ERROR_UNKNOWN, "the key %s has no meaning here%s",
-        scene_show(key).text, scene_suggest(&nearest).text);
+        scene_show(key).text, is_near(&nearest) ? scene_suggest(&nearest).text : list);
 }
 
 static int by_place(const void *first, const void *second)

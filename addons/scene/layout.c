@@ -102,6 +102,11 @@ uint32_t scene_find_component(const scene_plan *plan, uint32_t archetype, scene_
     if (found != SCENE_NONE)
         return found;
     const scene_archetype *const of = &plan->archetypes[archetype];
+    if (strchr(name->text, ':')) {
+        scene_fail(plan->errors, name, CADRE_ERROR_UNKNOWN,
+            "%s has no component %s; put a space after the colon", of->name, scene_show(name).text);
+        return SCENE_NONE;
+    }
     scene_nearest nearest = scene_nearest_to(plan->errors, name);
     for (uint32_t i = 0;
          i < of->component_count && scene_offer(&nearest, of->components[i].desc->name);)

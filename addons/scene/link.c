@@ -115,6 +115,13 @@ static void refuse_name(scene_plan *plan, const scene_patch *patch, uint32_t wit
             scene_show(patch->node).text, scene_show(&wanted).text, scene_suggest(&nearest).text);
         return;
     }
+    if (scene_table_get(&plan->names, SCENE_SPACE_PREFABS, name, length) != SCENE_NONE) {
+        scene_refuse(plan, patch->node, CADRE_ERROR_UNKNOWN, "%s is a prefab, not an entity; %s",
+            scene_show(&wanted).text,
+            patch->owns ? "to make one here, write {$is: ...}"
+                        : "name an entity that is made from it");
+        return;
+    }
     for (size_t i = 0; name[0] == '$' && i < sizeof words / sizeof *words; i++) {
         if (!scene_is(&wanted, words[i]))
             scene_offer(&nearest, words[i]);
@@ -164,7 +171,8 @@ static bool fits_type(scene_plan *plan, scene_patch *patch)
     }
     take_in_hand(plan, patch);
     return scene_refuse(plan, patch->node, CADRE_ERROR_REFERENCE,
-        "expected a %.300s, but %s is a %s",
+        "expected %s %.300s, but %s is a %s",
+        patch->place && strchr(patch->type->target, ',') ? "one of" : "a",
         patch->place ? patch->type->target : "different archetype",
         patch->node->kind == SCENE_SCALAR ? scene_show(patch->node).text : "this", name);
 }

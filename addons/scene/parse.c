@@ -1,6 +1,7 @@
 /* From libyaml's events to nodes. The items of what is still open wait on a stack, and move to the
  * arena together when it closes. Limits are checked at each event, before libyaml reads far on. */
 #include "document.h"
+#include "hints.h"
 
 #include <yaml.h>
 
@@ -326,11 +327,11 @@ static bool refuse_syntax(const parsing *job, const yaml_parser_t *parser, const
     const bool unreadable = parser->error == YAML_READER_ERROR;
     scene_node where =
         node_at(job, unreadable ? mark_of_bad_bytes(parser, bytes) : parser->problem_mark);
+    const char *const hint = scene_syntax_hint(parser, bytes);
     if (parser->context)
-        return scene_fail(job->errors, &where, CADRE_ERROR_SYNTAX, "%s, %s from line %u",
-            parser->problem, parser->context, (unsigned)parser->context_mark.line + 1);
-    return scene_fail(job->errors, &where, CADRE_ERROR_SYNTAX, "%s%s", parser->problem,
-        unreadable ? "; expected UTF-8, or UTF-16 with a byte-order mark" : "");
+        return scene_fail(job->errors, &where, CADRE_ERROR_SYNTAX, "%s, %s from line %u%s",
+            parser->problem, parser->context, (unsigned)parser->context_mark.line + 1, hint);
+    return scene_fail(job->errors, &where, CADRE_ERROR_SYNTAX, "%s%s", parser->problem, hint);
 }
 
 static bool parse_stream(parsing *job, yaml_parser_t *parser, const byte_buffer *bytes)

@@ -25,7 +25,7 @@ static bool within(Design *design, const char *what, float value, float least, f
         return true;
     const char *file = cadre_scene_file_at(design->scene, 0);
     char message[1024];
-    snprintf(message, sizeof message, "%s: %s must be from %g to %g, not %g", file, what,
+    snprintf(message, sizeof message, "%s: %s must be from %.7g to %.10g, not %.7g", file, what,
         (double)least, (double)most, (double)value);
     hear_mistake(design, &(cadre_scene_error){.file = file, .message = message});
     return false;

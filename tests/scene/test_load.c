@@ -245,7 +245,7 @@ static void test_errors(void)
         {RANGER("target: s"), "2:9: Ranger.target: there is no entity 's'; did you mean 'r'?"},
         {RANGER("target: r/hat"), "there is no part 'hat'"},
         {RANGER("target: {$is: Item}"), "only what is owned"},
-        {RANGER("held: {$is: Tank}"), "expected a Item,"},
+        {RANGER("held: {$is: Tank}"), "expected one of Item,"},
         {RANGER("held: r"), "a circle of owners"},
         {RANGER("items: [{$name: i}, i]"), "'i' already has an owner"},
     };
