@@ -78,49 +78,45 @@ static uint32_t little(uint32_t word)
 
 /* ---- Planes ---- */
 
-static inline void split(unsigned char *restrict to, const unsigned char *restrict from,
-    size_t count, size_t width)
+static inline void transpose(unsigned char *restrict to, const unsigned char *restrict from,
+    size_t count, size_t width, bool joining)
 {
     for (size_t i = 0; i < count; i++) {
-        for (size_t plane = 0; plane < width; plane++)
-            to[plane * count + i] = from[i * width + plane];
+        for (size_t plane = 0; plane < width; plane++) {
+            const size_t joined = i * width + plane, split = plane * count + i;
+            to[joining ? joined : split] = from[joining ? split : joined];
+        }
     }
 }
 
-static inline void join(unsigned char *restrict to, const unsigned char *restrict from,
-    size_t count, size_t width)
+/* Constants let the compiler use vectors. */
+static inline void move_planes(unsigned char *restrict to, const unsigned char *restrict from,
+    size_t size, size_t width, bool joining)
 {
-    for (size_t i = 0; i < count; i++) {
-        for (size_t plane = 0; plane < width; plane++)
-            to[i * width + plane] = from[plane * count + i];
-    }
+    const size_t count = size / width;
+    if (width == 4 && joining)
+        transpose(to, from, count, 4, true);
+    else if (width == 4)
+        transpose(to, from, count, 4, false);
+    else if (width == 8 && joining)
+        transpose(to, from, count, 8, true);
+    else if (width == 8)
+        transpose(to, from, count, 8, false);
+    else
+        transpose(to, from, count, width, joining);
+    memcpy(to + count * width, from + count * width, size % width);
 }
 
-/* A constant width lets the compiler use vectors. */
 void rec_split_planes(unsigned char *restrict to, const unsigned char *restrict from, size_t size,
     size_t width)
 {
-    const size_t count = size / width;
-    if (width == 4)
-        split(to, from, count, 4);
-    else if (width == 8)
-        split(to, from, count, 8);
-    else
-        split(to, from, count, width);
-    memcpy(to + count * width, from + count * width, size % width);
+    move_planes(to, from, size, width, false);
 }
 
 void rec_join_planes(unsigned char *restrict to, const unsigned char *restrict from, size_t size,
     size_t width)
 {
-    const size_t count = size / width;
-    if (width == 4)
-        join(to, from, count, 4);
-    else if (width == 8)
-        join(to, from, count, 8);
-    else
-        join(to, from, count, width);
-    memcpy(to + count * width, from + count * width, size % width);
+    move_planes(to, from, size, width, true);
 }
 
 /* ---- History ---- */
