@@ -8,17 +8,17 @@
 #include "store/owners.h"
 #include "store/spawn.h"
 
-typedef struct batch_job {
+typedef struct recast_job {
     cdr_transfer *whole;
     cdr_prefab *const *prefabs;
     uint32_t *roots; /* by prefab: its slot in the batch, or 0 if it was left out */
     uint32_t first, end;
     cdr_store *from, *to;
     cadre_error *error;
-} batch_job;
+} recast_job;
 
 /* Whether there is room for the parts under both models. */
-static bool batch_has_room(const batch_job *job, const cdr_prefab *prefab)
+static bool recast_has_room(const recast_job *job, const cdr_prefab *prefab)
 {
     const cdr_succession *const succession = &job->whole->succession;
     for (uint32_t i = 0; i < prefab->group_count; i++) {
@@ -34,14 +34,14 @@ static bool batch_has_room(const batch_job *job, const cdr_prefab *prefab)
 
 /* Spawns the prefabs from `first` on, up to `limit`. One with keys goes alone, since the keys of a
  * default isotope are every entity's. */
-static cadre_status batch_spawn(batch_job *job, uint32_t limit)
+static cadre_status recast_spawn(recast_job *job, uint32_t limit)
 {
     const cdr_succession *const succession = &job->whole->succession;
     for (job->end = job->first; job->end < limit; job->end++) {
         const cdr_prefab *const prefab = job->prefabs[job->end];
         if (job->end != job->first &&
             (prefab->traits.keyed || job->prefabs[job->first]->traits.keyed ||
-                !batch_has_room(job, prefab)))
+                !recast_has_room(job, prefab)))
             break;
         if (succession->archetypes[prefab->archetype] == CDR_NONE)
             continue;
@@ -52,7 +52,7 @@ static cadre_status batch_spawn(batch_job *job, uint32_t limit)
     return CADRE_OK;
 }
 
-static cadre_status batch_capture(const batch_job *job)
+static cadre_status recast_capture(const recast_job *job)
 {
     cdr_refs *refs;
     CDR_TRY(cdr_refs_create(job->to, &refs, job->error));
@@ -73,14 +73,14 @@ static cadre_status batch_capture(const batch_job *job)
     return status;
 }
 
-static cadre_status batch_convert(batch_job *job, uint32_t limit)
+static cadre_status recast_convert(recast_job *job, uint32_t limit)
 {
     const cdr_transfer *const whole = job->whole;
     CDR_TRY(cdr_store_create(whole->from->model, &whole->from->allocator, &job->from, job->error));
     CDR_TRY(cdr_store_create(whole->to->model, &whole->to->allocator, &job->to, job->error));
     CDR_TRY(cdr_owners_create(job->from, job->error));
     CDR_TRY(cdr_owners_create(job->to, job->error));
-    CDR_TRY(batch_spawn(job, limit));
+    CDR_TRY(recast_spawn(job, limit));
 
     /* The caller has heard of the differences already. */
     const cadre_load_options options = {.conversions = whole->loader.mapper.options->conversions,
@@ -90,13 +90,13 @@ static cadre_status batch_convert(batch_job *job, uint32_t limit)
         cdr_transfer_begin(&transfer, job->from, job->to, false, &options, job->error);
     cdr_transfer_end(&transfer, status == CADRE_OK);
     CDR_TRY(status);
-    return batch_capture(job);
+    return recast_capture(job);
 }
 
-static cadre_status batch_run(batch_job *job, uint32_t limit)
+static cadre_status recast_run(recast_job *job, uint32_t limit)
 {
     job->from = job->to = NULL;
-    const cadre_status status = batch_convert(job, limit);
+    const cadre_status status = recast_convert(job, limit);
     cdr_store_destroy(job->from);
     cdr_store_destroy(job->to);
     return status;
@@ -104,12 +104,12 @@ static cadre_status batch_run(batch_job *job, uint32_t limit)
 
 /* The error of a batch speaks of slots that the user never saw, so its prefabs are tried alone
  * until the one at fault is found. */
-static cadre_status batch_blame(batch_job *job)
+static cadre_status recast_blame(recast_job *job)
 {
     const cadre_error cause = *job->error;
     for (const uint32_t end = job->end; cause.status != CADRE_ERROR_MEMORY && job->first < end;
          job->first++) {
-        if (batch_run(job, job->first + 1) == CADRE_OK)
+        if (recast_run(job, job->first + 1) == CADRE_OK)
             continue;
         cdr_error_prefix(job->error,
             "cannot convert the prefab '%s': ", job->prefabs[job->first]->name.name);
@@ -125,7 +125,7 @@ cadre_status cdr_transfer_prefabs(cdr_transfer *transfer)
     if (!prefabs)
         return CADRE_OK;
     const uint32_t count = prefabs->all.count;
-    batch_job job = {.whole = transfer,
+    recast_job job = {.whole = transfer,
         .prefabs = prefabs->all.items,
         .roots = CDR_ARENA_NEW(&transfer->loader.arena, uint32_t, count),
         .error = transfer->loader.error};
@@ -141,8 +141,8 @@ cadre_status cdr_transfer_prefabs(cdr_transfer *transfer)
             "is a prefab that is left out"));
     }
     for (; job.first < count; job.first = job.end) {
-        if (batch_run(&job, count) != CADRE_OK)
-            return batch_blame(&job);
+        if (recast_run(&job, count) != CADRE_OK)
+            return recast_blame(&job);
     }
     return CADRE_OK;
 }
