@@ -5,6 +5,7 @@ usage: test_server.py INSPECTED_WORLD [unittest's arguments]
 
 import contextlib
 import json
+import os
 import random
 import re
 import select
@@ -44,7 +45,7 @@ class Server:
         self.address = self.process.stdout.readline().decode().strip()
         test.assertRegex(self.address, r"^http://127\.0\.0\.1:\d+/[0-9a-f]{32}/$")
         parts = urlsplit(self.address)
-        self.port, self.host, self.path = parts.port, parts.netloc, parts.path
+        self.port, self.host, self.path = parts.port or 0, parts.netloc, parts.path
 
     def stop(self) -> None:
         """It ends cleanly, and has printed nothing about its clients."""
@@ -65,7 +66,8 @@ class Server:
         return connection
 
     def message(self, body: bytes = STATUS, line: str = "", **headers: object) -> bytes:
-        fields = {"Host": self.host, "Content_Length": len(body) or None, **headers}
+        fields: dict[str, object] = {"Host": self.host, "Content_Length": len(body) or None}
+        fields.update(headers)
         lines = [f"{line or f'POST {self.path}api'} HTTP/1.1"]
         lines += [f"{k.replace('_', '-')}: {v}" for k, v in fields.items() if v is not None]
         return "\r\n".join([*lines, "", ""]).encode() + body
@@ -237,7 +239,8 @@ class Use(unittest.TestCase):
     def test_the_documented_script_works(self) -> None:
         script = re.findall(r"```python\n(.*?)```", PROTOCOL.read_text("utf-8"), re.DOTALL)[0]
         command = [sys.executable, "-c", script, Server(self).address]
-        result = subprocess.run(command, capture_output=True, check=True)
+        direct = {**os.environ, "no_proxy": "127.0.0.1"}
+        result = subprocess.run(command, capture_output=True, check=True, env=direct)
         self.assertIn(b"Port 3 [{'entity': 'Port:1:0'", result.stdout)
 
 
