@@ -146,8 +146,8 @@ static void test_includes(void)
         "levels/more.yaml",
         "{\"include\": \"x/../../lib/gems.yaml\",\n\t\"entities\":{\"b\":{\"$is\":\"gem\"}}}",
         "lib/gems.yaml",
-        "\xEF\xBB\xBFprefabs: {gem: {$is: Item, worth: 5}}\r\nentities: {a: gem}\r\n"
-        "globals: {Rules: {score: 1, gravity: 3}}\r\nkeys: {Ranger: {stock: {ore: 9}}}\r\n",
+        ("\xEF\xBB\xBFprefabs: {gem: {$is: Item, worth: 5}}\r\nentities: {a: gem}\r\n"
+         "globals: {Rules: {score: 1, gravity: 3}}\r\nkeys: {Ranger: {stock: {ore: 9}}}\r\n"),
         NULL};
     memcpy(shelf, files, sizeof files);
     cadre_world *const world = make_world(glade_schema(), 1, NULL);
@@ -277,9 +277,9 @@ static void test_all_errors_at_once(void)
         "a:2:21: Flag.team: there is no entity 't' (and 3 more)");
 
     static const char *const files[] = {"bad", text, "good",
-        "prefabs: {t: {$is: Tank, $parts: {a: {$is: Turret, hull: $root}}}}\n"
-        "entities: [t, {$is: Ranger, health: 1, stock: {a: 1}, items: [{worth: 1}], sprite: "
-        "{frame: 1}}]",
+        ("prefabs: {t: {$is: Tank, $parts: {a: {$is: Turret, hull: $root}}}}\n"
+         "entities: [t, {$is: Ranger, health: 1, stock: {a: 1}, items: [{worth: 1}], sprite: "
+         "{frame: 1}}]"),
         NULL};
     memcpy(shelf, files, sizeof files);
     CHECK_OK(cadre_scene_check(world, "good", &shelved));
