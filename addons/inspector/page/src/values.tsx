@@ -5,7 +5,7 @@ import { asFailure, type Failure } from "./client";
 import { count } from "./format";
 import type { Place, Value } from "./protocol";
 import { asLink, partsOf, scalarText, type Shape, typeOf } from "./schema";
-import { samePlace, tracedPlace, traceRoute, useSession } from "./session";
+import { samePlace, tracedPlace, traceRoute, useSession, useShown } from "./session";
 import { EntityLink, handleKey, Icon, IconButton, Pager, Refusal, RouteLink } from "./widgets";
 
 const INLINE_PARTS = 8;
@@ -105,8 +105,12 @@ export function ValueTree(props: {
 }) {
   const { schema, route, editable, command, act } = useSession();
   const { name, shape, value, place, depth = 0 } = props;
-  const whole = partsOf(schema, shape, value);
-  const [open, setOpen] = useState(depth < 2 && (whole?.parts.length ?? 0) <= OPEN_PARTS);
+  const given = partsOf(schema, shape, value);
+  const size = given ? given.parts.length + given.more : 0;
+  const [open, setOpen] = useState(depth < 2 && size <= OPEN_PARTS);
+  // An array that shared its reply with others has more room in one of its own.
+  const alone = useShown("get", open && place && given?.more ? place : null, { every: 1000 });
+  const whole = partsOf(schema, shape, alone.data?.value ?? value);
   const [offset, setOffset] = useState(0);
   const [draft, setDraft] = useState<string>();
   const traced = tracedPlace(route);
@@ -123,7 +127,7 @@ export function ValueTree(props: {
     <>
       <div class={isTraced ? "field traced" : "field"} data-field={field}>
         <span class="name" style={indent}>
-          {whole?.parts.length ? (
+          {size > 0 ? (
             <button
               class="twist"
               aria-label={`Parts of ${field}`}

@@ -220,6 +220,17 @@ visit(
   },
 );
 
+visit("a long history is listed in parts", harbour("--ticks", "260"), async (v) => {
+  const current = v.region("History").locator("[aria-current]");
+  await v.open({ view: "globals", global: "Weather", field: "hour" });
+  await shows(v.region("History").locator(".badge"), "260 changes");
+  await v.button("Earlier changes").click();
+  await shows(current, "6059→60pass_time");
+  await v.button("Later changes").click();
+  await shows(current, "7170→71pass_time");
+  await shows(v.field("hour"), "71");
+});
+
 visit("the schedule gives reasons, times and switches", harbour("--changes"), async (v) => {
   const { page } = v;
   await v.open({ view: "schedule" });
