@@ -519,7 +519,7 @@ static void put_isotope(scene_writer *writer, cadre_component isotope, const wri
     require_memory(writer,
         listed && (count == 0 || buffer_put(&keys, listed, count * sizeof *listed)));
     bool opened = false;
-    for (uint32_t i = 0; i < count && writer->status == CADRE_OK; i++) {
+    for (uint32_t i = 0; keys.data && i < count && writer->status == CADRE_OK; i++) {
         const uint32_t key = ((const uint32_t *)(void *)keys.data)[i];
         const void *const value = cadre_get(roster->world, isotope, key, place->entity->slot);
         if (is_cleared_away(writer, desc, value))

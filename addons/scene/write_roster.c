@@ -485,7 +485,7 @@ cadre_status scene_roster_make(scene_roster *roster, cadre_world *world,
         for (uint32_t slot = 1; slot < roster->tables[i].end && !lacks_memory(roster); slot++)
             (void)enlist(roster, target_in(&roster->tables[i], slot));
     }
-    for (uint32_t i = 0; !roster->whole && i < options->entity_count; i++) {
+    for (uint32_t i = 0; options->entities && i < options->entity_count; i++) {
         if (!enlist(roster, target_of(roster, options->entities[i])) && !lacks_memory(roster))
             return cadre_unstable_fail(world, CADRE_ERROR_REFERENCE,
                 "cannot write the scene: item %u of the selection is no living entity of an "

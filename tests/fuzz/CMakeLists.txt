@@ -26,3 +26,13 @@ set(step "${PROJECT_BINARY_DIR}/step") # with a number, the seeds that the fuzze
 target_compile_definitions(fuzz_delta PRIVATE "SEEDS=\"${step}\"")
 cadre_add_run(fuzz_delta fuzz_delta -seed=1 -runs=4000 -malloc_limit_mb=128 -timeout=10
     "-seed_inputs=${step}0,${step}1,${step}2,${step}3")
+
+cadre_needs_addons(found fuzz_scene scene)
+if(found)
+    cadre_add_fuzzer(fuzz_scene fuzz_scene.c)
+    target_link_libraries(fuzz_scene PRIVATE cadre::scene)
+    file(GLOB seeds "${CMAKE_CURRENT_SOURCE_DIR}/scenes/*")
+    list(JOIN seeds "," seeds)
+    cadre_add_run(fuzz_scene fuzz_scene -seed=1 -runs=2000 -timeout=10 "-seed_inputs=${seeds}"
+        "-dict=${CMAKE_CURRENT_SOURCE_DIR}/scene.dict")
+endif()

@@ -37,7 +37,7 @@ cadre_world *open_save(const char *path)
 
 /* ---- Commands ---- */
 
-static int run_on_save(const char *path, int (*run)(cadre_world *))
+int run_on_save(const char *path, int (*run)(cadre_world *))
 {
     cadre_world *const world = open_save(path);
     const int status = world ? run(world) : EXIT_TROUBLE;
@@ -90,6 +90,11 @@ static const command commands[] = {
     {"info", "FILE", "what a save holds, and how large each part is", info_command, NULL},
     {"json", "FILE", "all of it, as JSON", json_command, NULL},
     {"diff", "A B", "each difference between two saves", diff_command, NULL},
+    {"scene", "FILE", "a save's entities and globals, as a scene", WITH_SCENE(scene_command)},
+    {"schema", "FILE", "the JSON Schema of scenes for a save's program",
+        WITH_SCENE(schema_command)},
+    {"check", "SCENE... --schema FILE", "the mistakes in scenes, by a save's schema",
+        WITH_SCENE(check_command)},
 };
 
 enum {

@@ -25,6 +25,9 @@ void *allocate(size_t count, size_t size);
 /* NULL once the cause has been printed. */
 cadre_world *open_save(const char *path);
 
+/* The exit status of `run` on the save at `path`. */
+int run_on_save(const char *path, int (*run)(cadre_world *));
+
 /* Says that `what` is not in this build for want of `lacks`, and gives EXIT_TROUBLE. */
 int report_lack(const char *what, const char *lacks);
 
@@ -100,6 +103,12 @@ json_t *table_json(const saved_table *table);
 
 /* An object with a member for each kind of cell. */
 json_t *cells_json(cadre_world *world);
+
+/* scene/commands.c */
+
+int check_command(int count, char **operands);
+int scene_command(int count, char **operands);
+int schema_command(int count, char **operands);
 
 /* The commands, which give the exit status. */
 int run_info(cadre_world *world);
