@@ -1,6 +1,7 @@
 #include "record/archive.h"
 
 #include "record/error.h"
+#include "record/reader.h"
 
 #include <cadre/record.h>
 
@@ -308,6 +309,17 @@ static cadre_status scan_spans(const rec_archive *archive, uint64_t offset, byte
     if (!*finished)
         drop_unfinished_tick(archive, (rec_span *)(void *)(found->data + found->size) - 1);
     return CADRE_OK;
+}
+
+bool cadre_unstable_is_recording(const char *path)
+{
+    rec_file file = {0};
+    cadre_error ignored;
+    unsigned char start[sizeof magic];
+    const bool read = rec_file_open(&file, NULL, path, false, &ignored) == CADRE_OK &&
+                      rec_file_read(&file, 0, start, sizeof start, &ignored) == CADRE_OK;
+    (void)rec_file_close(&file, &ignored);
+    return read && memcmp(start, magic, sizeof magic) == 0;
 }
 
 static cadre_status scan_file_header(const rec_archive *archive, uint32_t *version, uint32_t *flags,

@@ -364,8 +364,6 @@ static cadre_status trial_compare_step(rec_trial *trial, trial_twins *twins,
 
 static void trial_blame(const rec_trial *trial, const trial_culprit *culprit)
 {
-    static const char *const authors[] = {
-        "the host", "the deletion rules", "packing", "system ", "the expiry of events", "upkeep"};
     const rec_deed *const deed = deed_at(&trial->common[culprit->side], culprit->index);
     cadre_divergence *const divergence = trial->divergence;
     divergence->tick = trial->tick;
@@ -380,8 +378,8 @@ static void trial_blame(const rec_trial *trial, const trial_culprit *culprit)
     char what[sizeof divergence->message];
     memcpy(what, divergence->message, sizeof what);
     SET_TEXT(divergence->message, "%stick %" PRIu64 ", %s%s%s: %.1600s",
-        trial->flush ? "a flush before " : "", trial->tick, authors[deed->kind], divergence->system,
-        remark, what);
+        trial->flush ? "a flush before " : "", trial->tick, step_author(deed->kind),
+        divergence->system, remark, what);
 }
 
 static cadre_status trial_inquire(rec_trial *trial, trial_twins *twins)

@@ -6,6 +6,9 @@
 #include <cadre/record.h>
 #include <cadre/unstable.h>
 
+/* Whether the file at the UTF-8 `path` starts as a recording does. */
+CADRE_API bool cadre_unstable_is_recording(const char *path);
+
 /* Makes this the recording's last error, and returns `status`. */
 CADRE_API cadre_status cadre_unstable_recording_fail(cadre_recording *recording,
     cadre_status status, const char *format, ...) CADRE_IMPL_PRINTF(3, 4);
@@ -43,6 +46,14 @@ CADRE_API cadre_status cadre_unstable_recording_seek_start(cadre_recording *reco
 /* Leaves out the ticks whose partitions are this text, which outlives the recorder. What they
  * change is recorded as the host's. */
 CADRE_API void cadre_unstable_recorder_ignore(cadre_recorder *recorder, const char *partitions);
+
+/* Who takes a step, in the words of a report of where two runs part. A system's name follows. */
+static inline const char *step_author(cadre_step_kind kind)
+{
+    static const char *const authors[] = {
+        "the host", "the deletion rules", "packing", "system ", "the expiry of events", "upkeep"};
+    return authors[kind];
+}
 
 /* A tick in brief. */
 typedef struct cadre_unstable_tick_summary {

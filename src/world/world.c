@@ -182,9 +182,11 @@ cadre_world *cadre_world_create(const cadre_schema *schema, const cadre_world_de
 
 void cadre_world_destroy(cadre_world *world)
 {
+    if (!world)
+        return;
     if (cdr_world_was_left(world, CDR_FRAME()))
         (void)cadre_recover(world);
-    if (world && world->taps.calling) {
+    if (world->taps.calling) {
         cdr_world_refuse(world, __func__, NULL);
     } else if (cdr_world_at_rest(world, __func__, NULL)) {
         cdr_taps_dismiss(world);

@@ -8,6 +8,17 @@ target_compile_definitions(fuzz_load PRIVATE "HUNT_SEED=\"${hunt}\"")
 cadre_add_fuzzer(fuzz_query fuzz_query.c)
 cadre_add_fuzzer(fuzz_value fuzz_value.c)
 
+cadre_needs_addons(found fuzz_recording record)
+if(found)
+    cadre_add_fuzzer(fuzz_recording fuzz_recording.c)
+    target_link_libraries(fuzz_recording PRIVATE cadre::record PkgConfig::cadre_libzstd)
+    target_include_directories(fuzz_recording PRIVATE "${PROJECT_SOURCE_DIR}/addons")
+    set(stem "${PROJECT_BINARY_DIR}/recording_seed") # of three that the fuzzer writes itself
+    target_compile_definitions(fuzz_recording PRIVATE "SEED_STEM=\"${stem}\"")
+    cadre_add_run(fuzz_recording fuzz_recording -seed=1 -runs=500 -malloc_limit_mb=256 -timeout=20
+        "-seed_inputs=${stem}1,${stem}2,${stem}3")
+endif()
+
 # Brief runs that repeat exactly. docs/saving.md has the commands for long ones.
 file(GLOB seeds "${PROJECT_SOURCE_DIR}/tests/fixtures/*.cadre")
 list(JOIN seeds "," seeds)

@@ -22,7 +22,7 @@ elseif(NOT JANSSON_INCLUDE_DIR OR NOT JANSSON_LIBRARY)
     return()
 endif()
 
-cadre_add_program(cadre_tool diff.c entities.c info.c json.c main.c print.c values.c)
+cadre_add_program(cadre_tool diff.c entities.c files.c info.c json.c main.c print.c values.c)
 target_sources(cadre_tool PRIVATE "${PROJECT_SOURCE_DIR}/addons/common/value_json.c")
 add_entry(cadre_tool)
 set_target_properties(cadre_tool PROPERTIES OUTPUT_NAME cadre)
@@ -65,4 +65,16 @@ if(CADRE_TESTS AND Python3_FOUND)
         $<TARGET_FILE:cadre_tool> $<TARGET_FILE:write_saves>)
 elseif(CADRE_TESTS)
     cadre_skip(test_tool "needs Python 3")
+endif()
+
+if(CADRE_TESTS AND Python3_FOUND)
+    cadre_needs_addons(found test_tool_recordings record)
+    if(found)
+        cadre_add_program(write_recordings "${PROJECT_SOURCE_DIR}/tests/tool/write_recordings.c"
+            LIBRARY cadre_test_support)
+        target_link_libraries(write_recordings PRIVATE cadre::record)
+        cadre_add_run(test_tool_recordings "${Python3_EXECUTABLE}"
+            "${PROJECT_SOURCE_DIR}/tests/tool/test_recordings.py" $<TARGET_FILE:cadre_tool>
+            $<TARGET_FILE:write_recordings>)
+    endif()
 endif()

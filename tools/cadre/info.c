@@ -4,7 +4,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-static void print_name(const char *before, const char *name, int width)
+void print_name(const char *before, const char *name, int width)
 {
     char *const text = printable(name);
     printf("%s%-*s", before, width, text);

@@ -1,4 +1,4 @@
-/* Looks inside saves, without the program that wrote them. */
+/* Looks inside saves and recordings, without the program that wrote them. */
 #include "entry.h"
 #include "tool.h"
 
@@ -45,28 +45,6 @@ int run_on_save(const char *path, int (*run)(cadre_world *))
     return status;
 }
 
-static int info_command(int count, char **operands)
-{
-    return count == 1 ? run_on_save(operands[0], run_info) : WRONG_USAGE;
-}
-
-static int json_command(int count, char **operands)
-{
-    return count == 1 ? run_on_save(operands[0], run_json) : WRONG_USAGE;
-}
-
-static int diff_command(int count, char **operands)
-{
-    if (count != 2)
-        return WRONG_USAGE;
-    cadre_world *const left = open_save(operands[0]);
-    cadre_world *const right = left ? open_save(operands[1]) : NULL;
-    const int status = right ? run_diff(left, right) : EXIT_TROUBLE;
-    cadre_world_destroy(left);
-    cadre_world_destroy(right);
-    return status;
-}
-
 typedef struct command {
     const char *name, *operands, *summary;
     int (*run)(int count, char **operands); /* NULL if its add-on was not built */
@@ -87,9 +65,10 @@ typedef struct command {
 #endif
 
 static const command commands[] = {
-    {"info", "FILE", "what a save holds, and how large each part is", info_command, NULL},
-    {"json", "FILE", "all of it, as JSON", json_command, NULL},
-    {"diff", "A B", "each difference between two saves", diff_command, NULL},
+    {"info", "FILE", "what a save or a recording holds, and how large it is", info_command, NULL},
+    {"json", "FILE", "all of a save, or a recording's last state, as JSON", json_command, NULL},
+    {"diff", "A B", "each difference between saves, or the first between recordings", diff_command,
+        NULL},
     {"scene", "FILE", "a save's entities and globals, as a scene", WITH_SCENE(scene_command)},
     {"schema", "FILE", "the JSON Schema of scenes for a save's program",
         WITH_SCENE(schema_command)},

@@ -31,6 +31,17 @@ int run_on_save(const char *path, int (*run)(cadre_world *));
 /* Says that `what` is not in this build for want of `lacks`, and gives EXIT_TROUBLE. */
 int report_lack(const char *what, const char *lacks);
 
+/* files.c */
+
+int info_command(int count, char **operands);
+int json_command(int count, char **operands);
+int diff_command(int count, char **operands);
+
+/* info.c */
+
+/* Writes `before`, and then the printable form of a name, filled up to `width`. */
+void print_name(const char *before, const char *name, int width);
+
 /* values.c */
 
 /* Whether a UTF-8 character is DEL or a C1 control, which a terminal would obey. */
