@@ -1,5 +1,6 @@
 /* Looks inside saves and recordings, without the program that wrote them. */
 #include "entry.h"
+#include "inspector/view.h"
 #include "tool.h"
 
 #include <stdlib.h>
@@ -74,6 +75,8 @@ static const command commands[] = {
         WITH_SCENE(schema_command)},
     {"check", "SCENE... --schema FILE", "the mistakes in scenes, by a save's schema",
         WITH_SCENE(check_command)},
+    {"view", "FILE [--port N]", "a save or a recording in the browser",
+        WITH_INSPECTOR(view_command)},
 };
 
 enum {
