@@ -8,8 +8,9 @@ typedef struct applying {
     scene_errors *errors;
     scene_plan *last, *next;
     scene_match match;
-    cadre_world *prefabs; /* a blank world that has the next plan's */
-    scene_memory memory;  /* what the scene will remember */
+    cadre_world *prefabs;     /* a blank world that has the next plan's */
+    scene_memory memory;      /* what the scene will remember */
+    byte_buffer prefab_names; /* of the next plan, but for the abstract ones */
     bool creates;
 } applying;
 
@@ -170,12 +171,8 @@ static bool remember_entities(applying *job)
     for (uint32_t i = 0; records && i < scene_entity_count(plan); i++) {
         const scene_entity *const entity = scene_entity_at(plan, i);
         const cadre_unstable_entity *const state = scene_state_at(plan, i);
-        const uint32_t twin = job->match.twins[i];
-        records[i] = (scene_record){entity->prefab == SCENE_NONE ? state->weak : (cadre_weak){0, 0},
-            state->archetype, state->fate == CADRE_UNSTABLE_CREATED, false};
-        if (!job->creates && twin != SCENE_NONE)
-            records[i].newest =
-                scene_record_at(&job->scene->memory, job->match.records[twin])->newest;
+        records[i] = (scene_record){
+            entity->prefab == SCENE_NONE ? state->weak : (cadre_weak){0, 0}, state->archetype};
     }
     return records != NULL;
 }
@@ -195,7 +192,7 @@ static bool remember(applying *job)
     }
     for (uint32_t i = 0; whole && i < scene_prefab_count(plan); i++) {
         if (!scene_prefab_at(plan, i)->abstract)
-            whole = buffer_put(&memory->prefabs, &scene_entity_at(plan, i)->key, sizeof(char *));
+            whole = buffer_put(&job->prefab_names, &scene_entity_at(plan, i)->key, sizeof(char *));
     }
     const uint32_t patches = SCENE_COUNT(scene_patch, plan->patches);
     memory->gave_globals_references =
@@ -223,7 +220,8 @@ static bool change_world(applying *job, bool unloading)
 
     byte_buffer orphans = {.allocator = plan->allocator};
     scene_merge merge = {job->last, plan, unloading, {.allocator = plan->allocator}};
-    if (!scene_join(scene) || !scene_list_orphans(scene, &job->memory, &orphans))
+    if (!scene_join(scene) || !scene_reserve_version(scene) ||
+        !scene_list_orphans(scene, &job->prefab_names, &orphans))
         scene_starve(job->errors);
     scene_merge_plans(&merge, job->match.twins);
     scene_check_unique_in_world(plan);
@@ -242,12 +240,11 @@ static void replace_memory(applying *job, scene_files *files)
 {
     cadre_scene *const scene = job->scene;
     const scene_memory empty = scene_memory_make(scene);
-    scene_exchange_prefabs(scene, &scene->memory, &job->memory);
-    scene_memory_free(&scene->memory);
-    scene->memory = job->memory;
-    scene->memory.files = *files;
-    scene->memory.arena = job->next->name_arena;
-    scene->memory.names = job->next->names;
+    scene_exchange_prefabs(scene, &job->prefab_names);
+    job->memory.files = *files;
+    job->memory.arena = job->next->name_arena;
+    job->memory.names = job->next->names;
+    scene_add_version(scene, job->memory);
     job->memory = empty;
     *files = empty.files;
     job->next->name_arena = empty.arena;
@@ -270,9 +267,15 @@ bool scene_apply(cadre_scene *scene, scene_files *files, scene_errors *errors)
     scene_documents fresh = {{.allocator = allocator}, {.allocator = allocator}, 0}, old = fresh;
     scene_plan last = scene_plan_make(scene->world, allocator, &scene->memory.files, &ignored);
     scene_plan next = scene_plan_make(scene->world, allocator, files, errors);
-    applying job = {scene, errors, &last, &next, .memory = scene_memory_make(scene)};
+    applying job = {scene, errors, &last, &next, .memory = scene_memory_make(scene),
+        .prefab_names = {.allocator = allocator}};
     next.former = &scene->memory.names;
     read_plan(&next, &fresh, files);
+    if (scene_is_adrift(scene))
+        scene_fail(errors, NULL, CADRE_ERROR_INCOMPATIBLE,
+            "the world's state is from a save, a delta or a snapshot that may not have this "
+            "scene's "
+            "entities; call cadre_scene_adopt if it has them, and otherwise destroy the scene");
     if (!scene_failed(errors) && scene_file_count(&scene->memory.files) != 0 &&
         (!unloading || scene->memory.gave_globals_references))
         read_plan(&last, &old, &scene->memory.files);
@@ -288,6 +291,7 @@ bool scene_apply(cadre_scene *scene, scene_files *files, scene_errors *errors)
         scene_forget_keys(&next);
     cadre_world_destroy(job.prefabs);
     scene_memory_free(&job.memory);
+    buffer_free(&job.prefab_names);
     scene_plan_free(&next);
     scene_plan_free(&last);
     scene_documents_free(&fresh);

@@ -4,14 +4,10 @@
 scene_memory scene_memory_make(cadre_scene *scene)
 {
     const cadre_allocator *const allocator = &scene->allocator;
-    const byte_buffer empty = {.allocator = allocator};
     return (scene_memory){.files = scene_files_make(allocator, &scene->options, scene->on_disk),
         .arena = {.allocator = allocator},
         .names = {.allocator = allocator},
-        .records = empty,
-
-        .prefabs = empty,
-        .witness = SCENE_NONE};
+        .records = {.allocator = allocator}};
 }
 
 void scene_memory_free(scene_memory *memory)
@@ -20,7 +16,6 @@ void scene_memory_free(scene_memory *memory)
     scene_arena_free(&memory->arena);
     scene_table_free(&memory->names);
     buffer_free(&memory->records);
-    buffer_free(&memory->prefabs);
 }
 
 static uint32_t archetype_now(const cadre_scene *scene, uint32_t then)
@@ -42,31 +37,13 @@ cadre_unstable_entity scene_locate(const cadre_scene *scene, uint32_t record)
 {
     const scene_record *const kept = scene_record_at(&scene->memory, record);
     cadre_unstable_entity entity = {.archetype = archetype_now(scene, kept->archetype)};
-    if (entity.archetype == SCENE_NONE || (scene->memory.rewound && kept->absent))
+    if (entity.archetype == SCENE_NONE || (scene->absent && scene->absent[record]))
         return entity;
     entity.weak = kept->weak;
     entity.slot =
         cadre_upgrade(scene->world, cadre_archetype_at(scene->world, entity.archetype), kept->weak);
     entity.fate = entity.slot != 0 ? CADRE_UNSTABLE_KEPT : CADRE_UNSTABLE_IGNORED;
     return entity;
-}
-
-/* One of the newest entities proves that the state is from after the scene, so a game that rolls
- * back every frame pays for one look. */
-void scene_state_replaced(cadre_scene *scene)
-{
-    scene_memory *const memory = &scene->memory;
-    memory->rewound = false;
-    if (memory->witness != SCENE_NONE && scene_locate(scene, memory->witness).slot != 0)
-        return;
-    memory->witness = SCENE_NONE;
-    for (uint32_t i = 0; i < scene_record_count(memory) && memory->witness == SCENE_NONE; i++) {
-        scene_record *const record = scene_record_at(memory, i);
-        record->absent = scene_locate(scene, i).slot == 0;
-        if (record->newest && !record->absent)
-            memory->witness = i;
-    }
-    memory->rewound = memory->witness == SCENE_NONE;
 }
 
 static void refuse_unknown(const cadre_scene *scene, const char *name)

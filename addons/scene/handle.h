@@ -10,23 +10,23 @@
 typedef struct scene_record {
     cadre_weak weak;    /* null for a prefab's, and one that was never made */
     uint32_t archetype; /* among the memory's `archetypes` */
-    bool newest;        /* no later call made an entity */
-    bool absent;        /* the state that was restored last did not have it */
 } scene_record;
 
 typedef struct scene_memory {
     scene_files files;
     scene_arena arena;
     scene_table names;
-    byte_buffer records, prefabs; /* the last are names; abstract ones are left out */
+    byte_buffer records;
     const char **archetypes;
     uint64_t migrations; /* while the world's count is this, those are in its order */
     bool gave_globals_references;
-    /* The state may be from before the scene. Later entities may then get the identities that its
-     * own had, so those that were absent stay so. */
-    bool rewound;
-    uint32_t witness; /* the record that last showed otherwise */
+    uint32_t version; /* counts the scene's loads, reloads and unloads; 0 before the first */
+    uint64_t copies;  /* the lease's count when it was applied */
 } scene_memory;
+
+/* So many earlier memories are kept for the snapshots and saves that may bring their states back.
+ */
+#define SCENE_PAST 16U
 
 struct cadre_scene {
     cadre_world *world; /* NULL once that is destroyed */
@@ -34,7 +34,13 @@ struct cadre_scene {
     cadre_scene_options options;
     char *path;
     bool on_disk;
-    scene_memory memory;
+    scene_memory memory;         /* of the version that the state has */
+    byte_buffer past;            /* other memories, the one that was longest out of use first */
+    byte_buffer prefabs;         /* the tenant's names of those last applied, which are no state */
+    uint32_t serial, newest;     /* its number in the tenant; its highest version */
+    uint64_t first_root;         /* where the state came from into which it was first loaded */
+    bool estranged;              /* the state is of unknown origin; the memory is the newest */
+    const bool *absent;          /* NULL, or for each record whether an adopted state lacked it */
     scene_files refused;         /* those of the last call, if it failed; without their bytes */
     struct scene_tenant *tenant; /* NULL until it is applied, and with the world */
     cadre_scene *next, **linked_from; /* in the tenant's list */
@@ -59,20 +65,64 @@ static inline uint32_t scene_record_count(const scene_memory *memory)
  * archetype may be SCENE_NONE. */
 cadre_unstable_entity scene_locate(const cadre_scene *scene, uint32_t record);
 
-/* Looks at the state that a restore or a load has brought. */
-void scene_state_replaced(cadre_scene *scene);
-
 /* ---- tenant.c: what the scenes of one world share ---- */
 
 /* Makes the scene known to its world, unless it is. The second undoes that. */
 bool scene_join(cadre_scene *scene);
 void scene_leave(cadre_scene *scene);
 
-/* Lists the indexes of the world's prefabs that no scene would have if this one had `next`. */
-bool scene_list_orphans(cadre_scene *scene, const scene_memory *next, byte_buffer *indexes);
+/* Lists the indexes of the world's prefabs that no scene would have if this one had the names in
+ * `next`, which it replaces with lasting copies. */
+bool scene_list_orphans(cadre_scene *scene, byte_buffer *next, byte_buffer *indexes);
 
-/* After that, this cannot fail. */
-void scene_exchange_prefabs(cadre_scene *scene, const scene_memory *from, const scene_memory *to);
+/* After that, this cannot fail. It swaps the scene's list with `next`. */
+void scene_exchange_prefabs(cadre_scene *scene, byte_buffer *next);
+
+/* ---- lineage.c: which version of each scene the state has ---- */
+
+/* A change of one scene's version, and so a new origin for the state. */
+typedef struct scene_revision {
+    uint64_t parent; /* the origin before it */
+    uint32_t serial, version;
+    const bool *absent;
+} scene_revision;
+
+#define SCENE_KNOWN_SAVES 256U
+
+typedef struct scene_lineage {
+    cadre_unstable_lease *lease;
+    uint64_t first; /* the origin of the first revision; those of the others follow it */
+    byte_buffer revisions;
+    uint64_t saves[SCENE_KNOWN_SAVES][2]; /* the origin that a load brings, and the true one */
+    uint32_t save_count;
+} scene_lineage;
+
+typedef struct scene_tenant {
+    cadre_unstable_tenant base;
+    cadre_allocator allocator;
+    cadre_scene *scenes;
+    uint32_t serials;
+    scene_arena arena;
+    scene_table holds;
+    uint64_t origin; /* for which the scenes' versions were chosen */
+    scene_lineage lineage;
+} scene_tenant;
+
+/* The tenant's callbacks. */
+void scene_state_replaced(cadre_unstable_tenant *base);
+void scene_state_saved(cadre_unstable_tenant *base, uint64_t origin);
+
+/* Makes room for the second, which gives the scene a new memory and takes that over. */
+bool scene_reserve_version(cadre_scene *scene);
+void scene_add_version(cadre_scene *scene, scene_memory memory);
+
+/* Whether the state may have other entities under the identities of the scene's. */
+bool scene_is_adrift(const cadre_scene *scene);
+
+/* See cadre_scene_adopt. False without memory. */
+bool scene_adopt(cadre_scene *scene);
+
+void scene_free_past(cadre_scene *scene);
 
 /* ---- match.c ---- */
 

@@ -38,6 +38,7 @@ static cadre_scene *load(cadre_world *world, const char *path, const void *bytes
         (cadre_scene){world, allocator, chosen, memcpy(scene + 1, path, length), .on_disk = !bytes};
     scene->memory = scene_memory_make(scene);
     scene->refused = scene->memory.files;
+    scene->past = scene->prefabs = scene->memory.records;
     if (update(scene, true, bytes, size) == CADRE_OK)
         return scene;
     cadre_scene_destroy(scene);
@@ -100,6 +101,8 @@ void cadre_scene_destroy(cadre_scene *scene)
     const cadre_allocator allocator = scene->allocator;
     scene_leave(scene);
     scene_memory_free(&scene->memory);
+    scene_free_past(scene);
+    buffer_free(&scene->prefabs);
     scene_files_free(&scene->refused);
     cadre_unstable_release(&allocator, scene, sizeof *scene + strlen(scene->path) + 1);
 }
@@ -127,6 +130,15 @@ cadre_status cadre_scene_unload(cadre_scene *scene)
 {
     const cadre_status status = admit(scene, __func__);
     return status != CADRE_OK ? status : update(scene, false, NULL, 0);
+}
+
+cadre_status cadre_scene_adopt(cadre_scene *scene)
+{
+    const cadre_status status = admit(scene, __func__);
+    return status != CADRE_OK || scene_adopt(scene)
+               ? status
+               : cadre_unstable_fail(scene->world, CADRE_ERROR_MEMORY,
+                     "out of memory while adopting a state");
 }
 
 bool cadre_scene_changed(cadre_scene *scene)

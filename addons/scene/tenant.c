@@ -5,20 +5,6 @@
 /* A prefab's entry has this for each scene, and 1 while it is being looked for. */
 #define HOLD 2U
 
-typedef struct scene_tenant {
-    cadre_unstable_tenant base;
-    cadre_allocator allocator;
-    cadre_scene *scenes;
-    scene_arena names;
-    scene_table holds;
-} scene_tenant;
-
-static void replaced(cadre_unstable_tenant *base)
-{
-    for (cadre_scene *scene = ((scene_tenant *)base)->scenes; scene; scene = scene->next)
-        scene_state_replaced(scene);
-}
-
 static void evicted(cadre_unstable_tenant *base)
 {
     scene_tenant *const tenant = (scene_tenant *)base;
@@ -27,8 +13,9 @@ static void evicted(cadre_unstable_tenant *base)
         scene->world = NULL;
         scene->tenant = NULL;
     }
-    scene_arena_free(&tenant->names);
+    scene_arena_free(&tenant->arena);
     scene_table_free(&tenant->holds);
+    buffer_free(&tenant->lineage.revisions);
     cadre_unstable_release(&allocator, tenant, sizeof *tenant);
 }
 
@@ -36,17 +23,22 @@ bool scene_join(cadre_scene *scene)
 {
     if (scene->tenant)
         return true;
-    cadre_unstable_tenant **const tenancy = cadre_unstable_tenancy(scene->world);
-    scene_tenant *tenant = (scene_tenant *)*tenancy;
+    cadre_unstable_lease *const lease = cadre_unstable_tenancy(scene->world);
+    scene_tenant *tenant = (scene_tenant *)lease->tenant;
     if (!tenant) {
         tenant = cadre_unstable_resize(&scene->allocator, NULL, 0, sizeof *tenant);
         if (!tenant)
             return false;
-        *tenant = (scene_tenant){{replaced, evicted}, scene->allocator,
-            .names = {.allocator = &tenant->allocator}, .holds = {.allocator = &tenant->allocator}};
-        *tenancy = &tenant->base;
+        /* Snapshots pass between worlds, whose origins must therefore differ. */
+        const uint64_t first = scene_hash(cadre_unstable_nanoseconds(), &tenant, sizeof(void *));
+        *tenant = (scene_tenant){{scene_state_replaced, scene_state_saved, evicted},
+            scene->allocator, .arena = {.allocator = &tenant->allocator},
+            .holds = {.allocator = &tenant->allocator}, .origin = lease->origin,
+            .lineage = {lease, first, .revisions = {.allocator = &tenant->allocator}}};
+        lease->tenant = &tenant->base;
     }
     scene->tenant = tenant;
+    scene->serial = tenant->serials++;
     scene->next = tenant->scenes;
     scene->linked_from = &tenant->scenes;
     if (scene->next)
@@ -65,57 +57,56 @@ void scene_leave(cadre_scene *scene)
     scene->tenant = NULL;
 }
 
-static const char *prefab_name(const scene_memory *memory, uint32_t index)
-{
-    return SCENE_ITEMS(const char *, memory->prefabs)[index];
-}
-
 /* Each of the names has an entry. */
-static void add_to_holds(scene_tenant *tenant, const scene_memory *memory, uint32_t amount)
+static void add_to_holds(scene_tenant *tenant, const byte_buffer *names, uint32_t amount)
 {
-    for (uint32_t i = 0; i < SCENE_COUNT(const char *, memory->prefabs); i++) {
-        const char *const name = prefab_name(memory, i);
+    for (uint32_t i = 0; i < SCENE_COUNT(const char *, *names); i++) {
+        const char *const name = SCENE_ITEMS(const char *, *names)[i];
         scene_table_put(&tenant->holds, 0, name, strlen(name))->value += amount;
     }
 }
 
-void scene_exchange_prefabs(cadre_scene *scene, const scene_memory *from, const scene_memory *to)
+void scene_exchange_prefabs(cadre_scene *scene, byte_buffer *next)
 {
-    add_to_holds(scene->tenant, to, HOLD);
-    add_to_holds(scene->tenant, from, 0U - HOLD);
+    const byte_buffer former = scene->prefabs;
+    add_to_holds(scene->tenant, next, HOLD);
+    add_to_holds(scene->tenant, &former, 0U - HOLD);
+    scene->prefabs = *next;
+    *next = former;
 }
 
-static bool enter_names(scene_tenant *tenant, const scene_memory *memory)
+static bool enter_names(scene_tenant *tenant, byte_buffer *names)
 {
-    for (uint32_t i = 0; i < SCENE_COUNT(const char *, memory->prefabs); i++) {
-        const char *const name = prefab_name(memory, i);
-        const size_t length = strlen(name);
-        if (scene_table_get(&tenant->holds, 0, name, length) != SCENE_NONE)
-            continue;
-        const char *const copy = scene_arena_text(&tenant->names, name, length);
-        scene_entry *const entry = copy ? scene_table_put(&tenant->holds, 0, copy, length) : NULL;
+    for (uint32_t i = 0; i < SCENE_COUNT(const char *, *names); i++) {
+        const char **const name = &SCENE_ITEMS(const char *, *names)[i];
+        const size_t length = strlen(*name);
+        const bool known = scene_table_get(&tenant->holds, 0, *name, length) != SCENE_NONE;
+        const char *const text = known ? *name : scene_arena_text(&tenant->arena, *name, length);
+        scene_entry *const entry = text ? scene_table_put(&tenant->holds, 0, text, length) : NULL;
         if (!entry)
             return false;
-        entry->value = 0;
+        entry->value = known ? entry->value : 0;
+        *name = entry->text;
     }
     return true;
 }
 
-bool scene_list_orphans(cadre_scene *scene, const scene_memory *next, byte_buffer *indexes)
+bool scene_list_orphans(cadre_scene *scene, byte_buffer *next, byte_buffer *indexes)
 {
     scene_tenant *const tenant = scene->tenant;
     if (!enter_names(tenant, next))
         return false;
-    scene_exchange_prefabs(scene, &scene->memory, next);
-    add_to_holds(tenant, &scene->memory, 1);
-    for (uint32_t i = 0; scene->memory.prefabs.size != 0; i++) {
+    scene_exchange_prefabs(scene, next);
+    const byte_buffer *const former = next;
+    add_to_holds(tenant, former, 1);
+    for (uint32_t i = 0; former->size != 0; i++) {
         const cadre_prefab prefab = cadre_prefab_at(scene->world, i);
         if (prefab.name[0] == '\0')
             break;
         if (scene_table_get(&tenant->holds, 0, prefab.name, strlen(prefab.name)) == 1)
             buffer_put(indexes, &i, sizeof i);
     }
-    add_to_holds(tenant, &scene->memory, UINT32_MAX);
-    scene_exchange_prefabs(scene, next, &scene->memory);
+    add_to_holds(tenant, former, UINT32_MAX);
+    scene_exchange_prefabs(scene, next);
     return !indexes->failed;
 }

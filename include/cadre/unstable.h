@@ -119,14 +119,23 @@ CADRE_API void cadre_unstable_forget_key(cadre_world *world, cadre_component iso
 /* An empty world with this one's model and allocator, which logs nothing; or NULL. */
 CADRE_API cadre_world *cadre_unstable_blank(const cadre_world *world, cadre_error *error);
 
-/* What the add-on keeps for one world. Clones have none. */
+/* What the add-on keeps for one world. */
 typedef struct cadre_unstable_tenant {
-    void (*replaced)(struct cadre_unstable_tenant *tenant); /* after a restore or a load */
-    void (*evicted)(struct cadre_unstable_tenant *tenant);  /* before the world is destroyed */
+    void (*replaced)(struct cadre_unstable_tenant *tenant); /* after a restore, a load or a delta */
+    /* A load of the save that was just written will bring `origin`. */
+    void (*saved)(struct cadre_unstable_tenant *tenant, uint64_t origin);
+    void (*evicted)(struct cadre_unstable_tenant *tenant); /* before the world is destroyed */
 } cadre_unstable_tenant;
 
-/* Where the world has its tenant, or NULL. */
-CADRE_API cadre_unstable_tenant **cadre_unstable_tenancy(cadre_world *world);
+typedef struct cadre_unstable_lease {
+    cadre_unstable_tenant *tenant; /* NULL at first, and in a clone */
+    /* Where the state comes from. It is 0 in a new world, and the tenant may set it. Snapshots and
+     * clones carry it along; a load or a delta brings some other number. It is not state. */
+    uint64_t origin;
+    uint64_t copies; /* counts the snapshots, clones and saves that were made */
+} cadre_unstable_lease;
+
+CADRE_API cadre_unstable_lease *cadre_unstable_tenancy(cadre_world *world);
 
 typedef enum cadre_unstable_fate {
     CADRE_UNSTABLE_IGNORED, /* and so are its rows */

@@ -104,7 +104,8 @@ cadre_status cdr_output_finish(cdr_output *output)
     output_flush(output);
     if (!cdr_output_measures(output) && output->flushed + CDR_SAVE_TRAILER_SIZE != output->limit)
         cdr_output_refuse_size(output);
-    cdr_output_number(output, cdr_checksum_result(&output->sum), CDR_SAVE_TRAILER_SIZE);
+    output->trailer = cdr_checksum_result(&output->sum);
+    cdr_output_number(output, output->trailer, CDR_SAVE_TRAILER_SIZE);
     output_flush(output);
     return output->status;
 }

@@ -26,6 +26,7 @@ typedef struct cdr_output {
     cadre_status status; /* the first failure; later bytes are discarded */
     cadre_error *error;
     cdr_checksum sum;
+    uint64_t trailer; /* the checksum that was appended */
     unsigned char buffer[CDR_OUTPUT_BUFFER + CDR_OUTPUT_SLACK];
 } cdr_output;
 

@@ -325,14 +325,17 @@ static cadre_status save_measure(save_job *job, uint64_t capacity, uint64_t *siz
 }
 
 static cadre_status save_store(const cdr_store *store, const cdr_kernels *kernels,
-    const cadre_writer *writer, void *memory, uint64_t capacity, uint64_t *size, cadre_error *error)
+    const cadre_writer *writer, void *memory, uint64_t capacity, uint64_t *size, uint64_t *checksum,
+    cadre_error *error)
 {
     save_job *const job = save_job_create(store, kernels);
     if (!job)
         return CDR_NO_MEMORY(error, "saving");
     cadre_status status = save_measure(job, capacity, size, error);
-    if (status == CADRE_OK && (writer || memory))
+    if (status == CADRE_OK && (writer || memory)) {
         status = save_pass(job, writer, memory, *size, error);
+        *checksum = job->output.trailer;
+    }
     save_job_destroy(job);
     return status;
 }
@@ -361,18 +364,18 @@ cadre_status cdr_save_for_transfer(const cdr_store *store, bool cells, void **by
 }
 
 cadre_status cdr_save_to(const cdr_store *store, const cdr_kernels *kernels,
-    const cadre_writer *writer, cadre_error *error)
+    const cadre_writer *writer, uint64_t *checksum, cadre_error *error)
 {
     uint64_t size = 0;
-    return save_store(store, kernels, writer, NULL, UINT64_MAX, &size, error);
+    return save_store(store, kernels, writer, NULL, UINT64_MAX, &size, checksum, error);
 }
 
 cadre_status cdr_save_memory(const cdr_store *store, const cdr_kernels *kernels, void *buffer,
-    size_t capacity, size_t *size, cadre_error *error)
+    size_t capacity, size_t *size, uint64_t *checksum, cadre_error *error)
 {
     uint64_t measured = 0;
-    const cadre_status status =
-        save_store(store, kernels, NULL, buffer, buffer ? capacity : SIZE_MAX, &measured, error);
+    const cadre_status status = save_store(store, kernels, NULL, buffer,
+        buffer ? capacity : SIZE_MAX, &measured, checksum, error);
     *size = (size_t)CDR_MIN(measured, (uint64_t)SIZE_MAX);
     return status;
 }

@@ -5,12 +5,13 @@
 #include "base/kernels.h"
 #include "store/store.h"
 
+/* This and the next store the checksum that ends the save, if they write one. */
 cadre_status cdr_save_to(const cdr_store *store, const cdr_kernels *kernels,
-    const cadre_writer *writer, cadre_error *error);
+    const cadre_writer *writer, uint64_t *checksum, cadre_error *error);
 
 /* As cadre_save_memory does. */
 cadre_status cdr_save_memory(const cdr_store *store, const cdr_kernels *kernels, void *buffer,
-    size_t capacity, size_t *size, cadre_error *error);
+    size_t capacity, size_t *size, uint64_t *checksum, cadre_error *error);
 
 /* A save for a migration, which never leaves the process: a value that has hooks but no save hook
  * goes as its bytes. Without `cells` it has only the tables. The caller releases `*bytes`, with the

@@ -67,7 +67,8 @@ static cadre_status delta_apply(cadre_world *world, cdr_span bytes, bool framed)
         return CDR_FAIL(error, CADRE_ERROR_INCOMPATIBLE,
             "the world is not in the state of the delta's base");
     CDR_TRY(cdr_delta_apply(world->store, world->refs, bytes, error));
-    cdr_world_state_replaced(world);
+    /* A delta may lead anywhere, even to the state of another game. */
+    cdr_world_state_replaced(world, world->lease.origin * UINT64_C(0x9E3779B97F4A7C15) + 1);
     return CADRE_OK;
 }
 

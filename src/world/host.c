@@ -102,12 +102,13 @@ cadre_status cadre_take_family_changes(cadre_world *world, cadre_component compo
     return hearing_changes(world, __func__, component, key, true, changes);
 }
 
-void cdr_world_state_replaced(cadre_world *world)
+void cdr_world_state_replaced(cadre_world *world, uint64_t origin)
 {
     world->taps.replaced = true;
     cdr_refs_state_replaced(world->refs);
     for (uint32_t i = 0; i < world->schedule->inbox_count; i++)
         cdr_inbox_reset(&world->schedule->inboxes[i]);
-    if (world->tenant)
-        world->tenant->replaced(world->tenant);
+    world->lease.origin = origin;
+    if (world->lease.tenant)
+        world->lease.tenant->replaced(world->lease.tenant);
 }

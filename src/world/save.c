@@ -16,14 +16,25 @@ static cadre_status saving_leave(cadre_world *world, cadre_status status)
     return cdr_world_leave(world, status, NULL);
 }
 
+/* Tells the tenant of a save that has been written. */
+static cadre_status saving_tell(cadre_world *world, uint64_t checksum)
+{
+    world->lease.copies++;
+    if (world->lease.tenant)
+        world->lease.tenant->saved(world->lease.tenant, checksum);
+    return CADRE_OK;
+}
+
 static cadre_status saving_to_file(cadre_world *world, const char *path, cadre_error *error)
 {
     CDR_TRY(cdr_refs_preview_host(world->refs, error));
     cdr_file *file;
     CDR_TRY(cdr_file_create(&world->store->allocator, path, &file, error));
     const cadre_writer writer = cdr_file_writer(file);
-    return cdr_file_finish(file,
-        cdr_save_to(world->store, &world->queries->kernels, &writer, error), error);
+    uint64_t checksum = 0;
+    CDR_TRY(cdr_file_finish(file,
+        cdr_save_to(world->store, &world->queries->kernels, &writer, &checksum, error), error));
+    return saving_tell(world, checksum);
 }
 
 cadre_status cadre_save(cadre_world *world, const char *path)
@@ -38,7 +49,9 @@ static cadre_status saving_to(cadre_world *world, const cadre_writer *writer, ca
     if (!writer || !writer->write)
         return CDR_FAIL(error, CADRE_ERROR_ARGUMENT, "cadre_save_to was given no writer");
     CDR_TRY(cdr_refs_preview_host(world->refs, error));
-    return cdr_save_to(world->store, &world->queries->kernels, writer, error);
+    uint64_t checksum = 0;
+    CDR_TRY(cdr_save_to(world->store, &world->queries->kernels, writer, &checksum, error));
+    return saving_tell(world, checksum);
 }
 
 cadre_status cadre_save_to(cadre_world *world, const cadre_writer *writer)
@@ -55,7 +68,10 @@ static cadre_status saving_to_memory(cadre_world *world, void *buffer, size_t ca
         return CDR_FAIL(error, CADRE_ERROR_ARGUMENT,
             "cadre_save_memory has nowhere to put the size");
     CDR_TRY(cdr_refs_preview_host(world->refs, error));
-    return cdr_save_memory(world->store, &world->queries->kernels, buffer, capacity, size, error);
+    uint64_t checksum = 0;
+    CDR_TRY(cdr_save_memory(world->store, &world->queries->kernels, buffer, capacity, size,
+        &checksum, error));
+    return buffer ? saving_tell(world, checksum) : CADRE_OK;
 }
 
 cadre_status cadre_save_memory(cadre_world *world, void *buffer, size_t capacity, size_t *size)
@@ -74,7 +90,7 @@ static cadre_status loading_finish(cadre_world *world, cadre_status status, cdr_
     if (status == CADRE_OK)
         status = cdr_load(world->store, image, options, &world->scratch);
     if (status == CADRE_OK)
-        cdr_world_state_replaced(world);
+        cdr_world_state_replaced(world, image->checksum);
     cdr_image_close(image);
     return saving_leave(world, status);
 }

@@ -102,9 +102,9 @@ cadre_world *cadre_unstable_blank(const cadre_world *world, cadre_error *error)
     return cdr_world_create(world->store->model, &desc, &blank, error) == CADRE_OK ? blank : NULL;
 }
 
-cadre_unstable_tenant **cadre_unstable_tenancy(cadre_world *world)
+cadre_unstable_lease *cadre_unstable_tenancy(cadre_world *world)
 {
-    return &world->tenant;
+    return &world->lease;
 }
 
 static cadre_status scenes_refusal(const cadre_world *world, cadre_error *error)

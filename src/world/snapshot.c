@@ -80,10 +80,13 @@ cadre_status cdr_world_exchange(cadre_world *world, cadre_snapshot *snapshot,
     cdr_store *const store = world->store;
     CDR_TRY(cdr_snapshot_copy(restore ? store : snapshot->store, restore ? snapshot->store : store,
         history, &world->scratch));
-    if (restore)
-        cdr_world_state_replaced(world);
-    else
+    if (restore) {
+        cdr_world_state_replaced(world, snapshot->origin);
+    } else {
         cdr_store_relax(snapshot->store);
+        snapshot->origin = world->lease.origin;
+        world->lease.copies++;
+    }
 
     /* Systems stamp what they write only if it is watched, and the next copy goes by the stamps. */
     for (uint32_t i = 0; !history->marks && i < store->model->component_count; i++)
@@ -165,7 +168,7 @@ static cadre_status snapshot_fill_clone(cadre_world *clone, const cadre_world *w
 {
     const cdr_snapshot_history history = {.world = clone->store};
     CDR_TRY(cdr_snapshot_copy(clone->store, world->store, &history, error));
-    cdr_world_state_replaced(clone);
+    cdr_world_state_replaced(clone, world->lease.origin);
     for (uint32_t i = 0; i < world->store->model->component_count; i++) {
         const cdr_component *const component = &world->store->components[i];
         for (uint32_t j = 0; j < component->names.count; j++)
@@ -183,6 +186,7 @@ static cadre_status snapshot_clone(cadre_world *world, const cadre_world_desc *d
     CDR_TRY(cdr_world_check_desc(desc, &world->scratch));
     CDR_TRY(cdr_refs_preview_host(world->refs, &world->scratch));
     CDR_TRY(cdr_world_create(world->store->model, desc, clone, &world->scratch));
+    world->lease.copies++;
     return snapshot_fill_clone(*clone, world, &world->scratch);
 }
 

@@ -11,6 +11,7 @@ struct cadre_snapshot {
     cdr_store *store;
     uint32_t serial; /* of that world's store, which has the same model; 0 if nothing is known */
     uint64_t since;
+    uint64_t origin; /* see cadre_unstable_lease */
     cdr_snapshot_mark *marks;
 };
 

@@ -190,8 +190,8 @@ void cadre_world_destroy(cadre_world *world)
         cdr_world_refuse(world, __func__, NULL);
     } else if (cdr_world_at_rest(world, __func__, NULL)) {
         cdr_taps_dismiss(world);
-        if (world->tenant)
-            world->tenant->evicted(world->tenant);
+        if (world->lease.tenant)
+            world->lease.tenant->evicted(world->lease.tenant);
         world_free(world);
     }
 }

@@ -30,11 +30,11 @@ struct cadre_world {
     struct cdr_queries *queries;
     struct cdr_refs *refs;
     struct cdr_schedule *schedule;
-    struct cdr_upkeep *upkeep;            /* NULL until asked for */
-    struct cdr_spaces *spaces;            /* NULL unless the model has some */
-    struct cdr_value_indexes *indexes;    /* likewise */
-    struct cdr_packer *packer;            /* NULL unless an archetype is packed */
-    struct cadre_unstable_tenant *tenant; /* NULL until a scene is loaded */
+    struct cdr_upkeep *upkeep;         /* NULL until asked for */
+    struct cdr_spaces *spaces;         /* NULL unless the model has some */
+    struct cdr_value_indexes *indexes; /* likewise */
+    struct cdr_packer *packer;         /* NULL unless an archetype is packed */
+    cadre_unstable_lease lease;
     cdr_workers *workers;
     cdr_taps taps;
     cadre_world_desc desc;
@@ -87,7 +87,7 @@ cadre_world *cdr_world_deliver(cadre_world *world, const cadre_world_desc *desc,
     cadre_status status, const cadre_error *cause, cadre_error *error);
 
 /* After a load, a restore or a copy into a clone: fits what the world derives to the new state. */
-void cdr_world_state_replaced(cadre_world *world);
+void cdr_world_state_replaced(cadre_world *world, uint64_t origin);
 
 /* The global or the queue of a user's type. A failure is written to `scratch`. */
 cadre_status cdr_world_resolve_cell(cadre_world *world, cdr_cell_kind kind, const cadre_type *type,

@@ -97,12 +97,14 @@ static void check_save(cadre_world *world, const cdr_kernels *kernels, bytes exp
     save.data = malloc(save.size);
     bytes written = {malloc(save.size), 0};
     CHECK(save.data && written.data);
-    CHECK_OK(cdr_save_memory(world->store, kernels, save.data, save.size, &save.size, &error));
+    CHECK_OK(cdr_save_memory(world->store, kernels, save.data, save.size, &save.size,
+        &(uint64_t){0}, &error));
     CHECK(expected.size == 0 || contains(save, expected));
     const uint64_t sum = cdr_checksum_of(save.data, save.size - sizeof sum);
     CHECK(memcmp(save.data + save.size - sizeof sum, &sum, sizeof sum) == 0);
 
-    CHECK_OK(cdr_save_to(world->store, kernels, &(cadre_writer){append, &written}, &error));
+    CHECK_OK(cdr_save_to(world->store, kernels, &(cadre_writer){append, &written}, &(uint64_t){0},
+        &error));
     CHECK(written.size == save.size && memcmp(written.data, save.data, save.size) == 0);
     free(written.data);
     free(save.data);

@@ -209,6 +209,134 @@ static void test_sorting_and_restoring(void)
     finish(world, scene);
 }
 
+/* A designer edits, the game spawns, and both go back to any earlier moment. Each entity's serial
+ * says whose it is, so that a handle which takes another's is caught. */
+static void test_going_back(void)
+{
+    enum {
+        MOMENTS = 4,
+        NAMES = 4
+    };
+    typedef struct moment {
+        int worth[NAMES]; /* 0 if the file lacks it */
+        uint32_t spawned;
+    } moment;
+    for (uint64_t seed = 1; seed <= 8; seed++) {
+        rng random = {seed};
+        cadre_world *const world = make_world(glade_schema(), 1, NULL);
+        static unsigned char saves[MOMENTS][1 << 13];
+        size_t sizes[MOMENTS] = {0};
+        cadre_snapshot *snapshots[MOMENTS];
+        moment now = {{0}, 0}, then[MOMENTS];
+        for (int i = 0; i < MOMENTS; i++) {
+            snapshots[i] = cadre_snapshot_create(world);
+            then[i] = now;
+        }
+        cadre_scene *const scene = load_text(world, "{}");
+        for (int round = 0, versions = 0; round < 80 && versions < 16; round++) {
+            const uint32_t what = rng_below(&random, 5), at = rng_below(&random, MOMENTS);
+            if (what == 0) {
+                char text[256] = "entities:\n";
+                for (int i = 0; i < NAMES; i++) {
+                    now.worth[i] = (int)rng_below(&random, 3);
+                    if (now.worth[i] != 0)
+                        (void)sprintf(text + strlen(text),
+                            "  %c: {$is: Item, worth: %d, serial: %d}\n", 'a' + i, now.worth[i], i);
+                }
+                reload_text(world, scene, text);
+                versions++;
+            } else if (what == 1) {
+                CHECK(CADRE_CREATE(world, Item, .worth = 100).slot != 0);
+                now.spawned++;
+            } else if (what == 2) {
+                then[at] = now;
+                sizes[at] = 0;
+                CHECK_OK(round % 2
+                             ? cadre_snapshot_take(world, snapshots[at])
+                             : cadre_save_memory(world, saves[at], sizeof *saves, &sizes[at]));
+            } else {
+                now = then[at];
+                CHECK_OK(sizes[at] != 0 ? cadre_load_memory(world, saves[at], sizes[at], NULL)
+                                        : cadre_snapshot_restore(world, snapshots[at]));
+            }
+            uint32_t count = now.spawned;
+            for (int i = 0; i < NAMES; i++) {
+                const char name[] = {(char)('a' + i), '\0'};
+                count += now.worth[i] != 0;
+                CHECK_EQ(SLOT(Item, name) != 0 ? *OF(Item, worth, name) : 0, now.worth[i]);
+            }
+            CHECK_EQ(CADRE_COUNT(world, Item), count);
+        }
+        CHECK_OK(cadre_scene_unload(scene));
+        CHECK_EQ(CADRE_COUNT(world, Item), now.spawned);
+        for (int i = 0; i < MOMENTS; i++)
+            cadre_snapshot_destroy(snapshots[i]);
+        finish(world, scene);
+    }
+}
+
+static void test_a_restore_that_undoes_a_reload(void)
+{
+    cadre_world *const world = make_world(glade_schema(), 1, NULL);
+    write_file("entities: {a: {$is: Item, worth: 1}}");
+    cadre_scene *const scene = cadre_scene_load(world, "scene_reload.yaml");
+    cadre_snapshot *const first = cadre_snapshot_create(world);
+    cadre_snapshot *const later = cadre_snapshot_create(world);
+    write_file("entities: {a: {$is: Item, worth: 2}}");
+    CHECK_OK(cadre_scene_reload(scene));
+    CHECK_OK(cadre_snapshot_restore(world, first));
+    CHECK(*OF(Item, worth, "a") == 1 && settles(scene) && cadre_scene_reload(scene) == CADRE_OK);
+    CHECK(*OF(Item, worth, "a") == 2 && !settles(scene));
+    for (int i = 0; i < 16; i++) {
+        CHECK_OK(cadre_snapshot_take(world, later));
+        CHECK_OK(cadre_scene_reload(scene));
+    }
+    CHECK_OK(cadre_snapshot_restore(world, first));
+    CHECK_EQ(cadre_scene_unload(scene), CADRE_ERROR_INCOMPATIBLE);
+    CHECK(remove("scene_reload.yaml") == 0);
+    cadre_snapshot_destroy(first);
+    cadre_snapshot_destroy(later);
+    finish(world, scene);
+}
+
+static void test_the_state_of_another_game(void)
+{
+    static unsigned char bytes[1 << 13];
+    for (int way = 0; way < 3; way++) {
+        cadre_world *const world = make_world(glade_schema(), 1, NULL);
+        cadre_world *const other = make_world(glade_schema(), 1, NULL);
+        cadre_scene *const scene = load_text(world, "entities: {a: Item, b: Item}");
+        cadre_scene *const tuning = load_text(world, "prefabs: {gem: Item}");
+        cadre_scene_destroy(load_text(other, "entities: {x: {$is: Item, worth: 7}}"));
+        cadre_snapshot *const snapshot = cadre_snapshot_create(way == 0 ? other : world);
+        size_t size;
+        if (way == 0) {
+            CHECK_OK(cadre_snapshot_restore(world, snapshot));
+        } else if (way == 1) {
+            CHECK_OK(cadre_save_memory(other, bytes, sizeof bytes, &size));
+            CHECK_OK(cadre_load_memory(world, bytes, size, NULL));
+        } else {
+            CHECK_OK(cadre_delta_write(other, snapshot, bytes, sizeof bytes, &size));
+            CHECK_OK(cadre_delta_apply(world, bytes, size));
+        }
+        CHECK_EQ(try_again(scene, "entities: {a: {$is: Item, worth: 1}}"),
+            CADRE_ERROR_INCOMPATIBLE);
+        CHECK_EQ(cadre_scene_unload(scene), CADRE_ERROR_INCOMPATIBLE);
+        CHECK_CONTAINS(heard, "cadre_scene_adopt");
+        reload_text(world, tuning, "prefabs: {gem: {$is: Item, worth: 2}}");
+        CHECK(cadre_digest(world) == cadre_digest(other));
+
+        /* The new item has the identity that `b` had. */
+        CHECK_OK(cadre_scene_adopt(scene));
+        CHECK_EQ(CADRE_CREATE(world, Item, .worth = 8).slot, 2);
+        CHECK_OK(cadre_scene_unload(scene));
+        CHECK(CADRE_COUNT(world, Item) == 1 && CADRE_ALIVE(world, Item, (ItemRef){2}));
+        cadre_snapshot_destroy(snapshot);
+        finish(other, tuning);
+        finish(world, scene);
+    }
+}
+
 CADRE_REFS(Relic);
 CADRE_ARCHETYPE(Relic, CADRE_REQUIRED(float, weight), CADRE_REQUIRED(int64_t, price, .alias = "worth"));
 
@@ -474,6 +602,9 @@ int main(void)
     RUN(test_shared_prefabs);
     RUN(test_saving_the_file);
     RUN(test_sorting_and_restoring);
+    RUN(test_going_back);
+    RUN(test_a_restore_that_undoes_a_reload);
+    RUN(test_the_state_of_another_game);
     RUN(test_migrating);
     RUN(test_failed_allocations);
     RUN(test_random_edits);

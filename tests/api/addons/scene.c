@@ -37,6 +37,7 @@ int main(void)
     CHECK_CONTAINS(cadre_scene_file_at(scene, 0), "lamps.yaml");
     text = "entities: {porch: {$is: Lamp, watts: 60}}";
     CHECK(!cadre_scene_changed(scene) && cadre_scene_changed(scene));
+    CHECK_OK(cadre_scene_adopt(scene));
     CHECK_OK(cadre_scene_reload(scene));
     CHECK_EQ(*CADRE_GET(world, Lamp, watts, porch), 60);
     CHECK_EQ(cadre_scene_reload_memory(scene, "entities: [Lump]", 16), CADRE_ERROR_UNKNOWN);

@@ -81,12 +81,19 @@ CADRE_API cadre_status cadre_scene_reload_memory(cadre_scene *scene, const void 
 CADRE_API bool cadre_scene_changed(cadre_scene *scene);
 
 /** The path of a file that the last load or reload read or tried to, the scene's own first; NULL
- * past the end. It is good until the next reload. */
+ * past the end. It is good until the scene or the world's whole state is next changed. */
 CADRE_API const char *cadre_scene_file_at(const cadre_scene *scene, uint32_t index);
 
 /** Deletes the scene's entities, and removes the prefabs that no other scene has. Globals keep
  * their values, but for the references that the scene gave them. A reload brings it all back. */
 CADRE_API cadre_status cadre_scene_unload(cadre_scene *scene);
+
+/** Vouches that the state which a load or a delta has brought comes from a run that loaded the same
+ * files in the same way. Any other state may have other entities under the same weak references,
+ * so until then a scene that has entities refuses to reload or unload, with
+ * CADRE_ERROR_INCOMPATIBLE. It does nothing if the scene knows the state, as from its own world's
+ * snapshots and recent saves. */
+CADRE_API cadre_status cadre_scene_adopt(cadre_scene *scene);
 
 /* ---- Writing ---- */
 
