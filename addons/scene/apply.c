@@ -107,9 +107,11 @@ static bool is_gone(const scene_plan *plan, uint32_t entity)
 }
 
 /* A new entity that belongs to one which the game has deleted, or cannot do without it, would have
- * gone with it. So it is not made. Returns whether it found any. */
-static bool spare_the_bereft(const scene_plan *plan)
+ * gone with it. So it is not made. Returns whether it found any. A chain that refers forwards takes
+ * one pass `backwards`, and otherwise one for each link. */
+static bool spare_the_bereft(const scene_plan *plan, bool backwards)
 {
+    const uint32_t patches = SCENE_COUNT(scene_patch, plan->patches);
     bool found = false;
     for (uint32_t i = plan->root_count; i < scene_entity_count(plan); i++) {
         cadre_unstable_entity *const state = scene_state_at(plan, i);
@@ -119,8 +121,9 @@ static bool spare_the_bereft(const scene_plan *plan)
             found = true;
         }
     }
-    for (uint32_t i = 0; i < SCENE_COUNT(scene_patch, plan->patches); i++) {
-        const scene_patch *const patch = &SCENE_ITEMS(scene_patch, plan->patches)[i];
+    for (uint32_t i = 0; i < patches; i++) {
+        const scene_patch *const patch =
+            &SCENE_ITEMS(scene_patch, plan->patches)[backwards ? patches - 1 - i : i];
         const cadre_unstable_row *const row = scene_row_at(plan, patch->row);
         if (row->entity == CADRE_UNSTABLE_GLOBAL || !is_gone(plan, patch->target) ||
             scene_state_at(plan, row->entity)->fate != CADRE_UNSTABLE_CREATED)
@@ -150,8 +153,8 @@ static bool settle_fates(applying *job)
             job->creates = true;
         }
     }
-    while (any_gone && job->creates)
-        any_gone = spare_the_bereft(plan);
+    for (bool backwards = false; any_gone && job->creates; backwards = !backwards)
+        any_gone = spare_the_bereft(plan, backwards);
     for (uint32_t i = 0; claimed && i < records; i++) {
         cadre_unstable_entity cut =
             claimed[i] ? (cadre_unstable_entity){0} : scene_locate(job->scene, i);

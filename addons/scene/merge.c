@@ -8,9 +8,6 @@
 
 #include <stdlib.h>
 
-/* Lists of references that are longer than this are replaced, and not merged. */
-#define LONGEST_MERGED 4096U
-
 typedef struct loan {
     void *in_new, *in_replaced;
     size_t size;
@@ -67,13 +64,23 @@ static void keep_live(scene_merge *merge, const cadre_type *type, size_t size, v
     memcpy(at.fresh, at.live, size);
 }
 
-static bool lists(const cadre_list *list, const void *item, size_t size)
+enum {
+    IN_OLD = 1,
+    IN_FRESH = 2,
+    IN_LIVE = 4
+};
+
+/* Notes in a table which versions of a list have each reference. */
+static bool note_items(scene_table *holders, const cadre_list *list, size_t size, uint32_t version)
 {
     for (size_t i = 0; i < list->count; i++) {
-        if (memcmp((const unsigned char *)list->items + i * size, item, size) == 0)
-            return true;
+        scene_entry *const entry =
+            scene_table_put(holders, 0, (const char *)list->items + i * size, size);
+        if (!entry)
+            return false;
+        entry->value = (entry->value != SCENE_NONE ? entry->value : 0) | version;
     }
-    return false;
+    return true;
 }
 
 /* The world's list loses what the files have cut, and gains what they have added. */
@@ -81,21 +88,25 @@ static void merge_references(scene_merge *merge, const cadre_type *type, const c
     cadre_list *fresh, const cadre_list *live)
 {
     const size_t size = type->element->size;
+    scene_table holders = {.allocator = merge->next->allocator};
     cadre_list merged = {0};
-    if (cadre_list_reserve(type, &merged, live->count + fresh->count + 1, merge->next->allocator) !=
-        CADRE_OK) {
+    if (!note_items(&holders, old, size, IN_OLD) || !note_items(&holders, fresh, size, IN_FRESH) ||
+        !note_items(&holders, live, size, IN_LIVE) ||
+        cadre_list_reserve(type, &merged, live->count + fresh->count + 1, merge->next->allocator) !=
+            CADRE_OK) {
+        scene_table_free(&holders);
         scene_starve(merge->next->errors);
         return;
     }
     for (size_t i = 0; i < (size_t)live->count + fresh->count; i++) {
         const bool stays = i < live->count;
-        const unsigned char *const item =
-            stays ? (unsigned char *)live->items + i * size
-                  : (unsigned char *)fresh->items + (i - live->count) * size;
-        if (stays ? lists(fresh, item, size) || !lists(old, item, size)
-                  : !lists(old, item, size) && !lists(live, item, size))
+        const char *const item = stays ? (const char *)live->items + i * size
+                                       : (const char *)fresh->items + (i - live->count) * size;
+        const uint32_t in = scene_table_get(&holders, 0, item, size);
+        if (stays ? in != (IN_OLD | IN_LIVE) : in == IN_FRESH)
             memcpy((unsigned char *)merged.items + merged.count++ * size, item, size);
     }
+    scene_table_free(&holders);
     cadre_value_drop(type, fresh);
     *fresh = merged;
 }
@@ -109,8 +120,7 @@ static void merge_list(scene_merge *merge, const cadre_type *type, versions at)
     if (scene_is_text(type) || cadre_unstable_equal(type, old, live))
         return;
     if (is_reference(type->element)) {
-        if ((uint64_t)old->count + fresh->count + live->count <= 3 * LONGEST_MERGED)
-            merge_references(merge, type, old, fresh, live);
+        merge_references(merge, type, old, fresh, live);
     } else if (old->count == fresh->count && old->count == live->count) {
         const versions items = {old->items, fresh->items, live->items, .on_heap = true};
         for (size_t i = 0; i < old->count; i++)

@@ -79,6 +79,86 @@ static void test_entities_that_cannot_stay(void)
     finish(world, scene);
 }
 
+static void test_a_long_list(void)
+{
+    enum {
+        COUNT = 4200
+    };
+    static char text[3 * COUNT + 100];
+    char *end = text + sprintf(text, "entities: {a: {$is: Ranger, health: 1, items: [");
+    for (int i = 0; i < COUNT; i++)
+        end += sprintf(end, "{},");
+    (void)sprintf(end, "]}}");
+    cadre_world *const world = make_world(glade_schema(), 1, NULL);
+    cadre_scene *const scene = load_text(world, text);
+    const ItemRef found = CADRE_CREATE(world, Item, .worth = 9);
+    CHECK_OK(CADRE_PUSH(Items, EDIT(Ranger, items, "a"), found));
+    (void)sprintf(end, "{}]}}");
+    reload_text(world, scene, text);
+    CHECK_EQ(OF(Ranger, items, "a")->count, COUNT + 2);
+    CHECK_EQ(OF(Ranger, items, "a")->items[COUNT].slot, found.slot);
+    finish(world, scene);
+}
+
+CADRE_REFS(Link);
+CADRE_ARCHETYPE(Link, CADRE_ID(id), CADRE_REQUIRED(int32_t, size), CADRE_TAG(hot), CADRE_FINALIZER(int32_t, rust), CADRE_OPTIONAL(LinkRef, next, .on_delete = CADRE_CLEAR));
+
+/* Links come and go, and each leads to the next in the file. Those that rust linger. */
+static void churn_links(bool packed, uint32_t quarantine)
+{
+    enum {
+        LINKS = 12
+    };
+    cadre_schema *const schema = cadre_schema_create();
+    CADRE_ADD_ARCHETYPE(schema, Link, .packed = packed, .group_by = packed ? "hot" : NULL);
+    CADRE_ADD_INDEX(schema, Link, id, .unique = true);
+    cadre_world *const world = cadre_world_create(schema,
+        &(cadre_world_desc){.threads = 1, .quarantine = quarantine}, NULL);
+    cadre_schema_destroy(schema);
+    cadre_scene *const scene = load_text(world, "{}");
+    rng random = {5};
+    for (int round = 0; round < 60; round++) {
+        char text[LINKS * 100] = "entities:\n", name[] = "?", next[8] = "null";
+        int sizes[LINKS];
+        for (int i = 0; i < LINKS; i++) {
+            if ((sizes[i] = (int)rng_below(&random, 4)) == 0)
+                continue;
+            (void)sprintf(text + strlen(text),
+                "  %c: {$is: Link, id: %d, size: %d, hot: %s, next: %s%s}\n", 'a' + i, i + 1,
+                sizes[i], sizes[i] == 1 ? "true" : "false", next, sizes[i] == 2 ? ", rust: 1" : "");
+            (void)sprintf(next, "%c", 'a' + i);
+        }
+        CHECK_OK(try_again(scene, text));
+        CHECK_VALID(world);
+        if (round % 3 != 0)
+            CHECK_OK(cadre_tick(world));
+        uint32_t count = 0, before = 0;
+        for (int i = 0; i < LINKS; i++) {
+            name[0] = (char)('a' + i);
+            CHECK_EQ(SLOT(Link, name) != 0 ? *OF(Link, size, name) : 0, sizes[i]);
+            if (sizes[i] == 0)
+                continue;
+            CHECK_EQ(OF(Link, next, name) ? OF(Link, next, name)->slot : 0, before);
+            CHECK_EQ(OF(Link, rust, name) != NULL, sizes[i] == 2);
+            before = SLOT(Link, name);
+            count++;
+        }
+        CHECK_EQ(CADRE_COUNT(world, Link), count);
+    }
+    CHECK_OK(cadre_scene_unload(scene));
+    CHECK_OK(cadre_tick(world));
+    CHECK_EQ(CADRE_COUNT(world, Link), 0);
+    CHECK_VALID(world);
+    finish(world, scene);
+}
+
+static void test_packing_quarantine_and_finalizers(void)
+{
+    churn_links(false, 0);
+    churn_links(true, 0);
+    churn_links(false, 3);
+}
+
 static void check_unnamed(const char *before, const char *after, const char *wanted)
 {
     cadre_world *const world = make_world(glade_schema(), 1, NULL);
@@ -598,6 +678,8 @@ int main(void)
 {
     RUN(test_fields);
     RUN(test_entities_that_cannot_stay);
+    RUN(test_a_long_list);
+    RUN(test_packing_quarantine_and_finalizers);
     RUN(test_unnamed);
     RUN(test_shared_prefabs);
     RUN(test_saving_the_file);
