@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-static const char *const entity_keys[] = {"$is", "$name", "$parts", "$without", "$abstract", NULL};
+const char *const scene_entity_keys[] = {"$is", "$name", "$parts", "$without", "$abstract", NULL};
 
 /* One layer of one component or part, in a list that leads to the earlier ones. */
 typedef struct pick {
@@ -139,7 +139,8 @@ static void refuse_is(const scene_plan *plan, scene_node *is)
             "%s is a family; expected one of its members, or a prefab", scene_show(is).text);
     } else if (!cut && cadre_prefab_describe(plan->world, &name).count != 0) {
         scene_fail(plan->errors, is, CADRE_ERROR_UNKNOWN,
-            "the world has a prefab %s, but this scene does not; include the file that defines it",
+            "the world has a prefab %s, but '$is' takes only those of this scene's files; include "
+            "its file, or define it here if the program makes it",
             scene_show(is).text);
     } else {
         scene_nearest nearest = scene_nearest_to(plan->errors, is);
@@ -246,6 +247,8 @@ static uint32_t stack_layers(scene_plan *plan, uint32_t index, scene_layer *laye
     if (is || *archetype == SCENE_NONE)
         *archetype = read_is(plan, own[first].node, is, &prefab);
     entity->is = is;
+    if (is)
+        scene_count_name(plan, is);
     if (index < scene_prefab_count(plan) && scene_prefab_at(plan, index)->archetype == SCENE_NONE)
         return 0;
     uint32_t count = 0;
@@ -300,6 +303,7 @@ static uint32_t find_again(scene_plan *plan, uint32_t archetype, scene_node *nam
 static void pick_component(scene_plan *plan, uint32_t archetype, scene_node *name,
     scene_layer layer)
 {
+    scene_count_name(plan, name);
     const uint32_t position = layer.local ? find_again(plan, archetype, name)
                                           : scene_find_component(plan, archetype, name);
     if (position == SCENE_NONE)
@@ -330,7 +334,9 @@ static bool read_format_key(scene_plan *plan, uint32_t archetype, scene_layer la
     if (scene_is(key, "$is"))
         return false;
     if (scene_is(key, "$without")) {
-        for (uint32_t i = 0; i < scene_item_count(value); i++) {
+        for (uint32_t i = 0;
+             i < scene_item_count(value) && scene_spend(plan, value, 32 + 8ULL * layer.node->count);
+             i++) {
             scene_node *const name = scene_item_at(value, i);
             if (name->kind == SCENE_SCALAR && scene_member(layer.node, name->text))
                 scene_fail(plan->errors, name, CADRE_ERROR_DUPLICATE,
@@ -345,7 +351,7 @@ static bool read_format_key(scene_plan *plan, uint32_t archetype, scene_layer la
         if (!is_prefab && !inherited)
             scene_fail(plan->errors, key, CADRE_ERROR_SYNTAX, "only a prefab can be '$abstract'");
     } else if (!scene_is(key, "$parts")) {
-        scene_unknown_key(plan->errors, key, entity_keys);
+        scene_unknown_key(plan->errors, key, scene_entity_keys);
     } else if (value->kind == SCENE_MAPPING) {
         return true;
     } else if (!scene_is_blank(value)) {
@@ -361,6 +367,7 @@ typedef struct part_picks {
 
 static void pick_part(scene_plan *plan, scene_table *places, scene_node *key, scene_layer layer)
 {
+    scene_count_name(plan, key);
     scene_entry *const entry = scene_table_put(places, 0, key->text, key->count);
     const bool fresh = entry && entry->value == SCENE_NONE;
     if (!entry ||

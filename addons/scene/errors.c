@@ -138,7 +138,9 @@ bool scene_offer(scene_nearest *nearest, const char *name)
 
 static bool is_near(const scene_nearest *nearest)
 {
-    return nearest->distance <= 2 || nearest->distance <= nearest->wanted->count / 2;
+    const size_t length = nearest->wanted->count;
+    return length <= 2 * CADRE_MAX_NAME &&
+           (nearest->distance <= 2 || nearest->distance <= length / 2);
 }
 
 scene_words scene_suggest(const scene_nearest *nearest)

@@ -108,6 +108,10 @@ uint32_t scene_find_component(const scene_plan *plan, uint32_t archetype, scene_
         return SCENE_NONE;
     }
     scene_nearest nearest = scene_nearest_to(plan->errors, name);
+    for (const char *const *key = scene_entity_keys; *key; key++) {
+        if (scene_is(name, *key + 1))
+            scene_offer(&nearest, *key);
+    }
     for (uint32_t i = 0;
          i < of->component_count && scene_offer(&nearest, of->components[i].desc->name);)
         i++;

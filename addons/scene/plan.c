@@ -158,15 +158,20 @@ static void declare_list(scene_plan *plan, const scene_node *list)
 
 static void declare_entities(scene_plan *plan, const scene_node *root)
 {
-    const scene_node *section = scene_member(root, "entities");
+    scene_node *section = scene_member(root, "entities");
     if (section && section->kind == SCENE_LIST) {
         declare_list(plan, section);
         return;
     }
     section = mapping_in(plan, root, "entities", "a mapping from names to entities, or a list");
-    if (section && !scene_table_reserve(&plan->names, section->count))
+    uint64_t count = scene_entity_count(plan); /* aliases may repeat a long list */
+    for (uint32_t i = 0; section && i < section->count; i++)
+        count += scene_item_count(scene_value_at(section, i));
+    if (!section || !within_limits(plan, section, count, 0, false))
+        return;
+    if (!scene_table_reserve(&plan->names, section->count))
         scene_starve(plan->errors);
-    for (uint32_t i = 0; section && i < section->count && !plan->errors->stopped; i++) {
+    for (uint32_t i = 0; i < section->count && !plan->errors->stopped; i++) {
         if (scene_value_at(section, i)->kind == SCENE_LIST)
             declare_list(plan, scene_value_at(section, i));
         else
@@ -200,22 +205,49 @@ static void read_prefabs(scene_plan *plan)
     plan->prefab_rows = scene_row_count(plan);
 }
 
+typedef struct forecast {
+    uint64_t entities, cost;
+} forecast;
+
+/* Adds what the copies of prefabs in a value will bring, wherever they lie. A scalar names a prefab
+ * only where an `entity` is expected. */
+static void foresee_value(const scene_plan *plan, scene_node *node, bool entity, forecast *sum)
+{
+    bool copies = entity;
+    for (uint32_t i = 0; node->kind == SCENE_LIST && i < node->count; i++) {
+        if (node->items[i].kind != SCENE_SCALAR)
+            foresee_value(plan, &node->items[i], false, sum);
+    }
+    for (uint32_t i = 0; node->kind == SCENE_MAPPING && i < node->count; i++) {
+        scene_node *const key = scene_key_at(node, i), *const value = key + 1;
+        if (value->kind == SCENE_SCALAR) {
+            copies = copies || scene_is(key, "$is");
+        } else if (value->kind == SCENE_LIST || !scene_is(key, "$parts")) {
+            foresee_value(plan, value, false, sum);
+        } else {
+            for (uint32_t j = 0; j < value->count; j++)
+                foresee_value(plan, scene_value_at(value, j), true, sum);
+        }
+    }
+    const uint32_t prefab = copies ? scene_prefab_of(plan, node) : SCENE_NONE;
+    if (prefab != SCENE_NONE) {
+        sum->entities += scene_prefab_at(plan, prefab)->part_count;
+        sum->cost += scene_prefab_at(plan, prefab)->cost;
+    }
+}
+
 /* The prefabs' sizes are known by now, so too many copies are refused before any is made, and the
  * names of their parts get room at once. */
 static void foresee_copies(scene_plan *plan)
 {
-    uint64_t entities = scene_entity_count(plan), cost = plan->cost;
+    forecast sum = {scene_entity_count(plan), plan->cost};
     for (uint32_t i = scene_prefab_count(plan); i < plan->root_count; i++) {
         scene_node *const node = scene_entity_at(plan, i)->node;
-        const uint32_t prefab = scene_prefab_of(plan, node);
-        if (prefab == SCENE_NONE)
-            continue;
-        entities += scene_prefab_at(plan, prefab)->part_count;
-        cost += scene_prefab_at(plan, prefab)->cost;
-        if (!within_limits(plan, node, entities, cost, false))
+        foresee_value(plan, node, true, &sum);
+        if (!within_limits(plan, node, sum.entities, sum.cost, false))
             return;
     }
-    if (!scene_table_reserve(&plan->names, (size_t)(entities - scene_entity_count(plan))))
+    if (!scene_table_reserve(&plan->names, (size_t)(sum.entities - scene_entity_count(plan))))
         scene_starve(plan->errors);
 }
 

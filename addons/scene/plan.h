@@ -204,6 +204,13 @@ static inline bool scene_spend(scene_plan *plan, scene_node *where, uint64_t cos
                                                               : scene_check_limits(plan, where);
 }
 
+/* Each copy of a prefab looks its names up again, so a long one counts as work. */
+static inline void scene_count_name(scene_plan *plan, const scene_node *name)
+{
+    if (name->count > CADRE_MAX_NAME && name->kind == SCENE_SCALAR)
+        plan->cost += name->count;
+}
+
 static inline scene_entity *scene_entity_at(const scene_plan *plan, uint32_t index)
 {
     return SCENE_ITEMS(scene_entity, plan->entities) + index;
@@ -281,6 +288,9 @@ static inline bool scene_is_never_null(const cadre_component_desc *desc)
 }
 
 /* ---- entity.c ---- */
+
+/* The keys of the format that an entity may have, and then NULL. */
+extern const char *const scene_entity_keys[];
 
 /* Adds an entity that is yet to be read, and gives its number; or SCENE_NONE. */
 uint32_t scene_add_entity(scene_plan *plan, scene_node *node, uint32_t parent);

@@ -72,6 +72,7 @@ static void list_key(scene_plan *plan, cadre_component isotope, uint32_t from, s
     scene_layer layer)
 {
     keyed_layer item = {0, from, SCENE_COUNT(keyed_layer, plan->keyed), name, layer};
+    scene_count_name(plan, name);
     if (scene_spend(plan, name, 32) && scene_read_key(plan, isotope, name, &item.key) &&
         !buffer_put(&plan->keyed, &item, sizeof item))
         scene_starve(plan->errors);

@@ -79,12 +79,14 @@ static bool read_usual_float(const cadre_type *type, const char *text, void *val
     return true;
 }
 
-/* The library's spelling of YAML's infinities and NaN; else the node's own text. */
+/* The library's spelling of infinities and NaN in YAML and in Python's JSON; else the node's own
+ * text. */
 static const char *respell_float(const scene_node *node)
 {
     static const char *const pairs[][2] = {{".inf", "inf"}, {".Inf", "inf"}, {".INF", "inf"},
         {"+.inf", "inf"}, {"+.Inf", "inf"}, {"+.INF", "inf"}, {"-.inf", "-inf"}, {"-.Inf", "-inf"},
-        {"-.INF", "-inf"}, {".nan", "nan"}, {".NaN", "nan"}, {".NAN", "nan"}};
+        {"-.INF", "-inf"}, {".nan", "nan"}, {".NaN", "nan"}, {".NAN", "nan"}, {"Infinity", "inf"},
+        {"-Infinity", "-inf"}, {"NaN", "nan"}};
     for (size_t i = 0; i < sizeof pairs / sizeof *pairs; i++) {
         if (scene_is(node, pairs[i][0]))
             return pairs[i][1];

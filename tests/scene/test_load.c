@@ -331,6 +331,95 @@ static void test_limits(void)
     finish(world, NULL);
 }
 
+static char *repeat(char *at, const char *piece, int count)
+{
+    while (count-- > 0)
+        at += sprintf(at, "%s", piece);
+    return at;
+}
+
+/* Each would take minutes or gigabytes if it were expanded before it was counted. */
+static void test_quick_refusals(void)
+{
+    static const char *const prefabs[][3] = {{"{$is: Tank, $parts: {a: ", "kkkkkkk", "}}"},
+        {"{$is: Tank, $parts: {? ", "kkkkkkk", " : null}}"},
+        {"{$is: Ranger, health: 1, stock: {? ", "kkkkkkk", " : 1}}"},
+        {"{$is: Ranger, health: 1, $without: [", "armor,", "]}"},
+        {"{$is: Ranger, health: 1, stats: {route: [", "[1,1],", "]}}"}};
+    static const char *const copies[] = {
+        "p,", "{$is: Tank, $parts: {a: p}},", "{$is: Ranger, health: 1, held: {$is: p}},"};
+    static char text[1 << 19];
+    test_heap heap = {0};
+    cadre_world *const world = make_world(glade_schema(), 1, &heap);
+    for (int i = 0; i < 5; i++) {
+        char *at =
+            repeat(text + sprintf(text, "prefabs: {p: %s", prefabs[i][0]), prefabs[i][1], 30000);
+        at += sprintf(at, "%s}\nentities: [", prefabs[i][2]);
+        repeat(repeat(at, copies[i % 3], 6000), "]", 1);
+        const size_t calls = heap.calls;
+        CHECK(!try_text(world, text) && heap.calls - calls < 300);
+        CHECK_CONTAINS(heard, "the scene expands to more than 1024 MiB");
+    }
+
+    char *at = repeat(repeat(text, "entities:\n  a: &a [", 1), "Item,", 5000);
+    for (int i = 0; i < 1000; i++)
+        at += sprintf(at, "%s  a%d: *a\n", i == 0 ? "]\n" : "", i);
+    check_refusal(world, text, "a.yaml:2:3: the scene expands to more than 4194304 entities");
+    finish(world, NULL);
+}
+
+/* Each file has the path of its number, and the one at 0 includes the others. */
+static bool read_numbered(void *context, const char *path, const cadre_writer *to)
+{
+    char text[16] = "include: [";
+    const int count = *(const int *)context;
+    if (strcmp(path, "0") != 0)
+        return to->write(to->context, "{}", 2);
+    if (count == 0)
+        return to->write(to->context, text, ((size_t)256 << 20) + 1); /* refused unread */
+    bool whole = true;
+    for (int i = 1; i <= count; i++) {
+        whole &= to->write(to->context, text, strlen(text));
+        (void)snprintf(text, sizeof text, "%d,", i);
+    }
+    return whole && to->write(to->context, "]", 1);
+}
+
+static void test_limits_of_files_and_errors(void)
+{
+    cadre_world *const world = make_world(glade_schema(), 1, NULL);
+    int count = 4096;
+    const cadre_scene_options options = {read_numbered, hear, &count};
+    CHECK_OK(cadre_scene_check(world, "0", &options));
+    count++;
+    CHECK(!cadre_scene_load_with(world, "0", &options));
+    CHECK_ERROR(world, CADRE_ERROR_LIMIT, "limited to 4096 files");
+    count = 0;
+    CHECK(!cadre_scene_load_with(world, "0", &options));
+    CHECK_ERROR(world, CADRE_ERROR_LIMIT, "limited to 256 MiB");
+
+    static char text[1 << 16];
+    repeat(repeat(repeat(text, "entities: [", 1), "[],", 12000), "]", 1);
+    CHECK(!try_text(world, text) && heard_count == 10001);
+    finish(world, NULL);
+}
+
+/* As Python's json.dump writes it. */
+static void test_json(void)
+{
+    cadre_world *const world = make_world(glade_schema(), 1, NULL);
+    cadre_scene *const scene = load_text(world,
+        "{\n\t\"entities\": {\n\t\t\"a\": {\n\t\t\t\"$is\": \"Ranger\",\n\t\t\t\"health\": 1,\n"
+        "\t\t\t\"at\": [-Infinity, NaN],\n\t\t\t\"name\": \"\\u00e9\\/\"\n\t\t}\n\t}\n}");
+    CHECK(OF(Ranger, at, "a")->x == -INFINITY && isnan(OF(Ranger, at, "a")->y));
+    CHECK(strcmp(OF(Ranger, name, "a")->text, "\xC3\xA9/") == 0);
+    check_refusal(world, "{\n\t\"define\": \"\\ud83d\\ude00\"\n}", "ensure_ascii=False");
+    check_refusal(world, "{\n\t\"define\": \"C:\\Users\"\n}", "a backslash is written");
+    check_refusal(world, "{\n\t\"define\": \"a\"\n\t\"keys\": {}\n}", "close the bracket");
+    check_refusal(world, "entities: [{$is: Tank, parts: {}}]", "did you mean '$parts'?");
+    finish(world, scene);
+}
+
 int main(void)
 {
     RUN(test_values);
@@ -340,5 +429,8 @@ int main(void)
     RUN(test_errors);
     RUN(test_all_errors_at_once);
     RUN(test_limits);
+    RUN(test_quick_refusals);
+    RUN(test_limits_of_files_and_errors);
+    RUN(test_json);
     return 0;
 }
