@@ -13,7 +13,8 @@ enum {
     /* A span's header ends with its *extent*, which is zero until the span is complete. With it, a
      * reader goes from span to span without looking at each tick. */
     EXTENT_OFFSET = 20,
-    COPY_BYTES = 1 << 18
+    COPY_BYTES = 1 << 18,
+    SPARE_PARTS = 32 /* of a ring's budget, one of which its last span may hold unused */
 };
 
 static const unsigned char magic[8] = {0x89, 'C', 'D', 'R', 'E', 'C', '\r', '\n'};
@@ -118,7 +119,7 @@ static void keep_spans(rec_archive *archive, size_t count)
 {
     for (size_t i = count; i < rec_span_count(archive); i++)
         buffer_free(&rec_span_at(archive, i)->bytes);
-    archive->spans.size = count * sizeof(rec_span);
+    archive->spans.size = (archive->dropped + count) * sizeof(rec_span);
 }
 
 cadre_status rec_archive_close(rec_archive *archive, cadre_error *error)
@@ -316,7 +317,7 @@ bool cadre_unstable_is_recording(const char *path)
     rec_file file = {0};
     cadre_error ignored;
     unsigned char start[sizeof magic];
-    const bool read = rec_file_open(&file, NULL, path, false, &ignored) == CADRE_OK &&
+    const bool read = rec_file_open(&file, NULL, path, &ignored) == CADRE_OK &&
                       rec_file_read(&file, 0, start, sizeof start, &ignored) == CADRE_OK;
     (void)rec_file_close(&file, &ignored);
     return read && memcmp(start, magic, sizeof magic) == 0;
@@ -398,7 +399,7 @@ cadre_status rec_archive_open(rec_archive *archive, const cadre_allocator *alloc
     const char *path, cadre_error *error)
 {
     start(archive, allocator);
-    REC_TRY(rec_file_open(&archive->file, allocator, path, false, error));
+    REC_TRY(rec_file_open(&archive->file, allocator, path, error));
     return rec_archive_refresh(archive, error);
 }
 
@@ -415,19 +416,55 @@ cadre_status rec_archive_open_memory(rec_archive *archive, const cadre_allocator
 
 /* ---- Writing ---- */
 
-cadre_status rec_archive_create(rec_archive *archive, const cadre_allocator *allocator,
-    const char *path, size_t budget, bool inputs_only, cadre_error *error)
+void rec_archive_create(rec_archive *archive, const cadre_allocator *allocator, size_t budget,
+    bool inputs_only)
 {
     start(archive, allocator);
     archive->version = CADRE_RECORDING_VERSION;
     archive->inputs_only = inputs_only;
     archive->budget = budget;
-    if (!path)
-        return CADRE_OK;
+}
+
+static cadre_status write_beginning(void *context, const cadre_writer *writer, cadre_error *error)
+{
+    (void)error; /* the writer keeps its own */
+    const rec_archive *const archive = context;
+    const byte_buffer *const span = &rec_last_span(archive)->bytes;
     unsigned char header[REC_FILE_HEADER];
     write_file_header(header, archive);
-    REC_TRY(rec_file_open(&archive->file, allocator, path, true, error));
-    return rec_file_write(&archive->file, 0, header, sizeof header, error);
+    (void)writer->write(writer->context, header, sizeof header);
+    (void)writer->write(writer->context, span->data, span->size);
+    return CADRE_OK;
+}
+
+cadre_status rec_archive_move(rec_archive *archive, const char *path, cadre_error *error)
+{
+    REC_TRY(rec_file_create(&archive->file, archive->allocator, path, write_beginning, archive,
+        error));
+    buffer_free(&rec_last_span(archive)->bytes);
+    return CADRE_OK;
+}
+
+static bool resize_span(rec_span *span, size_t capacity)
+{
+    byte_buffer *const bytes = &span->bytes;
+    void *const data =
+        cadre_unstable_resize(bytes->allocator, bytes->data, bytes->capacity, capacity);
+    if (data) {
+        bytes->data = data;
+        bytes->capacity = capacity;
+    }
+    return data != NULL;
+}
+
+/* Spare room counts against the budget, so a span with a large keyframe must not grow by half. */
+static bool append_to_ring(const rec_archive *archive, rec_span *span, const unsigned char *bytes,
+    size_t size)
+{
+    const size_t needed = span->bytes.size + size, most = archive->budget / SPARE_PARTS;
+    return (needed <= span->bytes.capacity ||
+               resize_span(span, needed + (needed / 2 < most ? needed / 2 : most))) &&
+           buffer_put(&span->bytes, bytes, size);
 }
 
 static cadre_status append(rec_archive *archive, rec_span *span, const unsigned char *bytes,
@@ -435,7 +472,7 @@ static cadre_status append(rec_archive *archive, rec_span *span, const unsigned 
 {
     if (archive->file.open)
         REC_TRY(rec_file_write(&archive->file, span->offset + span->size, bytes, size, error));
-    else if (!buffer_put(&span->bytes, bytes, size))
+    else if (!append_to_ring(archive, span, bytes, size))
         return REC_NO_MEMORY(error, "recording");
     span->size += size;
     return CADRE_OK;
@@ -450,30 +487,27 @@ static cadre_status complete_last_span(rec_archive *archive, cadre_error *error)
         write_span_header(header, span, true);
         return rec_file_write(&archive->file, span->offset, header, sizeof header, error);
     }
-    byte_buffer *const bytes = &span->bytes;
-    void *const smaller =
-        cadre_unstable_resize(archive->allocator, bytes->data, bytes->capacity, bytes->size);
-    if (smaller) {
-        bytes->data = smaller;
-        bytes->capacity = bytes->size;
-    }
+    (void)resize_span(span, span->bytes.size);
     return CADRE_OK;
 }
 
-/* Drops a ring's oldest spans while it is over its budget. The last one counts with its room. */
+/* Drops a ring's oldest spans while it is over its budget, in which the last one's room and their
+ * table count. The table is closed up only now and then, as it may be long. */
 static void make_room(rec_archive *archive)
 {
     if (archive->file.open)
         return;
-    const size_t count = rec_span_count(archive);
     const rec_span *const last = rec_last_span(archive);
-    rec_span *const first = rec_span_at(archive, 0), *kept = first;
-    while (kept != last && last->offset - kept->offset + last->bytes.capacity > archive->budget)
-        buffer_free(&kept++->bytes);
-    if (kept == first)
+    const uint64_t end = last->offset + last->bytes.capacity + archive->spans.capacity;
+    rec_span *first = rec_span_at(archive, 0);
+    for (; first != last && end - first->offset > archive->budget; archive->dropped++)
+        buffer_free(&first++->bytes);
+    const size_t count = rec_span_count(archive);
+    if (archive->dropped <= count / 8)
         return;
-    archive->spans.size = (count - (size_t)(kept - first)) * sizeof *kept;
-    memmove(first, kept, archive->spans.size);
+    archive->dropped = 0;
+    archive->spans.size = count * sizeof *first;
+    memmove(archive->spans.data, first, archive->spans.size);
 }
 
 cadre_status rec_archive_add_span(rec_archive *archive, uint64_t tick, bool restarts,

@@ -48,18 +48,19 @@ typedef struct rec_archive {
     size_t budget; /* 0 unless it is a ring */
     uint64_t size; /* of the file or the memory, when it was last scanned */
     byte_buffer spans;
+    size_t dropped; /* entries at the front of `spans` that a ring no longer has */
     uint32_t version;
     bool inputs_only, finished;
 } rec_archive;
 
 static inline size_t rec_span_count(const rec_archive *archive)
 {
-    return archive->spans.size / sizeof(rec_span);
+    return archive->spans.size / sizeof(rec_span) - archive->dropped;
 }
 
 static inline rec_span *rec_span_at(const rec_archive *archive, size_t index)
 {
-    return (rec_span *)(void *)archive->spans.data + index;
+    return (rec_span *)(void *)archive->spans.data + archive->dropped + index;
 }
 
 /* An archive that was opened or begun has a span, and never loses its last. */
@@ -112,9 +113,12 @@ cadre_status rec_archive_copy(const rec_archive *archive, const cadre_writer *wr
 
 /* ---- Writing. A failure leaves the spans as they were. ---- */
 
-/* A file, or without a path a ring. */
-cadre_status rec_archive_create(rec_archive *archive, const cadre_allocator *allocator,
-    const char *path, size_t budget, bool inputs_only, cadre_error *error);
+/* In memory: a ring, or the beginning of a file. */
+void rec_archive_create(rec_archive *archive, const cadre_allocator *allocator, size_t budget,
+    bool inputs_only);
+
+/* Makes an archive of one span the file at `path`, which it replaces whole or not at all. */
+cadre_status rec_archive_move(rec_archive *archive, const char *path, cadre_error *error);
 
 /* Fills in a block's header, for the `packed` bytes that follow it. */
 void rec_block_seal(unsigned char *header, rec_block block);

@@ -24,20 +24,18 @@
 #include <stdio.h>
 #include <windows.h>
 
-static int system_open(const cadre_allocator *allocator, const char *path, bool writing)
+/* Room after the path for its wide form, so that opening cannot run out of memory. */
+#define SYSTEM_ROOM(size) (((size) + 1) * sizeof(wchar_t))
+
+static int system_open(const byte_buffer *path, bool writing)
 {
-    const int length = MultiByteToWideChar(CP_UTF8, MB_ERR_INVALID_CHARS, path, -1, NULL, 0);
-    byte_buffer buffer = {.allocator = allocator};
-    wchar_t *const wide = buffer_extend(&buffer, (size_t)length * sizeof *wide);
-    int descriptor = -1, code = wide ? EILSEQ : ENOMEM;
-    if (wide && length != 0 && MultiByteToWideChar(CP_UTF8, 0, path, -1, wide, length) != 0) {
-        const int mode = writing ? _O_RDWR | _O_CREAT | _O_TRUNC : _O_RDONLY;
-        descriptor = _wopen(wide, mode | _O_BINARY | _O_NOINHERIT, _S_IREAD | _S_IWRITE);
-        code = errno;
+    wchar_t *const wide = (wchar_t *)(void *)(path->data + path->size + path->size % 2);
+    if (MultiByteToWideChar(CP_UTF8, MB_ERR_INVALID_CHARS, (const char *)path->data, -1, wide,
+            (int)path->size) == 0) {
+        errno = EILSEQ;
+        return -1;
     }
-    buffer_free(&buffer);
-    errno = code;
-    return descriptor;
+    return _wopen(wide, (writing ? _O_RDWR : _O_RDONLY) | _O_BINARY | _O_NOINHERIT);
 }
 
 static int64_t system_read(int descriptor, void *bytes, size_t size, uint64_t offset)
@@ -60,6 +58,12 @@ static int system_truncate(int descriptor, uint64_t size)
     return errno == 0 ? 0 : -1;
 }
 
+/* Under any other name, the system itself refuses to replace a file that is open. */
+bool rec_file_is_at(const rec_file *file, const char *path)
+{
+    return file->open && strcmp(path, (const char *)file->path.data) == 0;
+}
+
 #define system_size(descriptor) _lseeki64(descriptor, 0, SEEK_END)
 #define system_close _close
 
@@ -67,10 +71,18 @@ static int system_truncate(int descriptor, uint64_t size)
 
 #include <unistd.h>
 
-static int system_open(const cadre_allocator *allocator, const char *path, bool writing)
+#define SYSTEM_ROOM(size) 0
+
+static int system_open(const byte_buffer *path, bool writing)
 {
-    (void)allocator;
-    return open(path, (writing ? O_RDWR | O_CREAT | O_TRUNC : O_RDONLY) | O_CLOEXEC, 0666);
+    return open((const char *)path->data, (writing ? O_RDWR : O_RDONLY) | O_CLOEXEC);
+}
+
+bool rec_file_is_at(const rec_file *file, const char *path)
+{
+    struct stat own, other;
+    return file->open && fstat(file->descriptor, &own) == 0 && stat(path, &other) == 0 &&
+           own.st_dev == other.st_dev && own.st_ino == other.st_ino;
 }
 
 #define system_read(descriptor, bytes, size, offset) pread(descriptor, bytes, size, (off_t)(offset))
@@ -94,18 +106,42 @@ static const char *system_cause(void)
     return strerror(errno); /* NOLINT(concurrency-mt-unsafe): constant for a known number */
 }
 
-cadre_status rec_file_open(rec_file *file, const cadre_allocator *allocator, const char *path,
-    bool writing, cadre_error *error)
+static cadre_status name_file(rec_file *file, const cadre_allocator *allocator, const char *path,
+    cadre_error *error)
 {
     *file = (rec_file){.path = {.allocator = allocator}};
     if (!path || !*path)
         return REC_FAIL(error, CADRE_ERROR_ARGUMENT, "the path is %s", path ? "empty" : "NULL");
     buffer_put_text(&file->path, path);
-    if (file->path.failed)
+    if (!buffer_reserve(&file->path, SYSTEM_ROOM(file->path.size)))
         return REC_NO_MEMORY(error, "opening a file");
-    file->descriptor = system_open(allocator, path, writing);
+    return CADRE_OK;
+}
+
+static cadre_status open_named(rec_file *file, bool writing, cadre_error *error)
+{
+    file->descriptor = system_open(&file->path, writing);
     file->open = file->descriptor >= 0;
-    return file->open ? CADRE_OK : refuse(file, writing ? "write" : "read", system_cause(), error);
+    /* A pipe opens, but has no offsets. */
+    if (!file->open || system_size(file->descriptor) < 0)
+        return refuse(file, writing ? "write" : "read", system_cause(), error);
+    return CADRE_OK;
+}
+
+cadre_status rec_file_open(rec_file *file, const cadre_allocator *allocator, const char *path,
+    cadre_error *error)
+{
+    REC_TRY(name_file(file, allocator, path, error));
+    return open_named(file, false, error);
+}
+
+cadre_status rec_file_create(rec_file *file, const cadre_allocator *allocator, const char *path,
+    cadre_status (*fill)(void *context, const cadre_writer *writer, cadre_error *error),
+    void *context, cadre_error *error)
+{
+    REC_TRY(name_file(file, allocator, path, error));
+    REC_TRY(cadre_unstable_replace_file(allocator, path, fill, context, error));
+    return open_named(file, true, error);
 }
 
 cadre_status rec_file_close(rec_file *file, cadre_error *error)

@@ -11,9 +11,17 @@ typedef struct rec_file {
     byte_buffer path; /* for messages */
 } rec_file;
 
-/* With `writing` the file is made, or emptied. rec_file_close follows, even after a failure. */
+/* For reading. rec_file_close follows this and the next, even after a failure. */
 cadre_status rec_file_open(rec_file *file, const cadre_allocator *allocator, const char *path,
-    bool writing, cadre_error *error);
+    cadre_error *error);
+
+/* Replaces the file with what `fill` writes, whole or not at all, and opens it for both. */
+cadre_status rec_file_create(rec_file *file, const cadre_allocator *allocator, const char *path,
+    cadre_status (*fill)(void *context, const cadre_writer *writer, cadre_error *error),
+    void *context, cadre_error *error);
+
+/* Whether it is open, and `path` leads to it. */
+bool rec_file_is_at(const rec_file *file, const char *path);
 
 /* Some file systems report a failed write only here. A zeroed file is accepted. */
 cadre_status rec_file_close(rec_file *file, cadre_error *error);

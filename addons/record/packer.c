@@ -9,6 +9,7 @@ enum {
     LEVEL = 1,
     /* A stream of this size ends a block of zstd's, and so gets a code table of its own. */
     OWN_TABLE_BYTES = 256,
+    TICK_OVERHEAD = 128, /* more than its headers take */
     /* What a job's buffers may keep for the next, beyond twice what they just held. */
     SPARE_BYTES = 1 << 20
 };
@@ -107,7 +108,6 @@ static void work(void *context)
                   (job->has_keyframe && pack_keyframe(packer, job) != CADRE_OK);
     if (job->failed)
         return;
-    job->span_tick = rec_last_span(&packer->archive)->tick;
     job->span_bytes = rec_last_span(&packer->archive)->size - packer->keyframe_bytes;
 }
 
@@ -145,8 +145,12 @@ static bool is_forked(rec_packer *packer)
 static void take_answers(rec_packer *packer, const rec_job *job)
 {
     packer->failed |= job->failed;
-    packer->span_tick = job->span_tick;
     packer->span_bytes = job->span_bytes;
+}
+
+static rec_job *job_before(rec_packer *packer, uint32_t back)
+{
+    return &packer->jobs[(packer->open + REC_JOBS - back) % REC_JOBS];
 }
 
 /* Waits until at most `most` jobs are the worker's. */
@@ -154,7 +158,24 @@ static void collect(rec_packer *packer, uint32_t most)
 {
     const uint32_t left = rec_worker_wait(packer->worker, most);
     for (; packer->waiting > left; packer->waiting--)
-        take_answers(packer, &packer->jobs[(packer->open + REC_JOBS - packer->waiting) % REC_JOBS]);
+        take_answers(packer, job_before(packer, packer->waiting));
+}
+
+bool rec_packer_span_reaches(rec_packer *packer, uint64_t bytes)
+{
+    if (packer->waiting != 0 && !is_forked(packer)) {
+        uint64_t most = packer->span_bytes;
+        for (uint32_t back = packer->waiting; back > 0; back--) {
+            const rec_job *const job = job_before(packer, back);
+            most = job->has_keyframe ? 0
+                                     : most + job->tick.changes.size + job->tick.steps.size +
+                                           job->tick.partitions.size + TICK_OVERHEAD;
+        }
+        if (most < bytes)
+            return false;
+        collect(packer, 0);
+    }
+    return packer->span_bytes >= bytes;
 }
 
 static void relax(byte_buffer *buffer)
@@ -173,6 +194,19 @@ void rec_packer_discard(rec_packer *packer)
     job->has_tick = job->has_keyframe = job->needs_keyframe = job->restarts = false;
 }
 
+/* The open job takes the buffers of the one that was done last. So those of only as many jobs grow
+ * as ever wait at once, and they are still in the cache. */
+static void reuse_buffers(rec_packer *packer)
+{
+    rec_job *const open = rec_packer_job(packer), *const done =
+                                                      job_before(packer, packer->waiting + 1);
+    if (open == done)
+        return;
+    const rec_job idle = *open;
+    *open = *done;
+    *done = idle;
+}
+
 void rec_packer_post(rec_packer *packer)
 {
     if (!is_forked(packer) && packer->worker) {
@@ -180,6 +214,7 @@ void rec_packer_post(rec_packer *packer)
         packer->waiting++;
         rec_worker_post(packer->worker);
         collect(packer, REC_JOBS - 1);
+        reuse_buffers(packer);
     } else if (!packer->forked) {
         work(packer);
         take_answers(packer, rec_packer_job(packer));

@@ -24,7 +24,7 @@ typedef struct rec_job {
 
     /* The worker's answers. */
     bool failed;
-    uint64_t span_tick, span_bytes; /* of the last span: its keyframe's tick, and its ticks' size */
+    uint64_t span_bytes; /* of the last span's ticks */
 } rec_job;
 
 typedef struct rec_packer {
@@ -36,7 +36,7 @@ typedef struct rec_packer {
     /* The caller's. */
     uint32_t open, waiting;
     bool failed, forked;
-    uint64_t span_tick, span_bytes; /* from the latest job that was collected */
+    uint64_t span_bytes; /* from the latest job that was collected */
 
     /* The worker's. `error` never changes once it is set. */
     uint32_t next;
@@ -59,6 +59,10 @@ static inline rec_job *rec_packer_job(rec_packer *packer)
 void rec_packer_post(rec_packer *packer);
 
 void rec_packer_discard(rec_packer *packer);
+
+/* Whether the ticks posted since the last keyframe take that many bytes. It waits for the worker
+ * only if they might. */
+bool rec_packer_span_reaches(rec_packer *packer, uint64_t bytes);
 
 /* Waits for all jobs, after which the caller may use the archive. Fails only in a child process,
  * which must leave it alone. */

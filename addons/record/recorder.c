@@ -17,6 +17,7 @@ enum {
     /* The work of seeking is counted in bytes of changes. This many take about 75 ms. */
     SPAN_WORK = 60 << 20,
     STEP_WORK = 6144,
+    IDLE_STEP_WORK = 32,
     TICK_WORK = 4096,
     /* In a world too large for that, keyframes are still only a small part of the recording. */
     SPAN_WORK_PER_KEYFRAME_BYTE = 16,
@@ -122,12 +123,11 @@ static cadre_status begin_anew(cadre_recorder *recorder, bool restarts)
     return post(recorder);
 }
 
-static bool keyframe_is_due(const cadre_recorder *recorder)
+static bool keyframe_is_due(cadre_recorder *recorder)
 {
-    const rec_packer *const packer = &recorder->packer;
     const uint64_t ticks = recorder->tick - recorder->keyframe_tick;
-    if (recorder->options.ring_bytes != 0 && packer->span_tick == recorder->keyframe_tick &&
-        packer->span_bytes >= recorder->options.ring_bytes / SPANS_IN_RING)
+    if (recorder->options.ring_bytes != 0 &&
+        rec_packer_span_reaches(&recorder->packer, recorder->options.ring_bytes / SPANS_IN_RING))
         return true;
     if (recorder->options.keyframe_ticks != 0)
         return ticks >= recorder->options.keyframe_ticks;
@@ -163,7 +163,7 @@ static cadre_status add_step(cadre_recorder *recorder, cadre_step_kind kind,
         step.nanoseconds = told->nanoseconds;
     }
     job->needs_keyframe |= new_cell && !recorder->options.inputs_only;
-    recorder->work += step.size != 0 ? step.size + STEP_WORK : 0;
+    recorder->work += step.size != 0 ? step.size + STEP_WORK : IDLE_STEP_WORK;
     if (kind == CADRE_STEP_HOST && !told->flush)
         buffer_put_text(&job->tick.partitions, told->partitions);
     if (!buffer_put(&job->tick.steps, &step, sizeof step) || job->tick.partitions.failed)
@@ -291,19 +291,19 @@ static cadre_status start(cadre_recorder *recorder, const char *path)
     const cadre_recorder_options *const options = &recorder->options;
     rec_packer *const packer = &recorder->packer;
     cadre_error *const error = &recorder->error;
-    /* A world that cannot be saved is refused before an old file is lost. */
-    size_t size;
-    REC_TRY(world_status(recorder, cadre_save_memory(recorder->world, NULL, 0, &size)));
-    REC_TRY(rec_archive_create(&packer->archive, &recorder->allocator, path, options->ring_bytes,
-        options->inputs_only, error));
+    rec_archive_create(&packer->archive, &recorder->allocator, options->ring_bytes,
+        options->inputs_only);
     /* Only a world with threads promises an allocator that they can share. */
     REC_TRY(rec_packer_start(packer,
         !options->synchronous && cadre_thread_count(recorder->world) > 1, error));
     REC_TRY(begin_anew(recorder, false));
     REC_TRY(rec_packer_settle(packer, error));
     REC_TRY(rec_packer_status(packer, error));
+    /* Only now that nothing else can fail is an old file given up. */
+    if (path)
+        return rec_archive_move(&packer->archive, path, error);
     const uint64_t bytes = rec_archive_bytes(&packer->archive);
-    if (!path && bytes > options->ring_bytes)
+    if (bytes > options->ring_bytes)
         return REC_FAIL(error, CADRE_ERROR_LIMIT,
             "one keyframe of this world takes %" PRIu64 " bytes, and ring_bytes is %" PRIu64, bytes,
             (uint64_t)options->ring_bytes);
@@ -397,7 +397,7 @@ cadre_status cadre_recorder_save(cadre_recorder *recorder, const char *path)
         return CADRE_ERROR_ARGUMENT;
     rec_archive *const archive = &recorder->packer.archive;
     cadre_error error = {0};
-    if (path && archive->file.open && strcmp(path, (const char *)archive->file.path.data) == 0)
+    if (path && rec_file_is_at(&archive->file, path))
         rec_error_set(&error, CADRE_ERROR_ARGUMENT, "'%.700s' is the file being recorded to", path);
     else if (rec_packer_settle(&recorder->packer, &error) == CADRE_OK)
         (void)cadre_unstable_replace_file(&recorder->allocator, path, copy_archive, archive,

@@ -99,7 +99,7 @@ static void assemble(byte_cursor rest, bool inputs_only, byte_buffer *file)
     rec_archive archive = {0};
     cadre_error error;
     byte_buffer block = {0};
-    CHECK_OK(rec_archive_create(&archive, NULL, NULL, SIZE_MAX / 2, inputs_only, &error));
+    rec_archive_create(&archive, NULL, SIZE_MAX / 2, inputs_only);
     for (piece next, schedule = {.bytes = (const unsigned char *)""}; next_piece(&rest, &next);) {
         if (next.kind == PIECE_SCHEDULE) {
             schedule = next;

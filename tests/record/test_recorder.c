@@ -277,6 +277,34 @@ static void a_ring_keeps_to_its_budget(void)
     cadre_world_destroy(world);
 }
 
+/* Many small spans have a long table, and a thread answers late. */
+static void check_budget(uint32_t boats, uint32_t threads, uint32_t ticks,
+    cadre_recorder_options options)
+{
+    test_heap heap = {0};
+    cadre_world *const world = fleet_create(boats, threads, &heap);
+    cadre_recorder *const ring = start_recorder(world, NULL, options);
+    cadre_recording *const recording = cadre_recorder_recording(ring);
+    for (uint32_t tick = 1; tick <= ticks; tick++) {
+        fleet_tick(world, tick);
+        if (tick % 10 != 0)
+            continue;
+        const cadre_recording_info info = cadre_recording_describe(recording);
+        CHECK(info.bytes + info.keyframes * 64 <= options.ring_bytes);
+    }
+    CHECK(cadre_recording_describe(recording).first_tick > 0);
+    CHECK(hash_at(recording, ticks) == cadre_hash(world));
+    CHECK_OK(cadre_recorder_stop(ring));
+    cadre_world_destroy(world);
+    CHECK_EQ(heap.blocks, 0);
+}
+
+static void a_ring_counts_its_table_and_what_its_thread_holds(void)
+{
+    check_budget(1, 1, 200, (cadre_recorder_options){.ring_bytes = 50000, .keyframe_ticks = 1});
+    check_budget(1000, 2, 50, (cadre_recorder_options){.ring_bytes = 50000});
+}
+
 /* A second recorder sees each rewind as the host's work, and a reader follows the file. */
 static void rewind_with(const char *path, bool inputs_only, uint32_t threads)
 {
@@ -527,6 +555,27 @@ static void a_lack_of_memory_stops_only_the_recording(void)
     CHECK(allocation > 50);
 }
 
+static void a_failed_start_leaves_the_old_file(void)
+{
+    static file_bytes before, after;
+    uint64_t hashes[TICKS + 1];
+    record_fleet("old.recording", 4, 3, usual, hashes);
+    read_file("old.recording", &before);
+    test_heap heap = {0};
+    cadre_world *const world = fleet_create(9, 1, &heap);
+    cadre_recorder *recorder = NULL;
+    for (size_t allocation = 1; !recorder; allocation++) {
+        read_file("old.recording", &after);
+        CHECK(after.size == before.size && memcmp(after.bytes, before.bytes, after.size) == 0);
+        heap.fail_at = heap.calls + allocation;
+        recorder = cadre_recorder_start(world, "old.recording", NULL);
+    }
+    heap.fail_at = 0;
+    CHECK(heap.failures > 10);
+    CHECK_OK(cadre_recorder_stop(recorder));
+    cadre_world_destroy(world);
+}
+
 static void a_seek_without_memory_changes_nothing(void)
 {
     uint64_t hashes[TICKS + 1];
@@ -569,6 +618,7 @@ static void mistakes_are_named(void)
 
     cadre_recorder *const recorder = start_recorder(world, "own.recording", usual);
     CHECK_EQ(cadre_recorder_save(recorder, "own.recording"), CADRE_ERROR_ARGUMENT);
+    CHECK(cadre_recorder_save(recorder, "./own.recording") != CADRE_OK);
     cadre_recording *const recording = cadre_recorder_recording(recorder);
     cadre_world *const past = cadre_recording_world(recording, 0);
     CHECK(!cadre_recorder_start(past, NULL, NULL));
@@ -613,12 +663,14 @@ int main(void)
     RUN(owned_values_come_through);
     RUN(endless_flushes_give_way_to_a_keyframe);
     RUN(a_ring_keeps_to_its_budget);
+    RUN(a_ring_counts_its_table_and_what_its_thread_holds);
     RUN(rewinding_forgets_what_followed);
     RUN(inputs_need_the_same_program);
     RUN(a_migration_restarts_from_a_keyframe);
     RUN(a_file_opens_at_any_length);
     RUN(damage_never_gives_another_state);
     RUN(a_lack_of_memory_stops_only_the_recording);
+    RUN(a_failed_start_leaves_the_old_file);
     RUN(a_seek_without_memory_changes_nothing);
     RUN(mistakes_are_named);
     RUN(committed_recordings_open);

@@ -37,7 +37,7 @@ typedef struct cadre_recorder_options {
 /** Records every later tick to the file at the UTF-8 `path`, which it replaces, or with a NULL
  * `path` to a ring in memory. `options` may be NULL. The world must be one that can be saved,
  * and starting ends the life of the same pointers as taking a snapshot does.
- * Gives NULL, with the world's last error, on failure.
+ * Gives NULL, with the world's last error, on failure, and then an old file is as it was.
  *
  * A later failure, such as a full disk, ends the recording after its last whole tick. It is logged,
  * and fails no tick. A world may have several recorders, and may be destroyed before them. */
