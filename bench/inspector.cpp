@@ -113,9 +113,10 @@ int main(int argc, char **argv)
     bench::suite suite(argc, argv);
     suite.run("idle inspector, the colony", [](bench::workload &work) {
         const world_pointer world(colony_create(work.size(100'000), 1), cadre_world_destroy);
-        bench::require(world && colony_play(world.get(), work.smoke() ? 2 : 300), "the colony");
+        bench::require(world && colony_play(world.get(), work.smoke() ? 2 : 300, false),
+            "the colony");
         work.repeats(41);
-        idle(work, world.get(), 10, [&] { colony_play(world.get(), 1); });
+        idle(work, world.get(), 10, [&] { colony_play(world.get(), 1, false); });
     });
     suite.run("idle inspector, one system on 1,000", [](bench::workload &work) {
         const world_pointer world = make_motes(1000);

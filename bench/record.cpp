@@ -26,11 +26,6 @@ template <typename Body> double milliseconds(Body body)
         .count();
 }
 
-void play(cadre_world *world, uint32_t ticks)
-{
-    bench::require(colony_play(world, ticks), "a tick of the colony");
-}
-
 cadre_recording *open()
 {
     cadre_error error;
@@ -103,8 +98,14 @@ enum class way {
     one_thread,
     back_to_back, /* two threads, and the recorder's must finish within the time */
     paced,        /* it finishes between ticks, as in a game that waits for its next frame */
-    inputs_only
+    inputs_only,
+    upkeep /* inputs only, of a game whose host does not sort */
 };
+
+void play(cadre_world *world, uint32_t ticks, way chosen)
+{
+    bench::require(colony_play(world, ticks, chosen == way::upkeep), "a tick of the colony");
+}
 
 double play_recorded(cadre_world *world, cadre_recorder *recorder, way chosen)
 {
@@ -113,7 +114,7 @@ double play_recorded(cadre_world *world, cadre_recorder *recorder, way chosen)
     };
     double spent = 0;
     for (uint32_t i = 0; i < turn; i++) {
-        spent += milliseconds([&] { play(world, 1); });
+        spent += milliseconds([&] { play(world, 1, chosen); });
         if (chosen == way::paced)
             finish();
     }
@@ -123,7 +124,7 @@ double play_recorded(cadre_world *world, cadre_recorder *recorder, way chosen)
 /* Two equal games take turns, so that a slow spell of the machine falls on both. */
 void measure(bench::workload &work, uint32_t creeps, way chosen)
 {
-    const bool inputs_only = chosen == way::inputs_only;
+    const bool inputs_only = chosen == way::inputs_only || chosen == way::upkeep;
     const uint32_t threads = chosen == way::one_thread || inputs_only ? 1 : 2;
     creeps = work.smoke() ? 300 : creeps;
     /* With inputs only, a stretch must reach a keyframe. */
@@ -131,7 +132,7 @@ void measure(bench::workload &work, uint32_t creeps, way chosen)
     const uint32_t ticks = work.smoke() ? 2 * turn : (wanted + turn - 1) / turn * turn;
     cadre_world *plain = colony_create(creeps, threads);
     bench::require(plain, "making the colony");
-    play(plain, work.smoke() ? turn : 480);
+    play(plain, work.smoke() ? turn : 480, chosen);
     cadre_world *recorded = cadre_world_clone(plain, nullptr);
 
     const cadre_recorder_options options = {.inputs_only = inputs_only};
@@ -141,9 +142,9 @@ void measure(bench::workload &work, uint32_t creeps, way chosen)
     double without = 0, with = 0;
     uint64_t nearly_last = 0;
     for (uint32_t done = 0; done < ticks; done += turn) {
-        without += milliseconds([&] { play(plain, turn - 1); });
+        without += milliseconds([&] { play(plain, turn - 1, chosen); });
         nearly_last = done + turn == ticks ? cadre_hash(plain) : 0;
-        without += milliseconds([&] { play(plain, 1); });
+        without += milliseconds([&] { play(plain, 1, chosen); });
         with += play_recorded(recorded, recorder, chosen);
     }
     bench::require(cadre_recorder_stop(recorder) == CADRE_OK, "recording");
@@ -177,6 +178,8 @@ int main(int argc, char **argv)
         suite.run(size + "paced", [=](auto &work) { measure(work, creeps, way::paced); });
         suite.run(size + "inputs only",
             [=](auto &work) { measure(work, creeps, way::inputs_only); });
+        suite.run(size + "upkeep and inputs only",
+            [=](auto &work) { measure(work, creeps, way::upkeep); });
     }
     return suite.finish();
 }

@@ -41,10 +41,12 @@ cadre_world *colony_create(uint32_t creeps, uint32_t threads)
     return NULL;
 }
 
-bool colony_play(cadre_world *world, uint32_t ticks)
+bool colony_play(cadre_world *world, uint32_t ticks, bool upkeep)
 {
+    if (upkeep && CADRE_UPKEEP_START(world, Creep, CADRE_BY_SPACE(position), 0.25) != CADRE_OK)
+        return false;
     for (uint32_t i = 0; i < ticks; i++) {
-        if (!game_step(world))
+        if (upkeep ? cadre_tick_partition(world, "play") != CADRE_OK : !game_step(world))
             return false;
     }
     return !game_lost(world);

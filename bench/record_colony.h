@@ -11,7 +11,8 @@ extern "C" {
 /* With 18 towers along the roads; or NULL. */
 cadre_world *colony_create(uint32_t creeps, uint32_t threads);
 
-bool colony_play(cadre_world *world, uint32_t ticks);
+/* The game sorts its creeps between ticks. With `upkeep`, a rule of upkeep does that instead. */
+bool colony_play(cadre_world *world, uint32_t ticks, bool upkeep);
 
 #ifdef __cplusplus
 }

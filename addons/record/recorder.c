@@ -173,11 +173,9 @@ static cadre_status add_step(cadre_recorder *recorder, cadre_step_kind kind,
 
 static cadre_status end_tick(cadre_recorder *recorder, rec_job *job)
 {
-    if (recorder->options.inputs_only) {
-        job->tick.hash = cadre_hash(recorder->world);
-        if (job->tick.hash == 0)
-            REC_TRY(world_status(recorder, cadre_last_error(recorder->world)->status));
-    }
+    if (recorder->options.inputs_only)
+        REC_TRY(world_status(recorder,
+            cadre_unstable_sums(recorder->world, NULL, &job->tick.hash)));
     job->has_tick = true;
     job->needs_keyframe |= count_key_names(recorder) != recorder->key_names;
     recorder->tick++;

@@ -110,10 +110,13 @@ static cadre_status rerun_gather(rec_trial *trial, const cadre_recorded_tick *ti
     return CADRE_OK;
 }
 
-static void rerun_check_hash(rec_trial *trial, uint64_t recorded)
+static cadre_status rerun_check_hash(rec_trial *trial, uint64_t recorded)
 {
-    if (cadre_hash(trial->world) == recorded)
-        return;
+    uint64_t sum;
+    REC_TRY(rec_error_from(trial->error, trial->world,
+        cadre_unstable_sums(trial->world, NULL, &sum)));
+    if (sum == recorded)
+        return CADRE_OK;
     cadre_divergence *const divergence = trial->divergence;
     divergence->found = true;
     (void)snprintf(divergence->message, sizeof divergence->message,
@@ -122,6 +125,7 @@ static void rerun_check_hash(rec_trial *trial, uint64_t recorded)
         trial->tick,
         trial->same_schema ? ""
                            : ". The hash covers globals and systems' state, which are others now");
+    return CADRE_OK;
 }
 
 static cadre_status rerun_tick(rerun *self, bool first)
@@ -143,9 +147,7 @@ static cadre_status rerun_tick(rerun *self, bool first)
         if (self->shadow)
             REC_TRY(rec_trial_judge(trial));
     }
-    if (!self->shadow)
-        rerun_check_hash(trial, tick->hash);
-    return CADRE_OK;
+    return self->shadow ? CADRE_OK : rerun_check_hash(trial, tick->hash);
 }
 
 static cadre_status rerun_all(rerun *self, uint64_t from, uint64_t to)

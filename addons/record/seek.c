@@ -226,7 +226,9 @@ static cadre_status run_again(cadre_recording *recording, const rec_span *span, 
         (void)(tick->partitions ? cadre_tick_partition(world, tick->partitions)
                                 : cadre_tick(world));
     }
-    if (cadre_hash(world) == tick->hash)
+    uint64_t sum;
+    REC_TRY(rec_error_from(&recording->error, world, cadre_unstable_sums(world, NULL, &sum)));
+    if (sum == tick->hash)
         return CADRE_OK;
     return REC_FAIL(&recording->error, CADRE_ERROR_INCOMPATIBLE,
         "running again from tick %" PRIu64 " did not give the recorded hash at tick %" PRIu64

@@ -363,7 +363,9 @@ static void inputs_need_the_same_program(void)
     CHECK(cadre_recording_describe(recording).inputs_only && hash_at(recording, 20) == hashes[20]);
     CHECK(!cadre_recording_world(recording, 21));
     CHECK_CONTAINS(cadre_recording_error(recording)->message, "keyframe is at tick 20");
-    CHECK(cadre_recording_tick(recording, 8)->hash == hashes[8]);
+    uint64_t sum;
+    CHECK_OK(cadre_unstable_sums(cadre_recording_world(recording, 20), NULL, &sum));
+    CHECK(cadre_recording_tick(recording, 20)->hash == sum);
     CHECK_EQ(cadre_recording_tick(recording, 8)->step_count, 2);
 
     cadre_schema *const schema = fleet_schema();

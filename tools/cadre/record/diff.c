@@ -303,26 +303,17 @@ static int compare_recordings(pair *job)
 
 /* ---- A save and a recording ---- */
 
-/* Stores the last tick whose state is the save's, or UINT64_MAX. The sum of a state costs only what
- * a tick wrote, unlike its hash. */
+/* Stores the last tick whose state is the save's, or UINT64_MAX. */
 static bool find_state(const recorded *file, cadre_world *save, uint64_t *found)
 {
-    uint64_t wanted = cadre_hash(save);
-    if (!file->info.inputs_only && cadre_unstable_sums(save, NULL, &wanted) != CADRE_OK)
+    uint64_t wanted = 0;
+    if (cadre_unstable_sums(save, NULL, &wanted) != CADRE_OK)
         run_out_of_memory();
     *found = UINT64_MAX;
     for (uint64_t tick = file->info.first_tick; tick <= file->info.last_tick; tick++) {
         uint64_t sum;
-        if (file->info.inputs_only) {
-            if (!hash_at(file, tick, &sum))
-                return false;
-        } else {
-            cadre_world *const world = cadre_recording_world(file->recording, tick);
-            if (!world)
-                return false;
-            if (cadre_unstable_sums(world, NULL, &sum) != CADRE_OK)
-                run_out_of_memory();
-        }
+        if (!hash_at(file, tick, &sum))
+            return false;
         *found = sum == wanted ? tick : *found;
     }
     return true;

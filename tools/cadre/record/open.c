@@ -70,7 +70,8 @@ bool hash_at(const recorded *file, uint64_t tick, uint64_t *hash)
         return found != NULL;
     }
     cadre_world *const world = cadre_recording_world(file->recording, tick);
-    *hash = cadre_hash(world);
+    if (world && cadre_unstable_sums(world, NULL, hash) != CADRE_OK)
+        run_out_of_memory();
     return world != NULL;
 }
 

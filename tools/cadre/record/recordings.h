@@ -26,7 +26,7 @@ bool has_state(const recorded *file, uint64_t tick);
  * NULL once the cause has been printed. */
 cadre_world *open_last_state(const recorded *file, uint64_t *tick);
 
-/* The hash of the state at a tick in range. False with the recording's error. */
+/* The sum of the state at a tick in range. False with the recording's error. */
 bool hash_at(const recorded *file, uint64_t tick, uint64_t *hash);
 
 /* The commands, which give the exit status. For the last, `saves` has NULL for each recording. */

@@ -154,7 +154,9 @@ typedef struct cadre_recorded_tick {
     uint64_t number;
     const char *partitions; /**< Those that it ran, comma-separated; NULL for every system. */
     uint64_t nanoseconds;   /**< Without the recorder's own work. */
-    uint64_t hash;          /**< cadre_hash after it, in a recording of inputs only; else 0. */
+    /** In a recording of inputs only, the sum of the state after it, as the page on the format of
+     * deltas defines that; else 0. Equal states have equal ones, but it is not cadre_hash. */
+    uint64_t hash;
     /** In order. A recording of inputs only has just those of the host. */
     const cadre_recorded_step *steps;
     uint32_t step_count;
