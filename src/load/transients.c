@@ -43,10 +43,6 @@ static const cdr_cell *transient_source(const cdr_transfer *transfer, const cdr_
                                NULL) != CDR_NONE;
         return taken ? NULL : old;
     }
-    if (cell->kind == CDR_CELL_SIMULATION) {
-        const uint32_t found = cdr_model_find_cell(from->model, cell->kind, cell->name, NULL);
-        return found != CDR_NONE ? &from->cells[found] : NULL;
-    }
     const uint32_t system = transient_former_system(transfer, cell->system);
     return system != CDR_NONE
                ? transient_find(from, cell->kind, from->model->systems[system].name, NULL)
@@ -162,10 +158,9 @@ cadre_status cdr_transfer_transients(cdr_transfer *transfer)
         const cdr_cell_model *const cell = &model->cells[i];
         if (cell->kind == CDR_CELL_EVENTS)
             CDR_TRY(transient_carry_queue(transfer, i));
-        /* The seed and the time step may have become state only now. */
-        const bool unloaded =
-            cell->kind == CDR_CELL_SIMULATION ? !transfer->loader.cells[i].saved : cell->transient;
-        if (!unloaded || cdr_cell_is_queue(cell) || cell->kind == CDR_CELL_CURSOR)
+        /* The world itself carries the seed and the time step. */
+        if (!cell->transient || cdr_cell_is_queue(cell) || cell->kind == CDR_CELL_CURSOR ||
+            cell->kind == CDR_CELL_SIMULATION)
             continue;
         const cdr_cell *const old = transient_source(transfer, cell);
         if (old && old->count != 0)

@@ -123,10 +123,23 @@ static cadre_status migrate_fill(const cadre_world *world, cadre_world *next,
     return migrate_watchers(world->schedule, next->schedule, error);
 }
 
+/* The old schema's cell of a setting holds its latest value, which a load may have brought. */
+static void migrate_setting(void *setting, const cdr_store *former, uint32_t from,
+    const cdr_store *store, uint32_t to)
+{
+    if (from != CDR_NONE)
+        memcpy(setting, former->cells[from].values, former->model->cells[from].type->desc.size);
+    if (to != CDR_NONE)
+        memcpy(store->cells[to].values, setting, store->model->cells[to].type->desc.size);
+}
+
 static void migrate_commit(cadre_world *world, cadre_world *next, cdr_transfer *transfer)
 {
     cdr_taps_tell(world, CADRE_UNSTABLE_MIGRATING);
     cdr_roots_follow(next->refs, world->refs, &transfer->succession);
+    const cdr_store *const former = world->store, *const store = next->store;
+    migrate_setting(&world->settings.seed, former, former->model->seed, store, store->model->seed);
+    migrate_setting(&world->settings.step, former, former->model->step, store, store->model->step);
     cdr_transfer_end(transfer, true);
     migrate_exchange_places(world->store, next->store, true);
     cdr_world_exchange_parts(world, next);

@@ -175,6 +175,7 @@ static cadre_status snapshot_fill_clone(cadre_world *clone, const cadre_world *w
             CDR_TRY(cdr_key_set_name(&clone->store->components[i], component->names.items[j].key,
                 component->names.items[j].name, error));
     }
+    clone->settings = world->settings;
     CDR_TRY(cdr_prefabs_share(clone->store, world->store, error));
     CDR_TRY(cdr_queries_copy_handles(clone->queries, world->queries, error));
     return cdr_upkeep_copy(world->upkeep, &clone->store->allocator, &clone->upkeep, error);

@@ -39,6 +39,7 @@ static cadre_status world_fill(cadre_world *world, cdr_model *model, cadre_error
 {
     const cadre_allocator *const allocator = &world->desc.allocator;
     CDR_TRY(cdr_mutex_create(&world->refusing, error));
+    world->settings.step = 1;
     CDR_TRY(cdr_store_create(model, allocator, &world->store, error));
     CDR_TRY(cdr_owners_create(world->store, error));
     for (uint32_t i = 0; i < model->archetype_count; i++) {

@@ -16,6 +16,12 @@ typedef enum cdr_activity {
     CDR_IN_TICK    /* systems are running: every call is refused */
 } cdr_activity;
 
+/* The seed and the time step, for a later schema that uses them where the present one does not. */
+typedef struct cdr_settings {
+    uint64_t seed;
+    double step;
+} cdr_settings;
+
 #define CDR_LOGGED_CAUSES 256
 
 struct cadre_world {
@@ -38,6 +44,7 @@ struct cadre_world {
     cdr_workers *workers;
     cdr_taps taps;
     cadre_world_desc desc;
+    cdr_settings settings;
     uintptr_t tick_frame; /* the systems of the latest tick ran deeper in the stack than this */
     uint64_t ticks;       /* that it has run, whatever was restored meanwhile */
     cdr_mutex refusing;   /* guards the next two while systems run */

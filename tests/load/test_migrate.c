@@ -244,6 +244,13 @@ static cadre_status migrate(cadre_world *world)
     return migrate_with(world, (cadre_load_options){0}, NULL);
 }
 
+static cadre_status migrate_to(cadre_world *world, cadre_schema *schema)
+{
+    const cadre_status status = cadre_migrate(world, schema, NULL);
+    cadre_schema_destroy(schema);
+    return status;
+}
+
 static cadre_component find(cadre_world *world, const char *archetype, const char *name)
 {
     return cadre_component_find(world, cadre_archetype_find(world, archetype), name);
@@ -578,9 +585,7 @@ static void prefabs_may_outnumber_slots_and_lose_parts(void)
         CHECK_OK(CADRE_SET(world, Blade, edge, blade, i));
         CHECK_OK(CADRE_MAKE_PREFAB(world, Knight, knight, name));
     }
-    cadre_schema *const schema = declare_knights(false, 2);
-    CHECK_OK(cadre_migrate(world, schema, NULL));
-    cadre_schema_destroy(schema);
+    CHECK_OK(migrate_to(world, declare_knights(false, 2)));
     for (uint32_t i = 0; i < 7; i++) {
         const cadre_prefab prefab = cadre_prefab_at(world, i);
         CHECK_EQ(cadre_prefab_describe(world, &prefab).count, 2);
@@ -590,6 +595,54 @@ static void prefabs_may_outnumber_slots_and_lose_parts(void)
         CHECK_OK(cadre_flush(world));
     }
     end_game(world);
+}
+
+/* ---- Settings that only a later schema uses ---- */
+
+CADRE_STRUCT(Throw, CADRE_FIELD(double, step), CADRE_FIELD(uint32_t, pips));
+
+CADRE_SYSTEM(throw_dice, CADRE_TIME(time), CADRE_RANDOM(dice), CADRE_WRITE_GLOBAL(Throw, last))
+{
+    *last = (Throw){time->step, cadre_random_below(dice, UINT32_MAX)};
+}
+
+static cadre_schema *declare_dice(bool thrown)
+{
+    cadre_schema *const schema = cadre_schema_create();
+    CADRE_ADD_GLOBAL(schema, Throw);
+    if (thrown)
+        CADRE_ADD_SYSTEM(schema, throw_dice);
+    return schema;
+}
+
+static void check_first_throw(cadre_world *world, uint64_t hash)
+{
+    CHECK_OK(migrate_to(world, declare_dice(true)));
+    CHECK(cadre_hash(world) == hash);
+    CHECK_OK(cadre_tick(world));
+    CHECK(CADRE_GET_GLOBAL(world, Throw)->step == 0.25);
+    end_game(world);
+}
+
+static void the_seed_and_the_step_wait_for_a_use(void)
+{
+    cadre_world *const worlds[] = {
+        make_world(declare_dice(true), 1, NULL), make_world(declare_dice(false), 1, NULL)};
+    cadre_world *const restored = cadre_world_clone(worlds[0], NULL);
+    for (uint32_t i = 0; i < LENGTH(worlds); i++) {
+        CHECK_OK(cadre_set_seed(worlds[i], 77));
+        CHECK_OK(cadre_set_time_step(worlds[i], 0.25));
+    }
+    const uint64_t hash = cadre_hash(worlds[0]);
+    cadre_snapshot *const snapshot = cadre_snapshot_create(worlds[0]);
+    CHECK_OK(cadre_snapshot_restore(restored, snapshot));
+    cadre_snapshot_destroy(snapshot);
+    CHECK_OK(migrate_to(restored, declare_dice(false)));
+
+    check_first_throw(restored, hash);
+    check_first_throw(cadre_world_clone(worlds[1], NULL), hash);
+    check_first_throw(worlds[0], hash);
+    check_first_throw(worlds[1], hash);
 }
 
 int main(void)
@@ -604,5 +657,6 @@ int main(void)
     RUN(a_refusal_changes_nothing);
     RUN(each_allocation_may_fail);
     RUN(prefabs_may_outnumber_slots_and_lose_parts);
+    RUN(the_seed_and_the_step_wait_for_a_use);
     return 0;
 }
