@@ -8,6 +8,7 @@
 #include "base/sorted.h"
 #include "load/loans.h"
 #include "save/pieces.h"
+#include "types/link.h"
 #include "types/value.h"
 
 static uint64_t decode_take(cdr_decoder *decoder, uint32_t size)
@@ -169,6 +170,18 @@ static cadre_status decode_hooked(cdr_decoder *decoder, const cdr_fit *fit, void
         (unsigned)size, fit->path);
 }
 
+static cadre_status decode_traced(cdr_decoder *decoder, const cdr_fit *fit, void *value)
+{
+    memcpy(value, decoder->at, fit->from->saved_size);
+    decoder->at += fit->from->saved_size;
+    if (cdr_traces_agree(fit->traced, fit->to, value))
+        return CADRE_OK;
+    memset(value, 0, fit->from->saved_size);
+    return CDR_FAIL(decoder->error, CADRE_ERROR_INCOMPATIBLE,
+        "%s hides references to a family whose members have moved; add new members at the end",
+        fit->path);
+}
+
 static cadre_status decode_converted(cdr_decoder *decoder, const cdr_fit *fit, void *value)
 {
     const uint32_t settled = fit->loans ? fit->loans->count : 0;
@@ -262,6 +275,8 @@ static cadre_status decode_value(cdr_decoder *decoder, const cdr_fit *fit, void 
         return decode_list(decoder, fit, value);
     case CDR_FIT_HOOK:
         return decode_hooked(decoder, fit, value);
+    case CDR_FIT_TRACED:
+        return decode_traced(decoder, fit, value);
     case CDR_FIT_CONVERT:
         return decode_converted(decoder, fit, value);
     case CDR_FIT_LENT:

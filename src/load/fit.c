@@ -247,6 +247,8 @@ static cadre_status fit_opaque(cdr_mapper *mapper, cdr_fit *fit)
         /* A migration has its bytes, which mean something only to hooks like its own. */
         const bool alike = fit_is_namesake(fit) && former->desc.size == to->size &&
                            !former->desc.drop == !to->drop && !former->desc.trace == !to->trace;
+        fit->traced = former;
+        fit->kind = to->trace ? CDR_FIT_TRACED : CDR_FIT_COPY;
         return alike ? CADRE_OK : fit_refuse(mapper, fit);
     }
     if (!fit->to->saveable)

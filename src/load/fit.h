@@ -13,6 +13,7 @@ typedef enum cdr_fit_kind {
     CDR_FIT_STRING,
     CDR_FIT_LIST,
     CDR_FIT_HOOK,
+    CDR_FIT_TRACED, /* a migration copies the bytes, which `traced` and `to` must read alike */
     CDR_FIT_CONVERT,
     CDR_FIT_LENT /* through `inner`, and then see loans.h */
 } cdr_fit_kind;
@@ -52,6 +53,7 @@ typedef struct cdr_fit {
     bool renumbered;             /* so a value without a name has lost its meaning */
     const uint32_t *members;     /* by saved member: its present number, or CDR_NONE */
     const struct cdr_fit *inner; /* to a list's element, or to a conversion's `from` */
+    const cdr_type *traced;      /* `from` as the old model has it, with its hooks */
     const cadre_conversion *conversion;
     void *former;            /* room for one value of the conversion's `from` */
     struct cdr_loans *loans; /* the mapper's */

@@ -3,6 +3,7 @@
 #include "base/names.h"
 #include "schema/families.h"
 #include "schema/schema.h"
+#include "types/link.h"
 #include "types/walk.h"
 
 typedef struct retarget_job {
@@ -111,6 +112,26 @@ cadre_status cdr_root_type_successor(const cdr_type *former, const cdr_successio
         status = cdr_type_intern_alone(arena, desc, type, error);
     cdr_arena_free(&job.scratch);
     return status;
+}
+
+bool cdr_root_traces_agree(const cdr_type *former, const cdr_type *type, void *values, size_t count)
+{
+    const cadre_type *const was = &former->desc, *const is = &type->desc;
+    bool agree = true;
+    for (size_t i = 0; agree && former->references && i < count; i++) {
+        unsigned char *const value = (unsigned char *)values + i * was->size;
+        if (was->trace) {
+            agree = cdr_traces_agree(former, type, value);
+        } else if (was->element) {
+            agree = cdr_root_traces_agree(cdr_type_of(was->element), cdr_type_of(is->element),
+                cdr_list_head(value).items, cdr_list_head(value).count);
+        }
+        for (uint32_t j = 0; agree && j < was->field_count; j++)
+            agree = cdr_root_traces_agree(cdr_type_of(was->fields[j].type),
+                cdr_type_of(is->fields[j].type), value + was->fields[j].offset,
+                cdr_field_length(&was->fields[j]));
+    }
+    return agree;
 }
 
 static void retarget_member(const cdr_type *former, const cdr_type *type,

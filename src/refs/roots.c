@@ -175,6 +175,9 @@ static cadre_status root_inherit(cdr_refs *refs, const root_record *root, const 
             &shape->type, error));
         CDR_TRY(root_build_shape(refs, shape, error));
     }
+    if (!cdr_root_traces_agree(root->model.type, shape->type, root->cell.values, root->cell.count))
+        return CDR_FAIL(error, CADRE_ERROR_INCOMPATIBLE,
+            "it hides references to a family whose members have moved; remove the root first");
     const cadre_root_desc desc = {.values = root->cell.values, .count = root->cell.count};
     return root_insert(refs, &desc, shape, root->name, error);
 }

@@ -2,6 +2,7 @@
 #include "types/link.h"
 
 #include "base/error.h"
+#include "base/hasher.h"
 #include "base/names.h"
 #include "types/value.h"
 
@@ -19,6 +20,9 @@ struct cadre_tracer {
     void *context;
     link_manner manner;
     bool stray;
+    /* In place of a link: takes the members of family references, of which only those that are
+     * `declared` count by name. */
+    cdr_hasher *members;
 };
 
 /* Shows a family reference that is not null as one of `link`. Values are written only if they
@@ -63,7 +67,7 @@ static inline void link_arrive(const cadre_tracer *tracer, unsigned char *value)
 
 void cadre_trace(cadre_tracer *tracer, const char *archetype, uint32_t *references, size_t count)
 {
-    if (!tracer || count == 0)
+    if (!tracer || count == 0 || tracer->members)
         return;
     if (archetype && references && strcmp(archetype, tracer->link->target_name) == 0) {
         for (size_t i = 0; i < count; i++)
@@ -71,6 +75,27 @@ void cadre_trace(cadre_tracer *tracer, const char *archetype, uint32_t *referenc
     } else if (!archetype || !references || !cdr_names_contain(tracer->declared, archetype)) {
         tracer->stray = true;
     }
+}
+
+static CDR_COLD void link_hash_members(const cadre_tracer *tracer, const char *members,
+    const cadre_family_ref *references, size_t count)
+{
+    for (const cadre_family_ref *pair = references; pair < references + count; pair++) {
+        if (pair->slot == 0)
+            continue;
+        const cdr_name name = cdr_names_at(members, pair->member);
+        cdr_hasher_add_number(tracer->members, name.length != 0);
+        if (name.length != 0 && cdr_names_position(tracer->declared, name) != CDR_NONE)
+            cdr_hasher_add(tracer->members, name.text, name.length);
+    }
+}
+
+bool cdr_traces_agree(const cdr_type *former, const cdr_type *type, void *value)
+{
+    cdr_hasher was = {0}, is = {0};
+    former->desc.trace(value, &(cadre_tracer){.declared = type->desc.target, .members = &was});
+    type->desc.trace(value, &(cadre_tracer){.declared = former->desc.target, .members = &is});
+    return cdr_hasher_result(&was) == cdr_hasher_result(&is);
 }
 
 /* The hook runs once for each archetype that its type declares. The first of those runs also checks
@@ -82,6 +107,10 @@ void cadre_trace_family(cadre_tracer *tracer, const char *members, cadre_family_
         return;
     if (!members || !references) {
         tracer->stray = true;
+        return;
+    }
+    if (tracer->members) {
+        link_hash_members(tracer, members, references, count);
         return;
     }
     const cdr_link *const link = tracer->link;

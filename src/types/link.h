@@ -180,6 +180,10 @@ CDR_INLINE bool cdr_links_each(const cdr_links *links, void *value, cdr_link_vis
  * of both halves. */
 void cdr_lead_each_pair(const cdr_link *lead, void *value, cdr_link_visitor *visit, void *context);
 
+/* Whether the trace hooks of two builds of an opaque type take the family references in `value` for
+ * the same members. A name that only one type has is taken for a renaming. */
+bool cdr_traces_agree(const cdr_type *former, const cdr_type *type, void *value);
+
 /* The first reference of a field in `value` that is not null, or null. A plain one has member 0. */
 cadre_family_ref cdr_lead_first(const cdr_link *lead, const void *value);
 

@@ -645,6 +645,72 @@ static void the_seed_and_the_step_wait_for_a_use(void)
     check_first_throw(worlds[1], hash);
 }
 
+/* ---- Family references that only a trace hook sees ---- */
+
+typedef struct Pick {
+    cadre_family_ref *ref;
+} Pick;
+
+static const char *rosters[2];
+
+static void trace_old_pick(void *value, cadre_tracer *tracer)
+{
+    cadre_trace_family(tracer, rosters[0], ((Pick *)value)->ref, ((Pick *)value)->ref != NULL);
+}
+
+static void trace_new_pick(void *value, cadre_tracer *tracer)
+{
+    cadre_trace_family(tracer, rosters[1], ((Pick *)value)->ref, ((Pick *)value)->ref != NULL);
+}
+
+static void drop_pick(void *value)
+{
+    free(((Pick *)value)->ref);
+}
+
+static cadre_type picks[] = {
+    {"Pick", CADRE_TYPE_OPAQUE, SHAPE(Pick), .drop = drop_pick, .trace = trace_old_pick},
+    {"Pick", CADRE_TYPE_OPAQUE, SHAPE(Pick), .drop = drop_pick, .trace = trace_new_pick}};
+
+static cadre_schema *declare_picks(bool is_new, const char *roster)
+{
+    picks[is_new].target = rosters[is_new] = roster;
+    cadre_schema *const schema = cadre_schema_create();
+    const bool renamed = strstr(roster, "Hound");
+    const char *const names[] = {"Hero", renamed ? "Hound" : "Wolf", "Crate"};
+    for (uint32_t i = 0; i < LENGTH(names); i++)
+        cadre_schema_add_archetype(schema, &(cadre_archetype_desc){.name = names[i]},
+            &(cadre_archetype_options){.alias = renamed && i == 1 ? "Wolf" : NULL});
+    cadre_schema_add_global(schema, &picks[is_new], NULL);
+    return schema;
+}
+
+static void hidden_members_must_not_move(void)
+{
+    for (int in_root = 0; in_root < 2; in_root++) {
+        cadre_world *const world = make_world(declare_picks(false, "Hero,Wolf"), 1, NULL);
+        CHECK_EQ(cadre_create(world, cadre_archetype_find(world, "Hero"), NULL), 1);
+        CHECK_EQ(cadre_create(world, cadre_archetype_find(world, "Wolf"), NULL), 1);
+        Pick root = {NULL};
+        Pick *const pick = in_root ? &root : cadre_get_global(world, &picks[0], NULL);
+        pick->ref = malloc(sizeof *pick->ref);
+        CHECK(pick->ref);
+        *pick->ref = (cadre_family_ref){.slot = 1, .member = 1};
+        CHECK_OK(cadre_root_add(world, &(cadre_root_desc){&picks[0], .values = &root}, NULL));
+
+        static const char *const moved[] = {"Wolf,Hero", "Hero,Crate,Wolf", "Hero"};
+        for (uint32_t i = 0; i < LENGTH(moved); i++) {
+            CHECK_EQ(migrate_to(world, declare_picks(true, moved[i])), CADRE_ERROR_INCOMPATIBLE);
+            CHECK_ERROR(world, CADRE_ERROR_INCOMPATIBLE, "a family whose members have moved");
+        }
+        CHECK_OK(migrate_to(world, declare_picks(true, "Hero,Hound,Crate")));
+        CHECK_OK(cadre_delete(world, cadre_archetype_find(world, "Hound"), 1));
+        CHECK_EQ(cadre_flush(world), CADRE_ERROR_DANGLING);
+        end_game(world);
+        drop_pick(&root);
+    }
+}
+
 int main(void)
 {
     describe(&old, false);
@@ -658,5 +724,6 @@ int main(void)
     RUN(each_allocation_may_fail);
     RUN(prefabs_may_outnumber_slots_and_lose_parts);
     RUN(the_seed_and_the_step_wait_for_a_use);
+    RUN(hidden_members_must_not_move);
     return 0;
 }
