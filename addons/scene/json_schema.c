@@ -208,8 +208,9 @@ static void add_or_null(schema_writer *writer, const cadre_component_desc *desc,
 static void add_isotope(schema_writer *writer, cadre_component isotope,
     const cadre_component_desc *desc)
 {
-    add(writer, "'type': 'object', 'properties': {'$without': {'$ref': '#/definitions/names'}},\n"
-                "        'additionalProperties': ");
+    add(writer,
+        "'type': ['object', 'null'], 'properties': {'$without': {'$ref': '#/definitions/names'}},\n"
+        "        'additionalProperties': ");
     add_or_null(writer, desc, true);
     const uint32_t count = cadre_named_keys(writer->world, isotope, NULL, 0);
     writer->scratch.size = 0;
@@ -408,7 +409,7 @@ static const char sections[] =
     "      'items': {'type': [" NAME "]}},\n"
     "    'external': {'description': 'Prefabs that the program or another scene makes',\n"
     "      'allOf': [{'$ref': '#/definitions/names'}]},\n"
-    "    'prefabs': {'type': ['object', 'null'], 'propertyNames': {'$ref': '#/definitions/name'},\n"
+    "    'prefabs': {'type': ['object', 'null'],\n"
     "      'additionalProperties': {'$ref': '#/definitions/whole-entity'}},\n"
     "    'entities': {'type': ['object', 'array', 'null'], 'propertyNames': {'$ref': "
     "'#/definitions/name'},\n"
@@ -425,7 +426,8 @@ static const char basics[] =
     "    'bool': {'enum': [true, false, 'true', 'false']},\n"
     "    'float': {'type': ['number', 'string'], 'pattern':\n"
     "      "
-    "'^[-+]?(([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][-+]?[0-9]+)?|[.]?(inf|Inf|INF|nan|NaN|NAN)([(].*[)])"
+    "'^[-+]?(([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][-+]?[0-9]+)?|[.]?(inf|Inf|INF|Infinity|nan|NaN|NAN)("
+    "[(].*[)])"
     "?)$'},\n"
     "    'bytes': {'type': [" ANY_SCALAR "], 'pattern': '^([0-9a-fA-F]{2})*$'},\n"
     "    'text': {'type': [" ANY_SCALAR ", 'object'], 'additionalProperties': false,\n"
@@ -434,7 +436,7 @@ static const char basics[] =
     "      '$bytes': {'$ref': '#/definitions/bytes'}, '$refs': {'$ref': '#/definitions/names'}}},\n"
     "    'is': {'description': 'An archetype or a prefab',\n"
     "      'anyOf': [{'$ref': '#/definitions/archetype'}, {'type': [" NAME "]}]},\n"
-    "    'parts': {'type': 'object', 'propertyNames': {'$ref': '#/definitions/name'},\n"
+    "    'parts': {'type': ['object', 'null'], 'propertyNames': {'$ref': '#/definitions/name'},\n"
     "      'additionalProperties': {'if': {'type': 'null'}, 'else': {'$ref': "
     "'#/definitions/entity'}}},\n"
     "    'whole-entity': {'required': ['$is'], 'allOf': [{'$ref': '#/definitions/entity'}]}";

@@ -28,6 +28,8 @@ GOOD = [
     "{prefabs: {p: {$is: Ship, $abstract: true}}, entities: [{$is: p, tons: 1}]}",
     "{prefabs: {p: {$is: Barge, grade: 1}}, entities: [p, {$is: p, $without: [grade]}]}",
     "prefabs: {p: {$is: Ship, tons: 1, $parts: {mark: {$is: Buoy, of: $root}}}}",
+    "{prefabs: {small/p: {$is: Barge, at: [-Infinity, NaN], $parts: }}, entities: [small/p]}",
+    "entities: [{$is: Ship, tons: 1, price: null}]",
     "{external: [x], globals: {Port: {ferry: x, berths: [1]}}, keys: {Ship: {price: {coal: 9}}}}",
 ]
 
