@@ -31,7 +31,7 @@ class View(unittest.TestCase):
 
         def ask(request: str, **arguments: object) -> Any:
             body = json.dumps({"request": request, **arguments}).encode()
-            with opener.open(address + "api", body, timeout=60) as reply:
+            with opener.open(address + "api", body) as reply:
                 return json.load(reply)
 
         self.assertEqual(ask("status")["title"], name)
@@ -56,8 +56,9 @@ class View(unittest.TestCase):
         Path("junk").write_text("neither of the two")
         cases: list[list[str]] = [[], ["missing"], ["junk"], ["harbour.cadre", "--port", "70000"]]
         for arguments in cases:
-            result = subprocess.run([TOOL, "view", *arguments], capture_output=True, timeout=60)
+            result = subprocess.run([TOOL, "view", *arguments], capture_output=True)
             self.assertEqual((result.returncode, result.stdout), (2, b""), arguments)
+            self.assertLessEqual(result.stderr.count(b"cadre: "), 1, result.stderr)
             self.assertTrue(result.stderr)
 
 

@@ -7,9 +7,8 @@
 #include "record/recordings.h"
 #endif
 
-/* Stores the save, or NULL if the file is a recording. False once the cause has been printed. A
- * save is tried first, since it may come through a pipe, which can be read only once. */
-static bool open_either(const char *path, cadre_world **save)
+/* A save is tried first, since it may come through a pipe, which can be read only once. */
+bool open_either(const char *path, cadre_world **save)
 {
     cadre_error error;
     *save = cadre_world_open(path, NULL, &error);

@@ -33,6 +33,9 @@ int report_lack(const char *what, const char *lacks);
 
 /* files.c */
 
+/* Stores the save, or NULL if the file is a recording. False once the cause has been printed. */
+bool open_either(const char *path, cadre_world **save);
+
 int info_command(int count, char **operands);
 int json_command(int count, char **operands);
 int diff_command(int count, char **operands);

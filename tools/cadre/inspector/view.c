@@ -19,22 +19,19 @@ int view_command(int count, char **operands)
     if (count != 1 &&
         !(count == 3 && strcmp(operands[1], "--port") == 0 && read_port(operands[2], &port)))
         return WRONG_USAGE;
-    const char *const path = operands[0];
-    cadre_error error, as_save = {0};
-    cadre_world *const save = cadre_world_open(path, NULL, &as_save);
-    const bool tried = save || as_save.status == CADRE_ERROR_CORRUPT;
+    cadre_world *save;
+    if (!open_either(operands[0], &save))
+        return EXIT_TROUBLE;
+    cadre_error error;
     cadre_inspector *const inspector =
-        tried ? cadre_unstable_inspector_view(save, path, port, &error) : NULL;
+        cadre_unstable_inspector_view(save, operands[0], port, &error);
     if (inspector) {
         puts(cadre_inspector_address(inspector));
         (void)fflush(stdout);
         (void)fputs("Open that address in a browser. Ctrl-C ends this.\n", stderr);
         (void)cadre_inspector_poll(inspector);
     } else {
-        if (!save)
-            (void)fprintf(stderr, "cadre: %s\n", as_save.message);
-        if (tried)
-            (void)fprintf(stderr, "cadre: %s\n", error.message);
+        (void)fprintf(stderr, "cadre: %s\n", error.message);
     }
     cadre_inspector_stop(inspector);
     cadre_world_destroy(save);
