@@ -11,6 +11,8 @@
 #define LEAST_SHARE_NANOSECONDS UINT64_C(2000000)
 #define MOST_SHARE_NANOSECONDS UINT64_C(20000000)
 
+#define PATIENT_SECONDS 3600
+
 /* Counts the ticks that the tap has slept through. */
 static void catch_up(cadre_inspector *inspector)
 {
@@ -123,7 +125,7 @@ bool cadre_inspector_poll(cadre_inspector *inspector)
 }
 
 static cadre_inspector *create(cadre_world *world, const cadre_inspector_options *options,
-    cadre_error *error)
+    uint32_t timeout_seconds, cadre_error *error)
 {
     const cadre_allocator allocator = cadre_unstable_allocator(world);
     cadre_inspector *const inspector =
@@ -145,7 +147,8 @@ static cadre_inspector *create(cadre_world *world, const cadre_inspector_options
         cdr_describe_error(error, CADRE_ERROR_BUSY, "an inspector starts only between ticks");
         inspector->world = NULL;
     } else {
-        inspector->server = cdr_server_start(options->port, &inspector->knock, error);
+        inspector->server =
+            cdr_server_start(options->port, timeout_seconds, &inspector->knock, error);
     }
     if (inspector->server)
         return inspector;
@@ -153,7 +156,8 @@ static cadre_inspector *create(cadre_world *world, const cadre_inspector_options
     return NULL;
 }
 
-cadre_inspector *cadre_inspector_start(cadre_world *world, const cadre_inspector_options *options)
+static cadre_inspector *attach(cadre_world *world, const cadre_inspector_options *options,
+    uint32_t timeout_seconds)
 {
     if (!world)
         return NULL;
@@ -162,7 +166,7 @@ cadre_inspector *cadre_inspector_start(cadre_world *world, const cadre_inspector
     chosen.no_history |= save;
     chosen.allow_changes &= !save;
     cadre_error error;
-    cadre_inspector *const inspector = create(world, &chosen, &error);
+    cadre_inspector *const inspector = create(world, &chosen, timeout_seconds, &error);
     if (!inspector) {
         (void)cadre_unstable_fail(world, error.status, "%s", error.message);
         return NULL;
@@ -179,11 +183,27 @@ cadre_inspector *cadre_inspector_start(cadre_world *world, const cadre_inspector
     return inspector;
 }
 
+cadre_inspector *cadre_inspector_start(cadre_world *world, const cadre_inspector_options *options)
+{
+    return attach(world, options, CDR_TIMEOUT_SECONDS);
+}
+
+cadre_inspector *cadre_unstable_inspector_start_patient(cadre_world *world,
+    const cadre_inspector_options *options)
+{
+    return attach(world, options, PATIENT_SECONDS);
+}
+
+void cadre_unstable_inspector_expire(cadre_inspector *inspector)
+{
+    cdr_server_expire(inspector->server);
+}
+
 cadre_inspector *cadre_unstable_inspector_view(cadre_world *save, const char *path, uint16_t port,
     cadre_error *error)
 {
-    cadre_inspector *const inspector =
-        create(save, &(cadre_inspector_options){.port = port, .paused = true}, error);
+    cadre_inspector *const inspector = create(save,
+        &(cadre_inspector_options){.port = port, .paused = true}, CDR_TIMEOUT_SECONDS, error);
     if (!inspector)
         return NULL;
     inspector->source = save ? "save" : "recording";

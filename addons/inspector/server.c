@@ -7,7 +7,6 @@
 #include "common/bytes.h"
 #include "page/embedded.h"
 
-#include <errno.h>
 #include <libwebsockets.h>
 #include <signal.h>
 #include <stdio.h>
@@ -19,16 +18,17 @@ enum {
     /* Browsers send the cookies of every other server on this machine along. */
     MOST_HEADER_BYTES = 16 << 10,
     MOST_UNSENT_BYTES = 64 << 20,
-    IDLE_SECONDS = 5,     /* to send the headers; to send the body; to take more of the reply */
-    PATIENCE_SECONDS = 5, /* for the program to poll */
-    REST_SECONDS = 10,    /* of silence, after which the inspector frees what it keeps */
-    PIECE_BYTES = 64 << 10
+    REST_TIMEOUTS = 2, /* of silence, after which the inspector frees what it keeps */
+    PIECE_BYTES = 64 << 10,
+    MOST_VAIN_ROUNDS = 100,
+    NAP_MILLISECONDS = 2
 };
 
 #define DEFAULT_LOG_LEVELS (LLL_ERR | LLL_WARN | LLL_NOTICE)
 
 struct cdr_server {
     struct lws_context *context;
+    struct lws_vhost *host;
     struct lws_protocols protocols[2];
     worker_thread thread;
     atomic_bool stopping;
@@ -36,15 +36,18 @@ struct cdr_server {
     char token[TOKEN_DIGITS + 1];
     char address[80];
     int port;
+    lws_usec_t timeout;
 
     /* The serving thread's. */
     size_t unsent;
+    uint32_t vain_rounds; /* of its loop, since a connection last got any further */
     lws_sorted_usec_list_t rest_timer;
     struct lws *callers[CDR_MOST_CONNECTIONS]; /* by call */
 
     thread_monitor monitor; /* guards the rest, and the writing of `knock` */
     atomic_bool *knock;
     bool silent;
+    bool expiring; /* cdr_server_expire waits */
     uint64_t places;
     cdr_call calls[CDR_MOST_CONNECTIONS];
 };
@@ -60,6 +63,7 @@ typedef struct connection {
     size_t expected, sent;
     cdr_call *call;
     uint64_t place; /* the call's, when its timer was set */
+    bool dropped;
     unsigned status;
     const char *type; /* of the reply, until its headers are sent */
 } connection;
@@ -67,6 +71,23 @@ typedef struct connection {
 static cdr_server *server_of(struct lws *socket)
 {
     return lws_context_user(lws_get_context(socket));
+}
+
+/* A connection has one deadline at a time. It is a timer, because the library clears its own
+ * timeout whenever it meets bytes beyond a request's end. */
+static void renew_deadline(struct lws *socket)
+{
+    server_of(socket)->vain_rounds = 0;
+    lws_set_timeout(socket, NO_PENDING_TIMEOUT, 0);
+    lws_set_timer_usecs(socket, server_of(socket)->timeout);
+}
+
+/* Unlike a callback's -1, this does not wait for the client to read or to close. */
+static void drop(struct lws *socket, connection *client)
+{
+    if (client)
+        client->dropped = true;
+    lws_set_timeout(socket, PENDING_TIMEOUT_HTTP_CONTENT, LWS_TO_KILL_ASYNC);
 }
 
 /* ---- The queue ---- */
@@ -172,7 +193,7 @@ static bool place_call(struct lws *socket, connection *client, json_t *arguments
     }
     monitor_leave(&server->monitor);
     lws_sul_schedule(server->context, 0, &server->rest_timer, announce_silence,
-        (lws_usec_t)REST_SECONDS * LWS_US_PER_SEC);
+        REST_TIMEOUTS * server->timeout);
     return client->call != NULL;
 }
 
@@ -216,7 +237,7 @@ static int send_reply(struct lws *socket, connection *client, unsigned status, c
     client->type = type;
     client->sent = LWS_PRE;
     server_of(socket)->unsent += client->bytes.size;
-    lws_set_timeout(socket, PENDING_TIMEOUT_HTTP_CONTENT, IDLE_SECONDS);
+    renew_deadline(socket);
     lws_callback_on_writable(socket);
     return 0;
 }
@@ -256,7 +277,7 @@ static void send_answers(cdr_server *server)
         if (!answered)
             continue;
         if (send_answer(socket, client, &call->request) != 0)
-            lws_set_timeout(socket, PENDING_TIMEOUT_HTTP_CONTENT, LWS_TO_KILL_ASYNC);
+            drop(socket, client);
         /* Not under the lock: freeing a large reply takes a while. */
         cdr_forget_answer(&call->request);
         monitor_enter(&server->monitor);
@@ -298,7 +319,7 @@ static int write_some(struct lws *socket, connection *client)
             return -1;
         client->sent += size;
     }
-    lws_set_timeout(socket, PENDING_TIMEOUT_HTTP_CONTENT, IDLE_SECONDS);
+    renew_deadline(socket);
     lws_callback_on_writable(socket);
     return 0;
 }
@@ -336,7 +357,7 @@ static int expect_body(struct lws *socket, connection *client)
             "A request has at most 65536 bytes.\n");
     client->expected = (size_t)strtoull(length, NULL, 10);
     client->phase = READING;
-    lws_set_timer_usecs(socket, (lws_usec_t)IDLE_SECONDS * LWS_US_PER_SEC);
+    renew_deadline(socket);
     return 0;
 }
 
@@ -381,7 +402,7 @@ static int read_body(struct lws *socket, connection *client, const void *bytes, 
     }
     allow_reading(socket, false);
     client->phase = CALLING;
-    lws_set_timer_usecs(socket, (lws_usec_t)PATIENCE_SECONDS * LWS_US_PER_SEC);
+    renew_deadline(socket);
     return 0;
 }
 
@@ -399,7 +420,7 @@ static int lose_patience(struct lws *socket, connection *client)
     if (stuck)
         return send_fault(socket, client, HTTP_STATUS_SERVICE_UNAVAILABLE,
             "The program is not calling cadre_inspector_poll.\n");
-    lws_set_timer_usecs(socket, (lws_usec_t)PATIENCE_SECONDS * LWS_US_PER_SEC);
+    renew_deadline(socket);
     return 0;
 }
 
@@ -416,25 +437,62 @@ static void hang_up(cdr_server *server, connection *client)
     client->phase = GREETING;
 }
 
+static void expire_if_asked(cdr_server *server)
+{
+    monitor_enter(&server->monitor);
+    const bool asked = server->expiring;
+    monitor_leave(&server->monitor);
+    if (!asked)
+        return;
+    (void)lws_callback_all_protocol(server->context,
+        lws_vhost_name_to_protocol(server->host, server->protocols[0].name), LWS_CALLBACK_USER);
+    announce_silence(&server->rest_timer);
+    monitor_enter(&server->monitor);
+    server->expiring = false;
+    monitor_wake(&server->monitor);
+    monitor_leave(&server->monitor);
+}
+
+void cdr_server_expire(cdr_server *server)
+{
+    monitor_enter(&server->monitor);
+    server->expiring = true;
+    lws_cancel_service(server->context);
+    while (server->expiring)
+        monitor_wait(&server->monitor);
+    monitor_leave(&server->monitor);
+}
+
 static int hear(struct lws *socket, enum lws_callback_reasons reason, void *user, void *data,
     size_t size)
 {
     connection *const client = user;
     switch (reason) {
+    case LWS_CALLBACK_SERVER_NEW_CLIENT_INSTANTIATED:
+        lws_set_opaque_user_data(socket, socket); /* which tells it from the listening socket */
+        renew_deadline(socket);
+        return 0;
     case LWS_CALLBACK_HTTP:
         return client && client->phase == GREETING ? admit(socket, client, data) : -1;
     case LWS_CALLBACK_HTTP_BODY:
         return client && client->phase == READING ? read_body(socket, client, data, size) : 0;
     case LWS_CALLBACK_HTTP_BODY_COMPLETION:
-        if (client && client->phase == CALLING)
+        if (client && client->dropped) /* the library has just undone that */
+            drop(socket, client);
+        else if (client && client->phase != READING)
             lws_set_timeout(socket, NO_PENDING_TIMEOUT, 0);
         return 0;
     case LWS_CALLBACK_HTTP_WRITEABLE:
         return client && client->phase == REPLYING ? write_some(socket, client) : 0;
     case LWS_CALLBACK_TIMER:
-        return client->phase == READING   ? -1
-               : client->phase == CALLING ? lose_patience(socket, client)
-                                          : 0;
+        if (client && client->phase == CALLING)
+            return lose_patience(socket, client);
+        drop(socket, client);
+        return 0;
+    case LWS_CALLBACK_USER:
+        if (lws_get_opaque_user_data(socket))
+            lws_set_timer_usecs(socket, 1);
+        return 0;
     case LWS_CALLBACK_CLOSED_HTTP:
     case LWS_CALLBACK_HTTP_DROP_PROTOCOL:
         if (client)
@@ -442,6 +500,7 @@ static int hear(struct lws *socket, enum lws_callback_reasons reason, void *user
         return 0;
     case LWS_CALLBACK_EVENT_WAIT_CANCELLED:
         send_answers(server_of(socket));
+        expire_if_asked(server_of(socket));
         return 0;
     case LWS_CALLBACK_HTTP_CONFIRM_UPGRADE:
     case LWS_CALLBACK_RAW_ADOPT:
@@ -454,11 +513,27 @@ static int hear(struct lws *socket, enum lws_callback_reasons reason, void *user
 
 /* ---- Starting and stopping ---- */
 
+static void nap(void)
+{
+#ifdef _WIN32
+    Sleep(NAP_MILLISECONDS);
+#else
+    (void)poll(NULL, 0, NAP_MILLISECONDS);
+#endif
+}
+
+/* The library neither consumes bytes beyond a request's end nor waits while there are some. So a
+ * client that sends those, and does not take its reply, would keep a core busy until its deadline.
+ */
 static void serve(void *argument)
 {
     cdr_server *const server = argument;
-    while (!atomic_load(&server->stopping) && lws_service(server->context, 0) >= 0)
-        continue;
+    while (!atomic_load(&server->stopping) && lws_service(server->context, 0) >= 0) {
+        if (server->vain_rounds < MOST_VAIN_ROUNDS)
+            server->vain_rounds++;
+        else
+            nap();
+    }
 }
 
 /* The library has one log for the process, which would print what any client does wrong. A program
@@ -505,12 +580,11 @@ static bool listen_on_loopback(cdr_server *server, uint16_t port)
     info.fd_limit_per_thread = CDR_MOST_CONNECTIONS + 1;
     info.max_http_header_data = MOST_HEADER_BYTES;
     info.max_http_header_pool = CDR_MOST_CONNECTIONS;
-    info.timeout_secs = info.timeout_secs_ah_idle = IDLE_SECONDS;
+    info.timeout_secs = info.timeout_secs_ah_idle = (unsigned)(server->timeout / LWS_US_PER_SEC);
     info.pt_serv_buf_size = PIECE_BYTES;
     server->context = create_context(&info);
-    struct lws_vhost *const host =
-        server->context ? lws_create_vhost(server->context, &info) : NULL;
-    server->port = host ? lws_get_vhost_listen_port(host) : 0;
+    server->host = server->context ? lws_create_vhost(server->context, &info) : NULL;
+    server->port = server->host ? lws_get_vhost_listen_port(server->host) : 0;
     return server->port > 0;
 }
 
@@ -526,7 +600,8 @@ static bool draw_token(cdr_server *server)
     return true;
 }
 
-cdr_server *cdr_server_start(uint16_t port, atomic_bool *knocked, cadre_error *error)
+cdr_server *cdr_server_start(uint16_t port, uint32_t timeout_seconds, atomic_bool *knocked,
+    cadre_error *error)
 {
     cdr_server *const server = calloc(1, sizeof *server);
     if (!server || !monitor_create(&server->monitor)) {
@@ -535,6 +610,7 @@ cdr_server *cdr_server_start(uint16_t port, atomic_bool *knocked, cadre_error *e
         return NULL;
     }
     server->knock = knocked;
+    server->timeout = (lws_usec_t)timeout_seconds * LWS_US_PER_SEC;
     server->muted = mute_default_log();
     json_object_seed(0); /* before two threads race to do it */
     if (!listen_on_loopback(server, port))

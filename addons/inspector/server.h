@@ -11,7 +11,9 @@
 /* The protocol's document states these. */
 enum {
     CDR_MOST_CONNECTIONS = 32,
-    CDR_MOST_REQUEST_BYTES = 64 << 10
+    CDR_MOST_REQUEST_BYTES = 64 << 10,
+    /* To send the headers; to send the body; for the program to poll; to take more of the reply. */
+    CDR_TIMEOUT_SECONDS = 5
 };
 
 /* A request between the two threads. While it is taken, `request` is the polling thread's. */
@@ -31,7 +33,8 @@ typedef struct cdr_call {
 } cdr_call;
 
 /* `knock` is set while there is work for a poll. NULL, with `error`, on failure. */
-cdr_server *cdr_server_start(uint16_t port, atomic_bool *knock, cadre_error *error);
+cdr_server *cdr_server_start(uint16_t port, uint32_t timeout_seconds, atomic_bool *knock,
+    cadre_error *error);
 
 /* Ends the thread and closes every socket. Calls that have begun must be taken and put back after
  * this, as abandoned ones, and before cdr_server_free. */
@@ -54,6 +57,9 @@ bool cdr_server_settle(cdr_server *server);
 
 /* Returns once there is a knock. */
 void cdr_server_wait(cdr_server *server);
+
+/* Has every deadline pass, and returns once they have. Any thread but the server's may call it. */
+void cdr_server_expire(cdr_server *server);
 
 /* message.c. These touch no world, so either thread may call them. */
 

@@ -24,7 +24,8 @@ static inline void client_attach(client *asker, cadre_world *world, bool allow_c
 {
     const cadre_inspector_options options = {
         .allow_changes = allow_changes, .no_history = true, .no_wait = true, .quiet = true};
-    *asker = (client){.world = world, .inspector = cadre_inspector_start(world, &options)};
+    *asker = (client){
+        .world = world, .inspector = cadre_unstable_inspector_start_patient(world, &options)};
     CHECK(asker->inspector);
 }
 

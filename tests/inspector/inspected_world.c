@@ -1,10 +1,11 @@
 /* Runs the harbour under the inspector, for the tests of the server and the page. It prints the
- * address as its first line, ticks 60 times a second, and ends when its input does. */
+ * address as its first line, ticks 60 times a second, and ends when its input does. Its
+ * timeouts run out only when it reads a line, which it answers with a line. */
 #include "common/threads.h"
 
 #include "harbour.h"
+#include "inspector/viewer.h"
 
-#include <cadre/inspector.h>
 #include <cadre/record.h>
 #include <stdatomic.h>
 #include <stdio.h>
@@ -20,11 +21,15 @@ static const char usage[] =
 
 static atomic_bool ended;
 
-static void await_end(void *unused)
+static void obey_input(void *inspector)
 {
-    (void)unused;
-    while (getchar() != EOF)
-        continue;
+    for (int letter; (letter = getchar()) != EOF;) {
+        if (letter != '\n')
+            continue;
+        cadre_unstable_inspector_expire(inspector);
+        puts("expired");
+        (void)fflush(stdout);
+    }
     atomic_store(&ended, true);
 }
 
@@ -94,10 +99,11 @@ static bool write_files(cadre_world *world, const choices *chosen)
 
 static bool serve(cadre_world *world, const choices *chosen)
 {
-    cadre_inspector *const inspector = cadre_inspector_start(world, &chosen->options);
+    cadre_inspector *const inspector =
+        cadre_unstable_inspector_start_patient(world, &chosen->options);
     worker_thread reader = {0};
-    const bool good =
-        inspector && run_ticks(world, chosen->ticks) && worker_start(&reader, await_end, NULL);
+    const bool good = inspector && run_ticks(world, chosen->ticks) &&
+                      worker_start(&reader, obey_input, inspector);
     if (good) {
         puts(cadre_inspector_address(inspector));
         (void)fflush(stdout);

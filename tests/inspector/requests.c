@@ -598,6 +598,24 @@ static void test_the_past_answers_as_the_present_did(void)
     client_stop(&c);
 }
 
+static void test_silence_frees_what_clients_needed(void)
+{
+    static test_heap heap;
+    client c;
+    client_start(&c, 5000, &heap);
+    const size_t bytes = heap.bytes;
+    CHECK_JSON(ask(&c, "'rows','query':'Drop','sort':'heat'"), "total", "5000");
+    CHECK(cadre_inspector_poll(c.inspector) && heap.bytes > bytes);
+    cadre_unstable_inspector_expire(c.inspector);
+    CHECK(cadre_inspector_poll(c.inspector));
+    CHECK_EQ(heap.bytes, bytes);
+
+    /* Its tap sleeps again, and still no tick goes uncounted. */
+    CHECK_OK(cadre_tick(c.world));
+    CHECK_JSON(ask(&c, "'status'"), "tick", "1");
+    client_stop(&c);
+}
+
 static void drop_nothing(void *value)
 {
     (void)value;
@@ -658,6 +676,7 @@ int main(void)
     RUN(test_requests_outlast_the_world_they_began_in);
     RUN(test_a_request_starts_again_after_a_migration);
     RUN(test_the_past_answers_as_the_present_did);
+    RUN(test_silence_frees_what_clients_needed);
     RUN(test_a_world_that_cannot_be_saved_goes_without_history);
     RUN(test_ticks_are_counted_and_steps_obeyed);
     return 0;

@@ -3,7 +3,6 @@
 usage: test_server.py INSPECTED_WORLD [unittest's arguments]
 """
 
-import contextlib
 import json
 import os
 import random
@@ -21,6 +20,7 @@ from urllib.parse import urlsplit
 PROGRAM = sys.argv.pop(1)
 PROTOCOL = Path(__file__).parents[2] / "docs" / "inspector-protocol.md"
 STATUS = b'{"request": "status"}'
+POINTS = b'{"request": "points", "query": "Drop", "x": "heat", "y": "heat", "limit": 131072}'
 
 
 def read_all(connection: socket.socket) -> bytes:
@@ -52,7 +52,7 @@ class Server:
         if self.errors.closed:
             return
         try:
-            self.process.communicate(timeout=60)
+            self.process.communicate()
         finally:
             self.process.kill()
         with self.errors:
@@ -60,7 +60,7 @@ class Server:
             self.test.assertEqual((self.process.returncode, self.errors.read()), (0, b""))
 
     def open(self, data: bytes = b"") -> socket.socket:
-        connection = socket.create_connection(("127.0.0.1", self.port), timeout=60)
+        connection = socket.create_connection(("127.0.0.1", self.port))
         self.test.addCleanup(connection.close)
         connection.sendall(data)
         return connection
@@ -88,9 +88,30 @@ class Server:
         reply = self.exchange(self.message(json.dumps({"request": request, **arguments}).encode()))
         return json.loads(reply.partition(b"\r\n\r\n")[2])
 
+    def hoard(self, data: bytes) -> int:
+        """Reads only the HTTP status. Its buffers are so small that most of a reply stays unsent."""
+        connection = socket.socket()
+        self.test.addCleanup(connection.close)
+        connection.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 1024)
+        connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_MAXSEG, 536)
+        connection.connect(("127.0.0.1", self.port))
+        connection.sendall(data)
+        return int(connection.recv(12, socket.MSG_WAITALL)[9:])
+
+    def expire(self) -> None:
+        assert self.process.stdin and self.process.stdout
+        self.process.stdin.write(b"\n")
+        self.process.stdin.flush()
+        self.test.assertEqual(self.process.stdout.readline().strip(), b"expired")
+
     def check_ticking(self) -> None:
         start = self.ask("status")["tick"]
-        self.test.assertTrue(any(self.ask("status")["tick"] > start for _ in range(1000)))
+        while self.ask("status")["tick"] == start:
+            continue
+
+    def expire_down_to(self, sockets: int) -> None:
+        while self.sockets() > sockets:
+            self.expire()
 
     def sockets(self) -> int:
         links = []
@@ -196,8 +217,10 @@ class Guards(unittest.TestCase):
         server.check_ticking()
         silent += [server.open() for _ in range(20)]
         last = server.open(server.message())
-        self.assertFalse(select.select([last], [], [], 0.1)[0])
-        self.assertLessEqual(server.sockets() - own, 32)
+        while server.sockets() - own < 32:
+            os.sched_yield()
+        self.assertFalse(select.select([last], [], [], 0)[0])
+        self.assertEqual(server.sockets() - own, 32)
         for connection in silent:
             connection.close()
         self.assertIn(b'"tick"', read_all(last))
@@ -244,30 +267,49 @@ class Use(unittest.TestCase):
         self.assertIn(b"Port 3 [{'entity': 'Port:1:0'", result.stdout)
 
 
+@unittest.skipUnless(Path("/proc/self/fd").exists(), "needs Linux")
 class Patience(unittest.TestCase):
-    """It waits out the server's 5 seconds, so it is a test of its own."""
+    """No time passes for these servers until `expire`."""
 
     def test_slow_clients_are_dropped_and_stall_nothing(self) -> None:
-        server, deaf = Server(self, "--drops", "20000", "--no-history"), Server(self, "--deaf")
-        unanswered = deaf.open(deaf.message())
+        server = Server(self, "--no-history")
+        own = server.sockets()
         slow = [server.open(data) for data in (b"", server.message()[:20], server.message()[:-5])]
-        dripping = [server.open(server.message(Content_Length=60000)), server.open(b"GET /")]
-        big = b'{"request": "points", "query": "Drop", "x": "heat", "y": "heat", "limit": 99999}'
-        server.open(server.message(big))  # never read
         server.check_ticking()
-        for _ in range(300):
-            ended = select.select(dripping, [], [], 0.1)[0]
-            dripping = [connection for connection in dripping if connection not in ended]
-            if not dripping:
-                break
-            for connection in dripping:
-                with contextlib.suppress(ConnectionError):
-                    connection.send(b"a")
-        self.assertFalse(dripping)
-        for connection in slow:
-            self.assertNotIn(b" 200 ", read_all(connection))
-        self.assertIn(b"not calling cadre_inspector_poll", read_all(unanswered))
+        self.assertFalse(select.select(slow, [], [], 0)[0])
+        server.expire_down_to(own)
+        self.assertEqual([read_all(connection) for connection in slow], [b""] * 3)
         server.check_ticking()
+
+    def test_a_program_that_does_not_poll_is_named(self) -> None:
+        deaf = Server(self, "--deaf")
+        unanswered = deaf.open(deaf.message())
+        for _ in range(3):  # by when it has read the request too
+            self.assertEqual(deaf.code(b"", "GET /"), 403)
+        deaf.expire()
+        self.assertRegex(read_all(unanswered), rb"(?s) 503 .*not calling cadre_inspector_poll")
+
+    def test_clients_that_never_read_are_dropped_whatever_else_they_send(self) -> None:
+        server = Server(self, "--drops", "20000", "--no-history")
+        own = server.sockets()
+        page = f"GET {server.path}"
+        messages = (server.message(POINTS), server.message(b"", page), server.message(b"a", page))
+        for message in messages:
+            for extra in (b"", b"more"):
+                self.assertEqual(server.hoard(message + extra), 200)
+        server.check_ticking()
+        server.expire_down_to(own)
+        server.check_ticking()
+
+    def test_unsent_replies_have_a_limit(self) -> None:
+        server = Server(self, "--drops", "131000", "--no-history", "--wait", "--paused")
+        self.addCleanup(server.ask, "run")
+        own = server.sockets()
+        fitting = (64 << 20) // (28 * 131000)
+        codes = [server.hoard(server.message(POINTS)) for _ in range(fitting + 1)]
+        self.assertEqual(codes, [200] * fitting + [503])
+        server.expire_down_to(own)
+        self.assertEqual(server.code(POINTS), 200)
 
 
 if __name__ == "__main__":
