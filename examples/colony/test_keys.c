@@ -101,6 +101,21 @@ static void add_a_road(App *app)
     }
 }
 
+/* Release 1.0 saved this at tick 1000, and went on to these figures. It had no scene. */
+static void play_an_old_save(App *app)
+{
+    edit(app, "", "");
+    CHECK_OK(cadre_load(app->world, CADRE_SOURCE_DIR "/tests/fixtures/version1_colony.cadre"));
+    CHECK_OK(cadre_save(app->world, save_path));
+    press(app, SDLK_l);
+    CHECK_EQ(game_entities(app->world), 317);
+    while (game_tick(app->world) < 1600)
+        CHECK(game_step(app->world));
+    CHECK_EQ(game_entities(app->world), 318);
+    CHECK_EQ(CADRE_GET_GLOBAL(app->world, Colony)->walls, 30000);
+    CHECK_EQ(CADRE_GET_GLOBAL(app->world, Colony)->credits, 58);
+}
+
 int main(void)
 {
     static const Options options = {.threads = 2, .creeps = 500, .scene = "edited.yaml"};
@@ -111,6 +126,7 @@ int main(void)
     change_numbers(&app);
     make_mistakes(&app);
     add_a_road(&app);
+    play_an_old_save(&app);
     close_app(&app);
     return 0;
 }
