@@ -1,5 +1,6 @@
 #include "record/archive.h"
 
+#include "common/recording.h"
 #include "record/error.h"
 #include "record/reader.h"
 
@@ -17,8 +18,6 @@ enum {
     SPARE_PARTS = 32 /* of a ring's budget, one of which its last span may hold unused */
 };
 
-static const unsigned char magic[8] = {0x89, 'C', 'D', 'R', 'E', 'C', '\r', '\n'};
-
 /* ---- Headers. Each ends with the low bytes of the checksum of what precedes them. ---- */
 
 static void seal(unsigned char *header, size_t size, unsigned check)
@@ -34,7 +33,7 @@ static bool is_sealed(const unsigned char *header, size_t size, unsigned check)
 
 static void write_file_header(unsigned char *header, const rec_archive *archive)
 {
-    memcpy(header, magic, sizeof magic);
+    memcpy(header, recording_magic, sizeof recording_magic);
     store_little(header + 8, archive->version, 4);
     store_little(header + 12, archive->inputs_only ? FLAG_INPUTS_ONLY : 0, 4);
     seal(header, REC_FILE_HEADER, 4);
@@ -312,17 +311,6 @@ static cadre_status scan_spans(const rec_archive *archive, uint64_t offset, byte
     return CADRE_OK;
 }
 
-bool cadre_unstable_is_recording(const char *path)
-{
-    rec_file file = {0};
-    cadre_error ignored;
-    unsigned char start[sizeof magic];
-    const bool read = rec_file_open(&file, NULL, path, &ignored) == CADRE_OK &&
-                      rec_file_read(&file, 0, start, sizeof start, &ignored) == CADRE_OK;
-    (void)rec_file_close(&file, &ignored);
-    return read && memcmp(start, magic, sizeof magic) == 0;
-}
-
 static cadre_status scan_file_header(const rec_archive *archive, uint32_t *version, uint32_t *flags,
     cadre_error *error)
 {
@@ -330,7 +318,8 @@ static cadre_status scan_file_header(const rec_archive *archive, uint32_t *versi
     const size_t size = archive->size < sizeof room ? (size_t)archive->size : sizeof room;
     const unsigned char *header;
     REC_TRY(fetch(archive, &(rec_span){0}, 0, size, room, &header, error));
-    if (size < sizeof magic || memcmp(header, magic, sizeof magic) != 0)
+    if (size < sizeof recording_magic ||
+        memcmp(header, recording_magic, sizeof recording_magic) != 0)
         return REC_FAIL(error, CADRE_ERROR_CORRUPT, "this is not a cadre recording");
     if (size < sizeof room || !is_sealed(header, sizeof room, 4) || load_little(header + 8, 4) == 0)
         return REC_FAIL(error, CADRE_ERROR_CORRUPT, "the recording's header is damaged");

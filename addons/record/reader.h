@@ -6,9 +6,6 @@
 #include <cadre/record.h>
 #include <cadre/unstable.h>
 
-/* Whether the file at the UTF-8 `path` starts as a recording does. */
-CADRE_API bool cadre_unstable_is_recording(const char *path);
-
 /* Makes this the recording's last error, and returns `status`. */
 CADRE_API cadre_status cadre_unstable_recording_fail(cadre_recording *recording,
     cadre_status status, const char *format, ...) CADRE_IMPL_PRINTF(3, 4);

@@ -181,6 +181,8 @@ class Tool(unittest.TestCase):
             result = run(*arguments, status=2)
             self.assertIn(message, result.stderr)
             self.assertEqual(result.stdout, "")
+            if message != "usage":
+                self.assertEqual(len(result.stderr.splitlines()), 1)
         self.assertIn("usage", run("--help").stdout)
 
     def test_output_that_cannot_be_written(self) -> None:

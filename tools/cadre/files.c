@@ -1,4 +1,5 @@
 /* The commands that take a save or a recording, and telling the two apart. */
+#include "common/recording.h"
 #include "tool.h"
 
 #include <stdlib.h>
@@ -12,16 +13,16 @@ bool open_either(const char *path, cadre_world **save)
 {
     cadre_error error;
     *save = cadre_world_open(path, NULL, &error);
-#ifndef CADRE_RECORD_LACKS
-    if (error.status == CADRE_ERROR_CORRUPT && cadre_unstable_is_recording(path))
+    if (error.status == CADRE_ERROR_CORRUPT && is_recording(path)) {
+#ifdef CADRE_RECORD_LACKS
+        (void)report_lack("reader of recordings", CADRE_RECORD_LACKS);
+        return false;
+#else
         return true;
 #endif
+    }
     if (!*save)
         (void)fprintf(stderr, "cadre: %s\n", error.message);
-#ifdef CADRE_RECORD_LACKS
-    if (error.status == CADRE_ERROR_CORRUPT)
-        (void)report_lack("reader of recordings", CADRE_RECORD_LACKS);
-#endif
     return *save != NULL;
 }
 
