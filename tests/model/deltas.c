@@ -30,6 +30,17 @@ static void check_without_stamps(trial *t, const moment *base, written delta)
     cadre_world_destroy(clone);
 }
 
+/* The sums that the world has kept through all its writes are those that a clone takes afresh. */
+static void check_sums(trial *t)
+{
+    cadre_world *const clone = cadre_world_clone(t->world, NULL);
+    uint64_t kept = 0, fresh = 0;
+    CHECK_OK(cadre_unstable_sums(t->world, NULL, &kept));
+    CHECK_OK(cadre_unstable_sums(clone, NULL, &fresh));
+    CHECK(kept == fresh);
+    cadre_world_destroy(clone);
+}
+
 static bool count_change(void *count, const cadre_unstable_change *change)
 {
     CHECK(change->kind == CADRE_UNSTABLE_CELL || change->entity.id != 0);
@@ -71,6 +82,7 @@ void step_delta(trial *t)
     if (!past->snapshot)
         return;
     take_moment(t, &t->present);
+    check_sums(t);
     const bool backwards = rng_below(&t->random, 3) == 0;
     const moment *const base = backwards ? &t->present : past;
     const moment *const goal = backwards ? past : &t->present;
