@@ -262,8 +262,9 @@ typedef struct cadre_unstable_subject {
 /* Lists what a step would change in a world that is in its first state: entities, then components,
  * then cells, in an order that the schema fixes and then by slot. With a `subject` it decodes and
  * lists only that, and costs next to nothing if the step leaves it alone. A value that only moves
- * with its entity, or whose references only follow their targets, is no change. `visit` may read
- * the world, and ends the list by giving false. */
+ * with its entity, or whose references only follow their targets, is no change; one that keeps its
+ * bytes while another entity takes its target's slot is one. `visit` may read the world, and ends
+ * the list by giving false. */
 CADRE_API cadre_status cadre_unstable_step_list(cadre_world *world, const void *bytes, size_t size,
     const cadre_unstable_subject *subject,
     bool (*visit)(void *context, const cadre_unstable_change *change), void *context);

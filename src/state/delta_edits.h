@@ -11,7 +11,7 @@ typedef struct cdr_block_edit {
     /* One for each written row. They lie in the step itself, unaligned, if they are plain bytes
      * without references and are not for listing. */
     const unsigned char *values;
-    uint64_t written[CDR_BLOCK_WORDS]; /* also by an entity that moved here, unless for listing */
+    uint64_t written[CDR_BLOCK_WORDS]; /* also by an entity that moved here; see `listing` */
     uint64_t fresh[CDR_BLOCK_WORDS];   /* those of them whose slots had no value */
     uint64_t gone[CDR_BLOCK_WORDS];    /* slots that lose their values */
     uint64_t removed[CDR_BLOCK_WORDS]; /* new slots of the entities that lose theirs */
@@ -35,6 +35,8 @@ typedef struct cdr_cell_edit {
 typedef struct cdr_edits {
     cdr_delta_layout *layout;
     cadre_error *error;
+    /* Moving then writes no value, but one is written that keeps its bytes while a slot that it
+     * refers to gets another entity. */
     bool listing;
     /* If not NULL, only that column or cell is read. The second may be for neither. */
     const struct cdr_edits_filter {
@@ -53,6 +55,9 @@ typedef struct cdr_edits {
 /* The step must outlive the edits, which are freed whether or not this fails. */
 cadre_status cdr_edits_read(cdr_edits *edits, cdr_span step);
 void cdr_edits_free(cdr_edits *edits);
+
+/* Whether a reference of these links can keep its bytes and yet change its target. */
+bool cdr_edits_retarget(const cdr_edits *edits, const cdr_links *links);
 
 /* The cell that a section is for, or NULL. It moves the section's list on to the count. */
 const cdr_delta_cell *cdr_edits_cell_of(const cdr_delta_layout *layout,

@@ -1,6 +1,7 @@
 #include "state/delta_kernels.h"
 
 #include "base/avx2.h"
+#include "base/kernels_table.h"
 #include "store/ids.h"
 
 #define FOLD_STRIPE 64U
@@ -154,6 +155,63 @@ static CDR_AVX2 uint64_t differ_avx2(const unsigned char *some, const unsigned c
     }
 }
 
+/* Eight rows are `words` vectors, and each of those is closed up by one permutation. */
+CDR_INLINE CDR_AVX2 void squeeze_words(unsigned char *packed, const unsigned char *rows,
+    uint64_t chosen, int words)
+{
+    for (uint32_t row = 0; row < 64; row += 8) {
+        const __m256i bits = _mm256_set1_epi32((int)(chosen >> row & 0xFF));
+        CDR_UNROLLED
+        for (int at = 0; at < 8 * words; at += 8, rows += 32) {
+            const __m256i to_sign = _mm256_setr_epi32(31 - at / words, 31 - (at + 1) / words,
+                31 - (at + 2) / words, 31 - (at + 3) / words, 31 - (at + 4) / words,
+                31 - (at + 5) / words, 31 - (at + 6) / words, 31 - (at + 7) / words);
+            const unsigned taken =
+                (unsigned)_mm256_movemask_ps(_mm256_castsi256_ps(_mm256_sllv_epi32(bits, to_sign)));
+            const __m256i order =
+                _mm256_cvtepu8_epi32(_mm_cvtsi64_si128((long long)cdr_bit_indexes[taken]));
+            CDR_AVX2_STORE(packed, _mm256_permutevar8x32_epi32(CDR_AVX2_LOAD(rows), order));
+            packed += (size_t)_mm_popcnt_u32(taken) * 4;
+        }
+    }
+}
+
+static CDR_AVX2 void squeeze_avx2(unsigned char *packed, const unsigned char *rows, uint64_t chosen,
+    uint32_t words)
+{
+    if (words == 1)
+        squeeze_words(packed, rows, chosen, 1);
+    else if (words == 2)
+        squeeze_words(packed, rows, chosen, 2);
+    else if (words == 3)
+        squeeze_words(packed, rows, chosen, 3);
+    else
+        squeeze_words(packed, rows, chosen, 4);
+}
+
+#define RESHAPE_LOAD(bytes) _mm_loadu_si128((const __m128i *)(const void *)(bytes))
+#define RESHAPE_MOVE(to, from)                \
+    _mm_storeu_si128((__m128i *)(void *)(to), \
+        _mm_min_epu8(_mm_shuffle_epi8(RESHAPE_LOAD(from), order), most))
+
+static CDR_AVX2 void reshape_avx2(const cdr_reshape *reshape, unsigned char *packed,
+    const unsigned char *rows, uint64_t chosen)
+{
+    const __m128i order = RESHAPE_LOAD(reshape->order), most = RESHAPE_LOAD(reshape->most);
+    const size_t from_size = reshape->from_size, to_size = reshape->to_size;
+    if (chosen != UINT64_MAX) {
+        for (; chosen != 0; chosen &= chosen - 1, packed += to_size)
+            RESHAPE_MOVE(packed, rows + cdr_lowest_bit(chosen) * from_size);
+        return;
+    }
+    const size_t from_step = reshape->rows * from_size, to_step = reshape->rows * to_size;
+    for (const unsigned char *const end = rows + 64 * from_size; rows != end;) {
+        CDR_UNROLLED
+        for (int i = 0; i < 4; i++, rows += from_step, packed += to_step)
+            RESHAPE_MOVE(packed, rows);
+    }
+}
+
 #endif
 
 uint64_t cdr_fold(const cdr_delta_kernels *kernels, uint64_t seed, const void *bytes, size_t size)
@@ -293,6 +351,34 @@ void cdr_rows_gather(void *packed, size_t packed_stride, const void *rows, size_
             chosen = rows_gather_loosely(&copy, 16, chosen);
     }
     rows_copy_chosen(copy, length, chosen, true);
+}
+
+bool cdr_rows_squeeze(const cdr_delta_kernels *kernels, void *packed, const void *rows,
+    uint32_t size, uint64_t chosen)
+{
+#ifdef CDR_KERNELS_AVX2
+    /* It costs the same for any choice, and a vector about as much as three single rows. */
+    if (kernels->avx2 && size % 4 == 0 && size <= 16 && chosen != UINT64_MAX &&
+        cdr_count_bits(chosen) >= 3 * size) {
+        squeeze_avx2(packed, rows, chosen, size / 4);
+        return true;
+    }
+#endif
+    (void)kernels, (void)packed, (void)rows, (void)size, (void)chosen;
+    return false;
+}
+
+bool cdr_rows_reshape(const cdr_delta_kernels *kernels, const cdr_reshape *reshape, void *packed,
+    const void *rows, uint64_t chosen)
+{
+#ifdef CDR_KERNELS_AVX2
+    if (kernels->avx2 && reshape->rows != 0) {
+        reshape_avx2(reshape, packed, rows, chosen);
+        return true;
+    }
+#endif
+    (void)kernels, (void)reshape, (void)packed, (void)rows, (void)chosen;
+    return false;
 }
 
 void cdr_rows_scatter(void *rows, size_t stride, const void *packed, size_t packed_stride,

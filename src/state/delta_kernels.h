@@ -45,4 +45,26 @@ void cdr_rows_gather(void *packed, size_t packed_stride, const void *rows, size_
 void cdr_rows_scatter(void *rows, size_t stride, const void *packed, size_t packed_stride,
     size_t length, uint64_t chosen);
 
+/* The next two move whole vectors, so they may read this far past their 64 rows, and write this far
+ * past the last packed one. They give false, having done nothing, where they would be no faster. */
+#define CDR_ROWS_SLACK 32U
+
+/* cdr_rows_gather of whole rows. */
+bool cdr_rows_squeeze(const cdr_delta_kernels *kernels, void *packed, const void *rows,
+    uint32_t size, uint64_t chosen);
+
+#define CDR_RESHAPE_BYTES 16U
+#define CDR_RESHAPE_ZERO 0x80U
+
+/* Gives `rows` adjacent rows another form: byte i is the old byte `order[i]`, but at most
+ * `most[i]`; or zero. Without rows it is of no use. */
+typedef struct cdr_reshape {
+    uint32_t rows, from_size, to_size;
+    unsigned char order[CDR_RESHAPE_BYTES], most[CDR_RESHAPE_BYTES];
+} cdr_reshape;
+
+/* Packs the new forms of the chosen rows. */
+bool cdr_rows_reshape(const cdr_delta_kernels *kernels, const cdr_reshape *reshape, void *packed,
+    const void *rows, uint64_t chosen);
+
 #endif

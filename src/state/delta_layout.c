@@ -123,7 +123,7 @@ static cadre_status layout_add_components(layout_job *job, cdr_delta_table *entr
                 .table = entry,
                 .tag = tag,
                 .shape = shape,
-                .form = cdr_form_of(model->type)};
+                .form = cdr_form_of(model->type, &layout->kernels)};
     }
     entry->end_component = layout->components.count;
     return CADRE_OK;
@@ -161,7 +161,7 @@ static cadre_status layout_add_cells(layout_job *job, bool named)
         layout->cells.items[layout->cells.count++] = (cdr_delta_cell){.cell = cell,
             .tag = job->order[i].key,
             .shape = layout_known_shape(job, &cell->model->type->desc),
-            .form = cdr_form_of(cell->model->type)};
+            .form = cdr_form_of(cell->model->type, &layout->kernels)};
     }
     return CADRE_OK;
 }

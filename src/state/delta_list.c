@@ -174,6 +174,19 @@ static cadre_status listing_resolve(listing_job *job, const cadre_unstable_subje
     return CADRE_OK;
 }
 
+/* Whether a table's slots are the subject's own, or those that it refers to. */
+static bool listing_follows(const listing_job *job, const cdr_table *table)
+{
+    const struct cdr_edits_filter *const only = job->edits.only;
+    const cdr_links *const links = only->component ? &only->component->component->model->links
+                                   : only->cell    ? &only->cell->cell->model->links
+                                                   : NULL;
+    bool follows = table == job->table;
+    for (uint32_t i = 0; links && i < links->count; i++)
+        follows |= links->items[i].target == table->model->index;
+    return follows;
+}
+
 /* Whether the step has a section for the subject, or is damaged. */
 static bool listing_concerns(const listing_job *job, cdr_span step)
 {
@@ -184,7 +197,7 @@ static bool listing_concerns(const listing_job *job, cdr_span step)
     while (!found && cadre_unstable_next_section(step.bytes, step.size, &section)) {
         if (section.kind == CADRE_UNSTABLE_SLOTS)
             found = section.number < layout->store->model->archetype_count &&
-                    layout->tables[section.number].table == job->table;
+                    listing_follows(job, layout->tables[section.number].table);
         else if (section.kind <= CADRE_UNSTABLE_LOST_KEY)
             found = only->component && section.key == only->key &&
                     section.number == (uint32_t)(only->component - layout->components.items);
@@ -205,8 +218,15 @@ static cadre_status listing_all(listing_job *job, cdr_span step)
     }
     for (uint32_t i = 0; i < edits->columns.count; i++)
         CDR_TRY(listing_column(job, &edits->columns.items[i]));
-    for (uint32_t i = 0; i < edits->cells.count; i++)
-        CDR_TRY(listing_cell(job, &edits->cells.items[i]));
+    for (uint32_t i = 0, next = 0; i < edits->layout->cells.count; i++) {
+        const cdr_delta_cell *const entry = &edits->layout->cells.items[i];
+        const cdr_cell *const cell = entry->cell;
+        if (next < edits->cells.count && edits->cells.items[next].entry == entry)
+            CDR_TRY(listing_cell(job, &edits->cells.items[next++]));
+        else if ((!edits->only || edits->only->cell == entry) &&
+                 cdr_edits_retarget(edits, &cell->model->links))
+            CDR_TRY(listing_cell(job, &(cdr_cell_edit){entry, cell->values, cell->count}));
+    }
     return CADRE_OK;
 }
 

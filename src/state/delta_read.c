@@ -106,11 +106,20 @@ static cadre_status reading_take(cdr_edits *edits, const cdr_form *form, cdr_inp
     return CADRE_OK;
 }
 
+bool cdr_edits_retarget(const cdr_edits *edits, const cdr_links *links)
+{
+    bool reuses = false;
+    for (uint32_t i = 0; i < links->count; i++)
+        reuses |= edits->turnovers[links->items[i].target].reuses;
+    return reuses;
+}
+
 /* One column, while its blocks are read. */
 typedef struct reading_column {
     cdr_column_edit edit;
     const cdr_turnover *turnover;
     cdr_input values;
+    bool retargets;                    /* it is listed, and cdr_edits_retarget holds */
     uint32_t row_count;                /* written so far */
     const uint64_t *given;             /* the block's rows that the step has values for */
     const uint64_t *moved;             /* NULL if its slots stand */
@@ -118,16 +127,49 @@ typedef struct reading_column {
     uint32_t origins[CDR_BLOCK_SLOTS];
 } reading_column;
 
+/* The value that the turnover carries into a slot of the block in hand, or NULL. */
+static void *reading_old_value(const reading_column *column, uint32_t slot)
+{
+    const uint32_t row = slot % CDR_BLOCK_SLOTS;
+    if (!cdr_bits_test(column->carried, row))
+        return NULL;
+    const bool moved = column->moved && cdr_bits_test(column->moved, row);
+    return cdr_column_at(column->edit.column, moved ? column->origins[row] : slot);
+}
+
+typedef struct reading_targets {
+    const cdr_turnover *turnovers;
+    bool left; /* one is no longer in its slot */
+} reading_targets;
+
+/* NOLINTNEXTLINE(readability-non-const-parameter): a cdr_link_visitor */
+static void reading_note_target(void *context, const cdr_link *link, uint32_t *slot)
+{
+    reading_targets *const targets = context;
+    targets->left |= cdr_turnover_destination(&targets->turnovers[link->target], *slot) != *slot;
+}
+
+/* Those of a word's carried `rows` that refer to an entity which leaves its slot. */
+static uint64_t reading_retargeted(const cdr_edits *edits, const reading_column *column,
+    uint32_t block, uint32_t word, uint64_t rows)
+{
+    uint64_t found = 0;
+    for (; rows != 0; rows &= rows - 1) {
+        const uint32_t slot = cdr_block_slot(block, word, rows);
+        reading_targets targets = {edits->turnovers, false};
+        (void)cdr_links_each(&column->edit.entry->component->model->links,
+            reading_old_value(column, slot), reading_note_target, &targets);
+        found |= targets.left ? cdr_bit(slot) : 0;
+    }
+    return found;
+}
+
 static cadre_status reading_row(cdr_edits *edits, reading_column *column, uint32_t slot,
     void *value)
 {
     const cdr_form *const form = &column->edit.entry->form;
     const uint32_t row = slot % CDR_BLOCK_SLOTS;
-    const bool moved = column->moved && cdr_bits_test(column->moved, row);
-    const void *const old =
-        cdr_bits_test(column->carried, row)
-            ? cdr_column_at(column->edit.column, moved ? column->origins[row] : slot)
-            : NULL;
+    const void *const old = reading_old_value(column, slot);
     cdr_span bytes;
     if (!old || cdr_bits_test(column->given, row)) {
         CDR_TRY(reading_take(edits, form, &column->values, form->whole,
@@ -199,6 +241,8 @@ static cadre_status reading_block(cdr_edits *edits, reading_column *column, uint
         wrong |= component->model->required && !column->edit.lost ? has ^ live[i] : has & ~live[i];
         edit.written[i] =
             column->given[i] | (turnover && !edits->listing ? kept & turnover->moved[i] : 0);
+        if (column->retargets)
+            edit.written[i] |= reading_retargeted(edits, column, block, i, kept & ~edit.written[i]);
         edit.fresh[i] = edit.written[i] & ~had[i];
         edit.gone[i] = had[i] & ~has;
         edit.removed[i] = column->carried[i] & ~has;
@@ -230,10 +274,12 @@ static cadre_status reading_blocks(cdr_edits *edits, reading_column *column,
     const uint32_t count = column->turnover->blocks.count;
     /* The rows of freed entities then go by themselves. */
     const bool inert = own && own->shape.required && !type->owned && !type->references;
-    const uint32_t lost_blocks = column->edit.lost ? cdr_table_blocks(component->table) : 0;
+    const uint32_t all =
+        column->edit.lost || column->retargets ? cdr_table_blocks(component->table) : 0;
     bool listed = section && cadre_unstable_next_block(section);
     for (uint32_t i = 0, least = 0;;) {
-        const uint32_t next = listed ? section->block : least < lost_blocks ? least : CDR_NONE;
+        const uint32_t next =
+            CDR_MIN(listed ? section->block : CDR_NONE, least < all ? least : CDR_NONE);
         while (inert && i < count && turned[i].block < next && !turned[i].arrivals)
             i++;
         const cdr_turnover_block *const turnover =
@@ -241,7 +287,7 @@ static cadre_status reading_blocks(cdr_edits *edits, reading_column *column,
         const uint32_t block = turnover ? turnover->block : next;
         if (block == CDR_NONE)
             return CADRE_OK;
-        const bool given = listed && block == next;
+        const bool given = listed && block == section->block;
         CDR_TRY(reading_block(edits, column, block, turnover, given ? section : NULL));
         if (given)
             listed = cadre_unstable_next_block(section);
@@ -270,6 +316,7 @@ static cadre_status reading_key(reading_job *job, cdr_column_edit edit,
     column.edit = edit;
     column.turnover = &edits->turnovers[model->archetype];
     column.values = section ? reading_values(job) : cdr_input_of((cdr_span){NULL, 0});
+    column.retargets = edits->listing && cdr_edits_retarget(edits, &model->links);
     column.row_count = 0;
     const cadre_status status = reading_blocks(edits, &column, section);
     const bool gained = model->required && !edit.column;
@@ -290,7 +337,9 @@ static cadre_status reading_component(reading_job *job, uint32_t number)
 {
     const cdr_delta_component *const entry = &job->edits->layout->components.items[number];
     const cdr_component *const component = entry->component;
-    const bool turned = job->edits->turnovers[component->model->archetype].blocks.count != 0;
+    const bool turned =
+        job->edits->turnovers[component->model->archetype].blocks.count != 0 ||
+        (job->edits->listing && cdr_edits_retarget(job->edits, &component->model->links));
     uint32_t position = turned ? 0 : component->columns.count;
     for (uint64_t least = 0;;) {
         const uint64_t given = reading_is_column(job, number) ? job->section.key : UINT64_MAX;

@@ -56,6 +56,7 @@ static void turnover_add(cdr_turnover *turnover, cdr_turnover_block *block, cdr_
     cdr_bits_set(block->edited, row);
     if (edit.origin == edit.slot)
         return;
+    turnover->reuses |= cdr_bits_test(block->live, row) && edit.identity.id != 0;
     turnover->live_count -= cdr_bits_test(block->live, row);
     cdr_bits_clear(block->stays, row);
     cdr_bits_clear(block->live, row);
@@ -109,14 +110,15 @@ typedef struct turnover_writing {
     uint32_t next_block, last_origin;
 } turnover_writing;
 
-static void turnover_write_slot(turnover_writing *writing, cdr_turnover_block *block, uint32_t slot)
+static void turnover_write_slot(turnover_writing *writing, cdr_turnover_block *block, uint32_t slot,
+    uint32_t match)
 {
     const cdr_identities *const identities = &writing->now->identities;
     cdr_slot_edit edit = {.slot = slot, .generation = cdr_identity_age(identities, slot)};
     cdr_slot_fate fate = CDR_SLOT_FREE;
     if (cdr_table_live(writing->now, slot)) {
         edit.identity = cdr_identity_of(identities, slot);
-        edit.origin = turnover_find(writing->old, edit.identity);
+        edit.origin = match != 0 ? match : turnover_find(writing->old, edit.identity);
         fate = edit.origin == slot                      ? CDR_SLOT_STAYS
                : edit.origin != 0                       ? CDR_SLOT_MOVED
                : cdr_identity_is_kept(identities, slot) ? CDR_SLOT_NAMED
@@ -134,15 +136,34 @@ static void turnover_write_slot(turnover_writing *writing, cdr_turnover_block *b
     }
 }
 
-/* Finding an entity that has moved is two steps to anywhere, so those of a block overlap. */
-static void turnover_fetch(const turnover_writing *writing, const uint32_t *slots, uint32_t count)
+/* Gives each slot the old one that keeps the same identity, or 0. Each step along a chain goes
+ * anywhere, so all of a block take theirs together, and without a branch. */
+static void turnover_match_kept(const turnover_writing *writing, const uint32_t *slots,
+    uint32_t count, uint32_t *matches)
 {
     const cdr_identities *const old = &writing->old->identities;
     const cdr_identities *const now = &writing->now->identities;
-    for (uint32_t i = 0; old->kept_count != 0 && i < count && slots[i] < now->kept_count; i++) {
-        const uint32_t first = *cdr_identity_chain(old, now->kept[slots[i]]);
-        CDR_PREFETCH(&old->kept[first]);
-        CDR_PREFETCH(&old->lookup[first]);
+    uint32_t searching[CDR_BLOCK_SLOTS], left = 0;
+    memset(matches, 0, count * sizeof *matches);
+    for (uint32_t i = 0; old->kept_count != 0 && i < count; i++) {
+        if (cdr_identity_is_kept(now, slots[i])) {
+            matches[i] = *cdr_identity_chain(old, now->kept[slots[i]]);
+            searching[left++] = i;
+        }
+    }
+    while (left != 0) {
+        const uint32_t round = left;
+        left = 0;
+        for (uint32_t j = 0; j < round; j++) {
+            const uint32_t i = searching[j], at = matches[i];
+            const cadre_weak wanted = now->kept[slots[i]], met = old->kept[at];
+            const uint32_t goes_on =
+                (uint32_t)(at != 0) &
+                (((wanted.id ^ met.id) | (wanted.generation ^ met.generation)) != 0);
+            matches[i] ^= (at ^ old->lookup[at]) & (0U - goes_on);
+            searching[left] = i;
+            left += goes_on;
+        }
     }
 }
 
@@ -154,9 +175,10 @@ static bool turnover_write_block(turnover_writing *writing, uint32_t block, cons
     if (!opened)
         return false;
     cdr_delta_put_block(writing->list, &writing->next_block, block, edited, NULL);
-    turnover_fetch(writing, slots, count);
+    uint32_t matches[CDR_BLOCK_SLOTS];
+    turnover_match_kept(writing, slots, count, matches);
     for (uint32_t i = 0; i < count; i++)
-        turnover_write_slot(writing, opened, slots[i]);
+        turnover_write_slot(writing, opened, slots[i], matches[i]);
     return true;
 }
 

@@ -25,6 +25,7 @@ typedef struct cdr_turnover_block {
 /* Zeroed, nothing changes. */
 typedef struct cdr_turnover {
     bool changed;
+    bool reuses; /* a slot has one entity before, and another after */
     uint32_t end, live_count;
     cdr_identities epoch; /* its four numbers alone */
     CDR_ARRAY(cdr_turnover_block) blocks;

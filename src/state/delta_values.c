@@ -50,9 +50,36 @@ static bool form_cut(cdr_form *form, const cadre_type *desc, uint32_t offset, ui
     return fits;
 }
 
-cdr_form cdr_form_of(const cdr_type *type)
+static void form_plan_reshapes(cdr_form *form)
 {
-    cdr_form form = {.type = type, .whole = true};
+    cdr_reshape pack = {.rows = 1, .from_size = form->size, .to_size = form->saved_size};
+    while (2 * pack.rows * form->size <= CDR_RESHAPE_BYTES)
+        pack.rows *= 2;
+    memset(pack.order, CDR_RESHAPE_ZERO, sizeof pack.order);
+    memset(pack.most, UINT8_MAX, sizeof pack.most);
+    form->pack = form->unpack = pack;
+    form->unpack.from_size = pack.to_size;
+    form->unpack.to_size = pack.from_size;
+    for (uint32_t row = 0; row < pack.rows; row++) {
+        const uint32_t first = row * form->size, first_saved = row * form->saved_size;
+        for (uint32_t i = 0; i < form->piece_count; i++) {
+            const cdr_form_part piece = form->pieces[i];
+            for (uint32_t j = 0; j < piece.length; j++) {
+                const uint32_t at = first + piece.offset + j;
+                const uint32_t saved_at = first_saved + piece.saved_offset + j;
+                form->pack.order[saved_at] = (unsigned char)at;
+                form->unpack.order[at] = (unsigned char)saved_at;
+            }
+        }
+        for (uint32_t i = 0; i < form->mark_count; i++)
+            memset(form->pack.most + first_saved + form->marks[i].saved_offset, 1,
+                form->marks[i].length);
+    }
+}
+
+cdr_form cdr_form_of(const cdr_type *type, const cdr_delta_kernels *kernels)
+{
+    cdr_form form = {.type = type, .whole = true, .kernels = kernels};
     if (!type)
         return form;
     uint32_t saved = 0;
@@ -63,6 +90,9 @@ cdr_form cdr_form_of(const cdr_type *type)
                 (form_is_raw(type) || form.size <= FORM_MOST_CUT) &&
                 form_cut(&form, &type->desc, 0, 1, &saved);
     form.plain = form.flat && form_is_raw(type);
+    if (form.flat && !form.plain && !type->families && form.size <= CDR_RESHAPE_BYTES &&
+        form.saved_size <= form.size)
+        form_plan_reshapes(&form);
     return form;
 }
 
@@ -241,17 +271,26 @@ cadre_status cdr_form_write_rows(const cdr_form *form, const cdr_column *column,
     }
     const size_t count = cdr_block_count(words);
     const uint32_t first = block << CDR_BLOCK_SHIFT;
-    unsigned char *const start = cdr_sink_claim(sink, count * form->saved_size);
-    unsigned char *saved = start;
+    unsigned char *saved = cdr_sink_claim(sink, count * form->saved_size);
     if (saved && form->plain && count == CDR_BLOCK_SLOTS) {
         memcpy(saved, cdr_column_at(column, first), count * form->size);
         return CADRE_OK;
     }
-    for (uint32_t i = 0; saved && i < CDR_BLOCK_WORDS; i++) {
-        if (words[i] != 0)
-            saved = form_pack(form, cdr_column_at(column, first + 64 * i), words[i], saved);
+    const bool roomy = saved && sink->buffer.capacity - sink->buffer.size >= CDR_ROWS_SLACK;
+    for (uint32_t i = 0, slot = first; saved && i < CDR_BLOCK_WORDS; i++, slot += 64) {
+        if (words[i] == 0)
+            continue;
+        const unsigned char *const values = cdr_column_at(column, slot);
+        const size_t taken = cdr_count_bits(words[i]);
+        if (!roomy || slot + 64 + CDR_ROWS_SLACK > column->rows ||
+            !(form->plain
+                    ? cdr_rows_squeeze(form->kernels, saved, values, form->size, words[i])
+                    : cdr_rows_reshape(form->kernels, &form->pack, saved, values, words[i]))) {
+            (void)form_pack(form, values, words[i], saved);
+            form_tidy_marks(form, saved, taken);
+        }
+        saved += taken * form->saved_size;
     }
-    form_tidy_marks(form, start, count);
     return CADRE_OK;
 }
 
@@ -405,6 +444,11 @@ cadre_status cdr_form_read(const cdr_form *form, cdr_span bytes, void *values, s
         return form_read_run(&(form_reading){cdr_input_of(bytes), allocator, error},
             cdr_part_of(&form->type->desc, values, count));
     for (size_t row = 0; row < count; row += 64) {
+        if (count - row >= 64 + CDR_ROWS_SLACK &&
+            cdr_rows_reshape(form->kernels, &form->unpack,
+                (unsigned char *)values + row * form->size, bytes.bytes + row * form->saved_size,
+                UINT64_MAX))
+            continue;
         for (uint32_t i = 0; i < form->piece_count; i++) {
             const cdr_form_part piece = form->pieces[i];
             cdr_rows_scatter((unsigned char *)values + row * form->size + piece.offset, form->size,

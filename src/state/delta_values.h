@@ -25,9 +25,11 @@ typedef struct cdr_form {
     uint32_t piece_count, mark_count;
     cdr_form_part pieces[CDR_FORM_PARTS];
     cdr_form_part marks[CDR_FORM_PARTS]; /* bools and family references */
+    cdr_reshape pack, unpack; /* all of that at once, for small values without family references */
+    const cdr_delta_kernels *kernels;
 } cdr_form;
 
-cdr_form cdr_form_of(const cdr_type *type);
+cdr_form cdr_form_of(const cdr_type *type, const cdr_delta_kernels *kernels);
 
 /* Fills the mask of a flat form whose size is at most CDR_MASK_BYTES. */
 void cdr_form_mask(const cdr_form *form, unsigned char mask[CDR_MASK_BYTES]);

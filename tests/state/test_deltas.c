@@ -1,7 +1,9 @@
 /* Deltas, and the steps of recordings. tests/model mixes them with every other feature. */
 #include "deltas.h"
 
+#include "state/delta_layout.h"
 #include "store/ids.h"
+#include "world/world.h"
 
 static void check_applies(cadre_world *world, saved delta, cadre_world *writer)
 {
@@ -508,6 +510,125 @@ static void a_move_is_listed_as_no_change(void)
     cadre_world_destroy(world);
 }
 
+typedef struct retargeted {
+    uint32_t holders, count, cells;
+} retargeted;
+
+static bool note_retargeted(void *context, const cadre_unstable_change *change)
+{
+    retargeted *const seen = context;
+    seen->cells += change->kind == CADRE_UNSTABLE_CELL;
+    if (change->kind == CADRE_UNSTABLE_VALUE && change->before) {
+        CHECK(change->after && memcmp(change->before, change->after, sizeof(MoteRef)) == 0);
+        seen->holders += change->slot;
+        seen->count++;
+    }
+    return true;
+}
+
+CADRE_STRUCT(Favourite, CADRE_FIELD(MoteRef, mote));
+CADRE_REFS(Moth);
+CADRE_ARCHETYPE(Moth, CADRE_OPTIONAL(MoteRef, circles, .on_delete = CADRE_CLEAR));
+
+static void a_new_target_in_the_old_slot_is_listed(void)
+{
+    cadre_schema *const schema = hunt_schema();
+    CADRE_ADD_ARCHETYPE(schema, Mote);
+    CADRE_ADD_ARCHETYPE(schema, Moth);
+    CADRE_ADD_GLOBAL(schema, Favourite);
+    cadre_world *const world = make_world(schema, 1, NULL);
+    for (uint32_t i = 0; i < 3; i++)
+        CHECK(CADRE_CREATE(world, Mote, .place = {(float)(i == 2 ? 5 : 1 - i), 0}).slot);
+    for (uint32_t slot = 1; slot <= 1200; slot++)
+        CHECK(CADRE_CREATE(world, Moth, .circles = CADRE_SOME((MoteRef){slot % 550 ? 3 : 1})).slot);
+    CADRE_GET_GLOBAL(world, Favourite)->mote = (MoteRef){1};
+    cadre_world *const before = open_copy(world);
+    cadre_snapshot *const base = cadre_snapshot_create(world);
+    CHECK_OK(CADRE_SET(world, Moth, circles, (MothRef){550}, (MoteRef){2}));
+    CHECK_OK(CADRE_SET(world, Moth, circles, (MothRef){1100}, (MoteRef){2}));
+    CADRE_GET_GLOBAL(world, Favourite)->mote = (MoteRef){2};
+    sort_motes(world); /* which swaps the first two */
+
+    const saved delta = delta_of(world, base), step = step_in(delta);
+    const cadre_archetype moths = cadre_archetype_find(before, "Moth");
+    const cadre_unstable_subject circles = {
+        .archetype = moths, .component = cadre_component_find(before, moths, "circles")};
+    const cadre_unstable_subject favourite = {.cell_name = "Favourite"};
+    const cadre_unstable_subject *const subjects[] = {NULL, &circles, &favourite};
+    for (size_t i = 0; i < 3; i++) {
+        retargeted seen = {0};
+        CHECK_OK(cadre_unstable_step_list(before, step.bytes, step.size, subjects[i],
+            note_retargeted, &seen));
+        CHECK_EQ(seen.count, subjects[i] != &favourite ? 2 : 0);
+        CHECK_EQ(seen.holders, subjects[i] != &favourite ? 550 + 1100 : 0);
+        CHECK_EQ(seen.cells, subjects[i] != &circles);
+    }
+    free(delta.bytes);
+    cadre_snapshot_destroy(base);
+    cadre_world_destroy(before);
+    cadre_world_destroy(world);
+}
+
+CADRE_STRUCT(Nerve, CADRE_FIELD(bool, awake), CADRE_FIELD(uint16_t, fear));
+CADRE_STRUCT(Pose, CADRE_ARRAY(bool, seen, 2), CADRE_ARRAY(uint32_t, angles, 2));
+CADRE_STRUCT(Gaze, CADRE_ARRAY(uint32_t, at, 3));
+CADRE_STRUCT(Tint, CADRE_ARRAY(uint32_t, parts, 4));
+CADRE_REFS(Doll);
+CADRE_ARCHETYPE(Doll,
+    CADRE_OPTIONAL(bool, lit),
+    CADRE_OPTIONAL(Nerve, nerve),
+    CADRE_OPTIONAL(Pose, pose),
+    CADRE_OPTIONAL(uint32_t, age),
+    CADRE_OPTIONAL(uint64_t, serial),
+    CADRE_OPTIONAL(Gaze, gaze),
+    CADRE_OPTIONAL(Tint, tint));
+
+/* The client does without them, and must come to the same bytes. */
+static void small_rows_are_packed_by_vectors(void)
+{
+    static const char *const names[] = {"lit", "nerve", "pose", "age", "serial", "gaze", "tint"};
+    static const uint32_t bools[] = {1, 1, 2, 0, 0, 0, 0};
+    cadre_schema *const schema = cadre_schema_create();
+    CADRE_ADD_ARCHETYPE(schema, Doll);
+    cadre_world *const server = make_world(schema, 1, NULL);
+    const cadre_archetype dolls = cadre_archetype_find(server, "Doll");
+    for (uint32_t slot = 1; slot < 1024; slot++)
+        CHECK(cadre_create(server, dolls, NULL));
+    cadre_world *const client = cadre_world_clone(server, NULL);
+    uint64_t sums[2];
+    CHECK_OK(cadre_unstable_sums(client, NULL, sums));
+    client->store->deltas->kernels.avx2 = false;
+    cadre_snapshot *const base = cadre_snapshot_create(server);
+    rng random = {7};
+    static const uint32_t percents[] = {5, 60, 90, 100};
+    for (size_t round = 0; round < 4; round++) {
+        for (size_t i = 0; i < 7; i++) {
+            const cadre_component component = cadre_component_find(server, dolls, names[i]);
+            for (uint32_t slot = 1; slot < 1024; slot++) {
+                uint64_t value[] = {rng_next(&random), rng_next(&random)};
+                for (uint32_t j = 0; j < bools[i]; j++)
+                    ((unsigned char *)value)[j] = (unsigned char)((slot + round) % 2);
+                if (rng_below(&random, 100) < percents[round])
+                    CHECK_OK(cadre_set(server, component, 0, slot, value));
+            }
+        }
+        const saved delta = delta_of(server, base);
+        cadre_snapshot *const own = cadre_snapshot_create(client);
+        check_applies(client, delta, server);
+        const saved plain = delta_of(client, own);
+        CHECK(plain.size == delta.size && memcmp(plain.bytes, delta.bytes, delta.size) == 0);
+        CHECK_OK(cadre_snapshot_restore(server, base));
+        check_applies(server, delta, client);
+        CHECK_OK(cadre_snapshot_take(server, base));
+        cadre_snapshot_destroy(own);
+        free(plain.bytes);
+        free(delta.bytes);
+    }
+    cadre_snapshot_destroy(base);
+    cadre_world_destroy(client);
+    cadre_world_destroy(server);
+}
+
 static void kernels_agree_with_plain_loops(void)
 {
     static unsigned char some[64 * 48], others[sizeof some], packed[sizeof some];
@@ -548,6 +669,8 @@ int main(void)
     RUN(what_cannot_be_saved_is_named);
     RUN(steps_hold_between_systems);
     RUN(a_move_is_listed_as_no_change);
+    RUN(a_new_target_in_the_old_slot_is_listed);
+    RUN(small_rows_are_packed_by_vectors);
     RUN(the_stored_delta_still_applies);
     return 0;
 }
