@@ -127,7 +127,7 @@ bool cadre_inspector_poll(cadre_inspector *inspector)
 static cadre_inspector *create(cadre_world *world, const cadre_inspector_options *options,
     uint32_t timeout_seconds, cadre_error *error)
 {
-    const cadre_allocator allocator = cadre_unstable_allocator(world);
+    const cadre_allocator allocator = *cadre_unstable_allocator(world);
     cadre_inspector *const inspector =
         cadre_unstable_resize(&allocator, NULL, 0, sizeof *inspector);
     if (!inspector) {

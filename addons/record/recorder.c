@@ -323,7 +323,7 @@ cadre_recorder *cadre_recorder_start(cadre_world *world, const char *path,
 {
     const cadre_recorder_options chosen = options ? *options : (cadre_recorder_options){0};
     const char *const mistake = world ? find_mistake(world, path, &chosen) : "the world is NULL";
-    const cadre_allocator allocator = cadre_unstable_allocator(world);
+    const cadre_allocator allocator = *cadre_unstable_allocator(world);
     cadre_recorder *const recorder =
         mistake ? NULL : cadre_unstable_resize(&allocator, NULL, 0, sizeof *recorder);
     if (!recorder) {

@@ -26,7 +26,7 @@ static cadre_status update(cadre_scene *scene, bool reads, const void *bytes, si
 static cadre_scene *load(cadre_world *world, const char *path, const void *bytes, size_t size,
     const cadre_scene_options *options)
 {
-    const cadre_allocator allocator = cadre_unstable_allocator(world);
+    const cadre_allocator allocator = *cadre_unstable_allocator(world);
     const size_t length = strlen(path) + 1;
     cadre_scene *const scene = cadre_unstable_resize(&allocator, NULL, 0, sizeof *scene + length);
     const cadre_scene_options chosen = options ? *options : (cadre_scene_options){0};
@@ -76,7 +76,7 @@ cadre_status cadre_scene_check(cadre_world *world, const char *path,
     cadre_status status = cadre_unstable_admit(world, __func__, false);
     if (status != CADRE_OK || !path)
         return status != CADRE_OK ? status : refuse_null(world);
-    const cadre_allocator allocator = cadre_unstable_allocator(world);
+    const cadre_allocator allocator = *cadre_unstable_allocator(world);
     const cadre_scene_options chosen = options ? *options : (cadre_scene_options){0};
     scene_errors errors = scene_errors_make(&allocator);
     scene_files files = scene_files_make(&allocator, &chosen, true);

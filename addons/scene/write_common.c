@@ -59,7 +59,7 @@ cadre_status scene_deliver(cadre_world *world, const char *call, scene_composer 
     if (writer ? !writer->write : !path)
         return cadre_unstable_fail(world, CADRE_ERROR_ARGUMENT, "%s was given nowhere to write",
             call);
-    const cadre_allocator allocator = cadre_unstable_allocator(world);
+    const cadre_allocator allocator = *cadre_unstable_allocator(world);
     byte_buffer text = {.allocator = &allocator};
     status = compose(world, options, &text);
     if (status == CADRE_OK && text.failed)

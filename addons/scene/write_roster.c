@@ -478,7 +478,7 @@ cadre_status scene_roster_make(scene_roster *roster, cadre_world *world,
     const cadre_scene_write_options *options)
 {
     const byte_buffer empty = {.allocator = &roster->allocator};
-    *roster = (scene_roster){world, !options->entities, cadre_unstable_allocator(world),
+    *roster = (scene_roster){world, !options->entities, *cadre_unstable_allocator(world),
         {.allocator = &roster->allocator}, .entries = empty, .prefabs = empty, .keys = empty};
     list_tables(roster);
     for (uint32_t i = 0; roster->whole && i < roster->table_count; i++) {

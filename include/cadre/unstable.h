@@ -26,8 +26,8 @@ CADRE_API uint32_t cadre_unstable_migrations(const cadre_world *world);
 CADRE_API cadre_status cadre_unstable_fail(cadre_world *world, cadre_status status,
     const char *format, ...) CADRE_IMPL_PRINTF(3, 4);
 
-/* A copy of the world's allocator, which may outlive it. */
-CADRE_API cadre_allocator cadre_unstable_allocator(const cadre_world *world);
+/* The world's allocator. A copy of it may outlive the world. */
+CADRE_API const cadre_allocator *cadre_unstable_allocator(const cadre_world *world);
 
 /* Like realloc, with an alignment of 16. `block` may be NULL, and so may `allocator`. */
 CADRE_API void *cadre_unstable_resize(const cadre_allocator *allocator, void *block,

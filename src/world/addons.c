@@ -19,9 +19,10 @@ cadre_status cadre_unstable_fail(cadre_world *world, cadre_status status, const 
     return CDR_WORLD_FAIL(world, NULL, status, "%s", text);
 }
 
-cadre_allocator cadre_unstable_allocator(const cadre_world *world)
+const cadre_allocator *cadre_unstable_allocator(const cadre_world *world)
 {
-    return world ? world->desc.allocator : (cadre_allocator){0};
+    static const cadre_allocator heap = {0};
+    return world ? &world->desc.allocator : &heap;
 }
 
 void *cadre_unstable_resize(const cadre_allocator *allocator, void *block, size_t old_size,
