@@ -30,6 +30,7 @@ enum class style {
     blocks,
     lines,
     copies,
+    full_copies,
     owners
 };
 
@@ -37,9 +38,11 @@ enum class style {
 std::string write_scene(style how, uint32_t count, int edit = 0)
 {
     bench::rng random;
-    std::string text = "prefabs:\n  wolf: {$is: Unit, velocity: [1, 0], side: BLUE, health: " +
-                       std::to_string(6 + edit) +
-                       "}\n  alpha: {$is: wolf, brain: {rage: 5}}\nentities:\n";
+    std::string text =
+        "prefabs:\n  wolf: {$is: Unit, velocity: [1, 0], side: BLUE, health: " +
+        std::to_string(6 + edit) +
+        "}\n  alpha: {$is: wolf, brain: {rage: 5}}\n"
+        "  full: {$is: wolf, position: [1, 2], name: Wolf, prey: $self}\nentities:\n";
     for (uint32_t i = 0; i < (how == style::owners ? count / 2 : count); i++) {
         char line[256];
         const double x = random.unit() * 1000, y = random.unit() * 1000;
@@ -51,6 +54,8 @@ std::string write_scene(style how, uint32_t count, int edit = 0)
         else if (how == style::lines)
             std::snprintf(line, sizeof line, "  unit%u: {$is: wolf, prey: unit%u}\n", i,
                 random.below(count));
+        else if (how == style::full_copies)
+            std::snprintf(line, sizeof line, "  - full\n");
         else
             std::snprintf(line, sizeof line, "  - {$is: %s, position: [%.2f, %.2f]}\n",
                 how == style::copies ? "wolf" : "alpha", x, y);
@@ -185,6 +190,8 @@ int main(int argc, char **argv)
     suite.run("load 100k named copies that refer",
         [](workload &work) { load(work, style::lines); });
     suite.run("load 100k unnamed copies", [](workload &work) { load(work, style::copies); });
+    suite.run("load 100k bare names of a prefab",
+        [](workload &work) { load(work, style::full_copies); });
     suite.run("load 50k copies that own one each",
         [](workload &work) { load(work, style::owners); });
     suite.run("reload 100k copies whose prefab changed", reload);
