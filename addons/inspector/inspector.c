@@ -69,7 +69,7 @@ static void rest(cadre_inspector *inspector)
     cdr_past_rest(inspector);
     buffer_free(&inspector->matches);
     if (inspector->timing)
-        (void)cadre_unstable_time_systems(inspector->world, false);
+        cadre_unstable_time_systems(inspector->world, false);
     inspector->timing = false;
 }
 
@@ -177,6 +177,9 @@ static cadre_inspector *attach(cadre_world *world, const cadre_inspector_options
         cadre_inspector_stop(inspector);
         return NULL;
     }
+    if (!chosen.quiet && inspector->unrecorded.status != CADRE_OK)
+        (void)fprintf(stderr, "cadre: the inspector shows only the present: %s\n",
+            inspector->unrecorded.message);
     if (!chosen.quiet)
         (void)fprintf(stderr, "cadre: the inspector is at %s\n",
             cadre_inspector_address(inspector));

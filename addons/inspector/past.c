@@ -25,20 +25,23 @@ cadre_status cdr_past_start(cadre_inspector *inspector)
         return cadre_unstable_fail(inspector->world, CADRE_ERROR_MEMORY,
             "out of memory while starting the inspector's history");
     past->budget = options->history_bytes != 0 ? options->history_bytes : PAST_DEFAULT_BYTES;
+    cadre_error programs;
+    cadre_unstable_hush(inspector->world, &programs);
     past->recorder = cadre_recorder_start(inspector->world, NULL,
         &(cadre_recorder_options){.ring_bytes = past->budget});
+    const cadre_error cause = *cadre_last_error(inspector->world);
+    cadre_unstable_unhush(inspector->world, &programs);
     if (!past->recorder) {
-        const cadre_error cause = *cadre_last_error(inspector->world);
         cdr_past_stop(inspector);
         inspector->options.no_history = true;
+        inspector->unrecorded = cause;
         /* Not every world can be saved, and the two calls work for any. */
-        const bool needed = options->history_bytes != 0 || cause.status == CADRE_ERROR_MEMORY;
-        const cadre_status status =
-            cadre_unstable_fail(inspector->world, cause.status, "the inspector %s: %s",
-                needed ? "cannot keep a history" : "shows only the present", cause.message);
-        return needed ? status : CADRE_OK;
+        if (options->history_bytes == 0 && cause.status != CADRE_ERROR_MEMORY)
+            return CADRE_OK;
+        return cadre_unstable_fail(inspector->world, cause.status,
+            "the inspector cannot keep a history: %s", cause.message);
     }
-    cadre_unstable_recorder_ignore(past->recorder, options->unseen_partitions);
+    cadre_unstable_recorder_hide(past->recorder, options->unseen_partitions);
     past->recording = cadre_recorder_recording(past->recorder);
     return CADRE_OK;
 }
@@ -71,6 +74,17 @@ void cdr_past_rest(cadre_inspector *inspector)
     inspector->past->seeking = false;
 }
 
+/* Stopping reports a failure once more, and that is none of the program's. */
+static void past_stop_recorder(cadre_world *world, cadre_recorder *recorder)
+{
+    cadre_error programs;
+    if (world)
+        cadre_unstable_hush(world, &programs);
+    (void)cadre_recorder_stop(recorder);
+    if (world)
+        cadre_unstable_unhush(world, &programs);
+}
+
 void cdr_past_stop(cadre_inspector *inspector)
 {
     cdr_past *const past = inspector->past;
@@ -79,7 +93,7 @@ void cdr_past_stop(cadre_inspector *inspector)
         return;
     cdr_past_rest(inspector);
     if (past->recorder)
-        (void)cadre_recorder_stop(past->recorder);
+        past_stop_recorder(inspector->world, past->recorder);
     else
         cadre_recording_close(past->recording);
     cadre_unstable_release(&inspector->allocator, past, sizeof *past);
@@ -102,8 +116,9 @@ bool cdr_past_extent(cdr_request *request, cadre_recording_info *info)
     const cadre_inspector *const inspector = request->inspector;
     if (!inspector->past) {
         cdr_refuse(request, CADRE_ERROR_ARGUMENT, "there is no history: %s",
-            inspector->options.no_history ? "the program has set no_history, or cannot be saved"
-                                          : "a save has only one state");
+            inspector->unrecorded.status != CADRE_OK ? inspector->unrecorded.message
+            : strcmp(inspector->source, "save") == 0 ? "a save has only one state"
+                                                     : "the program has set no_history");
         return false;
     }
     *info = cadre_recording_describe(inspector->past->recording);

@@ -136,9 +136,9 @@ json_t *cdr_answer_schedule(cdr_request *request)
     cadre_world *const world = request->world;
     if (inspector->past && (!world || json_is_integer(json_object_get(request->arguments, "tick"))))
         return recorded_schedule_json(request);
-    /* If the program has turned them on, they are the program's to turn off. */
-    if (world && !cadre_unstable_time_systems(world, true))
-        inspector->timing = true;
+    inspector->timing = world != NULL;
+    if (world)
+        cadre_unstable_time_systems(world, true);
     json_t *systems = json_array(), *edges = json_array();
     for (uint32_t i = 0; i < cadre_system_count(world); i++)
         systems = cdr_json_push(systems, live_system_json(request, i));

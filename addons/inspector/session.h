@@ -31,7 +31,8 @@ struct cadre_inspector {
     uint64_t steps; /* while paused: ticks that may still run; the tap counts them down */
     bool timing;    /* the inspector has turned on the systems' timings */
     cdr_server *server;
-    cdr_past *past; /* NULL without a history */
+    cdr_past *past;         /* NULL without a history */
+    cadre_error unrecorded; /* why it has none, if it tried */
     cdr_orders *orders;
     cdr_watches *watches; /* NULL until the first is set */
     bool watching;        /* there is a watch, so `tick` must be kept up even without clients */

@@ -102,7 +102,8 @@ static cdr_watches *watches_of(cadre_inspector *inspector)
         *inspector->watches = (cdr_watches){.tap = {.call = watches_hear,
                                                 .context = inspector,
                                                 .steps = true,
-                                                .ignores = inspector->options.unseen_partitions},
+                                                .ignores = inspector->options.unseen_partitions,
+                                                .hushed = true},
             .fresh.mark.allocator = &inspector->allocator};
     return inspector->watches;
 }

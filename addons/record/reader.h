@@ -40,9 +40,9 @@ CADRE_API uint64_t cadre_unstable_recording_keyframe(cadre_recording *recording,
 CADRE_API cadre_status cadre_unstable_recording_seek_start(cadre_recording *recording,
     cadre_world *world, uint64_t tick, const cadre_load_options *options);
 
-/* Leaves out the ticks whose partitions are this text, which outlives the recorder. What they
- * change is recorded as the host's. */
-CADRE_API void cadre_unstable_recorder_ignore(cadre_recorder *recorder, const char *partitions);
+/* Keeps a failure during a tick out of the world's log. Leaves out the ticks whose partitions are
+ * this text, which may be NULL and outlives the recorder; what they change counts as the host's. */
+CADRE_API void cadre_unstable_recorder_hide(cadre_recorder *recorder, const char *partitions);
 
 /* Who takes a step, in the words of a report of where two runs part. A system's name follows. */
 static inline const char *step_author(cadre_step_kind kind)

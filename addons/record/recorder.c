@@ -352,9 +352,10 @@ cadre_recorder *cadre_recorder_start(cadre_world *world, const char *path,
     return NULL;
 }
 
-void cadre_unstable_recorder_ignore(cadre_recorder *recorder, const char *partitions)
+void cadre_unstable_recorder_hide(cadre_recorder *recorder, const char *partitions)
 {
     recorder->tap.ignores = partitions;
+    recorder->tap.hushed = true;
 }
 
 cadre_status cadre_recorder_stop(cadre_recorder *recorder)

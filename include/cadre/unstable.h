@@ -72,9 +72,8 @@ CADRE_API uint32_t cadre_unstable_locate(const cadre_world *world, cadre_archety
 CADRE_API void cadre_unstable_hush(cadre_world *world, cadre_error *kept);
 CADRE_API void cadre_unstable_unhush(cadre_world *world, const cadre_error *kept);
 
-/* Sets cadre_profiler::timings, leaves the rest of the program's profiler, and gives the old value.
- */
-CADRE_API bool cadre_unstable_time_systems(cadre_world *world, bool timings);
+/* Has systems timed as by cadre_profiler::timings, whatever the program's profiler says. */
+CADRE_API void cadre_unstable_time_systems(cadre_world *world, bool timings);
 
 /* Reads a query's text as cadre_query_parse does, but caches nothing and makes no handle. Stores
  * the name of its archetype or family. Unless `words` is NULL, it receives the matches in that
@@ -379,6 +378,7 @@ typedef struct cadre_unstable_tap {
     bool asleep;
     /* Unless it is NULL, it hears nothing of a tick whose partitions are this text. */
     const char *ignores;
+    bool hushed; /* what fails in its callback is not logged */
 
     /* The library's. */
     struct cadre_unstable_tap *next;

@@ -127,16 +127,30 @@ cadre_status cdr_schedule_validate(const cdr_schedule *schedule, cadre_error *er
     return CADRE_OK;
 }
 
+static void schedule_clear_timings(cdr_schedule *schedule)
+{
+    memset(schedule->timings, 0, schedule->plan.count * sizeof *schedule->timings);
+}
+
 void cdr_schedule_watch(cdr_schedule *schedule, cadre_profiler profiler, cdr_timeline *timeline)
 {
     if (profiler.timings && !schedule->profiler.timings)
-        memset(schedule->timings, 0, schedule->plan.count * sizeof *schedule->timings);
+        schedule_clear_timings(schedule);
     if (timeline != schedule->timeline)
         cdr_timeline_destroy(schedule->timeline);
     schedule->profiler = profiler;
     schedule->timeline = timeline;
-    schedule->watched = profiler.timings || profiler.begin || profiler.end || timeline;
+    schedule->watched =
+        schedule->inspected || profiler.timings || profiler.begin || profiler.end || timeline;
     schedule->plain_ticks = 0;
+}
+
+void cdr_schedule_inspect(cdr_schedule *schedule, bool inspected)
+{
+    if (inspected && !schedule->inspected && !schedule->profiler.timings)
+        schedule_clear_timings(schedule);
+    schedule->inspected = inspected;
+    cdr_schedule_watch(schedule, schedule->profiler, schedule->timeline);
 }
 
 CDR_INLINE bool schedule_loop(cdr_schedule *schedule, const bool *chosen)
@@ -173,7 +187,7 @@ static void schedule_learn(cdr_schedule *schedule, uint32_t position)
     uint64_t cost = schedule->costs[position];
     cost = cost == CDR_COST_UNKNOWN ? 0 : cost - cost / 4;
     schedule->costs[position] = CDR_MIN(CDR_MAX(cost, sample->nanoseconds), CDR_COST_UNKNOWN - 1);
-    if (schedule->profiler.timings)
+    if (schedule->profiler.timings || schedule->inspected)
         schedule_time(&schedule->timings[position], sample);
 }
 

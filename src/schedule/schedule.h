@@ -42,7 +42,8 @@ typedef struct cdr_schedule {
     const cadre_error **failures; /* of the latest tick, until they are taken; else NULL */
     /* Ticks that may run as a plain loop before one is timed. 0 if that is not the way. */
     uint32_t plain_ticks;
-    bool watched; /* there is a profiler or a timeline */
+    bool watched; /* there is a profiler or a timeline, or it is inspected */
+    bool inspected;
 
     cdr_parts parts;
     cdr_workers *workers;
@@ -100,6 +101,9 @@ cadre_status cdr_schedule_trim_events(cdr_schedule *schedule, cadre_error *error
 
 /* Copies the profiler, and takes over the timeline, which may be the present one or NULL. */
 void cdr_schedule_watch(cdr_schedule *schedule, cadre_profiler profiler, cdr_timeline *timeline);
+
+/* Times the systems for an add-on. That and the program's profiler do not end each other. */
+void cdr_schedule_inspect(cdr_schedule *schedule, bool inspected);
 
 /* Sets `schedule->executor`. cdr_executor_destroy follows, even after a failure. */
 cadre_status cdr_executor_create(cdr_schedule *schedule, cadre_error *error);

@@ -47,14 +47,9 @@ void cadre_unstable_unhush(cadre_world *world, const cadre_error *kept)
     world->hushed = false;
 }
 
-bool cadre_unstable_time_systems(cadre_world *world, bool timings)
+void cadre_unstable_time_systems(cadre_world *world, bool timings)
 {
-    cadre_profiler profiler = world->schedule->profiler;
-    const bool before = profiler.timings;
-    profiler.timings = timings;
-    if (before != timings)
-        cdr_schedule_watch(world->schedule, profiler, world->schedule->timeline);
-    return before;
+    cdr_schedule_inspect(world->schedule, timings);
 }
 
 static cadre_status inspection_match(cadre_world *world, cdr_filters *filters, uint64_t *words)

@@ -104,6 +104,7 @@ static cadre_status migrate_watchers(const cdr_schedule *former, cdr_schedule *s
         if (!timeline)
             return CDR_NO_MEMORY(error, "keeping the timeline");
     }
+    schedule->inspected = former->inspected;
     cdr_schedule_watch(schedule, former->profiler, timeline);
     return CADRE_OK;
 }

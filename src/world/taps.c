@@ -15,7 +15,10 @@ static void taps_call(cadre_world *world, const cadre_unstable_tap *tap,
     world->directory.mask = world->resting_mask = 0;
     world->taps.calling = true;
     const cadre_error error = world->error;
+    const bool hushed = world->hushed;
+    world->hushed |= tap->hushed;
     tap->call(tap->context, world, step);
+    world->hushed = hushed;
     world->error = error;
     world->taps.calling = false;
     world->activity = activity;

@@ -138,8 +138,43 @@ static void test_looking_leaves_no_trace(void)
     CHECK_JSON(schedule, "edges.3",
         "{'from':3,'to':4,'thing':'Ship.health','first':'write','then':'read'}");
     cadre_inspector_stop(c.inspector);
+    CHECK_OK(cadre_tick(world));
+    CHECK_EQ(cadre_system_describe(world, 2).runs, 1);
+
+    /* The program's own timings outlast a client's. */
+    client_stop(&(client){.bytes = c.bytes, .reply = c.reply});
+    client_attach(&c, world, false);
+    ask(&c, "'schedule'");
+    CHECK_OK(cadre_set_profiler(world, &(cadre_profiler){.timings = true}));
+    cadre_inspector_stop(c.inspector);
     c.inspector = NULL;
-    CHECK(!cadre_unstable_time_systems(world, false));
+    CHECK_OK(cadre_tick(world));
+    CHECK_EQ(cadre_system_describe(world, 2).runs, 1);
+    client_stop(&c);
+}
+
+static void test_a_history_that_fails_is_no_error_of_the_program(void)
+{
+    static test_heap heap;
+    int logged = 0;
+    cadre_schema *const schema = harbour_schema();
+    cadre_world *const world = cadre_world_create(schema,
+        &(cadre_world_desc){.threads = 1,
+            .allocator = test_allocator(&heap),
+            .log = quiet_log,
+            .log_context = &logged},
+        NULL);
+    cadre_schema_destroy(schema);
+    client c = {.world = world,
+        .inspector = cadre_inspector_start(world, &(cadre_inspector_options){.quiet = true})};
+    harbour_populate(world, 500);
+    heap.fail_at = heap.calls + 1; /* in recording what the host has done */
+    CHECK_OK(cadre_tick(world));
+    CHECK(at(ask(&c, "'status'"), "history.error"));
+    cadre_inspector_stop(c.inspector);
+    c.inspector = NULL;
+    CHECK_EQ(logged, 0);
+    CHECK_OK(cadre_last_error(world)->status);
     client_stop(&c);
 }
 
@@ -633,7 +668,11 @@ static void test_a_world_that_cannot_be_saved_goes_without_history(void)
     client c = {.world = make_world(schema, 1, NULL)};
     CHECK(!cadre_inspector_start(c.world, &(cadre_inspector_options){.history_bytes = 1 << 20}));
     CHECK_CONTAINS(cadre_last_error(c.world)->message, "Handle");
+    CHECK_CONTAINS(cadre_last_error(c.world)->message, "cannot keep a history");
+    const cadre_error before = *cadre_last_error(c.world);
     c.inspector = cadre_inspector_start(c.world, NULL);
+    CHECK(strcmp(cadre_last_error(c.world)->message, before.message) == 0);
+    CHECK_REFUSAL(ask(&c, "'timeline'"), "ARGUMENT", "Handle");
     CHECK_JSON(ask(&c, "'status'"), "history", "null");
     CHECK_JSON(ask(&c, "'cells'"), "cells.0.values", "[{'hex':'0000000000000000'}]");
     client_stop(&c);
@@ -667,6 +706,7 @@ int main(void)
     RUN(test_values_survive_in_a_world_and_its_save);
     RUN(test_long_values_are_cut);
     RUN(test_looking_leaves_no_trace);
+    RUN(test_a_history_that_fails_is_no_error_of_the_program);
     RUN(test_refusals_say_why_and_change_nothing);
     RUN(test_changes_are_whole_whatever_allocation_fails);
     RUN(test_replies_survive_the_heap);

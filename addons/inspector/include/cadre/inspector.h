@@ -16,16 +16,17 @@ typedef struct cadre_inspector cadre_inspector;
 typedef struct cadre_inspector_options {
     uint16_t port CADRE_IMPL_ZERO; /**< 0 picks a free one. */
     /** Clients may edit, create, delete, switch systems and resume from a past tick. Without it
-     * they can look and pause, and no result of the program changes. */
+     * they can look and pause, and the program's results, last error and log do not change. */
     bool allow_changes CADRE_IMPL_ZERO;
     /** Memory for the latest ticks, which are recorded so that clients can go back. 0 is 64 MiB or,
-     * for a world that cannot be saved, none, with a message. */
+     * for a world that cannot be saved or does not fit, none. While it records, systems run one at
+     * a time. */
     size_t history_bytes CADRE_IMPL_ZERO;
     bool no_history CADRE_IMPL_ZERO; /**< Records nothing: clients see only the present. */
     /** While the program is paused, a poll returns false at once, so that a window stays alive. */
     bool no_wait CADRE_IMPL_ZERO;
     bool paused CADRE_IMPL_ZERO; /**< Starts paused, so that a client sees the first tick. */
-    bool quiet CADRE_IMPL_ZERO;  /**< Does not print the address on stderr. */
+    bool quiet CADRE_IMPL_ZERO;  /**< Prints nothing on stderr. */
     /** For a program that draws by cadre_tick_partition: the text that it passes. Those ticks are
      * not counted, recorded or stepped through, so they can go on during a pause. What they change
      * counts as the host's. It must outlive the inspector. */
@@ -38,8 +39,11 @@ typedef struct cadre_inspector_options {
 CADRE_API cadre_inspector *cadre_inspector_start(cadre_world *world,
     const cadre_inspector_options *options);
 
-/** Answers the requests that wait, for about 2 ms or a tenth of a slow tick; with none it reads one
- * flag. Returns whether the program should tick. While a client has paused the program it keeps
+/** Answers the requests that wait; with none it reads one flag. After 2 ms, or a tenth of a slow
+ * tick, it ends the piece of work that it is at. A piece takes longer in a large world: the longest
+ * are opening a past tick's keyframe, resuming from one, and indexing a field's holders.
+ *
+ * Returns whether the program should tick. While a client has paused the program it keeps
  * answering, and returns only once the client lets a tick run; but see
  * cadre_inspector_options::no_wait. For NULL it returns true.
  *
