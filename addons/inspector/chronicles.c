@@ -228,6 +228,15 @@ static void chronicle_end_job(cadre_inspector *inspector, void *job)
 
 static bool chronicle_check(cdr_request *request, const cadre_place *place)
 {
+    for (uint32_t i = 0; place->global && i < cadre_cell_count(request->world); i++) {
+        const cadre_cell_info cell = cadre_cell_describe(request->world, i);
+        if (cell.kind == CADRE_CELL_GLOBAL && cell.transient &&
+            strcmp(cell.name, place->global) == 0) {
+            cdr_refuse(request, CADRE_ERROR_ARGUMENT,
+                "%s is transient, so it has no history; a watch does see it change", cell.name);
+            return false;
+        }
+    }
     cadre_unstable_reading reading = {.mark.allocator = &request->inspector->allocator};
     const cadre_status status =
         cadre_unstable_read_place(request->world, place, &reading, &request->error);

@@ -178,6 +178,20 @@ static void watches_pause_and_say_who(void)
     client_stop(&c);
 }
 
+static void a_transient_global_has_no_history(void)
+{
+    cadre_schema *const schema = cadre_schema_create();
+    CADRE_ADD_GLOBAL(schema, Ledger, .transient = true);
+    client c = {.world = make_world(schema, 1, NULL)};
+    c.inspector =
+        cadre_inspector_start(c.world, &(cadre_inspector_options){.no_wait = true, .quiet = true});
+    ask(&c, "'watch','global':'Ledger'");
+    CADRE_GET_GLOBAL(c.world, Ledger)->coins = 1;
+    CHECK_EQ(run(&c, 2), 1);
+    CHECK_REFUSAL(ask(&c, "'history','global':'Ledger'"), "ARGUMENT", "transient");
+    client_stop(&c);
+}
+
 static void resuming_cuts_the_history_back(void)
 {
     client c;
@@ -282,6 +296,7 @@ int main(void)
     RUN(pausing_and_stepping_count_ticks);
     RUN(a_program_its_remains_and_its_recording_show_one_past);
     RUN(watches_pause_and_say_who);
+    RUN(a_transient_global_has_no_history);
     RUN(resuming_cuts_the_history_back);
     RUN(a_history_goes_in_slices_and_is_kept);
     RUN(a_failed_allocation_is_refused_and_forgotten);
