@@ -21,6 +21,7 @@ enum {
     REST_TIMEOUTS = 2, /* of silence, after which the inspector frees what it keeps */
     PIECE_BYTES = 64 << 10,
     MOST_VAIN_ROUNDS = 100,
+    LAST_ROUNDS = 8,
     NAP_MILLISECONDS = 2
 };
 
@@ -534,6 +535,10 @@ static void serve(void *argument)
         else
             nap();
     }
+    /* A request may be what let the program end. Its reply goes out if that takes no waiting. */
+    send_answers(server);
+    for (int round = 0; round < LAST_ROUNDS && server->unsent != 0; round++)
+        (void)lws_service(server->context, -1);
 }
 
 /* The library has one log for the process, which would print what any client does wrong. A program

@@ -15,9 +15,11 @@
 
 static const char usage[] =
     "usage: inspected_world [--changes] [--million] [--paused] [--no-history] [--wait] [--deaf]\n"
-    "                       [--drops N] [--port N] [--ticks N] [--save FILE] [--record FILE]\n"
+    "                       [--drops N] [--port N] [--ticks N] [--save FILE] [--record FILE] "
+    "[--once]\n"
     "--ticks runs that many at once, before the address is printed. --save and --record write the\n"
-    "file after those, and exit. With --wait a paused poll blocks; with --deaf there is no poll.\n";
+    "file after those, and exit. With --wait a paused poll blocks; with --deaf there is no poll.\n"
+    "With --once it ends after one poll.\n";
 
 static atomic_bool ended;
 
@@ -47,7 +49,7 @@ typedef struct choices {
     uint32_t drops;
     unsigned long ticks;
     const char *save, *record;
-    bool deaf;
+    bool deaf, once;
 } choices;
 
 static bool read_choices(char **words, choices *chosen)
@@ -65,6 +67,8 @@ static bool read_choices(char **words, choices *chosen)
             chosen->options.no_wait = false;
         else if (strcmp(word, "--deaf") == 0)
             chosen->deaf = true;
+        else if (strcmp(word, "--once") == 0)
+            chosen->once = true;
         else if (*words && strcmp(word, "--drops") == 0)
             chosen->drops = (uint32_t)strtoul(*words++, NULL, 10);
         else if (*words && strcmp(word, "--port") == 0)
@@ -103,7 +107,7 @@ static bool serve(cadre_world *world, const choices *chosen)
         cadre_unstable_inspector_start_patient(world, &chosen->options);
     worker_thread reader = {0};
     const bool good = inspector && run_ticks(world, chosen->ticks) &&
-                      worker_start(&reader, obey_input, inspector);
+                      (chosen->once || worker_start(&reader, obey_input, inspector));
     if (good) {
         puts(cadre_inspector_address(inspector));
         (void)fflush(stdout);
@@ -111,6 +115,8 @@ static bool serve(cadre_world *world, const choices *chosen)
     while (good && !atomic_load(&ended)) {
         if (chosen->deaf || cadre_inspector_poll(inspector))
             (void)cadre_tick(world);
+        if (chosen->once)
+            break;
         rest();
     }
     worker_join(&reader);

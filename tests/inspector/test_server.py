@@ -244,6 +244,10 @@ class Use(unittest.TestCase):
         place = {"global": "Weather", "field": "hour"}
         self.assertEqual([server.ask("get", **place)["value"] for _ in range(3)], [3, 3, 3])
 
+    def test_the_request_that_ends_the_program_is_answered(self) -> None:
+        server = Server(self, "--wait", "--paused", "--no-history", "--once")
+        self.assertFalse(server.ask("run")["paused"])
+
     def test_clients_leave_in_the_middle_of_long_requests(self) -> None:
         server = Server(self, "--drops", "20000", "--no-history")
         sorts = ("heat", "salty", "position.x", "position.y")
