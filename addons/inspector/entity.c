@@ -111,19 +111,22 @@ json_t *cdr_answer_get(cdr_request *request)
         &part);
 }
 
-static json_t *holder_json(cadre_world *world, const cadre_holder *holder)
+static json_t *holder_json(const cdr_request *request, const cadre_holder *holder)
 {
     static const char *const kinds[] = {"entity", "global", "local", "event", "root"};
     static const char *const rules[] = {"", "restrict", "clear", "cascade"};
+    cadre_world *const world = request->world;
+    /* Saves and recordings keep no deletion rules, so their worlds have stand-ins. */
+    const bool has_rules = !request->past && strcmp(request->inspector->source, "program") == 0;
     const cadre_component_desc *const desc = cadre_component_describe(world, holder->component);
     char key[16] = "", field[512];
     if (desc && cdr_has_keys(desc))
         (void)snprintf(key, sizeof key, "[%u]", (unsigned)holder->key);
     (void)snprintf(field, sizeof field, "%s%s%s%s", desc ? desc->name : "", key,
         desc && holder->field[0] != '\0' ? "." : "", holder->field);
-    json_t *const json = json_pack("{s:s, s:o, s:o, s:s, s:b}", "kind", kinds[holder->kind], "name",
-        cdr_json_name(holder->name), "field", cdr_json_name(field), "rule", rules[holder->rule],
-        "owns", holder->owns);
+    json_t *const json = json_pack("{s:s, s:o, s:o, s:s*, s:b}", "kind", kinds[holder->kind],
+        "name", cdr_json_name(holder->name), "field", cdr_json_name(field), "rule",
+        has_rules ? rules[holder->rule] : NULL, "owns", holder->owns);
     return desc ? cdr_json_with(json, "link",
                       cdr_link(world, cadre_component_archetype(world, holder->component),
                           holder->slot))
@@ -149,7 +152,7 @@ json_t *cdr_answer_holders(cdr_request *request)
                        ? json_array()
                        : cdr_refuse_as_world(request);
     for (uint32_t i = (uint32_t)page.offset; list && i < end && i < total; i++)
-        list = cdr_json_push(list, holder_json(request->world, &holders[i]));
+        list = cdr_json_push(list, holder_json(request, &holders[i]));
     cadre_unstable_release(&request->inspector->allocator, holders, size);
     return cdr_page_reply(&page, total, "holders", list);
 }

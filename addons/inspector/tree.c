@@ -91,7 +91,15 @@ typedef struct branch {
 typedef struct hierarchy {
     cdr_request *request;
     byte_buffer branches; /* the archetypes that have the field */
+    cadre_entity sought;  /* by `find`; else its slot is 0 */
 } hierarchy;
+
+/* `ordinal` is the sought node's, from 1; or 0 if there is no such node. */
+static json_t *with_position(json_t *reply, uint64_t ordinal)
+{
+    return ordinal ? cdr_json_with(reply, "position", json_integer((json_int_t)ordinal - 1))
+                   : reply;
+}
 
 static const branch *branch_at(const hierarchy *tree, size_t index)
 {
@@ -193,7 +201,7 @@ static json_t *children_json(const hierarchy *tree, cadre_entity parent, const c
     /* Copied first: an entity may be its own child, and counting those asks for this list again. */
     cadre_entity shown[CDR_MOST_PAGE];
     size_t count = 0;
-    uint64_t total = 0;
+    uint64_t total = 0, ordinal = 0;
     const branch *own;
     for (size_t i = 0; (own = branch_at(tree, i)) != NULL; i++) {
         cadre_slots children;
@@ -202,13 +210,18 @@ static json_t *children_json(const hierarchy *tree, cadre_entity parent, const c
         for (uint64_t at = page->offset + count - total; count < page->limit && at < children.count;
              at++)
             shown[count++] = (cadre_entity){own->archetype, children.items[at]};
+        for (uint32_t j = 0; own->archetype.id == tree->sought.archetype.id && j < children.count;
+             j++) {
+            if (children.items[j] == tree->sought.slot)
+                ordinal = total + j + 1;
+        }
         total += children.count;
     }
     json_t *nodes = json_array();
     for (size_t i = 0; nodes && i < count; i++)
         nodes = cdr_json_push(nodes, node_json(tree, shown[i]));
-    return cdr_json_with(cdr_page_reply(page, total, "nodes", nodes), "path",
-        path_json(tree, parent));
+    return cdr_json_with(with_position(cdr_page_reply(page, total, "nodes", nodes), ordinal),
+        "path", path_json(tree, parent));
 }
 
 /* ---- Roots, which take a scan ---- */
@@ -216,7 +229,7 @@ static json_t *children_json(const hierarchy *tree, cadre_entity parent, const c
 typedef struct rooting {
     uint32_t index; /* of the archetype that is being scanned */
     cdr_scan scan;
-    uint64_t total;
+    uint64_t total, ordinal;
     json_t *nodes;
     cdr_window page;
     /* For one turn. */
@@ -246,6 +259,9 @@ static bool note_roots(cdr_request *request, void *context, const uint32_t *slot
             roots->nodes = cdr_json_push(roots->nodes,
                 node_json(roots->tree, (cadre_entity){roots->archetype, slots[i]}));
         roots->total++;
+        if (slots[i] == roots->tree->sought.slot &&
+            roots->archetype.id == roots->tree->sought.archetype.id)
+            roots->ordinal = roots->total;
     }
     return roots->nodes != NULL;
 }
@@ -287,20 +303,22 @@ static json_t *roots_json(const hierarchy *tree, const cdr_window *page)
             return NULL;
         roots->scan = (cdr_scan){0};
     }
-    return cdr_json_with(cdr_page_reply(page, roots->total, "nodes", json_incref(roots->nodes)),
-        "path", json_array());
+    json_t *const reply = cdr_page_reply(page, roots->total, "nodes", json_incref(roots->nodes));
+    return cdr_json_with(with_position(reply, roots->ordinal), "path", json_array());
 }
 
 json_t *cdr_answer_tree(cdr_request *request)
 {
-    const char *field = "", *named = NULL;
+    const char *field = "", *named = NULL, *find = NULL;
     cdr_window page;
-    cadre_entity parent = {0};
+    cadre_entity parent = {0}, sought = {0};
     if (!cdr_take_text(request, "field", true, &field) ||
         !cdr_take_text(request, "parent", false, &named) || !cdr_take_window(request, &page) ||
-        (named && !cdr_take_entity(request, "parent", &parent)))
+        (named && !cdr_take_entity(request, "parent", &parent)) ||
+        !cdr_take_text(request, "find", false, &find) ||
+        (find && !cdr_take_entity(request, "find", &sought)))
         return NULL;
-    hierarchy tree = {request, {.allocator = &request->inspector->allocator}};
+    hierarchy tree = {request, {.allocator = &request->inspector->allocator}, sought};
     json_t *const reply = !find_branches(&tree, field) ? NULL
                           : named                      ? children_json(&tree, parent, &page)
                                                        : roots_json(&tree, &page);

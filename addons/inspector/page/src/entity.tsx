@@ -99,9 +99,6 @@ function Components({ data }: { data: Entity }) {
 }
 
 function Holders({ entity }: { entity: string }) {
-  const { status, tick } = useSession();
-  // Files and past ticks do not hold the deletion rules.
-  const hasRules = status.source === "program" && tick === undefined;
   const [offset, setOffset] = useState(0);
   const { data, error } = useShown(
     "holders",
@@ -126,7 +123,7 @@ function Holders({ entity }: { entity: string }) {
               )}{" "}
               <code class="faint">{holder.field}</code>
             </span>
-            <span class="type">{holder.owns ? "owns" : hasRules && holder.rule}</span>
+            <span class="type">{holder.owns ? "owns" : holder.rule}</span>
           </li>
         ))}
       </ul>
@@ -146,7 +143,7 @@ export function Life({ history }: { history: History }) {
             Created in <TickLink tick={created.tick} /> by <AuthorName by={created.by} />
           </>
         ) : (
-          "Older than the history"
+          "Created before the recorded ticks"
         )}
       </li>
       {deleted && (

@@ -106,7 +106,7 @@ export interface Holder {
   kind: string;
   name: string;
   field: string;
-  rule: string;
+  rule?: string;
   owns: boolean;
   link?: Link;
 }
@@ -219,8 +219,8 @@ export interface Requests {
   get: [Past & Place, { value?: Value; text?: string }];
   holders: [Past & Page & { entity: string }, Paged & { holders: Holder[] }];
   tree: [
-    Past & Page & { field: string; parent?: string },
-    Paged & { nodes: TreeNode[]; path: Link[] },
+    Past & Page & { field: string; parent?: string; find?: string },
+    Paged & { nodes: TreeNode[]; path: Link[]; position?: number },
   ];
   cells: [Past, { cells: Cell[] }];
   points: [

@@ -1,5 +1,5 @@
 // The tree that a reference makes. Each open node fetches a page of its own children.
-import { useEffect, useState } from "preact/hooks";
+import { useEffect, useRef, useState } from "preact/hooks";
 import { ask } from "../client";
 import { count } from "../format";
 import { useLoad } from "../load";
@@ -13,13 +13,15 @@ interface Branch {
   field: string;
   /** From the root down. The last is the parent of these nodes. */
   above: string[];
+  /** From the root down to the selected entity. */
+  way: string[];
   open: ReadonlySet<string>;
   setOpen: (entity: string, open: boolean) => void;
 }
 
 function Nodes(branch: Branch) {
-  const { route } = useSession();
-  const { field, above, open, setOpen } = branch;
+  const { route, tick, gone } = useSession();
+  const { field, above, way, open, setOpen } = branch;
   const parent = above.at(-1);
   const [offset, setOffset] = useState(0);
   const { data, error } = useShown(
@@ -27,6 +29,24 @@ function Nodes(branch: Branch) {
     { field, parent, offset, limit: PAGE },
     { subject: [field, parent], every: 1000 },
   );
+
+  // Turns to the page that leads to the selected entity.
+  const find = way[above.length - 1] === parent ? way[above.length] : undefined;
+  const paged = offset > 0 || (data?.total ?? 0) > PAGE;
+  const found = useLoad(
+    find && paged ? () => ask("tree", { field, parent, find, limit: 1, tick }) : null,
+    { subject: way, stamp: gone ? null : "" },
+  ).data;
+  useEffect(() => {
+    if (found?.position !== undefined) setOffset(found.position - (found.position % PAGE));
+  }, [found]);
+
+  const selected = useRef<HTMLDivElement>(null);
+  const hasSelected = data?.nodes.some(({ entity }) => entity === route.entity);
+  useEffect(() => {
+    if (hasSelected) selected.current?.scrollIntoView({ block: "nearest" });
+  }, [hasSelected, route.entity]);
+
   if (!data) return <Pending error={error} />;
   if (data.total === 0 && !parent) return <Empty title="No entity is a root" />;
 
@@ -44,7 +64,7 @@ function Nodes(branch: Branch) {
           <div
             key={entity}
             role="treeitem"
-            tabIndex={!parent && i === 0 ? 0 : -1}
+            tabIndex={(!parent && i === 0) || entity === route.entity ? 0 : -1}
             aria-labelledby={`node-${encodeURIComponent(entity)}`}
             aria-expanded={parental ? expanded : undefined}
             aria-selected={entity === route.entity}
@@ -64,7 +84,7 @@ function Nodes(branch: Branch) {
               });
             }}
           >
-            <div class="node" onClick={select}>
+            <div class="node" ref={entity === route.entity ? selected : undefined} onClick={select}>
               <span
                 class="twist"
                 onClick={(event) => {
@@ -104,8 +124,9 @@ function Tree({ field }: { field: string }) {
     subject: parent,
     stamp: gone ? null : "",
   });
+  const way = data?.path.map(({ entity }) => entity) ?? [];
   useEffect(() => {
-    for (const { entity } of data?.path ?? []) if (entity !== parent) setOpen(entity, true);
+    for (const entity of way) if (entity !== parent) setOpen(entity, true);
   }, [data]);
 
   return (
@@ -128,7 +149,7 @@ function Tree({ field }: { field: string }) {
         });
       }}
     >
-      <Nodes field={field} above={[]} open={open} setOpen={setOpen} />
+      <Nodes field={field} above={[]} way={way} open={open} setOpen={setOpen} />
     </div>
   );
 }
