@@ -18,12 +18,17 @@ export function App() {
 
   const gone = state === "gone";
   const tick = status?.history && /^\d+$/.test(route.tick ?? "") ? Number(route.tick) : undefined;
-  const liveStamp = gone ? null : `${era} ${status?.revision ?? 0} ${commands}`;
-  const stamp = gone || tick === undefined ? liveStamp : `${era} ${commands}`;
+  // What was refused for a tick that had yet to come is asked again when it has.
+  const ahead = tick !== undefined && tick > (status?.history?.last ?? 0);
+  const liveStamp = gone
+    ? null
+    : `${era} ${status?.revision ?? 0} ${commands} ${String(status?.paused)}`;
+  const stamp = gone || tick === undefined ? liveStamp : `${era} ${commands} ${String(ahead)}`;
 
-  // A past tick may be from before a migration. Isotopes gain keys without the schema's number
-  // moving, so it is also read again now and then.
-  const migrated = status && status.schema > 0 ? tick : undefined;
+  // A past tick may be from before a migration, which a file's status does not tell. Isotopes gain
+  // keys without the schema's number moving, so it is also read again now and then.
+  const migrated =
+    status && (status.schema > 0 || status.source === "recording") ? tick : undefined;
   const schema = useLoad(
     status ? () => ask("schema", { tick: migrated }).catch(() => ask("schema", {})) : null,
     { subject: null, detail: [status?.schema, migrated], stamp: liveStamp, every: 3000 },

@@ -1,6 +1,7 @@
 // Follows the program's status.
 import { useEffect, useMemo, useState } from "preact/hooks";
 import { asFailure, send } from "./client";
+import { pace } from "./load";
 import type { Status } from "./protocol";
 
 export interface Connection {
@@ -37,6 +38,7 @@ function follow(report: (connection: Connection) => void) {
       const status = await send("status", {});
       const rewound = status.tick < (connection.status?.tick ?? 0);
       failures = 0;
+      pace.sparing = status.source === "program" && !status.paused;
       if (status.source === "gone") update({ state: "gone" });
       else update({ state: "open", status, era: connection.era + Number(rewound) });
     } catch (error) {

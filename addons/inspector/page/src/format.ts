@@ -37,4 +37,4 @@ export const entityName = ({ entity, slot }: Pick<Link, "entity"> & Partial<Link
 export const placeName = ({ entity, global, field }: Place): string =>
   entity === undefined
     ? [global, field].filter(Boolean).join(".")
-    : `${field ?? ""} of ${entityName({ entity })}`;
+    : [field, entityName({ entity })].filter(Boolean).join(" of ");

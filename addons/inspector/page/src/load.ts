@@ -31,6 +31,9 @@ type Result<T> = Loaded<T> & { subject?: string };
 /** After a reply that took some time, the program is left alone for this many times as long. */
 const REST = 3;
 
+/** A program that is paused needs no sparing, and what is shown of it must be up to date. */
+export const pace = { sparing: true };
+
 class Loader<T> {
   private want?: Want<T>;
   private had?: Want<T>;
@@ -51,7 +54,8 @@ class Loader<T> {
     if (this.busy || !want || want.stamp === null) return;
     const same = had?.subject === want.subject && had.detail === want.detail;
     if (same && had.stamp === want.stamp) return;
-    const wait = same ? this.restsUntil - performance.now() : 0;
+    const retry = had?.stamp === null;
+    const wait = same && (pace.sparing || retry) ? this.restsUntil - performance.now() : 0;
     if (wait > 0) this.timer = window.setTimeout(() => this.advance(), wait);
     else void this.run(want);
   }

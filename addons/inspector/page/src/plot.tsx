@@ -27,6 +27,23 @@ function level(type: Type | undefined, { new: value }: Change): number {
   return Number(named?.value ?? value);
 }
 
+/** A line ends at its last point, so a value gets another where it goes, and at the end. */
+function steps({ plot, to }: History): uPlot.AlignedData {
+  const ticks: number[] = [];
+  const values: (number | null)[] = [];
+  const add = (tick: number, value = values.at(-1) ?? null) => {
+    ticks.push(tick);
+    values.push(value);
+  };
+  plot?.ticks.forEach((tick, i) => {
+    const value = plot.values[i] ?? null;
+    if (value === null) add(tick);
+    add(tick, value);
+  });
+  if (ticks.at(-1) !== to) add(to);
+  return [ticks, values];
+}
+
 export function Plot(props: Props) {
   const { theme, tick } = useSession();
   const frame = useRef<HTMLDivElement>(null);
@@ -75,7 +92,13 @@ export function Plot(props: Props) {
         padding: [12, 16, 0, 0],
         legend: { show: false },
         cursor: { y: false, drag: { setScale: false, dist: 6 } },
-        scales: { x: { time: false } },
+        scales: {
+          x: { time: false },
+          y:
+            type?.enumerators || type?.kind === "bool"
+              ? { range: (_, least, most) => [least - 0.5, most + 0.5] }
+              : {},
+        },
         axes: [
           { ...axis, size: 26, space: 70, incrs: WHOLE_STEPS, values: (_, at) => at.map(count) },
           {
@@ -132,15 +155,7 @@ export function Plot(props: Props) {
 
   useEffect(() => chart.current?.setSize(size), [theme, size]);
   useEffect(() => {
-    const { plot, to } = props.history;
-    if (!plot) return;
-    // The last value lasts to the end.
-    const end = plot.ticks.at(-1) === to ? [] : [to];
-    const last = end.map(() => plot.values.at(-1) ?? null);
-    chart.current?.setData([
-      [...plot.ticks, ...end],
-      [...plot.values, ...last],
-    ]);
+    chart.current?.setData(steps(props.history));
   }, [theme, props.history, props.changes, tick]);
 
   return (

@@ -78,4 +78,8 @@ export const entityRoute = (entity: string | undefined): Route => ({
 export const samePlace = (a: Place, b: Place): boolean =>
   a.entity === b.entity && a.global === b.global && (a.field ?? "") === (b.field ?? "");
 
+/** Ticks leave the history when it is full, and when the program resumes from an earlier one. */
+export const isRecorded = ({ history }: Status, tick: number | undefined): boolean =>
+  history !== null && tick !== undefined && tick >= history.first && tick <= history.last;
+
 export const goToTick = (tick: number | undefined): void => go({ tick: tick?.toString() });

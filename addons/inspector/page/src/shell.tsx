@@ -3,10 +3,10 @@ import type { FunctionComponent } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import { CreateDialog } from "./create";
 import { EntityPanel } from "./entity";
-import { count } from "./format";
+import { clamp, count } from "./format";
 import { closeHistory, HistoryPanel, shapeOfPlace, toggleWatch } from "./history";
 import { go } from "./route";
-import { entityRoute, tracedPlace, traceRoute, useSession } from "./session";
+import { entityRoute, isRecorded, tracedPlace, traceRoute, useSession } from "./session";
 import { Help, useShortcuts } from "./shortcuts";
 import { Timeline } from "./timeline";
 import { Inline } from "./values";
@@ -18,7 +18,7 @@ import { HierarchyView } from "./views/hierarchy";
 import { MapView } from "./views/map";
 import { focusQuery } from "./views/query";
 import { ScheduleView } from "./views/schedule";
-import { AuthorName, Icon, IconButton, PlaceName, RouteLink } from "./widgets";
+import { AuthorName, Icon, IconButton, PlaceName, RouteLink, TickLink } from "./widgets";
 
 const views: [title: string, view: FunctionComponent][] = [
   ["Archetypes", ArchetypesView],
@@ -38,8 +38,9 @@ interface Props {
 }
 
 function Banners({ busy, onRetry }: Props) {
-  const { status, schema, gone } = useSession();
-  const { hit } = status;
+  const { status, schema, gone, tick } = useSession();
+  const { hit, history } = status;
+  const deleted = hit?.entity !== undefined && !hit.field;
   return (
     <div class="banners">
       {gone && (
@@ -53,20 +54,32 @@ function Banners({ busy, onRetry }: Props) {
           <strong>The program is not answering.</strong> It may be in a long tick or a debugger.
         </p>
       )}
-      {status.history?.error && (
+      {history && tick !== undefined && !isRecorded(status, tick) && !gone && (
+        <p class="banner" role="alert">
+          <strong>Tick {count(tick)} is not in the history.</strong> The nearest is{" "}
+          <TickLink tick={clamp(tick, history.first, history.last)} />.
+        </p>
+      )}
+      {history?.error && (
         <p class="banner bad" role="alert">
-          <strong>Recording has stopped.</strong> {status.history.error}
+          <strong>The history ends at tick {count(history.last)}:</strong> {history.error}.
         </p>
       )}
       {hit && status.paused && !gone && (
         <p class="banner" role="alert">
           <strong>Paused by a watch.</strong> In tick {count(hit.change.tick)},{" "}
-          <AuthorName by={hit.change.by} /> changed{" "}
+          <AuthorName by={hit.change.by} /> {deleted ? "deleted" : "changed"}{" "}
           <RouteLink to={traceRoute(hit)}>
             <PlaceName place={hit} />
-          </RouteLink>{" "}
-          from <Inline shape={shapeOfPlace(schema, hit)} value={hit.change.old} exact /> to{" "}
-          <Inline shape={shapeOfPlace(schema, hit)} value={hit.change.new} exact />.
+          </RouteLink>
+          {!deleted && (
+            <>
+              {" "}
+              from <Inline shape={shapeOfPlace(schema, hit)} value={hit.change.old} exact /> to{" "}
+              <Inline shape={shapeOfPlace(schema, hit)} value={hit.change.new} exact />
+            </>
+          )}
+          .
         </p>
       )}
     </div>
@@ -75,7 +88,8 @@ function Banners({ busy, onRetry }: Props) {
 
 export function Shell(props: Props) {
   const session = useSession();
-  const { status, route, theme, gone, live, editable } = session;
+  const { status, schema, route, theme, gone, live } = session;
+  const canCreate = session.editable && schema.archetypes.length > 0;
   const [dialog, setDialog] = useState<"help" | "create">();
   const closeDialog = () => setDialog(undefined);
   const [title, View] = views.find(([name]) => name.toLowerCase() === route.view) ?? [
@@ -100,7 +114,7 @@ export function Shell(props: Props) {
     "?": () => setDialog("help"),
     e: () => focus(".detail .field a"),
     h: () => focus(".changes"),
-    n: () => setDialog(editable ? "create" : undefined),
+    n: () => setDialog(canCreate ? "create" : undefined),
     t: theme.toggle,
     w: () => {
       if (traced && live) toggleWatch(session, traced);
@@ -128,7 +142,7 @@ export function Shell(props: Props) {
           {live && !status.allow_changes && ", read-only"}
         </span>
         {live && status.allow_changes && (
-          <button aria-label="New entity" disabled={!editable} onClick={() => setDialog("create")}>
+          <button aria-label="New entity" disabled={!canCreate} onClick={() => setDialog("create")}>
             <Icon name="plus" /> New
           </button>
         )}

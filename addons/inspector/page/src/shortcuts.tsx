@@ -7,8 +7,11 @@ export function useShortcuts(actions: Record<string, () => void>): void {
     const listener = (event: KeyboardEvent) => {
       const within = (selector: string) =>
         event.target instanceof Element && event.target.closest(selector) !== null;
-      if (within("dialog, select, input:not([type=range])")) return;
-      if (event.key === " " && within("button, summary")) return;
+      // A dialog that has closed keeps the focus until the next frame.
+      if (!within("dialog:not([open])")) {
+        if (within("dialog, select, input:not([type=range])")) return;
+        if (event.key === " " && within("button, summary")) return;
+      }
       handleKey(event, actions);
     };
     addEventListener("keydown", listener);
@@ -48,7 +51,7 @@ const groups: Record<string, [keys: string[], does: string][]> = {
 export function Help({ version, onClose }: { version: string; onClose: () => void }) {
   return (
     <Dialog title="Keyboard shortcuts" onClose={onClose}>
-      <div class="shortcuts">
+      <div class="shortcuts" tabIndex={-1} autofocus>
         {Object.entries(groups).map(([title, rows]) => (
           <section key={title}>
             <h3>{title}</h3>

@@ -5,7 +5,7 @@ import { bytes, clamp, count, duration, percent, placeName } from "./format";
 import { useLoad } from "./load";
 import type { Bucket } from "./protocol";
 import { go, slide } from "./route";
-import { goToTick, type Session, traceRoute, useSession } from "./session";
+import { goToTick, isRecorded, type Session, traceRoute, useSession } from "./session";
 import { useShortcuts } from "./shortcuts";
 import { Dialog, Icon, IconButton, PlaceName, RouteLink } from "./widgets";
 
@@ -14,10 +14,11 @@ const BUCKETS = 240;
 const PLAY_MS = 50;
 const PLAY_TICKS = 3;
 
-/** The end of the history stands for the present. */
+/** The end of the history stands for the present, unless recording has stopped before that. */
 function show({ status }: Session, tick: number, move = slide): void {
-  const { first = 0, last = 0 } = status.history ?? {};
-  move({ tick: tick >= last ? undefined : String(Math.max(first, tick)) });
+  const { first = 0, last = 0, error } = status.history ?? {};
+  const present = error === undefined ? last : Math.min(status.tick, last + 1);
+  move({ tick: tick >= present ? undefined : String(Math.max(first, tick)) });
 }
 
 /** Bars for the mean time of each run of ticks. */
@@ -128,7 +129,8 @@ export function Timeline() {
   };
   const canGoBack = !gone && history !== null && shown > history.first;
   const back = () => {
-    if (canGoBack) show(session, shown - 1, tick === undefined ? go : slide);
+    if (canGoBack)
+      show(session, Math.min(shown - 1, history.last), tick === undefined ? go : slide);
   };
   const forward = () => {
     if (tick !== undefined) show(session, tick + 1);
@@ -164,7 +166,7 @@ export function Timeline() {
       {history ? <Scrubber {...history} /> : <p class="hint spring">Nothing is recorded.</p>}
       <div class="travel">
         {live && status.allow_changes && history && (
-          <button disabled={tick === undefined} onClick={() => setResuming(tick)}>
+          <button disabled={!isRecorded(status, tick)} onClick={() => setResuming(tick)}>
             <Icon name="resume" /> Resume from here
           </button>
         )}

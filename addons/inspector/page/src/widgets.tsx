@@ -102,6 +102,7 @@ export const EntityLink = ({ link, tabIndex }: { link: Link; tabIndex?: number }
 export function PlaceName({ place: { entity, global, field } }: { place: Place }) {
   const { data } = useShown("entity", entity ? { entity } : null, { every: 2000 });
   if (!entity) return <code>{placeName({ global, field })}</code>;
+  if (!field) return <>{entityName(data ?? { entity })}</>;
   return (
     <>
       <code>{field}</code> <span class="label">of {entityName(data ?? { entity })}</span>
@@ -130,11 +131,10 @@ export const Swatch = ({ color }: { color: string }) => (
 );
 
 export function AuthorName({ by, tabIndex }: { by: Author; tabIndex?: number }) {
-  const { status } = useSession();
   return (
     <span class="author">
       <Swatch color={authorColor(by)} />
-      {by.kind === "system" && status.source === "program" ? (
+      {by.kind === "system" ? (
         <RouteLink to={{ view: "schedule", system: by.name }} tabIndex={tabIndex}>
           {by.name}
         </RouteLink>

@@ -142,7 +142,7 @@ function Canvas(props: { query: string; x: string; y: string; color: Field | und
   };
   const pan = (from: Viewport | undefined, left: number, top: number) => {
     if (!from) return;
-    const [toX, toY] = toWorld(from, middle[0] + left, middle[1] + top);
+    const [toX, toY] = toWorld(from, from.width / 2 + left, from.height / 2 + top);
     look({ x: toX, y: toY, scale: from.scale });
   };
   const magnify = (factor: number, around = middle) => {

@@ -3,7 +3,7 @@ import { useEffect, useMemo, useRef } from "preact/hooks";
 import { ask } from "../client";
 import { clamp, count, counted, duration, percent } from "../format";
 import { useLoad } from "../load";
-import type { Edge, Schedule, System } from "../protocol";
+import type { Edge, Schedule, Status, System } from "../protocol";
 import { go } from "../route";
 import { useSession } from "../session";
 import { Empty, IconButton, Pending, RouteLink, useSize } from "../widgets";
@@ -178,7 +178,7 @@ function Ranking({ schedule: { systems, threads } }: { schedule: Schedule }) {
         <span class="faint">on {counted(threads, "thread")}</span>
       </header>
       <div class="scroll">
-        {total === 0 && <p class="hint">Systems are timed from the next tick on.</p>}
+        {total === 0 && <p class="hint">Systems are timed once a tick has run.</p>}
         <ul class="pairs ranking">
           {systems.map((system, i) => (
             <li key={i}>
@@ -195,11 +195,26 @@ function Ranking({ schedule: { systems, threads } }: { schedule: Schedule }) {
   );
 }
 
+/** A program's schedule is the present one, so that its switches tell the truth. Its times are a
+ * recorded tick's when one is shown, and until the systems have been timed. */
+async function loadSchedule({ source, history }: Status, tick: number | undefined) {
+  if (source !== "program") return ask("schedule", { tick });
+  const present = await ask("schedule", {});
+  if (!history || (tick === undefined && present.systems.some(({ runs }) => runs > 0)))
+    return present;
+  if (tick === undefined && history.last === history.first) return present;
+  const past = await ask("schedule", { tick: tick ?? history.last }).catch(() => undefined);
+  const systems = present.systems.map((system) => {
+    const then = past?.systems.find(({ name }) => name === system.name);
+    const { rows = 0, runs = 0, last_ns = 0, mean_ns = 0, longest_ns = 0 } = then ?? {};
+    return { ...system, rows, runs, last_ns, mean_ns, longest_ns };
+  });
+  return { ...present, systems };
+}
+
 export function ScheduleView() {
-  const { status, route, tick: shown, liveStamp } = useSession();
-  // A program's schedule is the present one, so that its switches tell the truth.
-  const tick = status.source === "recording" ? shown : undefined;
-  const { data, error } = useLoad(() => ask("schedule", { tick }), {
+  const { status, route, tick, liveStamp } = useSession();
+  const { data, error } = useLoad(() => loadSchedule(status, tick), {
     subject: null,
     detail: tick,
     stamp: liveStamp,
