@@ -24,7 +24,9 @@ set(run -P "${CMAKE_CURRENT_SOURCE_DIR}/run.cmake")
 
 cadre_add_run(page_chromium "${CMAKE_COMMAND}" ${settings} -DSCRIPT=page
     "-DREQUIRED=${CADRE_REQUIRE_TOOLS}" ${run})
-set_tests_properties(page_chromium PROPERTIES SKIP_REGULAR_EXPRESSION "^Skipped: ")
+# Chromium's processes fill two cores, and each check has its own patience.
+set_tests_properties(page_chromium PROPERTIES SKIP_REGULAR_EXPRESSION "^Skipped: " PROCESSORS 2
+    TIMEOUT 1200)
 
 if(TARGET colony)
     add_custom_target(inspector_screenshot

@@ -38,7 +38,10 @@ export async function start(name: string, ...args: string[]): Promise<Program> {
     address,
     async ask<T>(request: string, args = {}) {
       const body = JSON.stringify({ request, ...args });
-      const response = await fetch(`${address}api`, { method: "POST", body });
+      const post = () => fetch(`${address}api`, { method: "POST", body });
+      let response = await post();
+      // The request was withdrawn, since the program was slow to poll.
+      while (response.status === 503) response = await post();
       const reply = (await response.json()) as T & { error?: { message: string } };
       if (reply.error) throw new Error(reply.error.message);
       return reply;

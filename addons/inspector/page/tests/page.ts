@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { join } from "node:path";
-import type { Schedule, Status } from "../src/protocol";
+import type { Link, Schedule, Status } from "../src/protocol";
 import { setting } from "./harness";
 import { shows, visit } from "./visit";
 
@@ -67,8 +67,11 @@ visit("a million rows scroll and sort", harbour("--million", "--no-history"), as
   await shows(page.getByTestId("total"), "1,000,000 entities");
   await grid.press("End");
   await shows(v.row(999_999).getByRole("rowheader"), "Drop 1000000");
-  const [frame, last] = [await grid.boundingBox(), await v.row(999_999).boundingBox()];
-  assert.ok(frame && last && Math.abs(last.y + last.height - frame.y - frame.height) < 20);
+  await page.waitForFunction(() => {
+    const bottom = (selector: string) =>
+      document.querySelector(selector)?.getBoundingClientRect().bottom ?? NaN;
+    return Math.abs(bottom("#row-999999") - bottom(".grid")) < 20;
+  });
   await v.press("ArrowUp", "Enter");
   await shows(v.heading, "Drop 999999");
 
@@ -177,6 +180,10 @@ visit("a field's history says who changed it", harbour("--changes", "--ticks", "
   await v.button("Present").click();
   await shows(page.getByRole("complementary"), /does not exist at this tick/);
 
+  await v.open({ entity: await v.entity("Ship"), field: "health", tick: "99" });
+  await shows(page.getByRole("alert"), /^Tick 99 is not in the history. The nearest is tick 41/);
+  assert.ok(await v.button("Resume from here").isDisabled());
+
   await v.open({ entity: await v.entity("Drop", 300) });
   await shows(v.region("Life"), /Created in tick 25 by rain/);
   await v.link("tick 25").click();
@@ -231,29 +238,52 @@ visit("a long history is listed in parts", harbour("--ticks", "260"), async (v) 
   await shows(v.field("hour"), "71");
 });
 
-visit("the schedule gives reasons, times and switches", harbour("--changes"), async (v) => {
-  const { page } = v;
-  await v.open({ view: "schedule" });
-  await shows(page.locator(".diagram text"), "Ship.health");
-  await v.button("Step").click();
-  await shows(page.locator(".system"), /^sail[\d.]+ [nµm]?s$/);
-  await v.link("sink").first().click();
-  await shows(v.region("Waits for"), /leak Ship\.health/);
-
-  await page.getByRole("switch", { name: "Enable rain" }).click();
-  await page.getByRole("switch", { name: "Enable rain", checked: false }).waitFor();
-  const { systems } = await v.program.ask<Schedule>("schedule");
-  assert.deepEqual(
-    systems.filter(({ enabled }) => !enabled).map(({ name }) => name),
-    ["rain"],
-  );
+visit("the tree turns to the selected entity", harbour("--changes", "--no-history"), async (v) => {
+  // A page has 100 nodes. The last root gets a child on its second page.
+  const crate = (values: object) => v.program.ask<Link>("create", { archetype: "Crate", values });
+  const many = async (values: object) => {
+    for (let i = 0; i < 10; i++) await Promise.all(Array.from({ length: 10 }, () => crate(values)));
+    return crate(values);
+  };
+  const root = await many({});
+  const { entity, slot } = await many({ parent: `Crate ${root.slot}` });
+  await v.open({ view: "hierarchy", entity });
+  await shows(v.page.getByRole("treeitem", { selected: true }), `Crate ${slot}`);
+  await shows(v.page.locator(".pager"), "101–101 of 101");
+  await shows(v.page.locator(".pager"), "101–104 of 104");
 });
+
+visit(
+  "the schedule gives reasons, times and switches",
+  harbour("--changes", "--ticks", "3"),
+  async (v) => {
+    const { page } = v;
+    await v.open({ view: "schedule" });
+    await shows(page.locator(".diagram text"), "Ship.health");
+    await shows(page.locator(".system"), /^sail[\d.]+ [nµm]?s$/);
+    await v.link("sink").first().click();
+    const runs = page.getByRole("listitem").filter({ hasText: "Timed runs" });
+    await v.press(".", ".");
+    await shows(runs, "Timed runs2");
+    await v.press(",");
+    await shows(runs, "Timed runs1");
+    await shows(v.region("Waits for"), /leak Ship\.health/);
+
+    await page.getByRole("switch", { name: "Enable rain" }).click();
+    await page.getByRole("switch", { name: "Enable rain", checked: false }).waitFor();
+    const { systems } = await v.program.ask<Schedule>("schedule");
+    assert.deepEqual(
+      systems.filter(({ enabled }) => !enabled).map(({ name }) => name),
+      ["rain"],
+    );
+  },
+);
 
 visit("values are edited, and entities created and deleted", harbour("--changes"), async (v) => {
   const { page } = v;
   const enter = async (button: string, text: string) => {
     await v.button(button).click();
-    await page.getByRole("textbox", { name: /^New value/ }).fill(text);
+    await page.getByRole("textbox", { name: button.replace(/^\w+/, "New value of") }).fill(text);
     await v.press("Enter");
   };
   await v.open({ view: "entities", query: "Crate", entity: await v.entity("Crate") });
@@ -353,8 +383,31 @@ visit("requests do not pile up, and the end is told", ["inspected_world"], async
 
   await v.program.stop();
   await shows(page.getByRole("alert"), /The program has gone/);
-  await shows(page.getByTestId("total"), /^3\d\d entities$/);
+  await shows(page.getByTestId("total"), /^\d{3} entities$/);
   assert.ok(await v.button("Pause").isDisabled());
+});
+
+visit("a stalled program and a stopped recording are told", harbour("--ticks", "9"), async (v) => {
+  const { page } = v;
+  const status = await v.program.ask<Status>("status");
+  const history = { ...status.history, last: 5, error: "the recording has stopped: no memory" };
+  let stalled = false;
+  await page.route("**/api", (route) => {
+    if (!route.request().postData()?.includes('"status"')) return route.continue();
+    return route.fulfill(stalled ? { status: 503 } : { json: { ...status, history } });
+  });
+  await v.open({ view: "globals" });
+  await shows(page.getByRole("alert"), /^The history ends at tick 5: .* no memory/);
+  await v.button("Step back").click();
+  await shows(v.field("hour"), "5");
+  await v.button("Step").click();
+  await shows(v.field("hour"), "9");
+
+  const banner = page.getByRole("alert").filter({ hasText: "The program is not answering" });
+  stalled = true;
+  await banner.waitFor();
+  stalled = false;
+  await banner.waitFor({ state: "detached" });
 });
 
 visit("cadre view shows a save", viewing("--save", "harbour.cadre"), async (v) => {

@@ -1,14 +1,17 @@
 // A test's program and page. Checks wait for a state, never for a time.
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import type { Browser, Locator, Page } from "playwright-core";
+import type { Locator, Page } from "playwright-core";
 import type { Row } from "../src/protocol";
 import { launch, type Program, start } from "./harness";
 
 /** Only a failure waits this long. */
 const PATIENCE_MS = Number(process.env.CADRE_PATIENCE_MS ?? 60_000);
 
-let browser: Promise<Browser> | undefined;
+/** Tests take turns in one tab, since a new one costs more than most of them do. */
+let tab: Promise<Page> | undefined;
+let faults: string[] = [];
+let address = "";
 let remaining = 0;
 
 export class Visit {
@@ -70,15 +73,13 @@ export function visit(
   test(name, () =>
     run(command, body).finally(async () => {
       // Node 18 has no hook for the end of all tests.
-      if (--remaining === 0) await (await browser)?.close();
+      if (--remaining === 0) await (await tab)?.context().browser()?.close();
     }),
   );
 }
 
-async function run(command: [string, ...string[]], body: (visit: Visit) => Promise<void>) {
-  const page = await (await (browser ??= launch())).newPage();
-  const program = await start(...command);
-  const faults: string[] = [];
+async function openTab(): Promise<Page> {
+  const page = await (await launch()).newPage();
   page.setDefaultTimeout(PATIENCE_MS);
   page.on("pageerror", (error) => faults.push(error.stack ?? error.message));
   page.on("console", (message) => {
@@ -87,12 +88,21 @@ async function run(command: [string, ...string[]], body: (visit: Visit) => Promi
       faults.push(message.text());
   });
   page.on("request", (request) => {
-    if (!request.url().startsWith(program.address)) faults.push(`requested ${request.url()}`);
+    if (!request.url().startsWith(address)) faults.push(`requested ${request.url()}`);
   });
+  return page;
+}
+
+async function run(command: [string, ...string[]], body: (visit: Visit) => Promise<void>) {
+  const page = await (tab ??= openTab());
+  const program = await start(...command);
+  address = program.address;
+  faults = [];
   try {
     await body(new Visit(page, program));
   } finally {
-    await page.close();
+    await page.goto("about:blank");
+    await page.unrouteAll({ behavior: "ignoreErrors" });
     await program.stop();
     assert.deepEqual(faults, []);
   }
