@@ -52,6 +52,11 @@ static void check_values(client *c)
     CHECK_JSON(reply, "nodes", "[{'entity':'Crate:5:0','slot':5,'children':0}]");
     CHECK_JSON(reply, "path.0.label", "'Aden'");
     CHECK_JSON(reply, "total", "3");
+    CHECK_JSON(ask(c, "'tree','field':'parent','parent':'Ship:4:0','find':'Crate:6:0'"), "position",
+        "2");
+    CHECK(!at(ask(c, "'tree','field':'parent','parent':'Ship:4:0','find':'Ship:6:0'"), "position"));
+    CHECK_JSON(ask(c, "'tree','field':'parent','limit':1,'find':'Port:3:0'"), "position", "2");
+    CHECK(!at(ask(c, "'tree','field':'parent','find':'Ship:3:0'"), "position"));
     CHECK_JSON(ask(c, "'rows','query':'Ship','sort':'id'"), "rows.0.label", "'Lusitania'");
 }
 
@@ -73,6 +78,7 @@ static void test_values_survive_in_a_world_and_its_save(void)
     for (size_t i = 0; i < 4; i++)
         CHECK(!at(ask(&saved, "%s", reads[i]), "error"));
     CHECK_JSON(ask(&saved, "'holders','entity':'Port:1:0'"), "total", "8");
+    CHECK(at(saved.reply, "holders.0.owns") && !at(saved.reply, "holders.0.rule"));
     for (size_t i = 0; i < LENGTH(changes); i++)
         CHECK_REFUSAL(ask(&saved, "%s", changes[i]), "READ_ONLY", "save");
     buffer_free(&save);
@@ -625,6 +631,9 @@ static void test_the_past_answers_as_the_present_did(void)
         if (!strstr(reads[i], "holders")) /* whose rules a recording does not keep */
             CHECK(json_equal(ask(&c, "%s,'tick':2", reads[i]), json_array_get(then, i - 4)));
     }
+    CHECK_JSON(ask(&c, "'holders','entity':'Port:1:0'"), "holders.0.rule", "'cascade'");
+    CHECK_JSON(ask(&c, "'holders','entity':'Port:1:0','tick':2"), "holders.0.owns", "false");
+    CHECK(!at(c.reply, "holders.0.rule"));
     CHECK(json_equal(at(ask(&c, "'schedule','tick':2"), "edges"), at(schedule, "edges")));
     CHECK(json_equal(at(c.reply, "systems.3.writes"), at(schedule, "systems.3.writes")));
     CHECK_JSON(c.reply, "systems.2.rows", "12");
