@@ -89,7 +89,7 @@ class Server:
         return json.loads(reply.partition(b"\r\n\r\n")[2])
 
     def hoard(self, data: bytes) -> int:
-        """Reads only the HTTP status. Its buffers are so small that most of a reply stays unsent."""
+        """Reads only the HTTP status, with buffers so small that most of a reply stays unsent."""
         connection = socket.socket()
         self.test.addCleanup(connection.close)
         connection.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 1024)
