@@ -196,6 +196,12 @@ static cadre_status reading_block_values(cdr_edits *edits, reading_column *colum
     if (together && form->plain && !form->type->references && !edits->listing)
         return CADRE_OK;
 
+    /* A value with no old one to patch comes whole, so a few bytes cannot ask for a huge block. */
+    uint64_t novel = 0;
+    for (uint32_t i = 0; !together && i < CDR_BLOCK_WORDS; i++)
+        novel += cdr_count_bits(column->given[i] & ~column->carried[i]);
+    if (novel * form->saved_size > (size_t)(column->values.end - column->values.at))
+        return READING_CORRUPT(edits, "the delta has more new rows than values");
     unsigned char *const values = reading_allocate(edits, form, count);
     if (!values)
         return READING_NO_MEMORY(edits);

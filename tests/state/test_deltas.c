@@ -629,6 +629,26 @@ static void small_rows_are_packed_by_vectors(void)
     cadre_world_destroy(server);
 }
 
+CADRE_REFS(Plot);
+CADRE_ARCHETYPE(Plot, CADRE_OPTIONAL(Field, field, .sparse = true));
+
+static void rows_without_values_get_no_room(void)
+{
+    cadre_schema *const schema = cadre_schema_create();
+    CADRE_ADD_ARCHETYPE(schema, Plot);
+    cadre_world *const world = make_world(schema, 1, NULL);
+    for (uint32_t slot = 1; slot < 2 * CDR_BLOCK_SLOTS; slot++)
+        CHECK(cadre_create(world, CADRE_ARCHETYPE_OF(world, Plot), NULL));
+    CHECK_OK(cadre_unstable_sums(world, NULL, NULL));
+    const uint32_t number = world->store->deltas->numbers[0];
+    /* It writes all of the second block, which would take 60 MB. */
+    const unsigned char step[] = {
+        (unsigned char)(16 * number + CADRE_UNSTABLE_PATCHES), 0, 2, 5, 0, 5, 0, 0, 0};
+    CHECK(cadre_unstable_step_apply(world, step, sizeof step));
+    CHECK_ERROR(world, CADRE_ERROR_CORRUPT, "more new rows than values");
+    cadre_world_destroy(world);
+}
+
 static void kernels_agree_with_plain_loops(void)
 {
     static unsigned char some[64 * 48], others[sizeof some], packed[sizeof some];
@@ -671,6 +691,7 @@ int main(void)
     RUN(a_move_is_listed_as_no_change);
     RUN(a_new_target_in_the_old_slot_is_listed);
     RUN(small_rows_are_packed_by_vectors);
+    RUN(rows_without_values_get_no_room);
     RUN(the_stored_delta_still_applies);
     return 0;
 }
