@@ -211,8 +211,8 @@ typedef struct cadre_divergence {
  * Systems may have been added, removed, renamed, split or moved: only what they do counts. What
  * just one side has, of globals, events and systems' own state, is not compared. The archetypes,
  * and the types of all that both have, must be as they were, or it fails with
- * CADRE_ERROR_INCOMPATIBLE. Prefabs and upkeep are not state, so give the world those first.
- * `options` may be NULL. */
+ * CADRE_ERROR_INCOMPATIBLE. Prefabs and upkeep are not state, so give the world those first. Nor
+ * are roots, and one that kept a deleted entity is a difference. `options` may be NULL. */
 CADRE_API cadre_status cadre_recording_rerun(cadre_recording *recording, cadre_world *world,
     const cadre_rerun_options *options, cadre_divergence *divergence);
 
