@@ -10,8 +10,6 @@
 CADRE_API cadre_status cadre_unstable_recording_fail(cadre_recording *recording,
     cadre_status status, const char *format, ...) CADRE_IMPL_PRINTF(3, 4);
 
-CADRE_API cadre_allocator cadre_unstable_recording_allocator(const cadre_recording *recording);
-
 /* The read-only world after the first `steps` steps of `tick`, or NULL with an error. With 0 it is
  * what the tick starts from: the state at the tick before, unless it `restarts`. Going forwards
  * applies only the steps between, to the same world, unless it crosses into a tick that follows a

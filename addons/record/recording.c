@@ -133,11 +133,6 @@ cadre_status cadre_unstable_recording_fail(cadre_recording *recording, cadre_sta
     return status;
 }
 
-cadre_allocator cadre_unstable_recording_allocator(const cadre_recording *recording)
-{
-    return recording ? recording->allocator : (cadre_allocator){0};
-}
-
 /* ---- Ranges ---- */
 
 bool rec_enter(cadre_recording *recording)
