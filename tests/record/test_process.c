@@ -17,6 +17,16 @@ int main(void)
 #include <signal.h>
 #include <sys/resource.h>
 
+/* ThreadSanitizer ends a forked child that starts a thread, if its parent had any. */
+#if !defined(CADRE_NO_THREADS) && !defined(__SANITIZE_THREAD__)
+#define FORKS_WITH_THREADS
+#ifdef __has_feature
+#if __has_feature(thread_sanitizer)
+#undef FORKS_WITH_THREADS
+#endif
+#endif
+#endif
+
 enum {
     BOATS = 200,
     TICKS = 60,
@@ -94,7 +104,7 @@ static void a_full_disk_stops_only_the_recording(void)
     fill_disk(2);
 }
 
-#ifndef CADRE_NO_THREADS
+#ifdef FORKS_WITH_THREADS
 static void a_forked_child_leaves_the_file_alone(void)
 {
     uint64_t hashes[TICKS + 1];
@@ -127,7 +137,7 @@ int main(void)
     cadre_world_destroy(world);
     RUN(a_killed_program_leaves_its_ticks);
     RUN(a_full_disk_stops_only_the_recording);
-#ifndef CADRE_NO_THREADS
+#ifdef FORKS_WITH_THREADS
     RUN(a_forked_child_leaves_the_file_alone);
 #endif
     return 0;
