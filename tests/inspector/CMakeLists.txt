@@ -18,9 +18,13 @@ if(Python3_FOUND)
     cadre_add_run(test_inspector_server ${script} Guards)
     cadre_add_run(test_inspector_use ${script} Use)
     cadre_add_run(test_inspector_patience ${script} Patience)
-    cadre_add_run(test_inspector_view "${Python3_EXECUTABLE}"
-        "${CMAKE_CURRENT_SOURCE_DIR}/test_view.py" $<TARGET_FILE:cadre_tool>
-        $<TARGET_FILE:inspected_world>)
+    if(TARGET cadre_tool)
+        cadre_add_run(test_inspector_view "${Python3_EXECUTABLE}"
+            "${CMAKE_CURRENT_SOURCE_DIR}/test_view.py" $<TARGET_FILE:cadre_tool>
+            $<TARGET_FILE:inspected_world>)
+    else()
+        cadre_skip(test_inspector_view "needs the cadre tool")
+    endif()
 else()
     cadre_skip(test_inspector_server "needs Python 3")
 endif()
