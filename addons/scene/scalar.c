@@ -24,20 +24,6 @@ static const char *take_digits(const char *at, uint64_t *number, unsigned *digit
     return at;
 }
 
-static void store_bits(void *value, uint64_t bits, uint32_t size)
-{
-    const uint32_t word = (uint32_t)bits;
-    const uint16_t half = (uint16_t)bits;
-    if (size == sizeof word)
-        memcpy(value, &word, sizeof word);
-    else if (size == sizeof bits)
-        memcpy(value, &bits, sizeof bits);
-    else if (size == sizeof half)
-        memcpy(value, &half, sizeof half);
-    else
-        *(unsigned char *)value = (unsigned char)bits;
-}
-
 static bool read_usual_integer(const cadre_type *type, const char *text, void *value)
 {
     const bool negative = *text == '-', is_signed = type->kind == CADRE_TYPE_INT;
@@ -47,7 +33,7 @@ static bool read_usual_integer(const cadre_type *type, const char *text, void *v
     if (*end != '\0' || digits == 0 || (negative && !is_signed) ||
         number > UINT64_MAX >> (64 - 8 * type->size + is_signed))
         return false;
-    store_bits(value, negative ? 0 - number : number, type->size);
+    store_little(value, negative ? 0 - number : number, type->size);
     return true;
 }
 
@@ -133,7 +119,7 @@ void scene_read_enum(scene_plan *plan, const cadre_type *type, scene_node *node,
     }
     for (uint32_t i = 0; i < type->enumerator_count; i++) {
         if (scene_is(node, type->enumerators[i].name)) {
-            store_bits(value, (uint64_t)type->enumerators[i].value, type->size);
+            store_little(value, (uint64_t)type->enumerators[i].value, type->size);
             return;
         }
     }
